@@ -1,0 +1,60 @@
+use std::borrow::Cow;
+
+use url::form_urlencoded;
+
+/// The parameter that marks a visit as the scan of a QR code.
+const SCAN_MARK: &str = "qr";
+
+/// Adds a visitor's query to a destination, byte for byte, before any fragment.
+///
+/// The destination's own parameters win, so a visitor can't override what its owner chose. Only web
+/// addresses take a query: `?bcc=` would change who a `mailto:` link writes to.
+pub fn forward_query<'a>(destination: &'a str, visitor_query: &str) -> Cow<'a, str> {
+    if visitor_query.is_empty() || !(destination.starts_with("https:") || destination.starts_with("http:")) {
+        return destination.into();
+    }
+    let (page, fragment) = destination.split_at(destination.find('#').unwrap_or(destination.len()));
+    let own_query = page.split_once('?').map(|(_, query)| query);
+    let mut own_keys: Vec<_> = own_query.unwrap_or_default().split('&').filter_map(key).collect();
+    own_keys.sort_unstable();
+
+    let mut separator = match own_query {
+        None => "?",
+        Some(query) if query.is_empty() || query.ends_with('&') => "",
+        Some(_) => "&",
+    };
+    let mut location = page.to_owned();
+    for pair in visitor_query.split('&') {
+        if key(pair).is_some_and(|key| key != SCAN_MARK && own_keys.binary_search(&key).is_err()) {
+            location.extend([separator, pair]);
+            separator = "&";
+        }
+    }
+    (location + fragment).into()
+}
+
+fn key(pair: &str) -> Option<Cow<'_, str>> {
+    form_urlencoded::parse(pair.as_bytes()).next().map(|(key, _)| key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn merges_without_rewriting_either_side() {
+        for (destination, query, location) in [
+            ("https://a.example/p?x=1#top", "fbclid=1", "https://a.example/p?x=1&fbclid=1#top"),
+            ("https://a.example/", "My%20Key=a.b&k[]=1&k[]=2", "https://a.example/?My%20Key=a.b&k[]=1&k[]=2"),
+            ("https://a.example/?x=1", "x=2", "https://a.example/?x=1"),
+            ("https://a.example/?a+b=1", "a%20b=2&flag", "https://a.example/?a+b=1&flag"),
+            ("https://a.example/?", "x=1", "https://a.example/?x=1"),
+            ("https://a.example/#/route?x=1", "x=2", "https://a.example/?x=2#/route?x=1"),
+            ("https://a.example/", "qr=1", "https://a.example/"),
+            ("https://a.example/", "&&qr=1&qrs=2", "https://a.example/?qrs=2"),
+            ("mailto:team@a.example", "bcc=x@b.example", "mailto:team@a.example"),
+        ] {
+            assert_eq!(forward_query(destination, query), location);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+use crate::{Destination, Schemes};
+
+/// A domain name or IP address as a block list holds it: ASCII, lower case, with no trailing dot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Host(String);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum HostError {
+    #[error("That isn’t a domain. Type one such as example.com")]
+    Invalid,
+    #[error("A block covers a whole domain. Leave out the path to block all of {0}")]
+    HasPath(String),
+}
+
+impl Host {
+    const MAX_BYTES: usize = 253;
+
+    /// Takes a domain as people write one: bare, as `*.example.com`, or as the address of its front page.
+    pub fn parse(text: &str) -> Result<Self, HostError> {
+        let text = text.trim().trim_start_matches("*.").trim_start_matches('.');
+        let address = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
+        let destination =
+            Destination::parse(&address, &Schemes::default()).map_err(|_| HostError::Invalid)?;
+        let is_name = |host: &String| {
+            host.split('.').all(|label| !label.is_empty() && !label.contains(['*', ',', ';']))
+        };
+        let host = destination
+            .host()
+            .filter(|host| {
+                host.len() <= Self::MAX_BYTES && is_name(host) && destination.url().username().is_empty()
+            })
+            .ok_or(HostError::Invalid)?;
+        if &destination.url()[url::Position::BeforePath..] == "/" {
+            Ok(Self(host))
+        } else {
+            Err(HostError::HasPath(host))
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Every name whose block would cover `host`: itself, then each parent, by whole labels.
+    pub fn covering(host: &str) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(host), |name| name.split_once('.').map(|(_, parent)| parent))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_a_domain_as_people_write_it() {
+        for text in
+            ["t.example", " T.EXAMPLE. ", "*.t.example", ".t.example", "https://t.example/", "t.example:8080"]
+        {
+            assert_eq!(Host::parse(text).unwrap().as_str(), "t.example", "{text}");
+        }
+        assert_eq!(Host::parse("münchen.example").unwrap().as_str(), "xn--mnchen-3ya.example");
+        assert_eq!(Host::parse("t.example/page"), Err(HostError::HasPath("t.example".into())));
+        for text in ["", "two words", "a..example", "*", "me@t.example"] {
+            assert_eq!(Host::parse(text), Err(HostError::Invalid), "{text}");
+        }
+    }
+
+    #[test]
+    fn parents_go_by_whole_labels() {
+        assert_eq!(
+            Host::covering("x.reddit.example").collect::<Vec<_>>(),
+            ["x.reddit.example", "reddit.example", "example"]
+        );
+    }
+}

@@ -1,0 +1,34 @@
+//! Pith's rules, as pure functions and types that can only hold checked values.
+//!
+//! Nothing here does I/O, so the same parsers guard the server and give live feedback in the browser.
+
+pub mod address;
+mod alias;
+mod base_url;
+pub mod code;
+mod destination;
+mod forwarding;
+mod host;
+mod schemes;
+mod tags;
+mod title;
+pub mod words;
+
+pub use alias::{Alias, AliasError};
+pub use base_url::{BaseUrl, BaseUrlError};
+pub use destination::{Destination, DestinationError};
+pub use forwarding::forward_query;
+pub use host::{Host, HostError};
+pub use schemes::{Schemes, SchemesError};
+pub use tags::{Tags, TagsError};
+pub use title::{Title, TitleError};
+
+/// Property tests try the same inputs on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,120 @@
+use sea_orm_migration::prelude::*;
+
+use crate::dialect::{apply, is_postgres};
+
+#[derive(DeriveMigrationName)]
+pub struct Migration;
+
+#[async_trait::async_trait]
+impl MigrationTrait for Migration {
+    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
+        apply(manager, TABLES).await?;
+        apply(manager, if is_postgres(manager) { POSTGRES } else { SQLITE }).await
+    }
+}
+
+// `url` and `address` must stay shardable: each has a shard key, and no foreign key names either.
+const TABLES: &str = "
+-- The main domain has no host name, so changing the base URL keeps every link.
+CREATE TABLE domain (
+    id           $SERIAL,
+    host         $KEY UNIQUE,
+    workspace_id BIGINT REFERENCES workspace (id)
+);
+INSERT INTO domain (host) VALUES (NULL);
+
+CREATE TABLE url (
+    id               $ID,
+    shard            SMALLINT NOT NULL,
+    workspace_id     BIGINT NOT NULL,
+    domain_id        BIGINT NOT NULL,
+    code             $KEY NOT NULL,
+    destination      TEXT NOT NULL,
+    destination_hash BIGINT NOT NULL,
+    host             $KEY,
+    title            TEXT,
+    title_source     TEXT NOT NULL,
+    controls         $JSON,
+    search_text      $KEY NOT NULL,
+    disabled_by      TEXT,
+    created_at       BIGINT NOT NULL,
+    updated_at       BIGINT NOT NULL,
+    deleted_at       BIGINT
+);
+CREATE INDEX url_by_workspace ON url (workspace_id, created_at, id);
+CREATE INDEX url_by_destination ON url (destination_hash, workspace_id, id);
+CREATE INDEX url_in_trash ON url (deleted_at) WHERE deleted_at IS NOT NULL;
+
+-- A freed alias keeps its row, with no link, so that its fold stays with the workspace.
+CREATE TABLE custom_url (
+    domain_id    BIGINT NOT NULL,
+    fold         $KEY NOT NULL,
+    alias        $KEY NOT NULL,
+    workspace_id BIGINT NOT NULL,
+    link_id      BIGINT,
+    position     BIGINT NOT NULL,
+    PRIMARY KEY (domain_id, fold)
+) $CLUSTERED;
+CREATE INDEX custom_url_by_link ON custom_url (link_id);
+
+-- Every code and alias as spelled. Rows are never deleted: one that is retired, or whose link is
+-- gone, answers 410.
+CREATE TABLE address (
+    domain_id    BIGINT NOT NULL,
+    spelling     $KEY NOT NULL,
+    shard        SMALLINT NOT NULL,
+    fold         $KEY,
+    workspace_id BIGINT NOT NULL,
+    link_id      BIGINT NOT NULL,
+    retired      BOOLEAN NOT NULL,
+    PRIMARY KEY (domain_id, spelling)
+) $CLUSTERED;
+CREATE INDEX address_by_link ON address (link_id);
+CREATE INDEX address_by_fold ON address (fold) WHERE fold IS NOT NULL;
+
+CREATE TABLE link_tag (
+    link_id      BIGINT NOT NULL,
+    fold         $KEY NOT NULL,
+    name         TEXT NOT NULL,
+    position     BIGINT NOT NULL,
+    workspace_id BIGINT NOT NULL,
+    PRIMARY KEY (link_id, fold)
+) $CLUSTERED;
+CREATE INDEX link_tag_by_workspace ON link_tag (workspace_id, fold, link_id);
+
+-- `clicks` includes `imported_clicks`, and leaves out `bot_clicks`.
+CREATE TABLE link_total (
+    link_id         $ID,
+    workspace_id    BIGINT NOT NULL,
+    clicks          BIGINT NOT NULL,
+    bot_clicks      BIGINT NOT NULL,
+    imported_clicks BIGINT NOT NULL,
+    last_click_at   BIGINT
+);
+CREATE INDEX link_total_by_clicks ON link_total (workspace_id, clicks, link_id);
+
+CREATE TABLE event (
+    id           $SERIAL,
+    at           BIGINT NOT NULL,
+    kind         TEXT NOT NULL,
+    account_id   BIGINT,
+    workspace_id BIGINT,
+    link_id      BIGINT,
+    before       TEXT,
+    after        TEXT
+);
+CREATE INDEX event_by_link ON event (link_id);
+";
+
+const POSTGRES: &str = "
+CREATE SEQUENCE link_number;
+
+-- Ids don't commit in order here, so followers go by the transaction that wrote each event.
+ALTER TABLE event ADD COLUMN xid BIGINT NOT NULL DEFAULT pg_current_xact_id()::text::bigint;
+CREATE INDEX event_by_xid ON event (xid);
+";
+
+const SQLITE: &str = "
+CREATE TABLE link_number (last BIGINT NOT NULL);
+INSERT INTO link_number VALUES (0);
+";

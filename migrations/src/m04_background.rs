@@ -1,0 +1,41 @@
+use sea_orm_migration::prelude::*;
+
+#[derive(DeriveMigrationName)]
+pub struct Migration;
+
+#[async_trait::async_trait]
+impl MigrationTrait for Migration {
+    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
+        crate::dialect::apply(manager, TABLES).await
+    }
+}
+
+const TABLES: &str = "
+-- Claiming a job moves its `run_at` forward, so the job of a node that died comes due again.
+CREATE TABLE job (
+    id       $SERIAL,
+    task     TEXT NOT NULL,
+    lane     $KEY NOT NULL,
+    priority SMALLINT NOT NULL,
+    attempts SMALLINT NOT NULL,
+    run_at   BIGINT NOT NULL
+);
+CREATE INDEX job_by_turn ON job (priority, run_at);
+
+-- How far each reader has counted each segment of the click journal.
+CREATE TABLE journal_position (
+    reader     $KEY NOT NULL,
+    segment    $KEY NOT NULL,
+    start_byte BIGINT NOT NULL,
+    record     BIGINT NOT NULL,
+    end_byte   BIGINT,
+    after_link BIGINT,
+    PRIMARY KEY (reader, segment)
+);
+
+CREATE TABLE click_loss (
+    cause   $KEY PRIMARY KEY,
+    clicks  BIGINT NOT NULL,
+    last_at BIGINT NOT NULL
+);
+";
