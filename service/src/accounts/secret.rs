@@ -1,0 +1,13 @@
+//! Keys, tokens and session ids: long random text, of which the database holds only a hash.
+
+use sha2::{Digest, Sha256};
+
+/// 190 bits, in letters and digits so that a double click selects all of it.
+pub(super) fn generate() -> String {
+    domain::code::random(&mut rand::rng(), 32)
+}
+
+/// A fast hash will do, since a random secret can't be guessed from a dictionary.
+pub(super) fn hash(secret: &str) -> String {
+    hex::encode(Sha256::digest(secret))
+}

@@ -1,0 +1,103 @@
+//! Signed-in browsers. A session's id is a secret, so only its hash is stored or shown.
+
+use std::time::Duration;
+
+use sea_orm::sea_query::Expr;
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
+};
+
+use super::entity::account;
+use super::entity::session::{Column, Entity, Model};
+use super::{Proof, secret};
+use crate::access::Permission::ManageAccount;
+use crate::paging::TABLE_ROWS;
+use crate::{Actor, Error, Pith, Result, Time};
+
+/// A session ends when it has gone unused for this long.
+pub const LIFETIME: Duration = Duration::from_hours(30 * 24);
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub handle: String,
+    pub device: String,
+    pub created_at: Time,
+    pub last_seen_at: Time,
+    pub is_current: bool,
+}
+
+pub async fn create(pith: &Pith, id: &str, proof: &Proof, device: String, data: String) -> Result<()> {
+    let now = pith.now();
+    let row = Model {
+        id_hash: secret::hash(id),
+        account_id: proof.account_id,
+        device,
+        data,
+        created_at: now,
+        last_seen_at: now,
+        expires_at: now.plus(LIFETIME),
+    };
+    Entity::insert(row.into_active_model()).exec_without_returning(pith.store.write()).await?;
+    Ok(())
+}
+
+pub async fn load(pith: &Pith, id: &str) -> Result<Option<String>> {
+    let select = Entity::find_by_id(secret::hash(id)).filter(Column::ExpiresAt.gt(pith.now()));
+    Ok(select.one(pith.store.read()).await?.map(|session| session.data))
+}
+
+/// Never inserts, so that a request in flight can't bring back a session that was just ended.
+pub async fn save(pith: &Pith, id: &str, data: String) -> Result<()> {
+    let update = Entity::update_many()
+        .col_expr(Column::Data, Expr::val(data))
+        .col_expr(Column::LastSeenAt, Expr::val(pith.now()))
+        .col_expr(Column::ExpiresAt, Expr::val(pith.now().plus(LIFETIME)));
+    update.filter(Column::IdHash.eq(secret::hash(id))).exec(pith.store.write()).await?;
+    Ok(())
+}
+
+pub async fn delete(pith: &Pith, id: &str) -> Result<()> {
+    Entity::delete_by_id(secret::hash(id)).exec(pith.store.write()).await?;
+    Ok(())
+}
+
+/// Who a session speaks for, as their account stands now.
+pub async fn authenticate(pith: &Pith, proof: &Proof) -> Result<Actor> {
+    let account = account::Entity::find_by_id(proof.account_id).one(pith.store.read()).await?;
+    account.filter(|account| proof.holds_for(account)).ok_or(Error::Unauthorized)?.actor(None)
+}
+
+pub async fn list(pith: &Pith, actor: &Actor, current_id: &str) -> Result<Vec<Session>> {
+    actor.require(ManageAccount)?;
+    let select = Entity::find()
+        .filter(Column::AccountId.eq(actor.account_id))
+        .filter(Column::ExpiresAt.gt(pith.now()));
+    let rows = select.order_by_desc(Column::LastSeenAt).limit(TABLE_ROWS).all(pith.store.read()).await?;
+    let current = secret::hash(current_id);
+    let session = |Model { id_hash, device, created_at, last_seen_at, .. }| Session {
+        is_current: id_hash == current,
+        handle: id_hash,
+        device,
+        created_at,
+        last_seen_at,
+    };
+    Ok(rows.into_iter().map(session).collect())
+}
+
+pub async fn end(pith: &Pith, actor: &Actor, handle: &str) -> Result<()> {
+    actor.require(ManageAccount)?;
+    let handle = hex::decode(handle).map(hex::encode).map_err(|_| Error::NotFound)?;
+    let delete = Entity::delete_many().filter(Column::AccountId.eq(actor.account_id));
+    Error::unless_found(delete.filter(Column::IdHash.eq(handle)).exec(pith.store.write()).await?)
+}
+
+pub async fn end_others(pith: &Pith, actor: &Actor, current_id: &str) -> Result<()> {
+    actor.require(ManageAccount)?;
+    let delete = Entity::delete_many().filter(Column::AccountId.eq(actor.account_id));
+    delete.filter(Column::IdHash.ne(secret::hash(current_id))).exec(pith.store.write()).await?;
+    Ok(())
+}
+
+pub(super) async fn end_all(txn: &impl ConnectionTrait, account_id: i64) -> Result<(), DbErr> {
+    Entity::delete_many().filter(Column::AccountId.eq(account_id)).exec(txn).await.map(drop)
+}

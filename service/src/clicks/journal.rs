@@ -1,0 +1,257 @@
+//! The writing end of the journal.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::format::{Click, HEADER_BYTES, Header, VERSION};
+use super::losses::{Cause, PendingLosses};
+use super::segment;
+use crate::instance::InstanceId;
+use crate::{OpenError, Time};
+
+const SEGMENT_BYTES: u64 = 128 << 20;
+/// Segments hold visitors' addresses, and can be deleted only once they are finished.
+const SEGMENT_AGE: Duration = Duration::from_mins(1);
+
+pub(crate) struct Journal {
+    data_dir: PathBuf,
+    limit: u64,
+    folder_lock: Mutex<Option<File>>,
+    writer: Mutex<Writer>,
+    /// Held while segments are made, finished or listed.
+    upkeep: Mutex<()>,
+    pub(super) losses: PendingLosses,
+    /// The bytes that have been counted of the segments that still exist.
+    pub(super) counted_bytes: AtomicU64,
+    /// No click from before this time is waiting to be counted.
+    pub(super) counted_until: AtomicI64,
+}
+
+#[derive(Default)]
+struct Writer {
+    open: Option<Open>,
+    is_closed: bool,
+    /// Records that wait for the next write.
+    buffer: Vec<u8>,
+    buffered: u64,
+    writes: u64,
+    clicks: u64,
+    /// The records' bytes in all segments, which the limit applies to.
+    bytes: u64,
+}
+
+/// The segment being written.
+#[derive(Clone)]
+struct Open {
+    file: Arc<File>,
+    created: Time,
+    header: Header,
+    synced: u64,
+    bytes: u64,
+}
+
+#[derive(Debug)]
+pub struct JournalReadings {
+    pub clicks: u64,
+    pub backlog_bytes: u64,
+    pub backlog_age: Duration,
+    pub lost: Vec<(Cause, u64)>,
+}
+
+/// The segments that exist, oldest first.
+pub(super) struct Listing {
+    pub paths: Vec<PathBuf>,
+    /// The id of the one being written, and how much of it is whole.
+    pub open: Option<(u128, u64)>,
+}
+
+impl Journal {
+    pub fn new(data_dir: PathBuf, limit: u64) -> Self {
+        let (folder_lock, writer, upkeep, losses, counted_bytes, counted_until) = Default::default();
+        Self { data_dir, limit, folder_lock, writer, upkeep, losses, counted_bytes, counted_until }
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.data_dir.join("journal")
+    }
+
+    /// The operating system holds the lock, so it goes with the process however that ends.
+    pub fn claim_folder(&self) -> Result<(), OpenError> {
+        let place = std::path::absolute(&self.data_dir).unwrap_or_default().display().to_string();
+        let claim = || {
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(self.folder())
+                .map_err(TryLockError::Error)?;
+            let lock =
+                private().create(true).open(self.data_dir.join("lock")).map_err(TryLockError::Error)?;
+            lock.try_lock()?;
+            let sizes = self
+                .list()
+                .map_err(TryLockError::Error)?
+                .paths
+                .into_iter()
+                .filter_map(|path| path.metadata().ok());
+            self.writer.lock().bytes = sizes.map(|file| file.len().saturating_sub(HEADER_BYTES as u64)).sum();
+            Ok(lock)
+        };
+        *self.folder_lock.lock() = Some(claim().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenError::FolderInUse(place),
+            TryLockError::Error(error) => OpenError::Folder(place, error),
+        })?);
+        Ok(())
+    }
+
+    pub fn release_folder(&self) {
+        self.folder_lock.lock().take();
+    }
+
+    /// Requests that are ready together share one `write`: each adds its record and yields, and the
+    /// first to come back writes for all.
+    pub(super) async fn append(&self, click: &Click<'_>) {
+        let writes_before = {
+            let writer = &mut *self.writer.lock();
+            match &writer.open {
+                None => return self.losses.add(Cause::Disk, 1, click.at),
+                Some(_) if writer.bytes >= self.limit => return self.losses.add(Cause::Limit, 1, click.at),
+                Some(open) => click.encode(
+                    open.header.segment_id,
+                    open.header.records + writer.buffered,
+                    &mut writer.buffer,
+                ),
+            }
+            writer.buffered += 1;
+            writer.writes
+        };
+        tokio::task::yield_now().await;
+        let mut writer = self.writer.lock();
+        if writer.writes == writes_before {
+            self.write(&mut writer, click.at);
+        }
+    }
+
+    fn write(&self, writer: &mut Writer, now: Time) {
+        if let Some(open) = &mut writer.open {
+            let size = writer.buffer.len() as u64;
+            if open.file.write_all_at(&writer.buffer, open.bytes).is_ok() {
+                (open.bytes, open.header.records) =
+                    (open.bytes + size, open.header.records + writer.buffered);
+                (writer.bytes, writer.clicks) = (writer.bytes + size, writer.clicks + writer.buffered);
+            } else {
+                // Part of it may have been written, and must not be counted as well as reported.
+                let _ = open.file.set_len(open.bytes);
+                self.losses.add(Cause::Disk, writer.buffered, now);
+            }
+        }
+        writer.buffer.clear();
+        (writer.buffered, writer.writes) = (0, writer.writes + 1);
+    }
+
+    /// Syncs the open segment, and starts another when it is due. No request ever waits for either.
+    pub(super) fn keep(&self, instance_id: InstanceId, now: Time) {
+        let _upkeep = self.upkeep.lock();
+        let (open, is_closed) = {
+            let writer = self.writer.lock();
+            (writer.open.clone(), writer.is_closed)
+        };
+        let is_due = open.as_ref().is_none_or(|open| {
+            open.header.records > 0
+                && (open.bytes >= SEGMENT_BYTES.min(self.limit / 4) || now.since(open.created) >= SEGMENT_AGE)
+        });
+        if is_due && !is_closed {
+            // On a full disk the old one is finished all the same, so that counting it can make room.
+            let next = self
+                .create(instance_id, now)
+                .inspect_err(|error| tracing::error!(%error, "can't start a journal segment"));
+            self.switch_to(next.ok(), now);
+        } else if let Some(open) = open.filter(|open| open.header.records > open.synced) {
+            open.sync();
+            if let Some(current) = &mut self.writer.lock().open {
+                current.synced = open.header.records;
+            }
+        }
+    }
+
+    pub(super) fn close(&self) {
+        let _upkeep = self.upkeep.lock();
+        self.writer.lock().is_closed = true;
+        self.switch_to(None, Time::default());
+    }
+
+    fn switch_to(&self, next: Option<Open>, now: Time) {
+        let finished = {
+            let mut writer = self.writer.lock();
+            self.write(&mut writer, now);
+            std::mem::replace(&mut writer.open, next)
+        };
+        finished.inspect(Open::sync);
+    }
+
+    fn create(&self, instance_id: InstanceId, created: Time) -> io::Result<Open> {
+        let header = Header { version: VERSION, segment_id: rand::random(), instance_id, records: 0 };
+        let path = self.folder().join(segment::file_name(created, header.segment_id));
+        // It gets its name only once it has its header, so a crash here leaves nothing that looks damaged.
+        let unnamed = self.folder().join("next");
+        let file = private().create(true).truncate(true).open(&unnamed)?;
+        file.write_all_at(&header.encode(), 0)?;
+        file.sync_data()?;
+        fs::rename(unnamed, path)?;
+        File::open(self.folder())?.sync_all()?;
+        Ok(Open { file: Arc::new(file), created, header, synced: 0, bytes: HEADER_BYTES as u64 })
+    }
+
+    pub(super) fn list(&self) -> io::Result<Listing> {
+        let _upkeep = self.upkeep.lock();
+        let mut paths =
+            fs::read_dir(self.folder())?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == segment::EXTENSION));
+        paths.sort();
+        Ok(Listing {
+            paths,
+            open: self.writer.lock().open.as_ref().map(|open| (open.header.segment_id, open.bytes)),
+        })
+    }
+
+    /// Gives back the room of a segment that has left the journal.
+    pub(super) fn removed(&self, file_bytes: u64) {
+        let mut writer = self.writer.lock();
+        writer.bytes = writer.bytes.saturating_sub(file_bytes.saturating_sub(HEADER_BYTES as u64));
+    }
+
+    pub fn readings(&self, now: Time) -> JournalReadings {
+        let writer = self.writer.lock();
+        let backlog_bytes = writer.bytes.saturating_sub(self.counted_bytes.load(Relaxed));
+        let waiting_since = if backlog_bytes == 0 { now } else { Time(self.counted_until.load(Relaxed)) };
+        JournalReadings {
+            clicks: writer.clicks,
+            backlog_bytes,
+            backlog_age: now.since(waiting_since),
+            lost: self.losses.since_start(),
+        }
+    }
+}
+
+impl Open {
+    /// The header is written after the sync, so it never claims more records than the disk has.
+    fn sync(&self) {
+        if let Err(error) =
+            self.file.sync_data().and_then(|()| self.file.write_all_at(&self.header.encode(), 0))
+        {
+            tracing::error!(%error, "can't sync the click journal");
+        }
+    }
+}
+
+fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.write(true).mode(0o600);
+    options
+}

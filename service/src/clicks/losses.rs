@@ -1,0 +1,118 @@
+//! Clicks that couldn't be kept. They are counted, so that admins know the totals are short.
+
+use parking_lot::Mutex;
+use sea_orm::sea_query::{ExprTrait, OnConflict};
+use sea_orm::{ActiveEnum, ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, Iterable};
+
+use crate::{Pith, Time};
+
+pub use entity::{Cause, Model as Loss};
+use entity::{Column, Entity};
+
+mod entity {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "click_loss")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub cause: Cause,
+        pub clicks: i64,
+        pub last_at: crate::Time,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    pub enum Cause {
+        /// The journal was at its size limit.
+        Limit,
+        /// The disk was full, or refused the write.
+        Disk,
+        /// A segment was cut or garbled.
+        Damage,
+        /// A segment came from another database or a newer release, and was set aside.
+        Foreign,
+    }
+
+    no_relations!();
+}
+
+impl Cause {
+    pub fn name(self) -> String {
+        self.to_value()
+    }
+}
+
+/// Losses wait here until the database can take them, since it may share the full disk.
+#[derive(Default)]
+pub(super) struct PendingLosses(Mutex<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    unsaved: [Option<Loss>; 4],
+    since_start: [u64; 4],
+}
+
+impl PendingLosses {
+    pub fn add(&self, cause: Cause, clicks: u64, at: Time) {
+        let mut counts = self.0.lock();
+        counts.since_start[cause as usize] += clicks;
+        let loss = counts.unsaved[cause as usize].get_or_insert_with(|| {
+            tracing::error!(cause = cause.name(), "clicks are being lost");
+            Loss { cause, clicks: 0, last_at: at }
+        });
+        (loss.clicks, loss.last_at) = (loss.clicks + clicks as i64, at);
+    }
+
+    pub fn note_saved(&self, cause: Cause, clicks: u64) {
+        tracing::error!(cause = cause.name(), clicks, "clicks were lost");
+        self.0.lock().since_start[cause as usize] += clicks;
+    }
+
+    pub fn since_start(&self) -> Vec<(Cause, u64)> {
+        Cause::iter().zip(self.0.lock().since_start).collect()
+    }
+
+    fn unsaved(&self) -> Vec<Loss> {
+        self.0.lock().unsaved.iter().flatten().cloned().collect()
+    }
+}
+
+pub(super) async fn save(
+    db: &impl ConnectionTrait,
+    cause: Cause,
+    clicks: u64,
+    at: Time,
+) -> Result<(), DbErr> {
+    let row = Loss { cause, clicks: clicks as i64, last_at: at };
+    let mut add = OnConflict::column(Column::Cause);
+    add.value(Column::Clicks, Column::Clicks.into_expr().add(row.clicks)).update_column(Column::LastAt);
+    Entity::insert(row.into_active_model()).on_conflict(add).exec_without_returning(db).await.map(drop)
+}
+
+pub(super) async fn save_pending(pith: &Pith) -> Result<(), DbErr> {
+    for saved in pith.journal.losses.unsaved() {
+        save(pith.store.write(), saved.cause, saved.clicks as u64, saved.last_at).await?;
+        pith.journal.losses.0.lock().unsaved[saved.cause as usize].take_if(|loss| {
+            loss.clicks -= saved.clicks;
+            loss.clicks == 0
+        });
+    }
+    Ok(())
+}
+
+/// What has been lost since an admin last dismissed the warning, by cause.
+pub(crate) async fn losses(pith: &Pith) -> Result<Vec<Loss>, DbErr> {
+    let mut losses = Entity::find().all(pith.store.read()).await?;
+    for unsaved in pith.journal.losses.unsaved() {
+        match losses.iter_mut().find(|loss| loss.cause == unsaved.cause) {
+            Some(loss) => (loss.clicks, loss.last_at) = (loss.clicks + unsaved.clicks, unsaved.last_at),
+            None => losses.push(unsaved),
+        }
+    }
+    Ok(losses)
+}
+
+pub(crate) async fn forget_losses(pith: &Pith) -> Result<(), DbErr> {
+    Entity::delete_many().exec(pith.store.write()).await.map(drop)
+}

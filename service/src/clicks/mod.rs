@@ -1,0 +1,74 @@
+//! Counting every click, exactly once, without making a visitor wait for the database.
+//!
+//! A click is appended to a local journal before its redirect is sent. A drain later adds the journal
+//! to the totals, committing how far it has read in the same transaction.
+
+mod bots;
+mod drain;
+mod format;
+mod journal;
+mod losses;
+mod segment;
+mod totals;
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+pub(crate) use journal::Journal;
+pub use journal::JournalReadings;
+pub use losses::{Cause, Loss};
+pub(crate) use losses::{forget_losses, losses};
+
+use crate::Pith;
+use crate::pith::off_thread;
+use crate::resolve::Target;
+
+/// How often the journal is flushed to the disk, which bounds what a power cut can take.
+const SYNC_EVERY: Duration = Duration::from_secs(1);
+
+/// What a request says of its visitor. Headers are bytes, since they needn't be UTF-8.
+#[derive(Clone, Copy, Debug)]
+pub struct Visit<'a> {
+    pub ip: IpAddr,
+    /// A `HEAD` request or a prefetch, which nobody has chosen to follow.
+    pub is_automatic: bool,
+    pub user_agent: &'a [u8],
+    pub referrer: &'a [u8],
+    pub language: &'a [u8],
+    pub query: &'a [u8],
+    /// Where a trusted proxy says the visitor is.
+    pub location: &'a [u8],
+}
+
+/// Returns once the operating system has the click, or it has been counted as lost.
+pub async fn record(pith: &Pith, target: &Target, visit: Visit<'_>) {
+    pith.journal.append(&format::Click::new(pith.now(), target, visit)).await;
+}
+
+pub(crate) async fn start(pith: &Pith) {
+    keep_journal(pith).await;
+    let keeper = pith.clone();
+    pith.spawn(async move {
+        loop {
+            tokio::time::sleep(SYNC_EVERY).await;
+            keep_journal(&keeper).await;
+        }
+    });
+    pith.spawn(drain::run(pith.clone()));
+}
+
+async fn keep_journal(pith: &Pith) {
+    let pith = pith.clone();
+    off_thread(move || pith.instance_id.get().map(|id| pith.journal.keep(*id, pith.now()))).await;
+}
+
+/// Closes the journal and counts what is in it.
+pub(crate) async fn finish(pith: &Pith) {
+    let closer = pith.clone();
+    off_thread(move || closer.journal.close()).await;
+    if crate::health::database_is_up(pith)
+        && let Err(error) = drain::pass(pith).await
+    {
+        tracing::warn!(%error, "clicks stay in the journal until the next start");
+    }
+}

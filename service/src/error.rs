@@ -1,0 +1,115 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use sea_orm::DbErr;
+
+use crate::accounts::AccountError;
+use crate::links::LinkError;
+use crate::moderation::ModerationError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation didn't happen. It prints as a sentence that tells a person what to do.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Sign in, or send a valid API key as “Authorization: Bearer KEY”.")]
+    Unauthorized,
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("There is no such thing here. It may have been removed.")]
+    NotFound,
+    #[error("{detail}")]
+    Invalid { field: &'static str, detail: String },
+    #[error("The request is larger than the limit of {mib} MiB.")]
+    TooLarge { mib: usize },
+    #[error("The server is still starting. Try again shortly.")]
+    Starting,
+    #[error("Too many attempts. Try again in {}.", in_words(*.0))]
+    RateLimited(Duration),
+    #[error("The database isn’t answering, or is locked or full. Try again shortly.")]
+    Unavailable(#[source] Arc<DbErr>),
+    #[error(transparent)]
+    Link(#[from] LinkError),
+    #[error(transparent)]
+    Account(#[from] AccountError),
+    #[error(transparent)]
+    Moderation(#[from] ModerationError),
+}
+
+/// The stable name of a kind of error, which programs rely on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    InvalidRequest,
+    InvalidUrl,
+    InvalidAlias,
+    AliasReserved,
+    AliasBlocked,
+    DomainBlocked,
+    AliasTaken,
+    DestinationTaken,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    TooLarge,
+    RateLimited,
+    Unavailable,
+}
+
+impl Error {
+    pub fn invalid(field: &'static str, detail: impl ToString) -> Self {
+        Self::Invalid { field, detail: detail.to_string() }
+    }
+
+    /// Blames another field, for a form that gives the same kind of value its own name.
+    pub fn at(self, field: &'static str) -> Self {
+        if self.field().is_some() { Self::invalid(field, self) } else { self }
+    }
+
+    /// For a request that isn't worth trying, since the database is known to be away.
+    pub fn outage() -> Self {
+        DbErr::Custom("the database is not answering".into()).into()
+    }
+
+    pub(crate) fn unless_found(deleted: sea_orm::DeleteResult) -> Result<()> {
+        if deleted.rows_affected == 0 { Err(Self::NotFound) } else { Ok(()) }
+    }
+
+    pub fn code(&self) -> Code {
+        self.classify().0
+    }
+
+    /// The field of the form or request that is at fault.
+    pub fn field(&self) -> Option<&'static str> {
+        self.classify().1
+    }
+
+    fn classify(&self) -> (Code, Option<&'static str>) {
+        match self {
+            Self::Unauthorized => (Code::Unauthorized, None),
+            Self::Forbidden(_) => (Code::Forbidden, None),
+            Self::NotFound => (Code::NotFound, None),
+            Self::Invalid { field, .. } => (Code::InvalidRequest, Some(field)),
+            Self::TooLarge { .. } => (Code::TooLarge, None),
+            Self::RateLimited(_) => (Code::RateLimited, None),
+            Self::Starting | Self::Unavailable(_) => (Code::Unavailable, None),
+            Self::Link(error) => error.classify(),
+            Self::Account(error) => error.classify(),
+            Self::Moderation(error) => error.classify(),
+        }
+    }
+}
+
+impl From<DbErr> for Error {
+    fn from(error: DbErr) -> Self {
+        Self::Unavailable(Arc::new(error))
+    }
+}
+
+fn in_words(wait: Duration) -> String {
+    match wait.as_secs() {
+        0..=1 => "a second".into(),
+        2..=60 => "a minute".into(),
+        seconds => format!("{} minutes", seconds.div_ceil(60)),
+    }
+}

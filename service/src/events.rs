@@ -1,0 +1,161 @@
+//! The record of every change, which caches follow and which history is read from.
+
+use sea_orm::sea_query::{Expr, Query};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement,
+};
+use serde_json::Value;
+
+use crate::Time;
+use crate::store::Store;
+
+pub(crate) use entity::Kind;
+
+mod entity {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "event")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        pub at: crate::Time,
+        pub kind: Kind,
+        pub account_id: Option<i64>,
+        pub workspace_id: Option<i64>,
+        pub link_id: Option<i64>,
+        pub before: Option<String>,
+        pub after: Option<String>,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    pub enum Kind {
+        LinkCreated,
+        LinkChanged,
+        LinkPurged,
+        RulesChanged,
+    }
+
+    no_relations!();
+}
+
+use entity::{Column, Entity};
+
+/// Further behind than this, a node is better off loading everything again.
+const MOST_TO_FOLLOW: usize = 100_000;
+
+pub(crate) struct Event {
+    pub kind: Kind,
+    /// Who did it. Background work has no account.
+    pub account_id: Option<i64>,
+    /// The link and its workspace. An event with none changed the moderation rules.
+    pub link: Option<(i64, i64)>,
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+}
+
+pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Event>) -> Result<(), DbErr> {
+    use sea_orm::ActiveValue::{NotSet, Set};
+    let rows = events.into_iter().map(|event| entity::ActiveModel {
+        id: NotSet,
+        at: Set(at),
+        kind: Set(event.kind),
+        account_id: Set(event.account_id),
+        link_id: Set(event.link.map(|(link, _)| link)),
+        workspace_id: Set(event.link.map(|(_, workspace)| workspace)),
+        before: Set(event.before.map(|json| json.to_string())),
+        after: Set(event.after.map(|json| json.to_string())),
+    });
+    Entity::insert_many(rows).exec_without_returning(txn).await.map(drop)
+}
+
+/// Erases what the events say about links that have been deleted for good. The rows stay, so that a
+/// node that is behind still hears that each link changed.
+pub(crate) async fn erase_history(txn: &impl ConnectionTrait, link_ids: &[i64]) -> Result<(), DbErr> {
+    let mut update = Query::update();
+    update.table(Entity).and_where(Column::LinkId.is_in(link_ids.iter().copied()));
+    update.values([(Column::Before, Expr::null()), (Column::After, Expr::null())]);
+    txn.execute(&update).await.map(drop)
+}
+
+/// How far a node has followed the events.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cursor {
+    /// The id and time of the newest event seen. SQLite commits in the order of ids.
+    newest: Option<(i64, Time)>,
+    /// PostgreSQL doesn't, so there we keep the snapshot of the last read, as `xmin:xmax:running,…`.
+    snapshot: String,
+}
+
+/// What has changed since a cursor, in no order.
+#[derive(Debug, Default)]
+pub(crate) struct Changes {
+    pub links: Vec<i64>,
+    pub rules: bool,
+    /// There is more than can be listed, or the database has gone back in time.
+    pub everything: bool,
+}
+
+impl Cursor {
+    pub async fn now(store: &Store) -> Result<Self, DbErr> {
+        let newest = Entity::find().select_only().columns([Column::Id, Column::At]).order_by_desc(Column::Id);
+        let mut cursor = Self { newest: newest.into_tuple().one(store.read()).await?, ..Self::default() };
+        if store.is_postgres() {
+            let query = Statement::from_string(store.backend(), "SELECT pg_current_snapshot()::text");
+            if let Some(row) = store.read().query_one_raw(query).await? {
+                cursor.snapshot = row.try_get_by_index(0)?;
+            }
+        }
+        Ok(cursor)
+    }
+
+    /// Whether the database still has what we last saw. After a restore or a failover it may not.
+    pub async fn is_intact(&self, store: &Store) -> Result<bool, DbErr> {
+        let Some((id, at)) = self.newest else { return Ok(true) };
+        Ok(Entity::find_by_id(id).filter(Column::At.eq(at)).one(store.read()).await?.is_some())
+    }
+
+    /// The changes since this cursor, and the cursor that follows them.
+    pub async fn read(&self, store: &Store) -> Result<(Changes, Self), DbErr> {
+        let query = if store.is_postgres() {
+            // The join yields the new snapshot even when there are no events.
+            const UNSEEN: &str = "
+                SELECT event.id, event.at, event.link_id, pg_current_snapshot()::text FROM (VALUES (1)) AS once
+                LEFT JOIN (
+                    (SELECT id, at, link_id FROM event WHERE xid >= $1 ORDER BY xid LIMIT $3)
+                    UNION ALL SELECT id, at, link_id FROM event WHERE xid = ANY ($2)
+                ) AS event ON true";
+            let (first_unseen, running) = unseen(&self.snapshot);
+            let values = [first_unseen.into(), running.into(), (MOST_TO_FOLLOW as i64).into()];
+            Statement::from_sql_and_values(store.backend(), UNSEEN, values)
+        } else {
+            const LATER: &str = "SELECT id, at, link_id, '' FROM event WHERE id > ? ORDER BY id LIMIT ?";
+            let values = [self.newest.map_or(0, |(id, _)| id).into(), (MOST_TO_FOLLOW as i64).into()];
+            Statement::from_sql_and_values(store.backend(), LATER, values)
+        };
+        let rows = store.read().query_all_raw(query).await?;
+
+        let (mut changes, mut next) = (Changes::default(), self.clone());
+        for row in &rows {
+            next.snapshot = row.try_get_by_index(3)?;
+            let Some(id) = row.try_get_by_index(0)? else { continue };
+            next.newest = next.newest.max(Some((id, row.try_get_by_index(1)?)));
+            match row.try_get_by_index(2)? {
+                Some(link_id) => changes.links.push(link_id),
+                None => changes.rules = true,
+            }
+        }
+        changes.links.sort_unstable();
+        changes.links.dedup();
+        changes.everything =
+            rows.len() >= MOST_TO_FOLLOW || unseen(&next.snapshot).0 < unseen(&self.snapshot).0;
+        Ok((changes, next))
+    }
+}
+
+/// The transactions that a snapshot couldn't see: all from its `xmax` on, and those that were running.
+fn unseen(snapshot: &str) -> (i64, Vec<i64>) {
+    let mut ids = snapshot.split([':', ',']).skip(1).filter_map(|id| id.parse().ok());
+    (ids.next().unwrap_or_default(), ids.collect())
+}

@@ -1,0 +1,92 @@
+//! Whether this node is well, and what admins should be told when it isn't.
+
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use crate::access::Permission;
+use crate::clicks::{self, Loss};
+use crate::{Actor, Pith, Result, jobs, resolve};
+
+#[derive(Default)]
+pub(crate) struct Health {
+    started: AtomicBool,
+    /// Counting clicks is failing, which shows that the database refuses writes.
+    pub refusing_writes: AtomicBool,
+    untrusted_proxy: Mutex<Option<IpAddr>>,
+}
+
+impl Health {
+    pub fn mark_started(&self) {
+        self.started.store(true, Relaxed);
+    }
+}
+
+#[derive(Debug)]
+pub enum Warning {
+    RefusingWrites,
+    UntrustedProxy(IpAddr),
+    ClicksLost(Loss),
+}
+
+/// The figures behind the metrics. Counts are this process's, since it started.
+#[derive(Debug)]
+pub struct Readings {
+    pub database_up: bool,
+    pub cache: resolve::CacheReadings,
+    pub journal: clicks::JournalReadings,
+    /// Unknown while the database is away.
+    pub jobs_due: Option<u64>,
+}
+
+/// Whether the node has opened its database. It stays so through an outage.
+pub fn has_started(pith: &Pith) -> bool {
+    pith.health.started.load(Relaxed)
+}
+
+/// Whether the cache has been warmed. It stays so through an outage, since redirects go on.
+pub fn is_ready(pith: &Pith) -> bool {
+    pith.resolver.is_warm()
+}
+
+pub fn database_is_up(pith: &Pith) -> bool {
+    has_started(pith) && pith.resolver.is_following()
+}
+
+/// Notes that a peer sent `X-Forwarded-For` without being a trusted proxy.
+pub fn saw_untrusted_proxy(pith: &Pith, peer: IpAddr) {
+    if pith.health.untrusted_proxy.lock().replace(peer).is_none() {
+        tracing::warn!("ignoring X-Forwarded-For from a peer that isn't in PITH_TRUSTED_PROXIES");
+    }
+}
+
+/// What this person should know is wrong. Only admins hear of what only they can mend.
+pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
+    let mut warnings =
+        Vec::from_iter(pith.health.refusing_writes.load(Relaxed).then_some(Warning::RefusingWrites));
+    if actor.is_admin() {
+        warnings.extend(pith.health.untrusted_proxy.lock().map(Warning::UntrustedProxy));
+        warnings.extend(clicks::losses(pith).await?.into_iter().map(Warning::ClicksLost));
+    }
+    Ok(warnings)
+}
+
+/// Clears the warnings about things past. One that happens again comes back.
+pub async fn dismiss_warnings(pith: &Pith, actor: &Actor) -> Result<()> {
+    actor.require(Permission::Administer)?;
+    pith.health.untrusted_proxy.lock().take();
+    Ok(clicks::forget_losses(pith).await?)
+}
+
+pub async fn readings(pith: &Pith, actor: &Actor) -> Result<Readings> {
+    actor.require(Permission::ReadMetrics)?;
+    let database_up = database_is_up(pith);
+    let jobs_due = if database_up { jobs::count_due(pith).await.ok() } else { None };
+    Ok(Readings {
+        database_up,
+        cache: pith.resolver.readings(),
+        journal: pith.journal.readings(pith.now()),
+        jobs_due,
+    })
+}

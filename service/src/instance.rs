@@ -1,0 +1,105 @@
+//! What the database remembers about the instance as a whole.
+
+use domain::code::Lengths;
+use domain::{BaseUrl, Schemes};
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QuerySelect};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Pith, jobs, moderation};
+
+mod setting {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "setting")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub name: String,
+        pub value: String,
+    }
+
+    no_relations!();
+}
+
+/// A value that is kept, as JSON, under a name.
+pub(crate) trait Setting: Serialize + DeserializeOwned {
+    const NAME: &str;
+}
+
+/// How links are made. `serve` records these, so that commands make links as it does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LinkSettings {
+    pub base_url: BaseUrl,
+    pub schemes: Schemes,
+    pub code_lengths: Lengths,
+    pub one_to_one: bool,
+    pub fetch_titles: bool,
+}
+
+impl Default for LinkSettings {
+    fn default() -> Self {
+        Self {
+            base_url: "http://127.0.0.1:3000".parse().expect("the default base URL is valid"),
+            schemes: Schemes::default(),
+            code_lengths: Lengths::default(),
+            one_to_one: false,
+            fetch_titles: true,
+        }
+    }
+}
+
+impl Setting for LinkSettings {
+    const NAME: &str = "links";
+}
+
+/// Tells this database from any other, so that no journal is counted into the wrong one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct InstanceId(pub u128);
+
+impl Setting for InstanceId {
+    const NAME: &str = "instance_id";
+}
+
+pub(crate) async fn get<S: Setting>(db: &impl ConnectionTrait) -> Result<Option<S>, DbErr> {
+    let row = setting::Entity::find_by_id(S::NAME).one(db).await?;
+    row.map(|row| serde_json::from_str(&row.value).map_err(|error| DbErr::Json(error.to_string())))
+        .transpose()
+}
+
+pub(crate) async fn set<S: Setting>(db: &impl ConnectionTrait, value: &S) -> Result<(), DbErr> {
+    let replace = OnConflict::column(setting::Column::Name).update_column(setting::Column::Value).to_owned();
+    insert(db, value, replace).await.map(drop)
+}
+
+async fn insert<S: Setting>(
+    db: &impl ConnectionTrait,
+    value: &S,
+    on_conflict: OnConflict,
+) -> Result<u64, DbErr> {
+    let value = serde_json::to_string(value).map_err(|error| DbErr::Json(error.to_string()))?;
+    let row = setting::Model { name: S::NAME.into(), value }.into_active_model();
+    setting::Entity::insert(row).on_conflict(on_conflict).exec_without_returning(db).await
+}
+
+/// Makes transactions that decide something about the whole instance take turns.
+pub(crate) async fn lock(txn: &sea_orm::DatabaseTransaction) -> Result<(), DbErr> {
+    setting::Entity::find_by_id(InstanceId::NAME).lock_exclusive().one(txn).await.map(drop)
+}
+
+/// Gives a new database its id and its defaults, once.
+pub(crate) async fn establish(pith: &Pith) -> Result<InstanceId, DbErr> {
+    loop {
+        if let Some(id) = get(pith.store.read()).await? {
+            return Ok(id);
+        }
+        let txn = pith.store.begin().await?;
+        if insert(&txn, &InstanceId(rand::random()), OnConflict::new().do_nothing().to_owned()).await? == 1 {
+            moderation::add_default_words(&txn, pith.now()).await?;
+            jobs::enqueue(&txn, pith.now(), [jobs::Job::tidy()]).await?;
+        }
+        txn.commit().await?;
+    }
+}

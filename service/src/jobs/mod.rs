@@ -1,0 +1,71 @@
+//! Background work as rows in a table: it survives a restart, retries with backoff, and runs on one node.
+
+mod queue;
+mod worker;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use queue::{count_due, enqueue};
+pub(crate) use worker::work;
+
+use crate::links::{self, Link, LinkId};
+use crate::{Pith, Result, accounts, titles};
+
+pub(crate) struct Job {
+    task: Task,
+    /// Jobs in one lane are paced. Fetches from one host share a lane.
+    lane: String,
+    /// Lower goes first.
+    priority: i16,
+}
+
+/// Stored as JSON, so a variant or field is never renamed.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "task", rename_all = "snake_case")]
+enum Task {
+    FetchTitle { link: i64 },
+    SettleWorkspace { workspace: i64 },
+    Tidy,
+}
+
+/// What a job that ran without a database error wants next.
+pub(crate) enum Outcome {
+    Done,
+    Retry,
+    RepeatIn(Duration),
+}
+
+impl Job {
+    pub fn fetch_title(link: &Link) -> Self {
+        let url = link.destination.url();
+        let lane = url[url::Position::BeforeHost..url::Position::AfterPort].to_owned();
+        Self { task: Task::FetchTitle { link: link.id.0 }, lane, priority: 1 }
+    }
+
+    pub fn settle_workspace(workspace: i64) -> Self {
+        Self { task: Task::SettleWorkspace { workspace }, lane: String::new(), priority: 0 }
+    }
+
+    pub fn tidy() -> Self {
+        Self { task: Task::Tidy, lane: String::new(), priority: 0 }
+    }
+}
+
+impl Task {
+    /// A task may run twice, if its node dies or it outlasts its claim.
+    async fn run(self, pith: &Pith, attempt: i16) -> Result<Outcome> {
+        match self {
+            Self::FetchTitle { link } => titles::fetch_for(pith, LinkId(link), attempt).await,
+            Self::SettleWorkspace { workspace } => {
+                links::settle_workspace(pith, workspace, None).await.map(|()| Outcome::Done)
+            }
+            Self::Tidy => {
+                accounts::delete_expired(pith).await?;
+                links::empty_old_trash(pith).await?;
+                Ok(Outcome::RepeatIn(Duration::from_mins(15)))
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+use std::time::Duration;
+
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::Expr;
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
+};
+
+use super::Job;
+use crate::{Pith, Time};
+
+pub(super) use entity::Model as Row;
+use entity::{ActiveModel, Column, Entity};
+
+mod entity {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "job")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        pub task: String,
+        pub lane: String,
+        pub priority: i16,
+        pub attempts: i16,
+        pub run_at: crate::Time,
+    }
+
+    no_relations!();
+}
+
+/// How long a job belongs to the node that claimed it.
+const CLAIM: Duration = Duration::from_mins(2);
+
+pub(crate) async fn enqueue(
+    txn: &impl ConnectionTrait,
+    now: Time,
+    jobs: impl IntoIterator<Item = Job>,
+) -> Result<(), DbErr> {
+    let rows = jobs.into_iter().map(|job| ActiveModel {
+        id: NotSet,
+        task: Set(serde_json::json!(job.task).to_string()),
+        lane: Set(job.lane),
+        priority: Set(job.priority),
+        attempts: Set(0),
+        run_at: Set(now),
+    });
+    Entity::insert_many(rows).exec_without_returning(txn).await.map(drop)
+}
+
+pub(crate) async fn count_due(pith: &Pith) -> Result<u64, DbErr> {
+    Entity::find().filter(Column::RunAt.lte(pith.now())).count(pith.store.read()).await
+}
+
+/// Takes the next due job outside the busy lanes. Of nodes that race for it, one moves its time.
+pub(super) async fn claim(pith: &Pith, busy_lanes: Vec<String>) -> Result<Option<Row>, DbErr> {
+    let due = Entity::find().filter(Column::RunAt.lte(pith.now())).filter(Column::Lane.is_not_in(busy_lanes));
+    let next = due.order_by_asc(Column::Priority).order_by_asc(Column::RunAt).limit(1);
+    while let Some(row) = next.clone().one(pith.store.read()).await? {
+        let attempts = row.attempts.saturating_add(1);
+        let update = put_off(row.id, pith.now().plus(CLAIM), attempts).filter(Column::RunAt.eq(row.run_at));
+        if update.exec(pith.store.write()).await?.rows_affected == 1 {
+            return Ok(Some(Row { attempts, ..row }));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) async fn reschedule(pith: &Pith, id: i64, wait: Duration, attempts: i16) -> Result<(), DbErr> {
+    put_off(id, pith.now().plus(wait), attempts).exec(pith.store.write()).await.map(drop)
+}
+
+pub(super) async fn finish(pith: &Pith, id: i64) -> Result<(), DbErr> {
+    Entity::delete_by_id(id).exec(pith.store.write()).await.map(drop)
+}
+
+fn put_off(id: i64, until: Time, attempts: i16) -> sea_orm::UpdateMany<Entity> {
+    let update = Entity::update_many().col_expr(Column::RunAt, Expr::val(until));
+    update.col_expr(Column::Attempts, Expr::val(attempts)).filter(Column::Id.eq(id))
+}

@@ -1,0 +1,39 @@
+//! What Pith does, a folder per feature. Pages, API routes and commands are thin doors onto these
+//! functions, each of which takes who is asking and checks it.
+
+/// Completes a sea-orm entity. Joins are written out where they are used.
+macro_rules! no_relations {
+    () => {
+        #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+        pub enum Relation {}
+
+        impl ActiveModelBehavior for ActiveModel {}
+    };
+}
+
+mod access;
+pub mod accounts;
+pub mod clicks;
+mod clock;
+mod error;
+mod events;
+pub mod health;
+mod instance;
+mod jobs;
+pub mod links;
+pub mod moderation;
+mod outgoing;
+mod paging;
+mod pith;
+pub mod qr;
+pub mod resolve;
+mod store;
+mod titles;
+
+pub use access::{Actor, Operator, Scope};
+pub use clock::{Clock, Time};
+pub use error::{Code, Error, Result};
+pub use instance::LinkSettings;
+pub use paging::{Page, TableQuery};
+pub use pith::{Config, Pith};
+pub use store::{Database, OpenError, Schema};

@@ -1,0 +1,140 @@
+//! Who holds an alias, and how a link takes or gives up one.
+
+use domain::{Alias, address::fold};
+use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter,
+};
+
+use super::entity::{address, custom_url};
+use super::{Link, LinkError, LinkId, MAIN_DOMAIN};
+use crate::access::Permission::WriteLinks;
+use crate::{Actor, Pith, Result};
+
+/// How an alias stands, as one workspace sees it.
+pub(super) enum Holder {
+    Nobody,
+    /// The workspace had it and gave it up.
+    Freed,
+    /// One of the workspace's links has it.
+    Own(Box<Link>),
+    Other,
+}
+
+impl Holder {
+    pub async fn of(db: &impl ConnectionTrait, workspace_id: i64, alias: &Alias) -> Result<Self, DbErr> {
+        let Some(row) = custom_url::Entity::find_by_id((MAIN_DOMAIN, alias.fold())).one(db).await? else {
+            return Ok(Self::Nobody);
+        };
+        Ok(match row.link_id {
+            _ if row.workspace_id != workspace_id => Self::Other,
+            None => Self::Freed,
+            Some(id) => {
+                Link::load(db, &[LinkId(id)]).await?.pop().map_or(Self::Freed, |link| Self::Own(link.into()))
+            }
+        })
+    }
+
+    /// A link in the trash gives up its alias to another, unless that would undo an admin's decision.
+    fn gives_way(&self) -> bool {
+        match self {
+            Self::Nobody | Self::Freed => true,
+            Self::Own(link) => link.deleted_at.is_some() && !link.is_disabled(),
+            Self::Other => false,
+        }
+    }
+}
+
+/// Says whether the actor could take an alias now, and if not, why.
+pub async fn check_alias(pith: &Pith, actor: &Actor, alias: &Alias) -> Result<()> {
+    actor.require(WriteLinks)?;
+    pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
+    let db = pith.store.read();
+    let is_free =
+        Holder::of(db, actor.workspace_id, alias).await?.gives_way() && !is_a_code(db, alias).await?;
+    is_free.then_some(()).ok_or(LinkError::AliasTaken.into())
+}
+
+async fn is_a_code(db: &impl ConnectionTrait, alias: &Alias) -> Result<bool, DbErr> {
+    Ok(address::spelled(alias.as_str()).one(db).await?.is_some_and(|row| row.fold.is_none()))
+}
+
+/// Puts an alias last among a link's, in the tables and in `link`. Two keys decide races: the fold's
+/// against other aliases, and the spelling's against codes. After a refusal, roll the transaction back.
+///
+/// Returns the link in the trash that the alias was taken from, if any.
+pub(super) async fn claim(
+    txn: &DatabaseTransaction,
+    link: &mut Link,
+    alias: &Alias,
+    holder: Holder,
+) -> Result<Option<Link>> {
+    if !holder.gives_way() {
+        return Err(LinkError::AliasTaken.into());
+    }
+    let row = custom_url::Model {
+        domain_id: MAIN_DOMAIN,
+        fold: alias.fold(),
+        alias: alias.to_string(),
+        workspace_id: link.workspace_id,
+        link_id: Some(link.id.0),
+        position: link.aliases.len() as i64,
+    };
+    let skip = || OnConflict::new().do_nothing().to_owned();
+    if !matches!(holder, Holder::Nobody) {
+        custom_url::Entity::delete_by_id((MAIN_DOMAIN, alias.fold())).exec(txn).await?;
+        // Every spelling that the alias has had moves with it.
+        let update = address::Entity::update_many().col_expr(address::Column::LinkId, Expr::val(link.id.0));
+        update
+            .col_expr(address::Column::Retired, Expr::val(false))
+            .filter(spellings_of(alias.as_str()))
+            .exec(txn)
+            .await?;
+    }
+    let got_fold =
+        custom_url::Entity::insert(row.into_active_model()).on_conflict(skip()).exec_without_returning(txn);
+    if got_fold.await? == 0 {
+        return Err(LinkError::AliasTaken.into());
+    }
+    let spelling = address::Model::new(alias.as_str(), Some(alias.fold()), link.workspace_id, link.id.0);
+    let got_spelling =
+        address::Entity::insert(spelling.into_active_model()).on_conflict(skip()).exec_without_returning(txn);
+    if got_spelling.await? == 0 && is_a_code(txn, alias).await? {
+        return Err(LinkError::AliasTaken.into());
+    }
+    link.aliases.push(alias.to_string());
+    Ok(if let Holder::Own(trashed) = holder { Some(*trashed) } else { None })
+}
+
+/// Gives an alias up. It answers 410 until its workspace puts it on another link.
+pub(super) async fn free(txn: &DatabaseTransaction, alias: &str) -> Result<(), DbErr> {
+    set(txn, alias, custom_url::Column::LinkId, Expr::null()).await?;
+    let retire = address::Entity::update_many().col_expr(address::Column::Retired, Expr::val(true));
+    retire.filter(spellings_of(alias)).exec(txn).await.map(drop)
+}
+
+pub(super) async fn save_order(txn: &DatabaseTransaction, link: &Link) -> Result<(), DbErr> {
+    for (position, alias) in (0i64..).zip(&link.aliases) {
+        set(txn, alias, custom_url::Column::Position, Expr::val(position)).await?;
+    }
+    Ok(())
+}
+
+async fn set(
+    txn: &DatabaseTransaction,
+    alias: &str,
+    column: custom_url::Column,
+    value: Expr,
+) -> Result<(), DbErr> {
+    let update = custom_url::Entity::update_many().col_expr(column, value);
+    let update = update
+        .filter(custom_url::Column::DomainId.eq(MAIN_DOMAIN))
+        .filter(custom_url::Column::Fold.eq(fold(alias)));
+    update.exec(txn).await.map(drop)
+}
+
+fn spellings_of(alias: &str) -> sea_orm::Condition {
+    sea_orm::Condition::all()
+        .add(address::Column::Fold.eq(fold(alias)))
+        .add(address::Column::DomainId.eq(MAIN_DOMAIN))
+}

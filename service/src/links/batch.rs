@@ -1,0 +1,179 @@
+//! The one way that links are written: in a transaction that also records what happened to each.
+
+use std::collections::HashMap;
+
+use domain::Destination;
+use sea_orm::sea_query::Expr;
+use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
+use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
+
+use super::entity::{address, custom_url, link_tag, link_total, url};
+use super::link::destination_hash;
+use super::{Link, LinkId, TitleSource};
+use crate::accounts::workspaces::{self, Standing};
+use crate::events::{self, Event, Kind};
+use crate::jobs::{self, Job};
+use crate::{Pith, Time};
+
+/// The links that one transaction takes on, so that it lasts tens of milliseconds and others get a turn.
+pub(super) const BATCH_SIZE: usize = 250;
+
+pub(super) struct Batch<'a> {
+    pub pith: &'a Pith,
+    pub txn: DatabaseTransaction,
+    pub now: Time,
+    standings: HashMap<i64, Standing>,
+    events: Vec<Event>,
+    jobs: Vec<Job>,
+    /// New spellings, each of which may now outrank a looser match that the cache holds.
+    new_spellings: Vec<String>,
+    changed: Vec<i64>,
+}
+
+impl<'a> Batch<'a> {
+    /// Holds the workspaces until the end, so that what the batch reads of their links stays true.
+    pub async fn begin(pith: &'a Pith, workspace_ids: impl IntoIterator<Item = i64>) -> Result<Self, DbErr> {
+        let txn = pith.store.begin().await?;
+        let standings = workspaces::lock(&txn, workspace_ids).await?;
+        let (events, jobs, new_spellings, changed) = Default::default();
+        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, new_spellings, changed })
+    }
+
+    pub fn standing(&self, workspace_id: i64) -> Option<Standing> {
+        self.standings.get(&workspace_id).copied()
+    }
+
+    /// The workspace's oldest working link to a destination.
+    pub async fn link_to(&self, workspace_id: i64, destination: &Destination) -> Result<Option<Link>, DbErr> {
+        let select = url::Entity::find()
+            .filter(url::Column::DestinationHash.eq(destination_hash(destination)))
+            .filter(url::Column::WorkspaceId.eq(workspace_id))
+            .filter(url::Column::Destination.eq(destination.as_str()))
+            .filter(url::Column::DeletedAt.is_null())
+            .filter(url::Column::DisabledBy.is_null());
+        let rows = select.order_by_asc(url::Column::Id).limit(1).all(&self.txn).await?;
+        Ok(Link::complete(&self.txn, rows).await?.pop())
+    }
+
+    /// Adds links, each with who made it, whose addresses have been claimed.
+    pub async fn insert(&mut self, links: &[(i64, &Link)]) -> Result<(), DbErr> {
+        let rows = links.iter().map(|(_, link)| link.row().into_active_model());
+        url::Entity::insert_many(rows).exec_without_returning(&self.txn).await?;
+        let totals = links.iter().map(|(_, link)| {
+            link_total::Model { link_id: link.id.0, workspace_id: link.workspace_id, ..Default::default() }
+                .into_active_model()
+        });
+        link_total::Entity::insert_many(totals).exec_without_returning(&self.txn).await?;
+        insert_tags(&self.txn, links.iter().flat_map(|(_, link)| link.tag_rows()).collect()).await?;
+
+        for &(by, link) in links {
+            self.new_spellings.extend(link.aliases.iter().chain([&link.code]).cloned());
+            self.note(Kind::LinkCreated, Some(by), None, link);
+        }
+        Ok(())
+    }
+
+    /// Saves a changed link, whose aliases have been claimed or freed.
+    pub async fn update(&mut self, by: Option<i64>, before: &Link, after: &mut Link) -> Result<(), DbErr> {
+        if before == after {
+            return Ok(());
+        }
+        after.updated_at = self.now;
+        let (old, mut row) = (before.row().into_active_model(), after.row().into_active_model().reset_all());
+        // Columns that stay the same are left out, and with them the work on their indexes.
+        for column in <url::Column as sea_orm::Iterable>::iter() {
+            if old.get(column).into_value() == row.get(column).into_value() {
+                row.not_set(column);
+            }
+        }
+        url::Entity::update_many().set(row).filter(LinkId::rows(&[after.id])).exec(&self.txn).await?;
+        if before.tags != after.tags {
+            link_tag::Entity::delete_many()
+                .filter(link_tag::Column::LinkId.eq(after.id.0))
+                .exec(&self.txn)
+                .await?;
+            insert_tags(&self.txn, after.tag_rows().collect()).await?;
+        }
+        self.changed.push(after.id.0);
+        self.note(Kind::LinkChanged, by, Some(before), after);
+        Ok(())
+    }
+
+    /// Deletes links for good. Their addresses stay with their workspace, and answer 410.
+    pub async fn purge(&mut self, links: &[Link]) -> Result<(), DbErr> {
+        let link_ids: Vec<_> = links.iter().map(|link| link.id).collect();
+        let ids: Vec<_> = link_ids.iter().map(|id| id.0).collect();
+        url::Entity::delete_many().filter(LinkId::rows(&link_ids)).exec(&self.txn).await?;
+        link_tag::Entity::delete_many()
+            .filter(link_tag::Column::LinkId.is_in(ids.clone()))
+            .exec(&self.txn)
+            .await?;
+        link_total::Entity::delete_many()
+            .filter(link_total::Column::LinkId.is_in(ids.clone()))
+            .exec(&self.txn)
+            .await?;
+        let free = custom_url::Entity::update_many().col_expr(custom_url::Column::LinkId, Expr::null());
+        free.filter(custom_url::Column::LinkId.is_in(ids.clone())).exec(&self.txn).await?;
+        events::erase_history(&self.txn, &ids).await?;
+
+        self.events.extend(links.iter().map(|link| Event {
+            kind: Kind::LinkPurged,
+            account_id: None,
+            link: Some((link.id.0, link.workspace_id)),
+            before: None,
+            after: None,
+        }));
+        self.changed.extend(ids);
+        Ok(())
+    }
+
+    fn note(&mut self, kind: Kind, account_id: Option<i64>, before: Option<&Link>, after: &Link) {
+        let was_awaited = before
+            .is_some_and(|it| it.title_source == TitleSource::Pending && it.destination == after.destination);
+        if after.title_source == TitleSource::Pending && !was_awaited {
+            self.jobs.push(Job::fetch_title(after));
+        }
+        let link = Some((after.id.0, after.workspace_id));
+        self.events.push(Event {
+            kind,
+            account_id,
+            link,
+            before: before.map(Link::snapshot),
+            after: Some(after.snapshot()),
+        });
+    }
+
+    /// Once this returns, this node serves the changes. The others hear of them from the events.
+    pub async fn commit(self) -> Result<(), DbErr> {
+        let Self { pith, txn, now, events, jobs, new_spellings: mut spellings, changed, .. } = self;
+        if !changed.is_empty() {
+            let select = address::Entity::find().select_only().column(address::Column::Spelling);
+            spellings.extend(
+                select
+                    .filter(address::Column::LinkId.is_in(changed))
+                    .into_tuple::<String>()
+                    .all(&txn)
+                    .await?,
+            );
+        }
+        let has_jobs = !jobs.is_empty();
+        events::record(&txn, now, events).await?;
+        jobs::enqueue(&txn, now, jobs).await?;
+        txn.commit().await?;
+
+        pith.resolver.forget(&spellings);
+        if has_jobs {
+            pith.jobs_waiting.notify_one();
+        }
+        Ok(())
+    }
+}
+
+async fn insert_tags(txn: &impl ConnectionTrait, rows: Vec<link_tag::Model>) -> Result<(), DbErr> {
+    // A full batch of fully tagged links has more values than one statement can bind.
+    for rows in rows.chunks(2_000) {
+        let rows = rows.iter().cloned().map(IntoActiveModel::into_active_model);
+        link_tag::Entity::insert_many(rows).exec_without_returning(txn).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+use domain::{Alias, Destination, Tags, Title, address::fold};
+use sea_orm::{DbErr, TransactionTrait};
+
+use super::aliases::{self, Holder};
+use super::batch::Batch;
+use super::create::check_destination;
+use super::entity::url::DisabledBy;
+use super::{Link, LinkError, LinkId, TitleSource};
+use crate::access::Permission;
+use crate::{Actor, Error, Pith, Result};
+
+pub(crate) const MAX_ALIASES: usize = 100;
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Edit(Box<Edit>),
+    AddAlias(Alias),
+    RemoveAlias(String),
+    AddTags(Tags),
+    Trash,
+    Restore,
+    /// For admins, on anyone's link.
+    Disable,
+    /// For admins, on anyone's link.
+    Enable,
+}
+
+/// A field that is `None` stays as it is, and one that is `Some(None)` is cleared.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub destination: Option<Destination>,
+    pub title: Option<Option<Title>>,
+    pub tags: Option<Tags>,
+    /// The main alias. The one that it replaces goes on working.
+    pub alias: Option<Option<Alias>>,
+}
+
+impl From<Edit> for Change {
+    fn from(edit: Edit) -> Self {
+        Self::Edit(Box::new(edit))
+    }
+}
+
+pub async fn change(pith: &Pith, actor: &Actor, id: LinkId, change: Change) -> Result<Link> {
+    let is_moderation = matches!(change, Change::Disable | Change::Enable);
+    actor.require(if is_moderation { Permission::Administer } else { Permission::WriteLinks })?;
+    let (mut batch, link) = hold(pith, id, (!is_moderation).then_some(actor.workspace_id)).await?;
+    let link = apply(&mut batch, Some(actor.account_id), link, &change).await?;
+    batch.commit().await?;
+    Ok(link)
+}
+
+/// Ends the wait for a title, unless someone has typed one or changed the destination meanwhile.
+pub(crate) async fn set_fetched_title(pith: &Pith, asked: &Link, title: Option<Title>) -> Result<()> {
+    let (mut batch, before) = hold(pith, asked.id, Some(asked.workspace_id)).await?;
+    if before.title_source == TitleSource::Pending && before.destination == asked.destination {
+        let title_source = if title.is_some() { TitleSource::Page } else { TitleSource::Nowhere };
+        let mut after =
+            Link { title: title.map(|title| title.as_str().into()), title_source, ..before.clone() };
+        batch.update(None, &before, &mut after).await?;
+    }
+    Ok(batch.commit().await?)
+}
+
+/// Begins a batch on one link, which must be in `workspace_id` if that is given.
+async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> Result<(Batch<'_>, Link)> {
+    let workspace_id = match workspace_id {
+        Some(workspace_id) => workspace_id,
+        None => Link::load(pith.store.read(), &[id]).await?.pop().ok_or(Error::NotFound)?.workspace_id,
+    };
+    let batch = Batch::begin(pith, [workspace_id]).await?;
+    let link = Link::load(&batch.txn, &[id]).await?.pop().filter(|link| link.workspace_id == workspace_id);
+    Ok((batch, link.ok_or(Error::NotFound)?))
+}
+
+/// Makes one change to one link. A refusal leaves the batch as it was.
+pub(super) async fn apply(
+    batch: &mut Batch<'_>,
+    by: Option<i64>,
+    before: Link,
+    change: &Change,
+) -> Result<Link> {
+    if matches!(change, Change::Edit(_) | Change::AddAlias(_) | Change::RemoveAlias(_) | Change::AddTags(_)) {
+        if before.is_disabled() {
+            return Err(LinkError::Disabled.into());
+        }
+        if before.deleted_at.is_some() {
+            return Err(LinkError::InTrash.into());
+        }
+    }
+    let mut link = before.clone();
+    match change {
+        Change::Edit(edit) => apply_edit(batch, by, &mut link, edit).await?,
+        Change::AddAlias(alias) => _ = add_alias(batch, by, &mut link, alias).await?,
+        Change::RemoveAlias(alias) => {
+            let place = place_of(&link, alias).ok_or(Error::NotFound)?;
+            aliases::free(&batch.txn, &link.aliases.remove(place)).await?;
+        }
+        Change::AddTags(tags) => {
+            link.tags = Tags::parse(link.tags.iter().chain(tags.names()))?.names().to_vec()
+        }
+        Change::Trash => link.deleted_at = link.deleted_at.or(Some(batch.now)),
+        Change::Restore if link.deleted_at.take().is_some() => check_one_to_one(batch, &link).await?,
+        Change::Restore => {}
+        Change::Disable => link.disabled_by = Some(DisabledBy::Admin),
+        Change::Enable => link.disabled_by = None,
+    }
+    if link.aliases != before.aliases {
+        aliases::save_order(&batch.txn, &link).await?;
+    }
+    batch.update(by, &before, &mut link).await?;
+    Ok(link)
+}
+
+async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edit: &Edit) -> Result<()> {
+    let typed_title = edit.title.as_ref().map(|title| title.as_ref().map(|title| title.as_str().to_owned()));
+    match typed_title.filter(|title| *title != link.title) {
+        Some(title @ Some(_)) => (link.title, link.title_source) = (title, TitleSource::Person),
+        // Clearing your own title brings back the page's. Clearing the page's leaves none.
+        Some(None) if link.title_source == TitleSource::Person => link.await_title(batch.pith),
+        Some(None) => (link.title, link.title_source) = (None, TitleSource::Nowhere),
+        None => {}
+    }
+    if let Some(destination) =
+        edit.destination.as_ref().filter(|destination| **destination != link.destination)
+    {
+        check_destination(batch.pith, destination)?;
+        link.destination = destination.clone();
+        check_one_to_one(batch, link).await?;
+        if link.title_source != TitleSource::Person {
+            link.await_title(batch.pith);
+        }
+    }
+    if let Some(tags) = &edit.tags {
+        link.tags = tags.names().to_vec();
+    }
+    match &edit.alias {
+        Some(Some(alias)) => {
+            let place = add_alias(batch, by, link, alias).await?;
+            link.aliases[..=place].rotate_right(1);
+        }
+        Some(None) if !link.aliases.is_empty() => aliases::free(&batch.txn, &link.aliases.remove(0)).await?,
+        Some(None) | None => {}
+    }
+    Ok(())
+}
+
+async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<()> {
+    let is_taken = batch.pith.link_settings.load().one_to_one
+        && batch.link_to(link.workspace_id, &link.destination).await?.is_some();
+    if is_taken { Err(LinkError::DestinationTaken.into()) } else { Ok(()) }
+}
+
+fn place_of(link: &Link, alias: &str) -> Option<usize> {
+    let wanted = fold(alias);
+    link.aliases.iter().position(|alias| fold(alias) == wanted)
+}
+
+/// Returns the alias's place among the link's. One that the link has already takes the new spelling.
+async fn add_alias(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, alias: &Alias) -> Result<usize> {
+    let place = place_of(link, alias.as_str());
+    let holder = match place {
+        Some(place) if link.aliases[place] == alias.as_str() => return Ok(place),
+        Some(_) => Holder::Freed,
+        None if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
+        None => Holder::of(&batch.txn, link.workspace_id, alias).await?,
+    };
+    batch.pith.rules.get().check_alias(alias.as_str(), Some(link.workspace_id))?;
+    let savepoint = batch.txn.begin().await?;
+    let taken_from = aliases::claim(&savepoint, link, alias, holder).await?;
+    savepoint.commit().await?;
+    note_alias_moved(batch, by, taken_from, link).await?;
+    if let Some(place) = place {
+        link.aliases.swap_remove(place);
+    }
+    Ok(place.unwrap_or(link.aliases.len() - 1))
+}
+
+/// Records that a link in the trash has lost an alias to `taker`.
+pub(super) async fn note_alias_moved(
+    batch: &mut Batch<'_>,
+    by: Option<i64>,
+    from: Option<Link>,
+    taker: &Link,
+) -> Result<(), DbErr> {
+    let Some(before) = from else { return Ok(()) };
+    let mut after = before.clone();
+    after.aliases.retain(|alias| place_of(taker, alias).is_none());
+    batch.update(by, &before, &mut after).await
+}

@@ -1,0 +1,142 @@
+pub mod url {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "url")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub id: i64,
+        pub shard: i16,
+        pub workspace_id: i64,
+        pub domain_id: i64,
+        pub code: String,
+        pub destination: String,
+        pub destination_hash: i64,
+        pub host: Option<String>,
+        pub title: Option<String>,
+        pub title_source: TitleSource,
+        pub search_text: String,
+        pub disabled_by: Option<DisabledBy>,
+        pub created_at: crate::Time,
+        pub updated_at: crate::Time,
+        pub deleted_at: Option<crate::Time>,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    pub enum TitleSource {
+        /// There is no title, and none is being fetched.
+        Nowhere,
+        Pending,
+        Page,
+        Person,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Serialize)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    #[serde(rename_all = "snake_case")]
+    pub enum DisabledBy {
+        Admin,
+        /// Lifting the owner's ban enables the link again.
+        Ban,
+    }
+
+    no_relations!();
+}
+
+pub mod custom_url {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "custom_url")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub domain_id: i64,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub fold: String,
+        pub alias: String,
+        pub workspace_id: i64,
+        pub link_id: Option<i64>,
+        pub position: i64,
+    }
+
+    no_relations!();
+}
+
+pub mod address {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "address")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub domain_id: i64,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub spelling: String,
+        pub shard: i16,
+        /// Set for an alias, whose spellings move together.
+        pub fold: Option<String>,
+        pub workspace_id: i64,
+        pub link_id: i64,
+        pub retired: bool,
+    }
+
+    impl Model {
+        pub fn new(spelling: &str, fold: Option<String>, workspace_id: i64, link_id: i64) -> Self {
+            let (domain_id, shard) = (crate::links::MAIN_DOMAIN, domain::address::shard(spelling).into());
+            Self {
+                domain_id,
+                spelling: spelling.to_owned(),
+                shard,
+                fold,
+                workspace_id,
+                link_id,
+                retired: false,
+            }
+        }
+    }
+
+    /// The row of one spelling, naming its shard.
+    pub fn spelled(spelling: &str) -> Select<Entity> {
+        let shard = i16::from(domain::address::shard(spelling));
+        Entity::find_by_id((crate::links::MAIN_DOMAIN, spelling.to_owned())).filter(Column::Shard.eq(shard))
+    }
+
+    no_relations!();
+}
+
+pub mod link_tag {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "link_tag")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub link_id: i64,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub fold: String,
+        pub name: String,
+        pub position: i64,
+        pub workspace_id: i64,
+    }
+
+    no_relations!();
+}
+
+pub mod link_total {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, Default, DeriveEntityModel)]
+    #[sea_orm(table_name = "link_total")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub link_id: i64,
+        pub workspace_id: i64,
+        pub clicks: i64,
+        pub bot_clicks: i64,
+        pub imported_clicks: i64,
+        pub last_click_at: Option<crate::Time>,
+    }
+
+    no_relations!();
+}

@@ -1,0 +1,61 @@
+use domain::{AliasError, DestinationError, TagsError, TitleError};
+
+use crate::{Code, Error};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error(transparent)]
+    Destination(#[from] DestinationError),
+    #[error("That is already a short link of this site, and shortening it again could make a loop.")]
+    OwnLink,
+    #[error("Another of your links already leads there, and this site keeps one link per destination.")]
+    DestinationTaken,
+    #[error(transparent)]
+    Alias(#[from] AliasError),
+    #[error("That alias is taken. Choose another.")]
+    AliasTaken,
+    #[error("A link can have at most {} aliases. Remove one first.", super::MAX_ALIASES)]
+    TooManyAliases,
+    #[error(transparent)]
+    Title(#[from] TitleError),
+    #[error(transparent)]
+    Tags(#[from] TagsError),
+    #[error("This link is in the trash. Restore it first.")]
+    InTrash,
+    #[error("An admin has disabled this link, so it can’t be changed.")]
+    Disabled,
+    #[error("No free code was found. The operator can raise PITH_CODE_MAX_LENGTH or block fewer words.")]
+    NoFreeCode,
+    #[error("A request can hold at most 1,000 links. Send the rest in another.")]
+    TooManyLinks,
+}
+
+impl LinkError {
+    pub(crate) fn classify(&self) -> (Code, Option<&'static str>) {
+        match self {
+            Self::Destination(_) | Self::OwnLink => (Code::InvalidUrl, Some("url")),
+            Self::DestinationTaken => (Code::DestinationTaken, Some("url")),
+            Self::Alias(_) | Self::TooManyAliases => (Code::InvalidAlias, Some("alias")),
+            Self::AliasTaken => (Code::AliasTaken, Some("alias")),
+            Self::Title(_) => (Code::InvalidRequest, Some("title")),
+            Self::Tags(_) => (Code::InvalidRequest, Some("tags")),
+            Self::InTrash => (Code::InvalidRequest, None),
+            Self::Disabled => (Code::Forbidden, None),
+            Self::NoFreeCode => (Code::Unavailable, None),
+            Self::TooManyLinks => (Code::TooLarge, Some("links")),
+        }
+    }
+}
+
+/// Lets a door use `?` on the parsers.
+macro_rules! from_parse_errors {
+    ($($parse_error:ty),*) => {$(
+        impl From<$parse_error> for Error {
+            fn from(error: $parse_error) -> Self {
+                Self::Link(error.into())
+            }
+        }
+    )*};
+}
+
+from_parse_errors!(DestinationError, AliasError, TitleError, TagsError);

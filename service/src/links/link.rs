@@ -1,0 +1,271 @@
+//! A link as a whole, and how it maps to its tables.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+use std::str::FromStr;
+
+use domain::{Destination, address};
+use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::entity::url::{self, DisabledBy, TitleSource};
+use super::entity::{custom_url, link_tag, link_total};
+use super::{MAIN_DOMAIN, MAX_LIMIT, search};
+use crate::access::Permission::ReadLinks;
+use crate::{Actor, Error, Pith, Result, Time};
+
+/// A link's number, with its shard in the low six bits. It is never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LinkId(pub(crate) i64);
+
+impl LinkId {
+    pub(super) fn new(number: i64, code: &str) -> Self {
+        Self(number << 6 | i64::from(address::shard(code)))
+    }
+
+    fn shard(self) -> i16 {
+        (self.0 & 63) as i16
+    }
+
+    /// Picks these links' rows, naming their shards.
+    pub(crate) fn rows(ids: &[Self]) -> Condition {
+        let shards: BTreeSet<_> = ids.iter().map(|id| id.shard()).collect();
+        Condition::all()
+            .add(url::Column::Id.is_in(ids.iter().map(|id| id.0)))
+            .add(url::Column::Shard.is_in(shards))
+    }
+}
+
+impl FromStr for LinkId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse().map(Self).map_err(|_| Error::NotFound)
+    }
+}
+
+impl fmt::Display for LinkId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Active,
+    /// Its destination's domain is blocked.
+    Blocked,
+    Disabled,
+    Deleted,
+}
+
+impl Status {
+    pub const ALL: [Self; 4] = [Self::Active, Self::Blocked, Self::Disabled, Self::Deleted];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Blocked => "blocked",
+            Self::Disabled => "disabled",
+            Self::Deleted => "deleted",
+        }
+    }
+}
+
+impl FromStr for Status {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let status = Self::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(name));
+        status.ok_or_else(|| Error::invalid("status", "A status is active, blocked, disabled or deleted."))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub id: LinkId,
+    pub code: String,
+    /// The first is the main alias.
+    pub aliases: Vec<String>,
+    pub destination: Destination,
+    pub title: Option<String>,
+    pub title_source: TitleSource,
+    pub tags: Vec<String>,
+    pub clicks: i64,
+    pub bot_clicks: i64,
+    pub last_click_at: Option<Time>,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub deleted_at: Option<Time>,
+    pub(super) disabled_by: Option<DisabledBy>,
+    pub(crate) workspace_id: i64,
+}
+
+impl Link {
+    /// The main alias, or else the code.
+    pub fn address(&self) -> &str {
+        self.aliases.first().unwrap_or(&self.code)
+    }
+
+    pub fn short_url(&self, pith: &Pith) -> String {
+        pith.link_settings.load().base_url.short_url(self.address())
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.disabled_by.is_some()
+    }
+
+    pub fn status(&self, pith: &Pith) -> Status {
+        if self.deleted_at.is_some() {
+            Status::Deleted
+        } else if self.is_disabled() {
+            Status::Disabled
+        } else if pith.rules.get().check_destination(&self.destination).is_err() {
+            Status::Blocked
+        } else {
+            Status::Active
+        }
+    }
+
+    /// Drops the title, and asks for the page's own if there is a page to ask.
+    pub(super) fn await_title(&mut self, pith: &Pith) {
+        let will_fetch = pith.link_settings.load().fetch_titles && self.destination.is_web();
+        (self.title, self.title_source) =
+            (None, if will_fetch { TitleSource::Pending } else { TitleSource::Nowhere });
+    }
+
+    /// What an event says of the link.
+    pub(super) fn snapshot(&self) -> serde_json::Value {
+        json!({
+            "code": self.code,
+            "aliases": self.aliases,
+            "url": self.destination.as_str(),
+            "title": self.title,
+            "tags": self.tags,
+            "disabled_by": self.disabled_by,
+            "deleted": self.deleted_at.is_some(),
+        })
+    }
+
+    pub(super) fn row(&self) -> url::Model {
+        url::Model {
+            id: self.id.0,
+            shard: self.id.shard(),
+            workspace_id: self.workspace_id,
+            domain_id: MAIN_DOMAIN,
+            code: self.code.clone(),
+            destination: self.destination.as_str().to_owned(),
+            destination_hash: destination_hash(&self.destination),
+            host: self.destination.host(),
+            title: self.title.clone(),
+            title_source: self.title_source,
+            search_text: search::text_of(self),
+            disabled_by: self.disabled_by,
+            created_at: self.created_at,
+            updated_at: self.updated_at,
+            deleted_at: self.deleted_at,
+        }
+    }
+
+    pub(super) fn tag_rows(&self) -> impl Iterator<Item = link_tag::Model> {
+        (0..).zip(&self.tags).map(|(position, name)| link_tag::Model {
+            link_id: self.id.0,
+            fold: address::fold(name),
+            name: name.clone(),
+            position,
+            workspace_id: self.workspace_id,
+        })
+    }
+
+    pub(crate) async fn load(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<Vec<Self>, DbErr> {
+        Self::complete(db, url::Entity::find().filter(LinkId::rows(ids)).all(db).await?).await
+    }
+
+    /// Adds the aliases, tags and totals to rows of `url`, in three queries.
+    pub(super) async fn complete(
+        db: &impl ConnectionTrait,
+        rows: Vec<url::Model>,
+    ) -> Result<Vec<Self>, DbErr> {
+        let mut links = rows.into_iter().map(Self::from_row).collect::<Result<Vec<_>, _>>()?;
+        if links.is_empty() {
+            return Ok(links);
+        }
+        let place: HashMap<_, _> = links.iter().enumerate().map(|(place, link)| (link.id.0, place)).collect();
+        let ids = || place.keys().copied();
+
+        let aliases = custom_url::Entity::find().filter(custom_url::Column::LinkId.is_in(ids()));
+        for row in aliases.order_by_asc(custom_url::Column::Position).all(db).await? {
+            if let Some(link_id) = row.link_id {
+                links[place[&link_id]].aliases.push(row.alias);
+            }
+        }
+        let tags = link_tag::Entity::find().filter(link_tag::Column::LinkId.is_in(ids()));
+        for row in tags.order_by_asc(link_tag::Column::Position).all(db).await? {
+            links[place[&row.link_id]].tags.push(row.name);
+        }
+        for row in link_total::Entity::find().filter(link_total::Column::LinkId.is_in(ids())).all(db).await? {
+            let link = &mut links[place[&row.link_id]];
+            (link.clicks, link.bot_clicks, link.last_click_at) =
+                (row.clicks, row.bot_clicks, row.last_click_at);
+        }
+        Ok(links)
+    }
+
+    fn from_row(row: url::Model) -> Result<Self, DbErr> {
+        let destination =
+            Destination::stored(&row.destination).map_err(|error| DbErr::Type(error.to_string()))?;
+        Ok(Self {
+            title: row.title,
+            title_source: row.title_source,
+            disabled_by: row.disabled_by,
+            updated_at: row.updated_at,
+            deleted_at: row.deleted_at,
+            ..Self::new(LinkId(row.id), row.workspace_id, row.code, destination, row.created_at)
+        })
+    }
+
+    pub(super) fn new(
+        id: LinkId,
+        workspace_id: i64,
+        code: String,
+        destination: Destination,
+        at: Time,
+    ) -> Self {
+        Self {
+            id,
+            workspace_id,
+            code,
+            destination,
+            aliases: Vec::new(),
+            title: None,
+            title_source: TitleSource::Nowhere,
+            tags: Vec::new(),
+            clicks: 0,
+            bot_clicks: 0,
+            last_click_at: None,
+            created_at: at,
+            updated_at: at,
+            deleted_at: None,
+            disabled_by: None,
+        }
+    }
+}
+
+/// PostgreSQL can't index long text, so destinations are found by this and then compared in full.
+pub(super) fn destination_hash(destination: &Destination) -> i64 {
+    Sha256::digest(destination.as_str()).iter().take(8).fold(0, |hash, byte| hash << 8 | i64::from(*byte))
+}
+
+/// One of the actor's links, whether or not it is in the trash.
+pub async fn get(pith: &Pith, actor: &Actor, id: LinkId) -> Result<Link> {
+    get_many(pith, actor, &[id]).await?.pop().ok_or(Error::NotFound)
+}
+
+/// Those of a page of links that are the actor's.
+pub async fn get_many(pith: &Pith, actor: &Actor, ids: &[LinkId]) -> Result<Vec<Link>> {
+    actor.require(ReadLinks)?;
+    let mut links = Link::load(pith.store.read(), &ids[..ids.len().min(MAX_LIMIT as usize)]).await?;
+    links.retain(|link| link.workspace_id == actor.workspace_id);
+    Ok(links)
+}

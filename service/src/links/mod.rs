@@ -1,0 +1,33 @@
+//! Making, finding and changing links.
+//!
+//! Every write goes through a [`batch::Batch`], which records an event for each link that it touches.
+
+mod aliases;
+mod batch;
+mod change;
+mod codes;
+mod create;
+pub(crate) mod entity;
+mod error;
+mod link;
+mod list;
+mod many;
+mod queue;
+mod search;
+mod upkeep;
+
+pub use aliases::check_alias;
+pub use change::{Change, Edit, change};
+pub(crate) use change::{MAX_ALIASES, set_fetched_title};
+pub(crate) use create::check_destination;
+pub use create::{Created, MAX_BULK, NewLink, create, create_many};
+pub use entity::url::TitleSource;
+pub use error::LinkError;
+pub use link::{Link, LinkId, Status, get, get_many};
+pub use list::{Filter, Listing, MAX_LIMIT, Owned, Sort, list, list_everyones, tags};
+pub use many::{ManyChange, Selection, Tally, change_many};
+pub(crate) use queue::CreateQueue;
+pub(crate) use upkeep::{SETTLED_AT_ONCE, empty_old_trash, settle_workspace};
+
+/// The domain that the first migration makes.
+pub(crate) const MAIN_DOMAIN: i64 = 1;

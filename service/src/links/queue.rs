@@ -1,0 +1,57 @@
+//! Group commit. Links that are asked for while a transaction is under way share the next one, and
+//! with it one wait for the disk. A request on its own waits for nothing.
+
+use std::collections::VecDeque;
+
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use super::Created;
+use super::batch::BATCH_SIZE;
+use super::create::{self, Draft};
+use crate::{Error, Pith, Result};
+
+type Waiting = (Draft, oneshot::Sender<Result<Created>>);
+
+/// `Some` while a task is writing.
+#[derive(Default)]
+pub(crate) struct CreateQueue(Mutex<Option<VecDeque<Waiting>>>);
+
+/// Queues a draft at once. The future gives the answer when it is durable.
+pub(super) fn submit(pith: &Pith, draft: Result<Draft>) -> impl Future<Output = Result<Created>> + use<> {
+    let answer = draft.map(|draft| {
+        let (reply, answer) = oneshot::channel();
+        let mut queue = pith.create_queue.0.lock();
+        if queue.is_none() {
+            tokio::spawn(write_all(pith.clone()));
+        }
+        queue.get_or_insert_default().push_back((draft, reply));
+        answer
+    });
+    async { answer?.await.map_err(|_| Error::outage())? }
+}
+
+async fn write_all(pith: Pith) {
+    while let Some((drafts, replies)) = next_batch(&pith) {
+        // In a task of its own, so that even a panic fails only this batch.
+        let pith = pith.clone();
+        let outcome = tokio::spawn(async move { create::write(&pith, &drafts).await }).await;
+        let results = outcome.unwrap_or_else(|_| Err(Error::outage()));
+        let results = results.unwrap_or_else(|error| vec![Err(error); replies.len()]);
+        for (reply, result) in replies.into_iter().zip(results) {
+            let _ = reply.send(result);
+        }
+    }
+}
+
+fn next_batch(pith: &Pith) -> Option<(Vec<Draft>, Vec<oneshot::Sender<Result<Created>>>)> {
+    let mut queue = pith.create_queue.0.lock();
+    let waiting = queue.as_mut()?;
+    // A request that gave up was told that it failed.
+    waiting.retain(|(_, reply)| !reply.is_closed());
+    if waiting.is_empty() {
+        *queue = None;
+        return None;
+    }
+    Some(waiting.drain(..waiting.len().min(BATCH_SIZE)).unzip())
+}

@@ -1,0 +1,76 @@
+//! Shows admins what their lists do: to text that they try, and to the aliases that already exist.
+
+use domain::{Alias, Destination};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::ModerationError;
+use crate::access::Permission::Administer;
+use crate::accounts::workspaces;
+use crate::links::entity::custom_url::{Column, Entity};
+use crate::links::{Link, LinkId, MAIN_DOMAIN};
+use crate::paging::TABLE_ROWS;
+use crate::pith::off_thread;
+use crate::{Actor, Page, Pith, Result};
+
+/// The aliases looked at for one page of conflicts.
+const MOST_SCANNED: u64 = 20_000;
+
+/// How text would fare, for each thing that it could be. The error is the reason for a refusal.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub as_alias: Option<Result<()>>,
+    pub as_destination: Option<Result<()>>,
+}
+
+/// An existing alias that today's words would refuse.
+#[derive(Clone, Debug)]
+pub struct Conflict {
+    pub alias: String,
+    pub rule: ModerationError,
+    pub link: Link,
+    pub owner: Option<String>,
+}
+
+pub fn try_out(pith: &Pith, actor: &Actor, text: &str) -> Result<Verdict> {
+    actor.require(Administer)?;
+    let as_alias = Alias::parse(text).map(|alias| Ok(pith.rules.get().check_alias(alias.as_str(), None)?));
+    let as_destination = Destination::parse(text, &pith.link_settings().schemes)
+        .map(|destination| crate::links::check_destination(pith, &destination));
+    Ok(match (as_alias, as_destination) {
+        (Err(_), Err(error)) if text.contains(':') => {
+            Verdict { as_alias: None, as_destination: Some(Err(error.into())) }
+        }
+        (Err(error), Err(_)) => Verdict { as_alias: Some(Err(error.into())), as_destination: None },
+        (as_alias, as_destination) => {
+            Verdict { as_alias: as_alias.ok(), as_destination: as_destination.ok() }
+        }
+    })
+}
+
+/// A page may be short, or empty, and still have a cursor.
+pub async fn conflicts(pith: &Pith, actor: &Actor, cursor: Option<&str>) -> Result<Page<Conflict>> {
+    actor.require(Administer)?;
+    let after = cursor.unwrap_or_default().replace('\0', "");
+    let select = Entity::find().filter(Column::DomainId.eq(MAIN_DOMAIN)).filter(Column::Fold.gt(after));
+    let select =
+        select.filter(Column::LinkId.is_not_null()).order_by_asc(Column::Fold).limit(MOST_SCANNED + 1);
+    let scanned = Page::cut(select.all(pith.store.read()).await?, MOST_SCANNED, |row| row.fold.clone());
+
+    let rules = std::sync::Arc::clone(&pith.rules.get());
+    let refused = off_thread(move || {
+        let rows = scanned.items.into_iter();
+        let refused =
+            rows.filter_map(|row| Some((rules.check_alias(&row.alias, Some(row.workspace_id)).err()?, row)));
+        refused.take(TABLE_ROWS as usize + 1).collect()
+    });
+    let refused = Page::cut(refused.await, TABLE_ROWS, |(_, row)| row.fold.clone());
+
+    let ids: Vec<_> = refused.items.iter().filter_map(|(_, row)| row.link_id.map(LinkId)).collect();
+    let links = Link::load(pith.store.read(), &ids).await?;
+    let owners = workspaces::owners(pith, links.iter().map(|link| link.workspace_id).collect()).await?;
+    let items = refused.items.into_iter().filter_map(|(rule, row)| {
+        let link = links.iter().find(|link| Some(link.id.0) == row.link_id)?.clone();
+        Some(Conflict { alias: row.alias, rule, owner: owners.get(&link.workspace_id).cloned(), link })
+    });
+    Ok(Page { items: items.collect(), next_cursor: refused.next_cursor.or(scanned.next_cursor) })
+}

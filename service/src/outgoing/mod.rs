@@ -1,0 +1,98 @@
+//! The one client for addresses that users supply, which can't be turned on the operator's own network.
+
+mod guard;
+
+use std::net::SocketAddr;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use ipnet::IpNet;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::redirect::Policy;
+use url::Url;
+
+use guard::{Guard, Refused};
+
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+const MOST_REDIRECTS: usize = 5;
+const USER_AGENT: &str =
+    concat!("Mozilla/5.0 (compatible; PithBot/", env!("CARGO_PKG_VERSION"), "; link preview)");
+
+pub(crate) struct GuardedClient {
+    guard: Arc<Guard>,
+    /// Made on first use, since it loads the system's certificates.
+    client: OnceLock<Result<reqwest::Client, String>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FetchError {
+    /// Asking again wouldn't help.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl GuardedClient {
+    pub fn new(allowed: Vec<IpNet>) -> Self {
+        Self { guard: Arc::new(Guard { allowed }), client: OnceLock::new() }
+    }
+
+    /// The time limit covers reading the body too.
+    pub async fn get(&self, url: &Url, accept: &str) -> Result<reqwest::Response, FetchError> {
+        self.guard.check_literal(url).map_err(|refused| FetchError::Refused(refused.to_string()))?;
+        let client = self.client.get_or_init(|| self.build().map_err(|error| format!("{error:?}")));
+        let client = client.as_ref().map_err(|error| FetchError::Refused(error.clone()))?;
+        Ok(client.get(url.clone()).header("accept", accept).send().await?)
+    }
+
+    fn build(&self) -> reqwest::Result<reqwest::Client> {
+        // This fails only if it has been done already.
+        #[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but builds minutes faster")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let guard = self.guard.clone();
+        let redirects = Policy::custom(move |attempt| match guard.check_literal(attempt.url()) {
+            Err(refused) => attempt.error(refused),
+            Ok(()) => Policy::limited(MOST_REDIRECTS).redirect(attempt),
+        });
+        reqwest::Client::builder()
+            .dns_resolver(GuardedResolver(self.guard.clone()))
+            .redirect(redirects)
+            // A proxy would resolve names for us, out of the guard's sight.
+            .no_proxy()
+            .referer(false)
+            .pool_max_idle_per_host(0)
+            .timeout(TIME_LIMIT)
+            .user_agent(USER_AGENT)
+            .build()
+    }
+}
+
+impl From<reqwest::Error> for FetchError {
+    fn from(error: reqwest::Error) -> Self {
+        let is_redirect = error.is_redirect();
+        // A destination can hold a secret, and these messages are logged.
+        let error = error.without_url();
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let root = causes.last().unwrap_or(&error);
+        if is_redirect || root.is::<Refused>() {
+            Self::Refused(root.to_string())
+        } else {
+            Self::Failed(root.to_string())
+        }
+    }
+}
+
+/// The connection is made to the very addresses that were checked, so a name can't change in between.
+struct GuardedResolver(Arc<Guard>);
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let guard = self.0.clone();
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let allowed: Vec<SocketAddr> = found.filter(|address| guard.allows(address.ip())).collect();
+            if allowed.is_empty() { Err(Refused.into()) } else { Ok(Box::new(allowed.into_iter()) as Addrs) }
+        })
+    }
+}

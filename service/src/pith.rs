@@ -1,0 +1,186 @@
+use std::num::NonZeroU32;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use arc_swap::ArcSwap;
+use ipnet::IpNet;
+use parking_lot::Mutex;
+use rand::rngs::StdRng;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::instance::{self, InstanceId};
+use crate::store::Store;
+use crate::{Clock, Database, LinkSettings, OpenError, Schema, Time};
+use crate::{accounts, clicks, health, jobs, links, moderation, outgoing, resolve, titles};
+
+/// How long a stopping node goes on counting. What is left stays in the journal for the next start.
+const LAST_COUNT: Duration = Duration::from_secs(5);
+
+/// What one process is told. The settings that all share are [`LinkSettings`].
+pub struct Config {
+    pub database: Database,
+    pub data_dir: PathBuf,
+    pub cache_bytes: u64,
+    pub journal_bytes: u64,
+    pub api_rate: Option<NonZeroU32>,
+    pub fetch_allow: Vec<IpNet>,
+    pub clock: Clock,
+    /// The source of generated codes.
+    pub random: StdRng,
+}
+
+impl Config {
+    pub fn new(database: Database, data_dir: PathBuf) -> Self {
+        Self {
+            database,
+            data_dir,
+            cache_bytes: 256 << 20,
+            journal_bytes: 4096 << 20,
+            api_rate: None,
+            fetch_allow: Vec::new(),
+            clock: Clock::default(),
+            random: rand::make_rng(),
+        }
+    }
+}
+
+/// A handle on the running product, which is cheap to clone.
+#[derive(Clone)]
+pub struct Pith(Arc<Parts>);
+
+pub struct Parts {
+    pub(crate) store: Store,
+    pub(crate) clock: Clock,
+    pub(crate) random: Mutex<StdRng>,
+    pub(crate) instance_id: OnceLock<InstanceId>,
+    pub(crate) link_settings: ArcSwap<LinkSettings>,
+    pub(crate) rules: moderation::CurrentRules,
+    pub(crate) hasher: accounts::Hasher,
+    pub(crate) seen_keys: accounts::SeenKeys,
+    pub(crate) create_queue: links::CreateQueue,
+    pub(crate) resolver: resolve::Resolver,
+    pub(crate) journal: clicks::Journal,
+    pub(crate) outgoing: outgoing::GuardedClient,
+    pub(crate) titles: titles::RecentTitles,
+    pub(crate) jobs_waiting: tokio::sync::Notify,
+    pub(crate) health: health::Health,
+    stopping: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Deref for Pith {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Pith {
+    /// Touches neither disk nor network: [`open`](Self::open) does that.
+    pub fn new(config: Config) -> Self {
+        Self(Arc::new(Parts {
+            store: Store::new(config.database),
+            clock: config.clock,
+            random: Mutex::new(config.random),
+            instance_id: OnceLock::new(),
+            link_settings: ArcSwap::default(),
+            rules: Default::default(),
+            hasher: Default::default(),
+            seen_keys: accounts::SeenKeys::new(config.api_rate),
+            create_queue: Default::default(),
+            resolver: resolve::Resolver::new(config.cache_bytes),
+            journal: clicks::Journal::new(config.data_dir, config.journal_bytes),
+            outgoing: outgoing::GuardedClient::new(config.fetch_allow),
+            titles: Default::default(),
+            jobs_waiting: Default::default(),
+            health: Default::default(),
+            stopping: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        }))
+    }
+
+    /// Checks the database, and loads the link settings that the last server recorded.
+    pub async fn open(&self, schema: Schema) -> Result<(), OpenError> {
+        self.store.check_schema(schema).await?;
+        let load = async {
+            let id = instance::establish(self).await?;
+            self.instance_id.get_or_init(|| id);
+            self.use_link_settings(instance::get(self.store.read()).await?.unwrap_or_default());
+            moderation::reload_rules(self).await
+        };
+        load.await.map_err(|error| self.store.unreachable(error))
+    }
+
+    /// Makes this the only server of its data folder, until it stops.
+    pub fn claim_data_folder(&self) -> Result<(), OpenError> {
+        self.journal.claim_folder()
+    }
+
+    /// Opens the database as a server does, and starts the background work. If it fails with
+    /// [`OpenError::Unreachable`], it can be called again.
+    pub async fn start(&self, settings: LinkSettings) -> Result<(), OpenError> {
+        self.open(Schema::Upgrade).await?;
+        // A restart with the same settings needn't write, and so works on a locked or full database.
+        if *self.link_settings() != settings {
+            instance::set(self.store.write(), &settings)
+                .await
+                .map_err(|error| self.store.unreachable(error))?;
+        }
+        self.use_link_settings(settings);
+        let cursor =
+            crate::events::Cursor::now(&self.store).await.map_err(|error| self.store.unreachable(error))?;
+
+        clicks::start(self).await;
+        self.spawn(resolve::follow(self.clone(), cursor));
+        self.spawn(jobs::work(self.clone()));
+        self.health.mark_started();
+        Ok(())
+    }
+
+    /// Ends the background work, counts the last clicks and closes the database.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.tasks.close();
+        let finish = async {
+            self.tasks.wait().await;
+            clicks::finish(self).await;
+            self.store.close().await;
+        };
+        if tokio::time::timeout(LAST_COUNT, finish).await.is_err() {
+            tracing::warn!("stopping with clicks still in the journal; the next start will count them");
+        }
+        self.journal.release_folder();
+    }
+
+    pub fn now(&self) -> Time {
+        self.clock.now()
+    }
+
+    pub fn link_settings(&self) -> Arc<LinkSettings> {
+        self.link_settings.load_full()
+    }
+
+    /// For this process only.
+    pub fn use_link_settings(&self, settings: LinkSettings) {
+        self.link_settings.store(Arc::new(settings));
+    }
+
+    /// Runs background work, which is dropped at any await point when the node stops.
+    pub(crate) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+}
+
+/// Runs work that would hold up the threads that answer redirects.
+pub(crate) async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(value) => value,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        // Only a runtime that is shutting down cancels blocking work, and it is about to drop the caller.
+        Err(_) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,134 @@
+use std::fmt;
+use std::fs::{DirBuilder, OpenOptions};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use sea_orm::sqlx::pool::PoolOptions;
+use sea_orm::sqlx::postgres::PgConnectOptions;
+use sea_orm::sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sea_orm::sqlx::{self, ConnectOptions, Connection};
+use sea_orm::{SqlxPostgresConnector, SqlxSqliteConnector};
+
+use super::{OpenError, Store};
+
+/// How long to wait for a connection, and on SQLite for another process's lock.
+const PATIENCE: Duration = Duration::from_secs(5);
+const POSTGRES_CONNECTIONS: u32 = 8;
+const SQLITE_READERS: u32 = 4;
+
+/// Where the data lives. It prints without its password.
+#[derive(Clone)]
+pub enum Database {
+    Sqlite(PathBuf),
+    Postgres(Box<PgConnectOptions>),
+}
+
+impl Database {
+    pub fn in_folder(data_dir: &Path) -> Self {
+        Self::Sqlite(data_dir.join("pith.db"))
+    }
+
+    /// Makes an empty SQLite file that only its owner can read. PostgreSQL's operator makes its database.
+    pub(super) fn create(&self) -> std::io::Result<()> {
+        if let Self::Sqlite(path) = self
+            && !path.exists()
+        {
+            DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(Path::new("")))?;
+            OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Database {
+    type Err = OpenError;
+
+    fn from_str(url: &str) -> Result<Self, OpenError> {
+        let database = match url.split_once(':') {
+            Some(("postgres" | "postgresql", _)) => {
+                url.parse().ok().map(|options| Self::Postgres(Box::new(options)))
+            }
+            Some(("sqlite", _)) if !url.contains(":memory:") => url
+                .parse()
+                .ok()
+                .map(|options: SqliteConnectOptions| Self::Sqlite(options.get_filename().into())),
+            _ => None,
+        };
+        database.ok_or(OpenError::BadUrl)
+    }
+}
+
+impl fmt::Display for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(path) => std::path::absolute(path).as_ref().unwrap_or(path).display().fmt(f),
+            Self::Postgres(at) => {
+                write!(
+                    f,
+                    "postgres://{}:{}/{}",
+                    at.get_host(),
+                    at.get_port(),
+                    at.get_database().unwrap_or_default()
+                )
+            }
+        }
+    }
+}
+
+impl Store {
+    /// Connects on first use, so that a server can start while its database is away.
+    pub fn new(database: Database) -> Self {
+        let (writer, reader) = match &database {
+            Database::Sqlite(path) => {
+                let options = SqliteConnectOptions::new()
+                    .filename(path)
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full)
+                    .busy_timeout(PATIENCE)
+                    .disable_statement_logging();
+                let open = |size, options| {
+                    SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
+                };
+                (open(1, options.clone()), open(SQLITE_READERS, options.pragma("query_only", "ON")))
+            }
+            // Two pools, so that writes waiting on a lock can't use up the connections that redirects need.
+            Database::Postgres(options) => {
+                let options = options.clone().application_name("pith").disable_statement_logging();
+                let open = |options| {
+                    SqlxPostgresConnector::from_sqlx_postgres_pool(
+                        pool(POSTGRES_CONNECTIONS).connect_lazy_with(options),
+                    )
+                };
+                (open(options.clone()), open(options))
+            }
+        };
+        Self { database, writer, reader }
+    }
+
+    /// Why the database can't be reached. A pool only says that it gave up waiting.
+    pub(super) async fn probe(&self) -> Result<(), sqlx::Error> {
+        let Database::Postgres(options) = &self.database else { return Ok(()) };
+        let attempt = tokio::time::timeout(PATIENCE, options.connect()).await;
+        attempt.map_err(|_| sqlx::Error::Io(std::io::ErrorKind::TimedOut.into()))??.close().await
+    }
+}
+
+fn pool<D: sqlx::Database>(size: u32) -> PoolOptions<D> {
+    PoolOptions::<D>::new()
+        .max_connections(size)
+        .acquire_timeout(PATIENCE)
+        .test_before_acquire(false)
+        .before_acquire(
+            // A connection in steady use needs no round trip to prove that it is alive.
+            |connection, seen| {
+                Box::pin(async move {
+                    if seen.idle_for > Duration::from_secs(1) {
+                        connection.ping().await?;
+                    }
+                    Ok(true)
+                })
+            },
+        )
+}

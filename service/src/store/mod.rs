@@ -1,0 +1,50 @@
+//! The one place that knows which databases there are, and how each is opened and upgraded.
+
+mod connect;
+mod schema;
+
+use sea_orm::{DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, SqliteTransactionMode};
+use sea_orm::{TransactionOptions, TransactionTrait};
+
+pub use connect::Database;
+pub use schema::{OpenError, Schema};
+
+pub(crate) struct Store {
+    database: Database,
+    writer: DatabaseConnection,
+    reader: DatabaseConnection,
+}
+
+impl Store {
+    pub fn read(&self) -> &DatabaseConnection {
+        &self.reader
+    }
+
+    /// For a write that is a single statement.
+    pub fn write(&self) -> &DatabaseConnection {
+        &self.writer
+    }
+
+    /// On SQLite this takes the write lock at once: a transaction that read first would fail, without
+    /// waiting, whenever a command was writing too.
+    pub async fn begin(&self) -> Result<DatabaseTransaction, DbErr> {
+        let mode = Some(SqliteTransactionMode::Immediate);
+        self.writer
+            .begin_with_options(TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() })
+            .await
+    }
+
+    pub fn backend(&self) -> DbBackend {
+        self.writer.get_database_backend()
+    }
+
+    pub fn is_postgres(&self) -> bool {
+        self.backend() == DbBackend::Postgres
+    }
+
+    /// Lets SQLite fold its write-ahead log into the database file.
+    pub async fn close(&self) {
+        let _ = self.reader.close_by_ref().await;
+        let _ = self.writer.close_by_ref().await;
+    }
+}
