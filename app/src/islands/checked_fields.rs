@@ -1,0 +1,117 @@
+//! Fields that give the server's verdict before the form is sent, using the server's own parsers.
+
+use std::time::Duration;
+
+use domain::{Alias, Destination, Schemes};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+const TYPING_PAUSE: Duration = Duration::from_millis(200);
+
+/// What is said under a field: the reason for a refusal, or good news.
+type Verdict = Option<Result<&'static str, String>>;
+
+#[island]
+pub fn DestinationField(
+    value: String,
+    error: Option<String>,
+    schemes: Schemes,
+    is_first: bool,
+) -> impl IntoView {
+    let (verdict, set_verdict) = signal::<Verdict>(error.map(Err));
+    // Half an address is always wrong, so it is judged only once it is left.
+    let on_change = move |event| {
+        let text = event_target_value(&event);
+        let refusal = Destination::parse(&text, &schemes).err().filter(|_| !text.is_empty());
+        set_verdict.set(refusal.map(|error| Err(error.to_string())));
+    };
+    view! {
+        <input
+            id="url"
+            name="url"
+            value=value
+            placeholder="Paste a long link"
+            inputmode="url"
+            autocomplete="off"
+            autocapitalize="none"
+            spellcheck="false"
+            required
+            autofocus=is_first
+            aria-describedby="url-note"
+            aria-invalid=move || is_refusal(verdict)
+            on:input=move |_| set_verdict.set(None)
+            on:change=on_change
+        />
+        <Note id="url-note" verdict />
+    }
+}
+
+#[island]
+pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> impl IntoView {
+    let (verdict, set_verdict) = signal::<Verdict>(error.map(Err));
+    // An answer counts only if nothing has been typed since its question.
+    let keystrokes = StoredValue::new(0u32);
+    let on_input = move |event| {
+        keystrokes.update_value(|count| *count += 1);
+        let (text, asked_at) = (event_target_value(&event), keystrokes.get_value());
+        let is_current = move || keystrokes.get_value() == asked_at;
+        let judge = async move {
+            let answer = match Alias::parse(&text) {
+                _ if text.trim().is_empty() || !is_current() => None,
+                Err(error) => Some(Err(error.to_string())),
+                Ok(_) => alias_refusal(text)
+                    .await
+                    .ok()
+                    .map(|refusal| refusal.map_or(Ok("That alias is free."), Err)),
+            };
+            if is_current() {
+                set_verdict.set(answer);
+            }
+        };
+        let _ = set_timeout(move || spawn_local(judge), TYPING_PAUSE);
+    };
+    view! {
+        <input
+            id="alias"
+            name="alias"
+            value=value
+            placeholder=placeholder
+            autocomplete="off"
+            autocapitalize="none"
+            spellcheck="false"
+            aria-describedby="alias-note"
+            aria-invalid=move || is_refusal(verdict)
+            on:input=on_input
+        />
+        <Note id="alias-note" verdict />
+    }
+}
+
+fn is_refusal(verdict: ReadSignal<Verdict>) -> &'static str {
+    if matches!(*verdict.read(), Some(Err(_))) { "true" } else { "false" }
+}
+
+#[component]
+fn Note(id: &'static str, verdict: ReadSignal<Verdict>) -> impl IntoView {
+    let class = move || match *verdict.read() {
+        None => "note silent",
+        Some(Ok(_)) => "note good",
+        Some(Err(_)) => "note bad",
+    };
+    let text = move || {
+        verdict.get().map(|verdict| verdict.map_or_else(|refusal| refusal, String::from)).unwrap_or_default()
+    };
+    view! { <p id=id class=class aria-live="polite">{text}</p> }
+}
+
+/// Why the signed-in person can't have an alias, if they can't.
+#[server(prefix = "/app/fn", endpoint = "alias-refusal")]
+async fn alias_refusal(alias: String) -> Result<Option<String>, ServerFnError> {
+    let member = crate::web::caller().await?;
+    let check =
+        async { service::links::check_alias(&member.pith, &member.actor, &Alias::parse(&alias)?).await };
+    match check.await {
+        Err(error) if error.field().is_none() => Err(crate::web::fail(error)),
+        checked => Ok(checked.err().map(|refusal| refusal.to_string())),
+    }
+}

@@ -1,0 +1,58 @@
+use js_sys::{Date, JSON};
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, KeyboardEvent};
+
+/// What every page gains from scripts: shortcuts, times in the viewer's zone, and menus that apply at once.
+#[island]
+pub fn Comforts() -> impl IntoView {
+    Effect::new(|| {
+        window_event_listener(ev::keydown, |event| _ = shortcut(&event));
+        window_event_listener(ev::change, |event| _ = apply_choice(&event_target(&event)));
+        each("time[datetime]", |time| _ = localise(&time));
+        document().body().map(|body| body.set_attribute("data-hydrated", ""));
+    });
+}
+
+pub(super) fn each(selector: &str, mut visit: impl FnMut(HtmlElement)) {
+    if let Ok(found) = document().query_selector_all(selector) {
+        (0..found.length()).filter_map(|at| found.item(at)).for_each(|node| visit(node.unchecked_into()));
+    }
+}
+
+fn shortcut(event: &KeyboardEvent) -> Option<()> {
+    let is_typing =
+        event_target::<HtmlElement>(event).matches("input:not([type=checkbox]), textarea, select").ok()?;
+    if is_typing || event.ctrl_key() || event.meta_key() || event.alt_key() {
+        return None;
+    }
+    let (field, page) = match event.key().as_str() {
+        "/" => ("input[type=search]", "/#search"),
+        "c" => (".shorten #url", "/#url"),
+        _ => return None,
+    };
+    event.prevent_default();
+    match document().query_selector(field).ok()? {
+        Some(field) => field.unchecked_into::<HtmlElement>().focus().ok(),
+        None => window().location().set_href(page).ok(),
+    }
+}
+
+fn apply_choice(changed: &HtmlElement) -> Option<()> {
+    let form = changed.closest("form.instant").ok()?.filter(|_| changed.tag_name() == "SELECT")?;
+    form.unchecked_into::<web_sys::HtmlFormElement>().submit().ok()
+}
+
+/// An age such as "2 h ago" keeps its text, and gets the moment as its tooltip.
+fn localise(time: &HtmlElement) -> Option<()> {
+    let style = JSON::parse(r#"{"dateStyle":"medium","timeStyle":"short"}"#).ok()?;
+    let moment = Date::new(&time.get_attribute("datetime")?.into());
+    let local = String::from(moment.to_locale_string(&window().navigator().language()?, &style));
+    if time.has_attribute("title") {
+        time.set_title(&local)
+    } else {
+        time.set_text_content(Some(&local))
+    }
+    Some(())
+}

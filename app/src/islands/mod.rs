@@ -1,0 +1,16 @@
+//! The parts of a page that run in the browser too. Each improves something that already works.
+
+mod checked_fields;
+mod comforts;
+mod copy;
+mod icon;
+mod titles;
+
+#[cfg(feature = "ssr")]
+pub use {
+    checked_fields::{AliasField, DestinationField},
+    comforts::Comforts,
+    copy::CopyButton,
+    icon::{Icon, Shape},
+    titles::TitleWatcher,
+};

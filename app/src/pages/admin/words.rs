@@ -1,0 +1,109 @@
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::accounts::Email;
+use service::moderation::words::{self, Kind, ListedWord, Terms};
+
+use super::try_it;
+use crate::pages::{number, options};
+use crate::ui::{Action, Check, Field, Form, Menu, Pager, Panel, SearchBox, Table};
+use crate::web::{Member, Reply};
+
+const CONFLICTS: &str = "/app/admin/words/conflicts";
+
+pub async fn page(member: Member) -> Reply {
+    let kind = member.query.filled("kind").map(str::parse).transpose()?;
+    let page = words::list(&member.pith, &member.actor, kind, &member.query.table_query()).await?;
+    let verdict = try_it::verdict(&member)?;
+    let content = move || {
+        let kinds = options([("", "All words"), ("reserved", "Reserved"), ("blocked", "Blocked")]);
+        view! {
+            {super::tabs()}
+            {try_it::panel(verdict)}
+            <div class="pairs">{reserve_form()} {block_form()}</div>
+            <SearchBox label="Search words"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
+            <Table headings=&["Word", "Rule"] rows=page.items.into_iter().map(row).collect() empty="No words match." />
+            <Pager next_cursor=page.next_cursor />
+            <p><a href=CONFLICTS>"See the existing aliases that match a word"</a></p>
+        }
+    };
+    member.render("Words", content).await
+}
+
+fn reserve_form() -> AnyView {
+    view! {
+        <Panel title="Reserve words" about="Nobody can take a reserved word as a whole alias.">
+            <Form action="/app/admin/words/reserve">
+                <Field name="words" label="Words to reserve" kind="lines" hint="One a line, or with commas between." required=true />
+                <Field name="reserved_for" label="Except this user" kind="email" placeholder="Their email (optional)" />
+                <div class="buttons"><button class="button">"Reserve"</button></div>
+            </Form>
+        </Panel>
+    }
+    .into_any()
+}
+
+fn block_form() -> AnyView {
+    view! {
+        <Panel title="Block words" about="No new alias or generated code can contain a blocked word.">
+            <Form action="/app/admin/words/block">
+                <Field name="words" label="Words to block" kind="lines" hint="One a line, or with commas between." required=true />
+                <Check name="anywhere" label="Anywhere, even inside a longer word" />
+                <div class="buttons"><button class="button">"Block"</button></div>
+            </Form>
+        </Panel>
+    }
+    .into_any()
+}
+
+fn row(ListedWord { id, word, kind, anywhere, reserved_for, .. }: ListedWord) -> AnyView {
+    let rule = match (kind, reserved_for) {
+        (Kind::Reserved, Some(email)) => format!("Reserved for {email}"),
+        (Kind::Reserved, None) => "Reserved".into(),
+        (Kind::Blocked, _) => if anywhere { "Blocked anywhere" } else { "Blocked" }.into(),
+    };
+    view! {
+        <tr>
+            <th scope="row"><bdi>{word.clone()}</bdi></th>
+            <td>{rule}</td>
+            <td class="actions">
+                <Action to=format!("/app/admin/words/{id}/remove") label=format!("Remove {word}") class="quiet">"Remove"</Action>
+            </td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn reserve(member: Member) -> Reply {
+    let reserved_for = member
+        .form
+        .filled("reserved_for")
+        .map(Email::parse)
+        .transpose()
+        .map_err(|error| error.at("reserved_for"))?;
+    add(&member, &Terms { kind: Kind::Reserved, anywhere: false, reserved_for }).await
+}
+
+pub async fn block(member: Member) -> Reply {
+    add(
+        &member,
+        &Terms {
+            kind: Kind::Blocked,
+            anywhere: member.form.filled("anywhere").is_some(),
+            reserved_for: None,
+        },
+    )
+    .await
+}
+
+/// Goes on to the existing aliases that the words match, if there are any to decide on.
+async fn add(member: &Member, terms: &Terms) -> Reply {
+    let added = words::add_pasted(&member.pith, &member.actor, member.form.text("words"), terms).await?;
+    let conflicts = service::moderation::conflicts(&member.pith, &member.actor, None).await?;
+    let is_clear = conflicts.items.is_empty() && conflicts.next_cursor.is_none();
+    member.done_at(if is_clear { member.form_page() } else { CONFLICTS }, super::summary(added, "word")).await
+}
+
+pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
+    words::remove(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The word is removed.").await
+}

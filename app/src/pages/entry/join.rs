@@ -1,0 +1,61 @@
+use leptos::prelude::*;
+use service::accounts::{Email, join};
+
+use super::NewPassword;
+use crate::ui::{Field, Form};
+use crate::web::{Guest, Reply};
+
+pub async fn set_up_page(guest: Guest) -> Reply {
+    let token = guest.query.text("token").to_owned();
+    if !join::needs_set_up(&guest.pith).await? {
+        return guest.go("/");
+    }
+    join::check_set_up(&guest.pith, &token).await?;
+    let content = || {
+        view! {
+            <p class="muted">"This first account is the admin. It can let others in later."</p>
+            <NewAccount action="/app/setup" token />
+        }
+    };
+    guest.render("Welcome to Pith", content).await
+}
+
+pub async fn set_up(guest: Guest) -> Reply {
+    let (form, email) = (&guest.form, Email::parse(guest.form.text("email"))?);
+    guest
+        .begin_session(join::set_up(&guest.pith, form.text("token"), &email, form.text("password")).await?)
+        .await?;
+    guest.go("/")
+}
+
+pub async fn sign_up_page(guest: Guest) -> Reply {
+    let token = guest.query.text("token").to_owned();
+    join::check_sign_up(&guest.pith, &token).await?;
+    let content = || {
+        view! {
+            <NewAccount action="/app/sign-up" token />
+            <p class="muted">"Already have one? " <a href="/app/sign-in">"Sign in"</a></p>
+        }
+    };
+    guest.render("Create an account", content).await
+}
+
+pub async fn sign_up(guest: Guest) -> Reply {
+    let (form, email) = (&guest.form, Email::parse(guest.form.text("email"))?);
+    guest
+        .begin_session(join::sign_up(&guest.pith, form.text("token"), &email, form.text("password")).await?)
+        .await?;
+    guest.go("/")
+}
+
+#[component]
+fn NewAccount(action: &'static str, token: String) -> impl IntoView {
+    view! {
+        <Form action>
+            <input type="hidden" name="token" value=token />
+            <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
+            <NewPassword label="Password" />
+            <button class="button primary">"Create account"</button>
+        </Form>
+    }
+}

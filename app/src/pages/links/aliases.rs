@@ -1,0 +1,62 @@
+use axum::extract::Path;
+use domain::Alias;
+use leptos::prelude::*;
+use service::links::{self, Change, Edit, Link};
+
+use super::parts::ShortLink;
+use super::shorten::alias_field;
+use crate::ui::{Action, Form, Panel};
+use crate::web::{Member, Reply};
+
+pub fn panel(link: &Link, can_edit: bool) -> AnyView {
+    let (link, action) = (link.clone(), format!("/app/links/{}/aliases", link.id));
+    view! {
+        <Panel title="Addresses" about="All of these lead to the destination. The main one is what you copy and print.">
+            <ul class="addresses">
+                {link.aliases.iter().chain([&link.code]).map(|address| row(&link, address, can_edit)).collect_view()}
+            </ul>
+            {can_edit.then(|| view! {
+                <Form action class="beside">{alias_field("New alias", "spring-sale")} <button class="button">"Add"</button></Form>
+            })}
+        </Panel>
+    }
+    .into_any()
+}
+
+fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
+    let is_main = address == link.address();
+    let action = |verb: &str, text: &'static str| {
+        let (to, label) = (format!("/app/links/{}/aliases/{verb}", link.id), format!("{text}: {address}"));
+        view! { <Action to value=address.to_owned() label class="quiet">{text}</Action> }
+    };
+    let is_editable = can_edit && address != link.code;
+    view! {
+        <li>
+            <ShortLink address=address.to_owned() />
+            {is_main.then(|| view! { <span class="badge good">"Main"</span> })}
+            <span class="actions">
+                {(is_editable && !is_main).then(|| action("main", "Make main"))} {is_editable.then(|| action("remove", "Remove"))}
+            </span>
+        </li>
+    }
+    .into_any()
+}
+
+pub async fn add(member: Member, Path(id): Path<String>) -> Reply {
+    let alias = Alias::parse(member.form.text("alias"))?;
+    links::change(&member.pith, &member.actor, id.parse()?, Change::AddAlias(alias.clone())).await?;
+    member.done(format!("Added /{alias}.")).await
+}
+
+pub async fn make_main(member: Member, Path(id): Path<String>) -> Reply {
+    let alias = Alias::parse(member.form.text("value"))?;
+    let edit = Edit { alias: Some(Some(alias.clone())), ..Edit::default() };
+    links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
+    member.done(format!("/{alias} is now the main address.")).await
+}
+
+pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
+    let alias = member.form.text("value");
+    links::change(&member.pith, &member.actor, id.parse()?, Change::RemoveAlias(alias.into())).await?;
+    member.done(format!("Removed /{alias}. Nobody else can take it, and you can add it again.")).await
+}

@@ -1,0 +1,80 @@
+//! Tagging, deleting or restoring the ticked rows, or every match of the filter.
+
+use domain::Tags;
+use leptos::prelude::*;
+use service::links::{self, ManyChange, Selection};
+use service::{Error, Result, Time};
+
+use crate::ui::{Field, Form, count};
+use crate::web::{Member, Notice, Rendering, Reply};
+
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Verb {
+    Tag,
+    Trash,
+    Restore,
+}
+
+/// The rows' boxes belong to this form. CSS shows its buttons once any box is ticked.
+#[component]
+pub fn BulkBar(in_trash: bool) -> impl IntoView {
+    let filter =
+        Rendering::read(|page| ["q", "tag", "status"].map(|name| (name, page.query.text(name).to_owned())));
+    let everything = if filter.iter().all(|(_, value)| value.is_empty()) {
+        "Select all links"
+    } else {
+        "Select every match"
+    };
+    let buttons = move || match in_trash {
+        true => view! { <button class="button" name="verb" value="restore">"Restore"</button> }.into_any(),
+        false => view! {
+            <Field name="tags" label="Tags to add" placeholder="Tags to add" />
+            <button class="button" name="verb" value="tag">"Tag"</button>
+            <button class="button danger" name="verb" value="trash">"Delete"</button>
+        }
+        .into_any(),
+    };
+    view! {
+        <Form action="/app/links/bulk" id="bulk" class="bulk">
+            {filter.map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
+            <crate::ui::Check name="every" label=everything />
+            <div class="buttons">{buttons()}</div>
+        </Form>
+    }
+}
+
+pub async fn change(member: Member) -> Reply {
+    let form = &member.form;
+    let ids = form.all("id").map(str::parse).collect::<Result<Vec<_>>>()?;
+    let selection = match form.filled("every") {
+        Some(_) => Selection::Matching(super::listing(form)?.filter),
+        None if ids.is_empty() => return Err(Error::invalid("id", "Tick at least one link first.").into()),
+        None => Selection::These(ids),
+    };
+    let change = match form.choice("verb")? {
+        Verb::Tag => ManyChange::AddTags(Tags::parse_list(form.text("tags"))?),
+        Verb::Trash => ManyChange::Trash,
+        Verb::Restore => ManyChange::Restore,
+    };
+    apply(&member, &selection, change).await
+}
+
+pub async fn untrash(member: Member) -> Reply {
+    let at = Time(crate::pages::number(member.form.text("at"))?);
+    apply(&member, &Selection::TrashedAt(at), ManyChange::Restore).await
+}
+
+async fn apply(member: &Member, selection: &Selection, change: ManyChange) -> Reply {
+    let (done, can_undo) = match change {
+        ManyChange::AddTags(_) => ("Tagged", false),
+        ManyChange::Trash => ("Deleted", true),
+        ManyChange::Restore => ("Restored", false),
+    };
+    let tally = links::change_many(&member.pith, &member.actor, selection, change).await?;
+    let mut text = format!("{done} {}.", count(tally.changed, "link"));
+    if let Some(refusal) = tally.first_refusal {
+        text += &format!(" Skipped {}: {refusal}", count(tally.refused, "link"));
+    }
+    member.done(Notice { text, undo_trash: can_undo.then_some(tally.at) }).await
+}

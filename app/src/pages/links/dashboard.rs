@@ -1,0 +1,112 @@
+use leptos::prelude::*;
+use service::links::{self, Link, Listing, Sort, Status};
+
+use super::bulk::BulkBar;
+use super::parts::title_watcher;
+use super::row::row;
+use super::shorten::{Made, Shorten};
+use crate::pages::options;
+use crate::ui::{Menu, Pager, SearchBox};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let (pith, actor) = (&member.pith, &member.actor);
+    let listing = super::listing(&member.query)?;
+    let page = links::list(pith, actor, &listing).await?;
+    let tags = links::tags(pith, actor).await?;
+    let made_id = member.query.text("made").parse().ok();
+    let made = links::get_many(pith, actor, made_id.as_slice())
+        .await?
+        .pop()
+        .filter(|link| link.deleted_at.is_none());
+    let is_old = member.query.filled("existing").is_some();
+
+    let in_trash = listing.filter.status == Some(Status::Deleted);
+    let is_narrowed = ["q", "tag", "status", "cursor"].iter().any(|name| member.query.filled(name).is_some());
+    let is_first_visit = page.items.is_empty() && !is_narrowed && !has_trash(&member).await?;
+    let content = move || {
+        let list = match page.items.is_empty() {
+            true => nothing(is_narrowed, in_trash && listing.filter.search.is_empty()),
+            false => list(&page.items, in_trash),
+        };
+        view! {
+            <h1 class="unseen">"Links"</h1>
+            <Shorten is_first=!is_narrowed />
+            {made.clone().map(|link| view! { <Made link is_old /> })}
+            {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
+            {list}
+            <Pager next_cursor=page.next_cursor />
+            {title_watcher(page.items.iter().chain(&made))}
+        }
+    };
+    member.render(if in_trash { "Trash" } else { "Links" }, content).await
+}
+
+async fn has_trash(member: &Member) -> service::Result<bool> {
+    let mut trash = Listing { limit: Some(1), ..Listing::default() };
+    trash.filter.status = Some(Status::Deleted);
+    Ok(!links::list(&member.pith, &member.actor, &trash).await?.items.is_empty())
+}
+
+#[component]
+fn Filters(mut tags: Vec<String>, chosen_tag: Option<String>) -> impl IntoView {
+    tags.extend(chosen_tag.filter(|tag| !tags.contains(tag)));
+    let tags = (!tags.is_empty()).then(|| {
+        let options = options([("", "All tags")])
+            .into_iter()
+            .chain(tags.into_iter().map(|tag| (tag.clone(), tag)))
+            .collect();
+        view! { <Menu name="tag" label="Tag" options label_unseen=true /> }
+    });
+    let sorts = Sort::ALL.map(|sort| {
+        let label = match sort {
+            Sort::Newest => "Newest",
+            Sort::Oldest => "Oldest",
+            Sort::MostClicks => "Most clicks",
+            Sort::FewestClicks => "Fewest clicks",
+        };
+        (sort.name(), label)
+    });
+    view! {
+        <SearchBox label="Search links">
+            {tags} {status_menu()} <Menu name="sort" label="Order" options=options(sorts) label_unseen=true />
+        </SearchBox>
+    }
+}
+
+pub fn status_menu() -> impl IntoView {
+    let statuses = [
+        ("", "All links"),
+        ("active", "Active"),
+        ("blocked", "Blocked"),
+        ("disabled", "Disabled"),
+        ("deleted", "Trash"),
+    ];
+    view! { <Menu name="status" label="Status" options=options(statuses) label_unseen=true /> }
+}
+
+fn list(links: &[Link], in_trash: bool) -> AnyView {
+    view! {
+        <section class="card list" aria-label="Your links">
+            <BulkBar in_trash />
+            <ul class="rows">{links.iter().map(row).collect_view()}</ul>
+        </section>
+    }
+    .into_any()
+}
+
+fn nothing(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
+    let (heading, advice) = match (is_narrowed, is_whole_trash) {
+        (_, true) => ("The trash is empty", "A deleted link stays here for 30 days."),
+        (true, _) => ("Nothing matches", "Try fewer words, or another filter."),
+        (false, _) => ("No links yet", "Paste a long link above and press Enter."),
+    };
+    view! {
+        <div class="card empty">
+            <h2>{heading}</h2>
+            <p>{advice}</p>
+            {is_narrowed.then(|| view! { <a href="/">"Show all links"</a> })}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,116 @@
+use axum::extract::Path;
+use domain::{Destination, Tags, Title};
+use leptos::prelude::*;
+use service::links::{self, Change, Edit, Link, Status};
+
+use super::parts::{DestinationText, ShortLink, heading_of, status_badge, title_watcher};
+use super::shorten::destination_field;
+use super::{aliases, qr};
+use crate::islands::{Icon, Shape};
+use crate::ui::{Action, Age, Field, Form, Moment, Panel, grouped};
+use crate::web::{Member, Notice, Reply};
+
+pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let (title, status) = (heading_of(&link), link.status(&member.pith));
+    let can_edit = matches!(status, Status::Active | Status::Blocked);
+    let content = move || {
+        view! {
+            <a class="back" href="/"><Icon shape=Shape::Back />"All links"</a>
+            {head(&link)}
+            {why_stopped(status).map(|text| view! { <p class="banner warn">{text}</p> })}
+            {totals(&link)}
+            <div class="columns">
+                <div class="stack">{can_edit.then(|| settings(&link))} {aliases::panel(&link, can_edit)}</div>
+                {qr::panel(&link)}
+            </div>
+            {title_watcher([&link])}
+        }
+    };
+    member.render(title, content).await
+}
+
+fn head(link: &Link) -> AnyView {
+    let (action, class, shape, verb) = match link.deleted_at {
+        None => ("trash", "button danger", Shape::Trash, "Delete"),
+        Some(_) => ("restore", "button primary", Shape::Restore, "Restore"),
+    };
+    view! {
+        <header class="head">
+            <div class="about">
+                <h1 dir="auto" data-title-of=link.id.to_string()>{heading_of(link)}</h1>
+                <div class="line"><ShortLink address=link.address().to_owned() /> {status_badge(link)}</div>
+                <DestinationText destination=link.destination.clone() />
+            </div>
+            <Action to=format!("/app/links/{}/{action}", link.id) class><Icon shape />{verb}</Action>
+        </header>
+    }
+    .into_any()
+}
+
+fn why_stopped(status: Status) -> Option<&'static str> {
+    match status {
+        Status::Active => None,
+        Status::Blocked => Some(
+            "An admin has blocked this destination’s domain. The link works again if you change the destination.",
+        ),
+        Status::Disabled => Some("An admin has disabled this link. Only an admin can enable it."),
+        Status::Deleted => Some(
+            "Visitors are told that this link is gone. It leaves the trash 30 days after it was deleted.",
+        ),
+    }
+}
+
+fn totals(link: &Link) -> AnyView {
+    let last_click = link.last_click_at.map_or("None yet".into_any(), |at| view! { <Age at /> }.into_any());
+    view! {
+        <dl id="clicks" class="card totals">
+            <div><dt>"Clicks"</dt><dd class="figure">{grouped(link.clicks)}</dd></div>
+            <div><dt>"Bots and previews"</dt><dd class="figure">{grouped(link.bot_clicks)}</dd></div>
+            <div><dt>"Last click"</dt><dd>{last_click}</dd></div>
+            <div><dt>"Made"</dt><dd><Moment at=link.created_at /></dd></div>
+        </dl>
+    }
+    .into_any()
+}
+
+fn settings(link: &Link) -> AnyView {
+    let Link { id, destination, title, tags, .. } = link.clone();
+    let title = title.unwrap_or_default();
+    view! {
+        <Panel title="Settings">
+            <Form action=format!("/app/links/{id}/edit")>
+                {destination_field(destination.as_str(), false)}
+                <input type="hidden" name="title_shown" value=title.clone() />
+                <Field name="title" label="Title" value=title />
+                <Field name="tags" label="Tags" value=tags.join(", ") hint="Put commas between them." />
+                <div class="buttons"><button class="button primary">"Save"</button></div>
+            </Form>
+        </Panel>
+    }
+    .into_any()
+}
+
+pub async fn edit(member: Member, Path(id): Path<String>) -> Reply {
+    let form = &member.form;
+    // The page's title may have arrived since the form was drawn, and an untouched field mustn't clear it.
+    let is_retitled = form.text("title") != form.text("title_shown");
+    let edit = Edit {
+        destination: Some(Destination::parse(form.text("url"), &member.pith.link_settings().schemes)?),
+        title: is_retitled.then(|| Title::parse(form.text("title"))).transpose()?,
+        tags: Some(Tags::parse_list(form.text("tags"))?),
+        alias: None,
+    };
+    links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
+    member.done("Saved.").await
+}
+
+pub async fn trash(member: Member, Path(id): Path<String>) -> Reply {
+    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Trash).await?;
+    member.done(Notice { text: format!("Deleted /{}.", link.address()), undo_trash: link.deleted_at }).await
+}
+
+pub async fn restore(member: Member, Path(id): Path<String>) -> Reply {
+    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Restore).await?;
+    member.done(format!("Restored /{}.", link.address())).await
+}

@@ -1,0 +1,49 @@
+use leptos::prelude::*;
+use service::links::Link;
+
+use super::parts::{DestinationText, ShortLink, heading_of, status_badge};
+use crate::islands::{Icon, Shape};
+use crate::ui::{Action, Age, count};
+use crate::web::Rendering;
+
+pub fn row(link: &Link) -> AnyView {
+    let (id, page, address) =
+        (link.id.to_string(), format!("/app/links/{}", link.id), link.address().to_owned());
+    let is_ticked = Rendering::read(|page| {
+        page.submitted.as_ref().is_some_and(|sent| sent.fields.all("id").any(|it| it == id))
+    });
+    let (action, verb, shape) = match link.deleted_at {
+        None => (format!("{page}/trash"), "Delete", Shape::Trash),
+        Some(_) => (format!("{page}/restore"), "Restore", Shape::Restore),
+    };
+    view! {
+        <li class="link">
+            <input type="checkbox" form="bulk" name="id" value=id.clone() checked=is_ticked aria-label=format!("Select {address}") />
+            <div class="about">
+                <div class="line">
+                    <a class="title" href=page.clone() dir="auto" data-title-of=id>{heading_of(link)}</a>
+                    {status_badge(link)}
+                </div>
+                <div class="line wraps">
+                    <ShortLink address=address.clone() />
+                    <DestinationText destination=link.destination.clone() />
+                </div>
+                {(!link.tags.is_empty()).then(|| view! { <div class="tags">{link.tags.iter().map(|name| tag(name)).collect_view()}</div> })}
+            </div>
+            <div class="side">
+                <Age at=link.created_at />
+                <a class="clicks" href=format!("{page}#clicks")><Icon shape=Shape::Clicks />{count(link.clicks, "click")}</a>
+                <a class="quiet" href=format!("{page}#qr") title="QR code" aria-label=format!("QR code of {address}")>
+                    <Icon shape=Shape::Qr />
+                </a>
+                <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action>
+            </div>
+        </li>
+    }
+    .into_any()
+}
+
+fn tag(name: &str) -> AnyView {
+    let href = Rendering::read(|page| format!("/?{}", page.query.encode(&[], &[("tag", name)])));
+    view! { <a class="badge" href=href dir="auto">{name.to_owned()}</a> }.into_any()
+}

@@ -1,0 +1,79 @@
+//! The form at the head of the dashboard, and the link that it made.
+
+use domain::{Tags, Title};
+use leptos::prelude::*;
+use service::links::{self, Link, NewLink};
+
+use super::parts::{DestinationText, ShortLink, loopback_warning};
+use crate::islands::{AliasField, DestinationField, Icon, Shape};
+use crate::ui::{Check, Field, Form, typed};
+use crate::web::{Member, Rendering, Reply};
+
+pub async fn create(member: Member) -> Reply {
+    let form = &member.form;
+    let mut new = NewLink::parse(&member.pith, form.text("url"), Some(form.text("alias")))?;
+    new.title = Title::parse(form.text("title"))?;
+    new.tags = Tags::parse_list(form.text("tags"))?;
+    new.reuse = form.filled("reuse").is_some();
+    let created = links::create(&member.pith, &member.actor, new).await?;
+    member.go(&format!("/?made={}{}", created.link.id, if created.is_new { "" } else { "&existing=1" }))
+}
+
+#[component]
+pub fn Shorten(is_first: bool) -> impl IntoView {
+    let options = || {
+        let is_open = ["title", "tags", "reuse"]
+            .iter()
+            .any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
+        view! {
+            <details open=is_open>
+                <summary><Icon shape=Shape::Chevron />"More options"</summary>
+                <div class="pairs">
+                    <Field name="title" label="Title" hint="Leave it empty to use the page’s own." />
+                    <Field name="tags" label="Tags" hint="Put commas between them." />
+                    <Check name="reuse" label="Use my existing link to this destination, if I have one" />
+                </div>
+            </details>
+        }
+    };
+    view! {
+        <Form action="/app/links" class="card shorten">
+            {destination_field("", is_first)} {alias_field("Alias", "optional")}
+            <button class="button primary">"Shorten"</button>
+            {options()}
+        </Form>
+    }
+}
+
+pub fn destination_field(value: &str, is_first: bool) -> AnyView {
+    let (typed, error) = typed("url");
+    let (value, schemes) =
+        (typed.unwrap_or(value.into()), Rendering::read(|page| page.pith.link_settings().schemes.clone()));
+    view! { <div class="field wide"><label for="url">"Destination"</label><DestinationField value error schemes is_first /></div> }.into_any()
+}
+
+pub fn alias_field(label: &'static str, placeholder: &str) -> AnyView {
+    let ((value, error), placeholder) = (typed("alias"), placeholder.to_owned());
+    view! { <div class="field"><label for="alias">{label}</label><AliasField value=value.unwrap_or_default() error placeholder /></div> }
+        .into_any()
+}
+
+#[component]
+pub fn Made(link: Link, is_old: bool) -> impl IntoView {
+    let page = format!("/app/links/{}", link.id);
+    view! {
+        <section class="card made" aria-labelledby="made">
+            <div class="stack">
+                <h2 id="made">{if is_old { "You already had this link" } else { "Your link is ready" }}</h2>
+                <ShortLink address=link.address().to_owned() prominent=true />
+                <DestinationText destination=link.destination />
+                <div class="buttons">
+                    <a href=format!("{page}/qr?download=1&size=1024")>"Download the QR code"</a>
+                    <a href=page.clone()>"Edit"</a>
+                </div>
+                {loopback_warning()}
+            </div>
+            <img class="qr" src=format!("{page}/qr?format=svg") width="144" height="144" alt="The link’s QR code" />
+        </section>
+    }
+}

@@ -1,0 +1,26 @@
+//! A file per page, each with the handlers of its forms.
+
+mod account;
+mod admin;
+pub mod api_docs;
+mod entry;
+pub(crate) mod error;
+mod links;
+pub mod visitor;
+
+use crate::web::Routes;
+
+pub(crate) fn routes(routes: Routes) -> Routes {
+    [entry::routes, links::routes, account::routes, admin::routes]
+        .into_iter()
+        .fold(routes, |routes, add| add(routes))
+}
+
+/// The number in a path such as `/app/account/keys/{id}/revoke`.
+fn number(id: &str) -> service::Result<i64> {
+    id.parse().map_err(|_| service::Error::NotFound)
+}
+
+fn options<const N: usize>(options: [(&str, &str); N]) -> Vec<(String, String)> {
+    options.map(|(value, label)| (value.to_owned(), label.to_owned())).into()
+}

@@ -1,0 +1,32 @@
+use leptos::prelude::*;
+
+use crate::islands::Comforts;
+use crate::web::Assets;
+
+#[component]
+pub fn Document(title: String, assets: Assets, has_islands: bool, children: Children) -> impl IntoView {
+    let Assets { folder, has_wasm } = assets;
+    let scripts = (has_islands && has_wasm).then(|| {
+        let options =
+            LeptosOptions::builder().output_name("app").site_pkg_dir(folder.trim_start_matches('/')).build();
+        view! {
+            <AutoReload options=options.clone() />
+            <HydrationScripts options islands=true />
+        }
+    });
+    let body_class = scripts.is_some().then_some("scripted");
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <title>{format!("{title} · Pith")}</title>
+                <link rel="icon" href=format!("{folder}/icon.svg") />
+                <link rel="stylesheet" href=format!("{folder}/pith.css") />
+                {scripts}
+            </head>
+            <body class=body_class>{children()} {has_islands.then(|| view! { <Comforts /> })}</body>
+        </html>
+    }
+}

@@ -1,0 +1,174 @@
+//! What surrounds a page's own content.
+
+use leptos::prelude::*;
+use service::Actor;
+use service::clicks::Cause;
+use service::health::Warning;
+
+use super::form::{Claimed, Form};
+use super::{Action, Moment, count};
+use crate::islands::{CopyButton, Icon, Shape};
+use crate::web::{Notice, Outcome, Rendering};
+
+#[component]
+pub fn Logo() -> impl IntoView {
+    view! { <a class="logo" href="/"><span class="mark"><Icon shape=Shape::Link /></span>"Pith"</a> }
+}
+
+#[component]
+pub fn GuestFrame(title: &'static str, children: Children) -> impl IntoView {
+    let content = with_stray_refusal(children);
+    view! {
+        <main class="narrow">
+            <Logo />
+            <div class="card stack">
+                <h1>{title}</h1>
+                {content}
+            </div>
+        </main>
+    }
+}
+
+#[component]
+pub fn MemberFrame(
+    actor: Actor,
+    notice: Option<Notice>,
+    warnings: Vec<Warning>,
+    children: Children,
+) -> impl IntoView {
+    let path = Rendering::read(|page| page.path().to_owned());
+    let section =
+        ["/app/admin", "/app/account"].into_iter().find(|section| path.starts_with(section)).unwrap_or("/");
+    let tab = move |href: &'static str, name: &'static str| {
+        let is_current = href == section || (section != "/" && href.starts_with(section));
+        view! { <a href=href aria-current=is_current.then_some("true")>{name}</a> }
+    };
+    let content = with_stray_refusal(children);
+    view! {
+        <a class="skip" href="#content">"Skip to content"</a>
+        <header class="top">
+            <Logo />
+            <nav aria-label="Main">
+                {tab("/", "Links")} {actor.is_admin().then(|| tab("/app/admin/links", "Admin"))} {tab("/app/account", "Account")}
+            </nav>
+            <span class="who">{actor.email().to_owned()}</span>
+            <Action to="/app/sign-out" class="quiet">"Sign out"</Action>
+        </header>
+        <main id="content" class="stack">
+            {warnings.into_iter().map(warning).collect_view()} {notice.map(done)} {secret()} {content}
+        </main>
+    }
+}
+
+/// A refusal is shown by its form. One with no form on the page, such as a button's, goes on top.
+fn with_stray_refusal(children: Children) -> AnyView {
+    let claimed = Claimed::default();
+    provide_context(claimed.clone());
+    let content = children();
+    let stray = Rendering::read(|page| match &page.submitted.as_ref()?.outcome {
+        Outcome::Refused(error) if !claimed.get() => Some(error.to_string()),
+        _ => None,
+    });
+    view! { {stray.map(|text| view! { <p class="banner bad" role="alert">{text}</p> })} {content} }.into_any()
+}
+
+fn done(notice: Notice) -> AnyView {
+    let undo = notice.undo_trash.map(|at| {
+        view! {
+            <Form action="/app/links/untrash" class="inline">
+                <button class="quiet strong" name="at" value=at.0>"Undo"</button>
+            </Form>
+        }
+    });
+    view! { <div class="banner good" role="status"><p>{notice.text}</p>{undo}</div> }.into_any()
+}
+
+fn secret() -> Option<AnyView> {
+    let Outcome::Secret { about, secret } =
+        Rendering::read(|page| Some(page.submitted.as_ref()?.outcome.clone()))?
+    else {
+        return None;
+    };
+    let shown = view! {
+        <div class="card secret" role="status">
+            <p>{about} " " <strong>"Copy it now, since it won’t be shown again."</strong></p>
+            <code>{secret.clone()}</code>
+            <CopyButton text=secret prominent=true />
+        </div>
+    };
+    Some(shown.into_any())
+}
+
+fn warning(warning: Warning) -> AnyView {
+    let (text, at) = match &warning {
+        Warning::RefusingWrites => {
+            let text = "The database is locked or full, so nothing can be changed. Links go on redirecting, and their \
+                        clicks will be counted when it is back.";
+            return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
+        }
+        Warning::UntrustedProxy(peer) => {
+            let text = format!(
+                "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to PITH_TRUSTED_PROXIES. \
+                 Until then, all its visitors share one address and one sign-in limit."
+            );
+            (text, None)
+        }
+        Warning::ClicksLost(loss) => {
+            let clicks =
+                if loss.clicks == 0 { "Some clicks may have".into() } else { count(loss.clicks, "click") };
+            let why = match loss.cause {
+                Cause::Limit => "the journal reached its limit, PITH_JOURNAL_MB",
+                Cause::Disk => "the journal’s disk was full or failing",
+                Cause::Damage => "a journal file was damaged",
+                Cause::Foreign => "a journal file from another database or a newer release was set aside",
+            };
+            (
+                format!(
+                    "{clicks} {} uncounted because {why}. Last seen ",
+                    if loss.clicks == 0 { "gone" } else { "went" }
+                ),
+                Some(loss.last_at),
+            )
+        }
+    };
+    view! {
+        <div class="banner warn" role="status">
+            <p>{text} {at.map(|at| view! { <Moment at /> })}</p>
+            <Action to="/app/admin/dismiss-warnings" class="quiet strong">"Dismiss"</Action>
+        </div>
+    }
+    .into_any()
+}
+
+/// The heading of a section, and the links to its pages.
+#[component]
+pub fn Tabs(heading: &'static str, tabs: &'static [(&'static str, &'static str)]) -> impl IntoView {
+    let path = Rendering::read(|page| page.path().to_owned());
+    let current = tabs
+        .iter()
+        .map(|(href, _)| *href)
+        .filter(|href| path.starts_with(href))
+        .max_by_key(|href| href.len());
+    let tab = |&(href, name)| view! { <a href=href aria-current=(Some(href) == current).then_some("page")>{name}</a> };
+    view! {
+        <h1>{heading}</h1>
+        <nav class="tabs" aria-label=heading>{tabs.iter().map(tab).collect_view()}</nav>
+    }
+}
+
+#[component]
+pub fn Panel(
+    title: &'static str,
+    #[prop(optional)] about: Option<&'static str>,
+    children: Children,
+) -> impl IntoView {
+    view! {
+        <section class="card stack">
+            <header>
+                <h2>{title}</h2>
+                {about.map(|about| view! { <p class="muted">{about}</p> })}
+            </header>
+            {children()}
+        </section>
+    }
+}

@@ -1,0 +1,64 @@
+//! Lists whose search and page are in the address.
+
+use leptos::prelude::*;
+
+use crate::islands::{Icon, Shape};
+use crate::web::Rendering;
+
+/// The fields that say which list this is, as opposed to where in it we are.
+pub const FILTERS: [&str; 5] = ["q", "tag", "status", "sort", "kind"];
+
+/// A search field, and any menus beside it.
+#[component]
+pub fn SearchBox(label: &'static str, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    let (path, search) = Rendering::read(|page| (page.path().to_owned(), page.query.text("q").to_owned()));
+    view! {
+        <form class="filters instant" role="search" action=path>
+            <div class="search">
+                <Icon shape=Shape::Search />
+                <input id="search" type="search" name="q" value=search placeholder=label aria-label=label />
+            </div>
+            {children.map(|menus| menus())}
+            <button class="button unscripted">"Search"</button>
+        </form>
+    }
+}
+
+/// On a phone, each row becomes a block.
+#[component]
+pub fn Table(headings: &'static [&'static str], rows: Vec<AnyView>, empty: &'static str) -> impl IntoView {
+    if rows.is_empty() {
+        return view! { <p class="card empty">{empty}</p> }.into_any();
+    }
+    view! {
+        <table class="card">
+            <thead>
+                <tr>
+                    {headings.iter().map(|heading| view! { <th scope="col">{*heading}</th> }).collect_view()}
+                    <th scope="col"><span class="unseen">"Actions"</span></th>
+                </tr>
+            </thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Pager(next_cursor: Option<String>) -> impl IntoView {
+    let (first, next) = Rendering::read(|page| {
+        let href = |extra: &[_]| format!("{}?{}", page.path(), page.query.encode(&FILTERS, extra));
+        (
+            page.query.filled("cursor").map(|_| href(&[])),
+            next_cursor.as_deref().map(|cursor| href(&[("cursor", cursor)])),
+        )
+    });
+    (first.is_some() || next.is_some()).then(|| {
+        view! {
+            <nav class="pager" aria-label="Pages">
+                {first.map(|href| view! { <a class="button" href=href>"First page"</a> })}
+                {next.map(|href| view! { <a class="button" rel="next" href=href>"Next page" <Icon shape=Shape::Chevron /></a> })}
+            </nav>
+        }
+    })
+}

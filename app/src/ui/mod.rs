@@ -1,0 +1,13 @@
+//! The parts that pages are made of.
+
+mod document;
+mod form;
+mod frame;
+mod listing;
+mod wording;
+
+pub use document::Document;
+pub use form::{Action, Check, Field, Form, Menu, typed};
+pub use frame::{GuestFrame, Logo, MemberFrame, Panel, Tabs};
+pub use listing::{Pager, SearchBox, Table};
+pub use wording::{Age, Moment, count, grouped};

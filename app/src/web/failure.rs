@@ -1,0 +1,75 @@
+//! The one place where an error becomes an HTTP status.
+
+use std::time::Duration;
+
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use service::{Code, Error, health};
+
+use super::Site;
+
+/// A database that has frozen never answers, and a person shouldn't wait on it for ever.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
+pub type Reply = Result<Response, Failure>;
+
+/// An error on its way out. A layer further out shows it: at its form's field, or as a page of its own.
+#[derive(Clone)]
+pub struct Failure(pub Error);
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (status_of(self.0.code()), axum::Extension(self)).into_response()
+    }
+}
+
+pub fn status_of(code: Code) -> StatusCode {
+    use Code::*;
+    match code {
+        InvalidRequest | InvalidUrl | InvalidAlias | AliasReserved | AliasBlocked | DomainBlocked => {
+            StatusCode::UNPROCESSABLE_ENTITY
+        }
+        AliasTaken | DestinationTaken => StatusCode::CONFLICT,
+        Unauthorized => StatusCode::UNAUTHORIZED,
+        Forbidden => StatusCode::FORBIDDEN,
+        NotFound => StatusCode::NOT_FOUND,
+        TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
+/// Gives a response the status and headers of an error, and logs a cause that only the operator should see.
+pub fn report(error: &Error, mut response: Response) -> Response {
+    *response.status_mut() = status_of(error.code());
+    if let Error::Unavailable(cause) = error {
+        tracing::warn!(%cause, "a request failed");
+    }
+    let wait = match error {
+        Error::RateLimited(wait) => Some(wait.as_secs().max(1)),
+        _ => (error.code() == Code::Unavailable).then_some(5),
+    };
+    response.headers_mut().extend(wait.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+    response
+}
+
+/// Turns a failure that no form showed into a page.
+pub(super) async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
+    let mut response = match health::database_is_up(&site.pith) {
+        true => tokio::time::timeout(TIME_LIMIT, next.run(request)).await.ok(),
+        false => None,
+    }
+    .unwrap_or_else(|| Failure(Error::outage()).into_response());
+    match response.extensions_mut().remove() {
+        Some(Failure(error)) => report(&error, crate::pages::error::page(site.assets, &error)),
+        None => response,
+    }
+}

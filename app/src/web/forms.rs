@@ -1,0 +1,72 @@
+//! Answers a form with the page that it was sent from, so that nothing typed is lost without scripts.
+//!
+//! A form's handler only calls the service and returns. If that was refused, or made a secret to show
+//! once, the form's page is rendered again here, and its fields find what was typed in [`Submitted`].
+
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::{Method, Uri};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use service::Error;
+
+use super::failure::{Failure, report};
+use super::{Fields, MAX_BODY_BYTES};
+
+#[derive(Clone)]
+pub struct Submitted {
+    /// The path that the form was sent to.
+    pub action: String,
+    pub fields: Fields,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Refused(Error),
+    /// Kept nowhere, so it can't go through a redirect.
+    Secret {
+        about: String,
+        secret: String,
+    },
+}
+
+impl IntoResponse for Outcome {
+    fn into_response(self) -> Response {
+        axum::Extension(self).into_response()
+    }
+}
+
+pub(super) async fn answer(request: Request, next: Next) -> Result<Response, Failure> {
+    if request.method() != Method::POST {
+        return Ok(next.run(request).await);
+    }
+    let (mut head, body) = request.into_parts();
+    let body = axum::body::to_bytes(body, MAX_BODY_BYTES)
+        .await
+        .map_err(|_| Error::TooLarge { mib: MAX_BODY_BYTES >> 20 })?;
+    let fields = Fields::parse(&body);
+    head.extensions.insert(fields.clone());
+    let response = next.clone().run(Request::from_parts(head.clone(), body.into())).await;
+
+    let refusal = response.extensions().get().map(|Failure(error)| error.clone());
+    let outcome = refusal.clone().map(Outcome::Refused).or_else(|| response.extensions().get().cloned());
+    let Some(outcome) = outcome else { return Ok(response) };
+
+    let page = own_page(fields.text("page")).parse().unwrap_or_default();
+    let action = std::mem::replace(&mut head.uri, page).path().to_owned();
+    head.method = Method::GET;
+    head.extensions.insert(Submitted { action, fields, outcome });
+    let shown = next.run(Request::from_parts(head, Body::empty())).await;
+    Ok(match refusal {
+        Some(error) if shown.status().is_success() => report(&error, shown),
+        Some(_) => response,
+        None => shown,
+    })
+}
+
+/// A page to come back to, as a form or a link named it. Anything that isn't ours means the dashboard.
+pub(super) fn own_page(named: &str) -> &str {
+    let is_ours = |uri: Uri| uri.host().is_none() && (uri.path() == "/" || uri.path().starts_with("/app/"));
+    if named.is_ascii() && named.starts_with('/') && named.parse().is_ok_and(is_ours) { named } else { "/" }
+}

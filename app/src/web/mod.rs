@@ -1,0 +1,74 @@
+//! How pages meet HTTP: who is asking, how forms are answered, and how a view becomes a response.
+
+mod failure;
+mod fields;
+mod forms;
+mod render;
+mod request;
+mod same_origin;
+mod server_functions;
+mod session_store;
+mod table;
+
+use std::net::IpAddr;
+
+use axum::Router;
+use axum::middleware::{from_fn, from_fn_with_state};
+use service::Pith;
+use service::accounts::sessions;
+use tower_sessions::cookie::SameSite;
+use tower_sessions::{Expiry, SessionManagerLayer};
+
+pub(crate) use failure::Reply;
+pub use failure::{report, status_of};
+pub(crate) use fields::Fields;
+pub(crate) use forms::{Outcome, Submitted};
+pub(crate) use render::{Rendering, standalone};
+pub(crate) use request::{Guest, Member, Notice};
+pub(crate) use server_functions::{caller, fail};
+pub(crate) use table::Routes;
+
+pub const MAX_BODY_BYTES: usize = 1 << 20;
+
+#[derive(Clone)]
+pub struct Site {
+    pub pith: Pith,
+    pub assets: Assets,
+}
+
+/// Where the server offers the stylesheet, the icon and the wasm.
+#[derive(Clone, Copy)]
+pub struct Assets {
+    /// A path with no trailing slash.
+    pub folder: &'static str,
+    pub has_wasm: bool,
+}
+
+/// The visitor's address, which the server puts in each request's extensions.
+#[derive(Clone, Copy, Debug)]
+pub struct ClientIp(pub IpAddr);
+
+/// The method and path of every page, form and server function.
+pub fn routes() -> Vec<(axum::http::Method, &'static str)> {
+    table().listed
+}
+
+pub fn router(site: Site, is_https: bool) -> Router {
+    let lifetime = sessions::LIFETIME.try_into().expect("thirty days is a valid duration");
+    let sessions = SessionManagerLayer::new(session_store::Store(site.pith.clone()))
+        .with_name("pith_session")
+        .with_same_site(SameSite::Lax)
+        .with_secure(is_https)
+        .with_expiry(Expiry::OnInactivity(lifetime));
+    // The layers wrap the routing too, so that a refused form can ask for its page again.
+    Router::new()
+        .fallback_service(table().into_router().with_state(site.clone()))
+        .layer(from_fn(forms::answer))
+        .layer(sessions)
+        .layer(from_fn_with_state(site.clone(), same_origin::check))
+        .layer(from_fn_with_state(site, failure::explain))
+}
+
+fn table() -> Routes {
+    server_functions::routes(crate::pages::routes(Routes::default()))
+}

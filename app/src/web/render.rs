@@ -1,0 +1,104 @@
+//! Turns a view into a response, inside the right frame and under a strict Content-Security-Policy.
+
+use axum::body::Body;
+use axum::http::{HeaderValue, Request, header};
+use axum::response::{Html, IntoResponse, Response};
+use futures_util::StreamExt;
+use leptos::nonce::Nonce;
+use leptos::prelude::*;
+use service::{Pith, health};
+
+use super::{Assets, Fields, Guest, Member, Reply, Submitted};
+use crate::ui::{Document, GuestFrame, MemberFrame};
+
+/// What any component can learn of the request that it is part of.
+#[derive(Clone)]
+pub struct Rendering {
+    pub pith: Pith,
+    pub here: String,
+    pub query: Fields,
+    pub submitted: Option<Submitted>,
+}
+
+impl Rendering {
+    pub fn read<T>(read: impl FnOnce(&Self) -> T) -> T {
+        with_context(read).expect("every page is rendered with this context")
+    }
+
+    pub fn path(&self) -> &str {
+        self.here.split('?').next().unwrap_or_default()
+    }
+}
+
+impl Guest {
+    pub async fn render<V: IntoView + 'static>(
+        &self,
+        title: &'static str,
+        content: impl FnOnce() -> V + Send + 'static,
+    ) -> Reply {
+        let content = Box::new(move || content().into_any());
+        Ok(self
+            .respond(
+                title.into(),
+                false,
+                Box::new(move || view! { <GuestFrame title children=content /> }.into_any()),
+            )
+            .await)
+    }
+
+    async fn respond(&self, title: String, has_islands: bool, children: Children) -> Response {
+        let rendering = Rendering {
+            pith: self.pith.clone(),
+            here: self.here.clone(),
+            query: self.query.clone(),
+            submitted: self.submitted.clone(),
+        };
+        let (assets, nonce) = (self.assets, Nonce::new());
+        let policy =
+            policy(&format!("script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self';"));
+        let context = move || {
+            provide_context(rendering.clone());
+            provide_context(nonce.clone());
+        };
+        let page = move || view! { <Document title assets has_islands children /> };
+        let response = leptos_axum::handle_response_inner(
+            context,
+            page,
+            Request::new(Body::empty()),
+            |page, scripts, _| {
+                Box::pin(async { Box::pin(page.to_html_stream_in_order().chain(scripts())) as _ })
+            },
+        );
+        (policy, response.await).into_response()
+    }
+}
+
+impl Member {
+    pub async fn render<V: IntoView + 'static>(
+        &self,
+        title: impl Into<String>,
+        content: impl FnOnce() -> V + Send + 'static,
+    ) -> Reply {
+        let (actor, notice) = (self.actor.clone(), self.take_notice().await?);
+        let warnings = health::warnings(&self.pith, &actor).await?;
+        let content = Box::new(move || content().into_any());
+        let framed =
+            Box::new(move || view! { <MemberFrame actor notice warnings children=content /> }.into_any());
+        Ok(self.respond(title.into(), true, framed).await)
+    }
+}
+
+/// A page that needs no session, no database and no scripts.
+pub fn standalone(assets: Assets, title: &str, content: AnyView) -> Response {
+    let page = Owner::new().with(|| {
+        view! { <Document title=title.into() assets has_islands=false>{content}</Document> }.to_html()
+    });
+    (policy(""), Html(page)).into_response()
+}
+
+fn policy(scripts: &str) -> [(header::HeaderName, HeaderValue); 1] {
+    let policy = format!(
+        "default-src 'none'; {scripts} style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    [(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("a nonce is base64"))]
+}

@@ -1,0 +1,181 @@
+//! What a handler is given: a [`Guest`], or a [`Member`] who has signed in.
+
+use std::net::IpAddr;
+use std::ops::Deref;
+use std::time::Duration;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{Method, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::{Deserialize, Serialize};
+use service::accounts::{Proof, sessions};
+use service::{Actor, Error, Pith, Result, Time};
+use tower_sessions::Session;
+
+use super::failure::{Failure, Reply};
+use super::forms::own_page;
+use super::session_store::{DEVICE, PROOF};
+use super::{Assets, ClientIp, Fields, Site, Submitted};
+
+const NOTICE: &str = "notice";
+const SEEN: &str = "seen";
+/// How exact a session's "last seen" is. Saving it also extends the session.
+const SEEN_PRECISION: Duration = Duration::from_mins(10);
+
+/// Anyone at all.
+pub struct Guest {
+    pub pith: Pith,
+    pub ip: IpAddr,
+    pub query: Fields,
+    pub form: Fields,
+    /// The path and query asked for.
+    pub here: String,
+    pub(super) assets: Assets,
+    pub(super) submitted: Option<Submitted>,
+    user_agent: String,
+    session: Session,
+}
+
+pub struct Member {
+    pub actor: Actor,
+    guest: Guest,
+}
+
+/// What the next page says was done.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Notice {
+    pub text: String,
+    /// Offers to restore the links that were put in the trash at this moment.
+    pub undo_trash: Option<Time>,
+}
+
+impl<T: Into<String>> From<T> for Notice {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), undo_trash: None }
+    }
+}
+
+impl FromRequestParts<Site> for Guest {
+    type Rejection = Failure;
+
+    async fn from_request_parts(head: &mut Parts, site: &Site) -> Result<Self, Failure> {
+        let (Some(session), Some(ClientIp(ip))) = (head.extensions.get().cloned(), head.extensions.get())
+        else {
+            unreachable!("the server and the router's layers add these to every request")
+        };
+        Ok(Self {
+            pith: site.pith.clone(),
+            ip: *ip,
+            query: Fields::parse(head.uri.query().unwrap_or_default().as_bytes()),
+            form: head.extensions.get().cloned().unwrap_or_default(),
+            here: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+            assets: site.assets,
+            submitted: head.extensions.get().cloned(),
+            user_agent: head
+                .headers
+                .get(header::USER_AGENT)
+                .and_then(|agent| agent.to_str().ok())
+                .unwrap_or_default()
+                .into(),
+            session,
+        })
+    }
+}
+
+impl FromRequestParts<Site> for Member {
+    type Rejection = Response;
+
+    async fn from_request_parts(head: &mut Parts, site: &Site) -> Result<Self, Response> {
+        let guest = Guest::from_request_parts(head, site).await.map_err(IntoResponse::into_response)?;
+        let wanted = if head.method == Method::POST { guest.form_page() } else { &guest.here };
+        let sign_in = match wanted {
+            "/" | "/app" => "/app/sign-in".to_owned(),
+            next => format!("/app/sign-in?{}", guest.query.encode(&[], &[("next", next)])),
+        };
+        guest.identify().await.map_err(|error| match error {
+            Error::Unauthorized => Redirect::to(&sign_in).into_response(),
+            error => Failure(error).into_response(),
+        })
+    }
+}
+
+impl Guest {
+    pub async fn identify(self) -> Result<Member> {
+        let proof: Proof = self.session.get(PROOF).await.map_err(unavailable)?.ok_or(Error::Unauthorized)?;
+        let actor = sessions::authenticate(&self.pith, &proof).await?;
+        let seen: Time = self.session.get(SEEN).await.map_err(unavailable)?.unwrap_or_default();
+        if self.pith.now().since(seen) > SEEN_PRECISION {
+            self.session.insert(SEEN, self.pith.now()).await.map_err(unavailable)?;
+        }
+        Ok(Member { actor, guest: self })
+    }
+
+    /// Always with a new id, so that one which someone else planted is worth nothing.
+    pub async fn begin_session(&self, proof: Proof) -> Result<()> {
+        let device = woothee::parser::Parser::new()
+            .parse(&self.user_agent)
+            .filter(|agent| agent.os != woothee::woothee::VALUE_UNKNOWN);
+        let device =
+            device.map_or("Unknown browser".into(), |agent| format!("{} on {}", agent.name, agent.os));
+        let begin = async {
+            self.session.cycle_id().await?;
+            self.session.insert(PROOF, proof).await?;
+            self.session.insert(DEVICE, device).await?;
+            self.session.insert(SEEN, self.pith.now()).await?;
+            self.session.save().await
+        };
+        begin.await.map_err(unavailable)
+    }
+
+    pub async fn end_session(&self) -> Result<()> {
+        self.session.flush().await.map_err(unavailable)
+    }
+
+    /// The page that the form was on.
+    pub fn form_page(&self) -> &str {
+        own_page(self.form.text("page"))
+    }
+
+    /// Goes to one of our pages.
+    pub fn go(&self, page: &str) -> Reply {
+        Ok(Redirect::to(own_page(page)).into_response())
+    }
+}
+
+impl Member {
+    pub fn session_id(&self) -> String {
+        self.session.id().map(|id| id.to_string()).unwrap_or_default()
+    }
+
+    /// Goes back to the form's page, which says what was done.
+    pub async fn done(&self, notice: impl Into<Notice>) -> Reply {
+        self.done_at(self.form_page(), notice).await
+    }
+
+    pub async fn done_at(&self, page: &str, notice: impl Into<Notice>) -> Reply {
+        self.session.insert(NOTICE, notice.into()).await.map_err(unavailable)?;
+        self.go(page)
+    }
+
+    pub(super) async fn take_notice(&self) -> Result<Option<Notice>> {
+        // Removing a key marks the session as changed even if it wasn't there.
+        if self.session.get_value(NOTICE).await.map_err(unavailable)?.is_none() {
+            return Ok(None);
+        }
+        self.session.remove(NOTICE).await.map_err(unavailable)
+    }
+}
+
+impl Deref for Member {
+    type Target = Guest;
+
+    fn deref(&self) -> &Guest {
+        &self.guest
+    }
+}
+
+fn unavailable(error: tower_sessions::session::Error) -> Error {
+    tracing::warn!(%error, "a session couldn't be read or written");
+    Error::outage()
+}

@@ -1,0 +1,61 @@
+//! Keeps `tower-sessions` records in Pith's database.
+
+use std::fmt;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use service::Pith;
+use service::accounts::{Proof, sessions};
+use tower_sessions::SessionStore;
+use tower_sessions::cookie::time::OffsetDateTime;
+use tower_sessions::session::{Id, Record};
+use tower_sessions::session_store::{Error, Result};
+
+/// The keys of a session's data. Only people who have signed in have a session.
+pub(super) const PROOF: &str = "proof";
+pub(super) const DEVICE: &str = "device";
+
+#[derive(Clone)]
+pub(super) struct Store(pub Pith);
+
+#[async_trait]
+impl SessionStore for Store {
+    async fn create(&self, record: &mut Record) -> Result<()> {
+        let value = |key| record.data.get(key).cloned().unwrap_or_default();
+        let proof: Proof = serde_json::from_value(value(PROOF)).map_err(failed)?;
+        let device = serde_json::from_value(value(DEVICE)).map_err(failed)?;
+        let data = serde_json::to_string(&record.data).map_err(failed)?;
+        sessions::create(&self.0, &record.id.to_string(), &proof, device, data).await.map_err(failed)
+    }
+
+    /// All that changes in a session is a notice and when it was last seen. Neither is worth failing a
+    /// page for, while the database is locked or full.
+    async fn save(&self, record: &Record) -> Result<()> {
+        let (id, data) = (record.id.to_string(), serde_json::to_string(&record.data).map_err(failed)?);
+        let _ = tokio::time::timeout(Duration::from_secs(1), sessions::save(&self.0, &id, data)).await;
+        Ok(())
+    }
+
+    async fn load(&self, id: &Id) -> Result<Option<Record>> {
+        let Some(data) = sessions::load(&self.0, &id.to_string()).await.map_err(failed)? else {
+            return Ok(None);
+        };
+        let (data, expiry_date) =
+            (serde_json::from_str(&data).map_err(failed)?, OffsetDateTime::now_utc() + sessions::LIFETIME);
+        Ok(Some(Record { id: *id, data, expiry_date }))
+    }
+
+    async fn delete(&self, id: &Id) -> Result<()> {
+        sessions::delete(&self.0, &id.to_string()).await.map_err(failed)
+    }
+}
+
+fn failed(error: impl fmt::Debug) -> Error {
+    Error::Backend(format!("{error:?}"))
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Store")
+    }
+}

@@ -1,0 +1,37 @@
+use axum::Router;
+use axum::handler::Handler;
+use axum::http::Method;
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::{MethodRouter, get, post};
+use service::Error;
+
+use super::Site;
+use super::failure::Failure;
+
+/// A router that remembers its routes, so that the access test can prove that it tried them all.
+#[derive(Default)]
+pub struct Routes {
+    router: Router<Site>,
+    pub(super) listed: Vec<(Method, &'static str)>,
+}
+
+impl Routes {
+    pub fn page<T: 'static>(self, path: &'static str, handler: impl Handler<T, Site>) -> Self {
+        self.add(Method::GET, path, get(handler))
+    }
+
+    pub fn form<T: 'static>(self, path: &'static str, handler: impl Handler<T, Site>) -> Self {
+        self.add(Method::POST, path, post(handler))
+    }
+
+    fn add(mut self, method: Method, path: &'static str, route: MethodRouter<Site>) -> Self {
+        self.listed.push((method, path));
+        Self { router: self.router.route(path, route), ..self }
+    }
+
+    pub(super) fn into_router(self) -> Router<Site> {
+        // A refused form leaves its own address in the address bar, where it can be opened again.
+        let router = self.router.method_not_allowed_fallback(async || Redirect::to("/"));
+        router.fallback(async || Failure(Error::NotFound).into_response())
+    }
+}

@@ -1,0 +1,135 @@
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use service::links::{self, Change, Created, Filter, Listing};
+use service::qr;
+use utoipa::{IntoParams, ToSchema};
+
+use super::link_json::{Link, LinkPatch, NewLink};
+use super::problem::{Refusals, Reply};
+use super::request::{Body, Caller, Path, Query};
+
+/// Make a link
+///
+/// An existing link is returned for the same destination and alias again, with `reuse`, and on an
+/// instance that keeps one link per destination.
+#[utoipa::path(post, path = "/api/v1/links", tag = "Links", operation_id = "create_link", request_body = NewLink, responses(
+    (status = 201, body = Link, description = "The new link."),
+    (status = 200, body = Link, description = "An existing link."),
+    Refusals
+))]
+pub async fn create(
+    Caller { pith, actor }: Caller,
+    Body(new): Body<NewLink>,
+) -> Reply<(StatusCode, Json<Link>)> {
+    let created = links::create(&pith, &actor, new.parse(&pith)?).await?;
+    Ok((status_of(&created), Json(Link::new(&pith, created.link))))
+}
+
+pub fn status_of(created: &Created) -> StatusCode {
+    if created.is_new { StatusCode::CREATED } else { StatusCode::OK }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ListQuery {
+    /// Words in any order, or a short link.
+    q: Option<String>,
+    tag: Option<String>,
+    /// `active`, `blocked`, `disabled` or `deleted`. By default, all but `deleted`.
+    status: Option<String>,
+    /// `created_at` or `clicks`, with `-` in front for descending. By default, `-created_at`.
+    sort: Option<String>,
+    /// From 1 to 200. By default, 50.
+    limit: Option<u64>,
+    /// The `next_cursor` of the page before.
+    cursor: Option<String>,
+}
+
+/// A page of links.
+#[derive(Serialize, ToSchema)]
+pub struct LinkPage {
+    items: Vec<Link>,
+    /// `null` on the last page.
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+/// List and search your links
+#[utoipa::path(get, path = "/api/v1/links", tag = "Links", operation_id = "list_links", params(ListQuery), responses(
+    (status = 200, body = LinkPage, description = "The links that match."),
+    Refusals
+))]
+pub async fn list(Caller { pith, actor }: Caller, Query(query): Query<ListQuery>) -> Reply<Json<LinkPage>> {
+    let ListQuery { q, tag, status, sort, limit, cursor } = query;
+    let filter =
+        Filter { search: q.unwrap_or_default(), tag, status: status.map(|name| name.parse()).transpose()? };
+    let sort = sort.map(|name| name.parse()).transpose()?.unwrap_or_default();
+    let page = links::list(&pith, &actor, &Listing { filter, sort, limit, cursor }).await?;
+    Ok(Json(LinkPage {
+        items: page.items.into_iter().map(|link| Link::new(&pith, link)).collect(),
+        next_cursor: page.next_cursor,
+    }))
+}
+
+/// Get a link
+#[utoipa::path(get, path = "/api/v1/links/{id}", tag = "Links", operation_id = "get_link", params(("id" = String, Path)), responses(
+    (status = 200, body = Link, description = "The link, even if it is in the trash."),
+    Refusals
+))]
+pub async fn get(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {
+    Ok(Json(Link::new(&pith, links::get(&pith, &actor, id.parse()?).await?)))
+}
+
+/// Change a link
+#[utoipa::path(patch, path = "/api/v1/links/{id}", tag = "Links", operation_id = "edit_link", params(("id" = String, Path)),
+    request_body = LinkPatch, responses((status = 200, body = Link, description = "The changed link."), Refusals)
+)]
+pub async fn edit(caller: Caller, Path(id): Path<String>, Body(patch): Body<LinkPatch>) -> Reply<Json<Link>> {
+    change(&caller, &id, patch.parse(&caller.pith)?.into()).await
+}
+
+/// Delete a link
+///
+/// It answers 410 at once, and can be restored for 30 days.
+#[utoipa::path(delete, path = "/api/v1/links/{id}", tag = "Links", operation_id = "delete_link", params(("id" = String, Path)),
+    responses((status = 204, description = "The link is in the trash."), Refusals)
+)]
+pub async fn trash(caller: Caller, Path(id): Path<String>) -> Reply<StatusCode> {
+    change(&caller, &id, Change::Trash).await.map(|_| StatusCode::NO_CONTENT)
+}
+
+/// Restore a link from the trash
+#[utoipa::path(post, path = "/api/v1/links/{id}/restore", tag = "Links", operation_id = "restore_link", params(("id" = String, Path)),
+    responses((status = 200, body = Link, description = "The restored link."), Refusals)
+)]
+pub async fn restore(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {
+    change(&caller, &id, Change::Restore).await
+}
+
+pub async fn change(Caller { pith, actor }: &Caller, id: &str, change: Change) -> Reply<Json<Link>> {
+    Ok(Json(Link::new(pith, links::change(pith, actor, id.parse()?, change).await?)))
+}
+
+/// Get a link's QR code
+///
+/// It holds the `short_url`, followed by `?qr=1` to mark the visit as a scan.
+#[utoipa::path(get, path = "/api/v1/links/{id}/qr", tag = "Links", operation_id = "get_qr_code",
+    params(
+        ("id" = String, Path),
+        ("format" = Option<String>, Query, description = "`png` (the default) or `svg`."),
+        ("size" = Option<u32>, Query, description = "The width in pixels, from 64 to 4096. By default, 512."),
+        ("ecc" = Option<String>, Query, description = "The error correction: `L`, `M` (the default), `Q` or `H`."),
+    ),
+    responses((status = 200, description = "The image.", content(("image/png"), ("image/svg+xml"))), Refusals)
+)]
+pub async fn qr(
+    Caller { pith, actor }: Caller,
+    Path(id): Path<String>,
+    Query(options): Query<qr::Options>,
+) -> Reply<impl IntoResponse> {
+    let image = qr::image(&pith, &actor, id.parse()?, options).await?;
+    Ok(([(header::CONTENT_TYPE, image.media_type)], image.bytes))
+}

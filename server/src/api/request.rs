@@ -1,0 +1,115 @@
+//! Extractors whose refusals are problem documents that name the field at fault.
+
+use std::fmt::Display;
+
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use service::accounts::keys;
+use service::{Actor, Error, Pith, health};
+
+use super::problem::Refusal;
+
+/// Whoever the request's API key speaks for.
+pub struct Caller {
+    pub pith: Pith,
+    pub actor: Actor,
+}
+
+impl FromRequestParts<Pith> for Caller {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Result<Self, Refusal> {
+        let key = bearer(&head.headers)?;
+        if !health::database_is_up(pith) {
+            return Err(Error::outage().into());
+        }
+        Ok(Self { pith: pith.clone(), actor: keys::authenticate(pith, key).await? })
+    }
+}
+
+pub fn bearer(headers: &HeaderMap) -> Result<&str, Error> {
+    let credentials =
+        headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    credentials
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, key)| key.trim())
+        .ok_or(Error::Unauthorized)
+}
+
+/// A JSON body of at most `MIB` mebibytes. Its `Content-Type` isn't looked at, since `curl -d` gets it wrong.
+pub struct Body<T, const MIB: usize = 1>(pub T);
+
+impl<T: DeserializeOwned, const MIB: usize> FromRequest<Pith> for Body<T, MIB> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &Pith) -> Result<Self, Refusal> {
+        let bytes = axum::body::to_bytes(request.into_body(), MIB << 20)
+            .await
+            .map_err(|_| Error::TooLarge { mib: MIB })?;
+        from_json(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map(Self)
+    }
+}
+
+pub fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Refusal> {
+    let not_json = |error: &dyn Display| {
+        Refusal::unreadable(StatusCode::BAD_REQUEST, None, format!("The body isn’t JSON: {error}."))
+    };
+    let mut json = serde_json::Deserializer::from_slice(bytes);
+    let value = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        if error.inner().is_data() { wrong_shape(&error) } else { not_json(error.inner()) }
+    })?;
+    json.end().map(|()| value).map_err(|error| not_json(&error))
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequestParts<Pith> for Query<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(head: &mut Parts, _: &Pith) -> Result<Self, Refusal> {
+        // `?tag=&limit=` is how a template asks for the defaults.
+        let filled: Vec<_> = head
+            .uri
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .filter(|pair| pair.split_once('=').is_none_or(|it| !it.1.is_empty()))
+            .collect();
+        let query = filled.join("&");
+        let fields = serde_html_form::Deserializer::from_bytes(query.as_bytes());
+        serde_path_to_error::deserialize(fields).map(Self).map_err(|error| wrong_shape(&error))
+    }
+}
+
+/// A path that can't be read names nothing that exists.
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Send> FromRequestParts<Pith> for Path<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Result<Self, Refusal> {
+        Ok(Self(axum::extract::Path::from_request_parts(head, pith).await.map_err(|_| Error::NotFound)?.0))
+    }
+}
+
+fn wrong_shape(error: &serde_path_to_error::Error<impl Display>) -> Refusal {
+    // Serde's message quotes the value, which can be as long as the request.
+    let message: String = error.inner().to_string().chars().take(300).collect();
+    let missing =
+        message.strip_prefix("missing field `").and_then(|rest| rest.split('`').next()).map(String::from);
+    let field = missing
+        .or_else(|| error.path().iter().next().map(|first| first.to_string().chars().take(100).collect()));
+    Refusal::unreadable(
+        StatusCode::UNPROCESSABLE_ENTITY,
+        field,
+        format!("The request doesn’t fit this route: {message}."),
+    )
+}
+
+/// Tells a field that is `null`, which clears, from one that is absent, which stays.
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}

@@ -1,0 +1,30 @@
+use anyhow::Result;
+use service::accounts::{Email, keys, operator};
+use service::{Operator, Schema};
+
+use crate::settings::Storage;
+
+#[derive(clap::Subcommand)]
+pub enum Key {
+    /// Make a key for a user and print it; it can't be shown again
+    Add {
+        email: String,
+        /// read, write, admin or metrics
+        #[arg(long, default_value = "write")]
+        scope: String,
+        /// What the key is called on its owner's account page
+        #[arg(long, default_value = "Command line")]
+        name: String,
+    },
+}
+
+impl Key {
+    pub async fn run(self, storage: &Storage) -> Result<()> {
+        let Self::Add { email, scope, name } = self;
+        super::with_database(storage, Schema::Require, async |pith| {
+            let owner = operator::act_as(pith, Operator, &Email::parse(&email)?).await?;
+            Ok(keys::create(pith, &owner, &name, scope.parse()?).await?)
+        })
+        .await
+    }
+}

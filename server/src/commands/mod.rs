@@ -1,0 +1,67 @@
+//! The command line: a file per command.
+
+mod key;
+mod migrate;
+mod serve;
+mod shorten;
+mod user;
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use service::{Pith, Schema};
+
+use crate::settings::Storage;
+
+/// A self-hosted URL shortener
+#[derive(Parser)]
+#[command(name = "pith", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server, creating or upgrading the database first
+    Serve(Box<serve::Serve>),
+    /// Create or upgrade the database, and stop
+    Migrate,
+    /// Add users and set their passwords
+    #[command(subcommand)]
+    User(user::User),
+    /// Make API keys
+    #[command(subcommand)]
+    Key(key::Key),
+    /// Make a short link and print it
+    Shorten(Box<shorten::Shorten>),
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<()> {
+        let storage = &self.storage;
+        match self.command {
+            Command::Serve(serve) => serve.run(storage).await,
+            Command::Migrate => migrate::run(storage).await,
+            Command::User(user) => user.run(storage).await,
+            Command::Key(key) => key.run(storage).await,
+            Command::Shorten(shorten) => shorten.run(storage).await,
+        }
+    }
+}
+
+/// Opens the database for one piece of work, and prints the line that it returns.
+async fn with_database(
+    storage: &Storage,
+    schema: Schema,
+    work: impl AsyncFnOnce(&Pith) -> Result<String>,
+) -> Result<()> {
+    let pith = Pith::new(storage.config()?);
+    pith.open(schema).await?;
+    let line = work(&pith).await;
+    pith.stop().await;
+    Ok(writeln!(std::io::stdout(), "{}", line?)?)
+}

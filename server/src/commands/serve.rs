@@ -1,0 +1,92 @@
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use service::accounts::join;
+use service::{LinkSettings, OpenError, Operator, Pith};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::settings::{self, Links, Server, Storage};
+use crate::{http, logging};
+
+/// Early visitors wait this long for the database to open, and then are told to try again.
+const HOLD_VISITORS: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub struct Serve {
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    links: Links,
+}
+
+impl Serve {
+    pub async fn run(self, storage: &Storage) -> Result<()> {
+        let Self { server, links } = self;
+        logging::start(server.log, server.log_format);
+        let (mut terminate, mut interrupt) =
+            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+
+        let pith = Pith::new(server.config(storage)?);
+        pith.claim_data_folder()?;
+        let listener = TcpListener::bind(&server.listen)
+            .await
+            .with_context(|| format!("can't listen on {}", server.listen))?;
+        let local_url = settings::local_url(listener.local_addr()?)?;
+        let settings =
+            links.over(&LinkSettings { base_url: local_url.clone(), ..LinkSettings::default() })?;
+        pith.use_link_settings(settings.clone());
+
+        let (opened, stop) = (CancellationToken::new(), CancellationToken::new());
+        let serving = tokio::spawn({
+            let (opened, serve) =
+                (opened.clone(), http::serve(listener, pith.clone(), server.http(), stop.clone()));
+            async move {
+                opened.run_until_cancelled(sleep(HOLD_VISITORS)).await;
+                println!("Pith is running at {local_url}");
+                serve.await;
+            }
+        });
+        let running = pin!(async {
+            start(&pith, settings).await?;
+            let set_up_link = join::set_up_link(&pith, Operator).await;
+            opened.cancel();
+            match set_up_link {
+                Ok(Some(link)) => println!("Create the admin account at {link}"),
+                Ok(None) => {}
+                Err(error) => tracing::error!(?error, "can't make the set-up link; restart to try again"),
+            }
+            std::future::pending().await
+        });
+        tokio::select! {
+            fatal = running => return fatal,
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+
+        tracing::info!("stopping");
+        stop.cancel();
+        serving.await?;
+        pith.stop().await;
+        Ok(())
+    }
+}
+
+/// Keeps trying for as long as the database is merely away.
+async fn start(pith: &Pith, settings: LinkSettings) -> Result<(), OpenError> {
+    let mut last_reason = String::new();
+    loop {
+        match pith.start(settings.clone()).await {
+            Err(error @ OpenError::Unreachable(..)) if error.to_string() != last_reason => {
+                last_reason = error.to_string();
+                tracing::error!("{error}; trying again until it answers");
+            }
+            Err(OpenError::Unreachable(..)) => {}
+            started_or_fatal => return started_or_fatal,
+        }
+        sleep(Duration::from_millis(500)).await;
+    }
+}

@@ -1,0 +1,32 @@
+use anyhow::Result;
+use service::accounts::{Email, operator};
+use service::links::{self, NewLink};
+use service::{Operator, Schema};
+
+use crate::settings::{Links, Storage};
+
+#[derive(clap::Args)]
+pub struct Shorten {
+    /// Where the link leads
+    url: String,
+    /// Whose link it is
+    #[arg(long, value_name = "EMAIL")]
+    user: String,
+    /// An address of your choosing, beside the generated code
+    #[arg(long)]
+    alias: Option<String>,
+    #[command(flatten)]
+    links: Links,
+}
+
+impl Shorten {
+    pub async fn run(self, storage: &Storage) -> Result<()> {
+        super::with_database(storage, Schema::Require, async |pith| {
+            pith.use_link_settings(self.links.over(&pith.link_settings())?);
+            let owner = operator::act_as(pith, Operator, &Email::parse(&self.user)?).await?;
+            let new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
+            Ok(links::create(pith, &owner, new).await?.link.short_url(pith))
+        })
+        .await
+    }
+}

@@ -1,0 +1,96 @@
+//! What Prometheus is told.
+
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use prometheus_client::encoding::text;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use service::health::Readings;
+
+const DOORS: [&str; 3] = ["visitor", "api", "page"];
+const CLASSES: [&str; 4] = ["2xx", "3xx", "4xx", "5xx"];
+
+#[derive(Clone, Copy)]
+pub enum Door {
+    Visitor,
+    Api,
+    Page,
+}
+
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+
+pub struct Traffic {
+    requests: Family<Labels<2>, Counter>,
+    latency: Family<Labels<1>, Histogram>,
+    /// The families' members by door, so that counting a redirect hashes nothing.
+    members: [([Counter; CLASSES.len()], Histogram); DOORS.len()],
+}
+
+impl Default for Traffic {
+    fn default() -> Self {
+        let requests = Family::default();
+        let latency: Family<_, _> =
+            Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.0001, 4.0, 9)));
+        let members = DOORS.map(|door| {
+            let by_class =
+                CLASSES.map(|class| requests.get_or_create_owned(&[("door", door), ("status", class)]));
+            (by_class, latency.get_or_create_owned(&[("door", door)]))
+        });
+        Self { requests, latency, members }
+    }
+}
+
+impl Traffic {
+    pub fn observe(&self, door: Door, status: StatusCode, took: Duration) {
+        let (by_class, latency) = &self.members[door as usize];
+        by_class[usize::from(status.as_u16() / 100).clamp(2, 5) - 2].inc();
+        latency.observe(took.as_secs_f64());
+    }
+
+    pub fn render(&self, Readings { database_up, cache, journal, jobs_due }: Readings) -> String {
+        let mut registry = Registry::with_prefix("pith");
+        registry.register("requests", "Requests answered", self.requests.clone());
+        registry.register(
+            "request_duration_seconds",
+            "Time from a request's headers to its answer",
+            self.latency.clone(),
+        );
+
+        let lost = Family::<[(&str, String); 1], Counter>::default();
+        for (cause, clicks) in journal.lost {
+            lost.get_or_create(&[("cause", cause.name())]).inc_by(clicks);
+        }
+        registry.register("clicks_lost", "Clicks that couldn't be kept", lost);
+        for (name, help, count) in [
+            ("clicks_journalled", "Clicks written to the journal", journal.clicks),
+            ("cache_hits", "Addresses answered from memory", cache.hits),
+            ("cache_misses", "Addresses that weren't in memory", cache.misses),
+            ("cache_lookups", "Misses that were looked up in the database", cache.lookups),
+        ] {
+            registry.register(name, help, ConstCounter::new(count));
+        }
+        let gauges = [
+            ("database_up", "Whether the database is answering", f64::from(u8::from(database_up))),
+            ("cache_entries", "Addresses in memory", cache.entries as f64),
+            ("cache_bytes", "Memory that cached addresses count for", cache.bytes as f64),
+            ("journal_backlog_bytes", "Journal that is still to be counted", journal.backlog_bytes as f64),
+            (
+                "journal_backlog_age_seconds",
+                "How long counting has been behind",
+                journal.backlog_age.as_secs_f64(),
+            ),
+        ];
+        for (name, help, value) in
+            gauges.into_iter().chain(jobs_due.map(|due| ("jobs_due", "Jobs waiting to run", due as f64)))
+        {
+            registry.register(name, help, ConstGauge::new(value));
+        }
+        let mut page = String::new();
+        text::encode(&mut page, &registry).expect("a string takes any write");
+        page
+    }
+}

@@ -1,0 +1,61 @@
+//! The HTTP server. A visitor is answered here and now, and only Pith's own routes reach the router.
+
+mod assets;
+mod client_ip;
+mod connections;
+pub(crate) mod metrics;
+mod own_routes;
+mod visitors;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::http::{HeaderName, Request};
+use axum::response::Response;
+use domain::address;
+use hyper::body::Incoming;
+use ipnet::IpNet;
+use service::Pith;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use assets::ASSETS;
+use metrics::{Door, Traffic};
+
+pub struct Options {
+    pub trusted_proxies: Vec<IpNet>,
+    pub location_header: Option<HeaderName>,
+    pub idle_timeout: Duration,
+}
+
+/// Serves until `stop`, and then until the requests under way have been answered.
+pub async fn serve(listener: TcpListener, pith: Pith, options: Options, stop: CancellationToken) {
+    let traffic = Arc::new(Traffic::default());
+    let router = own_routes::router(&pith, traffic.clone());
+    connections::accept(listener, Arc::new(Front { pith, options, router, traffic }), stop).await;
+}
+
+struct Front {
+    pith: Pith,
+    options: Options,
+    router: Router,
+    traffic: Arc<Traffic>,
+}
+
+impl Front {
+    async fn answer(&self, request: Request<Incoming>, peer: IpAddr) -> Response {
+        let began = Instant::now();
+        let (head, body) = request.into_parts();
+        let client = client_ip::identify(self, &head.headers, peer);
+        if !address::is_own_route(head.uri.path())
+            && let Some(response) = visitors::answer(self, &head, client).await
+        {
+            self.traffic.observe(Door::Visitor, response.status(), began.elapsed());
+            return response;
+        }
+        // Boxed, so that a redirect doesn't carry the router's large future.
+        Box::pin(own_routes::answer(self, Request::from_parts(head, body), client.ip, began)).await
+    }
+}

@@ -1,0 +1,55 @@
+//! The dashboard, the API and the assets, with the headers and the log line that they all get.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::http::{HeaderValue, Request, header};
+use axum::response::Response;
+use hyper::body::Incoming;
+use service::Pith;
+use tower::ServiceExt;
+
+use super::metrics::{Door, Traffic};
+use super::{ASSETS, Front, assets};
+use crate::api;
+
+pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
+    let pages = app::router(
+        app::Site { pith: pith.clone(), assets: ASSETS },
+        pith.link_settings().base_url.is_https(),
+    );
+    api::router(pith.clone(), traffic).merge(assets::router()).fallback_service(pages)
+}
+
+pub(super) async fn answer(
+    front: &Front,
+    mut request: Request<Incoming>,
+    ip: IpAddr,
+    began: Instant,
+) -> Response {
+    let (method, uri) = (request.method().clone(), request.uri().clone());
+    request.extensions_mut().insert(app::ClientIp(ip));
+    let Ok(mut response) = front.router.clone().oneshot(request).await;
+
+    for (name, default) in [
+        (header::CACHE_CONTROL, "private, no-store"),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(default));
+    }
+
+    // Only the path is logged, since a query can hold a token or what someone searched for.
+    let (path, status, took) = (uri.path(), response.status(), began.elapsed());
+    front.traffic.observe(if path.starts_with("/api/") { Door::Api } else { Door::Page }, status, took);
+    if !["/api/health", "/api/ready", "/api/metrics", "/app/assets/"]
+        .iter()
+        .any(|routine| path.starts_with(routine))
+    {
+        tracing::info!(%method, path, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
+    }
+    response
+}

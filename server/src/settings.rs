@@ -1,0 +1,170 @@
+//! Every setting is a flag and a variable.
+
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::http::HeaderName;
+use clap::builder::BoolishValueParser;
+use clap::{Args, value_parser};
+use domain::code::Lengths;
+use domain::{BaseUrl, Schemes};
+use ipnet::IpNet;
+use service::{Config, Database, LinkSettings};
+
+use crate::{http, logging};
+
+#[derive(Args)]
+#[command(next_help_heading = "Storage")]
+pub struct Storage {
+    /// The folder of the SQLite file and the click journal
+    #[arg(long, env = "PITH_DATA_DIR", default_value = "./data", global = true, value_name = "FOLDER")]
+    data_dir: PathBuf,
+    /// postgres://user:password@host/database [default: SQLite in the data folder]
+    #[arg(long, env = "DATABASE_URL", hide_env_values = true, global = true, value_name = "URL")]
+    database_url: Option<String>,
+    /// A file that holds the database URL
+    #[arg(long, env = "DATABASE_URL_FILE", global = true, value_name = "FILE")]
+    database_url_file: Option<PathBuf>,
+}
+
+impl Storage {
+    pub fn config(&self) -> Result<Config> {
+        let given = self.database_url.clone().filter(|url| !url.is_empty());
+        let url = match (given, &self.database_url_file) {
+            (Some(_), Some(_)) => anyhow::bail!("set DATABASE_URL or DATABASE_URL_FILE, not both"),
+            (None, Some(file)) => Some(
+                std::fs::read_to_string(file).with_context(|| format!("can't read {}", file.display()))?,
+            ),
+            (given, None) => given,
+        };
+        let database = url
+            .map(|url| url.trim().parse())
+            .transpose()?
+            .unwrap_or_else(|| Database::in_folder(&self.data_dir));
+        Ok(Config::new(database, self.data_dir.clone()))
+    }
+}
+
+/// `serve` records these, and other commands use what it recorded unless they are given their own.
+#[derive(Args)]
+#[command(next_help_heading = "Links")]
+pub struct Links {
+    /// The scheme and host that short links start with [default: from the listen address]
+    #[arg(long, env = "PITH_BASE_URL", value_name = "URL")]
+    base_url: Option<BaseUrl>,
+    /// The schemes that destinations may use [default: http,https,mailto,tel]
+    #[arg(long, env = "PITH_SCHEMES", value_name = "LIST")]
+    schemes: Option<Schemes>,
+    /// The shortest generated code, from 4 to 12 [default: 6]
+    #[arg(long, env = "PITH_CODE_LENGTH", value_name = "N")]
+    code_length: Option<u8>,
+    /// The longest generated code [default: 8, or the shortest if greater]
+    #[arg(long, env = "PITH_CODE_MAX_LENGTH", value_name = "N")]
+    code_max_length: Option<u8>,
+    /// Keep one link per destination in a workspace [default: false]
+    #[arg(long, env = "PITH_ONE_TO_ONE", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    one_to_one: Option<bool>,
+    /// Fetch the title of each new link's page [default: true]
+    #[arg(long, env = "PITH_FETCH_TITLES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    fetch_titles: Option<bool>,
+}
+
+impl Links {
+    pub fn over(&self, base: &LinkSettings) -> Result<LinkSettings> {
+        let code_lengths = match (self.code_length, self.code_max_length) {
+            (None, None) => base.code_lengths,
+            (shortest, longest) => Lengths::new(shortest.unwrap_or(base.code_lengths.shortest()), longest)?,
+        };
+        Ok(LinkSettings {
+            base_url: self.base_url.as_ref().unwrap_or(&base.base_url).clone(),
+            schemes: self.schemes.as_ref().unwrap_or(&base.schemes).clone(),
+            code_lengths,
+            one_to_one: self.one_to_one.unwrap_or(base.one_to_one),
+            fetch_titles: self.fetch_titles.unwrap_or(base.fetch_titles),
+        })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Server")]
+pub struct Server {
+    /// The address and port to listen on
+    #[arg(long, env = "PITH_LISTEN", default_value = "127.0.0.1:3000", value_name = "ADDRESS")]
+    pub listen: String,
+    /// The networks whose X-Forwarded-For is believed, with commas between them
+    #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = networks)]
+    trusted_proxies: Option<Networks>,
+    /// The header in which a trusted proxy gives the visitor's country, such as CF-IPCountry
+    #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
+    location_header: Option<HeaderName>,
+    /// The private networks that titles may be fetched from, with commas between them
+    #[arg(long, env = "PITH_FETCH_ALLOW", value_name = "NETWORKS", value_parser = networks)]
+    fetch_allow: Option<Networks>,
+    /// Requests a second per API key; 0 turns the limit off
+    #[arg(long, env = "PITH_API_RATE", default_value_t = 600, value_name = "N")]
+    api_rate: u32,
+    /// Memory for cached links, in MiB
+    #[arg(long, env = "PITH_CACHE_MB", default_value_t = 256, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    cache_mb: u32,
+    /// Disk for clicks that wait to be counted, in MiB
+    #[arg(long, env = "PITH_JOURNAL_MB", default_value_t = 4096, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    journal_mb: u32,
+    /// Seconds that a connection may stay idle, or take to send its headers
+    #[arg(long, env = "PITH_IDLE_TIMEOUT", default_value_t = 30, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    idle_timeout: u32,
+    /// The least severe messages to log: error, warn, info or debug
+    #[arg(long, env = "PITH_LOG", default_value = "info", value_name = "LEVEL")]
+    pub log: tracing::Level,
+    #[arg(long, env = "PITH_LOG_FORMAT", default_value = "text", value_name = "FORMAT", ignore_case = true)]
+    pub log_format: logging::Format,
+}
+
+impl Server {
+    pub fn config(&self, storage: &Storage) -> Result<Config> {
+        Ok(Config {
+            cache_bytes: u64::from(self.cache_mb) << 20,
+            journal_bytes: u64::from(self.journal_mb) << 20,
+            api_rate: NonZeroU32::new(self.api_rate),
+            fetch_allow: self.fetch_allow.clone().unwrap_or_default().0,
+            ..storage.config()?
+        })
+    }
+
+    pub fn http(&self) -> http::Options {
+        http::Options {
+            trusted_proxies: self.trusted_proxies.clone().unwrap_or_default().0,
+            location_header: self.location_header.clone(),
+            idle_timeout: Duration::from_secs(self.idle_timeout.into()),
+        }
+    }
+}
+
+/// Where this machine's browser finds a server that listens on `address`.
+pub fn local_url(address: SocketAddr) -> Result<BaseUrl> {
+    let host = if address.ip().is_unspecified() {
+        format!("localhost:{}", address.port())
+    } else {
+        address.to_string()
+    };
+    Ok(format!("http://{host}").parse()?)
+}
+
+#[derive(Clone, Default)]
+struct Networks(Vec<IpNet>);
+
+fn networks(list: &str) -> Result<Networks> {
+    let network = |text: &str| {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network.ok().with_context(|| format!("{text} isn't an address or a network such as 10.0.0.0/8"))
+    };
+    list.split([',', ';', ' '])
+        .filter(|text| !text.is_empty())
+        .map(network)
+        .collect::<Result<_>>()
+        .map(Networks)
+}
