@@ -2,6 +2,9 @@ use url::{ParseError, Url};
 
 use crate::Schemes;
 
+/// The longest name that DNS can look up.
+const MAX_HOST_BYTES: usize = 253;
+
 /// Where a link leads: the WHATWG serialisation of what was typed, and so always printable ASCII.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Destination(Url);
@@ -12,6 +15,8 @@ pub enum DestinationError {
     Empty,
     #[error("A destination can have at most 16,384 bytes once it is percent-encoded.")]
     TooLong,
+    #[error("No site can have a name of more than 253 characters.")]
+    HostTooLong,
     #[error("That isn’t a web address. Paste one such as https://example.com/page")]
     NotAnAddress,
     #[error("That address can’t be opened: {0}. Check it for a typing mistake.")]
@@ -50,6 +55,8 @@ impl Destination {
             Err(DestinationError::Scheme(url.scheme().into()))
         } else if url[url::Position::AfterScheme..].len() <= 1 {
             Err(DestinationError::NotAnAddress)
+        } else if url.host_str().is_some_and(|host| host.trim_end_matches('.').len() > MAX_HOST_BYTES) {
+            Err(DestinationError::HostTooLong)
         } else if url.as_str().len() > Self::MAX_BYTES {
             Err(DestinationError::TooLong)
         } else {
@@ -140,6 +147,7 @@ mod tests {
             (" JaVa\tScRiPt:alert(1)", Dangerous("javascript".into())),
             ("myapp://open/7", Scheme("myapp".into())),
             ("com.example.app://open", Scheme("com.example.app".into())),
+            (&format!("https://{}example", "a.".repeat(124)), HostTooLong),
             ("sms:4912", Scheme("sms".into())),
         ] {
             assert_eq!(parse(text), Err(why), "{text:?}");

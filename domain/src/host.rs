@@ -10,30 +10,29 @@ pub enum HostError {
     Invalid,
     #[error("A block covers a whole domain. Leave out the path to block all of {0}")]
     HasPath(String),
+    #[error("That would block every site that ends in .{0}. If you mean to, type *.{0}")]
+    TopLevel(String),
 }
 
 impl Host {
-    const MAX_BYTES: usize = 253;
-
     /// Takes a domain as people write one: bare, as `*.example.com`, or as the address of its front page.
     pub fn parse(text: &str) -> Result<Self, HostError> {
-        let text = text.trim().trim_start_matches("*.").trim_start_matches('.');
-        let address = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
+        let name = text.trim().trim_start_matches("*.").trim_start_matches('.');
+        let address = if name.contains("://") { name.to_owned() } else { format!("http://{name}") };
         let destination =
             Destination::parse(&address, &Schemes::default()).map_err(|_| HostError::Invalid)?;
         let is_name = |host: &String| {
             host.split('.').all(|label| !label.is_empty() && !label.contains(['*', ',', ';']))
         };
-        let host = destination
-            .host()
-            .filter(|host| {
-                host.len() <= Self::MAX_BYTES && is_name(host) && destination.url().username().is_empty()
-            })
-            .ok_or(HostError::Invalid)?;
-        if &destination.url()[url::Position::BeforePath..] == "/" {
-            Ok(Self(host))
-        } else {
+        let host = destination.host().filter(|host| is_name(host) && destination.url().username().is_empty());
+        let host = host.ok_or(HostError::Invalid)?;
+        if &destination.url()[url::Position::BeforePath..] != "/" {
             Err(HostError::HasPath(host))
+        } else if !host.contains(['.', ':']) && host != "localhost" && name == text.trim() {
+            // The slip `example,com` mustn't stop every link to `.com`.
+            Err(HostError::TopLevel(host))
+        } else {
+            Ok(Self(host))
         }
     }
 
@@ -60,6 +59,8 @@ mod tests {
         }
         assert_eq!(Host::parse("münchen.example").unwrap().as_str(), "xn--mnchen-3ya.example");
         assert_eq!(Host::parse("t.example/page"), Err(HostError::HasPath("t.example".into())));
+        assert_eq!(Host::parse("com"), Err(HostError::TopLevel("com".into())));
+        assert_eq!(Host::parse("*.zip").unwrap().as_str(), "zip");
         for text in ["", "two words", "a..example", "*", "me@t.example"] {
             assert_eq!(Host::parse(text), Err(HostError::Invalid), "{text}");
         }

@@ -43,7 +43,8 @@ CREATE TABLE url (
 );
 CREATE INDEX url_by_workspace ON url (workspace_id, created_at, id);
 CREATE INDEX url_by_destination ON url (destination_hash, workspace_id, id);
-CREATE INDEX url_in_trash ON url (deleted_at) WHERE deleted_at IS NOT NULL;
+CREATE INDEX url_in_trash ON url (workspace_id, created_at, id) WHERE deleted_at IS NOT NULL;
+CREATE INDEX url_disabled ON url (workspace_id, created_at, id) WHERE disabled_by IS NOT NULL;
 
 -- A freed alias keeps its row, with no link, so that its fold stays with the workspace.
 CREATE TABLE custom_url (
@@ -112,9 +113,31 @@ CREATE SEQUENCE link_number;
 -- Ids don't commit in order here, so followers go by the transaction that wrote each event.
 ALTER TABLE event ADD COLUMN xid BIGINT NOT NULL DEFAULT pg_current_xact_id()::text::bigint;
 CREATE INDEX event_by_xid ON event (xid);
+
+-- Where the extension is missing or not allowed, search gives the same results by reading every link.
+DO $$ BEGIN
+    CREATE EXTENSION IF NOT EXISTS pg_trgm;
+    CREATE INDEX url_search ON url USING gin (search_text gin_trgm_ops) WITH (gin_pending_list_limit = 1024);
+EXCEPTION WHEN insufficient_privilege OR undefined_file OR feature_not_supported THEN NULL;
+END $$;
 ";
 
 const SQLITE: &str = "
 CREATE TABLE link_number (last BIGINT NOT NULL);
 INSERT INTO link_number VALUES (0);
+
+CREATE VIRTUAL TABLE url_search USING fts5 (
+    search_text, content = 'url', content_rowid = 'id',
+    tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0
+);
+CREATE TRIGGER url_search_insert AFTER INSERT ON url BEGIN
+    INSERT INTO url_search (rowid, search_text) VALUES (new.id, new.search_text);
+END;
+CREATE TRIGGER url_search_delete AFTER DELETE ON url BEGIN
+    INSERT INTO url_search (url_search, rowid, search_text) VALUES ('delete', old.id, old.search_text);
+END;
+CREATE TRIGGER url_search_update AFTER UPDATE OF search_text ON url BEGIN
+    INSERT INTO url_search (url_search, rowid, search_text) VALUES ('delete', old.id, old.search_text);
+    INSERT INTO url_search (rowid, search_text) VALUES (new.id, new.search_text);
+END;
 ";

@@ -5,9 +5,8 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    match pith::Cli::parse().run().await {
+fn main() -> ExitCode {
+    match pith::Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("pith: {}", format!("{error:#}").replace(char::is_control, " "));

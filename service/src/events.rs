@@ -100,10 +100,11 @@ pub(crate) struct Changes {
 impl Cursor {
     pub async fn now(store: &Store) -> Result<Self, DbErr> {
         let newest = Entity::find().select_only().columns([Column::Id, Column::At]).order_by_desc(Column::Id);
-        let mut cursor = Self { newest: newest.into_tuple().one(store.read()).await?, ..Self::default() };
+        let mut cursor =
+            Self { newest: newest.into_tuple().one(store.resolving()).await?, ..Self::default() };
         if store.is_postgres() {
             let query = Statement::from_string(store.backend(), "SELECT pg_current_snapshot()::text");
-            if let Some(row) = store.read().query_one_raw(query).await? {
+            if let Some(row) = store.resolving().query_one_raw(query).await? {
                 cursor.snapshot = row.try_get_by_index(0)?;
             }
         }
@@ -113,17 +114,20 @@ impl Cursor {
     /// Whether the database still has what we last saw. After a restore or a failover it may not.
     pub async fn is_intact(&self, store: &Store) -> Result<bool, DbErr> {
         let Some((id, at)) = self.newest else { return Ok(true) };
-        Ok(Entity::find_by_id(id).filter(Column::At.eq(at)).one(store.read()).await?.is_some())
+        Ok(Entity::find_by_id(id).filter(Column::At.eq(at)).one(store.resolving()).await?.is_some())
     }
 
     /// The changes since this cursor, and the cursor that follows them.
     pub async fn read(&self, store: &Store) -> Result<(Changes, Self), DbErr> {
         let query = if store.is_postgres() {
-            // The join yields the new snapshot even when there are no events.
+            // The join yields the new snapshot even when there are no events. Rows that were restored from
+            // another server can have ids of transactions that this one is yet to reach.
             const UNSEEN: &str = "
                 SELECT event.id, event.at, event.link_id, pg_current_snapshot()::text FROM (VALUES (1)) AS once
                 LEFT JOIN (
-                    (SELECT id, at, link_id FROM event WHERE xid >= $1 ORDER BY xid LIMIT $3)
+                    (SELECT id, at, link_id FROM event
+                     WHERE xid >= $1 AND xid < (SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint)
+                     ORDER BY xid LIMIT $3)
                     UNION ALL SELECT id, at, link_id FROM event WHERE xid = ANY ($2)
                 ) AS event ON true";
             let (first_unseen, running) = unseen(&self.snapshot);
@@ -134,7 +138,7 @@ impl Cursor {
             let values = [self.newest.map_or(0, |(id, _)| id).into(), (MOST_TO_FOLLOW as i64).into()];
             Statement::from_sql_and_values(store.backend(), LATER, values)
         };
-        let rows = store.read().query_all_raw(query).await?;
+        let rows = store.resolving().query_all_raw(query).await?;
 
         let (mut changes, mut next) = (Changes::default(), self.clone());
         for row in &rows {

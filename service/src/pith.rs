@@ -11,6 +11,7 @@ use rand::rngs::StdRng;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::events::Cursor;
 use crate::instance::{self, InstanceId};
 use crate::store::Store;
 use crate::{Clock, Database, LinkSettings, OpenError, Schema, Time};
@@ -124,15 +125,17 @@ impl Pith {
     /// [`OpenError::Unreachable`], it can be called again.
     pub async fn start(&self, settings: LinkSettings) -> Result<(), OpenError> {
         self.open(Schema::Upgrade).await?;
-        // A restart with the same settings needn't write, and so works on a locked or full database.
-        if *self.link_settings() != settings {
-            instance::set(self.store.write(), &settings)
-                .await
-                .map_err(|error| self.store.unreachable(error))?;
-        }
+        let prepare = async {
+            // A restart with the same settings needn't write, and so works on a locked or full database.
+            if *self.link_settings() != settings {
+                instance::set(self.store.write(), &settings).await?;
+            }
+            // The rules are read again after the cursor, so that no change falls between the two.
+            let cursor = Cursor::now(&self.store).await?;
+            moderation::reload_rules(self).await.map(|()| cursor)
+        };
+        let cursor = prepare.await.map_err(|error| self.store.unreachable(error))?;
         self.use_link_settings(settings);
-        let cursor =
-            crate::events::Cursor::now(&self.store).await.map_err(|error| self.store.unreachable(error))?;
 
         clicks::start(self).await;
         self.spawn(resolve::follow(self.clone(), cursor));

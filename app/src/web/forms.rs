@@ -67,6 +67,8 @@ pub(super) async fn answer(request: Request, next: Next) -> Result<Response, Fai
 
 /// A page to come back to, as a form or a link named it. Anything that isn't ours means the dashboard.
 pub(super) fn own_page(named: &str) -> &str {
-    let is_ours = |uri: Uri| uri.host().is_none() && (uri.path() == "/" || uri.path().starts_with("/app/"));
+    // A browser would follow `/app/../sale` out to someone's link.
+    let is_page = |path: &str| path == "/" || (path.starts_with("/app/") && !path.contains(['.', '%', '\\']));
+    let is_ours = |uri: Uri| is_page(uri.path());
     if named.is_ascii() && named.starts_with('/') && named.parse().is_ok_and(is_ours) { named } else { "/" }
 }

@@ -54,6 +54,8 @@ pub fn routes() -> Vec<(axum::http::Method, &'static str)> {
 }
 
 pub fn router(site: Site, is_https: bool) -> Router {
+    // This fails only if it has been done already.
+    let _ = any_spawner::Executor::init_tokio();
     let lifetime = sessions::LIFETIME.try_into().expect("thirty days is a valid duration");
     let sessions = SessionManagerLayer::new(session_store::Store(site.pith.clone()))
         .with_name("pith_session")

@@ -32,7 +32,7 @@ impl BlockedWords {
         let edges = word_edges(alias);
         let as_word = edges.iter().enumerate().find_map(|(at, &start)| {
             let runs = edges[at + 1..].iter().map(|&end| likeness::readings(&alias[start..end]));
-            runs.take_while(|[plain, _]| plain.len() <= self.as_words.longest)
+            runs.take_while(|[plain, ..]| plain.len() <= self.as_words.longest)
                 .flatten()
                 .find_map(|reading| self.as_words.get(&alias_key(&reading)))
         });

@@ -30,8 +30,9 @@ fn skeleton(letter: String) -> String {
 }
 
 /// The likeness of text as it stands, and with `I`, `1` and `0` read as the letters that they imitate.
-pub fn readings(text: &str) -> [String; 2] {
-    [of(text), of(&text.replace(['I', '1'], "l").replace('0', "o"))]
+pub fn readings(text: &str) -> [String; 3] {
+    let digits_as_letters = text.replace('1', "l").replace('0', "o");
+    [of(text), of(&digits_as_letters), of(&digits_as_letters.replace('I', "l"))]
 }
 
 #[cfg(test)]
@@ -46,6 +47,7 @@ mod tests {
             assert_eq!(of(imitation), of(word), "{imitation}");
         }
         assert!(readings("paypaI").contains(&of("paypal")));
+        assert!(readings("L0GIN").contains(&of("login")));
         assert_ne!(of("burn"), of("bum"));
     }
 }

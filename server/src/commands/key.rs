@@ -19,12 +19,11 @@ pub enum Key {
 }
 
 impl Key {
-    pub async fn run(self, storage: &Storage) -> Result<()> {
+    pub fn run(self, storage: &Storage) -> Result<()> {
         let Self::Add { email, scope, name } = self;
         super::with_database(storage, Schema::Require, async |pith| {
             let owner = operator::act_as(pith, Operator, &Email::parse(&email)?).await?;
             Ok(keys::create(pith, &owner, &name, scope.parse()?).await?)
         })
-        .await
     }
 }

@@ -3,7 +3,7 @@ use service::Schema;
 
 use crate::settings::Storage;
 
-pub async fn run(storage: &Storage) -> Result<()> {
+pub fn run(storage: &Storage) -> Result<()> {
     let done = format!("The database at {} is up to date.", storage.config()?.database);
-    super::with_database(storage, Schema::Upgrade, async |_| Ok(done)).await
+    super::with_database(storage, Schema::Upgrade, async |_| Ok(done))
 }

@@ -41,27 +41,30 @@ enum Command {
 }
 
 impl Cli {
-    pub async fn run(self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let storage = &self.storage;
         match self.command {
-            Command::Serve(serve) => serve.run(storage).await,
-            Command::Migrate => migrate::run(storage).await,
-            Command::User(user) => user.run(storage).await,
-            Command::Key(key) => key.run(storage).await,
-            Command::Shorten(shorten) => shorten.run(storage).await,
+            Command::Serve(serve) => serve.run(storage),
+            Command::Migrate => migrate::run(storage),
+            Command::User(user) => user.run(storage),
+            Command::Key(key) => key.run(storage),
+            Command::Shorten(shorten) => shorten.run(storage),
         }
     }
 }
 
 /// Opens the database for one piece of work, and prints the line that it returns.
-async fn with_database(
+fn with_database(
     storage: &Storage,
     schema: Schema,
     work: impl AsyncFnOnce(&Pith) -> Result<String>,
 ) -> Result<()> {
-    let pith = Pith::new(storage.config()?);
-    pith.open(schema).await?;
-    let line = work(&pith).await;
-    pith.stop().await;
+    let line = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let pith = Pith::new(storage.config()?);
+        pith.open(schema).await?;
+        let line = work(&pith).await;
+        pith.stop().await;
+        line
+    });
     Ok(writeln!(std::io::stdout(), "{}", line?)?)
 }

@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use service::accounts::join;
 use service::{LinkSettings, OpenError, Operator, Pith};
 use tokio::net::TcpListener;
+use tokio::runtime::{Builder, Handle};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -24,7 +25,22 @@ pub struct Serve {
 }
 
 impl Serve {
-    pub async fn run(self, storage: &Storage) -> Result<()> {
+    /// Redirects get threads of their own, and all other work gets threads of a lower priority. So the
+    /// kernel interrupts a page, a password hash or a query the moment that a visitor arrives.
+    pub fn run(self, storage: &Storage) -> Result<()> {
+        let front = Builder::new_multi_thread().thread_name("pith-front").enable_all().build()?;
+        // On Linux a priority belongs to a thread, and to those that it goes on to start.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(10);
+        let back = Builder::new_multi_thread().thread_name("pith-back").enable_all().build()?;
+        let outcome = back.block_on(self.serve(storage, front.handle()));
+        // A name lookup that hangs mustn't hold up the exit.
+        front.shutdown_background();
+        back.shutdown_background();
+        outcome
+    }
+
+    async fn serve(self, storage: &Storage, front: &Handle) -> Result<()> {
         let Self { server, links } = self;
         logging::start(server.log, server.log_format);
         let (mut terminate, mut interrupt) =
@@ -36,12 +52,14 @@ impl Serve {
             .await
             .with_context(|| format!("can't listen on {}", server.listen))?;
         let local_url = settings::local_url(listener.local_addr()?)?;
+        // A socket is woken by the runtime that it was registered with.
+        let listener = (front.enter(), TcpListener::from_std(listener.into_std()?)?).1;
         let settings =
             links.over(&LinkSettings { base_url: local_url.clone(), ..LinkSettings::default() })?;
         pith.use_link_settings(settings.clone());
 
         let (opened, stop) = (CancellationToken::new(), CancellationToken::new());
-        let serving = tokio::spawn({
+        let serving = front.spawn({
             let (opened, serve) =
                 (opened.clone(), http::serve(listener, pith.clone(), server.http(), stop.clone()));
             async move {

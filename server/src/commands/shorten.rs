@@ -20,13 +20,12 @@ pub struct Shorten {
 }
 
 impl Shorten {
-    pub async fn run(self, storage: &Storage) -> Result<()> {
+    pub fn run(self, storage: &Storage) -> Result<()> {
         super::with_database(storage, Schema::Require, async |pith| {
             pith.use_link_settings(self.links.over(&pith.link_settings())?);
             let owner = operator::act_as(pith, Operator, &Email::parse(&self.user)?).await?;
             let new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
             Ok(links::create(pith, &owner, new).await?.link.short_url(pith))
         })
-        .await
     }
 }

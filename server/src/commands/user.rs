@@ -21,7 +21,7 @@ pub enum User {
 }
 
 impl User {
-    pub async fn run(self, storage: &Storage) -> Result<()> {
+    pub fn run(self, storage: &Storage) -> Result<()> {
         let (Self::Add { email: typed, .. } | Self::Passwd { email: typed }) = &self;
         let (email, password) = (Email::parse(typed)?, read_password()?);
         let schema = if matches!(self, Self::Add { .. }) { Schema::Create } else { Schema::Require };
@@ -35,7 +35,6 @@ impl User {
                 Ok(format!("Changed the password of {typed}."))
             }
         })
-        .await
     }
 }
 

@@ -70,7 +70,10 @@ mod tests {
             (&["192.0.2.9, unknown, 10.0.0.2"], "10.0.0.2"),
             (&[], "10.0.0.1"),
         ] {
-            let headers = lines.iter().map(|line| (FORWARDED_FOR.clone(), line.parse().unwrap())).collect();
+            let headers = lines
+                .iter()
+                .map(|line| (FORWARDED_FOR.clone(), line.as_bytes().try_into().unwrap()))
+                .collect();
             let found = nearest_untrusted(&["10.0.0.0/8".parse().unwrap()], &headers, [10, 0, 0, 1].into());
             assert_eq!(found.to_string(), visitor, "{lines:?}");
         }

@@ -67,7 +67,7 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
         stop.clone(),
     )));
 
-    let (front, watch) = (&*front, &*watch);
+    let (front, watch) = (&front, &*watch);
     let service = service_fn(|request| async move {
         watch.steps.fetch_add(1, Relaxed);
         let response = front.answer(request, peer).await;

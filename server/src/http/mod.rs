@@ -12,14 +12,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::Router;
-use axum::http::{HeaderName, Request};
-use axum::response::Response;
+use axum::http::{HeaderName, Request, StatusCode};
+use axum::response::{IntoResponse, Response};
 use domain::address;
 use hyper::body::Incoming;
 use ipnet::IpNet;
 use service::Pith;
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 pub(crate) use assets::ASSETS;
 use metrics::{Door, Traffic};
@@ -31,21 +33,29 @@ pub struct Options {
 }
 
 /// Serves until `stop`, and then until the requests under way have been answered.
-pub async fn serve(listener: TcpListener, pith: Pith, options: Options, stop: CancellationToken) {
+///
+/// Visitors are answered on the runtime that polls the future, and Pith's own routes on the caller's.
+pub fn serve(
+    listener: TcpListener,
+    pith: Pith,
+    options: Options,
+    stop: CancellationToken,
+) -> impl Future<Output = ()> {
     let traffic = Arc::new(Traffic::default());
-    let router = own_routes::router(&pith, traffic.clone());
-    connections::accept(listener, Arc::new(Front { pith, options, router, traffic }), stop).await;
+    let (router, back) = (own_routes::router(&pith, traffic.clone()), Handle::current());
+    connections::accept(listener, Arc::new(Front { pith, options, router, back, traffic }), stop)
 }
 
 struct Front {
     pith: Pith,
     options: Options,
     router: Router,
+    back: Handle,
     traffic: Arc<Traffic>,
 }
 
 impl Front {
-    async fn answer(&self, request: Request<Incoming>, peer: IpAddr) -> Response {
+    async fn answer(self: &Arc<Self>, request: Request<Incoming>, peer: IpAddr) -> Response {
         let began = Instant::now();
         let (head, body) = request.into_parts();
         let client = client_ip::identify(self, &head.headers, peer);
@@ -55,7 +65,8 @@ impl Front {
             self.traffic.observe(Door::Visitor, response.status(), began.elapsed());
             return response;
         }
-        // Boxed, so that a redirect doesn't carry the router's large future.
-        Box::pin(own_routes::answer(self, Request::from_parts(head, body), client.ip, began)).await
+        let answer = own_routes::answer(self.clone(), Request::from_parts(head, body), client.ip, began);
+        let answered = AbortOnDropHandle::new(self.back.spawn(answer)).await;
+        answered.unwrap_or_else(|_panic| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     }
 }

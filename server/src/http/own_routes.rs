@@ -24,7 +24,7 @@ pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
 }
 
 pub(super) async fn answer(
-    front: &Front,
+    front: Arc<Front>,
     mut request: Request<Incoming>,
     ip: IpAddr,
     began: Instant,

@@ -58,8 +58,7 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
     actor.require(Administer)?;
     let txn = pith.store.begin().await?;
     if matches!(change, UserChange::Demote | UserChange::Disable | UserChange::Ban) {
-        keep_another_admin(&txn, id).await?;
-        tokens::revoke(&txn, Purpose::Invitation, id).await?;
+        step_down(&txn, id).await?;
     }
     let mut account =
         account::Entity::find_by_id(id).one(&txn).await?.ok_or(Error::NotFound)?.into_active_model();
@@ -77,14 +76,21 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
     workspaces::commit_standing(pith, txn, account.workspace_id, standing).await
 }
 
-/// Refuses to let the last active admin go. Two admins who remove each other take turns here.
-pub(super) async fn keep_another_admin(txn: &DatabaseTransaction, leaving: i64) -> Result<()> {
+/// Ends whatever power an account has as an admin, unless it is the last. Two admins who remove each
+/// other take turns here.
+pub(super) async fn step_down(txn: &DatabaseTransaction, leaving: i64) -> Result<()> {
     instance::lock(txn).await?;
     let admins = account::Entity::find().filter(account::Column::IsAdmin.eq(true));
-    match admins.filter(account::Column::Status.eq(Status::Active)).limit(2).all(txn).await?.as_slice() {
-        [only] if only.id == leaving => Err(AccountError::LastAdmin.into()),
-        _ => Ok(()),
+    let admins = admins.filter(account::Column::Status.eq(Status::Active)).all(txn).await?;
+    if admins.iter().all(|admin| admin.id != leaving) {
+        return Ok(());
     }
+    if admins.len() == 1 {
+        return Err(AccountError::LastAdmin.into());
+    }
+    // They may hold a reset link for anyone.
+    token::Entity::delete_many().filter(token::Column::Purpose.eq(Purpose::Reset)).exec(txn).await?;
+    Ok(tokens::revoke(txn, Purpose::Invitation, leaving).await?)
 }
 
 /// A link with which someone sets a new password, and whose it is. It replaces any earlier one.

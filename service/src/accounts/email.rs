@@ -13,9 +13,14 @@ impl Email {
     const MAX_BYTES: usize = 254;
 
     pub fn parse(text: &str) -> Result<Self> {
-        let email = text.trim().to_lowercase();
-        let is_valid = email.len() <= Self::MAX_BYTES && email.validate_email();
-        is_valid.then_some(Self(email)).ok_or(AccountError::InvalidEmail.into())
+        // A browser's email field sends an international domain in ASCII, so that is the one spelling.
+        let with_ascii_domain = |(name, domain)| match url::Host::parse(domain) {
+            Ok(url::Host::Domain(domain)) => Some(format!("{name}@{domain}").to_lowercase()),
+            _ => None,
+        };
+        let email = text.trim().rsplit_once('@').and_then(with_ascii_domain);
+        let email = email.filter(|email| email.len() <= Self::MAX_BYTES && email.validate_email());
+        email.map(Self).ok_or(AccountError::InvalidEmail.into())
     }
 
     pub(super) async fn find(&self, db: &impl ConnectionTrait) -> Result<Option<account::Model>, DbErr> {

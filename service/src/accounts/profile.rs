@@ -32,7 +32,7 @@ pub async fn change_password(
 pub async fn delete_account(pith: &Pith, actor: &Actor, current_password: &str) -> Result<()> {
     let account = confirm(pith, actor, current_password).await?;
     let txn = pith.store.begin().await?;
-    admin::keep_another_admin(&txn, account.id).await?;
+    admin::step_down(&txn, account.id).await?;
     account::Entity::delete_by_id(account.id).exec(&txn).await?;
     workspaces::commit_standing(pith, txn, account.workspace_id, Standing::Deleted).await
 }

@@ -39,9 +39,11 @@ pub(super) async fn run(pith: Pith) {
         let began = Instant::now();
         // Every step is safe to abandon, and a connection that has silently died is never answered.
         let outcome = tokio::time::timeout(PASS_LIMIT, pass(&pith)).await;
-        let is_failing = matches!(outcome, Ok(Err(_)));
-        pith.health.refusing_writes.store(matches!(outcome, Ok(Err(DrainError::Database(_)))), Relaxed);
-        if let (Ok(Err(error)), false) = (&outcome, was_failing) {
+        let outcome =
+            outcome.unwrap_or_else(|_| Err(DbErr::Custom("counting took over a minute".into()).into()));
+        let is_failing = outcome.is_err();
+        pith.health.refusing_writes.store(matches!(outcome, Err(DrainError::Database(_))), Relaxed);
+        if let (Err(error), false) = (&outcome, was_failing) {
             tracing::error!(%error, "can't count clicks for now; they wait in the journal");
         }
         // Time spent waiting for the database to come back wasn't work.

@@ -85,28 +85,19 @@ impl Journal {
     /// The operating system holds the lock, so it goes with the process however that ends.
     pub fn claim_folder(&self) -> Result<(), OpenError> {
         let place = std::path::absolute(&self.data_dir).unwrap_or_default().display().to_string();
-        let claim = || {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(self.folder())
-                .map_err(TryLockError::Error)?;
-            let lock =
-                private().create(true).open(self.data_dir.join("lock")).map_err(TryLockError::Error)?;
-            lock.try_lock()?;
-            let sizes = self
-                .list()
-                .map_err(TryLockError::Error)?
-                .paths
-                .into_iter()
-                .filter_map(|path| path.metadata().ok());
-            self.writer.lock().bytes = sizes.map(|file| file.len().saturating_sub(HEADER_BYTES as u64)).sum();
-            Ok(lock)
-        };
-        *self.folder_lock.lock() = Some(claim().map_err(|error| match error {
-            TryLockError::WouldBlock => OpenError::FolderInUse(place),
-            TryLockError::Error(error) => OpenError::Folder(place, error),
-        })?);
+        let failed = |error| OpenError::Folder(place.clone(), error);
+        let open = |name| private().read(true).create(true).open(self.data_dir.join(name)).map_err(failed);
+        DirBuilder::new().recursive(true).mode(0o700).create(self.folder()).map_err(failed)?;
+        let lock = open("lock")?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenError::FolderInUse(place.clone()),
+            TryLockError::Error(error) => failed(error),
+        })?;
+        *self.folder_lock.lock() = Some(lock);
+
+        self.losses.resume(open("losses")?);
+        let files = self.list().map_err(failed)?.paths.into_iter().filter_map(|path| path.metadata().ok());
+        self.writer.lock().bytes = files.map(|file| file.len().saturating_sub(HEADER_BYTES as u64)).sum();
         Ok(())
     }
 
@@ -158,6 +149,7 @@ impl Journal {
     /// Syncs the open segment, and starts another when it is due. No request ever waits for either.
     pub(super) fn keep(&self, instance_id: InstanceId, now: Time) {
         let _upkeep = self.upkeep.lock();
+        self.losses.write_down();
         let (open, is_closed) = {
             let writer = self.writer.lock();
             (writer.open.clone(), writer.is_closed)
@@ -180,10 +172,11 @@ impl Journal {
         }
     }
 
-    pub(super) fn close(&self) {
+    pub(super) fn close(&self, now: Time) {
         let _upkeep = self.upkeep.lock();
         self.writer.lock().is_closed = true;
-        self.switch_to(None, Time::default());
+        self.switch_to(None, now);
+        self.losses.write_down();
     }
 
     fn switch_to(&self, next: Option<Open>, now: Time) {

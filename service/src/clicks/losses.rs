@@ -1,5 +1,9 @@
 //! Clicks that couldn't be kept. They are counted, so that admins know the totals are short.
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 use sea_orm::sea_query::{ExprTrait, OnConflict};
 use sea_orm::{ActiveEnum, ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, Iterable};
@@ -12,7 +16,7 @@ use entity::{Column, Entity};
 mod entity {
     use sea_orm::entity::prelude::*;
 
-    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[derive(Clone, Debug, DeriveEntityModel, serde::Serialize, serde::Deserialize)]
     #[sea_orm(table_name = "click_loss")]
     pub struct Model {
         #[sea_orm(primary_key, auto_increment = false)]
@@ -21,7 +25,9 @@ mod entity {
         pub last_at: crate::Time,
     }
 
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[derive(
+        Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Serialize, serde::Deserialize,
+    )]
     #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
     pub enum Cause {
         /// The journal was at its size limit.
@@ -43,7 +49,7 @@ impl Cause {
     }
 }
 
-/// Losses wait here until the database can take them, since it may share the full disk.
+/// Losses wait here until the database can take them, since it may be away or share the full disk.
 #[derive(Default)]
 pub(super) struct PendingLosses(Mutex<Counts>);
 
@@ -51,9 +57,33 @@ pub(super) struct PendingLosses(Mutex<Counts>);
 struct Counts {
     unsaved: [Option<Loss>; 4],
     since_start: [u64; 4],
+    /// Carries `unsaved` across a restart. It is rewritten in place, which needs no room on the disk.
+    file: Option<Arc<File>>,
+    in_file: String,
 }
 
 impl PendingLosses {
+    /// Takes up the losses that the last process couldn't save.
+    pub fn resume(&self, file: File) {
+        let left: Vec<Loss> = serde_json::from_reader(&file).unwrap_or_default();
+        let mut counts = self.0.lock();
+        for loss in left {
+            let cause = loss.cause as usize;
+            counts.unsaved[cause] = Some(loss);
+        }
+        counts.file = Some(Arc::new(file));
+    }
+
+    pub fn write_down(&self) {
+        let text = format!("{:512}", serde_json::json!(self.unsaved()).to_string());
+        let mut counts = self.0.lock();
+        if let Some(file) = counts.file.clone().filter(|_| counts.in_file != text) {
+            counts.in_file.clone_from(&text);
+            drop(counts);
+            let _ = file.write_all_at(text.as_bytes(), 0);
+        }
+    }
+
     pub fn add(&self, cause: Cause, clicks: u64, at: Time) {
         let mut counts = self.0.lock();
         counts.since_start[cause as usize] += clicks;
@@ -97,6 +127,7 @@ pub(super) async fn save_pending(pith: &Pith) -> Result<(), DbErr> {
             loss.clicks -= saved.clicks;
             loss.clicks == 0
         });
+        pith.journal.losses.write_down();
     }
     Ok(())
 }

@@ -65,7 +65,7 @@ async fn keep_journal(pith: &Pith) {
 /// Closes the journal and counts what is in it.
 pub(crate) async fn finish(pith: &Pith) {
     let closer = pith.clone();
-    off_thread(move || closer.journal.close()).await;
+    off_thread(move || closer.journal.close(closer.now())).await;
     if crate::health::database_is_up(pith)
         && let Err(error) = drain::pass(pith).await
     {

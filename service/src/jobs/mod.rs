@@ -13,6 +13,8 @@ pub(crate) use worker::work;
 use crate::links::{self, Link, LinkId};
 use crate::{Pith, Result, accounts, titles};
 
+const LAST_PRIORITY: i16 = 2;
+
 pub(crate) struct Job {
     task: Task,
     /// Jobs in one lane are paced. Fetches from one host share a lane.
@@ -42,6 +44,11 @@ impl Job {
         let url = link.destination.url();
         let lane = url[url::Position::BeforeHost..url::Position::AfterPort].to_owned();
         Self { task: Task::FetchTitle { link: link.id.0 }, lane, priority: 1 }
+    }
+
+    /// Lets a job that someone is watching for go ahead of this one.
+    pub fn put_last(&mut self) {
+        self.priority = LAST_PRIORITY;
     }
 
     pub fn settle_workspace(workspace: i64) -> Self {

@@ -56,6 +56,8 @@ pub(crate) async fn count_due(pith: &Pith) -> Result<u64, DbErr> {
 /// Takes the next due job outside the busy lanes. Of nodes that race for it, one moves its time.
 pub(super) async fn claim(pith: &Pith, busy_lanes: Vec<String>) -> Result<Option<Row>, DbErr> {
     let due = Entity::find().filter(Column::RunAt.lte(pith.now())).filter(Column::Lane.is_not_in(busy_lanes));
+    // Naming each priority lets the index skip the jobs that aren't due.
+    let due = due.filter(Column::Priority.is_in(0..=super::LAST_PRIORITY));
     let next = due.order_by_asc(Column::Priority).order_by_asc(Column::RunAt).limit(1);
     while let Some(row) = next.clone().one(pith.store.read()).await? {
         let attempts = row.attempts.saturating_add(1);

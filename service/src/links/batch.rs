@@ -18,6 +18,9 @@ use crate::{Pith, Time};
 /// The links that one transaction takes on, so that it lasts tens of milliseconds and others get a turn.
 pub(super) const BATCH_SIZE: usize = 250;
 
+/// A batch with more is a program's work, whose titles can wait behind people's.
+const MOST_JOBS_BY_HAND: usize = 10;
+
 pub(super) struct Batch<'a> {
     pub pith: &'a Pith,
     pub txn: DatabaseTransaction,
@@ -145,7 +148,7 @@ impl<'a> Batch<'a> {
 
     /// Once this returns, this node serves the changes. The others hear of them from the events.
     pub async fn commit(self) -> Result<(), DbErr> {
-        let Self { pith, txn, now, events, jobs, new_spellings: mut spellings, changed, .. } = self;
+        let Self { pith, txn, now, events, mut jobs, new_spellings: mut spellings, changed, .. } = self;
         if !changed.is_empty() {
             let select = address::Entity::find().select_only().column(address::Column::Spelling);
             spellings.extend(
@@ -155,6 +158,9 @@ impl<'a> Batch<'a> {
                     .all(&txn)
                     .await?,
             );
+        }
+        if jobs.len() > MOST_JOBS_BY_HAND {
+            jobs.iter_mut().for_each(Job::put_last);
         }
         let has_jobs = !jobs.is_empty();
         events::record(&txn, now, events).await?;

@@ -1,39 +1,12 @@
-use std::str::FromStr;
+use sea_orm::{QueryFilter, QuerySelect};
 
-use domain::address::fold;
-use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, JoinType, Order, QueryFilter, QueryOrder, QuerySelect, Select,
-};
-
-use super::entity::{link_tag, link_total, url};
-use super::search::Search;
-use super::{Link, Status};
+use super::{Filter, Link, Sort};
 use crate::access::Permission::{Administer, ReadLinks};
 use crate::accounts::{Email, workspaces};
-use crate::paging::bad_cursor;
 use crate::{Actor, Error, Page, Pith, Result};
 
 pub const MAX_LIMIT: u64 = 200;
 const MOST_TAGS_OFFERED: u64 = 500;
-
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    /// Words in any order, or one of our short links.
-    pub search: String,
-    pub tag: Option<String>,
-    /// With none, every link that isn't in the trash.
-    pub status: Option<Status>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sort {
-    #[default]
-    Newest,
-    Oldest,
-    MostClicks,
-    FewestClicks,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
@@ -95,110 +68,9 @@ async fn page(pith: &Pith, workspace_id: Option<i64>, listing: &Listing) -> Resu
         return Err(Error::invalid("limit", "The limit must be from 1 to 200."));
     }
     let sort = listing.sort;
-    let select =
-        sort.select(workspace_id, listing.cursor.as_deref())?.filter(listing.filter.condition(pith).await?);
+    let (condition, reach) = listing.filter.condition(pith, workspace_id).await?;
+    let select = sort.select(workspace_id, listing.cursor.as_deref(), reach)?.filter(condition);
     let rows = select.limit(limit + 1).all(pith.store.read()).await?;
     let links = Link::complete(pith.store.read(), rows).await?;
     Ok(Page::cut(links, limit, |link| sort.cursor_after(link)))
-}
-
-impl Filter {
-    pub(super) async fn condition(&self, pith: &Pith) -> Result<Condition> {
-        Ok(self.besides_search().add(Search::parse(pith, &self.search).await?.condition()))
-    }
-
-    fn besides_search(&self) -> Condition {
-        use url::Column::{DeletedAt, DisabledBy};
-        let on_blocked_domain = Expr::cust(
-            "EXISTS (SELECT 1 FROM blocked_domain
-                     WHERE substr('.' || url.host, length(url.host) - length(domain) + 1) = '.' || domain)",
-        );
-        let present = Condition::all().add(DeletedAt.is_null());
-        let status = match self.status {
-            None => present,
-            Some(Status::Active) => present.add(DisabledBy.is_null()).add(on_blocked_domain.not()),
-            Some(Status::Blocked) => present.add(DisabledBy.is_null()).add(on_blocked_domain),
-            Some(Status::Disabled) => present.add(DisabledBy.is_not_null()),
-            Some(Status::Deleted) => Condition::all().add(DeletedAt.is_not_null()),
-        };
-        status.add_option(self.tag.as_ref().map(|tag| {
-            let mut tagged = Query::select();
-            tagged.expr(Expr::cust("1")).from(link_tag::Entity);
-            tagged.and_where(link_tag::Column::LinkId.into_expr().equals(url::Column::Id.as_column_ref()));
-            Expr::exists(
-                tagged.and_where(link_tag::Column::Fold.eq(fold(tag.trim()).replace('\0', " "))).to_owned(),
-            )
-        }))
-    }
-}
-
-impl Sort {
-    pub const ALL: [Self; 4] = [Self::Newest, Self::Oldest, Self::MostClicks, Self::FewestClicks];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Newest => "-created_at",
-            Self::Oldest => "created_at",
-            Self::MostClicks => "-clicks",
-            Self::FewestClicks => "clicks",
-        }
-    }
-
-    fn is_by_clicks(self) -> bool {
-        matches!(self, Self::MostClicks | Self::FewestClicks)
-    }
-
-    fn cursor_after(self, link: &Link) -> String {
-        let value = if self.is_by_clicks() { link.clicks } else { link.created_at.0 };
-        format!("{}.{value}.{}", self as u8, link.id)
-    }
-
-    /// The links in this order, from a cursor on, along an index.
-    fn select(self, workspace_id: Option<i64>, cursor: Option<&str>) -> Result<Select<url::Entity>> {
-        let mut select = url::Entity::find();
-        let [workspace, value, id] = if self.is_by_clicks() {
-            use link_total::Column::{Clicks, LinkId, WorkspaceId};
-            let totals = url::Entity::belongs_to(link_total::Entity).from(url::Column::Id).to(LinkId);
-            select = select.join(JoinType::InnerJoin, totals.into());
-            [WorkspaceId, Clicks, LinkId].map(ColumnTrait::into_expr)
-        } else {
-            [url::Column::WorkspaceId, url::Column::CreatedAt, url::Column::Id].map(ColumnTrait::into_expr)
-        };
-        let descending = matches!(self, Self::Newest | Self::MostClicks);
-        let order = if descending { Order::Desc } else { Order::Asc };
-        let past =
-            |column: &Expr, at: i64| if descending { column.clone().lt(at) } else { column.clone().gt(at) };
-        let cursor = cursor.map(|cursor| self.read_cursor(cursor).ok_or_else(bad_cursor)).transpose()?;
-
-        let Some(workspace_id) = workspace_id else {
-            // No index spans the workspaces but the primary key, which is in order of making.
-            return Ok(select
-                .filter(Condition::all().add_option(cursor.map(|(_, last)| past(&id, last))))
-                .order_by(id, order));
-        };
-        if let Some((at, last)) = cursor {
-            // Not a row comparison, which PostgreSQL wouldn't push down to a shard.
-            let from = if descending { value.clone().lte(at) } else { value.clone().gte(at) };
-            select = select.filter(from.and(past(&value, at).or(past(&id, last))));
-        }
-        Ok(select.filter(workspace.eq(workspace_id)).order_by(value, order.clone()).order_by(id, order))
-    }
-
-    fn read_cursor(self, cursor: &str) -> Option<(i64, i64)> {
-        match cursor.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<i64>>>()?[..] {
-            [sort, value, id] if sort == self as i64 => Some((value, id)),
-            _ => None,
-        }
-    }
-}
-
-impl FromStr for Sort {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let sort = Self::ALL.into_iter().find(|sort| sort.name() == name);
-        sort.ok_or_else(|| {
-            Error::invalid("sort", "Sort by created_at or clicks, with - in front for descending.")
-        })
-    }
 }

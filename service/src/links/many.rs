@@ -44,7 +44,7 @@ pub async fn change_many(
     let selected = match selection {
         Selection::These(ids) if ids.len() > MAX_BULK => return Err(super::LinkError::TooManyLinks.into()),
         Selection::These(ids) => LinkId::rows(ids),
-        Selection::Matching(filter) => filter.condition(pith).await?,
+        Selection::Matching(filter) => filter.condition(pith, Some(actor.workspace_id)).await?.0,
         Selection::TrashedAt(at) => Condition::all().add(url::Column::DeletedAt.eq(*at)),
     };
     let mut tally = Tally { at: pith.now(), changed: 0, refused: 0, first_refusal: None };

@@ -9,11 +9,13 @@ mod codes;
 mod create;
 pub(crate) mod entity;
 mod error;
+mod filter;
 mod link;
 mod list;
 mod many;
 mod queue;
 mod search;
+mod sort;
 mod upkeep;
 
 pub use aliases::check_alias;
@@ -23,10 +25,12 @@ pub(crate) use create::check_destination;
 pub use create::{Created, MAX_BULK, NewLink, create, create_many};
 pub use entity::url::TitleSource;
 pub use error::LinkError;
+pub use filter::Filter;
 pub use link::{Link, LinkId, Status, get, get_many};
-pub use list::{Filter, Listing, MAX_LIMIT, Owned, Sort, list, list_everyones, tags};
+pub use list::{Listing, MAX_LIMIT, Owned, list, list_everyones, tags};
 pub use many::{ManyChange, Selection, Tally, change_many};
 pub(crate) use queue::CreateQueue;
+pub use sort::Sort;
 pub(crate) use upkeep::{SETTLED_AT_ONCE, empty_old_trash, settle_workspace};
 
 /// The domain that the first migration makes.

@@ -2,14 +2,19 @@
 //! with it one wait for the disk. A request on its own waits for nothing.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::Created;
 use super::batch::BATCH_SIZE;
 use super::create::{self, Draft};
 use crate::{Error, Pith, Result};
+
+/// A connection that has silently died would otherwise hold up every batch after it.
+const BATCH_LIMIT: Duration = Duration::from_secs(15);
 
 type Waiting = (Draft, oneshot::Sender<Result<Created>>);
 
@@ -35,8 +40,9 @@ async fn write_all(pith: Pith) {
     while let Some((drafts, replies)) = next_batch(&pith) {
         // In a task of its own, so that even a panic fails only this batch.
         let pith = pith.clone();
-        let outcome = tokio::spawn(async move { create::write(&pith, &drafts).await }).await;
-        let results = outcome.unwrap_or_else(|_| Err(Error::outage()));
+        let outcome =
+            tokio::spawn(async move { timeout(BATCH_LIMIT, create::write(&pith, &drafts)).await }).await;
+        let results = outcome.ok().and_then(Result::ok).unwrap_or_else(|| Err(Error::outage()));
         let results = results.unwrap_or_else(|error| vec![Err(error); replies.len()]);
         for (reply, result) in replies.into_iter().zip(results) {
             let _ = reply.send(result);

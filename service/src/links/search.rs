@@ -1,7 +1,9 @@
 //! Finding links by words, or by a pasted short link.
 
 use domain::{Destination, Schemes, address};
-use sea_orm::{ColumnTrait, Condition};
+use sea_orm::{
+    ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Statement,
+};
 
 use super::entity::url;
 use super::{Link, LinkId};
@@ -40,10 +42,47 @@ impl Search {
         }
     }
 
+    /// Up to `limit` links that may match, from the trigram index. `None` if no word is long enough for it.
+    pub async fn candidates(&self, pith: &Pith, limit: usize) -> Result<Option<Vec<LinkId>>> {
+        let words = match self {
+            Self::Words(words) => words,
+            Self::ShortLink(link) => return Ok(Some(link.as_slice().to_vec())),
+        };
+        let trigrams = trigrams(words);
+        if trigrams.is_empty() {
+            return Ok(None);
+        }
+        let query = if pith.store.is_postgres() {
+            let select = url::Entity::find().select_only().column(url::Column::Id);
+            select.filter(self.condition()).limit(limit as u64).build(pith.store.backend())
+        } else {
+            let all_of: Vec<_> =
+                trigrams.iter().map(|trigram| format!("\"{}\"", trigram.replace('"', "\"\""))).collect();
+            let sql = "SELECT rowid FROM url_search WHERE url_search MATCH ? LIMIT ?";
+            Statement::from_sql_and_values(
+                pith.store.backend(),
+                sql,
+                [all_of.join(" ").into(), (limit as i64).into()],
+            )
+        };
+        let rows = pith.store.read().query_all_raw(query).await?;
+        Ok(Some(rows.iter().map(|row| row.try_get_by_index(0).map(LinkId)).collect::<Result<_, _>>()?))
+    }
+
     pub fn condition(&self) -> Condition {
         match self {
             Self::Words(words) => paging::contains_all(url::Column::SearchText.into_expr(), words),
-            Self::ShortLink(link) => LinkId::rows(link.as_slice()),
+            Self::ShortLink(_) => Condition::all(),
         }
     }
+}
+
+/// Taken from the ends of the words, where addresses differ most.
+fn trigrams(words: &[String]) -> Vec<String> {
+    const MOST_PER_WORD: usize = 24;
+    let of_word = |word: &String| {
+        let chars: Vec<_> = word.chars().collect();
+        chars.windows(3).rev().take(MOST_PER_WORD).map(String::from_iter).collect::<Vec<_>>()
+    };
+    words.iter().flat_map(of_word).collect()
 }

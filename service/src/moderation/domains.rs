@@ -1,6 +1,6 @@
 //! Blocked domains. A block covers subdomains, and stops existing links until it is removed.
 
-use domain::{Host, HostError};
+use domain::Host;
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
@@ -30,18 +30,19 @@ pub async fn block(pith: &Pith, actor: &Actor, domain: &str) -> Result<BlockedDo
 
 pub async fn block_pasted(pith: &Pith, actor: &Actor, list: &str) -> Result<Added> {
     actor.require(Administer)?;
-    let entries = pasted::parse("domains", list, |entry| {
-        // A line of a hosts file starts with the address that its names are sunk to.
-        let names = entry
-            .split_whitespace()
-            .filter(|name| !["0.0.0.0", "127.0.0.1"].contains(name) || *name == entry);
-        let has_dot = |name: &str| name.contains(['.', ':']) || name == entry;
-        names
-            .map(|name| if has_dot(name) { Host::parse(name) } else { Err(HostError::Invalid) })
-            .collect::<Result<Vec<_>, _>>()
-    })?;
-    let distinct: std::collections::BTreeSet<_> = entries.iter().flatten().map(Host::as_str).collect();
+    let list = list.lines().map(hosts_line_as_list).collect::<Vec<_>>().join("\n");
+    let hosts = pasted::parse("domains", &list, Host::parse)?;
+    let distinct: std::collections::BTreeSet<_> = hosts.iter().map(Host::as_str).collect();
     save(pith, actor, &Vec::from_iter(distinct.into_iter().rev())).await
+}
+
+/// A line of a hosts file is the address that its names are sunk to, and then the names.
+fn hosts_line_as_list(line: &str) -> String {
+    let words: Vec<_> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+    match words.as_slice() {
+        ["0.0.0.0" | "127.0.0.1" | "::" | "::1", names @ ..] if !names.is_empty() => names.join(","),
+        _ => line.to_owned(),
+    }
 }
 
 pub async fn unblock(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Keeps the cache, the filter and the moderation rules up with the events that any process writes.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sea_orm::DbErr;
 use tokio::sync::{Notify, watch};
@@ -56,7 +56,7 @@ impl Follower {
 
 pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
     let follower = &pith.resolver.follower;
-    let mut state = State { cursor, _loading: warm::start(&pith) };
+    let mut state = State { cursor, checked: Instant::now(), _loading: warm::start(&pith) };
     loop {
         let began = pith.resolver.cache.tick();
         let outcome = state.catch_up(&pith).await;
@@ -76,6 +76,8 @@ pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
 
 struct State {
     cursor: Cursor,
+    /// When the database was last seen to have all that the cursor has passed.
+    checked: Instant,
     /// The loading of the cache and the filter, which ends when this is replaced.
     _loading: AbortOnDropHandle<()>,
 }
@@ -84,7 +86,11 @@ impl State {
     /// The cursor moves only when everything has been applied, so a failed round is done again.
     async fn catch_up(&mut self, pith: &Pith) -> Result<(), DbErr> {
         let (store, resolver) = (&pith.store, &pith.resolver);
-        let was_rewound = !resolver.is_following() && !in_time(self.cursor.is_intact(store)).await?;
+        let is_check_due = !resolver.is_following() || self.checked.elapsed() >= POLL;
+        let was_rewound = is_check_due && !in_time(self.cursor.is_intact(store)).await?;
+        if is_check_due {
+            self.checked = Instant::now();
+        }
         let (changes, next) = in_time(self.cursor.read(store)).await?;
         if was_rewound || changes.everything {
             tracing::warn!("this node has missed events, so it is loading its cache again");
@@ -92,7 +98,7 @@ impl State {
             in_time(moderation::reload_rules(pith)).await?;
             resolver.filter.discard();
             resolver.cache.clear();
-            *self = Self { cursor, _loading: warm::start(pith) };
+            *self = Self { cursor, checked: Instant::now(), _loading: warm::start(pith) };
             return Ok(());
         }
         if changes.rules {
@@ -100,7 +106,7 @@ impl State {
         }
         for link_ids in changes.links.chunks(LINKS_PER_STEP) {
             let began = resolver.cache.tick();
-            for target in in_time(lookup::of_links(store.read(), link_ids)).await? {
+            for target in in_time(lookup::of_links(store.resolving(), link_ids)).await? {
                 resolver.filter.add(target.spelling());
                 resolver.cache.refresh(began, &target);
             }

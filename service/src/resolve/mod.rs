@@ -118,7 +118,7 @@ async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
     }
     resolver.lookups.fetch_add(1, Relaxed);
     let began = resolver.cache.tick();
-    let found = lookup::find(pith.store.read(), asked).await.map_err(|_| Unsure)?;
+    let found = lookup::find(pith.store.resolving(), asked).await.map_err(|_| Unsure)?;
     match &found {
         Some(target) => resolver.cache.remember(began, asked, target),
         None => *unknown_as_of = Some(began),

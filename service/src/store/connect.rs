@@ -15,8 +15,6 @@ use super::{OpenError, Store};
 
 /// How long to wait for a connection, and on SQLite for another process's lock.
 const PATIENCE: Duration = Duration::from_secs(5);
-const POSTGRES_CONNECTIONS: u32 = 8;
-const SQLITE_READERS: u32 = 4;
 
 /// Where the data lives. It prints without its password.
 #[derive(Clone)]
@@ -80,55 +78,50 @@ impl fmt::Display for Database {
 impl Store {
     /// Connects on first use, so that a server can start while its database is away.
     pub fn new(database: Database) -> Self {
-        let (writer, reader) = match &database {
+        let [writer, reader, resolver] = match &database {
             Database::Sqlite(path) => {
-                let options = SqliteConnectOptions::new()
+                let writing = SqliteConnectOptions::new()
                     .filename(path)
                     .journal_mode(SqliteJournalMode::Wal)
                     .synchronous(SqliteSynchronous::Full)
                     .busy_timeout(PATIENCE)
                     .disable_statement_logging();
-                let open = |size, options| {
+                let reading = writing.clone().pragma("query_only", "ON");
+                [(1, writing), (3, reading.clone()), (2, reading)].map(|(size, options)| {
                     SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
-                };
-                (open(1, options.clone()), open(SQLITE_READERS, options.pragma("query_only", "ON")))
+                })
             }
-            // Two pools, so that writes waiting on a lock can't use up the connections that redirects need.
-            Database::Postgres(options) => {
+            Database::Postgres(options) => [6, 6, 4].map(|size| {
+                // sqlx waits for ever on a connection whose query was abandoned, and so would lose its place.
+                let pool = pool(size).after_release(|connection, _| Box::pin(is_alive(connection)));
                 let options = options.clone().application_name("pith").disable_statement_logging();
-                let open = |options| {
-                    SqlxPostgresConnector::from_sqlx_postgres_pool(
-                        pool(POSTGRES_CONNECTIONS).connect_lazy_with(options),
-                    )
-                };
-                (open(options.clone()), open(options))
-            }
+                SqlxPostgresConnector::from_sqlx_postgres_pool(pool.connect_lazy_with(options))
+            }),
         };
-        Self { database, writer, reader }
+        Self { database, writer, reader, resolver }
     }
 
     /// Why the database can't be reached. A pool only says that it gave up waiting.
     pub(super) async fn probe(&self) -> Result<(), sqlx::Error> {
         let Database::Postgres(options) = &self.database else { return Ok(()) };
-        let attempt = tokio::time::timeout(PATIENCE, options.connect()).await;
-        attempt.map_err(|_| sqlx::Error::Io(std::io::ErrorKind::TimedOut.into()))??.close().await
+        in_time(options.connect()).await?.close().await
     }
 }
 
 fn pool<D: sqlx::Database>(size: u32) -> PoolOptions<D> {
-    PoolOptions::<D>::new()
-        .max_connections(size)
-        .acquire_timeout(PATIENCE)
-        .test_before_acquire(false)
-        .before_acquire(
-            // A connection in steady use needs no round trip to prove that it is alive.
-            |connection, seen| {
-                Box::pin(async move {
-                    if seen.idle_for > Duration::from_secs(1) {
-                        connection.ping().await?;
-                    }
-                    Ok(true)
-                })
-            },
-        )
+    let pool =
+        PoolOptions::<D>::new().max_connections(size).acquire_timeout(PATIENCE).test_before_acquire(false);
+    // A connection in steady use needs no round trip to prove that it is alive.
+    pool.before_acquire(|connection, seen| {
+        Box::pin(async move { Ok(seen.idle_for < Duration::from_secs(1) || is_alive(connection).await?) })
+    })
+}
+
+/// An error makes the pool drop the connection without waiting to say goodbye.
+async fn is_alive(connection: &mut impl Connection) -> Result<bool, sqlx::Error> {
+    in_time(connection.ping()).await.map(|()| true)
+}
+
+async fn in_time<T>(work: impl Future<Output = Result<T, sqlx::Error>>) -> Result<T, sqlx::Error> {
+    tokio::time::timeout(PATIENCE, work).await.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
 }

@@ -13,11 +13,17 @@ pub(crate) struct Store {
     database: Database,
     writer: DatabaseConnection,
     reader: DatabaseConnection,
+    resolver: DatabaseConnection,
 }
 
 impl Store {
     pub fn read(&self) -> &DatabaseConnection {
         &self.reader
+    }
+
+    /// For the reads that redirects depend on, which mustn't wait behind a slow list.
+    pub fn resolving(&self) -> &DatabaseConnection {
+        &self.resolver
     }
 
     /// For a write that is a single statement.
@@ -44,7 +50,8 @@ impl Store {
 
     /// Lets SQLite fold its write-ahead log into the database file.
     pub async fn close(&self) {
-        let _ = self.reader.close_by_ref().await;
-        let _ = self.writer.close_by_ref().await;
+        for pool in [&self.resolver, &self.reader, &self.writer] {
+            let _ = pool.close_by_ref().await;
+        }
     }
 }

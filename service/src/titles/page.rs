@@ -10,7 +10,6 @@ use reqwest::StatusCode;
 use crate::outgoing::{FetchError, GuardedClient};
 
 const MOST_READ: usize = 1 << 20;
-const HTML_NAMESPACE: &str = "http://www.w3.org/1999/xhtml";
 
 /// Reads a page only as far as the end of its title.
 pub(super) async fn title(client: &GuardedClient, url: &url::Url) -> Result<Option<Title>, FetchError> {
@@ -49,7 +48,7 @@ pub(super) async fn title(client: &GuardedClient, url: &url::Url) -> Result<Opti
 #[derive(Default)]
 struct Found {
     /// An SVG image can have a `<title>` too.
-    is_the_pages: bool,
+    is_an_images: bool,
     text: String,
     is_complete: bool,
 }
@@ -59,18 +58,20 @@ fn parser(
     charset: Option<AsciiCompatibleEncoding>,
     found: Arc<Mutex<Found>>,
 ) -> HtmlRewriter<'static, fn(&[u8])> {
-    let opened = found.clone();
+    let in_image = found.clone();
     let settings = Settings::new_send()
         .with_encoding(charset.unwrap_or(AsciiCompatibleEncoding::utf_8()))
         .with_adjust_charset_on_meta_tag(charset.is_none())
         .with_strict(false)
-        .append_element_content_handler(element!("title", move |title: &mut Element| {
-            opened.lock().is_the_pages = title.namespace_uri() == HTML_NAMESPACE;
+        .append_element_content_handler(element!("svg title", move |_: &mut Element| {
+            in_image.lock().is_an_images = true;
             Ok(())
         }))
         .append_element_content_handler(text!("title", move |chunk| {
             let mut found = found.lock();
-            if found.is_the_pages && !found.is_complete {
+            if found.is_an_images {
+                found.is_an_images = !chunk.last_in_text_node();
+            } else if !found.is_complete {
                 found.text += chunk.as_str();
                 found.is_complete = chunk.last_in_text_node();
             }

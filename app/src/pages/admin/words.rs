@@ -99,8 +99,10 @@ pub async fn block(member: Member) -> Reply {
 async fn add(member: &Member, terms: &Terms) -> Reply {
     let added = words::add_pasted(&member.pith, &member.actor, member.form.text("words"), terms).await?;
     let conflicts = service::moderation::conflicts(&member.pith, &member.actor, None).await?;
+    let summary = super::summary(added, "word")
+        + if added.already_listed > 0 { " Your new choices replace the old." } else { "" };
     let is_clear = conflicts.items.is_empty() && conflicts.next_cursor.is_none();
-    member.done_at(if is_clear { member.form_page() } else { CONFLICTS }, super::summary(added, "word")).await
+    member.done_at(if is_clear { member.form_page() } else { CONFLICTS }, summary).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {

@@ -7,7 +7,7 @@ use super::parts::{DestinationText, ShortLink, heading_of, status_badge, title_w
 use super::shorten::destination_field;
 use super::{aliases, qr};
 use crate::islands::{Icon, Shape};
-use crate::ui::{Action, Age, Field, Form, Moment, Panel, grouped};
+use crate::ui::{Action, Age, Field, Form, Moment, Panel, grouped, typed};
 use crate::web::{Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
@@ -81,7 +81,7 @@ fn settings(link: &Link) -> AnyView {
         <Panel title="Settings">
             <Form action=format!("/app/links/{id}/edit")>
                 {destination_field(destination.as_str(), false)}
-                <input type="hidden" name="title_shown" value=title.clone() />
+                <input type="hidden" name="title_shown" value=typed("title_shown").0.unwrap_or(title.clone()) />
                 <Field name="title" label="Title" value=title />
                 <Field name="tags" label="Tags" value=tags.join(", ") hint="Put commas between them." />
                 <div class="buttons"><button class="button primary">"Save"</button></div>

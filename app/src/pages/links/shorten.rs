@@ -67,6 +67,7 @@ pub fn Made(link: Link, is_old: bool) -> impl IntoView {
                 <h2 id="made">{if is_old { "You already had this link" } else { "Your link is ready" }}</h2>
                 <ShortLink address=link.address().to_owned() prominent=true />
                 <DestinationText destination=link.destination />
+                {is_old.then(|| view! { <p class="note">"It keeps its own title and tags."</p> })}
                 <div class="buttons">
                     <a href=format!("{page}/qr?download=1&size=1024")>"Download the QR code"</a>
                     <a href=page.clone()>"Edit"</a>

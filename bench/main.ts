@@ -1,0 +1,33 @@
+// Measures Pith against nginx. docs/performance.md gives the method and the current figures.
+
+import { cpus } from "node:os";
+import { creates } from "./creates";
+import { footprint, memory } from "./memory";
+import { latency, redirects, sustained } from "./redirects";
+import { ROUNDS } from "./report";
+import { search } from "./search";
+import { stopEverything } from "./servers";
+
+const PARTS: Record<string, () => Promise<void>> = {
+  footprint,
+  redirects,
+  sustained,
+  latency,
+  creates,
+  search,
+  memory,
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !(name in PARTS));
+if (unknown) throw new Error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(", ")}`);
+if (cpus().length < 2) throw new Error("The server and the load each need a core of their own.");
+
+console.log(
+  `${cpus().length} × ${cpus()[0]?.model}; medians of ${ROUNDS} rounds, with the range in brackets`,
+);
+for (const [name, part] of Object.entries(PARTS)) {
+  if (asked.length > 0 && !asked.includes(name)) continue;
+  console.log(`\n${name}`);
+  await part().finally(stopEverything);
+}

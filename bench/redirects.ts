@@ -1,0 +1,119 @@
+import { drained, type Instance, metric, startInstance } from "./instance";
+import { interleave, report } from "./report";
+import { cpuMicroseconds, startNginx } from "./servers";
+import { type Load, type Run, skewedVisits, wrk } from "./wrk";
+
+const FLAT_OUT = { seconds: 5, connections: 64, status: 302 };
+
+function linksOf(instance: Instance): string[][] {
+  return instance.sql("SELECT code, destination FROM url ORDER BY code");
+}
+
+function visitsOf(links: string[][], prefix = "") {
+  return skewedVisits(links.map(([code]) => prefix + code));
+}
+
+async function rivals() {
+  const pith = await startInstance(100_000);
+  const links = linksOf(pith);
+  return { pith, links, nginx: await startNginx(links), source: visitsOf(links) };
+}
+
+/** Runs a load, waits until every click has been counted, and checks the count. */
+async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds: number }> {
+  const totals = async () => [
+    Number(pith.sql("SELECT sum(clicks) FROM link_total")[0]),
+    await metric(pith, 'pith_requests_total{door="visitor",status="3xx"}'),
+  ];
+  const [before, cpuBefore] = [await totals(), cpuMicroseconds(pith)];
+  const run = await wrk(pith, load);
+  const ended = performance.now();
+  await drained(pith);
+  const [drainSeconds, cpu] = [
+    (performance.now() - ended) / 1000,
+    (cpuMicroseconds(pith) - cpuBefore) / run.requests,
+  ];
+
+  // wrk hangs up with a request in flight on each connection, and never sees those answers.
+  const [clicks = 0, answered] = (await totals()).map((total, at) => total - (before[at] ?? 0));
+  if (clicks !== answered || clicks < run.requests || clicks > run.requests + load.connections) {
+    throw new Error(
+      `${clicks} clicks were counted, for ${answered} redirects of which wrk saw ${run.requests}.`,
+    );
+  }
+  return { ...run, cpu, drainSeconds };
+}
+
+export async function redirects() {
+  const { pith, links, nginx, source } = await rivals();
+  const large = await startInstance(1_000_000);
+  const [manyLinks, guesses] = [visitsOf(linksOf(large)), visitsOf(links, "x")];
+  if ((await metric(large, "pith_cache_entries")) < 1_000_000)
+    throw new Error("A million links didn't fit the cache.");
+  const rounds = await interleave<string, Run>({
+    nginx: () => wrk(nginx, { ...FLAT_OUT, source }),
+    pith: () => counted(pith, { ...FLAT_OUT, source }),
+    large: () => counted(large, { ...FLAT_OUT, source: manyLinks }),
+    unknown: () => wrk(pith, { ...FLAT_OUT, source: guesses, status: 404 }),
+  });
+  const each = (name: string, figure: keyof Run) =>
+    rounds.map((round) => round[name]?.[figure] ?? Number.NaN);
+  const ratio = (over: string, under: string) =>
+    each(over, "rate").map((rate, at) => rate / (each(under, "rate")[at] ?? 0));
+  for (const name of ["nginx", "pith"]) {
+    report(`${name}: redirects a second`, each(name, "rate"));
+    report(`${name}: CPU µs a redirect, counting included`, each(name, "cpu"));
+  }
+  report("rate over 5 s, against nginx", ratio("pith", "nginx"), { least: 0.9 });
+  report("unknown addresses, against the hit rate", ratio("unknown", "pith"), { least: 0.5 });
+  report("1,000,000 links, against 100,000", ratio("large", "pith"), { least: 0.8 });
+}
+
+export async function sustained() {
+  const { pith, nginx, source } = await rivals();
+  const rounds = await interleave({
+    nginx: async () => (await wrk(nginx, { ...FLAT_OUT, source, seconds: 10 })).rate,
+    pith: async () => {
+      const run = await counted(pith, { ...FLAT_OUT, source, seconds: 60 });
+      return run.requests / (run.seconds + run.drainSeconds);
+    },
+  });
+  report(
+    "pith: redirects a second, until all are counted",
+    rounds.map(({ pith }) => pith),
+  );
+  report(
+    "rate over 60 s, against nginx",
+    rounds.map(({ pith, nginx }) => pith / nginx),
+    { least: 0.8 },
+  );
+}
+
+export async function latency() {
+  const { pith, nginx, source } = await rivals();
+  const visits: Load = { source, seconds: 6, connections: 22, status: 302, pauseMs: 10 };
+  // It outlasts the visits, whose wrk takes a moment to load them.
+  const making: Load = { source: { key: pith.key }, seconds: 7, connections: 11, status: 201, pauseMs: 50 };
+  const rounds = await interleave({
+    nginx: () => Promise.all([wrk(nginx, visits), wrk(nginx, making)]),
+    pith: () => Promise.all([wrk(pith, visits), wrk(pith, making)]),
+  });
+  report(
+    "pith: redirects a second",
+    rounds.map(({ pith }) => pith[0].rate),
+  );
+  report(
+    "pith: new links a second",
+    rounds.map(({ pith }) => pith[1].rate),
+  );
+  for (const name of ["nginx", "pith"] as const)
+    report(
+      `${name}: 99th percentile, µs`,
+      rounds.map((round) => round[name][0].p99),
+    );
+  report(
+    "99th percentile, against nginx",
+    rounds.map(({ pith, nginx }) => pith[0].p99 / nginx[0].p99),
+    { most: 2 },
+  );
+}

@@ -1,0 +1,63 @@
+import { expect } from "@playwright/test";
+import { enter, hydrated, shorten, test } from "./rig";
+
+test("a title appears without a reload", async ({ admin: page, site }) => {
+  await shorten(page, `${site.url}/slow`);
+  await hydrated(page);
+  await page.getByRole("searchbox").fill("still here");
+  await expect(page.locator(".link .title")).toHaveText("127.0.0.1");
+  site.release();
+  await expect(page.locator(".link .title")).toHaveText("Fish & Chips");
+  await expect(page.getByRole("searchbox")).toHaveValue("still here");
+});
+
+test("fields give their verdict before the form is sent", async ({ admin: page, site }) => {
+  await shorten(page, site.url, "taken");
+  await hydrated(page);
+  const [destination, alias] = [page.getByLabel("Destination", { exact: true }), page.getByLabel("Alias")];
+  await destination.fill("hello world");
+  for (const [typed, verdict] of [
+    ["TAKEN", /is taken/],
+    ["login", /is reserved/],
+    ["a/b", /can’t contain “\/”/],
+    ["fresh", /is free/],
+  ] as const) {
+    await alias.fill(typed);
+    await expect(alias).toHaveAccessibleDescription(verdict);
+  }
+  await expect(destination).toHaveAccessibleDescription(/isn’t a web address/);
+});
+
+test("copying works on plain HTTP", async ({ admin: page, pith, site }) => {
+  await page.goto(pith.url.replace("127.0.0.1", "pith.test"));
+  await enter(page, "admin@example.com");
+  await shorten(page, site.url, "sale");
+  await hydrated(page);
+  expect(await page.evaluate(() => isSecureContext)).toBe(false);
+  await page.getByRole("listitem").getByRole("button", { name: "Copy" }).click();
+  await expect(page.getByRole("button", { name: "Copied" })).toBeVisible();
+  await page.getByRole("searchbox").press("ControlOrMeta+V");
+  await expect(page.getByRole("searchbox")).toHaveValue(`${pith.url}/sale`);
+});
+
+test("shortcuts reach search and a new link, but not while typing", async ({ admin: page, site }) => {
+  await shorten(page, site.url);
+  await hydrated(page);
+  await page.keyboard.press("/");
+  await page.keyboard.type("c/");
+  await expect(page.getByRole("searchbox")).toHaveValue("c/");
+  await page.getByRole("link", { name: "Account" }).click();
+  await expect(page).toHaveTitle("Profile · Pith");
+  await hydrated(page);
+  await page.keyboard.press("c");
+  await expect(page.getByLabel("Destination", { exact: true })).toBeFocused();
+});
+
+test("times are in the viewer's zone", async ({ admin: page, pith }) => {
+  await page.goto(`${pith.url}/app/account/sessions`);
+  const time = page.locator("time").first();
+  const moment = new Date((await time.getAttribute("datetime")) ?? "");
+  await expect(time).toContainText(
+    moment.toLocaleTimeString("en-GB", { timeZone: "Asia/Kolkata", timeStyle: "short" }),
+  );
+});

@@ -1,0 +1,109 @@
+// Gives each test the release binary on an empty folder, and a site on loopback for links to lead to.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test as base, expect, type Page } from "@playwright/test";
+import jsQR from "jsqr";
+import { PNG } from "pngjs";
+
+const BINARY = process.env.PITH_BINARY ?? join(import.meta.dirname, "../target/release/pith");
+export const PASSWORD = "plum orchard lantern ferry";
+
+export interface Pith {
+  url: string;
+  setUpLink: string;
+  run(...words: string[]): string;
+}
+
+export interface Site {
+  url: string;
+  /** Until this is called, `/slow` doesn't answer. */
+  release(): void;
+}
+
+export const test = base.extend<{ pith: Pith; site: Site; admin: Page; consoleIsClean: undefined }>({
+  pith: async ({ site: _ }, use) => {
+    const folder = mkdtempSync(join(tmpdir(), "pith-"));
+    const env = { PITH_DATA_DIR: folder, PITH_LISTEN: "127.0.0.1:0", PITH_FETCH_ALLOW: "127.0.0.1" };
+    const server = spawn(BINARY, ["serve", "--log", "warn"], { env, stdio: ["ignore", "pipe", "inherit"] });
+    let setUpLink = "";
+    for await (const line of createInterface(server.stdout)) {
+      setUpLink = line.match(/http\S+token=\w+/)?.[0] ?? "";
+      if (setUpLink) break;
+    }
+    const run = (...words: string[]) =>
+      execFileSync(BINARY, words, { env, input: PASSWORD, encoding: "utf8" }).trim();
+    await use({ url: new URL(setUpLink).origin, setUpLink, run });
+    server.kill();
+    await once(server, "exit");
+    rmSync(folder, { recursive: true });
+  },
+
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  site: async ({}, use) => {
+    let release = () => {};
+    const released = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    const server = createServer(async (request, response) => {
+      if (request.url?.startsWith("/slow")) await released;
+      response.setHeader("content-type", "text/html").end("<title>Fish &amp; Chips</title><h1>The menu</h1>");
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    await use({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, release });
+    server.close().closeAllConnections();
+  },
+
+  /** The page, signed in as the first admin and on the dashboard. */
+  admin: async ({ page, pith }, use) => {
+    await page.goto(pith.setUpLink);
+    await enter(page, "admin@example.com");
+    await expect(page).toHaveTitle("Links · Pith");
+    await use(page);
+  },
+
+  consoleIsClean: [
+    async ({ context }, use) => {
+      const complaints: string[] = [];
+      context.on("weberror", (error) => complaints.push(error.error().message));
+      context.on("console", (message) => {
+        // The browser logs the status of a page that is itself a refusal.
+        const isRefusedPage =
+          /status of 4\d\d/.test(message.text()) &&
+          !/\/app\/(assets|fn)\/|\/qr|favicon/.test(message.location().url);
+        if (["error", "warning"].includes(message.type()) && !isRefusedPage) complaints.push(message.text());
+      });
+      await use(undefined);
+      expect(complaints).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+/** Fills in and sends a sign-in or sign-up form. */
+export async function enter(page: Page, email: string) {
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(PASSWORD);
+  await page.keyboard.press("Enter");
+}
+
+export async function hydrated(page: Page) {
+  await expect(page.locator("body[data-hydrated]")).toBeAttached();
+}
+
+export async function shorten(page: Page, url: string, alias = "") {
+  await page.getByLabel("Destination", { exact: true }).fill(url);
+  await page.getByLabel("Alias").fill(alias);
+  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+}
+
+export function scan(image: Buffer): string {
+  const { data, width, height } = PNG.sync.read(image);
+  return jsQR(new Uint8ClampedArray(data), width, height)?.data ?? "unreadable";
+}

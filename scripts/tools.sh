@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Finds or installs the tools that ./x needs. Yours are used when they will do.
+
+wasm=wasm32-unknown-unknown
+conda_prefix=$PWD/.tools/env
+PATH=$PATH:$HOME/.cargo/bin:/usr/sbin
+
+has() { command -v "$1" >/dev/null; }
+
+fail() {
+  echo "./x: $*" >&2
+  exit 1
+}
+
+make_conda_environment() {
+  if cmp -s environment.yml "$conda_prefix/made-from.yml"; then return; fi
+  local conda
+  conda=$(command -v micromamba || command -v mamba) || fail "install $1, or install micromamba and this script will do it"
+  echo "Installing the tools of environment.yml in .tools" >&2
+  rm -rf "$conda_prefix"
+  "$conda" create --yes --quiet --prefix "$conda_prefix" --file environment.yml >&2
+  cp environment.yml "$conda_prefix/made-from.yml"
+}
+
+need_from_conda() {
+  if has "$1"; then return; fi
+  make_conda_environment "$1"
+  PATH=$PATH:$conda_prefix/bin
+}
+
+rust_will_do() {
+  local least have
+  least=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+  have=$(rustc --version 2>/dev/null | cut -d' ' -f2) || return 1
+  printf '%s\n' "$least" "$have" | sort --version-sort --check=quiet || return 1
+  [[ -d $(rustc --print target-libdir --target $wasm) ]] && return
+  # Once our own Rust is there, changing to another would only rebuild everything.
+  [[ ! -x $conda_prefix/bin/rustc ]] && rustup target add $wasm 2>/dev/null
+}
+
+need_rust() {
+  if ! rust_will_do; then
+    make_conda_environment "a current Rust from rustup"
+    PATH=$conda_prefix/bin:$PATH
+  fi
+  need_program cc build-essential
+}
+
+# Usage: need_program COMMAND DEBIAN_PACKAGE
+need_program() {
+  if has "$1"; then return; fi
+  has apt-get || fail "install $1"
+  local as_root=()
+  if ((EUID != 0)); then as_root=(sudo); fi
+  echo "Installing $2" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$2" >/dev/null
+}
+
+need_postgres() {
+  # Debian keeps the server's programs off the path. They come first, since root's PostgreSQL runs as
+  # `nobody`, who may not be allowed into this folder.
+  local debian
+  debian=$(find /usr/lib/postgresql -name initdb 2>/dev/null | sort --version-sort | tail -n 1) || true
+  if [[ -z $debian ]]; then need_from_conda initdb; fi
+  PITH_POSTGRES_BIN=${PITH_POSTGRES_BIN:-$(dirname "${debian:-$(command -v initdb)}")}
+  export PITH_POSTGRES_BIN
+}
+
+need_node() {
+  need_from_conda npm
+  if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then npm ci; fi
+}

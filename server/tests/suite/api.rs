@@ -1,0 +1,84 @@
+//! What holds for the API as a whole: its errors, its limits and its description.
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::rig::App;
+
+#[tokio::test]
+async fn every_error_is_a_problem_document() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let nested = format!(r#"{{"url":"a.example","tags":{}"#, "[".repeat(100_000));
+    for (route, body, problem) in [
+        ("POST /links", "{", "400 invalid_request"),
+        ("POST /links", "", "400 invalid_request"),
+        ("POST /links", r#"{"url":"a.example"} x"#, "400 invalid_request"),
+        ("POST /links", "{}", "422 invalid_request url"),
+        ("POST /links", r#"{"url":7}"#, "422 invalid_request url"),
+        ("POST /links", r#"{"url":"a.example","colour":1}"#, "422 invalid_request colour"),
+        ("POST /links", r#"{"url":"a.example","tags":[1]}"#, "422 invalid_request tags"),
+        ("POST /links", &nested, "422 invalid_request tags"),
+        ("GET /links/nonsense", "", "404 not_found"),
+        ("GET /links/-1", "", "404 not_found"),
+        ("GET /links/%ff", "", "404 not_found"),
+        ("GET /nothing", "", "404 not_found"),
+        ("PUT /links", "", "405 invalid_request"),
+    ] {
+        let (method, path) = route.split_once(' ').unwrap();
+        assert_eq!(
+            ana.send(method, &format!("/api/v1{path}"), body.to_owned()).await.problem(),
+            problem,
+            "{route}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn limits_hold_at_their_edge() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    ana.create(json!({ "url": "a.example", "title": "é".repeat(512) })).await.expect(201);
+    assert_eq!(
+        ana.create(json!({ "url": "a.example", "title": "é".repeat(513) })).await.problem(),
+        "422 invalid_request title"
+    );
+
+    for (path, json, limit, accepted) in
+        [("links", r#"{"url":"a.example"}"#, 1 << 20, 201), ("links/bulk", r#"{"links":[]}"#, 16 << 20, 200)]
+    {
+        let send = async |size| {
+            ana.send("POST", &format!("/api/v1/{path}"), json.to_owned() + &" ".repeat(size - json.len()))
+                .await
+        };
+        send(limit).await.expect(accepted);
+        assert_eq!(send(limit + 1).await.problem(), "413 too_large");
+    }
+    ana.send("POST", "/app/links", "x".repeat((1 << 20) + 1)).await.expect(413).says("1 MiB");
+
+    let bulk = async |links| ana.api("POST", "/links/bulk", json!({ "links": links })).await;
+    assert_eq!(bulk(vec![json!({ "url": "a.example" }); 1_001]).await.problem(), "413 too_large links");
+    let fully_tagged =
+        json!({ "url": "a.example", "tags": (0..50).map(|n| n.to_string()).collect::<Vec<_>>() });
+    assert_eq!(bulk(vec![fully_tagged; 1_000]).await.json()["results"][999]["status"], 201);
+}
+
+#[tokio::test]
+async fn each_key_has_its_own_rate() {
+    let app = App::with(|it| it.config.api_rate = 2.try_into().ok()).await;
+    let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+    let replies = join_all((0..40).map(|_| ana.get("/api/v1/links"))).await;
+    let refused = replies.iter().find(|reply| reply.status != 200).unwrap();
+    assert_eq!((&*refused.problem(), refused.header("retry-after")), ("429 rate_limited", "1"));
+    bo.read("/links").await;
+}
+
+#[tokio::test]
+async fn the_document_describes_the_link_that_is_really_sent() {
+    let app = App::start().await;
+    let link = app.user("ana").await.create(json!({ "url": "a.example" })).await.json();
+    let document = app.visitor.read("/openapi.json").await;
+    let fields = |object: &serde_json::Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+    assert_eq!(fields(&document["components"]["schemas"]["Link"]["properties"]), fields(&link));
+    app.visitor.get("/api/docs").await.expect(200).says("/api/v1/links/bulk").says("next_cursor");
+}

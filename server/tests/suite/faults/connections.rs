@@ -1,0 +1,62 @@
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use super::load::Load;
+use crate::rig::Install;
+
+#[tokio::test]
+async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {
+    let mut install = Install::empty().await;
+    install.populate().await;
+    let server = install.set("PITH_IDLE_TIMEOUT", 2).serve().await;
+    let busy = Load::start(&server.visitor, 1, |_| "/sale".into());
+
+    // Each sends its opening, then keeps sending its drip, and returns when the server hangs up.
+    let until_closed = async |(opening, drip): (&str, &str)| {
+        let mut stream = TcpStream::connect(&server.visitor.base["http://".len()..]).await.unwrap();
+        stream.write_all(opening.as_bytes()).await.unwrap();
+        let mut buffer = [0; 1_024];
+        while let Ok(Ok(1..)) | Err(_) =
+            tokio::time::timeout(Duration::from_millis(100), stream.read(&mut buffer)).await
+        {
+            let _ = stream.write_all(drip.as_bytes()).await;
+        }
+    };
+    let lingerers = [("", ""), ("GET /sale HTTP/1.1\r\n\r\n", ""), ("GET /sale HTTP/1.1\r\nSlow: ", "x")];
+    tokio::time::timeout(Duration::from_secs(60), join_all(lingerers.map(until_closed))).await.unwrap();
+    busy.sees_more(10).await;
+    let (sent, redirected) = busy.stop().await;
+    assert_eq!(sent, redirected);
+
+    server.visitor.with("cookie", "x".repeat(200_000)).get("/sale").await.expect(431);
+}
+
+#[tokio::test]
+async fn a_flood_of_sign_ins_and_unknown_addresses_is_shed_while_redirects_go_on() {
+    let mut install = Install::empty().await;
+    install.populate().await;
+    let server = install.set("PITH_TRUSTED_PROXIES", "127.0.0.1").serve().await;
+    let load = Load::start(&server.visitor, 4, |_| "/sale".into());
+    let sign_in = async |n| {
+        server
+            .visitor
+            .with("x-forwarded-for", format!("192.0.2.{n}"))
+            .sign_in(&format!("u{n}"), "guess")
+            .await
+            .status
+    };
+    let scan = async |n| server.visitor.get(&format!("/guess{n}")).await.status;
+
+    let flood = async { tokio::join!(join_all((0..200).map(sign_in)), join_all((0..200).map(scan))) };
+    let ((sign_ins, scans), ()) = tokio::join!(flood, load.sees_more(1_000));
+    assert!(
+        sign_ins.iter().all(|status| [401, 429].contains(status)) && sign_ins.contains(&429),
+        "{sign_ins:?}"
+    );
+    assert!(scans.iter().all(|status| [404, 503].contains(status)), "{scans:?}");
+    let (sent, redirected) = load.stop().await;
+    assert_eq!(sent, redirected);
+}

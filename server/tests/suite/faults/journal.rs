@@ -1,0 +1,140 @@
+use std::fs;
+
+use super::{counted, metric};
+use crate::rig::{Client, Install, Server, eventually};
+
+async fn click(server: &Server, times: u64) {
+    let visitor = server.visitor.with("referer", "r".repeat(1_000));
+    for _ in 0..times {
+        visitor.get("/sale").await.expect(302);
+    }
+}
+
+/// Makes counting fail, so that clicks pile up in the journal.
+async fn set_counting(install: &Install, on: bool) {
+    let (from, to) = if on { ("hidden", "journal_position") } else { ("journal_position", "hidden") };
+    install.database.execute(&format!("ALTER TABLE {from} RENAME TO {to}")).await;
+}
+
+async fn lost(admin: &Client, cause: &str) -> u64 {
+    metric(admin, &format!("pith_clicks_lost_total{{cause=\"{cause}\"}}")).await as u64
+}
+
+/// Leaves a segment of 100 uncounted clicks, and returns the admin's key.
+async fn leave_a_segment(install: &Install) -> String {
+    let key = install.populate().await;
+    set_counting(install, false).await;
+    let mut server = install.serve().await;
+    click(&server, 100).await;
+    assert!(server.terminate().await.success());
+    set_counting(install, true).await;
+    key
+}
+
+#[tokio::test]
+async fn damage_costs_only_the_clicks_that_it_touches_and_is_reported() {
+    type Damage = fn(&mut Vec<u8>);
+    let cases: [(Damage, u64, &str); 4] = [
+        (|bytes| bytes[50_000] ^= 1, 99, "1 click went uncounted"),
+        (|bytes| bytes.truncate(bytes.len() / 2), 49, "51 clicks went uncounted"),
+        (|bytes| bytes[..56].fill(0), 100, "Some clicks may have gone uncounted"),
+        (Vec::clear, 0, "Some clicks may have gone uncounted"),
+    ];
+    for (damage, kept, report) in cases {
+        let install = Install::empty().await;
+        let key = leave_a_segment(&install).await;
+        let segment = install.segments().remove(0);
+        let mut bytes = fs::read(&segment).unwrap();
+        damage(&mut bytes);
+        fs::write(&segment, bytes).unwrap();
+
+        let server = install.serve().await;
+        let admin = server.admin(&key).await;
+        click(&server, 1).await;
+        assert_eq!(counted(&install, &admin).await, kept + 1);
+        admin.get("/").await.says(report).says("a journal file was damaged");
+        assert!(!segment.exists());
+    }
+}
+
+#[tokio::test]
+async fn another_instances_segment_is_set_aside_and_reported() {
+    let (theirs, ours) = (Install::empty().await, Install::empty().await);
+    leave_a_segment(&theirs).await;
+    let key = ours.populate().await;
+    let server = ours.serve().await;
+    let stray = ours.database.data_dir().join("journal").join(theirs.segments()[0].file_name().unwrap());
+    fs::rename(&theirs.segments()[0], &stray).unwrap();
+
+    let admin = server.admin(&key).await;
+    eventually(100, async || lost(&admin, "foreign").await).await;
+    assert!(stray.with_extension("set-aside").exists());
+    assert_eq!(counted(&ours, &admin).await, 0);
+}
+
+#[tokio::test]
+async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
+    let mut install = Install::empty().await;
+    let key = install.populate().await;
+    set_counting(&install, false).await;
+    let mut server = install.set("PITH_JOURNAL_MB", 1).serve().await;
+    let admin = server.admin(&key).await;
+    click(&server, 1_200).await;
+    let lost = lost(&admin, "limit").await;
+    assert!((200..400).contains(&lost), "{lost}");
+    admin.get("/").await.says(&format!("{lost} clicks went uncounted because the journal reached its limit"));
+
+    assert!(server.terminate().await.success());
+    set_counting(&install, true).await;
+    let server = install.serve().await;
+    let admin = admin.at(&server.visitor.base);
+    eventually(vec![lost as i64], async || {
+        install.database.column::<i64>("SELECT clicks FROM click_loss").await
+    })
+    .await;
+    assert_eq!(counted(&install, &admin).await, 1_200 - lost);
+    click(&server, 10).await;
+    assert_eq!(counted(&install, &admin).await, 1_210 - lost);
+}
+
+#[tokio::test]
+async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported() {
+    let mut install = Install::empty().await;
+    let key = install.populate().await;
+    // The journal gets a small disk of its own, which only the server's namespace has.
+    let folder = install.database.data_dir().join("journal");
+    fs::create_dir_all(&folder).unwrap();
+    let mount = format!("mount -t tmpfs -o size=256k tmpfs '{}' && exec \"$@\"", folder.display());
+    install.wrapper =
+        ["unshare", "--mount", "--map-root-user", "sh", "-c", &mount, "sh"].map(String::from).into();
+    let server = install.serve().await;
+    let admin = server.admin(&key).await;
+    click(&server, 10).await;
+
+    let filler = format!("/proc/{}/root{}/filler", server.child.id().unwrap(), folder.display());
+    assert_eq!(fs::write(&filler, vec![0; 1 << 20]).unwrap_err().kind(), std::io::ErrorKind::StorageFull);
+    click(&server, 50).await;
+    let lost = lost(&admin, "disk").await;
+    assert!(lost >= 45, "{lost}");
+    admin.get("/").await.says("disk was full");
+
+    fs::remove_file(filler).unwrap();
+    click(&server, 10).await;
+    assert_eq!(counted(&install, &admin).await, 70 - lost);
+    eventually(vec![lost as i64], async || {
+        install.database.column::<i64>("SELECT clicks FROM click_loss").await
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn clicks_on_a_link_that_is_gone_for_good_do_not_block_the_others() {
+    let install = Install::empty().await;
+    let key = install.populate().await;
+    let server = install.serve().await;
+    install.database.execute("DELETE FROM link_total WHERE link_id = (SELECT max(id) FROM url)").await;
+    for path in ["/sale", "/news", "/sale"] {
+        server.visitor.get(path).await.expect(302);
+    }
+    assert_eq!(counted(&install, &server.visitor.with_key(&key)).await, 2);
+}

@@ -1,0 +1,95 @@
+//! The pages, as a browser without scripts uses them.
+
+use serde_json::json;
+
+use crate::rig::App;
+
+#[tokio::test]
+async fn a_refused_form_keeps_what_was_typed_and_puts_the_message_at_the_field() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let typed = [
+        ("url", "a.example/typed"),
+        ("alias", "admin"),
+        ("title", "My \"title\""),
+        ("tags", "x, y"),
+        ("reuse", "on"),
+    ];
+    let page = ana.form("/app/links", &typed).await.expect(422);
+    assert!(page.between(r#"id="alias-note""#, "</p>").contains("is reserved"));
+    let page = page
+        .says(r#"value="a.example/typed""#)
+        .says(r#"value="My &quot;title&quot;""#)
+        .says(r#"value="x, y""#);
+    assert!(!page.says("<details open").says(r#"name="reuse" checked"#).text.contains("banner bad"));
+
+    let page =
+        app.browser().sign_in("ana", "not my password").await.expect(401).says(r#"value="ana@example.com""#);
+    assert!(!page.text.contains("not my password"));
+}
+
+#[tokio::test]
+async fn users_text_stays_text_on_every_page() {
+    let app = App::start().await;
+    let admin = app.admin().await;
+    let markup = r#""'></title></textarea><img src=x>"#;
+    let link = admin
+        .create(json!({ "url": format!("mailto:{markup}"), "title": markup, "tags": [markup] }))
+        .await
+        .expect(201)
+        .path();
+    let query = serde_html_form::to_string([("q", markup), ("tag", markup), ("try", markup)]).unwrap();
+    let pages = [
+        admin.get("/").await,
+        admin.get(&format!("/?{query}")).await,
+        admin.get(&format!("/app{link}")).await,
+        admin.get("/app/admin/links").await,
+        admin.get(&format!("/app/admin/words?{query}")).await,
+        admin.form("/app/links", &[("url", markup), ("alias", markup)]).await,
+        admin
+            .form("/app/account/keys", &[("name", markup), ("scope", "read"), ("page", "/app/account/keys")])
+            .await,
+        admin.form("/app/admin/words/block", &[("words", markup), ("page", "/app/admin/words")]).await,
+    ];
+    for page in pages {
+        assert!(
+            page.header("content-security-policy")
+                .starts_with("default-src 'none'; script-src 'self' 'nonce-")
+        );
+        assert!(!page.says("&lt;img src=x&gt;").text.contains("<img src=x"));
+    }
+}
+
+#[tokio::test]
+async fn every_match_of_a_filter_can_be_tagged_deleted_and_brought_back() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    ana.api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "many.example" }); 300] })).await;
+    ana.delete(&ana.link("deleted-earlier", "https://many.example/").await).await;
+    let other = ana.link("other", "https://other.example/").await;
+
+    ana.form("/app/links/bulk", &[("every", "on"), ("q", "many"), ("verb", "tag"), ("tags", "batch")])
+        .await
+        .expect(303);
+    ana.get("/").await.says("Tagged 300 links.");
+    ana.form("/app/links/bulk", &[("every", "on"), ("tag", "batch"), ("verb", "trash")]).await.expect(303);
+    let at = ana.get("/").await.says("Deleted 300 links.").between(r#"name="at" value=""#, "\"");
+    assert_eq!(app.database.count("url WHERE deleted_at IS NULL").await, 1);
+    ana.form("/app/links/untrash", &[("at", &at)]).await.expect(303);
+    assert_eq!(app.database.count("url WHERE deleted_at IS NULL").await, 301);
+
+    ana.form("/app/links/bulk", &[("verb", "trash")]).await.expect(422).says("Tick at least one");
+    ana.form("/app/links/bulk", &[("id", &other["/links/".len()..]), ("verb", "trash")]).await.expect(303);
+    assert_eq!(app.database.count("url WHERE deleted_at IS NULL").await, 300);
+}
+
+#[tokio::test]
+async fn no_links_and_no_matches_are_different_screens() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    ana.get("/").await.says("No links yet");
+    ana.link("sale", "https://a.example/").await;
+    ana.get("/?q=nothing").await.says("Nothing matches");
+    ana.get("/?status=deleted").await.says("The trash is empty");
+    ana.get("/app/nothing").await.expect(404).says("Not found");
+}

@@ -1,0 +1,117 @@
+use std::time::Duration;
+
+use rand::SeedableRng;
+use service::accounts::{Email, keys, operator};
+use service::{Clock, Config, LinkSettings, Operator, Pith, Scope};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::{Client, TestDatabase};
+
+pub const PASSWORD: &str = "plum orchard lantern ferry";
+
+/// A server in this process. It trusts loopback as a proxy, so a test can come from any address.
+pub struct App {
+    pub pith: Pith,
+    pub clock: Clock,
+    pub database: TestDatabase,
+    /// Someone with no session and no key.
+    pub visitor: Client,
+}
+
+pub struct Settings {
+    pub config: Config,
+    pub links: LinkSettings,
+    pub http: pith::http::Options,
+}
+
+impl App {
+    pub async fn start() -> Self {
+        Self::with(|_| {}).await
+    }
+
+    pub async fn with(adjust: impl FnOnce(&mut Settings)) -> Self {
+        let database = TestDatabase::new().await;
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let base = format!("http://{}", listener.local_addr().unwrap());
+        let mut settings = Settings {
+            config: Config {
+                random: SeedableRng::seed_from_u64(1),
+                ..Config::new(database.url.parse().unwrap(), database.data_dir())
+            },
+            links: LinkSettings {
+                base_url: base.parse().unwrap(),
+                fetch_titles: false,
+                ..Default::default()
+            },
+            http: http_options(),
+        };
+        adjust(&mut settings);
+
+        let clock = settings.config.clock.clone();
+        let pith = Pith::new(settings.config);
+        serve(listener, &pith, settings.links, settings.http).await;
+        Self { pith, clock, database, visitor: Client::new(&base) }
+    }
+
+    /// Starts another node on the same database, and returns its address.
+    pub async fn second_node(&self) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let base = format!("http://{}", listener.local_addr().unwrap());
+        let pith = Pith::new(Config::new(
+            self.database.url.parse().unwrap(),
+            self.database.data_dir().join("second"),
+        ));
+        serve(listener, &pith, LinkSettings::clone(&self.pith.link_settings()), http_options()).await;
+        base
+    }
+
+    /// A new user, `NAME@example.com`, with a session and a write key.
+    pub async fn user(&self, name: &str) -> Client {
+        self.add(name, Scope::Write).await
+    }
+
+    /// A new admin, `admin@example.com`, with a session and an admin key.
+    pub async fn admin(&self) -> Client {
+        self.add("admin", Scope::Admin).await
+    }
+
+    async fn add(&self, name: &str, scope: Scope) -> Client {
+        operator::add_user(&self.pith, Operator, &email(name), PASSWORD, scope == Scope::Admin)
+            .await
+            .unwrap();
+        let client = self.key(name, scope).await;
+        assert_eq!(client.sign_in(name, PASSWORD).await.status, 303);
+        client
+    }
+
+    /// A client with a new key of an existing user's, and no session.
+    pub async fn key(&self, name: &str, scope: Scope) -> Client {
+        self.browser()
+            .with_key(&keys::create(&self.pith, &self.actor(name).await, "test", scope).await.unwrap())
+    }
+
+    pub async fn actor(&self, name: &str) -> service::Actor {
+        operator::act_as(&self.pith, Operator, &email(name)).await.unwrap()
+    }
+
+    pub fn browser(&self) -> Client {
+        Client::new(&self.visitor.base)
+    }
+}
+
+/// The server ends with the test's runtime.
+async fn serve(listener: TcpListener, pith: &Pith, links: LinkSettings, http: pith::http::Options) {
+    pith.claim_data_folder().unwrap();
+    pith.start(links).await.unwrap();
+    tokio::spawn(pith::http::serve(listener, pith.clone(), http, CancellationToken::new()));
+}
+
+fn http_options() -> pith::http::Options {
+    let trusted_proxies = vec!["127.0.0.1/32".parse().unwrap()];
+    pith::http::Options { trusted_proxies, location_header: None, idle_timeout: Duration::from_mins(10) }
+}
+
+fn email(name: &str) -> Email {
+    Email::parse(&format!("{name}@example.com")).unwrap()
+}

@@ -1,0 +1,189 @@
+use std::sync::{Arc, Mutex};
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::{Value, json};
+
+const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
+
+/// A browser without scripts, and a program with a key, in one. It follows no redirect.
+#[derive(Clone)]
+pub struct Client {
+    pub base: String,
+    pub cookie: Arc<Mutex<Option<String>>>,
+    headers: HeaderMap,
+    http: reqwest::Client,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub text: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Client {
+    pub fn new(base: &str) -> Self {
+        #[expect(deprecated, reason = "it is the provider that the product uses")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let http = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .no_proxy()
+            .tls_certs_only([]);
+        let client = Self {
+            base: base.into(),
+            cookie: Arc::default(),
+            headers: HeaderMap::new(),
+            http: http.build().unwrap(),
+        };
+        client.with("user-agent", BROWSER)
+    }
+
+    pub fn with(&self, name: &'static str, value: impl AsRef<[u8]>) -> Self {
+        let mut client = self.clone();
+        client
+            .headers
+            .insert(HeaderName::from_static(name), HeaderValue::from_bytes(value.as_ref()).unwrap());
+        client
+    }
+
+    /// The same person, at another node.
+    pub fn at(&self, base: &str) -> Self {
+        Self { base: base.into(), ..self.clone() }
+    }
+
+    pub fn without(&self, name: &str) -> Self {
+        let mut client = self.clone();
+        client.headers.remove(name);
+        client
+    }
+
+    pub fn with_key(&self, key: &str) -> Self {
+        self.with("authorization", format!("Bearer {key}"))
+    }
+
+    pub async fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        body: impl Into<reqwest::Body>,
+    ) -> reqwest::Result<Reply> {
+        let mut request = self
+            .http
+            .request(method.parse().unwrap(), format!("{}{path}", self.base))
+            .headers(self.headers.clone());
+        if let Some(cookie) = self.cookie.lock().unwrap().clone() {
+            request = request.header("cookie", cookie);
+        }
+        let response = request.body(body).send().await?;
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        if let Some(cookie) = headers.get("set-cookie") {
+            *self.cookie.lock().unwrap() = cookie.to_str().unwrap().split(';').next().map(String::from);
+        }
+        let bytes = response.bytes().await?.to_vec();
+        Ok(Reply { status, headers, text: String::from_utf8_lossy(&bytes).into(), bytes })
+    }
+
+    pub async fn send(&self, method: &str, path: &str, body: impl Into<reqwest::Body>) -> Reply {
+        self.try_send(method, path, body).await.unwrap()
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        self.send("GET", path, "").await
+    }
+
+    pub async fn form(&self, path: &str, fields: &[(&str, &str)]) -> Reply {
+        let form = self.with("content-type", "application/x-www-form-urlencoded");
+        form.send("POST", path, serde_html_form::to_string(fields).unwrap()).await
+    }
+
+    pub async fn sign_in(&self, name: &str, password: &str) -> Reply {
+        let email = format!("{name}@example.com");
+        self.form("/app/sign-in", &[("email", &email), ("password", password), ("page", "/app/sign-in")])
+            .await
+    }
+
+    pub async fn is_signed_in(&self) -> bool {
+        self.get("/app/account").await.status == 200
+    }
+
+    pub async fn api(&self, method: &str, path: &str, body: Value) -> Reply {
+        self.send(
+            method,
+            &format!("/api/v1{path}"),
+            if body.is_null() { String::new() } else { body.to_string() },
+        )
+        .await
+    }
+
+    pub async fn create(&self, link: Value) -> Reply {
+        self.api("POST", "/links", link).await
+    }
+
+    /// Makes a link that must be new, and returns its API path, such as `/links/77`.
+    pub async fn link(&self, alias: &str, url: &str) -> String {
+        self.create(json!({ "url": url, "alias": alias })).await.expect(201).path()
+    }
+
+    pub async fn read(&self, path: &str) -> Value {
+        self.api("GET", path, Value::Null).await.expect(200).json()
+    }
+
+    pub async fn delete(&self, path: &str) {
+        self.api("DELETE", path, Value::Null).await.expect(204);
+    }
+
+    /// Where an address redirects to, or else its status.
+    pub async fn follow(&self, path: &str) -> String {
+        let reply = self.get(path).await;
+        if reply.status == 302 { reply.header("location").into() } else { reply.status.to_string() }
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn expect(self, status: u16) -> Self {
+        assert_eq!(self.status, status, "{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.text.contains(text), "{text:?} isn't in {}", self.text);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.bytes).unwrap()
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    pub fn path(&self) -> String {
+        format!("/links/{}", self.json()["id"].as_str().unwrap())
+    }
+
+    /// A problem document as `STATUS CODE FIELD`.
+    #[track_caller]
+    pub fn problem(&self) -> String {
+        assert_eq!(self.header("content-type"), "application/problem+json", "{} {}", self.status, self.text);
+        let problem = self.json();
+        assert_eq!(problem["status"], self.status);
+        let parts = [Some(&*self.status.to_string()), problem["code"].as_str(), problem["field"].as_str()]
+            .map(|it| it.map(String::from));
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    #[track_caller]
+    pub fn between(&self, start: &str, end: &str) -> String {
+        let Some((_, rest)) = self.text.split_once(start) else { panic!("{start:?} isn't in {}", self.text) };
+        rest.split(end).next().unwrap().into()
+    }
+
+    /// The token of the one-time link that a page shows.
+    pub fn token(&self) -> String {
+        self.between("?token=", "<")
+    }
+}

@@ -1,0 +1,31 @@
+//! What tests are built from. `App::start()` is a whole instance with its own database.
+
+mod app;
+mod client;
+mod database;
+mod process;
+mod site;
+
+use std::time::{Duration, Instant};
+
+pub use app::{App, PASSWORD};
+pub use client::{Client, Reply};
+pub use database::{TestDatabase, postgres_server};
+pub use process::{Install, Server};
+pub use site::Site;
+
+/// Waits for background work. The deadline is only there to end a test that has already failed.
+pub async fn eventually<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(
+    expected: E,
+    mut look: impl AsyncFnMut() -> T,
+) {
+    let began = Instant::now();
+    loop {
+        let seen = look().await;
+        if seen == expected {
+            return;
+        }
+        assert!(began.elapsed() < Duration::from_secs(20), "expected {expected:?}, and still see {seen:?}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Builds, runs, tests and measures Pith, installing what is missing.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+# shellcheck source=scripts/tools.sh
+source scripts/tools.sh
+
+usage() {
+  cat <<'END'
+./x run [--postgres] [FLAGS]   build and start Pith; FLAGS go to `pith serve`
+./x build                      build target/release/pith
+./x check                      formatting and lints
+./x test                       the lints, the suite on both databases, and the browser tests
+./x bench [PART...]            measure speed and memory; see docs/performance.md
+END
+}
+
+# Starts a PostgreSQL that lasts as long as this script, and sets `postgres_url`.
+start_postgres() {
+  need_postgres
+  postgres_folder=$1
+  trap stop_postgres EXIT
+  postgres_url=$(scripts/postgres.sh start "$@")
+}
+
+stop_postgres() {
+  scripts/postgres.sh stop "$postgres_folder"
+  if [[ $postgres_folder == "${scratch:-}" ]]; then rm -rf "$scratch"; fi
+}
+
+run() {
+  need_rust
+  cargo build --locked
+  if [[ ${1:-} != --postgres ]]; then exec target/debug/pith serve "$@"; fi
+  shift
+  local folder=$PWD/data-postgres
+  # Root's PostgreSQL runs as nobody, who may not be allowed in here.
+  if ((EUID == 0)) && ! setpriv --reuid=nobody --regid=nogroup --clear-groups test -x "$PWD"; then folder=/var/lib/pith-postgres; fi
+  echo "PostgreSQL keeps its data in $folder"
+  start_postgres "$folder"
+  DATABASE_URL=$postgres_url PITH_DATA_DIR=${PITH_DATA_DIR:-$folder/pith} target/debug/pith serve "$@" <&0 &
+  local server=$!
+  trap 'kill "$server" 2>/dev/null; wait "$server"; exit' INT TERM
+  wait "$server"
+}
+
+build() {
+  need_rust
+  cargo build --locked --release
+}
+
+check() {
+  need_rust
+  need_node
+  need_from_conda shellcheck
+  cargo fmt --all --check
+  cargo clippy --locked --all-targets -- -D warnings
+  cargo clippy --locked --package frontend --target "$wasm" -- -D warnings
+  shellcheck --external-sources x .ci/run scripts/*.sh
+  npx biome ci --error-on-warnings
+  npx tsc
+}
+
+test_all() {
+  check
+  need_program chromium chromium
+  scratch=$(mktemp -d)
+  start_postgres "$scratch" -c fsync=off -c max_connections=300
+  # Most tests wait on a server, so more can run at once than there are cores.
+  export RUST_TEST_THREADS=${RUST_TEST_THREADS:-4}
+  echo "== SQLite"
+  cargo test --locked
+  echo "== PostgreSQL"
+  PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- --include-ignored --skip ::sqlite_
+  echo "== Chromium"
+  build
+  npx playwright test --config end2end
+}
+
+bench() {
+  build
+  need_node
+  need_postgres
+  need_program nginx nginx-light
+  need_program wrk wrk
+  need_program sqlite3 sqlite3
+  npx tsx bench/main.ts "$@"
+}
+
+case ${1:-} in
+  run | build | check | bench) "$@" ;;
+  test) test_all ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac
