@@ -80,7 +80,13 @@ export async function startInstance(
   isSearchable = true,
 ): Promise<Instance> {
   const folder = database === "SQLite" ? sqliteFile(links, isSearchable) : scratch();
-  const settings = { PITH_DATA_DIR: folder, DATABASE_URL: database === "SQLite" ? "" : startPostgres() };
+  // A million links are all cached only with more than the default, which ten million are given.
+  const cache = links === 1_000_000 ? "512" : "256";
+  const settings = {
+    PITH_CACHE_MB: cache,
+    PITH_DATA_DIR: folder,
+    DATABASE_URL: database === "SQLite" ? "" : startPostgres(),
+  };
   const sql = sqlOn(settings.DATABASE_URL || join(folder, "pith.db"));
   if (database === "PostgreSQL") {
     command(settings, "user", "add", "admin@example.com", "--admin");

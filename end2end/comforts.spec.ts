@@ -28,7 +28,7 @@ test("fields give their verdict before the form is sent", async ({ admin: page, 
   await expect(destination).toHaveAccessibleDescription(/isn’t a web address/);
 });
 
-test("copying works on plain HTTP", async ({ admin: page, pith, site }) => {
+test("copying works on plain HTTP, and a paste starts a new link", async ({ admin: page, pith, site }) => {
   await page.goto(pith.url.replace("127.0.0.1", "pith.test"));
   await enter(page, "admin@example.com");
   await shorten(page, site.url, "sale");
@@ -36,8 +36,8 @@ test("copying works on plain HTTP", async ({ admin: page, pith, site }) => {
   expect(await page.evaluate(() => isSecureContext)).toBe(false);
   await page.getByRole("listitem").getByRole("button", { name: "Copy" }).click();
   await expect(page.getByRole("button", { name: "Copied" })).toBeVisible();
-  await page.getByRole("searchbox").press("ControlOrMeta+V");
-  await expect(page.getByRole("searchbox")).toHaveValue(`${pith.url}/sale`);
+  await page.keyboard.press("ControlOrMeta+v");
+  await expect(page.getByLabel("Destination", { exact: true })).toHaveValue(`${pith.url}/sale`);
 });
 
 test("shortcuts reach search and a new link, but not while typing", async ({ admin: page, site }) => {

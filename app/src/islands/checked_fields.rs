@@ -18,6 +18,7 @@ pub fn DestinationField(
     schemes: Schemes,
     is_first: bool,
 ) -> impl IntoView {
+    let has_focus = is_first || error.is_some();
     let (verdict, set_verdict) = signal::<Verdict>(error.map(Err));
     // Half an address is always wrong, so it is judged only once it is left.
     let on_change = move |event| {
@@ -36,7 +37,7 @@ pub fn DestinationField(
             autocapitalize="none"
             spellcheck="false"
             required
-            autofocus=is_first
+            autofocus=has_focus
             aria-describedby="url-note"
             aria-invalid=move || is_refusal(verdict)
             on:input=move |_| set_verdict.set(None)

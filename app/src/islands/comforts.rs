@@ -4,12 +4,20 @@ use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
+const NEW_LINK: &str = ".shorten #url";
+
 /// What every page gains from scripts: shortcuts, times in the viewer's zone, and menus that apply at once.
 #[island]
 pub fn Comforts() -> impl IntoView {
     Effect::new(|| {
         window_event_listener(ev::keydown, |event| _ = shortcut(&event));
         window_event_listener(ev::change, |event| _ = apply_choice(&event_target(&event)));
+        // A paste that no field would take starts a new link.
+        window_event_listener(ev::keydown, |event| {
+            if (event.ctrl_key() || event.meta_key()) && event.key() == "v" && !is_typing(&event) {
+                each(NEW_LINK, |field| _ = field.focus());
+            }
+        });
         each("time[datetime]", |time| _ = localise(&time));
         document().body().map(|body| body.set_attribute("data-hydrated", ""));
     });
@@ -21,15 +29,17 @@ pub(super) fn each(selector: &str, mut visit: impl FnMut(HtmlElement)) {
     }
 }
 
+fn is_typing(event: &KeyboardEvent) -> bool {
+    event_target::<HtmlElement>(event).matches("input:not([type=checkbox]), textarea, select").unwrap_or(true)
+}
+
 fn shortcut(event: &KeyboardEvent) -> Option<()> {
-    let is_typing =
-        event_target::<HtmlElement>(event).matches("input:not([type=checkbox]), textarea, select").ok()?;
-    if is_typing || event.ctrl_key() || event.meta_key() || event.alt_key() {
+    if is_typing(event) || event.ctrl_key() || event.meta_key() || event.alt_key() {
         return None;
     }
     let (field, page) = match event.key().as_str() {
         "/" => ("input[type=search]", "/#search"),
-        "c" => (".shorten #url", "/#url"),
+        "c" => (NEW_LINK, "/#url"),
         _ => return None,
     };
     event.prevent_default();

@@ -7,8 +7,8 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use service::accounts::keys;
-use service::{Actor, Error, Pith, health};
+use service::accounts::bearer;
+use service::{Actor, Error, Pith};
 
 use super::problem::Refusal;
 
@@ -22,15 +22,11 @@ impl FromRequestParts<Pith> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Result<Self, Refusal> {
-        let key = bearer(&head.headers)?;
-        if !health::database_is_up(pith) {
-            return Err(Error::outage().into());
-        }
-        Ok(Self { pith: pith.clone(), actor: keys::authenticate(pith, key).await? })
+        Ok(Self { pith: pith.clone(), actor: bearer::authenticate(pith, key_in(&head.headers)?).await? })
     }
 }
 
-pub fn bearer(headers: &HeaderMap) -> Result<&str, Error> {
+pub fn key_in(headers: &HeaderMap) -> Result<&str, Error> {
     let credentials =
         headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     credentials

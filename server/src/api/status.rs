@@ -7,12 +7,12 @@ use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use serde::Serialize;
-use service::accounts::keys;
+use service::accounts::bearer;
 use service::{Error, Pith};
 use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
-use super::request::bearer;
+use super::request::key_in;
 use crate::http::metrics::Traffic;
 
 /// How this server is.
@@ -51,7 +51,7 @@ pub async fn metrics(
     Extension(traffic): Extension<Arc<Traffic>>,
     headers: HeaderMap,
 ) -> Reply<impl IntoResponse> {
-    let scraper = keys::authenticate_scraper(&pith, bearer(&headers)?).await?;
+    let scraper = bearer::authenticate_scraper(&pith, key_in(&headers)?).await?;
     let page = traffic.render(service::health::readings(&pith, &scraper).await?);
     Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page))
 }

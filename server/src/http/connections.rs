@@ -94,7 +94,7 @@ async fn watchdog(watch: Arc<Watch>, idle_timeout: Duration, stop: CancellationT
         while quiet_looks < LOOKS {
             sleep(idle_timeout / LOOKS).await;
             let steps = watch.steps.load(Relaxed);
-            quiet_looks = if steps == seen && steps % 2 == 0 { quiet_looks + 1 } else { 0 };
+            quiet_looks = if steps == seen && steps.is_multiple_of(2) { quiet_looks + 1 } else { 0 };
             seen = steps;
         }
     };

@@ -1,6 +1,7 @@
 //! People: how they join, prove who they are, and leave.
 
 pub mod admin;
+pub mod bearer;
 mod email;
 mod entity;
 mod error;
@@ -18,10 +19,10 @@ pub(crate) mod workspaces;
 
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
+pub(crate) use bearer::SeenKeys;
 pub use email::Email;
 pub use entity::account::Status;
 pub use error::AccountError;
-pub(crate) use keys::SeenKeys;
 pub(crate) use password::Hasher;
 pub use sign_in::{Proof, sign_in};
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::AccountError;
 use crate::pith::off_thread;
@@ -33,8 +33,14 @@ impl Hasher {
         if !CHARS.contains(&password.chars().count()) {
             return Err(AccountError::PasswordLength.into());
         }
+        let _place = self.join_line()?;
         let (password, email) = (password.to_owned(), email.to_owned());
         self.run(move || check_strength(&password, &email).map(|()| hash(&password))).await?
+    }
+
+    /// Refuses at once if the line is full, so that a flood is shed before it costs any writes.
+    pub(super) fn join_line(&self) -> Result<SemaphorePermit<'_>> {
+        self.waiting.try_acquire().map_err(|_| Error::RateLimited(Duration::from_secs(1)))
     }
 
     /// Takes as long when there is no account, and so no hash, as when the password is wrong.
@@ -51,10 +57,8 @@ impl Hasher {
     }
 
     async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        let busy = Error::RateLimited(Duration::from_secs(1));
-        let _place_in_line = self.waiting.try_acquire().map_err(|_| busy.clone())?;
         // The turn goes with the work, which runs on even if the client hangs up.
-        let turn = self.running.clone().acquire_owned().await.map_err(|_| busy)?;
+        let turn = self.running.clone().acquire_owned().await.map_err(|_| Error::outage())?;
         Ok(off_thread(move || (work(), drop(turn)).0).await)
     }
 }

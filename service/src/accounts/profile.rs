@@ -59,6 +59,7 @@ async fn confirm(pith: &Pith, actor: &Actor, password: &str) -> Result<account::
     actor.require(Permission::ManageAccount)?;
     let account = account::Entity::find_by_id(actor.account_id).one(pith.store.read()).await?;
     let account = account.ok_or(Error::Unauthorized)?;
+    let _place = pith.hasher.join_line()?;
     let throttle = Throttle::account(&account.email);
     throttle.spend(pith).await?;
     if !pith.hasher.verify(password, Some(account.password_hash.clone())).await? {

@@ -26,6 +26,7 @@ impl Proof {
 }
 
 pub async fn sign_in(pith: &Pith, email: &Email, password: &str, from: IpAddr) -> Result<Proof> {
+    let _place = pith.hasher.join_line()?;
     let (by_address, by_account) = (Throttle::address(from), Throttle::account(&email.0));
     by_address.spend(pith).await?;
     by_account.spend(pith).await?;

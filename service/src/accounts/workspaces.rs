@@ -33,12 +33,11 @@ pub(super) async fn commit_standing(
 ) -> Result<()> {
     let update = Entity::update_many().col_expr(Column::Standing, Expr::val(standing));
     let changed = update.filter(Column::Id.eq(id)).filter(Column::Standing.ne(standing)).exec(&txn).await?;
-    if changed.rows_affected == 0 {
-        return Ok(txn.commit().await?);
-    }
-    jobs::enqueue(&txn, pith.now(), [Job::settle_workspace(id)]).await?;
+    let has_changed = changed.rows_affected == 1;
+    jobs::enqueue(&txn, pith.now(), has_changed.then(|| Job::settle_workspace(id))).await?;
     txn.commit().await?;
-    links::settle_workspace(pith, id, Some(links::SETTLED_AT_ONCE)).await
+    pith.seen_keys.doubt_all();
+    if has_changed { links::settle_workspace(pith, id, Some(links::SETTLED_AT_ONCE)).await } else { Ok(()) }
 }
 
 pub(crate) async fn standing(pith: &Pith, id: i64) -> Result<Option<Standing>, DbErr> {

@@ -28,8 +28,9 @@ pub(super) struct Batch<'a> {
     standings: HashMap<i64, Standing>,
     events: Vec<Event>,
     jobs: Vec<Job>,
-    /// New spellings, each of which may now outrank a looser match that the cache holds.
-    new_spellings: Vec<String>,
+    /// Each may now outrank a looser match that the cache holds.
+    new_codes: Vec<String>,
+    /// The links whose addresses the cache must forget.
     changed: Vec<i64>,
 }
 
@@ -38,8 +39,8 @@ impl<'a> Batch<'a> {
     pub async fn begin(pith: &'a Pith, workspace_ids: impl IntoIterator<Item = i64>) -> Result<Self, DbErr> {
         let txn = pith.store.begin().await?;
         let standings = workspaces::lock(&txn, workspace_ids).await?;
-        let (events, jobs, new_spellings, changed) = Default::default();
-        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, new_spellings, changed })
+        let (events, jobs, new_codes, changed) = Default::default();
+        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, new_codes, changed })
     }
 
     pub fn standing(&self, workspace_id: i64) -> Option<Standing> {
@@ -70,7 +71,11 @@ impl<'a> Batch<'a> {
         insert_tags(&self.txn, links.iter().flat_map(|(_, link)| link.tag_rows()).collect()).await?;
 
         for &(by, link) in links {
-            self.new_spellings.extend(link.aliases.iter().chain([&link.code]).cloned());
+            // An alias that was used before brings all its old spellings with it.
+            match link.aliases.is_empty() {
+                true => self.new_codes.push(link.code.clone()),
+                false => self.changed.push(link.id.0),
+            }
             self.note(Kind::LinkCreated, Some(by), None, link);
         }
         Ok(())
@@ -148,7 +153,7 @@ impl<'a> Batch<'a> {
 
     /// Once this returns, this node serves the changes. The others hear of them from the events.
     pub async fn commit(self) -> Result<(), DbErr> {
-        let Self { pith, txn, now, events, mut jobs, new_spellings: mut spellings, changed, .. } = self;
+        let Self { pith, txn, now, events, mut jobs, new_codes: mut spellings, changed, .. } = self;
         if !changed.is_empty() {
             let select = address::Entity::find().select_only().column(address::Column::Spelling);
             spellings.extend(

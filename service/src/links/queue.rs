@@ -16,11 +16,11 @@ use crate::{Error, Pith, Result};
 /// A connection that has silently died would otherwise hold up every batch after it.
 const BATCH_LIMIT: Duration = Duration::from_secs(15);
 
-type Waiting = (Draft, oneshot::Sender<Result<Created>>);
+type Reply = oneshot::Sender<Result<Created>>;
 
 /// `Some` while a task is writing.
 #[derive(Default)]
-pub(crate) struct CreateQueue(Mutex<Option<VecDeque<Waiting>>>);
+pub(crate) struct CreateQueue(Mutex<Option<VecDeque<(Draft, Reply)>>>);
 
 /// Queues a draft at once. The future gives the answer when it is durable.
 pub(super) fn submit(pith: &Pith, draft: Result<Draft>) -> impl Future<Output = Result<Created>> + use<> {
@@ -50,7 +50,7 @@ async fn write_all(pith: Pith) {
     }
 }
 
-fn next_batch(pith: &Pith) -> Option<(Vec<Draft>, Vec<oneshot::Sender<Result<Created>>>)> {
+fn next_batch(pith: &Pith) -> Option<(Vec<Draft>, Vec<Reply>)> {
     let mut queue = pith.create_queue.0.lock();
     let waiting = queue.as_mut()?;
     // A request that gave up was told that it failed.

@@ -18,7 +18,7 @@ use super::Target;
 /// Addresses share stamps. A stamp meant for another address only costs one more read.
 const STAMPS: usize = 16_384;
 /// What an entry takes besides its text: its slot, the index, and the allocator's rounding.
-const ENTRY_BYTES: u64 = 176;
+const ENTRY_BYTES: u64 = 144;
 /// The loose spellings kept for one family, so that nobody can fill the cache with `/sale...`.
 const MOST_VARIANTS: usize = 16;
 

@@ -24,6 +24,7 @@ pub(super) struct Follower {
 #[derive(Clone, Copy)]
 struct Round {
     began: Tick,
+    ended: Instant,
     succeeded: bool,
 }
 
@@ -31,14 +32,21 @@ impl Default for Follower {
     fn default() -> Self {
         Self {
             wake: Notify::new(),
-            last_round: watch::Sender::new(Round { began: Tick::default(), succeeded: true }),
+            last_round: watch::Sender::new(Round {
+                began: Tick::default(),
+                ended: Instant::now(),
+                succeeded: true,
+            }),
         }
     }
 }
 
 impl Follower {
-    pub fn wake(&self) {
-        self.wake.notify_one();
+    /// Asks for a round now. A stream of changes is left to share the rounds that come anyway.
+    pub fn nudge(&self) {
+        if self.last_round.borrow().ended.elapsed() > POLL / 4 {
+            self.wake.notify_one();
+        }
     }
 
     pub fn is_following(&self) -> bool {
@@ -48,7 +56,7 @@ impl Follower {
     /// Waits for a round that began after `tick`. All who wait share it.
     pub async fn catch_up_past(&self, tick: Tick) -> Result<(), Unsure> {
         let mut rounds = self.last_round.subscribe();
-        self.wake();
+        self.wake.notify_one();
         let succeeded = rounds.wait_for(|round| round.began > tick).await.is_ok_and(|round| round.succeeded);
         succeeded.then_some(()).ok_or(Unsure)
     }
@@ -67,7 +75,7 @@ pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
             (Ok(()), false) => tracing::info!("the database is answering again"),
             _ => {}
         }
-        follower.last_round.send_replace(Round { began, succeeded: outcome.is_ok() });
+        follower.last_round.send_replace(Round { began, ended: Instant::now(), succeeded: outcome.is_ok() });
         let _ = tokio::time::timeout(POLL, follower.wake.notified()).await;
         // Let the requests that have already arrived join the next round.
         tokio::task::yield_now().await;

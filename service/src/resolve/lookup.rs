@@ -40,8 +40,8 @@ async fn targets(db: &DatabaseConnection, addresses: Vec<(String, i64, bool)>) -
     ids.sort_unstable();
     ids.dedup();
     let select = url::Entity::find().select_only().columns([Id, Host, Destination, Disabled, DeletedAt]);
-    let rows: Vec<(i64, Option<String>, String, Option<DisabledBy>, Option<Time>)> =
-        select.filter(LinkId::rows(&ids)).into_tuple().all(db).await?;
+    type Row = (i64, Option<String>, String, Option<DisabledBy>, Option<Time>);
+    let rows: Vec<Row> = select.filter(LinkId::rows(&ids)).into_tuple().all(db).await?;
     let links: HashMap<_, _> = rows.iter().map(|row| (row.0, row)).collect();
 
     let target = |(spelling, id, retired): (String, i64, bool)| match links.get(&id).filter(|_| !retired) {

@@ -144,7 +144,7 @@ impl Resolver {
     /// Drops what is cached of addresses that this node has just changed, and has them loaded again.
     pub fn forget(&self, spellings: &[String]) {
         self.cache.forget(spellings);
-        self.follower.wake();
+        self.follower.nudge();
     }
 
     pub fn is_warm(&self) -> bool {

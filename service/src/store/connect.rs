@@ -87,6 +87,12 @@ impl Store {
                     .busy_timeout(PATIENCE)
                     .disable_statement_logging();
                 let reading = writing.clone().pragma("query_only", "ON");
+                // Each link touches a page of several indexes. Room for 16 MB of them, in memory and in
+                // the log between checkpoints, saves reading and copying the same ones over and over.
+                let writing = writing
+                    .pragma("cache_size", "-16000")
+                    .pragma("wal_autocheckpoint", "4000")
+                    .pragma("temp_store", "MEMORY");
                 [(1, writing), (3, reading.clone()), (2, reading)].map(|(size, options)| {
                     SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
                 })

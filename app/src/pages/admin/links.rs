@@ -12,7 +12,7 @@ pub async fn page(member: Member) -> Reply {
         let rows = page.items.into_iter().map(row).collect();
         view! {
             {super::tabs()}
-            <SearchBox label="Search by words, short link or owner’s email">{status_menu()}</SearchBox>
+            <SearchBox label="Words, short link or email">{status_menu()}</SearchBox>
             <Table headings=&["Link", "Owner", "Clicks", "Made"] rows empty="No links match." />
             <Pager next_cursor=page.next_cursor />
         }

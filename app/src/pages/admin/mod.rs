@@ -40,11 +40,11 @@ pub fn routes(routes: Routes) -> Routes {
 
 fn tabs() -> impl IntoView {
     let tabs = &[
-        ("/app/admin/links", "All links"),
+        ("/app/admin/links", "Links"),
         ("/app/admin/users", "Users"),
         ("/app/admin/sign-up", "Sign-up"),
         ("/app/admin/words", "Words"),
-        ("/app/admin/domains", "Blocked domains"),
+        ("/app/admin/domains", "Domains"),
     ];
     view! { <Tabs heading="Admin" tabs /> }
 }

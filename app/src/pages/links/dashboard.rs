@@ -31,7 +31,7 @@ pub async fn page(member: Member) -> Reply {
         };
         view! {
             <h1 class="unseen">"Links"</h1>
-            <Shorten is_first=!is_narrowed />
+            <Shorten is_first=is_first_visit />
             {made.clone().map(|link| view! { <Made link is_old /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
             {list}

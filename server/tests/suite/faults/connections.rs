@@ -53,7 +53,7 @@ async fn a_flood_of_sign_ins_and_unknown_addresses_is_shed_while_redirects_go_on
     let flood = async { tokio::join!(join_all((0..200).map(sign_in)), join_all((0..200).map(scan))) };
     let ((sign_ins, scans), ()) = tokio::join!(flood, load.sees_more(1_000));
     assert!(
-        sign_ins.iter().all(|status| [401, 429].contains(status)) && sign_ins.contains(&429),
+        sign_ins.iter().all(|status| [401, 429, 503].contains(status)) && sign_ins.contains(&429),
         "{sign_ins:?}"
     );
     assert!(scans.iter().all(|status| [404, 503].contains(status)), "{scans:?}");
