@@ -23,7 +23,7 @@ function filling(links: number, database: Database): string {
     CREATE TEMP TABLE made AS
     WITH RECURSIVE counter (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM counter WHERE n < ${links})
     SELECT n, n * 64 + value % 62 AS id, value % 62 AS shard, ${[5, 4, 3, 2, 1, 0].map(digit).join(" || ")} AS code,
-      'site' || n % 997 || '.example' AS host, 'Report ' || n * 7919 % 1000003 || ' on topic' || n % 50 AS title
+      'site' || (n % 997) || '.example' AS host, 'Report ' || (n * 7919 % 1000003) || ' on topic' || (n % 50) AS title
     FROM (SELECT n, n * 35104476161 % ${62 ** 6} AS value FROM counter) AS numbered;
     CREATE TEMP VIEW link AS
       SELECT *, 'https://' || host || '/articles/' || n || '?utm_source=newsletter' AS destination FROM made;

@@ -2,21 +2,23 @@ import { DATABASES, get, type Instance, startInstance } from "./instance";
 import { interleave, median, report } from "./report";
 import { stopEverything } from "./servers";
 
-const QUERIES = {
-  "first page": "",
-  "first page by clicks": "sort=-clicks",
-  "a word in 1 of 50 links": "q=topic17",
-  "a word in 1 of 1,000 links": "q=site123.example",
-  "two words of one link": "q=report+/4711?",
-  "a word in no link": "q=zeppelin",
+/** Each query, and the least that it must find. */
+const QUERIES: Record<string, [string, number]> = {
+  "first page": ["", 50],
+  "first page by clicks": ["sort=-clicks", 50],
+  "a word in 1 of 50": ["q=topic17", 50],
+  "a word in 1 of 1,000": ["q=site123.example", 10],
+  "two words of one link": ["q=report+/4711?", 1],
+  "a word in no link": ["q=zeppelin", 0],
 };
 
-async function milliseconds(instance: Instance, query: string): Promise<number> {
+async function milliseconds(instance: Instance, [query, least]: [string, number]): Promise<number> {
   const times = [];
-  for (let n = 0; n < 15; n++) {
+  for (let n = 0; n < 9; n++) {
     const began = performance.now();
-    await get(instance, `/api/v1/links?${query}`);
+    const page = await get(instance, `/api/v1/links?${query}`);
     times.push(performance.now() - began);
+    if (JSON.parse(page).items.length < least) throw new Error(`${query} found too little.`);
   }
   return median(times);
 }

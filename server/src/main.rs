@@ -6,6 +6,8 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // Otherwise freed memory is returned only while the allocator is busy, and a password hash frees 19 MB.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     match pith::Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

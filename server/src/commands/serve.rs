@@ -33,7 +33,6 @@ impl Serve {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(10);
         let back = Builder::new_multi_thread().thread_name("pith-back").enable_all().build()?;
-        back.spawn(give_back_memory());
         let outcome = back.block_on(self.serve(storage, front.handle()));
         // A name lookup that hangs mustn't hold up the exit.
         front.shutdown_background();
@@ -107,13 +106,5 @@ async fn start(pith: &Pith, settings: LinkSettings) -> Result<(), OpenError> {
             started_or_fatal => return started_or_fatal,
         }
         sleep(Duration::from_millis(500)).await;
-    }
-}
-
-/// The allocator returns freed memory only while it is busy, and one password hash frees 19 MB.
-async fn give_back_memory() {
-    loop {
-        sleep(Duration::from_secs(5)).await;
-        mimalloc::collect(true);
     }
 }

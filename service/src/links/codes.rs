@@ -54,11 +54,17 @@ async fn insert(txn: &DatabaseTransaction, links: Vec<&Link>) -> Result<HashSet<
         .filter(custom_url::Column::Fold.is_in(links.iter().map(|link| fold(&link.code))));
     let aliases: Vec<String> = aliases.into_tuple().all(txn).await?;
 
-    let rows = links.iter().filter(|link| !aliases.contains(&fold(&link.code)));
-    let rows = rows
+    let links: Vec<_> = links.into_iter().filter(|link| !aliases.contains(&fold(&link.code))).collect();
+    let rows = links
+        .iter()
         .map(|link| address::Model::new(&link.code, None, link.workspace_id, link.id.0).into_active_model());
     let insert = address::Entity::insert_many(rows).on_conflict(OnConflict::new().do_nothing().to_owned());
-    Ok(insert.exec_with_returning(txn).await?.into_iter().map(|row| row.link_id).collect())
+    let ids: HashSet<_> = links.iter().map(|link| link.id.0).collect();
+    if insert.exec_without_returning(txn).await? == links.len() as u64 {
+        return Ok(ids);
+    }
+    let placed = address::Entity::find().filter(address::Column::LinkId.is_in(ids)).all(txn).await?;
+    Ok(placed.into_iter().map(|row| row.link_id).collect())
 }
 
 async fn next_numbers(txn: &DatabaseTransaction, count: usize) -> Result<Vec<i64>, DbErr> {

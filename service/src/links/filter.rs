@@ -9,7 +9,7 @@ use super::search::Search;
 use super::{LinkId, Status};
 use crate::{Pith, Result};
 
-const FEW: usize = 500;
+const FEW: usize = 2_000;
 
 /// How a page of matches is best found.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::Created;
 use super::batch::BATCH_SIZE;
@@ -15,6 +15,9 @@ use crate::{Error, Pith, Result};
 
 /// A connection that has silently died would otherwise hold up every batch after it.
 const BATCH_LIMIT: Duration = Duration::from_secs(15);
+
+const A_CROWD: usize = 8;
+const REGROUP_MS: u32 = 2;
 
 type Reply = oneshot::Sender<Result<Created>>;
 
@@ -39,15 +42,27 @@ pub(super) fn submit(pith: &Pith, draft: Result<Draft>) -> impl Future<Output = 
 async fn write_all(pith: Pith) {
     while let Some((drafts, replies)) = next_batch(&pith) {
         // In a task of its own, so that even a panic fails only this batch.
-        let pith = pith.clone();
+        let writer = pith.clone();
         let outcome =
-            tokio::spawn(async move { timeout(BATCH_LIMIT, create::write(&pith, &drafts)).await }).await;
+            tokio::spawn(async move { timeout(BATCH_LIMIT, create::write(&writer, &drafts)).await }).await;
         let results = outcome.ok().and_then(Result::ok).unwrap_or_else(|| Err(Error::outage()));
         let results = results.unwrap_or_else(|error| vec![Err(error); replies.len()]);
+        let clients = replies.len() + waiting(&pith);
         for (reply, result) in replies.into_iter().zip(results) {
             let _ = reply.send(result);
         }
+        // Busy clients come straight back. Without a moment to regroup they would split into ever
+        // smaller batches, each with the whole cost of a transaction.
+        for _ in 0..if clients >= A_CROWD { REGROUP_MS } else { 0 } {
+            if waiting(&pith) < clients.min(BATCH_SIZE) {
+                sleep(Duration::from_millis(1)).await;
+            }
+        }
     }
+}
+
+fn waiting(pith: &Pith) -> usize {
+    pith.create_queue.0.lock().as_ref().map_or(0, VecDeque::len)
 }
 
 fn next_batch(pith: &Pith) -> Option<(Vec<Draft>, Vec<Reply>)> {

@@ -1,9 +1,7 @@
 //! Finding links by words, or by a pasted short link.
 
 use domain::{Destination, Schemes, address};
-use sea_orm::{
-    ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait, Statement,
-};
+use sea_orm::{ColumnTrait, Condition, ConnectionTrait, Statement};
 
 use super::entity::url;
 use super::{Link, LinkId};
@@ -42,31 +40,28 @@ impl Search {
         }
     }
 
-    /// Up to `limit` links that may match, from the trigram index. `None` if no word is long enough for it.
+    /// Up to `limit` links that may match, if they can be listed. PostgreSQL needs no list for words,
+    /// since its planner weighs its own trigram index.
     pub async fn candidates(&self, pith: &Pith, limit: usize) -> Result<Option<Vec<LinkId>>> {
-        let words = match self {
-            Self::Words(words) => words,
+        let trigrams = match self {
+            Self::Words(words) => trigrams(words),
             Self::ShortLink(link) => return Ok(Some(link.as_slice().to_vec())),
         };
-        let trigrams = trigrams(words);
-        if trigrams.is_empty() {
+        if trigrams.is_empty() || pith.store.is_postgres() {
             return Ok(None);
         }
-        let query = if pith.store.is_postgres() {
-            let select = url::Entity::find().select_only().column(url::Column::Id);
-            select.filter(self.condition()).limit(limit as u64).build(pith.store.backend())
-        } else {
-            let all_of: Vec<_> =
-                trigrams.iter().map(|trigram| format!("\"{}\"", trigram.replace('"', "\"\""))).collect();
-            let sql = "SELECT rowid FROM url_search WHERE url_search MATCH ? LIMIT ?";
-            Statement::from_sql_and_values(
-                pith.store.backend(),
-                sql,
-                [all_of.join(" ").into(), (limit as i64).into()],
-            )
-        };
-        let rows = pith.store.read().query_all_raw(query).await?;
-        Ok(Some(rows.iter().map(|row| row.try_get_by_index(0).map(LinkId)).collect::<Result<_, _>>()?))
+        // In one row, since each row is a message from SQLite's thread.
+        const FIND: &str = "SELECT group_concat(id) FROM (SELECT rowid AS id FROM url_search WHERE url_search MATCH ? LIMIT ?)";
+        let all_of: Vec<_> =
+            trigrams.iter().map(|trigram| format!("\"{}\"", trigram.replace('"', "\"\""))).collect();
+        let query = Statement::from_sql_and_values(
+            pith.store.backend(),
+            FIND,
+            [all_of.join(" ").into(), (limit as i64).into()],
+        );
+        let row = pith.store.read().query_one_raw(query).await?;
+        let ids: Option<String> = row.map(|row| row.try_get_by_index(0)).transpose()?.flatten();
+        Ok(Some(ids.iter().flat_map(|ids| ids.split(',')).map(str::parse).collect::<Result<_>>()?))
     }
 
     pub fn condition(&self) -> Condition {
