@@ -4,13 +4,23 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { BINARY, FOLDER, type Server, scratch, startPith, startPostgres, until } from "./servers";
+import {
+  BINARY,
+  FOLDER,
+  newPostgres,
+  type Postgres,
+  type Server,
+  scratch,
+  startPith,
+  until,
+} from "./servers";
 
 export const DATABASES = ["SQLite", "PostgreSQL"] as const;
 export type Database = (typeof DATABASES)[number];
 
 export interface Instance extends Server {
   key: string;
+  postgres?: Postgres;
   sql(query: string): string[][];
 }
 
@@ -80,12 +90,13 @@ export async function startInstance(
   isSearchable = true,
 ): Promise<Instance> {
   const folder = database === "SQLite" ? sqliteFile(links, isSearchable) : scratch();
+  const postgres = database === "PostgreSQL" ? newPostgres() : undefined;
   // A million links are all cached only with more than the default, which ten million are given.
   const cache = links === 1_000_000 ? "512" : "256";
   const settings = {
     PITH_CACHE_MB: cache,
     PITH_DATA_DIR: folder,
-    DATABASE_URL: database === "SQLite" ? "" : startPostgres(),
+    DATABASE_URL: postgres?.start() ?? "",
   };
   const sql = sqlOn(settings.DATABASE_URL || join(folder, "pith.db"));
   if (database === "PostgreSQL") {
@@ -93,7 +104,7 @@ export async function startInstance(
     sql(`${filling(links, database)} CHECKPOINT;`);
   }
   const key = command(settings, "key", "add", "admin@example.com", "--scope", "admin");
-  const instance = { ...(await startPith(settings)), key, sql };
+  const instance = { ...(await startPith(settings)), key, sql, postgres };
 
   // The filter is complete once a guess no longer costs a lookup.
   await until(async () => {

@@ -3,7 +3,7 @@
 import { cpus } from "node:os";
 import { creates } from "./creates";
 import { footprint, memory } from "./memory";
-import { latency, redirects, sustained } from "./redirects";
+import { latency, outage, redirects, sustained } from "./redirects";
 import { ROUNDS } from "./report";
 import { search } from "./search";
 import { stopEverything } from "./servers";
@@ -13,6 +13,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   redirects,
   sustained,
   latency,
+  outage,
   creates,
   search,
   memory,

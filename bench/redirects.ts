@@ -1,8 +1,9 @@
 import { drained, type Instance, metric, startInstance } from "./instance";
 import { interleave, report } from "./report";
-import { cpuMicroseconds, startNginx } from "./servers";
+import { cpuMicroseconds, startNginx, until } from "./servers";
 import { type Load, type Run, skewedVisits, wrk } from "./wrk";
 
+const REDIRECTS = 'pith_requests_total{door="visitor",status="3xx"}';
 const FLAT_OUT = { seconds: 5, connections: 64, status: 302 };
 
 function linksOf(instance: Instance): string[][] {
@@ -23,7 +24,7 @@ async function rivals() {
 async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds: number }> {
   const totals = async () => [
     Number(pith.sql("SELECT sum(clicks) FROM link_total")[0]),
-    await metric(pith, 'pith_requests_total{door="visitor",status="3xx"}'),
+    await metric(pith, REDIRECTS),
   ];
   const [before, cpuBefore] = [await totals(), cpuMicroseconds(pith)];
   const run = await wrk(pith, load);
@@ -115,5 +116,35 @@ export async function latency() {
     "99th percentile, against nginx",
     rounds.map(({ pith, nginx }) => pith[0].p99 / nginx[0].p99),
     { most: 2 },
+  );
+}
+
+export async function outage() {
+  const pith = await startInstance(100_000, "PostgreSQL");
+  const load = { ...FLAT_OUT, seconds: 3, source: visitsOf(linksOf(pith)) };
+  const guess = async () => (await fetch(`${pith.url}/no-such-link`, { method: "HEAD" })).status;
+  const rounds = await interleave({
+    up: async () => ({ refusalMs: 0, rate: (await counted(pith, load)).rate }),
+    down: async () => {
+      pith.postgres?.crash();
+      const began = performance.now();
+      if ((await guess()) !== 503) throw new Error("An unknown address didn't get 503.");
+      const [refusalMs, { rate }] = [performance.now() - began, await wrk(pith, load)];
+      pith.postgres?.start();
+      await until(async () => (await guess()) === 404);
+      await drained(pith);
+      return { refusalMs, rate };
+    },
+  });
+  const clicks = Number(pith.sql("SELECT sum(clicks) FROM link_total")[0]);
+  if (clicks !== (await metric(pith, REDIRECTS))) throw new Error("Clicks were lost in an outage.");
+  report(
+    "rate with PostgreSQL stopped, against running",
+    rounds.map(({ up, down }) => down.rate / up.rate),
+  );
+  report(
+    "ms to the first 503 for an unknown address",
+    rounds.map(({ down }) => down.refusalMs),
+    { most: 2000 },
   );
 }

@@ -95,13 +95,22 @@ export async function startNginx(links: string[][]): Promise<Server> {
   return whenReady(spawn("taskset", words, { stdio: "inherit" }), port);
 }
 
+export interface Postgres {
+  /** Returns its URL. */
+  start(): string;
+  crash(): void;
+}
+
 /** With PostgreSQL's own defaults, so every commit is synced. */
-export function startPostgres(): string {
+export function newPostgres(): Postgres {
   const folder = scratch(tmpdir());
-  cleanups.push(() => execFileSync("scripts/postgres.sh", ["stop", folder, "immediate"]));
-  return execFileSync("taskset", ["-c", "1", "scripts/postgres.sh", "start", folder], {
-    encoding: "utf8",
-  }).trim();
+  const control = (action: string, ...more: string[]) =>
+    execFileSync("taskset", ["-c", "1", "scripts/postgres.sh", action, folder, ...more], {
+      encoding: "utf8",
+    }).trim();
+  const postgres = { start: () => control("start"), crash: () => control("stop", "immediate") };
+  cleanups.push(postgres.crash);
+  return postgres;
 }
 
 /** User and system time, over all the process's threads. */

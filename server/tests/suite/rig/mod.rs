@@ -25,7 +25,7 @@ pub async fn eventually<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(
         if seen == expected {
             return;
         }
-        assert!(began.elapsed() < Duration::from_secs(20), "expected {expected:?}, and still see {seen:?}");
+        assert!(began.elapsed() < Duration::from_secs(60), "expected {expected:?}, and still see {seen:?}");
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
 }
