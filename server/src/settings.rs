@@ -102,6 +102,9 @@ pub struct Server {
     /// The header in which a trusted proxy gives the visitor's country, such as CF-IPCountry
     #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
     location_header: Option<HeaderName>,
+    /// The header in which a trusted proxy gives the visitor's city, such as CF-IPCity
+    #[arg(long, env = "PITH_CITY_HEADER", value_name = "NAME")]
+    city_header: Option<HeaderName>,
     /// The private networks that titles may be fetched from, with commas between them
     #[arg(long, env = "PITH_FETCH_ALLOW", value_name = "NETWORKS", value_parser = networks)]
     fetch_allow: Option<Networks>,
@@ -139,6 +142,7 @@ impl Server {
         http::Options {
             trusted_proxies: self.trusted_proxies.clone().unwrap_or_default().0,
             location_header: self.location_header.clone(),
+            city_header: self.city_header.clone(),
             idle_timeout: Duration::from_secs(self.idle_timeout.into()),
         }
     }

@@ -106,12 +106,17 @@ impl Pith {
 
     /// Checks the database, and loads the link settings that the last server recorded.
     pub async fn open(&self, schema: Schema) -> Result<(), OpenError> {
+        self.connect(schema).await?;
+        moderation::reload_rules(self).await.map_err(|error| self.store.unreachable(error))
+    }
+
+    async fn connect(&self, schema: Schema) -> Result<(), OpenError> {
         self.store.check_schema(schema).await?;
         let load = async {
             let id = instance::establish(self).await?;
             self.instance_id.get_or_init(|| id);
             self.use_link_settings(instance::get(self.store.read()).await?.unwrap_or_default());
-            moderation::reload_rules(self).await
+            Ok::<_, sea_orm::DbErr>(())
         };
         load.await.map_err(|error| self.store.unreachable(error))
     }
@@ -124,13 +129,13 @@ impl Pith {
     /// Opens the database as a server does, and starts the background work. If it fails with
     /// [`OpenError::Unreachable`], it can be called again.
     pub async fn start(&self, settings: LinkSettings) -> Result<(), OpenError> {
-        self.open(Schema::Upgrade).await?;
+        self.connect(Schema::Upgrade).await?;
         let prepare = async {
             // A restart with the same settings needn't write, and so works on a locked or full database.
             if *self.link_settings() != settings {
                 instance::set(self.store.write(), &settings).await?;
             }
-            // The rules are read again after the cursor, so that no change falls between the two.
+            // The rules are read after the cursor, so that no change falls between the two.
             let cursor = Cursor::now(&self.store).await?;
             moderation::reload_rules(self).await.map(|()| cursor)
         };

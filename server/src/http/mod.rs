@@ -29,6 +29,7 @@ use metrics::{Door, Traffic};
 pub struct Options {
     pub trusted_proxies: Vec<IpNet>,
     pub location_header: Option<HeaderName>,
+    pub city_header: Option<HeaderName>,
     pub idle_timeout: Duration,
 }
 

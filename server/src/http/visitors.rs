@@ -14,19 +14,11 @@ use service::clicks::{self, Visit};
 use service::resolve::{self, Answer, Target};
 use service::{Pith, health};
 
-use super::Front;
+use super::{Front, Options};
 use super::client_ip::Client;
 
 /// A browser that remembered a redirect would miss an edit, and its next click wouldn't be counted.
 static NO_STORE: HeaderValue = HeaderValue::from_static("private, no-store");
-
-/// Browsers send one of these when they load a link that nobody has clicked.
-static PREFETCH_HEADERS: [HeaderName; 4] = [
-    HeaderName::from_static("sec-purpose"),
-    HeaderName::from_static("purpose"),
-    HeaderName::from_static("x-purpose"),
-    HeaderName::from_static("x-moz"),
-];
 
 /// `None` leaves `/app` to the dashboard, when no link has that address.
 pub(super) async fn answer(front: &Front, head: &Parts, client: Client) -> Option<Response> {
@@ -60,23 +52,27 @@ pub(super) async fn answer(front: &Front, head: &Parts, client: Client) -> Optio
     })
 }
 
+/// One pass over the headers costs less than looking up each that matters.
 fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
-    let value = |name: &HeaderName| head.headers.get(name).map_or(&[][..], HeaderValue::as_bytes);
-    Visit {
-        ip: client.ip,
-        is_automatic: head.method == Method::HEAD
-            || PREFETCH_HEADERS.iter().any(|name| value(name).starts_with(b"pre")),
-        user_agent: value(&header::USER_AGENT),
-        referrer: value(&header::REFERER),
-        language: value(&header::ACCEPT_LANGUAGE),
-        query: head.uri.query().unwrap_or_default().as_bytes(),
-        location: front
-            .options
-            .location_header
-            .as_ref()
-            .filter(|_| client.via_trusted_proxy)
-            .map_or(&[], value),
+    let mut visit = Visit::from(client.ip);
+    visit.is_automatic = head.method == Method::HEAD;
+    visit.query = head.uri.query().unwrap_or_default().as_bytes();
+    let Options { location_header, city_header, .. } = &front.options;
+    for (name, value) in &head.headers {
+        let value = value.as_bytes();
+        match name.as_str() {
+            "user-agent" => visit.user_agent = value,
+            "referer" => visit.referrer = value,
+            "accept-language" => visit.language = value,
+            // Browsers send one of these when they load a link that nobody has clicked.
+            "sec-purpose" | "purpose" | "x-purpose" | "x-moz" => visit.is_automatic |= value.starts_with(b"pre"),
+            _ if !client.via_trusted_proxy => {}
+            _ if Some(name) == location_header.as_ref() => visit.country = value,
+            _ if Some(name) == city_header.as_ref() => visit.city = value,
+            _ => {}
+        }
     }
+    visit
 }
 
 fn redirect(target: &Target, query: &str) -> Response {

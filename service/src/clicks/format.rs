@@ -77,7 +77,9 @@ pub(super) struct Click<'a> {
     #[serde(serialize_with = "whole")]
     pub query: &'a [u8],
     #[serde(serialize_with = "whole")]
-    pub location: &'a [u8],
+    pub country: &'a [u8],
+    #[serde(serialize_with = "whole")]
+    pub city: &'a [u8],
 }
 
 /// Serde would otherwise go through a slice byte by byte.
@@ -100,7 +102,8 @@ impl<'a> Click<'a> {
             referrer: cut(visit.referrer, 1_024),
             language: cut(visit.language, 64),
             query: cut(visit.query, 2_048),
-            location: cut(visit.location, 128),
+            country: cut(visit.country, 8),
+            city: cut(visit.city, 192),
         }
     }
 

@@ -37,7 +37,15 @@ pub struct Visit<'a> {
     pub language: &'a [u8],
     pub query: &'a [u8],
     /// Where a trusted proxy says the visitor is.
-    pub location: &'a [u8],
+    pub country: &'a [u8],
+    pub city: &'a [u8],
+}
+
+impl From<IpAddr> for Visit<'_> {
+    fn from(ip: IpAddr) -> Self {
+        let (is_automatic, user_agent, referrer, language, query, country, city) = Default::default();
+        Self { ip, is_automatic, user_agent, referrer, language, query, country, city }
+    }
 }
 
 /// Returns once the operating system has the click, or it has been counted as lost.

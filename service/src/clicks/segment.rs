@@ -101,7 +101,8 @@ mod tests {
             referrer,
             language: b"sv",
             query: b"qr=1",
-            location: b"SE",
+            country: b"SE",
+            city: b"Lund",
         }
     }
 
