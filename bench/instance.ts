@@ -20,10 +20,13 @@ export type Database = (typeof DATABASES)[number];
 
 export interface Instance extends Server {
   key: string;
+  folder: string;
+  databaseUrl: string;
   postgres?: Postgres;
   sql(query: string): string[][];
 }
 
+export const PASSWORD = "plum orchard lantern ferry";
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /** The rows that making links would leave, but for their events. SQL is many times quicker than the API. */
@@ -42,7 +45,7 @@ function filling(links: number, database: Database): string {
     SELECT id, shard, 1, 1, code, destination, n, host, title, 'person', lower(code || ' ' || title || ' ' || destination), n, n
     FROM link;
     INSERT INTO address SELECT 1, code, shard, NULL, 1, id, false FROM made ORDER BY code;
-    INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL FROM made;
+    INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL, NULL FROM made;
     ${database === "SQLite" ? `UPDATE link_number SET last = ${links}` : `SELECT setval('link_number', ${links}); VACUUM ANALYZE`};`;
 }
 
@@ -61,7 +64,7 @@ function sqlOn(target: string): Instance["sql"] {
 }
 
 function command(env: Record<string, string>, ...words: string[]): string {
-  return execFileSync(BINARY, words, { env, input: "plum orchard lantern ferry", encoding: "utf8" }).trim();
+  return execFileSync(BINARY, words, { env, input: PASSWORD, encoding: "utf8" }).trim();
 }
 
 /** Filled once for each schema, and copied for each run. */
@@ -87,7 +90,7 @@ function sqliteFile(links: number, isSearchable: boolean): string {
 export async function startInstance(
   links: number,
   database: Database = "SQLite",
-  isSearchable = true,
+  { isSearchable = true, settings: extra = {} as Record<string, string> } = {},
 ): Promise<Instance> {
   const folder = database === "SQLite" ? sqliteFile(links, isSearchable) : scratch();
   const postgres = database === "PostgreSQL" ? newPostgres() : undefined;
@@ -96,15 +99,24 @@ export async function startInstance(
   const settings = {
     PITH_CACHE_MB: cache,
     PITH_DATA_DIR: folder,
-    DATABASE_URL: postgres?.start() ?? "",
+    PITH_TRUSTED_PROXIES: "127.0.0.1",
+    DATABASE_URL: postgres?.start() ?? `sqlite://${join(folder, "pith.db")}`,
+    ...extra,
   };
-  const sql = sqlOn(settings.DATABASE_URL || join(folder, "pith.db"));
+  const sql = sqlOn(settings.DATABASE_URL.replace("sqlite://", ""));
   if (database === "PostgreSQL") {
     command(settings, "user", "add", "admin@example.com", "--admin");
     sql(`${filling(links, database)} CHECKPOINT;`);
   }
   const key = command(settings, "key", "add", "admin@example.com", "--scope", "admin");
-  const instance = { ...(await startPith(settings)), key, sql, postgres };
+  const instance = {
+    ...(await startPith(settings)),
+    key,
+    folder,
+    databaseUrl: settings.DATABASE_URL,
+    sql,
+    postgres,
+  };
 
   // The filter is complete once a guess no longer costs a lookup.
   await until(async () => {
@@ -113,6 +125,13 @@ export async function startInstance(
     return (await metric(instance, "pith_cache_lookups_total")) === before;
   }, 250);
   return instance;
+}
+
+/** Gives the admin's cookie. */
+export async function signIn({ url }: Server): Promise<string> {
+  const body = new URLSearchParams({ email: "admin@example.com", password: PASSWORD });
+  const response = await fetch(`${url}/app/sign-in`, { method: "POST", body, redirect: "manual" });
+  return response.headers.get("set-cookie")?.split(";")[0] ?? "";
 }
 
 export async function get({ url, key }: Instance, path: string): Promise<string> {

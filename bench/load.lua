@@ -20,11 +20,14 @@ function init(arguments)
     headers = { ["Authorization"] = "Bearer " .. arguments[2], ["Content-Type"] = "application/json" }
     return
   end
-  local tail = wrk.format("GET", "/", BROWSER):sub(#"GET /" + 1)
   local formatted = {}
-  for address in io.lines(arguments[2]) do
-    formatted[address] = formatted[address] or "GET /" .. address .. tail
-    visits[#visits + 1] = formatted[address]
+  for line in io.lines(arguments[2]) do
+    if not formatted[line] then
+      local address, ip, agent = line:match("([^\t]+)\t?([^\t]*)\t?(.*)")
+      if ip ~= "" then BROWSER["X-Forwarded-For"], BROWSER["User-Agent"] = ip, agent end
+      formatted[line] = wrk.format("GET", "/" .. address, BROWSER)
+    end
+    visits[#visits + 1] = formatted[line]
   end
   -- With the requests made, collecting garbage would only add pauses to the latency.
   collectgarbage("stop")

@@ -2,20 +2,25 @@
 
 import { cpus } from "node:os";
 import { creates } from "./creates";
+import { following } from "./following";
 import { footprint, memory } from "./memory";
-import { latency, outage, redirects, sustained } from "./redirects";
+import { flood, latency, outage, redirects, sustained } from "./redirects";
 import { ROUNDS } from "./report";
 import { search } from "./search";
 import { stopEverything } from "./servers";
+import { stats } from "./stats";
 
 const PARTS: Record<string, () => Promise<void>> = {
   footprint,
   redirects,
   sustained,
   latency,
+  flood,
   outage,
+  following,
   creates,
   search,
+  stats,
   memory,
 };
 

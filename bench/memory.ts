@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { metric, startInstance } from "./instance";
+import { metric, PASSWORD, signIn, startInstance } from "./instance";
 import { interleave, report } from "./report";
 import { BINARY, residentBytes, scratch, startPith } from "./servers";
 import { skewedVisits, wrk } from "./wrk";
@@ -25,22 +25,14 @@ export async function footprint() {
   );
 
   const env = { PITH_DATA_DIR: scratch() };
-  const password = "plum orchard lantern ferry";
-  execFileSync(BINARY, ["user", "add", "admin@example.com", "--admin"], { env, input: password });
+  execFileSync(BINARY, ["user", "add", "admin@example.com", "--admin"], { env, input: PASSWORD });
   const pith = await startPith(env, "0,1");
   await sleep(2000);
   report("MB resident when idle, after starting", [residentBytes(pith) / 1e6], { most: 40 });
 
-  const post = (path: string, fields: Record<string, string>, cookie = "") =>
-    fetch(pith.url + path, {
-      method: "POST",
-      body: new URLSearchParams(fields),
-      headers: { cookie },
-      redirect: "manual",
-    });
-  const cookie =
-    (await post("/app/sign-in", { email: "admin@example.com", password })).headers.get("set-cookie") ?? "";
-  await post("/app/links", { url: "https://a.example/", alias: "sale" }, cookie);
+  const cookie = await signIn(pith);
+  const body = new URLSearchParams({ url: "https://a.example/", alias: "sale" });
+  await fetch(`${pith.url}/app/links`, { method: "POST", body, headers: { cookie }, redirect: "manual" });
   await fetch(`${pith.url}/sale`, { redirect: "manual" });
   const dashboard = await (await fetch(pith.url, { headers: { cookie } })).text();
   await sleep(15_000);
@@ -64,7 +56,7 @@ export async function memory() {
   await Promise.all([few.stop(), many.stop()]);
 
   // The visits go mostly to links that aren't cached, so the cache fills and evicts.
-  const huge = await startInstance(10_000_000, "SQLite", false);
+  const huge = await startInstance(10_000_000, "SQLite", { isSearchable: false });
   const source = skewedVisits(huge.sql("SELECT spelling FROM address LIMIT 3000000").flat());
   const run = await wrk(huge, { source, seconds: 40, connections: 64, status: 302 });
   report("10,000,000 links: addresses cached", [await metric(huge, "pith_cache_entries")]);

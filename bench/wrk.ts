@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -24,11 +25,26 @@ export interface Load {
   pauseMs?: number;
 }
 
-/** A file of visits in which the nth most popular code gets 1/n of the first's (Zipf's law). */
-export function skewedVisits(codes: string[]): { visits: string } {
+export const AGENTS = [
+  "Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/#.0.0.0 Mobile Safari/537.36",
+  "iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.# Mobile/15E148 Safari/604.1",
+  "Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/#.0.0.0 Safari/537.36 Edg/#.0.0.0",
+  "Macintosh; Intel Mac OS X 10.15; rv:#.0) Gecko/20100101 Firefox/#.0",
+].flatMap((agent) =>
+  Array.from({ length: 50 }, (_, n) => `Mozilla/5.0 (${agent.replaceAll("#", String(100 + n))}`),
+);
+
+/** A number below `count`, such that the nth gets 1/n of the first's share (Zipf's law). */
+export function skewed(count: number): number {
+  return Math.floor((count + 1) ** Math.random()) - 1;
+}
+
+/** A file of visits. In a crowd, each comes from an address of its own, and with one of many browsers. */
+export function skewedVisits(codes: string[], { isCrowd = false } = {}): { visits: string } {
   const visits = join(scratch(), "visits");
-  const pick = () => codes[Math.floor((codes.length + 1) ** Math.random()) - 1];
-  writeFileSync(visits, Array.from({ length: VISITS_IN_A_CYCLE }, pick).join("\n"));
+  const visitor = () => `\t${randomBytes(4).join(".")}\t${AGENTS[skewed(AGENTS.length)]}`;
+  const line = () => codes[skewed(codes.length)] + (isCrowd ? visitor() : "");
+  writeFileSync(visits, Array.from({ length: VISITS_IN_A_CYCLE }, line).join("\n"));
   return { visits };
 }
 

@@ -2,7 +2,7 @@
 
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { type Pith, shorten, test } from "./rig";
+import { click, type Pith, shorten, test } from "./rig";
 
 const LINKS = [
   { url: "mailto:team@example.com" },
@@ -38,6 +38,11 @@ async function furnish(pith: Pith) {
       body: JSON.stringify(body),
     });
     expect(response.ok).toBe(true);
+  }
+  for (let n = 1; n < 40; n++) {
+    const address = n % 9 ? `sale?qr=${n % 2}&utm_campaign=${"spring".repeat((n % 3) * 8)}` : "w".repeat(128);
+    const country = ["SE", "BR", "SG", "SE"][n % 4] ?? "";
+    await click(pith, address, { "x-country": country, referer: `https://news${n % 12}.example/` });
   }
 }
 
@@ -80,7 +85,15 @@ for (const [width, colorScheme] of [
       await page.getByLabel("Select sale").check();
       await inspect(page, "made");
       await page.getByRole("link", { name: "Spring sale" }).click();
+      await expect(page.locator("#recent")).toBeVisible();
       await inspect(page, "link");
+      const linkPage = page.url();
+      await visit("/app/stats?tag=print&country=SE&tz=Nowhere", "stats-refused");
+      await press("Make a public address");
+      await page.goto(await page.locator(".secret code").innerText());
+      await inspect(page, "stats-public");
+      await visit("/app/stats?period=24h", "stats");
+      await page.goto(linkPage);
       await press("Delete");
       await inspect(page, "link-deleted");
 

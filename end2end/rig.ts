@@ -28,9 +28,15 @@ export interface Site {
 }
 
 export const test = base.extend<{ pith: Pith; site: Site; admin: Page; consoleIsClean: undefined }>({
-  pith: async ({ site: _ }, use) => {
+  pith: async ({ site: _, context }, use) => {
     const folder = mkdtempSync(join(tmpdir(), "pith-"));
-    const env = { PITH_DATA_DIR: folder, PITH_LISTEN: "127.0.0.1:0", PITH_FETCH_ALLOW: "127.0.0.1" };
+    const env = {
+      PITH_DATA_DIR: folder,
+      PITH_LISTEN: "127.0.0.1:0",
+      PITH_FETCH_ALLOW: "127.0.0.1",
+      PITH_TRUSTED_PROXIES: "127.0.0.1",
+      PITH_LOCATION_HEADER: "x-country",
+    };
     const server = spawn(BINARY, ["serve", "--log", "warn"], { env, stdio: ["ignore", "pipe", "inherit"] });
     let setUpLink = "";
     for await (const line of createInterface(server.stdout)) {
@@ -40,6 +46,8 @@ export const test = base.extend<{ pith: Pith; site: Site; admin: Page; consoleIs
     const run = (...words: string[]) =>
       execFileSync(BINARY, words, { env, input: PASSWORD, encoding: "utf8" }).trim();
     await use({ url: new URL(setUpLink).origin, setUpLink, run });
+    // A live page would go on asking.
+    await Promise.all(context.pages().map((page) => page.close()));
     server.kill();
     await once(server, "exit");
     rmSync(folder, { recursive: true });
@@ -101,6 +109,16 @@ export async function shorten(page: Page, url: string, alias = "") {
   await page.getByLabel("Destination", { exact: true }).fill(url);
   await page.getByLabel("Alias").fill(alias);
   await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+}
+
+/** Follows a short link from a phone, as far as the redirect. */
+export async function click(pith: Pith, address: string, headers: Record<string, string> = {}) {
+  const agent = "Mozilla/5.0 (Android 15; Mobile; rv:140.0) Gecko/140.0 Firefox/140.0";
+  const response = await fetch(`${pith.url}/${address}`, {
+    redirect: "manual",
+    headers: { "user-agent": agent, ...headers },
+  });
+  expect(response.status).toBe(302);
 }
 
 export function scan(image: Buffer): string {

@@ -12,7 +12,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 const WASM: &str = "wasm32-unknown-unknown";
-const STYLESHEETS: [&str; 5] = ["base", "controls", "layout", "links", "tables"];
+const STYLESHEETS: [&str; 6] = ["base", "controls", "layout", "links", "tables", "stats"];
 
 fn main() -> Result<()> {
     for source in ["app/src/islands", "app/Cargo.toml", "domain", "frontend", "style", "public", "Cargo.lock"]

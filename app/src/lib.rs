@@ -14,5 +14,5 @@ mod web;
 #[cfg(feature = "ssr")]
 pub use {
     pages::{api_docs, visitor},
-    web::{Assets, ClientIp, MAX_BODY_BYTES, Site, report, router, routes, status_of},
+    web::{Assets, ClientIp, MAX_BODY_BYTES, Site, download, report, router, routes, status_of},
 };

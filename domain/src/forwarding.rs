@@ -5,6 +5,10 @@ use url::form_urlencoded;
 /// The parameter that marks a visit as the scan of a QR code.
 const SCAN_MARK: &str = "qr";
 
+pub fn is_scan(visitor_query: &[u8]) -> bool {
+    form_urlencoded::parse(visitor_query).any(|(key, value)| key == SCAN_MARK && value == "1")
+}
+
 /// Adds a visitor's query to a destination, byte for byte, before any fragment.
 ///
 /// The destination's own parameters win, so a visitor can't override what its owner chose. Only web

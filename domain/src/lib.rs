@@ -17,7 +17,7 @@ pub mod words;
 pub use alias::{Alias, AliasError};
 pub use base_url::{BaseUrl, BaseUrlError};
 pub use destination::{Destination, DestinationError};
-pub use forwarding::forward_query;
+pub use forwarding::{forward_query, is_scan};
 pub use host::{Host, HostError};
 pub use schemes::{Schemes, SchemesError};
 pub use tags::{Tags, TagsError};

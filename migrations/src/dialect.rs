@@ -21,6 +21,7 @@ pub async fn apply(manager: &SchemaManager<'_>, statements: &str) -> Result<(), 
         ("$ID", "BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY"),
         // Text that is compared byte by byte, whatever the server's locale.
         ("$KEY", "TEXT COLLATE \"C\"", "TEXT"),
+        ("$BYTES", "BYTEA", "BLOB"),
         ("$JSON", "JSONB", "TEXT"),
         // A table that is stored in the order of its primary key.
         ("$CLUSTERED", "", "WITHOUT ROWID"),

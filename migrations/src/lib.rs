@@ -7,6 +7,7 @@ mod m01_accounts;
 mod m02_links;
 mod m03_moderation;
 mod m04_background;
+mod m05_statistics;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -20,6 +21,7 @@ impl MigratorTrait for Migrator {
             Box::new(m02_links::Migration),
             Box::new(m03_moderation::Migration),
             Box::new(m04_background::Migration),
+            Box::new(m05_statistics::Migration),
         ]
     }
 }

@@ -83,16 +83,18 @@ CREATE TABLE link_tag (
 ) $CLUSTERED;
 CREATE INDEX link_tag_by_workspace ON link_tag (workspace_id, fold, link_id);
 
--- `clicks` includes `imported_clicks`, and leaves out `bot_clicks`.
+-- `clicks` includes `imported_clicks`, and leaves out `bot_clicks`. No click before `erased_at` counts.
 CREATE TABLE link_total (
     link_id         $ID,
     workspace_id    BIGINT NOT NULL,
     clicks          BIGINT NOT NULL,
     bot_clicks      BIGINT NOT NULL,
     imported_clicks BIGINT NOT NULL,
-    last_click_at   BIGINT
+    last_click_at   BIGINT,
+    erased_at       BIGINT
 );
 CREATE INDEX link_total_by_clicks ON link_total (workspace_id, clicks, link_id);
+CREATE INDEX link_total_erased ON link_total (erased_at) WHERE erased_at IS NOT NULL;
 
 CREATE TABLE event (
     id           $SERIAL,

@@ -29,7 +29,7 @@ CREATE TABLE journal_position (
     start_byte BIGINT NOT NULL,
     record     BIGINT NOT NULL,
     end_byte   BIGINT,
-    after_link BIGINT,
+    done       BIGINT NOT NULL,
     PRIMARY KEY (reader, segment)
 );
 

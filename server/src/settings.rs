@@ -12,6 +12,7 @@ use clap::{Args, value_parser};
 use domain::code::Lengths;
 use domain::{BaseUrl, Schemes};
 use ipnet::IpNet;
+use service::stats::GeoFile;
 use service::{Config, Database, LinkSettings};
 
 use crate::{http, logging};
@@ -99,6 +100,12 @@ pub struct Server {
     /// The networks whose X-Forwarded-For is believed, with commas between them
     #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = networks)]
     trusted_proxies: Option<Networks>,
+    /// A MaxMind or DB-IP .mmdb file, for visitors' countries and cities; read again when it changes
+    #[arg(long, env = "PITH_GEOIP_FILE", value_name = "FILE")]
+    geoip_file: Option<PathBuf>,
+    /// Days that single visits are kept; totals and breakdowns are kept for good
+    #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    visit_days: u32,
     /// The header in which a trusted proxy gives the visitor's country, such as CF-IPCountry
     #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
     location_header: Option<HeaderName>,
@@ -129,7 +136,13 @@ pub struct Server {
 
 impl Server {
     pub fn config(&self, storage: &Storage) -> Result<Config> {
+        let open = |file: &PathBuf| {
+            GeoFile::open(file).with_context(|| format!("can't read the GeoIP file {}", file.display()))
+        };
         Ok(Config {
+            geo_file: self.geoip_file.as_ref().map(open).transpose()?,
+            is_told_places: self.location_header.is_some(),
+            visit_days: self.visit_days,
             cache_bytes: u64::from(self.cache_mb) << 20,
             journal_bytes: u64::from(self.journal_mb) << 20,
             api_rate: NonZeroU32::new(self.api_rate),

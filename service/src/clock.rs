@@ -28,13 +28,24 @@ impl Time {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
 
+    /// The start of the UTC minute, hour or day, or other step since 1970, that it is in.
+    pub(crate) fn floor(self, step: Duration) -> Self {
+        Self(self.0 - self.0.rem_euclid(millis(step)))
+    }
+
     /// For people, where their time zone isn't known.
     pub fn in_words(self) -> String {
         self.timestamp().strftime("%-d %b %Y, %H:%M UTC").to_string()
     }
 
-    fn timestamp(self) -> jiff::Timestamp {
+    pub(crate) fn timestamp(self) -> jiff::Timestamp {
         jiff::Timestamp::from_millisecond(self.0).unwrap_or_default()
+    }
+}
+
+impl From<jiff::Timestamp> for Time {
+    fn from(at: jiff::Timestamp) -> Self {
+        Self(at.as_millisecond())
     }
 }
 

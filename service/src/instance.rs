@@ -98,7 +98,7 @@ pub(crate) async fn establish(pith: &Pith) -> Result<InstanceId, DbErr> {
         let txn = pith.store.begin().await?;
         if insert(&txn, &InstanceId(rand::random()), OnConflict::new().do_nothing().to_owned()).await? == 1 {
             moderation::add_default_words(&txn, pith.now()).await?;
-            jobs::enqueue(&txn, pith.now(), [jobs::Job::tidy()]).await?;
+            jobs::enqueue(&txn, pith.now(), jobs::Job::standing()).await?;
         }
         txn.commit().await?;
     }

@@ -27,6 +27,8 @@ mod paging;
 mod pith;
 pub mod qr;
 pub mod resolve;
+mod spreadsheet;
+pub mod stats;
 mod store;
 mod titles;
 

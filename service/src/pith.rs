@@ -13,6 +13,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::events::Cursor;
 use crate::instance::{self, InstanceId};
+use crate::stats::GeoFile;
 use crate::store::Store;
 use crate::{Clock, Database, LinkSettings, OpenError, Schema, Time};
 use crate::{accounts, clicks, health, jobs, links, moderation, outgoing, resolve, titles};
@@ -28,6 +29,11 @@ pub struct Config {
     pub journal_bytes: u64,
     pub api_rate: Option<NonZeroU32>,
     pub fetch_allow: Vec<IpNet>,
+    /// How long single visits are kept.
+    pub visit_days: u32,
+    pub geo_file: Option<GeoFile>,
+    /// Whether a proxy says where visitors are.
+    pub is_told_places: bool,
     pub clock: Clock,
     /// The source of generated codes.
     pub random: StdRng,
@@ -42,6 +48,9 @@ impl Config {
             journal_bytes: 4096 << 20,
             api_rate: None,
             fetch_allow: Vec::new(),
+            visit_days: 90,
+            geo_file: None,
+            is_told_places: false,
             clock: Clock::default(),
             random: rand::make_rng(),
         }
@@ -62,8 +71,13 @@ pub struct Parts {
     pub(crate) hasher: accounts::Hasher,
     pub(crate) seen_keys: accounts::SeenKeys,
     pub(crate) create_queue: links::CreateQueue,
+    pub(crate) search_sample: links::SearchSample,
     pub(crate) resolver: resolve::Resolver,
     pub(crate) journal: clicks::Journal,
+    pub(crate) agents: clicks::Agents,
+    pub(crate) visit_days: u32,
+    pub(crate) geo_file: Option<GeoFile>,
+    is_told_places: bool,
     pub(crate) outgoing: outgoing::GuardedClient,
     pub(crate) titles: titles::RecentTitles,
     pub(crate) jobs_waiting: tokio::sync::Notify,
@@ -93,8 +107,13 @@ impl Pith {
             hasher: Default::default(),
             seen_keys: accounts::SeenKeys::new(config.api_rate),
             create_queue: Default::default(),
+            search_sample: Default::default(),
             resolver: resolve::Resolver::new(config.cache_bytes),
             journal: clicks::Journal::new(config.data_dir, config.journal_bytes),
+            agents: Default::default(),
+            visit_days: config.visit_days,
+            geo_file: config.geo_file,
+            is_told_places: config.is_told_places,
             outgoing: outgoing::GuardedClient::new(config.fetch_allow),
             titles: Default::default(),
             jobs_waiting: Default::default(),
@@ -166,6 +185,11 @@ impl Pith {
 
     pub fn now(&self) -> Time {
         self.clock.now()
+    }
+
+    /// Whether anything is set up to tell where visitors are.
+    pub fn knows_places(&self) -> bool {
+        self.geo_file.is_some() || self.is_told_places
     }
 
     pub fn link_settings(&self) -> Arc<LinkSettings> {

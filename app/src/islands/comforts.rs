@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};
 
+/// Tells the server the time zone of someone who has signed in.
+pub const ZONE_COOKIE: &str = "pith_zone";
 const NEW_LINK: &str = ".shorten #url";
 
 /// What every page gains from scripts: shortcuts, times in the viewer's zone, and menus that apply at once.
@@ -19,6 +21,7 @@ pub fn Comforts() -> impl IntoView {
             }
         });
         each("time[datetime]", |time| _ = localise(&time));
+        remember_zone();
         document().body().map(|body| body.set_attribute("data-hydrated", ""));
     });
 }
@@ -27,6 +30,11 @@ pub(super) fn each(selector: &str, mut visit: impl FnMut(HtmlElement)) {
     if let Ok(found) = document().query_selector_all(selector) {
         (0..found.length()).filter_map(|at| found.item(at)).for_each(|node| visit(node.unchecked_into()));
     }
+}
+
+fn remember_zone() -> Option<()> {
+    let cookie = format!("{ZONE_COOKIE}={}; path=/app; samesite=lax", super::live::own_zone()?);
+    document().unchecked_into::<web_sys::HtmlDocument>().set_cookie(&cookie).ok()
 }
 
 fn is_typing(event: &KeyboardEvent) -> bool {

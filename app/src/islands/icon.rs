@@ -5,8 +5,8 @@ use leptos::prelude::*;
 pub enum Shape {
     Back,
     Chevron,
-    Clicks,
     Copy,
+    Cross,
     Download,
     Link,
     Qr,
@@ -22,8 +22,8 @@ pub fn Icon(shape: Shape) -> impl IntoView {
     let path = match shape {
         Shape::Back => "M13 8H3m4-4L3 8l4 4",
         Shape::Chevron => "m6 4 4 4-4 4",
-        Shape::Clicks => "M3 13V9m5 4V3m5 10V6",
         Shape::Copy => "M5.5 5.5h8v8h-8zM10.5 3v-.5h-8v8H3",
+        Shape::Cross => "m4.5 4.5 7 7m0-7-7 7",
         Shape::Download => "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
         Shape::Link => "m6 10 4-4M7 4.5l1-1a3.2 3.2 0 0 1 4.5 4.5l-1 1M9 11.5l-1 1A3.2 3.2 0 0 1 3.5 8l1-1",
         Shape::Qr => "M2.5 2.5h4v4h-4zm7 0h4v4h-4zm-7 7h4v4h-4zm7 0H11V11m2.5-1.5v4h-4",

@@ -4,13 +4,15 @@ mod checked_fields;
 mod comforts;
 mod copy;
 mod icon;
+mod live;
 mod titles;
 
 #[cfg(feature = "ssr")]
 pub use {
     checked_fields::{AliasField, DestinationField},
-    comforts::Comforts,
+    comforts::{Comforts, ZONE_COOKIE},
     copy::CopyButton,
     icon::{Icon, Shape},
+    live::Live,
     titles::TitleWatcher,
 };

@@ -6,12 +6,13 @@ pub mod api_docs;
 mod entry;
 pub(crate) mod error;
 mod links;
+mod stats;
 pub mod visitor;
 
 use crate::web::Routes;
 
 pub(crate) fn routes(routes: Routes) -> Routes {
-    [entry::routes, links::routes, account::routes, admin::routes]
+    [entry::routes, links::routes, stats::routes, account::routes, admin::routes]
         .into_iter()
         .fold(routes, |routes, add| add(routes))
 }

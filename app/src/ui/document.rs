@@ -1,6 +1,5 @@
 use leptos::prelude::*;
 
-use crate::islands::Comforts;
 use crate::web::Assets;
 
 #[component]
@@ -26,7 +25,7 @@ pub fn Document(title: String, assets: Assets, has_islands: bool, children: Chil
                 <link rel="stylesheet" href=format!("{folder}/pith.css") />
                 {scripts}
             </head>
-            <body class=body_class>{children()} {has_islands.then(|| view! { <Comforts /> })}</body>
+            <body class=body_class>{children()}</body>
         </html>
     }
 }

@@ -131,8 +131,12 @@ pub fn Field(
 
 #[component]
 pub fn Check(name: &'static str, label: &'static str) -> impl IntoView {
-    let checked = typed(name).0.is_some_and(|value| !value.is_empty());
-    view! { <label class="check"><input type="checkbox" name=name checked=checked /> {label}</label> }
+    let (typed, error) = typed(name);
+    let checked = typed.is_some_and(|value| !value.is_empty());
+    view! {
+        <label class="check"><input type="checkbox" name=name checked=checked autofocus=error.is_some() /> {label}</label>
+        {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
+    }
 }
 
 /// A choice among values and their labels. In a search form it shows what the query has.

@@ -7,7 +7,7 @@ use service::health::Warning;
 
 use super::form::{Claimed, Form};
 use super::{Action, Moment, count};
-use crate::islands::{CopyButton, Icon, Shape};
+use crate::islands::{Comforts, CopyButton, Icon, Shape};
 use crate::web::{Notice, Outcome, Rendering};
 
 #[component]
@@ -37,8 +37,10 @@ pub fn MemberFrame(
     children: Children,
 ) -> impl IntoView {
     let path = Rendering::read(|page| page.path().to_owned());
-    let section =
-        ["/app/admin", "/app/account"].into_iter().find(|section| path.starts_with(section)).unwrap_or("/");
+    let section = ["/app/stats", "/app/admin", "/app/account"]
+        .into_iter()
+        .find(|section| path.starts_with(section))
+        .unwrap_or("/");
     let tab = move |href: &'static str, name: &'static str| {
         let is_current = href == section || (section != "/" && href.starts_with(section));
         view! { <a href=href aria-current=is_current.then_some("true")>{name}</a> }
@@ -49,7 +51,8 @@ pub fn MemberFrame(
         <header class="top">
             <Logo />
             <nav aria-label="Main">
-                {tab("/", "Links")} {actor.is_admin().then(|| tab("/app/admin/links", "Admin"))} {tab("/app/account", "Account")}
+                {tab("/", "Links")} {tab("/app/stats", "Statistics")}
+                {actor.is_admin().then(|| tab("/app/admin/links", "Admin"))} {tab("/app/account", "Account")}
             </nav>
             <span class="who">{actor.email().to_owned()}</span>
             <Action to="/app/sign-out" class="quiet">"Sign out"</Action>
@@ -57,6 +60,7 @@ pub fn MemberFrame(
         <main id="content" class="stack">
             {warnings.into_iter().map(warning).collect_view()} {notice.map(done)} {secret()} {content}
         </main>
+        <Comforts />
     }
 }
 
@@ -113,11 +117,19 @@ fn warning(warning: Warning) -> AnyView {
             );
             (text, None)
         }
+        Warning::ClicksLost(loss) if loss.cause == Cause::Behind => {
+            let text = format!(
+                "The statistics fell behind, and the journal neared PITH_JOURNAL_MB. They are short of {}, which the \
+                 links’ totals do have. Last seen ",
+                count(loss.clicks, "click")
+            );
+            (text, Some(loss.last_at))
+        }
         Warning::ClicksLost(loss) => {
             let clicks =
                 if loss.clicks == 0 { "Some clicks may have".into() } else { count(loss.clicks, "click") };
             let why = match loss.cause {
-                Cause::Limit => "the journal reached its limit, PITH_JOURNAL_MB",
+                Cause::Limit | Cause::Behind => "the journal reached its limit, PITH_JOURNAL_MB",
                 Cause::Disk => "the journal’s disk was full or failing",
                 Cause::Damage => "a journal file was damaged",
                 Cause::Foreign => "a journal file from another database or a newer release was set aside",

@@ -1,5 +1,6 @@
 //! How pages meet HTTP: who is asking, how forms are answered, and how a view becomes a response.
 
+mod download;
 mod failure;
 mod fields;
 mod forms;
@@ -19,6 +20,7 @@ use service::accounts::sessions;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{Expiry, SessionManagerLayer};
 
+pub use download::download;
 pub(crate) use failure::Reply;
 pub use failure::{report, status_of};
 pub(crate) use fields::Fields;

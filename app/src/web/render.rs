@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use service::{Pith, health};
 
 use super::{Assets, Fields, Guest, Member, Reply, Submitted};
-use crate::ui::{Document, GuestFrame, MemberFrame};
+use crate::ui::{Document, GuestFrame, Logo, MemberFrame};
 
 /// What any component can learn of the request that it is part of.
 #[derive(Clone)]
@@ -44,6 +44,17 @@ impl Guest {
                 Box::new(move || view! { <GuestFrame title children=content /> }.into_any()),
             )
             .await)
+    }
+
+    /// A full-width page for someone who hasn't signed in.
+    pub async fn render_public<V: IntoView + 'static>(
+        &self,
+        title: String,
+        content: impl FnOnce() -> V + Send + 'static,
+    ) -> Reply {
+        let framed = move || view! { <header class="top"><Logo /></header> <main class="stack">{content().into_any()}</main> };
+        let page = self.respond(title, true, Box::new(move || framed().into_any())).await;
+        Ok(([("x-robots-tag", "noindex")], page).into_response())
     }
 
     async fn respond(&self, title: String, has_islands: bool, children: Children) -> Response {

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{Method, header};
+use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use service::accounts::{Proof, sessions};
 use service::{Actor, Error, Pith, Result, Time};
 use tower_sessions::Session;
+use tower_sessions::cookie::Cookie;
 
 use super::failure::{Failure, Reply};
 use super::forms::own_page;
@@ -33,7 +34,7 @@ pub struct Guest {
     pub here: String,
     pub(super) assets: Assets,
     pub(super) submitted: Option<Submitted>,
-    user_agent: String,
+    headers: HeaderMap,
     session: Session,
 }
 
@@ -72,12 +73,7 @@ impl FromRequestParts<Site> for Guest {
             here: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
             assets: site.assets,
             submitted: head.extensions.get().cloned(),
-            user_agent: head
-                .headers
-                .get(header::USER_AGENT)
-                .and_then(|agent| agent.to_str().ok())
-                .unwrap_or_default()
-                .into(),
+            headers: head.headers.clone(),
             session,
         })
     }
@@ -114,7 +110,7 @@ impl Guest {
     /// Always with a new id, so that one which someone else planted is worth nothing.
     pub async fn begin_session(&self, proof: Proof) -> Result<()> {
         let device = woothee::parser::Parser::new()
-            .parse(&self.user_agent)
+            .parse(self.header(header::USER_AGENT))
             .filter(|agent| agent.os != woothee::woothee::VALUE_UNKNOWN);
         let device =
             device.map_or("Unknown browser".into(), |agent| format!("{} on {}", agent.name, agent.os));
@@ -130,6 +126,16 @@ impl Guest {
 
     pub async fn end_session(&self) -> Result<()> {
         self.session.flush().await.map_err(unavailable)
+    }
+
+    /// Empty if it wasn't sent.
+    pub fn header(&self, name: HeaderName) -> &str {
+        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
+    pub fn cookie(&self, name: &str) -> Option<String> {
+        let mut cookies = Cookie::split_parse(self.header(header::COOKIE)).flatten();
+        Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
     }
 
     /// The page that the form was on.

@@ -7,6 +7,8 @@ mod link_json;
 mod links;
 mod problem;
 mod request;
+mod stats;
+mod stats_json;
 mod status;
 mod words;
 
@@ -40,7 +42,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
             a field that is absent stays as it is, and `null` clears it.\n\n\
             Every error is an `application/problem+json` document (RFC 9457) with a stable `code`."
     ),
-    tags((name = "Links"), (name = "Moderation"), (name = "Status")),
+    tags((name = "Links"), (name = "Statistics"), (name = "Moderation"), (name = "Status")),
     security(("key" = [])),
     components(schemas(problem::Problem))
 )]
@@ -55,6 +57,10 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(links::qr))
         .routes(routes!(aliases::add))
         .routes(routes!(aliases::remove))
+        .routes(routes!(stats::of_link, stats::erase))
+        .routes(routes!(stats::get))
+        .routes(routes!(stats::links))
+        .routes(routes!(stats::csv))
         .routes(routes!(words::list, words::add))
         .routes(routes!(words::remove))
         .routes(routes!(domains::list, domains::block))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
-use axum::http::{HeaderValue, Request, header};
+use axum::http::{HeaderValue, Request, StatusCode, header};
 use axum::response::Response;
 use hyper::body::Incoming;
 use service::Pith;
@@ -45,10 +45,8 @@ pub(super) async fn answer(
     // Only the path is logged, since a query can hold a token or what someone searched for.
     let (path, status, took) = (uri.path(), response.status(), began.elapsed());
     front.traffic.observe(if path.starts_with("/api/") { Door::Api } else { Door::Page }, status, took);
-    if !["/api/health", "/api/ready", "/api/metrics", "/app/assets/"]
-        .iter()
-        .any(|routine| path.starts_with(routine))
-    {
+    let routine = ["/api/health", "/api/ready", "/api/metrics", "/app/assets/"];
+    if status != StatusCode::NOT_MODIFIED && !routine.iter().any(|routine| path.starts_with(routine)) {
         tracing::info!(%method, path, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
     }
     response

@@ -14,8 +14,8 @@ use service::clicks::{self, Visit};
 use service::resolve::{self, Answer, Target};
 use service::{Pith, health};
 
-use super::{Front, Options};
 use super::client_ip::Client;
+use super::{Front, Options};
 
 /// A browser that remembered a redirect would miss an edit, and its next click wouldn't be counted.
 static NO_STORE: HeaderValue = HeaderValue::from_static("private, no-store");
@@ -65,7 +65,9 @@ fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
             "referer" => visit.referrer = value,
             "accept-language" => visit.language = value,
             // Browsers send one of these when they load a link that nobody has clicked.
-            "sec-purpose" | "purpose" | "x-purpose" | "x-moz" => visit.is_automatic |= value.starts_with(b"pre"),
+            "sec-purpose" | "purpose" | "x-purpose" | "x-moz" => {
+                visit.is_automatic |= value.starts_with(b"pre")
+            }
             _ if !client.via_trusted_proxy => {}
             _ if Some(name) == location_header.as_ref() => visit.country = value,
             _ if Some(name) == city_header.as_ref() => visit.city = value,

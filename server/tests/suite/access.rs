@@ -13,6 +13,8 @@ enum Who {
     Anyone,
     /// Needs a one-time link, or sign-up to be open.
     Invited,
+    /// Needs a public address.
+    Shared,
     /// Anyone signed in, acting only on what is theirs.
     Member,
     Owner,
@@ -44,6 +46,16 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST /app/links/{id}/aliases", Owner),
     ("POST /app/links/{id}/aliases/main", Owner),
     ("POST /app/links/{id}/aliases/remove", Owner),
+    ("GET /app/links/{id}/csv", Owner),
+    ("POST /app/links/{id}/share", Owner),
+    ("POST /app/links/{id}/unshare", Owner),
+    ("POST /app/links/{id}/erase", Owner),
+    ("GET /app/stats", Member),
+    ("GET /app/stats/csv", Member),
+    ("POST /app/stats/unshare", Owner),
+    ("POST /app/stats/share", Member),
+    ("GET /app/shared", Shared),
+    ("GET /app/shared/csv", Shared),
     ("POST /app/fn/alias-refusal", Member),
     ("POST /app/fn/settled-titles", Member),
     ("GET /app/account", Member),
@@ -88,6 +100,11 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /api/v1/links/{id}/qr", Owner),
     ("POST /api/v1/links/{id}/aliases", Owner),
     ("DELETE /api/v1/links/{id}/aliases/{alias}", Owner),
+    ("GET /api/v1/links/{id}/stats", Owner),
+    ("DELETE /api/v1/links/{id}/stats", Owner),
+    ("GET /api/v1/stats", Member),
+    ("GET /api/v1/stats/links", Member),
+    ("GET /api/v1/stats/csv", Member),
     ("GET /api/v1/admin/words", Admin),
     ("POST /api/v1/admin/words", Admin),
     ("DELETE /api/v1/admin/words/{id}", Admin),
@@ -110,8 +127,11 @@ impl Scene {
         let owner = app.user("owner").await;
         app.admin().await;
         let link = owner
-            .create(json!({ "url": "https://a.example/", "alias": "theirs", "title": "Private plan" }))
+            .create(json!({ "url": "https://a.example/", "alias": "theirs", "title": "Private plan", "tags": ["theirs"] }))
             .await;
+        for forms in [link.path(), "/stats".into()] {
+            owner.form(&format!("/app{forms}/share"), &[("value", "theirs")]).await.expect(200);
+        }
         let session =
             app.database.column::<String>("SELECT id_hash FROM session WHERE account_id = 1").await.remove(0);
         Self { link_id: link.json()["id"].as_str().unwrap().into(), app, owner, session }
@@ -146,7 +166,7 @@ impl Scene {
             "1" => "promote",
             _ => "theirs",
         };
-        let fixed = "url=b.example alias=another verb=trash at=1 scope=read mode=open words=new domains=a.example email=new@example.com";
+        let fixed = "url=b.example alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com";
         let mut fields: Vec<_> = fixed.split(' ').map(|pair| pair.split_once('=').unwrap()).collect();
         fields.extend([("value", value), ("id", &self.link_id), ("password", PASSWORD), ("token", "guess")]);
         client.form(&path, &fields).await
@@ -174,6 +194,7 @@ async fn a_stranger_gets_nowhere() {
             let reply = scene.call(&stranger, route).await;
             match who {
                 Invited => assert_eq!(reply.status, 403, "{route}"),
+                Shared => assert_eq!(reply.status, 404, "{route}"),
                 _ if route.contains(" /api/") || route.contains("/fn/") => {
                     assert_eq!(reply.status, 401, "{route}")
                 }
@@ -200,6 +221,7 @@ async fn another_user_can_neither_see_nor_change_what_is_not_theirs() {
         assert!(!reply.text.contains("Private plan") && !reply.text.contains("owner@"), "{route}");
     }
     assert_eq!(scene.owner.read(&link).await, before);
+    assert_eq!(scene.app.database.count("stats_share WHERE workspace_id = 1").await, 2);
     assert!(scene.owner.is_signed_in().await && other.is_signed_in().await);
 }
 

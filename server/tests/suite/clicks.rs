@@ -22,7 +22,7 @@ async fn bots_previews_and_prefetches_are_redirected_and_counted_apart() {
         "Mastodon/4.3.0 (http.rb/5.2.0; +https://social.example/)",
         "Misskey/2024.11.0 (https://social.example)",
         "Mozilla/5.0 (Windows NT 6.1; WOW64) SkypeUriPreview Preview/0.5",
-        "Mozilla/4.0 (compatible; ms-office; MSOffice 16)",
+        "Microsoft Office Existence Discovery",
         "Mozilla/5.0 (Windows NT 5.1; rv:11.0) Gecko Firefox/11.0 (via ggpht.com GoogleImageProxy)",
     ];
     let people = [
@@ -83,7 +83,7 @@ async fn the_journal_has_what_statistics_need_and_believes_only_a_trusted_proxy(
         let visitor = app.visitor.with("referer", "https://from.example/").with("accept-language", "sv-SE");
         visitor
             .with("x-forwarded-for", "198.51.100.1, 192.0.2.77")
-            .with("cf-ipcountry", "QZ-place")
+            .with("cf-ipcountry", "QZplace")
             .get("/sale?utm=x")
             .await;
 
@@ -95,6 +95,6 @@ async fn the_journal_has_what_statistics_need_and_believes_only_a_trusted_proxy(
         {
             assert!(has(part.as_bytes()), "{part}");
         }
-        assert_eq!([has(&[192, 0, 2, 77]), has(b"QZ-place"), !has(&[127, 0, 0, 1])], [is_trusted; 3]);
+        assert_eq!([has(&[192, 0, 2, 77]), has(b"QZplace"), !has(&[127, 0, 0, 1])], [is_trusted; 3]);
     }
 }

@@ -20,5 +20,6 @@ mod moderation;
 mod qr;
 mod rig;
 mod sessions;
+mod stats;
 mod titles;
 mod users;

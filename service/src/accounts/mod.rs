@@ -10,7 +10,7 @@ pub mod keys;
 pub mod operator;
 mod password;
 pub mod profile;
-mod secret;
+pub(crate) mod secret;
 pub mod sessions;
 mod sign_in;
 mod throttle;

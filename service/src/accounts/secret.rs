@@ -3,11 +3,11 @@
 use sha2::{Digest, Sha256};
 
 /// 190 bits, in letters and digits so that a double click selects all of it.
-pub(super) fn generate() -> String {
+pub(crate) fn generate() -> String {
     domain::code::random(&mut rand::rng(), 32)
 }
 
 /// A fast hash will do, since a random secret can't be guessed from a dictionary.
-pub(super) fn hash(secret: &str) -> String {
+pub(crate) fn hash(secret: &str) -> String {
     hex::encode(Sha256::digest(secret))
 }

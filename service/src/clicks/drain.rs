@@ -1,25 +1,26 @@
-//! Goes through the journal's segments, has each counted, and deletes those that are finished.
+//! Goes through the journal's segments, has each counted, and deletes those that both readers have passed.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use sea_orm::DbErr;
 
-use super::format::{HEADER_BYTES, VERSION};
 use super::losses::{self, Cause};
 use super::segment::Segment;
-use super::totals;
+use super::{position, totals};
 use crate::Pith;
 use crate::pith::off_thread;
 
-const LEAST_REST: Duration = Duration::from_millis(250);
+pub(super) const LEAST_REST: Duration = Duration::from_millis(250);
 const MOST_REST: Duration = Duration::from_secs(10);
 /// The drain rests this many times as long as it worked. Under load that leaves the processor to the
 /// redirects, and makes batches larger, so that more clicks share each row that is written.
 const REST_PER_WORK: u32 = 20;
-const PASS_LIMIT: Duration = Duration::from_mins(1);
+/// A journal this full that goes on filling gives up clicks that only the statistics are waiting for, so that
+/// the totals lose none. One that an outage has filled is left for the statistics to work off.
+const TOO_FULL: f64 = 0.75;
+const STILL_FILLING: f64 = 0.05;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum DrainError {
@@ -30,18 +31,12 @@ pub(super) enum DrainError {
 }
 
 pub(super) async fn run(pith: Pith) {
-    let oldest =
-        pith.journal.list().ok().and_then(|listing| listing.paths.first()?.metadata().ok()?.modified().ok());
-    let left_over_for = oldest.and_then(|modified| modified.elapsed().ok()).unwrap_or_default();
-    pith.journal.counted_until.store(pith.now().minus(left_over_for).0, Relaxed);
-    let mut was_failing = false;
+    let (mut was_failing, mut emptiest) = (false, 1.0);
     loop {
         let began = Instant::now();
-        // Every step is safe to abandon, and a connection that has silently died is never answered.
-        let outcome = tokio::time::timeout(PASS_LIMIT, pass(&pith)).await;
-        let outcome =
-            outcome.unwrap_or_else(|_| Err(DbErr::Custom("counting took over a minute".into()).into()));
+        let outcome = in_time(pass(&pith, TOO_FULL.max(emptiest + STILL_FILLING))).await;
         let is_failing = outcome.is_err();
+        emptiest = if is_failing { 1.0 } else { pith.journal.fullness().min(emptiest) };
         pith.health.refusing_writes.store(matches!(outcome, Err(DrainError::Database(_))), Relaxed);
         if let (Err(error), false) = (&outcome, was_failing) {
             tracing::error!(%error, "can't count clicks for now; they wait in the journal");
@@ -62,56 +57,72 @@ async fn rest(pith: &Pith, asked: Duration) {
     const TRICKLE: u64 = 100;
     let began = Instant::now();
     loop {
-        let before = pith.journal.readings(pith.now()).clicks;
+        let before = pith.journal.clicks();
         tokio::time::sleep(LEAST_REST).await;
-        if began.elapsed() >= asked || pith.journal.readings(pith.now()).clicks - before < TRICKLE {
+        if began.elapsed() >= asked || pith.journal.clicks() - before < TRICKLE {
             return;
         }
     }
 }
 
+/// Every step is safe to abandon, and a connection that has silently died is never answered.
+pub(super) async fn in_time<T, E: From<DbErr>>(step: impl Future<Output = Result<T, E>>) -> Result<T, E> {
+    let outcome = tokio::time::timeout(Duration::from_mins(1), step).await;
+    outcome.unwrap_or_else(|_| Err(DbErr::Custom("the database took over a minute".into()).into()))
+}
+
 /// Counts everything that was in the journal when it began. One bad segment doesn't hold up the others.
-pub(super) async fn pass(pith: &Pith) -> Result<(), DrainError> {
-    let (began, lister) = (pith.now(), pith.clone());
+pub(super) async fn pass(pith: &Pith, too_full: f64) -> Result<(), DrainError> {
+    let (began, journal, lister) = (pith.now(), &pith.journal, pith.clone());
     let listing = off_thread(move || lister.journal.list()).await?;
-    let mut outcome = Ok(());
-    for path in listing.paths {
-        match drain_segment(pith, &path, listing.open).await {
+    let (mut outcome, mut waiting) = (Ok(()), 0);
+    for path in &listing.paths {
+        let drain = async {
+            let path = path.clone();
+            let segment = Arc::new(off_thread(move || Segment::open(&path)).await?);
+            if segment.is_foreign(pith) {
+                return set_aside(pith, &segment).await;
+            }
+            let up_to = listing.whole_bytes_of(&segment);
+            if !journal.totals.has_finished(&segment.path) {
+                totals::count(pith, &segment, up_to).await?;
+                journal.totals.pass(&segment, up_to);
+            }
+            let is_read = journal.statistics.has_finished(&segment.path);
+            waiting += usize::from(!is_read);
+            // The statistics are at work on the first that waits.
+            if up_to.is_none() && (is_read || (waiting > 1 && journal.fullness() > too_full)) {
+                delete(pith, &segment, is_read).await?;
+            }
+            Ok(())
+        };
+        match drain.await {
             Err(error @ DrainError::Database(_)) => return Err(error),
             drained => outcome = outcome.and(drained),
         }
     }
     losses::save_pending(pith).await?;
-    outcome.inspect(|()| pith.journal.counted_until.store(began.0, Relaxed))
+    outcome.inspect(|()| journal.totals.catch_up_to(began))
 }
 
-async fn drain_segment(pith: &Pith, path: &Path, open: Option<(u128, u64)>) -> Result<(), DrainError> {
-    let owned_path = path.to_owned();
-    let segment = Arc::new(off_thread(move || Segment::open(&owned_path)).await?);
-    if let Some((_, whole_bytes)) = open.filter(|(id, _)| *id == segment.id) {
-        if whole_bytes > HEADER_BYTES as u64 {
-            totals::count(pith, &segment, Some(whole_bytes)).await?;
+async fn set_aside(pith: &Pith, segment: &Segment) -> Result<(), DrainError> {
+    std::fs::rename(&segment.path, segment.path.with_extension("set-aside"))?;
+    pith.journal.losses.add(Cause::Foreign, segment.header.map_or(0, |header| header.records), pith.now());
+    pith.journal.removed(segment);
+    Ok(position::forget(pith.store.write(), segment.id).await?)
+}
+
+async fn delete(pith: &Pith, segment: &Arc<Segment>, is_read: bool) -> Result<(), DrainError> {
+    // The file goes first, and durably: without its positions it would be counted again.
+    let (finished, owner) = (segment.clone(), pith.clone());
+    off_thread(move || {
+        std::fs::remove_file(&finished.path)?;
+        owner.journal.removed(&finished);
+        if !is_read {
+            owner.journal.losses.add(Cause::Behind, finished.header.map_or(0, |it| it.records), owner.now());
         }
-        pith.journal.counted_bytes.store(whole_bytes - HEADER_BYTES as u64, Relaxed);
-        return Ok(());
-    }
-    let foreign = segment
-        .header
-        .filter(|header| header.version > VERSION || Some(&header.instance_id) != pith.instance_id.get());
-    if let Some(header) = foreign {
-        std::fs::rename(path, path.with_extension("set-aside"))?;
-        pith.journal.losses.add(Cause::Foreign, header.records, pith.now());
-    } else {
-        totals::count(pith, &segment, None).await?;
-        // The file goes first, and durably: without its position it would be counted again.
-        let finished = segment.clone();
-        off_thread(move || {
-            std::fs::remove_file(&finished.path)?;
-            finished.path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
-        })
-        .await?;
-    }
-    pith.journal.removed(segment.bytes);
-    pith.journal.counted_bytes.store(0, Relaxed);
-    Ok(totals::forget(pith, segment.id).await?)
+        finished.path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
+    })
+    .await?;
+    Ok(position::forget(pith.store.write(), segment.id).await?)
 }

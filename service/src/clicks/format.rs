@@ -61,7 +61,7 @@ impl Header {
 
 /// Postcard goes by position, so a change to these fields is a new [`VERSION`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Click<'a> {
+pub(crate) struct Click<'a> {
     pub at: Time,
     pub link_id: i64,
     pub ip: IpAddr,

@@ -5,14 +5,14 @@ use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use super::format::{Click, HEADER_BYTES, Header, VERSION};
 use super::losses::{Cause, PendingLosses};
-use super::segment;
+use super::progress::Progress;
+use super::segment::{self, Segment};
 use crate::instance::InstanceId;
 use crate::{OpenError, Time};
 
@@ -28,10 +28,8 @@ pub(crate) struct Journal {
     /// Held while segments are made, finished or listed.
     upkeep: Mutex<()>,
     pub(super) losses: PendingLosses,
-    /// The bytes that have been counted of the segments that still exist.
-    pub(super) counted_bytes: AtomicU64,
-    /// No click from before this time is waiting to be counted.
-    pub(super) counted_until: AtomicI64,
+    pub(super) totals: Progress,
+    pub(super) statistics: Progress,
 }
 
 #[derive(Default)]
@@ -60,6 +58,7 @@ struct Open {
 #[derive(Debug)]
 pub struct JournalReadings {
     pub clicks: u64,
+    /// For the reader that is further behind.
     pub backlog_bytes: u64,
     pub backlog_age: Duration,
     pub lost: Vec<(Cause, u64)>,
@@ -69,13 +68,20 @@ pub struct JournalReadings {
 pub(super) struct Listing {
     pub paths: Vec<PathBuf>,
     /// The id of the one being written, and how much of it is whole.
-    pub open: Option<(u128, u64)>,
+    open: Option<(u128, u64)>,
+}
+
+impl Listing {
+    /// How far a segment can be read. `None` is to its end, since it is finished.
+    pub fn whole_bytes_of(&self, segment: &Segment) -> Option<u64> {
+        self.open.filter(|(id, _)| *id == segment.id).map(|(_, bytes)| bytes)
+    }
 }
 
 impl Journal {
     pub fn new(data_dir: PathBuf, limit: u64) -> Self {
-        let (folder_lock, writer, upkeep, losses, counted_bytes, counted_until) = Default::default();
-        Self { data_dir, limit, folder_lock, writer, upkeep, losses, counted_bytes, counted_until }
+        let (folder_lock, writer, upkeep, losses, totals, statistics) = Default::default();
+        Self { data_dir, limit, folder_lock, writer, upkeep, losses, totals, statistics }
     }
 
     fn folder(&self) -> PathBuf {
@@ -214,15 +220,41 @@ impl Journal {
     }
 
     /// Gives back the room of a segment that has left the journal.
-    pub(super) fn removed(&self, file_bytes: u64) {
+    pub(super) fn removed(&self, segment: &Segment) {
+        self.totals.forget(&segment.path);
+        self.statistics.forget(&segment.path);
         let mut writer = self.writer.lock();
-        writer.bytes = writer.bytes.saturating_sub(file_bytes.saturating_sub(HEADER_BYTES as u64));
+        writer.bytes = writer.bytes.saturating_sub(segment.bytes.saturating_sub(HEADER_BYTES as u64));
+    }
+
+    /// Dates the backlog that the last process left.
+    pub(super) fn note_left_overs(&self, now: Time) {
+        let oldest = self.list().ok().and_then(|it| it.paths.first()?.metadata().ok()?.modified().ok());
+        let age = oldest.and_then(|modified| modified.elapsed().ok()).unwrap_or_default();
+        self.totals.catch_up_to(now.minus(age));
+        self.statistics.catch_up_to(now.minus(age));
+    }
+
+    /// How many have been written since the process started.
+    pub(super) fn clicks(&self) -> u64 {
+        self.writer.lock().clicks
+    }
+
+    /// No click from before this is still to reach the statistics.
+    pub fn described_until(&self) -> Time {
+        self.statistics.reading().1
+    }
+
+    /// From 0 to 1, at its limit.
+    pub(super) fn fullness(&self) -> f64 {
+        self.writer.lock().bytes as f64 / self.limit as f64
     }
 
     pub fn readings(&self, now: Time) -> JournalReadings {
+        let (passed, until) = self.totals.reading().min(self.statistics.reading());
         let writer = self.writer.lock();
-        let backlog_bytes = writer.bytes.saturating_sub(self.counted_bytes.load(Relaxed));
-        let waiting_since = if backlog_bytes == 0 { now } else { Time(self.counted_until.load(Relaxed)) };
+        let backlog_bytes = writer.bytes.saturating_sub(passed);
+        let waiting_since = if backlog_bytes == 0 { now } else { until };
         JournalReadings {
             clicks: writer.clicks,
             backlog_bytes,

@@ -38,6 +38,8 @@ mod entity {
         Damage,
         /// A segment came from another database or a newer release, and was set aside.
         Foreign,
+        /// The statistics fell too far behind. These clicks are in the totals all the same.
+        Behind,
     }
 
     no_relations!();
@@ -55,8 +57,8 @@ pub(super) struct PendingLosses(Mutex<Counts>);
 
 #[derive(Default)]
 struct Counts {
-    unsaved: [Option<Loss>; 4],
-    since_start: [u64; 4],
+    unsaved: [Option<Loss>; 5],
+    since_start: [u64; 5],
     /// Carries `unsaved` across a restart. It is rewritten in place, which needs no room on the disk.
     file: Option<Arc<File>>,
     in_file: String,
@@ -75,7 +77,7 @@ impl PendingLosses {
     }
 
     pub fn write_down(&self) {
-        let text = format!("{:512}", serde_json::json!(self.unsaved()).to_string());
+        let text = format!("{:1024}", serde_json::json!(self.unsaved()).to_string());
         let mut counts = self.0.lock();
         if let Some(file) = counts.file.clone().filter(|_| counts.in_file != text) {
             counts.in_file.clone_from(&text);

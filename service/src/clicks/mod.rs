@@ -1,19 +1,25 @@
 //! Counting every click, exactly once, without making a visitor wait for the database.
 //!
-//! A click is appended to a local journal before its redirect is sent. A drain later adds the journal
-//! to the totals, committing how far it has read in the same transaction.
+//! A click is appended to a local journal before its redirect is sent. Two readers follow the journal,
+//! one for the links' totals and one for the statistics. Each commits how far it has read together with
+//! what it writes, and a segment is deleted when both have passed it.
 
-mod bots;
+mod agents;
 mod drain;
 mod format;
 mod journal;
 mod losses;
+mod position;
+mod progress;
 mod segment;
+mod statistics;
 mod totals;
 
 use std::net::IpAddr;
 use std::time::Duration;
 
+pub(crate) use agents::Agents;
+pub(crate) use format::Click;
 pub(crate) use journal::Journal;
 pub use journal::JournalReadings;
 pub use losses::{Cause, Loss};
@@ -50,7 +56,7 @@ impl From<IpAddr> for Visit<'_> {
 
 /// Returns once the operating system has the click, or it has been counted as lost.
 pub async fn record(pith: &Pith, target: &Target, visit: Visit<'_>) {
-    pith.journal.append(&format::Click::new(pith.now(), target, visit)).await;
+    pith.journal.append(&Click::new(pith.now(), target, visit)).await;
 }
 
 pub(crate) async fn start(pith: &Pith) {
@@ -62,7 +68,9 @@ pub(crate) async fn start(pith: &Pith) {
             keep_journal(&keeper).await;
         }
     });
+    pith.journal.note_left_overs(pith.now());
     pith.spawn(drain::run(pith.clone()));
+    pith.spawn(statistics::run(pith.clone()));
 }
 
 async fn keep_journal(pith: &Pith) {
@@ -74,8 +82,14 @@ async fn keep_journal(pith: &Pith) {
 pub(crate) async fn finish(pith: &Pith) {
     let closer = pith.clone();
     off_thread(move || closer.journal.close(closer.now())).await;
+    let read_all = async {
+        drain::pass(pith, f64::INFINITY).await?;
+        statistics::pass(pith, &mut statistics::Traffic::new(pith)).await?;
+        // This one deletes the segments.
+        drain::pass(pith, f64::INFINITY).await
+    };
     if crate::health::database_is_up(pith)
-        && let Err(error) = drain::pass(pith).await
+        && let Err(error) = read_all.await
     {
         tracing::warn!(%error, "clicks stay in the journal until the next start");
     }

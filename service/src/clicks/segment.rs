@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use super::format::{Click, HEADER_BYTES, Header, MAX_RECORD_BYTES};
-use crate::Time;
+use super::format::{Click, HEADER_BYTES, Header, MAX_RECORD_BYTES, VERSION};
+use crate::{Pith, Time};
 
 pub(super) const EXTENSION: &str = "clicks";
 const READ_BYTES: usize = 4 * MAX_RECORD_BYTES;
@@ -20,10 +20,19 @@ pub(super) fn file_name(created: Time, id: u128) -> String {
 pub(super) struct Segment {
     pub path: PathBuf,
     pub id: u128,
+    /// None of its clicks is older.
+    pub created: Time,
     /// `None` if it is damaged.
     pub header: Option<Header>,
     pub bytes: u64,
     file: File,
+}
+
+/// Where a record lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    offset: u64,
+    size: u32,
 }
 
 /// What a reading found besides clicks.
@@ -40,15 +49,20 @@ impl Segment {
         let file = File::open(path)?;
         let mut bytes = [0; HEADER_BYTES];
         let header = file.read_exact_at(&mut bytes, 0).ok().and_then(|()| Header::decode(&bytes));
-        let named_id = || u128::from_str_radix(path.file_stem()?.to_str()?.split_once('-')?.1, 16).ok();
-        let id =
-            header.map(|header| header.segment_id).or_else(named_id).ok_or(io::ErrorKind::InvalidData)?;
-        Ok(Self { path: path.to_owned(), id, header, bytes: file.metadata()?.len(), file })
+        let name = path.file_stem().and_then(|stem| stem.to_str()?.split_once('-')).unwrap_or_default();
+        let (created, named_id) = (Time(name.0.parse().unwrap_or(0)), u128::from_str_radix(name.1, 16).ok());
+        let id = header.map(|header| header.segment_id).or(named_id).ok_or(io::ErrorKind::InvalidData)?;
+        Ok(Self { path: path.to_owned(), id, created, header, bytes: file.metadata()?.len(), file })
     }
 
     /// Hands over each click in a range of bytes, which starts at record number `first`. After damage it
     /// goes on from the next whole record.
-    pub fn read(&self, range: Range<u64>, first: u64, mut each: impl FnMut(Click)) -> io::Result<Reading> {
+    pub fn read(
+        &self,
+        range: Range<u64>,
+        first: u64,
+        mut each: impl FnMut(Click, Place),
+    ) -> io::Result<Reading> {
         let mut reading = Reading { next_record: first, lost: 0, ends_torn: false };
         let (mut offset, end) = (range.start, range.end.min(self.bytes));
         let mut buffer = vec![0; READ_BYTES.min(end.saturating_sub(offset) as usize)];
@@ -66,13 +80,29 @@ impl Segment {
                 at += record.map_or(1, |(size, number, click)| {
                     reading.lost += number - reading.next_record;
                     reading.next_record = number + 1;
-                    each(click);
+                    each(click, Place { offset: offset + at as u64, size: size as u32 });
                     size
                 });
             }
             offset += at as u64;
         }
         Ok(reading)
+    }
+
+    /// Hands over clicks that a reading has found.
+    pub fn read_again(&self, places: &[Place], mut each: impl FnMut(Click)) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        for place in places {
+            bytes.resize(place.size as usize, 0);
+            self.file.read_exact_at(&mut bytes, place.offset)?;
+            each(Click::decode(self.id, &bytes).ok_or(io::ErrorKind::InvalidData)?.2);
+        }
+        Ok(())
+    }
+
+    /// Whether it was written for another database, or by a newer release.
+    pub fn is_foreign(&self, pith: &Pith) -> bool {
+        self.header.is_some_and(|it| it.version > VERSION || Some(&it.instance_id) != pith.instance_id.get())
     }
 
     /// The records missing from the end of a finished segment, once a reading has reached that end.
@@ -123,7 +153,7 @@ mod tests {
         let path = folder.path().join(file_name(Time(1), ID));
         std::fs::write(&path, bytes).unwrap();
         let (segment, mut links) = (Segment::open(&path).unwrap(), Vec::new());
-        let reading = segment.read(HEADER_BYTES as u64..u64::MAX, 0, |read| {
+        let reading = segment.read(HEADER_BYTES as u64..u64::MAX, 0, |read, _| {
             assert_eq!(read, click(read.link_id, referrer));
             links.push(read.link_id);
         });

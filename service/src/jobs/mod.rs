@@ -11,7 +11,7 @@ pub(crate) use queue::{count_due, enqueue};
 pub(crate) use worker::work;
 
 use crate::links::{self, Link, LinkId};
-use crate::{Pith, Result, accounts, titles};
+use crate::{Pith, Result, Time, accounts, stats, titles};
 
 const LAST_PRIORITY: i16 = 2;
 
@@ -29,7 +29,9 @@ pub(crate) struct Job {
 enum Task {
     FetchTitle { link: i64 },
     SettleWorkspace { workspace: i64 },
+    EraseStatistics { links: Vec<i64>, before: Option<Time> },
     Tidy,
+    ExpireVisits,
 }
 
 /// What a job that ran without a database error wants next.
@@ -55,8 +57,14 @@ impl Job {
         Self { task: Task::SettleWorkspace { workspace }, lane: String::new(), priority: 0 }
     }
 
-    pub fn tidy() -> Self {
-        Self { task: Task::Tidy, lane: String::new(), priority: 0 }
+    /// With no moment, all of them.
+    pub fn erase_statistics(links: Vec<i64>, before: Option<Time>) -> Self {
+        Self { task: Task::EraseStatistics { links, before }, lane: "statistics".into(), priority: 1 }
+    }
+
+    /// Those that repeat for as long as the instance lasts.
+    pub fn standing() -> [Self; 2] {
+        [Task::Tidy, Task::ExpireVisits].map(|task| Self { task, lane: String::new(), priority: 0 })
     }
 }
 
@@ -67,6 +75,14 @@ impl Task {
             Self::FetchTitle { link } => titles::fetch_for(pith, LinkId(link), attempt).await,
             Self::SettleWorkspace { workspace } => {
                 links::settle_workspace(pith, workspace, None).await.map(|()| Outcome::Done)
+            }
+            Self::EraseStatistics { links, before } => {
+                stats::finish_erasing(pith, &links, before).await?;
+                Ok(Outcome::Done)
+            }
+            Self::ExpireVisits => {
+                stats::delete_expired(pith).await?;
+                Ok(Outcome::RepeatIn(Duration::from_mins(15)))
             }
             Self::Tidy => {
                 accounts::delete_expired(pith).await?;

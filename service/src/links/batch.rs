@@ -123,6 +123,8 @@ impl<'a> Batch<'a> {
         let free = custom_url::Entity::update_many().col_expr(custom_url::Column::LinkId, Expr::null());
         free.filter(custom_url::Column::LinkId.is_in(ids.clone())).exec(&self.txn).await?;
         events::erase_history(&self.txn, &ids).await?;
+        crate::stats::share::delete_for(&self.txn, links).await?;
+        self.jobs.push(Job::erase_statistics(ids.clone(), None));
 
         self.events.extend(links.iter().map(|link| Event {
             kind: Kind::LinkPurged,

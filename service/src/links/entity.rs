@@ -136,6 +136,7 @@ pub mod link_total {
         pub bot_clicks: i64,
         pub imported_clicks: i64,
         pub last_click_at: Option<crate::Time>,
+        pub erased_at: Option<crate::Time>,
     }
 
     no_relations!();

@@ -46,7 +46,7 @@ impl Filter {
                 tagged.filter(Fold.eq(tag)).limit(FEW as u64 + 1).into_tuple().all(pith.store.read()).await?;
             candidates = (ids.len() <= FEW).then(|| ids.into_iter().map(LinkId).collect());
         }
-        let condition = self.besides_search(pith).add(search.condition());
+        let condition = self.besides_search(pith).add(search.condition(pith));
         Ok(match candidates {
             Some(ids) => (condition.add(LinkId::rows(&ids)), Reach::Few),
             None => (condition, Reach::Many),
@@ -54,7 +54,7 @@ impl Filter {
     }
 
     fn tag_fold(&self) -> Option<String> {
-        self.tag.as_ref().map(|tag| fold(tag.trim()).replace('\0', " "))
+        self.tag.as_deref().map(tag_key)
     }
 
     fn besides_search(&self, pith: &Pith) -> Condition {
@@ -85,4 +85,9 @@ impl Filter {
             Expr::exists(tagged.and_where(link_tag::Column::Fold.eq(tag)).to_owned())
         }))
     }
+}
+
+/// A tag that someone has asked for, as tags are compared.
+pub(crate) fn tag_key(tag: &str) -> String {
+    fold(tag.trim()).replace('\0', " ")
 }

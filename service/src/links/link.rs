@@ -182,6 +182,14 @@ impl Link {
         Self::complete(db, url::Entity::find().filter(LinkId::rows(ids)).all(db).await?).await
     }
 
+    pub(crate) async fn load_by_id(
+        db: &impl ConnectionTrait,
+        ids: impl Iterator<Item = LinkId>,
+    ) -> Result<HashMap<LinkId, Self>, DbErr> {
+        let ids = Vec::from_iter(BTreeSet::from_iter(ids));
+        Ok(Self::load(db, &ids).await?.into_iter().map(|link| (link.id, link)).collect())
+    }
+
     /// Adds the aliases, tags and totals to rows of `url`, in three queries.
     pub(super) async fn complete(
         db: &impl ConnectionTrait,

@@ -25,7 +25,7 @@ pub struct Owned {
 
 pub async fn list(pith: &Pith, actor: &Actor, listing: &Listing) -> Result<Page<Link>> {
     actor.require(ReadLinks)?;
-    page(pith, Some(actor.workspace_id), listing).await
+    list_in(pith, Some(actor.workspace_id), listing).await
 }
 
 /// Every workspace's links. A search for a user's email address lists theirs.
@@ -38,7 +38,7 @@ pub async fn list_everyones(pith: &Pith, actor: &Actor, mut listing: Listing) ->
         workspace_id = Some(theirs);
         listing.filter.search.clear();
     }
-    let page = page(pith, workspace_id, &listing).await?;
+    let page = list_in(pith, workspace_id, &listing).await?;
     let owners = workspaces::owners(pith, page.items.iter().map(|link| link.workspace_id).collect()).await?;
     Ok(page.map(|link| Owned { owner: owners.get(&link.workspace_id).cloned(), link }))
 }
@@ -62,11 +62,13 @@ pub async fn tags(pith: &Pith, actor: &Actor) -> Result<Vec<String>> {
     Ok(rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<_, _>>()?)
 }
 
-async fn page(pith: &Pith, workspace_id: Option<i64>, listing: &Listing) -> Result<Page<Link>> {
-    let limit = listing.limit.unwrap_or(50);
-    if !(1..=MAX_LIMIT).contains(&limit) {
-        return Err(Error::invalid("limit", "The limit must be from 1 to 200."));
-    }
+pub(crate) fn check_limit(limit: u64) -> Result<u64> {
+    let refusal = || Error::invalid("limit", "The limit must be from 1 to 200.");
+    (1..=MAX_LIMIT).contains(&limit).then_some(limit).ok_or_else(refusal)
+}
+
+pub(crate) async fn list_in(pith: &Pith, workspace_id: Option<i64>, listing: &Listing) -> Result<Page<Link>> {
+    let limit = check_limit(listing.limit.unwrap_or(50))?;
     let sort = listing.sort;
     let (condition, reach) = listing.filter.condition(pith, workspace_id).await?;
     let select = sort.select(workspace_id, listing.cursor.as_deref(), reach)?.filter(condition);

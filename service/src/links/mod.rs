@@ -26,10 +26,13 @@ pub use create::{Created, MAX_BULK, NewLink, create, create_many};
 pub use entity::url::TitleSource;
 pub use error::LinkError;
 pub use filter::Filter;
+pub(crate) use filter::tag_key;
 pub use link::{Link, LinkId, Status, get, get_many};
 pub use list::{Listing, MAX_LIMIT, Owned, list, list_everyones, tags};
+pub(crate) use list::{check_limit, list_in};
 pub use many::{ManyChange, Selection, Tally, change_many};
 pub(crate) use queue::CreateQueue;
+pub(crate) use search::Sample as SearchSample;
 pub use sort::Sort;
 pub(crate) use upkeep::{SETTLED_AT_ONCE, empty_old_trash, settle_workspace};
 

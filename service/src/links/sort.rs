@@ -38,7 +38,7 @@ impl Sort {
         matches!(self, Self::MostClicks | Self::FewestClicks)
     }
 
-    pub(super) fn cursor_after(self, link: &Link) -> String {
+    pub(crate) fn cursor_after(self, link: &Link) -> String {
         let value = if self.is_by_clicks() { link.clicks } else { link.created_at.0 };
         format!("{}.{value}.{}", self as u8, link.id)
     }

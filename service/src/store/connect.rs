@@ -78,7 +78,7 @@ impl fmt::Display for Database {
 impl Store {
     /// Connects on first use, so that a server can start while its database is away.
     pub fn new(database: Database) -> Self {
-        let [writer, reader, resolver] = match &database {
+        let [writer, reader, resolver, statistics] = match &database {
             Database::Sqlite(path) => {
                 let writing = SqliteConnectOptions::new()
                     .filename(path)
@@ -93,18 +93,20 @@ impl Store {
                     .pragma("cache_size", "-16000")
                     .pragma("wal_autocheckpoint", "4000")
                     .pragma("temp_store", "MEMORY");
-                [(1, writing), (3, reading.clone()), (2, reading)].map(|(size, options)| {
-                    SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
-                })
+                [(1, writing), (3, reading.clone()), (2, reading.clone()), (2, reading)].map(
+                    |(size, options)| {
+                        SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
+                    },
+                )
             }
-            Database::Postgres(options) => [6, 6, 4].map(|size| {
+            Database::Postgres(options) => [6, 5, 3, 3].map(|size| {
                 // sqlx waits for ever on a connection whose query was abandoned, and so would lose its place.
                 let pool = pool(size).after_release(|connection, _| Box::pin(is_alive(connection)));
                 let options = options.clone().application_name("pith").disable_statement_logging();
                 SqlxPostgresConnector::from_sqlx_postgres_pool(pool.connect_lazy_with(options))
             }),
         };
-        Self { database, writer, reader, resolver }
+        Self { database, writer, reader, resolver, statistics }
     }
 
     /// Why the database can't be reached. A pool only says that it gave up waiting.

@@ -1,12 +1,14 @@
 //! The one place that knows which databases there are, and how each is opened and upgraded.
 
 mod connect;
+mod lists;
 mod schema;
 
 use sea_orm::{DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, SqliteTransactionMode};
 use sea_orm::{TransactionOptions, TransactionTrait};
 
 pub use connect::Database;
+pub(crate) use lists::{among, delete_in_turns, with_rows};
 pub use schema::{OpenError, Schema};
 
 pub(crate) struct Store {
@@ -14,6 +16,7 @@ pub(crate) struct Store {
     writer: DatabaseConnection,
     reader: DatabaseConnection,
     resolver: DatabaseConnection,
+    statistics: DatabaseConnection,
 }
 
 impl Store {
@@ -24,6 +27,11 @@ impl Store {
     /// For the reads that redirects depend on, which mustn't wait behind a slow list.
     pub fn resolving(&self) -> &DatabaseConnection {
         &self.resolver
+    }
+
+    /// For reading statistics, which can take long enough to keep a list waiting.
+    pub fn statistics(&self) -> &DatabaseConnection {
+        &self.statistics
     }
 
     /// For a write that is a single statement.
@@ -50,7 +58,7 @@ impl Store {
 
     /// Lets SQLite fold its write-ahead log into the database file.
     pub async fn close(&self) {
-        for pool in [&self.resolver, &self.reader, &self.writer] {
+        for pool in [&self.statistics, &self.resolver, &self.reader, &self.writer] {
             let _ = pool.close_by_ref().await;
         }
     }

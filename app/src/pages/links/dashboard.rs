@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use service::links::{self, Link, Listing, Sort, Status};
+use service::links::{self, Listing, Sort, Status};
 
 use super::bulk::BulkBar;
 use super::parts::title_watcher;
@@ -13,6 +13,7 @@ pub async fn page(member: Member) -> Reply {
     let (pith, actor) = (&member.pith, &member.actor);
     let listing = super::listing(&member.query)?;
     let page = links::list(pith, actor, &listing).await?;
+    let trends = service::stats::trends(pith, actor, &page.items).await?;
     let tags = links::tags(pith, actor).await?;
     let made_id = member.query.text("made").parse().ok();
     let made = links::get_many(pith, actor, made_id.as_slice())
@@ -27,7 +28,13 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let list = match page.items.is_empty() {
             true => nothing(is_narrowed, in_trash && listing.filter.search.is_empty()),
-            false => list(&page.items, in_trash),
+            false => {
+                let rows = page
+                    .items
+                    .iter()
+                    .map(|link| row(link, trends.get(&link.id).copied().unwrap_or_default()));
+                list(rows.collect(), in_trash)
+            }
         };
         view! {
             <h1 class="unseen">"Links"</h1>
@@ -85,11 +92,11 @@ pub fn status_menu() -> impl IntoView {
     view! { <Menu name="status" label="Status" options=options(statuses) label_unseen=true /> }
 }
 
-fn list(links: &[Link], in_trash: bool) -> AnyView {
+fn list(rows: Vec<AnyView>, in_trash: bool) -> AnyView {
     view! {
         <section class="card list" aria-label="Your links">
             <BulkBar in_trash />
-            <ul class="rows">{links.iter().map(row).collect_view()}</ul>
+            <ul class="rows">{rows}</ul>
         </section>
     }
     .into_any()

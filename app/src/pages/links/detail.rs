@@ -2,16 +2,23 @@ use axum::extract::Path;
 use domain::{Destination, Tags, Title};
 use leptos::prelude::*;
 use service::links::{self, Change, Edit, Link, Status};
+use service::stats::{Statistics, Subject, share};
 
 use super::parts::{DestinationText, ShortLink, heading_of, status_badge, title_watcher};
 use super::shorten::destination_field;
 use super::{aliases, qr};
 use crate::islands::{Icon, Shape};
-use crate::ui::{Action, Age, Field, Form, Moment, Panel, grouped, typed};
+use crate::pages::stats::{Section, erase_panel, share_panel};
+use crate::ui::{Action, Age, Field, Form, Panel, count, typed};
 use crate::web::{Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let (pith, actor, id) = (&member.pith, &member.actor, id.parse()?);
+    let (link, subject) = (links::get(pith, actor, id).await?, Subject::Link(id));
+    let (section, stamp) =
+        Section::load(&member, Statistics::open(pith, actor, subject.clone()).await?).await?;
+    let Some(section) = section else { return stamp.unchanged() };
+    let shared_since = share::since(pith, actor, &subject).await?;
     let (title, status) = (heading_of(&link), link.status(&member.pith));
     let can_edit = matches!(status, Status::Active | Status::Blocked);
     let content = move || {
@@ -19,15 +26,15 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             <a class="back" href="/"><Icon shape=Shape::Back />"All links"</a>
             {head(&link)}
             {why_stopped(status).map(|text| view! { <p class="banner warn">{text}</p> })}
-            {totals(&link)}
-            <div class="columns">
-                <div class="stack">{can_edit.then(|| settings(&link))} {aliases::panel(&link, can_edit)}</div>
-                {qr::panel(&link)}
+            {section.render()}
+            <div id="settings" class="columns">
+                <div class="stack">{can_edit.then(|| settings(&link))} {aliases::panel(&link, can_edit)} {erase_panel(&link)}</div>
+                <div class="stack">{qr::panel(&link)} {share_panel(&subject, shared_since)}</div>
             </div>
             {title_watcher([&link])}
         }
     };
-    member.render(title, content).await
+    stamp.put_on(member.render(title, content).await)
 }
 
 fn head(link: &Link) -> AnyView {
@@ -41,8 +48,13 @@ fn head(link: &Link) -> AnyView {
                 <h1 dir="auto" data-title-of=link.id.to_string()>{heading_of(link)}</h1>
                 <div class="line"><ShortLink address=link.address().to_owned() /> {status_badge(link)}</div>
                 <DestinationText destination=link.destination.clone() />
+                {lifetime(link)}
             </div>
-            <Action to=format!("/app/links/{}/{action}", link.id) class><Icon shape />{verb}</Action>
+            <div class="buttons">
+                <a class="button" href="#settings">"Settings"</a>
+                <a class="button" href="#qr"><Icon shape=Shape::Qr />"QR code"</a>
+                <Action to=format!("/app/links/{}/{action}", link.id) class><Icon shape />{verb}</Action>
+            </div>
         </header>
     }
     .into_any()
@@ -61,17 +73,10 @@ fn why_stopped(status: Status) -> Option<&'static str> {
     }
 }
 
-fn totals(link: &Link) -> AnyView {
-    let last_click = link.last_click_at.map_or("None yet".into_any(), |at| view! { <Age at /> }.into_any());
-    view! {
-        <dl id="clicks" class="card totals">
-            <div><dt>"Clicks"</dt><dd class="figure">{grouped(link.clicks)}</dd></div>
-            <div><dt>"Bots and previews"</dt><dd class="figure">{grouped(link.bot_clicks)}</dd></div>
-            <div><dt>"Last click"</dt><dd>{last_click}</dd></div>
-            <div><dt>"Made"</dt><dd><Moment at=link.created_at /></dd></div>
-        </dl>
-    }
-    .into_any()
+fn lifetime(link: &Link) -> AnyView {
+    let last_click = link.last_click_at.map(|at| view! { ", the last " <Age at /> });
+    view! { <p id="lifetime" class="note" data-live="">"Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {last_click}</p> }
+        .into_any()
 }
 
 fn settings(link: &Link) -> AnyView {

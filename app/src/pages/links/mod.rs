@@ -13,7 +13,7 @@ use service::Result;
 use service::links::{Filter, Listing};
 
 pub use dashboard::status_menu;
-pub use parts::{DestinationText, heading_of, status_badge};
+pub use parts::{DestinationText, ShortLink, heading_of, status_badge};
 
 use crate::web::{Fields, Routes};
 

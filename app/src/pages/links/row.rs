@@ -1,12 +1,14 @@
 use leptos::prelude::*;
 use service::links::Link;
+use service::stats::TREND_DAYS;
 
 use super::parts::{DestinationText, ShortLink, heading_of, status_badge};
 use crate::islands::{Icon, Shape};
+use crate::pages::stats::trend;
 use crate::ui::{Action, Age, count};
 use crate::web::Rendering;
 
-pub fn row(link: &Link) -> AnyView {
+pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
     let (id, page, address) =
         (link.id.to_string(), format!("/app/links/{}", link.id), link.address().to_owned());
     let is_ticked = Rendering::read(|page| {
@@ -32,7 +34,7 @@ pub fn row(link: &Link) -> AnyView {
             </div>
             <div class="side">
                 <Age at=link.created_at />
-                <a class="clicks" href=format!("{page}#clicks")><Icon shape=Shape::Clicks />{count(link.clicks, "click")}</a>
+                <a class="clicks" href=format!("{page}")>{trend(days)}{count(link.clicks, "click")}</a>
                 <a class="quiet" href=format!("{page}#qr") title="QR code" aria-label=format!("QR code of {address}")>
                     <Icon shape=Shape::Qr />
                 </a>

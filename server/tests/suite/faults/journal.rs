@@ -93,6 +93,7 @@ async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
     })
     .await;
     assert_eq!(counted(&install, &admin).await, 1_200 - lost);
+    eventually(1, async || install.segments().len()).await;
     click(&server, 10).await;
     assert_eq!(counted(&install, &admin).await, 1_210 - lost);
 }
@@ -137,4 +138,30 @@ async fn clicks_on_a_link_that_is_gone_for_good_do_not_block_the_others() {
         server.visitor.get(path).await.expect(302);
     }
     assert_eq!(counted(&install, &server.visitor.with_key(&key)).await, 2);
+}
+
+#[tokio::test]
+async fn statistics_that_cannot_keep_up_cost_the_totals_nothing() {
+    let mut install = Install::empty().await;
+    let key = install.populate().await;
+    let server = install.set("PITH_JOURNAL_MB", 2).serve().await;
+    let admin = server.admin(&key).await;
+    install.database.execute("ALTER TABLE visit RENAME TO hidden").await;
+    for round in 1..=5 {
+        // Each round fills a segment.
+        let open = install.segments().pop();
+        click(&server, 480).await;
+        eventually(true, async || install.segments().pop() != open).await;
+        eventually(round * 480, async || {
+            install.database.column::<i64>("SELECT max(clicks) FROM link_total").await[0]
+        })
+        .await;
+        eventually(true, async || metric(&admin, "pith_journal_backlog_bytes").await < 1.5 * 1_048_576.0)
+            .await;
+    }
+    install.database.execute("ALTER TABLE hidden RENAME TO visit").await;
+    eventually(0.0, async || metric(&admin, "pith_journal_backlog_bytes").await).await;
+    let given_up = lost(&admin, "behind").await;
+    assert_eq!(install.database.count("visit").await as u64 + given_up, 2_400);
+    admin.get("/").await.says("The statistics fell behind");
 }

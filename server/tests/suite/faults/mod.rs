@@ -19,9 +19,12 @@ async fn metric(admin: &Client, series: &str) -> f64 {
         .sum()
 }
 
-/// All the clicks in the database, once the journal has nothing more to count.
+/// All the clicks in the database, once the journal has nothing more to count. The statistics must agree.
 async fn counted(install: &Install, admin: &Client) -> u64 {
     eventually(200, async || admin.get("/api/v1/links?limit=1").await.status).await;
     eventually(0.0, async || metric(admin, "pith_journal_backlog_bytes").await).await;
-    install.database.column::<i64>("SELECT clicks FROM link_total").await.iter().sum::<i64>() as u64
+    let clicks: i64 = install.database.column::<i64>("SELECT clicks FROM link_total").await.iter().sum();
+    assert_eq!(admin.read("/stats").await["clicks"], clicks);
+    assert_eq!(install.database.count("visit WHERE NOT is_bot").await, clicks);
+    clicks as u64
 }

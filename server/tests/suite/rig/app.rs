@@ -109,7 +109,12 @@ async fn serve(listener: TcpListener, pith: &Pith, links: LinkSettings, http: pi
 
 fn http_options() -> pith::http::Options {
     let trusted_proxies = vec!["127.0.0.1/32".parse().unwrap()];
-    pith::http::Options { trusted_proxies, location_header: None, city_header: None, idle_timeout: Duration::from_mins(10) }
+    pith::http::Options {
+        trusted_proxies,
+        location_header: None,
+        city_header: None,
+        idle_timeout: Duration::from_mins(10),
+    }
 }
 
 fn email(name: &str) -> Email {

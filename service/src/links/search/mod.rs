@@ -1,7 +1,12 @@
 //! Finding links by words, or by a pasted short link.
 
+mod sample;
+
 use domain::{Destination, Schemes, address};
+use sea_orm::sea_query::{ExprTrait, Func};
 use sea_orm::{ColumnTrait, Condition, ConnectionTrait, Statement};
+
+pub(crate) use sample::Sample;
 
 use super::entity::url;
 use super::{Link, LinkId};
@@ -23,7 +28,8 @@ pub(super) fn text_of(link: &Link) -> String {
 }
 
 pub(super) enum Search {
-    Words(Vec<String>),
+    /// The words, and the trigrams of theirs that are worth looking up in the index.
+    Words(Vec<String>, Vec<String>),
     /// One of our short links, and the link that it reaches.
     ShortLink(Option<LinkId>),
 }
@@ -32,19 +38,18 @@ impl Search {
     pub async fn parse(pith: &Pith, text: &str) -> Result<Self> {
         let words = paging::search_words(text)?;
         let pasted = Destination::parse(text, &Schemes::default()).ok().filter(|_| words.len() == 1);
-        match pasted.and_then(|pasted| pith.link_settings().base_url.address_in(&pasted)) {
-            Some(spelling) => {
-                Ok(Self::ShortLink(resolve::link_at(pith, spelling.trim_end_matches('+')).await?))
-            }
-            None => Ok(Self::Words(words)),
+        if let Some(spelling) = pasted.and_then(|pasted| pith.link_settings().base_url.address_in(&pasted)) {
+            return Ok(Self::ShortLink(resolve::link_at(pith, spelling.trim_end_matches('+')).await?));
         }
+        let trigrams = sample::telling_trigrams(pith, &words).await?;
+        Ok(Self::Words(words, trigrams))
     }
 
     /// Up to `limit` links that may match, if they can be listed. PostgreSQL needs no list for words,
     /// since its planner weighs its own trigram index.
     pub async fn candidates(&self, pith: &Pith, limit: usize) -> Result<Option<Vec<LinkId>>> {
         let trigrams = match self {
-            Self::Words(words) => trigrams(words),
+            Self::Words(_, trigrams) => trigrams,
             Self::ShortLink(link) => return Ok(Some(link.as_slice().to_vec())),
         };
         if trigrams.is_empty() || pith.store.is_postgres() {
@@ -64,20 +69,16 @@ impl Search {
         Ok(Some(ids.iter().flat_map(|ids| ids.split(',')).map(str::parse).collect::<Result<_>>()?))
     }
 
-    pub fn condition(&self) -> Condition {
+    pub fn condition(&self, pith: &Pith) -> Condition {
+        let text = || url::Column::SearchText.into_expr();
         match self {
-            Self::Words(words) => paging::contains_all(url::Column::SearchText.into_expr(), words),
+            // The index serves every `LIKE`, and `strpos` keeps the words' common trigrams away from it.
+            Self::Words(words, trigrams) if pith.store.is_postgres() && !trigrams.is_empty() => {
+                let has = |word: &String| Func::cust("strpos").arg(text()).arg(word).gt(0);
+                words.iter().map(has).fold(paging::contains_all(text(), trigrams), Condition::add)
+            }
+            Self::Words(words, _) => paging::contains_all(text(), words),
             Self::ShortLink(_) => Condition::all(),
         }
     }
-}
-
-/// Taken from the ends of the words, where addresses differ most.
-fn trigrams(words: &[String]) -> Vec<String> {
-    const MOST_PER_WORD: usize = 24;
-    let of_word = |word: &String| {
-        let chars: Vec<_> = word.chars().collect();
-        chars.windows(3).rev().take(MOST_PER_WORD).map(String::from_iter).collect::<Vec<_>>()
-    };
-    words.iter().flat_map(of_word).collect()
 }

@@ -1,0 +1,71 @@
+use std::time::Duration;
+
+use gloo_net::http::Request;
+use js_sys::{Array, Intl, Object, Reflect};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, HtmlTemplateElement};
+
+use super::comforts::each;
+
+const PAUSE: Duration = Duration::from_millis(700);
+
+/// Keeps the parts of a page that are marked `data-live` up with the clicks. It asks for the page again,
+/// which answers 304 until its `version` has changed.
+///
+/// A page that had to guess the viewer's time zone is loaded again in the right one.
+#[island]
+pub fn Live(version: String, guessed_zone: bool) -> impl IntoView {
+    Effect::new(move || match own_zone().filter(|zone| guessed_zone && zone != "UTC") {
+        Some(zone) => _ = move_to(&zone),
+        None => watch(version.clone()),
+    });
+}
+
+pub(super) fn own_zone() -> Option<String> {
+    let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
+    Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
+}
+
+fn move_to(zone: &str) -> Option<()> {
+    let location = window().location();
+    let (query, zone) = (location.search().ok()?, String::from(js_sys::encode_uri_component(zone)));
+    location.replace(&format!("?tz={zone}{}{}", query.replacen('?', "&", 1), location.hash().ok()?)).ok()
+}
+
+fn watch(version: String) {
+    let look = async move {
+        let newer = if document().hidden() { None } else { refresh(&version).await };
+        watch(newer.unwrap_or(version));
+    };
+    let _ = set_timeout(move || spawn_local(look), PAUSE);
+}
+
+async fn refresh(version: &str) -> Option<String> {
+    // The address bar may hold a form's address instead.
+    let page = document().query_selector("[data-live-page]").ok()??.get_attribute("data-live-page")?;
+    let response = Request::get(&page).header("if-none-match", version).send().await.ok()?;
+    let version = response.headers().get("etag").filter(|_| response.status() == 200)?;
+    let fresh: HtmlTemplateElement = document().create_element("template").ok()?.unchecked_into();
+    fresh.set_inner_html(&response.text().await.ok()?);
+
+    let focused = document().active_element().and_then(|element| identity(&element));
+    each("[data-live]", |stale| {
+        if let Ok(Some(part)) = fresh.content().query_selector(&format!("#{}", stale.id())) {
+            let _ = stale.replace_with_with_node_1(&part);
+        }
+    });
+    each("[data-live] :is(a, [tabindex])", |element: HtmlElement| {
+        if focused.is_some() && identity(&element) == focused {
+            let _ = element.focus();
+        }
+    });
+    Some(version)
+}
+
+/// What tells a control inside a live part from the others, so that it keeps the focus when it is replaced.
+fn identity(element: &Element) -> Option<String> {
+    element.closest("[data-live]").ok()??;
+    element.get_attribute("id").or_else(|| element.get_attribute("href"))
+}

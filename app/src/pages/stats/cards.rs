@@ -1,0 +1,86 @@
+//! The breakdowns, whose rows are bars that filter the page.
+
+use leptos::prelude::*;
+use service::stats::{Dimension, Table, UNKNOWN};
+
+use super::map::map;
+use super::names::{heading, label};
+use super::section::Section;
+use crate::islands::{Icon, Shape};
+use crate::ui::grouped;
+use crate::web::Rendering;
+
+const ROWS: usize = 7;
+
+pub fn cards(section: &Section) -> Option<AnyView> {
+    use Dimension::*;
+    if section.report.total.clicks == 0 {
+        return None;
+    }
+    let rest = [Referrer, City, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias];
+    let cards =
+        view! { <div class="cards">{card(section, Country)} {rest.map(|by| card(section, by))}</div> };
+    Some(cards.into_any())
+}
+
+/// The heading of a card, with its download.
+pub fn card_head(section: &Section, title: &'static str, table: Table) -> AnyView {
+    view! {
+        <header>
+            <h2>{title}</h2>
+            <a class="quiet" href=section.address.csv(table) aria-label=format!("{title} as CSV")><Icon shape=Shape::Download />"CSV"</a>
+        </header>
+    }
+    .into_any()
+}
+
+fn card(section: &Section, by: Dimension) -> AnyView {
+    let (ranking, address) = (section.report.by(by), &section.address);
+    let is_open = address.fields.text("all") == by.name();
+    let shown = if is_open || ranking.rows.len() <= ROWS + 1 { ranking.rows.len() } else { ROWS };
+    let other = ranking.other + ranking.rows[shown..].iter().map(|(_, clicks)| clicks).sum::<i64>();
+    let share = |clicks: i64| clicks as f64 * 100.0 / section.report.total.clicks as f64;
+    let figures = |clicks: i64| {
+        let percent = if share(clicks) <= 0.5 { "<1%".into() } else { format!("{:.0}%", share(clicks)) };
+        view! { <span>{grouped(clicks)}</span> " " <span class="muted">{percent}</span> }
+    };
+
+    let rows = ranking.rows[..shown].iter().map(|(name, clicks)| {
+        let href = address.with(&[(by.name(), name.as_deref().unwrap_or(UNKNOWN))]);
+        let (text, share) = (label(by, name.as_deref()), format!("{:.1}%", share(*clicks)));
+        let bar = view! { <svg aria-hidden="true"><rect width=share height="100%" rx="4" /></svg> };
+        view! { <li><a href=href>{bar} <bdi>{text}</bdi> " " {figures(*clicks)}</a></li> }
+    });
+    let hidden = ranking.rows.len() - shown;
+    let other = (other > 0).then(|| {
+        let href = (hidden > 0).then(|| format!("{}#{}", address.with(&[("all", by.name())]), by.name()));
+        let text = if hidden > 0 { format!("Show {} more", grouped(hidden as i64)) } else { "Other".into() };
+        view! { <li class="muted"><a href=href><bdi>{text}</bdi> " " {figures(other)}</a></li> }
+    });
+    let is_blank = ranking.rows.iter().all(|(name, _)| name.is_none());
+    let map = (by == Dimension::Country && !is_blank).then(|| map(section));
+    view! {
+        <section id=by.name() class="card breakdown" class:wide=by == Dimension::Country>
+            {card_head(section, heading(by), Table::By(by))}
+            <ul>{rows.collect_view()} {other}</ul>
+            {map} {is_blank.then(|| how_to_locate(section, by))}
+        </section>
+    }
+    .into_any()
+}
+
+fn how_to_locate(section: &Section, by: Dimension) -> Option<AnyView> {
+    let header = match by {
+        Dimension::Country => "PITH_LOCATION_HEADER",
+        Dimension::City => "PITH_CITY_HEADER",
+        _ => return None,
+    };
+    let is_off = !section.view.of.is_public && !Rendering::read(|page| page.pith.knows_places());
+    let advice = view! {
+        <p class="note">
+            "Places are off. To turn them on, set " <code>"PITH_GEOIP_FILE"</code> " to a MaxMind or DB-IP file, or "
+            <code>{header}</code> " to the header in which your proxy gives the " {by.name()} "."
+        </p>
+    };
+    is_off.then(|| advice.into_any())
+}

@@ -1,0 +1,60 @@
+//! What the stored codes are called.
+
+use std::sync::LazyLock;
+
+use service::stats::Dimension;
+
+pub struct Country {
+    pub code: &'static str,
+    pub name: &'static str,
+    /// SVG path data.
+    pub outline: &'static str,
+}
+
+pub static COUNTRIES: LazyLock<Vec<Country>> = LazyLock::new(|| {
+    let country = |line: &'static str| {
+        let mut cells = line.split('\t');
+        Some(Country { code: cells.next()?, name: cells.next()?, outline: cells.next()? })
+    };
+    include_str!("../../../data/countries.tsv").lines().filter_map(country).collect()
+});
+
+pub fn heading(by: Dimension) -> &'static str {
+    match by {
+        Dimension::Country => "Country",
+        Dimension::City => "City",
+        Dimension::Referrer => "Referrer",
+        Dimension::Device => "Device",
+        Dimension::Browser => "Browser",
+        Dimension::Os => "System",
+        Dimension::Language => "Language",
+        Dimension::UtmSource => "UTM source",
+        Dimension::UtmCampaign => "UTM campaign",
+        Dimension::Alias => "Alias used",
+    }
+}
+
+pub fn label(by: Dimension, name: Option<&str>) -> String {
+    let Some(name) = name else {
+        return match by {
+            Dimension::Referrer => "Direct or hidden",
+            Dimension::UtmSource | Dimension::UtmCampaign => "None",
+            _ => "Unknown",
+        }
+        .into();
+    };
+    match by {
+        Dimension::Country => COUNTRIES.iter().find(|it| it.code == name).map_or(name, |it| it.name).into(),
+        Dimension::Language => {
+            let mut languages =
+                include_str!("../../../data/languages.tsv").lines().filter_map(|it| it.split_once('\t'));
+            languages.find(|(code, _)| *code == name).map_or(name, |(_, language)| language).into()
+        }
+        Dimension::Device if name == "tv" => "TV".into(),
+        Dimension::Device => {
+            name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
+        }
+        Dimension::Alias => format!("/{name}"),
+        _ => name.into(),
+    }
+}

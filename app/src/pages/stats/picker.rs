@@ -1,0 +1,106 @@
+//! The period, and the filters in force.
+
+use leptos::prelude::*;
+use service::Time;
+use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN, Zone};
+
+use super::names::{heading, label};
+use super::section::Section;
+use crate::islands::{Icon, Shape};
+use crate::pages::options;
+use crate::ui::Menu;
+
+const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
+
+pub fn picker(section: &Section) -> AnyView {
+    let fields = &section.address.fields;
+    let is_custom = fields.filled("from").or(fields.filled("until")).is_some();
+    let chosen = fields.filled("period").unwrap_or(Preset::default().name());
+    let preset = |preset: Preset| {
+        let text = match preset {
+            Preset::Today => "Today",
+            Preset::Day => "24 hours",
+            Preset::Week => "7 days",
+            Preset::Month => "30 days",
+            Preset::Quarter => "90 days",
+            Preset::Year => "12 months",
+            Preset::All => "All time",
+        };
+        let href =
+            section.address.with(&[("period", preset.name()), ("from", ""), ("until", ""), ("interval", "")]);
+        view! { <a href=href aria-current=(!is_custom && chosen == preset.name()).then_some("true")>{text}</a> }
+    };
+    let period = &section.view.period;
+    let [first, last] =
+        [period.range.start, Time(period.range.end.0 - 1)].map(|at| period.zone.format(at, "%-d %b %Y"));
+    view! {
+        <div class="picker">
+            <nav class="choices" aria-label="Period">{Preset::ALL.map(preset)}</nav>
+            <details open=section.refusal.is_some()>
+                <summary>
+                    <Icon shape=Shape::Chevron />
+                    {if first == last { first } else { format!("{first} to {last}") }}
+                </summary>
+                {custom(section)}
+            </details>
+        </div>
+        {filters(section)}
+    }
+    .into_any()
+}
+
+fn custom(section: &Section) -> AnyView {
+    let period = &section.view.period;
+    let field = |name: &'static str, text: &'static str, kind: &'static str, shown: String| {
+        let value = section.address.fields.filled(name).map_or(shown, String::from);
+        let is_refused = section.refusal.as_ref().is_some_and(|refusal| refusal.field() == Some(name));
+        view! {
+            <div class="field">
+                <label for=name>{text}</label>
+                <input
+                    id=name name=name type=kind value=value list=(name == "tz").then_some("zones")
+                    aria-invalid=is_refused.then_some("true") aria-describedby=is_refused.then_some("refusal")
+                />
+            </div>
+        }
+    };
+    let date = |at| period.zone.format(at, "%F");
+    let intervals = options([("", "Automatic")])
+        .into_iter()
+        .chain(Interval::ALL.map(|it| (it.name().into(), format!("By {}", it.name()))));
+    let is_offered = |name: &String| name == "UTC" || (name.contains('/') && !name.starts_with("Etc/"));
+    let zones: String = Zone::names().filter(is_offered).map(|name| format!("<option>{name}")).collect();
+    view! {
+        <form class="card custom" action=section.address.path()>
+            {section.address.hidden_fields(&PERIOD)}
+            {field("from", "From", "date", date(period.range.start))}
+            {field("until", "To", "date", date(Time(period.range.end.0 - 1)))}
+            {field("tz", "Time zone", "text", period.zone.name().into())}
+            <datalist id="zones" inner_html=zones></datalist>
+            <Menu name="interval" label="Chart" options=intervals.collect() />
+            <button class="button primary">"Apply"</button>
+            {section.refusal.as_ref().map(|refusal| view! { <p id="refusal" class="note bad" role="alert">{refusal.to_string()}</p> })}
+        </form>
+    }
+    .into_any()
+}
+
+fn filters(section: &Section) -> Option<AnyView> {
+    let (address, of) = (&section.address, &section.view.of);
+    let link = of.link.as_ref().filter(|_| !matches!(of.subject, Subject::Link(_)));
+    let link = link.map(|link| ("link", "Link", format!("/{}", link.address())));
+    let named = Dimension::ALL.into_iter().filter_map(|by| {
+        let name = address.fields.filled(by.name())?;
+        Some((by.name(), heading(by), label(by, Some(name).filter(|name| *name != UNKNOWN))))
+    });
+    let chip = |(field, heading, text): (&str, &'static str, String)| {
+        view! {
+            <a class="chip" href=address.with(&[(field, "")])>
+                <span class="unseen">"Remove the filter "</span>
+                <span class="muted">{heading}</span> <bdi>{text}</bdi> <Icon shape=Shape::Cross />
+            </a>
+        }
+    };
+    let chips: Vec<_> = link.into_iter().chain(named).map(chip).collect();
+    (!chips.is_empty()).then(|| view! { <div class="buttons chips">{chips}</div> }.into_any())
+}

@@ -1,0 +1,87 @@
+//! A view's links, and its latest visits.
+
+use leptos::prelude::*;
+use service::links::Link;
+use service::stats::{Dimension, LinkFigures, Table, Visit};
+
+use super::cards::card_head;
+use super::names::label;
+use super::section::Section;
+use crate::islands::{Icon, Shape};
+use crate::pages::links::{heading_of, status_badge};
+use crate::ui::grouped;
+
+pub fn links(section: &Section) -> Option<AnyView> {
+    let (page, address) = (section.links.as_ref().filter(|page| !page.items.is_empty())?, &section.address);
+    let row = |LinkFigures { link, clicks, visitors, scans }: &LinkFigures| {
+        let cell = |name, count: &i64| view! { <td class="number" data-label=name>{grouped(*count)}</td> };
+        view! {
+            <tr>
+                <th scope="row" class="about">
+                    <div class="line">
+                        <a class="title" href=address.with(&[("link", &link.id.to_string())]) dir="auto">{heading_of(link)}</a>
+                        <span class="destination">"/" <bdi>{link.address().to_owned()}</bdi></span>
+                        {status_badge(link)}
+                    </div>
+                </th>
+                {cell("Clicks", clicks)} {cell("Visitors", visitors)} {cell("QR scans", scans)}
+            </tr>
+        }
+    };
+    let to = |cursor: &str| format!("{}#links", address.with(&[("cursor", cursor)]));
+    let first =
+        address.fields.filled("cursor").map(|_| view! { <a class="quiet" href=to("")>"First links"</a> });
+    let next = page.next_cursor.as_ref().map(|cursor| {
+        view! { <a class="quiet" rel="next" href=to(cursor)>"More links" <Icon shape=Shape::Chevron /></a> }
+    });
+    let table = view! {
+        <section id="links" class="card sheet">
+            {card_head(section, "Links", Table::Links)}
+            <table>
+                <thead>
+                    <tr>
+                        <th scope="col">"Link"</th>
+                        {["Clicks", "Visitors", "QR scans"].map(|name| view! { <th scope="col" class="number">{name}</th> })}
+                    </tr>
+                </thead>
+                <tbody>{page.items.iter().map(row).collect_view()}</tbody>
+            </table>
+            {(first.is_some() || next.is_some()).then(|| view! { <nav class="pager" aria-label="Pages of links">{first} {next}</nav> })}
+        </section>
+    };
+    Some(table.into_any())
+}
+
+pub fn recent(section: &Section) -> Option<AnyView> {
+    let visits = section.recent.as_ref().filter(|visits| !visits.is_empty())?;
+    let table = view! {
+        <section id="recent" class="card sheet">
+            {card_head(section, "Recent visits", Table::Visits)}
+            <table>
+                <thead><tr>{["When", "Link", "Place", "Device", "Referrer"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
+                <tbody>{visits.iter().map(|(visit, link)| visit_row(section, visit, link)).collect_view()}</tbody>
+            </table>
+        </section>
+    };
+    Some(table.into_any())
+}
+
+fn visit_row(section: &Section, visit: &Visit, link: &Link) -> AnyView {
+    use Dimension::*;
+    let named = |by| visit.name(by).map(|name| label(by, Some(name)));
+    let mark = [(visit.is_bot, "Bot"), (visit.is_scan, "QR scan")].into_iter().find(|(is_so, _)| *is_so);
+    let software: Vec<_> = [Browser, Os].into_iter().filter_map(named).collect();
+    view! {
+        <tr>
+            <th scope="row" class="when">{section.view.period.zone.format(visit.at, "%-d %b, %H:%M:%S")}</th>
+            <td>
+                <a href=format!("/app/links/{}", link.id)><bdi>{named(Alias)}</bdi></a> " "
+                {mark.map(|(_, text)| view! { <span class="badge">{text}</span> })}
+            </td>
+            <td><bdi>{named(City).or(named(Country))}</bdi></td>
+            <td>{software.join(" on ")}</td>
+            <td><bdi>{named(Referrer)}</bdi></td>
+        </tr>
+    }
+    .into_any()
+}

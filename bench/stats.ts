@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { clickForAYear } from "./history";
+import { DATABASES, type Database, get, type Instance, signIn, startInstance } from "./instance";
+import { interleave, median, report } from "./report";
+import { stopEverything } from "./servers";
+import { AGENTS, type Load, skewedVisits, wrk } from "./wrk";
+
+const CLICKS = Number(process.env.BENCH_CLICKS ?? 10_000_000);
+
+interface Filled {
+  pith: Instance;
+  link: string;
+  /** Loads a page as a browser does, and gives the milliseconds that it took. */
+  load(path: string): Promise<number>;
+}
+
+async function filled(database: Database, clicks: number): Promise<Filled> {
+  const pith = await startInstance(1_000, database, { settings: { PITH_VISIT_DAYS: "400" } });
+  const link = await clickForAYear(pith, clicks);
+  if (JSON.parse(await get(pith, "/api/v1/stats?period=all")).clicks !== clicks)
+    throw new Error("Clicks are missing.");
+  // Pith would have deleted these day by day, and PostgreSQL would have vacuumed.
+  pith.sql(`DELETE FROM visitor; ${database === "PostgreSQL" ? "VACUUM ANALYZE; CHECKPOINT;" : ""}`);
+  const cookie = await signIn(pith);
+  const load = async (path: string) => {
+    const began = performance.now();
+    const page = await (await fetch(pith.url + path, { headers: { cookie } })).text();
+    if (!page.includes("news0.example")) throw new Error(`${path} has no figures.`);
+    return performance.now() - began;
+  };
+  return { pith, link, load };
+}
+
+function bytesOf({ pith }: Filled, table: string): number {
+  const query = pith.postgres
+    ? `SELECT pg_total_relation_size('${table}')`
+    : `SELECT sum(pgsize) FROM sqlite_schema JOIN dbstat('main', 1) USING (name) WHERE tbl_name = '${table}'`;
+  return Number(pith.sql(query)[0]);
+}
+
+async function pages(database: Database, small: Filled, large: Filled) {
+  for (const [whose, path] of [
+    ["link", `/app/links/${large.link}`],
+    ["workspace", "/app/stats"],
+  ]) {
+    for (const period of ["30d", "12m"]) {
+      const time = async ({ load }: Filled) => {
+        const times = [];
+        for (let n = 0; n < 5; n++) times.push(await load(`${path}?period=${period}&tz=Asia/Kolkata`));
+        return median(times);
+      };
+      const rounds = await interleave({ small: () => time(small), large: () => time(large) });
+      const what = `${database}, ${whose}, ${period}`;
+      report(
+        `${what}: ms`,
+        rounds.map(({ large }) => large),
+        { most: 100 },
+      );
+      report(
+        `${what}: against a tenth of the clicks`,
+        rounds.map(({ small, large }) => large / small),
+        { most: 2 },
+      );
+    }
+  }
+  report(`${database}, workspace, 30d, one country of 21%: ms`, [await large.load("/app/stats?country=US")]);
+}
+
+async function underReloads(database: Database, { pith, load }: Filled) {
+  const source = skewedVisits(pith.sql("SELECT code FROM url").flat());
+  const visits: Load = { source, seconds: 4, connections: 22, status: 302, pauseMs: 10 };
+  const rounds = await interleave({
+    calm: () => wrk(pith, visits),
+    reloading: async () => {
+      let isOver = false;
+      const run = wrk(pith, visits).finally(() => (isOver = true));
+      while (!isOver) await load("/app/stats?period=12m&tz=Asia/Kolkata");
+      return run;
+    },
+  });
+  const ratios = rounds.map(({ calm, reloading }) => reloading.p99 / calm.p99);
+  report(`${database}: 99th percentile under reloads, against calm`, ratios, { most: 2 });
+}
+
+async function freshness(database: Database, { pith, link }: Filled) {
+  const code = pith.sql(`SELECT code FROM url WHERE id = ${link}`)[0];
+  const clicks = async () => JSON.parse(await get(pith, `/api/v1/links/${link}/stats?period=24h`)).clicks;
+  const rounds = await interleave({
+    wait: async () => {
+      await sleep(1_000 + Math.random() * 500);
+      const [before, began] = [await clicks(), performance.now()];
+      await fetch(`${pith.url}/${code}`, { redirect: "manual", headers: { "user-agent": AGENTS[0] ?? "" } });
+      while ((await clicks()) <= before) await sleep(20);
+      return performance.now() - began;
+    },
+  });
+  report(
+    `${database}: ms until a click is in the statistics`,
+    rounds.map(({ wait }) => wait),
+  );
+}
+
+export async function stats() {
+  for (const database of DATABASES) {
+    const [small, began] = [await filled(database, CLICKS / 10), performance.now()];
+    const large = await filled(database, CLICKS);
+    report(`${database}: clicks recorded a second from a backlog`, [
+      (CLICKS * 1000) / (performance.now() - began),
+    ]);
+    for (const table of ["visit", "summary"]) {
+      report(`${database}: bytes a click in ${table}`, [bytesOf(large, table) / CLICKS]);
+    }
+    await pages(database, small, large);
+    await underReloads(database, large);
+    await freshness(database, large);
+    await stopEverything();
+  }
+}

@@ -1,0 +1,139 @@
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::Response;
+use serde::Deserialize;
+use service::Error;
+use service::stats::{self, Dimension, PeriodQuery, Statistics, Subject, View};
+use utoipa::IntoParams;
+
+use super::problem::{Refusals, Reply};
+use super::request::{Caller, Path, Query};
+use super::stats_json::{LinkStats, LinkStatsPage, Stats};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct StatsQuery {
+    /// The first moment included: a time, or a date in `tz`. By default, the start of `period`.
+    from: Option<String>,
+    /// The first moment left out. By default, now.
+    to: Option<String>,
+    /// `today`, `24h`, `7d`, `30d` (the default), `90d`, `12m` or `all`.
+    period: Option<String>,
+    /// An IANA time zone. By default, `UTC`.
+    tz: Option<String>,
+    /// `hour`, `day` (the default) or `month`.
+    interval: Option<String>,
+    /// Only the links that have this tag.
+    tag: Option<String>,
+    /// Only the link with this id.
+    link: Option<String>,
+    /// This and the next nine keep the clicks with that name in its breakdown. `(none)` is an unknown one.
+    country: Option<String>,
+    city: Option<String>,
+    referrer: Option<String>,
+    device: Option<String>,
+    browser: Option<String>,
+    os: Option<String>,
+    language: Option<String>,
+    utm_source: Option<String>,
+    utm_campaign: Option<String>,
+    alias: Option<String>,
+    /// For the list of links: from 1 to 200. By default, 50.
+    limit: Option<u64>,
+    /// For the list of links: the `next_cursor` of the page before.
+    cursor: Option<String>,
+    /// For CSV: `series` (the default), `links`, `visits`, or the name of a filter such as `country`.
+    table: Option<String>,
+}
+
+impl StatsQuery {
+    async fn view(self, Caller { pith, actor }: &Caller) -> Result<View, Error> {
+        let mut statistics =
+            Statistics::open(pith, actor, self.tag.map_or(Subject::Workspace, Subject::Tag)).await?;
+        if let Some(id) = self.link {
+            statistics.narrow_to(id.parse()?).await?;
+        }
+        let Self {
+            country,
+            city,
+            referrer,
+            device,
+            browser,
+            os,
+            language,
+            utm_source,
+            utm_campaign,
+            alias,
+            ..
+        } = self;
+        let names = [country, city, referrer, device, browser, os, language, utm_source, utm_campaign, alias];
+        let filters =
+            Dimension::ALL.into_iter().zip(names).filter_map(|(by, name)| Some((by, name?))).collect();
+        let interval = self.interval.or(Some("day".into()));
+        let period = PeriodQuery {
+            preset: self.period,
+            from: self.from,
+            to: self.to,
+            until: None,
+            zone: self.tz,
+            interval,
+        };
+        statistics.view(&stats::Query { period, filters }).await
+    }
+}
+
+/// Get the statistics of all your links, or of a tag
+#[utoipa::path(get, path = "/api/v1/stats", tag = "Statistics", operation_id = "get_stats", params(StatsQuery),
+    responses((status = 200, body = Stats, description = "The figures."), Refusals)
+)]
+pub async fn get(caller: Caller, Query(query): Query<StatsQuery>) -> Reply<Json<Stats>> {
+    let view = query.view(&caller).await?;
+    Ok(Json(Stats::new(&view, &view.report().await?)))
+}
+
+/// Get a link's statistics
+#[utoipa::path(get, path = "/api/v1/links/{id}/stats", tag = "Statistics", operation_id = "get_link_stats",
+    params(("id" = String, Path), StatsQuery),
+    responses((status = 200, body = Stats, description = "The figures."), Refusals)
+)]
+pub async fn of_link(
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(query): Query<StatsQuery>,
+) -> Reply<Json<Stats>> {
+    get(caller, Query(StatsQuery { link: Some(id), ..query })).await
+}
+
+/// Erase a link's statistics
+///
+/// Its counts go back to zero, and its clicks leave the statistics of its tags and workspace.
+#[utoipa::path(delete, path = "/api/v1/links/{id}/stats", tag = "Statistics", operation_id = "erase_link_stats",
+    params(("id" = String, Path)), responses((status = 204, description = "They are erased."), Refusals)
+)]
+pub async fn erase(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<StatusCode> {
+    stats::erase(&pith, &actor, id.parse()?).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List every link with its figures for a period
+///
+/// Those with the most clicks come first, and those with none come last.
+#[utoipa::path(get, path = "/api/v1/stats/links", tag = "Statistics", operation_id = "list_link_stats", params(StatsQuery),
+    responses((status = 200, body = LinkStatsPage, description = "The links."), Refusals)
+)]
+pub async fn links(caller: Caller, Query(mut query): Query<StatsQuery>) -> Reply<Json<LinkStatsPage>> {
+    let (cursor, limit) = (query.cursor.take(), query.limit.unwrap_or(50));
+    let page = query.view(&caller).await?.links(cursor.as_deref(), limit).await?;
+    let items = page.items.into_iter().map(|figures| LinkStats::new(&caller.pith, figures)).collect();
+    Ok(Json(LinkStatsPage { items, next_cursor: page.next_cursor }))
+}
+
+/// Download statistics or single visits as CSV
+#[utoipa::path(get, path = "/api/v1/stats/csv", tag = "Statistics", operation_id = "get_stats_csv", params(StatsQuery),
+    responses((status = 200, description = "The table.", content(("text/csv"))), Refusals)
+)]
+pub async fn csv(caller: Caller, Query(query): Query<StatsQuery>) -> Reply<Response> {
+    let table = query.table.as_deref().unwrap_or("series").parse()?;
+    Ok(app::download(query.view(&caller).await?.csv(table).await?))
+}

@@ -1,0 +1,170 @@
+//! Statistics as JSON.
+
+use serde::Serialize;
+use service::stats::{self, Counts, Dimension, Reach, Report, View};
+use utoipa::ToSchema;
+
+#[derive(Serialize, ToSchema)]
+pub struct Figures {
+    /// By people, scans included.
+    clicks: i64,
+    /// A visitor counts once for each link and UTC day.
+    visitors: i64,
+    /// The clicks that came from a QR code.
+    scans: i64,
+    /// Bots, link previews, prefetches and `HEAD` requests.
+    bot_clicks: i64,
+}
+
+impl From<Counts> for Figures {
+    fn from(Counts { clicks, visitors, scans, bots }: Counts) -> Self {
+        Self { clicks, visitors, scans, bot_clicks: bots }
+    }
+}
+
+/// The figures of a period. The series and each breakdown add up to `clicks`.
+#[derive(Serialize, ToSchema)]
+pub struct Stats {
+    /// The period that the figures are for. Beyond the time that visits are kept, it may have been widened to
+    /// whole UTC days.
+    from: String,
+    to: String,
+    widened: bool,
+    /// Set when a filter has left out the clicks before this time, whose single visits are no longer kept.
+    #[schema(required)]
+    filtered_since: Option<String>,
+    tz: String,
+    /// Coarser than asked for, if there would have been more than 2,000 points.
+    interval: &'static str,
+    #[serde(flatten)]
+    figures: Figures,
+    /// `null` when a filter can't be applied to all of it.
+    #[schema(required)]
+    previous: Option<Previous>,
+    series: Vec<Point>,
+    /// By ISO 3166 code.
+    countries: Vec<Share>,
+    /// As `Lund, SE`.
+    cities: Vec<Share>,
+    /// By host.
+    referrers: Vec<Share>,
+    /// `desktop`, `mobile`, `tablet`, `tv` or `console`.
+    devices: Vec<Share>,
+    browsers: Vec<Share>,
+    operating_systems: Vec<Share>,
+    /// By ISO 639 code.
+    languages: Vec<Share>,
+    utm_sources: Vec<Share>,
+    utm_campaigns: Vec<Share>,
+    /// By the code or alias that was asked for.
+    aliases: Vec<Share>,
+}
+
+/// The period before.
+#[derive(Serialize, ToSchema)]
+struct Previous {
+    from: String,
+    to: String,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+/// An hour, a day or a month.
+#[derive(Serialize, ToSchema)]
+struct Point {
+    start: String,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+/// A row of a breakdown.
+#[derive(Serialize, ToSchema)]
+struct Share {
+    /// `null` if it isn't known.
+    #[schema(required)]
+    name: Option<String>,
+    clicks: i64,
+    /// Marks the last row, named `other`, which holds the names too rare to be listed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    folded: bool,
+}
+
+impl Stats {
+    pub fn new(view: &View, report: &Report) -> Self {
+        let time = |at| view.period.zone.rfc3339(at);
+        let by = |dimension| {
+            let stats::Ranking { rows, other } = report.by(dimension).clone();
+            let other =
+                (other > 0).then(|| Share { name: Some("other".into()), clicks: other, folded: true });
+            rows.into_iter()
+                .map(|(name, clicks)| Share { name, clicks, folded: false })
+                .chain(other)
+                .collect()
+        };
+        let point = |point: &stats::Point| Point { start: time(point.start), figures: point.counts.into() };
+        let previous = report.previous.as_ref();
+        Self {
+            from: time(view.period.range.start),
+            to: time(view.period.range.end),
+            widened: view.reach == Reach::Widened,
+            filtered_since: if let Reach::FilteredSince(at) = view.reach { Some(time(at)) } else { None },
+            tz: view.period.zone.name().into(),
+            interval: view.period.interval.name(),
+            figures: report.total.into(),
+            previous: previous.map(|(range, total)| Previous {
+                from: time(range.start),
+                to: time(range.end),
+                figures: (*total).into(),
+            }),
+            series: report.series.iter().map(point).collect(),
+            countries: by(Dimension::Country),
+            cities: by(Dimension::City),
+            referrers: by(Dimension::Referrer),
+            devices: by(Dimension::Device),
+            browsers: by(Dimension::Browser),
+            operating_systems: by(Dimension::Os),
+            languages: by(Dimension::Language),
+            utm_sources: by(Dimension::UtmSource),
+            utm_campaigns: by(Dimension::UtmCampaign),
+            aliases: by(Dimension::Alias),
+        }
+    }
+}
+
+/// A page of links with their figures.
+#[derive(Serialize, ToSchema)]
+pub struct LinkStatsPage {
+    pub items: Vec<LinkStats>,
+    /// `null` on the last page.
+    #[schema(required)]
+    pub next_cursor: Option<String>,
+}
+
+/// One link's figures for the period.
+#[derive(Serialize, ToSchema)]
+pub struct LinkStats {
+    id: String,
+    short_url: String,
+    #[schema(required)]
+    title: Option<String>,
+    clicks: i64,
+    visitors: i64,
+    scans: i64,
+}
+
+impl LinkStats {
+    pub fn new(
+        pith: &service::Pith,
+        stats::LinkFigures { link, clicks, visitors, scans }: stats::LinkFigures,
+    ) -> Self {
+        Self {
+            id: link.id.to_string(),
+            short_url: link.short_url(pith),
+            title: link.title,
+            clicks,
+            visitors,
+            scans,
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Tells programs from people: the `isbot` crate's patterns, with some added and some taken out.
+
+use std::sync::LazyLock;
+
+static BOTS: LazyLock<isbot::Bots> = LazyLock::new(|| {
+    let patterns = |file: &'static str| -> Vec<_> {
+        file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect()
+    };
+    let mut bots = isbot::Bots::default();
+    bots.remove(&patterns(include_str!("fewer.txt")));
+    bots.append(&patterns(include_str!("more.txt")));
+    bots
+});
+
+/// Taking a person for a bot is the worse fault, so a missing agent counts as a person.
+pub(super) fn is_bot(user_agent: &str) -> bool {
+    !user_agent.is_empty() && BOTS.is_bot(user_agent)
+}

@@ -1,0 +1,60 @@
+/// How a filter asks for the clicks whose value isn't known.
+pub const UNKNOWN: &str = "(none)";
+
+/// Something that clicks are broken down by. Summaries store these by position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dimension {
+    /// An ISO 3166 code.
+    Country,
+    /// As `Lund, SE`.
+    City,
+    /// A host.
+    Referrer,
+    Device,
+    Browser,
+    Os,
+    /// An ISO 639 code.
+    Language,
+    UtmSource,
+    UtmCampaign,
+    /// The code or alias that was asked for.
+    Alias,
+}
+
+/// One value for each dimension.
+pub(super) type ByDimension<T> = [T; Dimension::ALL.len()];
+
+impl Dimension {
+    pub const ALL: [Self; 10] = {
+        use Dimension::*;
+        [Country, City, Referrer, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias]
+    };
+
+    /// The name of its filter, and of its column in the database and in CSV.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Country => "country",
+            Self::City => "city",
+            Self::Referrer => "referrer",
+            Self::Device => "device",
+            Self::Browser => "browser",
+            Self::Os => "os",
+            Self::Language => "language",
+            Self::UtmSource => "utm_source",
+            Self::UtmCampaign => "utm_campaign",
+            Self::Alias => "alias",
+        }
+    }
+
+    /// A value as it is stored, whether a visitor sent it or someone typed it in a filter.
+    pub(super) fn tidy(self, text: &str) -> String {
+        let most = if self == Self::Alias { usize::MAX } else { 100 };
+        let text: String = text.trim().chars().filter(|c| !c.is_control()).take(most).collect();
+        match (self, text.trim()) {
+            (_, UNKNOWN) => String::new(),
+            (Self::Country, code) => code.to_uppercase(),
+            (Self::Referrer | Self::Device | Self::Language, name) => name.to_lowercase(),
+            (_, name) => name.to_owned(),
+        }
+    }
+}

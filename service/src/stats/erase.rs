@@ -1,0 +1,81 @@
+//! Erases a link's statistics, and takes them out of its workspace's.
+
+use std::collections::BTreeMap;
+
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QuerySelect};
+
+use super::span::Span;
+use super::summary::{self, Column, Entity, Key, WHOLE};
+use super::tally::Tally;
+use super::visit;
+use crate::access::Permission::WriteLinks;
+use crate::jobs::{self, Job};
+use crate::links::entity::link_total;
+use crate::links::{self, LinkId};
+use crate::store::delete_in_turns;
+use crate::{Actor, Pith, Result, Time};
+
+const SUMMARIES_PER_TRANSACTION: u64 = 64;
+/// How long a request goes on erasing before it leaves the rest to the job.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
+
+/// Clicks from this moment on are counted afresh. Earlier ones that are still in a journal are dropped.
+pub async fn erase(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
+    use link_total::Column::{BotClicks, Clicks, ErasedAt, ImportedClicks, LastClickAt};
+    actor.require(WriteLinks)?;
+    let workspace_id = links::get(pith, actor, id).await?.workspace_id;
+
+    let txn = pith.store.begin().await?;
+    summary::lock(&txn).await?;
+    let now = pith.now();
+    let reset = link_total::Entity::update_many().filter(link_total::Column::LinkId.eq(id.0));
+    let reset = [Clicks, BotClicks, ImportedClicks]
+        .into_iter()
+        .fold(reset, |reset, it| reset.col_expr(it, Expr::val(0)));
+    reset.col_expr(LastClickAt, Expr::null()).col_expr(ErasedAt, Expr::val(now)).exec(&txn).await?;
+    // Later clicks will be added to these three, so they can't wait.
+    let current =
+        Span::ALL.map(|span| Key { link_id: id.0, workspace_id, span, start: span.around(now).start });
+    take_out(&txn, &current).await?;
+    jobs::enqueue(&txn, now, [Job::erase_statistics(vec![id.0], Some(now))]).await?;
+    txn.commit().await?;
+
+    Ok(tokio::time::timeout(PATIENCE, finish_erasing(pith, &[id.0], Some(now))).await.unwrap_or(Ok(()))?)
+}
+
+/// Deletes what ended before a moment, or with `None` everything. It is safe to repeat.
+pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option<Time>) -> Result<(), DbErr> {
+    let theirs = Expr::col("link_id").is_in(link_ids.iter().copied());
+    for span in Span::ALL {
+        let select = Entity::find().select_only().filter(theirs.clone()).filter(Column::Span.eq(span));
+        let select = select
+            .columns([Column::LinkId, Column::WorkspaceId, Column::Span, Column::Start])
+            .filter(Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start)))
+            .limit(SUMMARIES_PER_TRANSACTION);
+        loop {
+            let txn = pith.store.begin().await?;
+            summary::lock(&txn).await?;
+            let keys: Vec<Key> = select.clone().into_model().all(&txn).await?;
+            take_out(&txn, &keys).await?;
+            txn.commit().await?;
+            if keys.is_empty() {
+                break;
+            }
+        }
+    }
+    let earlier = before.map(|at| Expr::col("minute").lte(visit::minute(at)).and(Expr::col("at").lt(at)));
+    delete_in_turns(&pith.store, "visit", &["id"], earlier.into_iter().fold(theirs, Expr::and)).await
+}
+
+async fn take_out(txn: &DatabaseTransaction, keys: &[Key]) -> Result<(), DbErr> {
+    let whole = |key: &Key| Key { link_id: WHOLE, ..*key };
+    let mut tallies: BTreeMap<_, _> =
+        keys.iter().flat_map(|key| [*key, whole(key)]).map(|key| (key, Tally::default())).collect();
+    summary::add_stored(txn, &mut tallies).await?;
+    for key in keys {
+        let part = tallies.insert(*key, Tally::default()).unwrap_or_default();
+        tallies.entry(whole(key)).or_default().remove(&part);
+    }
+    summary::save(txn, tallies).await
+}

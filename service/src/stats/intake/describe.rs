@@ -1,0 +1,67 @@
+//! What a click's headers say, in the few words that statistics keep.
+
+use url::{Url, form_urlencoded};
+
+use super::places::Places;
+use super::{Arrival, Salts};
+use crate::Pith;
+use crate::clicks::Click;
+use crate::links::LinkId;
+use crate::stats::{Dimension, Visit};
+
+pub(crate) struct Describer<'a> {
+    pith: &'a Pith,
+    salts: &'a Salts,
+    places: Places,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(pith: &'a Pith, salts: &'a Salts) -> Self {
+        Self { pith, salts, places: Places::new(pith.geo_file.as_ref()) }
+    }
+
+    pub fn describe(&self, click: &Click) -> Arrival {
+        let agent = self.pith.agents.parse(click.user_agent);
+        let (country, city) = self.places.of(click);
+        let names = Dimension::ALL.map(|dimension| {
+            let tidy = |text: &str| dimension.tidy(text);
+            match dimension {
+                Dimension::Country => tidy(&country),
+                Dimension::City => tidy(&city),
+                Dimension::Referrer => tidy(&host(click.referrer).unwrap_or_default()),
+                Dimension::Device => agent.device.into(),
+                Dimension::Browser => agent.browser.into(),
+                Dimension::Os => agent.os.into(),
+                Dimension::Language => tidy(language(click.language).unwrap_or_default()),
+                Dimension::UtmSource | Dimension::UtmCampaign => tidy(&utm(click, dimension.name())),
+                Dimension::Alias => tidy(click.address),
+            }
+        });
+        let is_bot = click.is_automatic || agent.is_bot;
+        let is_scan = !is_bot && domain::is_scan(click.query);
+        let visit =
+            Visit { link: LinkId(click.link_id), at: click.at, is_bot, is_first: false, is_scan, names };
+        Arrival { visit, visitor: self.salts.visitor(click) }
+    }
+}
+
+/// A page's address can be private, and so can a bare IP address, so only a name is kept.
+fn host(referrer: &[u8]) -> Option<String> {
+    let url = Url::parse(&String::from_utf8_lossy(referrer)).ok()?;
+    Some(url.domain()?.trim_end_matches('.').to_owned())
+}
+
+/// The first language, without its region.
+fn language(accepted: &[u8]) -> Option<&str> {
+    let first = accepted.trim_ascii().split(|byte| !byte.is_ascii_alphabetic()).next()?;
+    str::from_utf8(first).ok().filter(|code| matches!(code.len(), 2 | 3))
+}
+
+/// What the visitor came with says more of this click than what the destination always carries.
+fn utm(click: &Click, key: &str) -> String {
+    let page = click.destination.split('#').next().unwrap_or_default();
+    let own = page.split_once('?').unwrap_or_default().1;
+    let mut pairs = form_urlencoded::parse(click.query).chain(form_urlencoded::parse(own.as_bytes()));
+    let found = pairs.find(|(name, value)| name.eq_ignore_ascii_case(key) && !value.is_empty());
+    found.unwrap_or_default().1.into()
+}

@@ -1,0 +1,37 @@
+//! Who clicked, when and from where.
+//!
+//! Each click is kept for a while as a single visit, and for good in the summaries of its link and its
+//! workspace. A summary holds all the figures of a UTC hour, day or month in one row, so a chart, its
+//! total and every breakdown are read from the same rows, and can't disagree.
+
+mod dimension;
+mod erase;
+mod export;
+pub(crate) mod intake;
+mod link_table;
+mod period;
+mod report;
+mod retention;
+pub mod share;
+mod span;
+mod subject;
+mod summary;
+mod tally;
+mod trend;
+mod view;
+mod visit;
+
+pub use dimension::{Dimension, UNKNOWN};
+pub use erase::erase;
+pub(crate) use erase::finish_erasing;
+pub use export::{Csv, Table};
+pub use intake::GeoFile;
+pub use link_table::LinkFigures;
+pub use period::{Interval, Period, PeriodQuery, Preset, Zone};
+pub use report::{Point, Ranking, Report};
+pub(crate) use retention::delete_expired;
+pub use subject::{Statistics, Subject};
+pub use tally::Counts;
+pub use trend::{TREND_DAYS, trends};
+pub use view::{Query, Reach, View};
+pub use visit::Visit;

@@ -1,0 +1,148 @@
+//! The `summary` table. Its two byte columns are postcard:
+//!
+//! ```text
+//! timeline    [(steps since the start, [clicks, visitors, scans, bots])]
+//! breakdowns  for each dimension, ([(name, clicks)], the clicks folded into "other")
+//! ```
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use sea_orm::entity::prelude::*;
+use sea_orm::sea_query::ExprTrait;
+use sea_orm::{DatabaseTransaction, DbBackend, FromQueryResult};
+
+use super::span::Span;
+use super::tally::{STEP, Tally};
+use crate::Time;
+use crate::store::with_rows;
+
+/// The `link_id` of a whole workspace's summaries.
+pub(super) const WHOLE: i64 = 0;
+/// The names that a summary keeps of one dimension, so that no visitor can make it grow without bound.
+const MOST_NAMES: usize = 500;
+
+#[derive(Clone, Debug, DeriveEntityModel)]
+#[sea_orm(table_name = "summary")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub link_id: i64,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub workspace_id: i64,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub span: Span,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub start: i64,
+    pub clicks: i64,
+    pub visitors: i64,
+    pub scans: i64,
+    pub bots: i64,
+    pub timeline: Vec<u8>,
+    pub breakdowns: Vec<u8>,
+}
+
+no_relations!();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, FromQueryResult)]
+pub(super) struct Key {
+    pub link_id: i64,
+    pub workspace_id: i64,
+    pub span: Span,
+    pub start: Time,
+}
+
+impl Key {
+    fn values(self) -> [Value; 4] {
+        [self.link_id.into(), self.workspace_id.into(), self.span.into(), self.start.into()]
+    }
+}
+
+pub(super) fn within(span: Span, range: &Range<Time>) -> Expr {
+    Column::Span.eq(span).and(Column::Start.gte(range.start)).and(Column::Start.lt(range.end))
+}
+
+type StoredTimeline = Vec<(u32, [i64; 4])>;
+type StoredBreakdowns<'a> = Vec<(Vec<(&'a str, i64)>, i64)>;
+
+impl Tally {
+    pub fn add_stored_timeline(&mut self, start: Time, bytes: &[u8]) -> Result<(), DbErr> {
+        for (steps, counts) in postcard::from_bytes::<StoredTimeline>(bytes).map_err(unreadable)? {
+            *self.timeline.entry(start.plus(STEP * steps)).or_default() += counts.into();
+        }
+        Ok(())
+    }
+
+    pub fn add_stored_breakdowns(&mut self, bytes: &[u8]) -> Result<(), DbErr> {
+        let stored: StoredBreakdowns = postcard::from_bytes(bytes).map_err(unreadable)?;
+        for (breakdown, (names, other)) in self.breakdowns.iter_mut().zip(stored) {
+            names.into_iter().for_each(|(name, clicks)| breakdown.add(name, clicks));
+            breakdown.other += other;
+        }
+        Ok(())
+    }
+
+    fn into_row(mut self, key: Key) -> [Value; 10] {
+        self.breakdowns.iter_mut().for_each(|breakdown| breakdown.fold(MOST_NAMES));
+        let steps = |at: &Time| (at.since(key.start).as_secs() / STEP.as_secs()) as u32;
+        let timeline: StoredTimeline =
+            self.timeline.iter().map(|(at, counts)| (steps(at), counts.to_array())).collect();
+        let breakdowns: StoredBreakdowns = self
+            .breakdowns
+            .iter()
+            .map(|it| (it.names.iter().map(|(name, clicks)| (&**name, *clicks)).collect(), it.other))
+            .collect();
+        let [timeline, breakdowns] = [postcard::to_stdvec(&timeline), postcard::to_stdvec(&breakdowns)]
+            .map(|bytes| bytes.expect("memory takes any write").into());
+        let [link, workspace, span, start] = key.values();
+        let [clicks, visitors, scans, bots] = self.total().to_array().map(Value::from);
+        [link, workspace, span, start, clicks, visitors, scans, bots, timeline, breakdowns]
+    }
+}
+
+fn unreadable(error: postcard::Error) -> DbErr {
+    DbErr::Type(format!("a summary can't be read: {error}"))
+}
+
+/// Summaries are read, changed and written back, so the transactions that do it take turns.
+pub(super) async fn lock(txn: &DatabaseTransaction) -> Result<(), DbErr> {
+    if txn.get_database_backend() == DbBackend::Postgres {
+        txn.execute_unprepared("SELECT pg_advisory_xact_lock('summary'::regclass::bigint)").await?;
+    }
+    Ok(())
+}
+
+/// Adds to each tally what is stored under its key.
+pub(super) async fn add_stored(
+    txn: &DatabaseTransaction,
+    tallies: &mut BTreeMap<Key, Tally>,
+) -> Result<(), DbErr> {
+    const LOAD: &str = "
+        SELECT link_id, workspace_id, span, start, timeline, breakdowns
+        FROM (VALUES $ROWS) AS wanted CROSS JOIN summary
+        WHERE link_id = column1 AND workspace_id = column2 AND span = column3 AND start = column4";
+    for row in with_rows(txn, LOAD, tallies.keys().map(|key| key.values()).collect()).await? {
+        let key = Key::from_query_result(&row, "")?;
+        let tally = tallies.entry(key).or_default();
+        tally.add_stored_timeline(key.start, &row.try_get_by_index::<Vec<u8>>(4)?)?;
+        tally.add_stored_breakdowns(&row.try_get_by_index::<Vec<u8>>(5)?)?;
+    }
+    Ok(())
+}
+
+/// Replaces what is stored. An empty tally leaves no row.
+pub(super) async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally>) -> Result<(), DbErr> {
+    const SAVE: &str = "
+        INSERT INTO summary (link_id, workspace_id, span, start, clicks, visitors, scans, bots, timeline, breakdowns)
+        VALUES $ROWS ON CONFLICT (link_id, workspace_id, span, start) DO UPDATE SET
+            clicks = excluded.clicks, visitors = excluded.visitors, scans = excluded.scans, bots = excluded.bots,
+            timeline = excluded.timeline, breakdowns = excluded.breakdowns";
+    let mut rows = Vec::with_capacity(tallies.len());
+    for (key, tally) in tallies {
+        if tally.timeline.is_empty() {
+            Entity::delete_by_id((key.link_id, key.workspace_id, key.span, key.start.0)).exec(txn).await?;
+        } else {
+            rows.push(tally.into_row(key));
+        }
+    }
+    with_rows(txn, SAVE, rows).await.map(drop)
+}

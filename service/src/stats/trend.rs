@@ -1,0 +1,38 @@
+//! The small charts in the list of links.
+
+use std::collections::HashMap;
+
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+
+use super::span::Span;
+use super::summary::{self, Column, Entity};
+use crate::access::Permission::ReadLinks;
+use crate::clock::DAY;
+use crate::links::{Link, LinkId};
+use crate::store::among;
+use crate::{Actor, Pith, Result, Time};
+
+pub const TREND_DAYS: usize = 14;
+
+/// The clicks of each of the last UTC days, oldest first, for those of the links that had any.
+pub async fn trends(
+    pith: &Pith,
+    actor: &Actor,
+    links: &[Link],
+) -> Result<HashMap<LinkId, [i64; TREND_DAYS]>> {
+    actor.require(ReadLinks)?;
+    let end = Span::Day.around(pith.now()).end;
+    let days = end.minus(DAY * TREND_DAYS as u32)..end;
+    let ids: Vec<_> = links.iter().map(|link| link.id.0).collect();
+    let select = Entity::find().select_only().columns([Column::LinkId, Column::Start, Column::Clicks]);
+    let select = select
+        .filter(among(pith.store.backend(), "link_id", &ids))
+        .filter(Column::WorkspaceId.eq(actor.workspace_id))
+        .filter(summary::within(Span::Day, &days));
+    let mut trends = HashMap::new();
+    for (id, day, clicks) in select.into_tuple::<(i64, Time, i64)>().all(pith.store.read()).await? {
+        let place = day.since(days.start).as_secs() / DAY.as_secs();
+        trends.entry(LinkId(id)).or_insert([0; TREND_DAYS])[place as usize] = clicks;
+    }
+    Ok(trends)
+}
