@@ -9,7 +9,6 @@ import { until } from "./servers";
 import { AGENTS, skewed } from "./wrk";
 
 const YEAR_MS = 365 * 86_400_000;
-const CLICKS_IN_A_SEGMENT = 250_000;
 const COUNTRIES = "US DE GB IN FR BR JP CA ES IT NL SE AU MX PL KR ID TR NG ZA AR CH NO EG KE VN".split(" ");
 const LANGUAGES = "en de fr pt ja es it nl sv pl ko id tr ar".split(" ");
 
@@ -18,9 +17,13 @@ const pick = (names: string[]) => names[skewed(names.length)] ?? "";
 /** Writes postcard, in the layout that service/src/clicks/format.rs gives. */
 class Segment {
   readonly id = randomBytes(16);
-  private readonly bytes = Buffer.alloc(CLICKS_IN_A_SEGMENT * 400);
+  private readonly bytes: Buffer;
   private end = 56;
   private records = 0;
+
+  constructor(clicks: number) {
+    this.bytes = Buffer.alloc(56 + clicks * 400);
+  }
 
   add(at: number, link: number, ip: number, texts: string[]) {
     const start = this.end;
@@ -58,10 +61,11 @@ export async function clickForAYear(pith: Instance, clicks: number): Promise<str
   const instance = BigInt(pith.sql("SELECT value FROM setting WHERE name = 'instance_id'")[0]?.[0] ?? "");
   const links = pith.sql("SELECT id, code, destination FROM url ORDER BY id");
   const [began, waiting] = [Date.now() - YEAR_MS, [] as string[]];
+  const aDay = Math.ceil(clicks / 365);
   const timeOf = (n: number) => began + Math.floor((n / clicks) * YEAR_MS);
-  for (let first = 0; first < clicks; first += CLICKS_IN_A_SEGMENT) {
-    const segment = new Segment();
-    for (let n = first; n < Math.min(clicks, first + CLICKS_IN_A_SEGMENT); n++) {
+  for (let first = 0; first < clicks; first += aDay) {
+    const segment = new Segment(aDay);
+    for (let n = first; n < Math.min(clicks, first + aDay); n++) {
       const [id, code = "", destination = ""] = links[n % 2 ? 0 : 1 + skewed(links.length - 1)] ?? [];
       const referrer = n % 3 ? `https://news${skewed(300)}.example/` : "";
       const query = ["qr=1", `utm_campaign=week${skewed(20)}`][n % 7] ?? "";
@@ -78,7 +82,7 @@ export async function clickForAYear(pith: Instance, clicks: number): Promise<str
     writeFileSync(path, segment.finish(instance));
     renameSync(path, `${path}.clicks`);
     waiting.push(`${path}.clicks`);
-    if (waiting.length > 2) await gone(waiting.shift());
+    if (waiting.length > 60) await gone(waiting.shift());
   }
   for (const path of waiting) await gone(path);
   return links[0]?.[0] ?? "";

@@ -1,4 +1,5 @@
--- The requests that wrk sends: `visit FILE` goes round a file of addresses, and `create KEY` makes links.
+-- The requests that wrk sends: `visits FILE` goes round a file of addresses, `key KEY` makes links, and
+-- `page PATH cookie COOKIE` loads one page over and over.
 
 local BROWSER = {
   ["User-Agent"] = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36",
@@ -16,8 +17,12 @@ local visits, sent, headers = {}, 0, nil
 
 function init(arguments)
   math.randomseed(os.time())
-  if arguments[1] == "create" then
+  if arguments[1] == "key" then
     headers = { ["Authorization"] = "Bearer " .. arguments[2], ["Content-Type"] = "application/json" }
+    return
+  end
+  if arguments[1] == "page" then
+    visits = { wrk.format("GET", arguments[2], { ["Cookie"] = arguments[4] }) }
     return
   end
   local formatted = {}

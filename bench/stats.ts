@@ -10,6 +10,7 @@ const CLICKS = Number(process.env.BENCH_CLICKS ?? 10_000_000);
 interface Filled {
   pith: Instance;
   link: string;
+  cookie: string;
   /** Loads a page as a browser does, and gives the milliseconds that it took. */
   load(path: string): Promise<number>;
 }
@@ -28,7 +29,7 @@ async function filled(database: Database, clicks: number): Promise<Filled> {
     if (!page.includes("news0.example")) throw new Error(`${path} has no figures.`);
     return performance.now() - began;
   };
-  return { pith, link, load };
+  return { pith, link, cookie, load };
 }
 
 function bytesOf({ pith }: Filled, table: string): number {
@@ -66,16 +67,15 @@ async function pages(database: Database, small: Filled, large: Filled) {
   report(`${database}, workspace, 30d, one country of 21%: ms`, [await large.load("/app/stats?country=US")]);
 }
 
-async function underReloads(database: Database, { pith, load }: Filled) {
+async function underReloads(database: Database, { pith, cookie }: Filled) {
   const source = skewedVisits(pith.sql("SELECT code FROM url").flat());
   const visits: Load = { source, seconds: 4, connections: 22, status: 302, pauseMs: 10 };
   const rounds = await interleave({
     calm: () => wrk(pith, visits),
     reloading: async () => {
-      let isOver = false;
-      const run = wrk(pith, visits).finally(() => (isOver = true));
-      while (!isOver) await load("/app/stats?period=12m&tz=Asia/Kolkata");
-      return run;
+      const page = "/app/stats?period=12m&tz=Asia/Kolkata";
+      const reloads = wrk(pith, { source: { page, cookie }, seconds: 5, connections: 1, status: 200 });
+      return (await Promise.all([wrk(pith, visits), reloads]))[0];
     },
   });
   const ratios = rounds.map(({ calm, reloading }) => reloading.p99 / calm.p99);

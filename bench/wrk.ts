@@ -16,8 +16,8 @@ export interface Run {
 }
 
 export interface Load {
-  /** A file of paths to visit, or an API key to make links with. */
-  source: { visits: string } | { key: string };
+  /** A file of paths to visit, an API key to make links with, or a page to load with a cookie. */
+  source: { visits: string } | { key: string } | { page: string; cookie: string };
   seconds: number;
   connections: number;
   status: number;
@@ -52,21 +52,8 @@ export async function wrk(
   server: Server,
   { source, seconds, connections, status, pauseMs = 0 }: Load,
 ): Promise<Run> {
-  const [kind, argument] = "key" in source ? ["create", source.key] : ["visit", source.visits];
-  const words = [
-    "-c",
-    "1",
-    "wrk",
-    "-t1",
-    `-c${connections}`,
-    `-d${seconds}s`,
-    "-s",
-    "bench/load.lua",
-    server.url,
-    "--",
-    kind,
-    argument,
-  ];
+  const words = ["-c", "1", "wrk", "-t1", `-c${connections}`, `-d${seconds}s`, "-s", "bench/load.lua"];
+  words.push(server.url, "--", ...Object.entries(source).flat());
   const cpuBefore = cpuMicroseconds(server);
   const env = { ...process.env, PAUSE_MS: String(pauseMs) };
   const { stdout } = await promisify(execFile)("taskset", words, { env });

@@ -52,7 +52,6 @@ CREATE TABLE summary (
     PRIMARY KEY (link_id, workspace_id, span, start)
 );
 CREATE INDEX summary_by_time ON summary (workspace_id, span, start, link_id, clicks, visitors, scans);
-CREATE INDEX summary_expiring ON summary (start) WHERE link_id = 0 AND span = 0;
 
 -- Who has clicked a link on a UTC day, as a hash under that day's salt.
 CREATE TABLE visitor (

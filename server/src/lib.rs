@@ -4,6 +4,7 @@ mod api;
 mod commands;
 pub mod http;
 mod logging;
+mod scheduling;
 mod settings;
 
 pub use commands::Cli;

@@ -12,7 +12,7 @@ use clap::{Args, value_parser};
 use domain::code::Lengths;
 use domain::{BaseUrl, Schemes};
 use ipnet::IpNet;
-use service::stats::GeoFile;
+use service::stats::{Dimension, GeoFile};
 use service::{Config, Database, LinkSettings};
 
 use crate::{http, logging};
@@ -110,7 +110,7 @@ pub struct Server {
     #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
     location_header: Option<HeaderName>,
     /// The header in which a trusted proxy gives the visitor's city, such as CF-IPCity
-    #[arg(long, env = "PITH_CITY_HEADER", value_name = "NAME")]
+    #[arg(long, env = "PITH_CITY_HEADER", value_name = "NAME", requires = "location_header")]
     city_header: Option<HeaderName>,
     /// The private networks that titles may be fetched from, with commas between them
     #[arg(long, env = "PITH_FETCH_ALLOW", value_name = "NETWORKS", value_parser = networks)]
@@ -136,12 +136,13 @@ pub struct Server {
 
 impl Server {
     pub fn config(&self, storage: &Storage) -> Result<Config> {
+        let told = [(&self.location_header, Dimension::Country), (&self.city_header, Dimension::City)];
         let open = |file: &PathBuf| {
             GeoFile::open(file).with_context(|| format!("can't read the GeoIP file {}", file.display()))
         };
         Ok(Config {
             geo_file: self.geoip_file.as_ref().map(open).transpose()?,
-            is_told_places: self.location_header.is_some(),
+            told_places: told.into_iter().filter_map(|(header, by)| header.as_ref().map(|_| by)).collect(),
             visit_days: self.visit_days,
             cache_bytes: u64::from(self.cache_mb) << 20,
             journal_bytes: u64::from(self.journal_mb) << 20,

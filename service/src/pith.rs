@@ -13,7 +13,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::events::Cursor;
 use crate::instance::{self, InstanceId};
-use crate::stats::GeoFile;
+use crate::stats::{Dimension, GeoFile};
 use crate::store::Store;
 use crate::{Clock, Database, LinkSettings, OpenError, Schema, Time};
 use crate::{accounts, clicks, health, jobs, links, moderation, outgoing, resolve, titles};
@@ -32,8 +32,8 @@ pub struct Config {
     /// How long single visits are kept.
     pub visit_days: u32,
     pub geo_file: Option<GeoFile>,
-    /// Whether a proxy says where visitors are.
-    pub is_told_places: bool,
+    /// What a proxy says of where visitors are.
+    pub told_places: Vec<Dimension>,
     pub clock: Clock,
     /// The source of generated codes.
     pub random: StdRng,
@@ -50,7 +50,7 @@ impl Config {
             fetch_allow: Vec::new(),
             visit_days: 90,
             geo_file: None,
-            is_told_places: false,
+            told_places: Vec::new(),
             clock: Clock::default(),
             random: rand::make_rng(),
         }
@@ -77,7 +77,7 @@ pub struct Parts {
     pub(crate) agents: clicks::Agents,
     pub(crate) visit_days: u32,
     pub(crate) geo_file: Option<GeoFile>,
-    is_told_places: bool,
+    told_places: Vec<Dimension>,
     pub(crate) outgoing: outgoing::GuardedClient,
     pub(crate) titles: titles::RecentTitles,
     pub(crate) jobs_waiting: tokio::sync::Notify,
@@ -113,7 +113,7 @@ impl Pith {
             agents: Default::default(),
             visit_days: config.visit_days,
             geo_file: config.geo_file,
-            is_told_places: config.is_told_places,
+            told_places: config.told_places,
             outgoing: outgoing::GuardedClient::new(config.fetch_allow),
             titles: Default::default(),
             jobs_waiting: Default::default(),
@@ -187,9 +187,9 @@ impl Pith {
         self.clock.now()
     }
 
-    /// Whether anything is set up to tell where visitors are.
-    pub fn knows_places(&self) -> bool {
-        self.geo_file.is_some() || self.is_told_places
+    /// Whether anything is set up to tell visitors' countries, or their cities.
+    pub fn knows_places(&self, by: Dimension) -> bool {
+        self.geo_file.is_some() || self.told_places.contains(&by)
     }
 
     pub fn link_settings(&self) -> Arc<LinkSettings> {

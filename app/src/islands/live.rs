@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use gloo_net::http::Request;
-use js_sys::{Array, Intl, Object, Reflect};
+use js_sys::{Array, Date, Intl, Object, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
@@ -9,6 +9,7 @@ use web_sys::{Element, HtmlElement, HtmlTemplateElement};
 
 use super::comforts::each;
 
+/// Or twice as long as the last answer took, so that a costly view leaves the database to others too.
 const PAUSE: Duration = Duration::from_millis(700);
 
 /// Keeps the parts of a page that are marked `data-live` up with the clicks. It asks for the page again,
@@ -19,7 +20,7 @@ const PAUSE: Duration = Duration::from_millis(700);
 pub fn Live(version: String, guessed_zone: bool) -> impl IntoView {
     Effect::new(move || match own_zone().filter(|zone| guessed_zone && zone != "UTC") {
         Some(zone) => _ = move_to(&zone),
-        None => watch(version.clone()),
+        None => watch(version.clone(), PAUSE),
     });
 }
 
@@ -34,12 +35,13 @@ fn move_to(zone: &str) -> Option<()> {
     location.replace(&format!("?tz={zone}{}{}", query.replacen('?', "&", 1), location.hash().ok()?)).ok()
 }
 
-fn watch(version: String) {
+fn watch(version: String, pause: Duration) {
     let look = async move {
+        let began = Date::now();
         let newer = if document().hidden() { None } else { refresh(&version).await };
-        watch(newer.unwrap_or(version));
+        watch(newer.unwrap_or(version), PAUSE.max(Duration::from_millis((Date::now() - began) as u64) * 2));
     };
-    let _ = set_timeout(move || spawn_local(look), PAUSE);
+    let _ = set_timeout(move || spawn_local(look), pause);
 }
 
 async fn refresh(version: &str) -> Option<String> {

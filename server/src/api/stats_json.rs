@@ -94,7 +94,7 @@ impl Stats {
     pub fn new(view: &View, report: &Report) -> Self {
         let time = |at| view.period.zone.rfc3339(at);
         let by = |dimension| {
-            let stats::Ranking { rows, other } = report.by(dimension).clone();
+            let stats::Ranking { rows, other, .. } = report.by(dimension).clone();
             let other =
                 (other > 0).then(|| Share { name: Some("other".into()), clicks: other, folded: true });
             rows.into_iter()

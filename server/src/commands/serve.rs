@@ -5,13 +5,13 @@ use anyhow::{Context, Result};
 use service::accounts::join;
 use service::{LinkSettings, OpenError, Operator, Pith};
 use tokio::net::TcpListener;
-use tokio::runtime::{Builder, Handle};
+use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::settings::{self, Links, Server, Storage};
-use crate::{http, logging};
+use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
 const HOLD_VISITORS: Duration = Duration::from_secs(1);
@@ -25,14 +25,8 @@ pub struct Serve {
 }
 
 impl Serve {
-    /// Redirects get threads of their own, and all other work gets threads of a lower priority. So the
-    /// kernel interrupts a page, a password hash or a query the moment that a visitor arrives.
     pub fn run(self, storage: &Storage) -> Result<()> {
-        let front = Builder::new_multi_thread().thread_name("pith-front").enable_all().build()?;
-        // On Linux a priority belongs to a thread, and to those that it goes on to start.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::nice(10);
-        let back = Builder::new_multi_thread().thread_name("pith-back").enable_all().build()?;
+        let (front, back) = scheduling::runtimes()?;
         let outcome = back.block_on(self.serve(storage, front.handle()));
         // A name lookup that hangs mustn't hold up the exit.
         front.shutdown_background();

@@ -2,7 +2,8 @@
 //!
 //! A click is appended to a local journal before its redirect is sent. Two readers follow the journal,
 //! one for the links' totals and one for the statistics. Each commits how far it has read together with
-//! what it writes, and a segment is deleted when both have passed it.
+//! what it writes, and a segment is deleted when both have passed it, unless the statistics fall so far
+//! behind that the journal would fill.
 
 mod agents;
 mod drain;

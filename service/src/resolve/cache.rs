@@ -53,9 +53,9 @@ impl Cache {
         cache
     }
 
-    /// The budget also covers the filter, and a fifth is left for the tables' growth and the process.
+    /// The budget also covers the filter, and 30% is left for the tables' growth and the process.
     pub fn leave_room_for(&self, filter_bytes: u64) {
-        let room = (self.budget / 5 * 4).saturating_sub(filter_bytes + self.loose.capacity());
+        let room = (self.budget / 10 * 7).saturating_sub(filter_bytes + self.loose.capacity());
         self.exact.set_capacity(room.max(self.budget / 8));
     }
 

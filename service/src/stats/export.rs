@@ -1,4 +1,4 @@
-//! A view as CSV. Its links and its visits are streamed, since there can be millions.
+//! A view as CSV. Its links and its visits are written a page at a time, since there can be millions.
 
 use std::str::FromStr;
 
@@ -54,7 +54,9 @@ pub struct Csv {
 
 impl View {
     pub async fn csv(self, table: Table) -> Result<Csv> {
-        let (zone, range) = (&self.period.zone, &self.period.range);
+        let is_cut = table == Table::Visits || self.is_filtered();
+        let (zone, asked) = (&self.period.zone, &self.period.range);
+        let range = Some(self.kept(asked)).filter(|kept| is_cut && !kept.is_empty()).unwrap_or(asked.clone());
         let [from, until] = [range.start, crate::Time(range.end.0 - 1)].map(|at| zone.format(at, "%F"));
         let file_name = format!("{}-{from}-to-{until}.csv", table.name());
         let (headings, rows) = match table {

@@ -84,7 +84,11 @@ impl LinkTable {
         };
         loop {
             let page = links::list_in(pith, Some(view.of.workspace_id), &listing).await?;
-            for link in page.items.into_iter().filter(|link| !self.clicked.contains(&link.id)) {
+            for link in page
+                .items
+                .into_iter()
+                .filter(|link| view.of.includes(link) && !self.clicked.contains(&link.id))
+            {
                 if items.len() == limit {
                     return Ok(Page {
                         items,
@@ -117,7 +121,7 @@ fn figures_in(view: &View, piece: Piece) -> SelectStatement {
             select.cond_where(view.of.link_summaries().add(summary::within(span, &range)));
         }
         Piece::Visits(range) => {
-            for (name, mark) in [("clicks", "NOT is_bot"), ("visitors", "is_first"), ("scans", "is_scan")] {
+            for (name, mark) in ["clicks", "visitors", "scans"].into_iter().zip(visit::MARKS) {
                 select.expr_as(Expr::cust(format!("CAST({mark} AS INTEGER)")), name);
             }
             select.from("visit").cond_where(view.visits().add(visit::within(&range)));

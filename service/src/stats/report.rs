@@ -34,6 +34,8 @@ pub struct Ranking {
     pub rows: Vec<(Option<String>, i64)>,
     /// The clicks of names too rare to be listed.
     pub other: i64,
+    /// Some were too rare to be kept, and so a listed name may have clicks in `other` too.
+    pub is_folded: bool,
 }
 
 impl Report {
@@ -83,6 +85,7 @@ fn rank(breakdown: &Breakdown) -> Ranking {
     let (rows, tail) = ranked.split_at(ranked.len().min(MOST_ROWS));
     Ranking {
         rows: rows.iter().map(|&(name, clicks)| ((!name.is_empty()).then(|| name.into()), clicks)).collect(),
+        is_folded: breakdown.other > 0,
         other: breakdown.other + tail.iter().map(|(_, clicks)| clicks).sum::<i64>(),
     }
 }

@@ -26,13 +26,13 @@ pub(super) async fn kept_since(pith: &Pith) -> Result<Time, DbErr> {
 
 pub(crate) async fn delete_expired(pith: &Pith) -> Result<(), DbErr> {
     let today = pith.now().floor(DAY);
-    // A salt outlasts its two days only while the journal still holds that day's addresses themselves.
+    // A backlog in this node's journal, which holds the addresses themselves, keeps its salts up to a week.
     let in_use = pith.journal.described_until().floor(DAY);
-    intake::forget_before(pith, Ord::min(today.minus(DAY), in_use)).await?;
+    intake::forget_before(pith, Ord::clamp(in_use, today.minus(DAY * 7), today.minus(DAY))).await?;
 
     let horizon = today.minus(DAY * pith.visit_days);
     // A workspace's own hours go last, so they show that it still has something to delete.
-    let is_expired = Expr::cust("link_id = 0 AND span = 0").and(Column::Start.lt(horizon));
+    let is_expired = Column::LinkId.eq(WHOLE).and(Column::Span.eq(Span::Hour)).and(Column::Start.lt(horizon));
     let expiring = Entity::find().select_only().column(Column::WorkspaceId).distinct().filter(is_expired);
     let workspaces: Vec<i64> = expiring.into_tuple().all(pith.store.statistics()).await?;
     if !workspaces.is_empty() && kept_since(pith).await? < horizon {

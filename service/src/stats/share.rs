@@ -93,13 +93,11 @@ pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Share>> {
 pub async fn open(pith: &Pith, token: &str) -> Result<Statistics> {
     let find = Entity::find().filter(Column::SecretHash.eq(secret::hash(token)));
     let row = find.one(pith.store.read()).await?.ok_or(Error::NotFound)?;
-    let mut opened = Statistics::of(pith, row.workspace_id, subject_of(row)).await?;
-    let is_stopped = opened.link.as_ref().is_some_and(|link| link.deleted_at.is_some() || link.is_disabled());
-    if is_stopped || workspaces::standing(pith, opened.workspace_id).await? != Some(Standing::Good) {
+    if workspaces::standing(pith, row.workspace_id).await? != Some(Standing::Good) {
         return Err(Error::NotFound);
     }
-    opened.is_public = true;
-    Ok(opened)
+    let mut opened = Statistics::of(pith, row.workspace_id, subject_of(row)).await?;
+    opened.make_public().await.map(|()| opened)
 }
 
 /// For links that are deleted for good.

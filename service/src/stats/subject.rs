@@ -1,12 +1,14 @@
 //! Whose statistics, and who may see them.
 
+use std::collections::HashSet;
+
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::span::Span;
 use super::summary::{self, WHOLE};
 use crate::access::Permission::ReadLinks;
-use crate::links::entity::link_tag;
+use crate::links::entity::{link_tag, url};
 use crate::links::{Link, LinkId, tag_key};
 use crate::store::among;
 use crate::{Actor, Error, Pith, Result, Time};
@@ -28,11 +30,11 @@ pub struct Statistics {
     pub subject: Subject,
     /// The link that this is about, or has been narrowed to.
     pub link: Option<Link>,
-    /// Opened by a public address, which shows no single visits.
+    /// Opened by a public address, which doesn't list visits.
     pub is_public: bool,
     pub(super) pith: Pith,
     pub(super) workspace_id: i64,
-    /// `None` is the whole workspace.
+    /// In order. `None` is the whole workspace.
     link_ids: Option<Vec<i64>>,
 }
 
@@ -55,7 +57,7 @@ impl Statistics {
 
     async fn tagged(&self, tag: &str) -> Result<Vec<i64>> {
         use link_tag::Column::{Fold, LinkId, WorkspaceId};
-        let select = link_tag::Entity::find().select_only().column(LinkId);
+        let select = link_tag::Entity::find().select_only().column(LinkId).order_by_asc(LinkId);
         let select = select.filter(WorkspaceId.eq(self.workspace_id)).filter(Fold.eq(tag_key(tag)));
         let ids =
             select.limit(MOST_LINKS_IN_A_TAG as u64 + 1).into_tuple().all(self.pith.store.read()).await?;
@@ -65,16 +67,37 @@ impl Statistics {
 
     /// Keeps only one of the subject's links.
     pub async fn narrow_to(&mut self, id: LinkId) -> Result<()> {
-        let is_within = |link: &Link| {
-            link.workspace_id == self.workspace_id
-                && self.link_ids.as_ref().is_none_or(|ids| ids.contains(&id.0))
-        };
-        let link = Link::load(self.pith.store.read(), &[id]).await?.pop().filter(is_within);
+        let link = Link::load(self.pith.store.read(), &[id]).await?.pop().filter(|link| self.includes(link));
         (self.link, self.link_ids) = (Some(link.ok_or(Error::NotFound)?), Some(vec![id.0]));
         Ok(())
     }
 
-    /// Changes whenever a click is recorded or erased, and with the hour. It costs one small query.
+    pub(super) fn includes(&self, link: &Link) -> bool {
+        let is_listed = |ids: &Vec<i64>| ids.binary_search(&link.id.0).is_ok();
+        link.workspace_id == self.workspace_id && self.link_ids.as_ref().is_none_or(is_listed)
+    }
+
+    /// Leaves out the links that are in the trash or disabled, as a public address must.
+    pub(super) async fn make_public(&mut self) -> Result<()> {
+        use url::Column::{DeletedAt, DisabledBy, Id, WorkspaceId};
+        let ids = self.link_ids.get_or_insert_default();
+        for is_stopped in [DeletedAt.is_not_null(), DisabledBy.is_not_null()] {
+            let select =
+                url::Entity::find().select_only().column(Id).filter(WorkspaceId.eq(self.workspace_id));
+            let select = select.filter(is_stopped).filter(among(self.pith.store.backend(), "id", ids));
+            let stopped: HashSet<i64> =
+                HashSet::from_iter(select.into_tuple().all(self.pith.store.read()).await?);
+            ids.retain(|id| !stopped.contains(id));
+        }
+        self.is_public = true;
+        if self.link.as_ref().is_some_and(|link| !self.includes(link)) {
+            Err(Error::NotFound)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Changes with each new click, and with the hour. It costs far less than a report.
     pub async fn version(&self) -> Result<String> {
         use summary::Column::{Span as Of, Start};
         let now = self.pith.now();
@@ -83,7 +106,8 @@ impl Statistics {
         let select = select.expr(Expr::cust("CAST(coalesce(sum(clicks + bots), 0) AS BIGINT)"));
         let select = select.filter(Of.eq(Span::Month)).filter(Start.gte(lately));
         let clicks: Option<i64> = select.into_tuple().one(self.pith.store.statistics()).await?;
-        Ok(format!("{}-{}", Span::Hour.around(now).start.0, clicks.unwrap_or(0)))
+        let in_all = self.link.as_ref().map_or(0, |link| link.clicks);
+        Ok(format!("{}-{}-{in_all}", Span::Hour.around(now).start.0, clicks.unwrap_or(0)))
     }
 
     /// The start of the first UTC day with a click.
@@ -102,7 +126,7 @@ impl Statistics {
     /// The same, few enough at a time to hold in memory.
     pub(super) fn summaries_in_groups(&self) -> Vec<Condition> {
         let Some(ids) = &self.link_ids else { return vec![self.summaries()] };
-        ids.chunks(100).map(|ids| self.in_workspace().add(Expr::col("link_id").is_in(ids.to_vec()))).collect()
+        ids.chunks(400).map(|ids| self.in_workspace().add(Expr::col("link_id").is_in(ids.to_vec()))).collect()
     }
 
     /// The summaries of each of its links.

@@ -110,10 +110,11 @@ impl Breakdown {
         ranked
     }
 
-    /// Past `most` names, keeps the largest half, which leaves room for a newcomer to grow.
+    /// Past `most` names, keeps the unknown and the largest half, which leaves room for a newcomer to grow.
     pub fn fold(&mut self, most: usize) {
         if self.names.len() > most {
-            let ranked = self.ranked();
+            let mut ranked = self.ranked();
+            ranked.sort_by_key(|(name, _)| !name.is_empty());
             let (kept, tail) = ranked.split_at(most / 2);
             let other = self.other + tail.iter().map(|(_, clicks)| clicks).sum::<i64>();
             *self = Self { names: kept.iter().map(|&(name, clicks)| (name.into(), clicks)).collect(), other };

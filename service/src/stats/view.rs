@@ -99,7 +99,7 @@ impl View {
     /// [`visits`](Self::visits), for showing one by one.
     pub(super) fn single_visits(&self) -> Result<Condition> {
         if self.of.is_public {
-            return Err(Error::Forbidden("A public address doesn’t show single visits."));
+            return Err(Error::Forbidden("A public address doesn’t list visits."));
         }
         Ok(self.visits())
     }
@@ -149,6 +149,12 @@ impl View {
         for piece in pieces {
             match piece {
                 Piece::Summaries(span, range) => self.add_summaries(&mut tally, span, range, detail).await?,
+                Piece::Visits(range) if detail == Detail::Timeline => {
+                    let which = self.visits().add(visit::within(&range));
+                    for (step, counts) in visit::timeline(self.of.pith.store.statistics(), which).await? {
+                        *tally.timeline.entry(step).or_default() += counts;
+                    }
+                }
                 Piece::Visits(range) => {
                     let mut scan = Scan::new(self.visits(), range);
                     while let Some(visits) = scan.next(self.of.pith.store.statistics()).await? {

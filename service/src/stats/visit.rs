@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use sea_orm::sea_query::{Expr, ExprTrait, Query, SelectStatement};
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{Condition, ConnectionTrait, DatabaseTransaction, DbErr, Order, QueryResult, Value};
 
 use super::dimension::ByDimension;
+use super::tally::STEP;
 use super::{Counts, Dimension};
 use crate::Time;
 use crate::links::LinkId;
@@ -13,6 +14,8 @@ use crate::store::with_rows;
 
 const FACTS: [&str; 7] = ["workspace_id", "link_id", "minute", "at", "is_bot", "is_first", "is_scan"];
 const COLUMNS: usize = FACTS.len() + Dimension::ALL.len();
+/// What a visit adds to each of the [`Counts`], in SQL.
+pub(super) const MARKS: [&str; 4] = ["NOT is_bot", "is_first", "is_scan", "is_bot"];
 const MINUTE_MS: i64 = 60_000;
 const ROWS_AT_ONCE: u64 = 4_000;
 
@@ -45,11 +48,12 @@ pub(super) fn has(dimension: Dimension, name: &str) -> Expr {
     Expr::col(dimension.name()).eq(name)
 }
 
-pub(super) fn within(range: &Range<Time>) -> Condition {
-    Condition::all()
-        .add(Expr::col("minute").between(minute(range.start), minute(range.end)))
-        .add(Expr::col("at").gte(range.start))
-        .add(Expr::col("at").lt(range.end))
+pub(super) fn within(range: &Range<Time>) -> Expr {
+    Expr::col("minute").between(minute(range.start), minute(range.end)).and(exactly(range))
+}
+
+fn exactly(range: &Range<Time>) -> Expr {
+    Expr::col("at").gte(range.start).and(Expr::col("at").lt(range.end))
 }
 
 /// Each comes with its workspace.
@@ -71,58 +75,98 @@ pub(super) async fn latest(
     which: Condition,
     most: u64,
 ) -> Result<Vec<Visit>, DbErr> {
-    let rows = db.query_all(select(which, Order::Desc).limit(most)).await?;
-    let mut visits = rows.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let mut visits: Vec<_> =
+        read(db, which, Order::Desc, most).await?.into_iter().map(|(_, visit)| visit).collect();
     visits.sort_by_key(|visit| std::cmp::Reverse(visit.at));
     Ok(visits)
+}
+
+/// The counts of each step that has any, when no breakdown is wanted.
+pub(super) async fn timeline(
+    db: &impl ConnectionTrait,
+    which: Condition,
+) -> Result<Vec<(Time, Counts)>, DbErr> {
+    let mut select = Query::select();
+    select.expr_as(Expr::cust(format!("at - at % {}", STEP.as_millis())), "step");
+    select.exprs(MARKS.map(|mark| Expr::cust(format!("sum(CAST({mark} AS INTEGER))"))));
+    let rows = db.query_all(select.from("visit").cond_where(which).group_by_col("step")).await?;
+    let read = |row: &QueryResult| {
+        let at = |column| row.try_get_by_index(column);
+        Ok((Time(at(0)?), [at(1)?, at(2)?, at(3)?, at(4)?].into()))
+    };
+    rows.iter().map(read).collect()
 }
 
 /// Goes through visits a few thousand at a time, minute by minute, holding no connection in between.
 pub(super) struct Scan {
     which: Condition,
-    /// The minute and id of the last row read, until the end.
-    after: Option<(i64, i64)>,
     range: Range<Time>,
+    /// `None` at the end.
+    place: Option<Place>,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    FromMinute(i64),
+    /// A minute can have millions, so the rest of one is a query of its own, which the index can seek to.
+    InMinute {
+        minute: i64,
+        after_id: i64,
+    },
 }
 
 impl Scan {
     pub fn new(which: Condition, range: Range<Time>) -> Self {
-        Self { which, after: Some((minute(range.start), 0)), range }
+        Self { which, place: Some(Place::FromMinute(minute(range.start))), range }
     }
 
     pub async fn next(&mut self, db: &impl ConnectionTrait) -> Result<Option<Vec<Visit>>, DbErr> {
-        let Some((last_minute, last_id)) = self.after else { return Ok(None) };
-        let rest = std::cmp::max(Time(last_minute * MINUTE_MS), self.range.start)..self.range.end;
-        let unread = Expr::col("minute").gt(last_minute).or(Expr::col("id").gt(last_id));
-        let which = self.which.clone().add(within(&rest)).add(unread);
-        let rows = db.query_all(select(which, Order::Asc).limit(ROWS_AT_ONCE)).await?;
-        self.after = match rows.last().filter(|_| rows.len() as u64 == ROWS_AT_ONCE) {
-            Some(row) => Some((minute(row.try_get("", "at")?), row.try_get("", "id")?)),
-            None => None,
+        let Some(place) = self.place else { return Ok(None) };
+        let unread = match place {
+            Place::FromMinute(first) => Expr::col("minute").between(first, minute(self.range.end)),
+            Place::InMinute { minute, after_id } => {
+                Expr::col("minute").eq(minute).and(Expr::col("id").gt(after_id))
+            }
         };
-        rows.iter().map(read).collect::<Result<_, _>>().map(Some)
+        let which = self.which.clone().add(unread).add(exactly(&self.range));
+        let mut rows = read(db, which, Order::Asc, ROWS_AT_ONCE).await?;
+        rows.sort_unstable_by_key(|(id, visit)| (minute(visit.at), *id));
+        self.place = match (rows.last().filter(|_| rows.len() as u64 == ROWS_AT_ONCE), place) {
+            (Some((id, visit)), _) => Some(Place::InMinute { minute: minute(visit.at), after_id: *id }),
+            (None, Place::InMinute { minute, .. }) => Some(Place::FromMinute(minute + 1)),
+            (None, Place::FromMinute(_)) => None,
+        };
+        Ok(Some(rows.into_iter().map(|(_, visit)| visit).collect()))
     }
 }
 
-fn select(which: Condition, order: Order) -> SelectStatement {
+/// The first so many, each with its id, in no order.
+///
+/// They come as one text, which costs far less than a value for each cell. No name holds a control
+/// character, so tabs and line ends can part them.
+async fn read(
+    db: &impl ConnectionTrait,
+    which: Condition,
+    order: Order,
+    most: u64,
+) -> Result<Vec<(i64, Visit)>, DbErr> {
+    let marks = ["is_bot", "is_first", "is_scan"].map(|mark| format!("CAST({mark} AS INTEGER)")).join(", ");
+    let names = Dimension::ALL.map(Dimension::name).join(", ");
+    let mut lines = Query::select();
+    lines.expr_as(Expr::cust(format!("concat_ws('\t', id, link_id, at, {marks}, {names})")), "line");
+    lines.from("visit").cond_where(which).order_by("minute", order.clone()).order_by("id", order).limit(most);
     let mut select = Query::select();
-    select.columns(Dimension::ALL.map(Dimension::name)).from("visit").cond_where(which);
-    select.columns(["link_id", "at", "is_bot", "is_first", "is_scan", "id"]);
-    select.order_by("minute", order.clone()).order_by("id", order).take()
+    select.expr(Expr::cust("coalesce(string_agg(line, '\n'), '')")).from_subquery(lines, "page");
+    let text: String =
+        db.query_one(&select).await?.map(|row| row.try_get_by_index(0)).transpose()?.unwrap_or_default();
+    text.lines().map(|line| parse(line).ok_or_else(|| DbErr::Type("a visit can't be read".into()))).collect()
 }
 
-fn read(row: &QueryResult) -> Result<Visit, DbErr> {
-    let mut names = ByDimension::<String>::default();
-    for (column, name) in names.iter_mut().enumerate() {
-        *name = row.try_get_by_index(column)?;
-    }
-    let after = names.len();
-    Ok(Visit {
-        link: LinkId(row.try_get_by_index(after)?),
-        at: row.try_get_by_index(after + 1)?,
-        is_bot: row.try_get_by_index(after + 2)?,
-        is_first: row.try_get_by_index(after + 3)?,
-        is_scan: row.try_get_by_index(after + 4)?,
-        names,
-    })
+fn parse(line: &str) -> Option<(i64, Visit)> {
+    let mut cells = line.split('\t');
+    let [id, link, at, is_bot, is_first, is_scan] =
+        std::array::from_fn(|_| cells.next()?.parse::<i64>().ok());
+    let names = std::array::from_fn(|_| cells.next().unwrap_or_default().to_owned());
+    let [is_bot, is_first, is_scan] = [is_bot?, is_first?, is_scan?].map(|mark| mark == 1);
+    Some((id?, Visit { link: LinkId(link?), at: Time(at?), is_bot, is_first, is_scan, names }))
 }

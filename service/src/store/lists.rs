@@ -7,7 +7,6 @@ use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, Statement, Value};
 
 use super::Store;
 
-const MOST_ROWS: usize = 256;
 const DELETED_AT_ONCE: u64 = 2_000;
 
 /// Runs `sql` over all the rows, which stand in it as `VALUES $ROWS`, and gathers what it returns.
@@ -19,8 +18,10 @@ pub(crate) async fn with_rows<const N: usize>(
     rows: Vec<[Value; N]>,
 ) -> Result<Vec<QueryResult>, DbErr> {
     let (backend, mut rows, mut results) = (db.get_database_backend(), rows.into_iter(), Vec::new());
+    // SQLite is a call away, and does best with statements that stay in the processor's cache.
+    let most = if backend == DbBackend::Postgres { 256 } else { 64 };
     while rows.len() > 0 {
-        let count = 1 << rows.len().min(MOST_ROWS).ilog2();
+        let count = 1 << rows.len().min(most).ilog2();
         let sql = sql.replace("$ROWS", &placeholders(backend, count, N));
         let values = rows.by_ref().take(count).flatten();
         results.extend(db.query_all_raw(Statement::from_sql_and_values(backend, sql, values)).await?);

@@ -14,9 +14,10 @@ use crate::web::{Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let (pith, actor, id) = (&member.pith, &member.actor, id.parse()?);
-    let (link, subject) = (links::get(pith, actor, id).await?, Subject::Link(id));
-    let (section, stamp) =
-        Section::load(&member, Statistics::open(pith, actor, subject.clone()).await?).await?;
+    let subject = Subject::Link(id);
+    let statistics = Statistics::open(pith, actor, subject.clone()).await?;
+    let link = statistics.link.clone().ok_or(service::Error::NotFound)?;
+    let (section, stamp) = Section::load(&member, statistics).await?;
     let Some(section) = section else { return stamp.unchanged() };
     let shared_since = share::since(pith, actor, &subject).await?;
     let (title, status) = (heading_of(&link), link.status(&member.pith));

@@ -63,6 +63,7 @@ fn card(section: &Section, by: Dimension) -> AnyView {
         <section id=by.name() class="card breakdown" class:wide=by == Dimension::Country>
             {card_head(section, heading(by), Table::By(by))}
             <ul>{rows.collect_view()} {other}</ul>
+            {ranking.is_folded.then(|| view! { <p class="note">"There were too many names to keep, so the smaller counts may be low."</p> })}
             {map} {is_blank.then(|| how_to_locate(section, by))}
         </section>
     }
@@ -75,10 +76,10 @@ fn how_to_locate(section: &Section, by: Dimension) -> Option<AnyView> {
         Dimension::City => "PITH_CITY_HEADER",
         _ => return None,
     };
-    let is_off = !section.view.of.is_public && !Rendering::read(|page| page.pith.knows_places());
+    let is_off = !section.view.of.is_public && !Rendering::read(|page| page.pith.knows_places(by));
     let advice = view! {
         <p class="note">
-            "Places are off. To turn them on, set " <code>"PITH_GEOIP_FILE"</code> " to a MaxMind or DB-IP file, or "
+            "This is off. To turn it on, set " <code>"PITH_GEOIP_FILE"</code> " to a MaxMind or DB-IP file, or "
             <code>{header}</code> " to the header in which your proxy gives the " {by.name()} "."
         </p>
     };

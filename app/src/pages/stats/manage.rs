@@ -25,7 +25,7 @@ pub fn share_panel(subject: &Subject, since: Option<Time>) -> AnyView {
     let (path, value) = forms_of(subject);
     let revoke = since.map(|_| view! { <Action to=format!("{path}/unshare") value=value.clone() class="button danger">"Revoke"</Action> });
     view! {
-        <Panel title="Public statistics" about="Anyone with the address sees the figures, but no single visits.">
+        <Panel title="Public statistics" about="Anyone with the address sees the figures, but not the list of visits.">
             {since.map(|at| view! { <p>"Shared since " <Moment at /> ". A new address ends the old one."</p> })}
             <div class="buttons">
                 <Action to=format!("{path}/share") value>{if since.is_some() { "Make a new address" } else { "Make a public address" }}</Action>

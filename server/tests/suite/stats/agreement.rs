@@ -8,7 +8,7 @@ use rand::prelude::*;
 use serde_json::{Value, json};
 
 use super::{by, figures, recorded, tagged, travel};
-use crate::rig::App;
+use crate::rig::{App, Client};
 
 const ZONES: [&str; 8] = [
     "UTC",
@@ -38,7 +38,7 @@ struct Click {
     marks: [bool; 4],
 }
 
-async fn click_at_random(app: &App, random: &mut StdRng) -> Vec<Click> {
+async fn click_at_random(app: &App, owner: &Client, random: &mut StdRng) -> Vec<Click> {
     // No click is within ten seconds of a half minute, where periods may end, since the clock keeps running.
     let mut times: Vec<_> = (0..500)
         .map(|_| {
@@ -59,6 +59,10 @@ async fn click_at_random(app: &App, random: &mut StdRng) -> Vec<Click> {
             .with("accept-language", language)
             .with("referer", format!("https://{}/", referrer.trim_matches('-')));
         let path = format!("/{alias}?utm_source={}&qr={}", source.trim_matches('-'), u8::from(is_scan));
+        // Salts last a week at most, which a leap of the clock would use up at once.
+        if clicks.last().is_some_and(|last: &Click| at.duration_since(last.at).as_hours() > 24) {
+            recorded(owner, clicks.len() as i64).await;
+        }
         travel(app, &at.to_string());
         visitor.send(if is_bot { "HEAD" } else { "GET" }, &path, "").await.expect(302);
         let is_first = !is_bot && seen.insert((at.as_second() / 86_400, alias, ip));
@@ -83,7 +87,7 @@ async fn every_figure_equals_a_plain_count_in_every_zone() {
     tagged(&ana, "green", &["Warm"]).await;
     tagged(&ana, "blue", &[]).await;
     tagged(&ana, "unclicked", &["warm"]).await;
-    let clicks = click_at_random(&app, &mut random).await;
+    let clicks = click_at_random(&app, &ana, &mut random).await;
     recorded(&ana, clicks.len() as i64).await;
 
     for _ in 0..120 {

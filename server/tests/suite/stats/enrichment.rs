@@ -87,7 +87,7 @@ async fn a_visit_is_described_by_what_it_came_with() {
         .with("accept-language", "SV-se,en;q=0.8")
         .get("/sale.?qr=1")
         .await;
-    from("http://192.0.2.1/")
+    from("android-app://192.0.2.1/")
         .with("accept-language", "*")
         .get("/Sale?UTM_Source=a+b&utm_campaign=%3Cb%3E%00%FF")
         .await;

@@ -52,11 +52,11 @@ async fn long_tables_come_whole() {
         .await
         .expect(200);
     let visit_often = async |_| {
-        for _ in 0..130 {
+        for _ in 0..1_040 {
             app.visitor.get("/sale").await;
         }
     };
-    join_all((0..32).map(visit_often)).await;
+    join_all((0..4).map(visit_often)).await;
     recorded(&ana, 4_160).await;
     assert_eq!(ana.get("/app/stats/csv?table=visits").await.text.lines().count(), 4_161);
     assert_eq!(ana.get("/app/stats/csv?table=links").await.text.lines().count(), 452);

@@ -53,6 +53,10 @@ async fn a_public_address_stops_with_its_link_or_its_owner() {
 
     ana.delete(&sale).await;
     assert_eq!(status(&of_link).await, 404);
+    assert_eq!(status(&format!("{of_tag}&link={}", &sale["/links/".len()..])).await, 404);
+    assert!(
+        !app.visitor.get(&format!("/app/shared?token={of_tag}")).await.expect(200).text.contains(">sale<")
+    );
     ana.api("POST", &format!("{sale}/restore"), json!(null)).await;
     assert_eq!([status(&of_link).await, status(&of_tag).await], [200; 2]);
     admin.form("/app/admin/users/1", &[("value", "ban")]).await.expect(303);

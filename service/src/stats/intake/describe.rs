@@ -1,5 +1,7 @@
 //! What a click's headers say, in the few words that statistics keep.
 
+use std::net::Ipv4Addr;
+
 use url::{Url, form_urlencoded};
 
 use super::places::Places;
@@ -48,7 +50,7 @@ impl<'a> Describer<'a> {
 /// A page's address can be private, and so can a bare IP address, so only a name is kept.
 fn host(referrer: &[u8]) -> Option<String> {
     let url = Url::parse(&String::from_utf8_lossy(referrer)).ok()?;
-    Some(url.domain()?.trim_end_matches('.').to_owned())
+    Some(url.domain()?.trim_end_matches('.').to_owned()).filter(|host| host.parse::<Ipv4Addr>().is_err())
 }
 
 /// The first language, without its region.
