@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
-import { enter, scan, shorten, test } from "./rig";
+import { enter, hydrated, scan, shorten, test } from "./rig";
 
 for (const javaScriptEnabled of [true, false]) {
   test.describe(javaScriptEnabled ? "with scripts" : "without scripts", () => {
@@ -62,6 +62,7 @@ for (const javaScriptEnabled of [true, false]) {
       const rows = page.getByRole("listitem");
       await expect(rows).toHaveText([/pears/, /apples/]);
 
+      if (javaScriptEnabled) await hydrated(page);
       await page.getByLabel("Order").selectOption("Oldest");
       if (!javaScriptEnabled) await page.getByRole("button", { name: "Search" }).click();
       await expect(rows).toHaveText([/apples/, /pears/]);

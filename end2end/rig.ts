@@ -77,7 +77,7 @@ export const test = base.extend<{ pith: Pith; site: Site; admin: Page; consoleIs
   },
 
   consoleIsClean: [
-    async ({ context }, use) => {
+    async ({ context, javaScriptEnabled }, use) => {
       const complaints: string[] = [];
       context.on("weberror", (error) => complaints.push(error.error().message));
       context.on("console", (message) => {
@@ -85,6 +85,7 @@ export const test = base.extend<{ pith: Pith; site: Site; admin: Page; consoleIs
         const isRefusedPage =
           /status of 4\d\d/.test(message.text()) &&
           !/\/app\/(assets|fn)\/|\/qr|favicon/.test(message.location().url);
+        if (!javaScriptEnabled && message.text().includes("preloaded")) return;
         if (["error", "warning"].includes(message.type()) && !isRefusedPage) complaints.push(message.text());
       });
       await use(undefined);

@@ -35,7 +35,7 @@ pub fn chart(section: &Section) -> AnyView {
     let every = series.len().div_ceil(DATES);
     let bar = |(at, point): (usize, &Point)| {
         let (when, value) = (period.zone.format(point.start, long), count(now[at], metric.unit));
-        let value = if has_before { format!("{value}, from {}", grouped(before[at])) } else { value };
+        let value = if has_before { format!("{value}, vs {}", grouped(before[at])) } else { value };
         scale.bar(at, now[at], when, value)
     };
     view! {

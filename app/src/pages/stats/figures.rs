@@ -47,5 +47,5 @@ fn change(now: i64, before: i64) -> AnyView {
     let percent = if before == 0 { 0 } else { ((now - before).abs() * 100 + before / 2) / before };
     let percent =
         (percent > 0).then(|| view! { <span class=class>{format!("{sign}{}% ", grouped(percent))}</span> });
-    view! { <span class="note">{percent} {format!("from {}", grouped(before))} <span class="unseen">" in the period before"</span></span> }.into_any()
+    view! { <span class="note">{percent} {format!("vs {}", grouped(before))} <span class="unseen">" in the period before"</span></span> }.into_any()
 }

@@ -112,11 +112,9 @@ async fn every_figure_equals_a_plain_count_in_every_zone() {
         .choose(&mut random)
         .unwrap()
         .clone();
-        let filters: Vec<_> = (0..TRAITS.len())
-            .filter_map(|it| {
-                random.random_bool(0.12).then(|| (it, *TRAITS[it].2.choose(&mut random).unwrap()))
-            })
-            .collect();
+        let filtered: Vec<_> = (0..TRAITS.len()).filter(|_| random.random_bool(0.12)).collect();
+        let filters: Vec<_> =
+            filtered.into_iter().map(|it| (it, *TRAITS[it].2.choose(&mut random).unwrap())).collect();
         let mut query =
             format!("from={from}&to={to}&tz={}&interval={interval}&tag={tag}", zone.iana_name().unwrap());
         query.extend(
