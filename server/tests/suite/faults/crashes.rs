@@ -81,14 +81,12 @@ async fn a_crash_between_the_transactions_of_one_batch_counts_each_click_once() 
 #[tokio::test]
 async fn a_stop_under_load_counts_exactly_what_it_answered() {
     let install = Install::empty().await;
-    install.populate().await;
+    let key = install.populate().await;
     let mut server = install.serve().await;
     let load = Load::start(&server.visitor, 64, |_| "/sale".into());
     load.sees_more(1_000).await;
     assert!(server.terminate().await.success());
     let (_, redirected) = load.stop().await;
-    assert_eq!(
-        install.database.column::<i64>("SELECT max(clicks) FROM link_total").await,
-        [redirected as i64]
-    );
+    let server = install.serve().await;
+    assert_eq!(counted(&install, &server.visitor.with_key(&key)).await, redirected);
 }
