@@ -100,7 +100,12 @@ async fn no_address_is_left_in_the_data_or_the_log_and_no_cookie_is_set() {
     recorded(&server.visitor.with_key(&key), 1).await;
     assert!(server.terminate().await.success());
 
-    assert!(install.segments().is_empty());
+    // A stop that runs out of time leaves the journal to the next.
+    eventually(0, async || {
+        install.serve().await.terminate().await;
+        install.segments().len()
+    })
+    .await;
     let mut kept = server.output().into_bytes();
     if crate::rig::postgres_server().is_some() {
         for table in ["visit", "summary", "visitor"] {
