@@ -29,7 +29,7 @@ class Segment {
     const start = this.end;
     this.end += 8;
     for (const number of [this.records++, at * 2, link * 2, 0]) this.number(number);
-    this.end = this.bytes.writeUInt32BE(ip, this.end) + 1;
+    this.end = this.bytes.writeUInt32BE(ip, this.end) + 2;
     for (const text of texts) {
       this.number(text.length);
       this.end += this.bytes.write(text, this.end, "latin1");

@@ -13,6 +13,6 @@ mod web;
 
 #[cfg(feature = "ssr")]
 pub use {
-    pages::{api_docs, visitor},
-    web::{Assets, ClientIp, MAX_BODY_BYTES, Site, download, report, router, routes, status_of},
+    pages::{api_docs, sheet::sheet, visitor},
+    web::{Assets, ClientIp, MAX_BODY_BYTES, Site, download, qr_image, report, router, routes, status_of},
 };

@@ -47,7 +47,8 @@ pub fn fold(text: &str) -> String {
     compose(&caseless::default_case_fold_str(&decomposed)).into_owned()
 }
 
-pub(crate) fn compose(text: &str) -> Cow<'_, str> {
+/// Unicode's NFC.
+pub fn compose(text: &str) -> Cow<'_, str> {
     ComposingNormalizerBorrowed::new_nfc().normalize(text)
 }
 

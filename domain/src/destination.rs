@@ -1,3 +1,4 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use url::{ParseError, Url};
 
 use crate::Schemes;
@@ -27,6 +28,8 @@ pub enum DestinationError {
     Dangerous(String),
     #[error("{0}: addresses aren’t allowed here. The operator can add the scheme to PITH_SCHEMES.")]
     Scheme(String),
+    #[error("Only a web address can carry UTM parameters.")]
+    UtmOffTheWeb,
 }
 
 impl Destination {
@@ -91,6 +94,19 @@ impl Destination {
         let ascii = self.0.domain()?;
         let (readable, valid) = idna::domain_to_unicode(ascii);
         (valid.is_ok() && !readable.is_ascii()).then_some(readable)
+    }
+}
+
+impl Serialize for Destination {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// For what was stored. Input goes through [`Destination::parse`].
+impl<'de> Deserialize<'de> for Destination {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::stored(&String::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 

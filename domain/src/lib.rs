@@ -6,22 +6,31 @@ pub mod address;
 mod alias;
 mod base_url;
 pub mod code;
+mod colour;
 mod destination;
+mod digest;
 mod forwarding;
 mod host;
+mod network;
+pub mod routing;
 mod schemes;
 mod tags;
 mod title;
+mod utm;
 pub mod words;
 
 pub use alias::{Alias, AliasError};
 pub use base_url::{BaseUrl, BaseUrlError};
+pub use colour::{Colour, ColourError};
 pub use destination::{Destination, DestinationError};
+pub use digest::first_eight;
 pub use forwarding::{forward_query, is_scan};
 pub use host::{Host, HostError};
+pub use network::network_of;
 pub use schemes::{Schemes, SchemesError};
 pub use tags::{Tags, TagsError};
 pub use title::{Title, TitleError};
+pub use utm::Utm;
 
 /// Property tests try the same inputs on every run.
 #[cfg(test)]

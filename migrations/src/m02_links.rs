@@ -35,16 +35,19 @@ CREATE TABLE url (
     title            TEXT,
     title_source     TEXT NOT NULL,
     controls         $JSON,
+    is_pinned        BOOLEAN NOT NULL DEFAULT false,
     search_text      $KEY NOT NULL,
     disabled_by      TEXT,
     created_at       BIGINT NOT NULL,
     updated_at       BIGINT NOT NULL,
-    deleted_at       BIGINT
+    deleted_at       BIGINT,
+    idle_at          BIGINT
 );
 CREATE INDEX url_by_workspace ON url (workspace_id, created_at, id);
 CREATE INDEX url_by_destination ON url (destination_hash, workspace_id, id);
 CREATE INDEX url_in_trash ON url (workspace_id, created_at, id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX url_disabled ON url (workspace_id, created_at, id) WHERE disabled_by IS NOT NULL;
+CREATE INDEX url_special ON url (workspace_id, created_at, id) WHERE controls IS NOT NULL OR idle_at IS NOT NULL;
 
 -- A freed alias keeps its row, with no link, so that its fold stays with the workspace.
 CREATE TABLE custom_url (
@@ -58,8 +61,8 @@ CREATE TABLE custom_url (
 ) $CLUSTERED;
 CREATE INDEX custom_url_by_link ON custom_url (link_id);
 
--- Every code and alias as spelled. Rows are never deleted: one that is retired, or whose link is
--- gone, answers 410.
+-- Every code and alias as spelled. One that is retired, or whose link is gone, answers 410. A row is
+-- deleted only to free an idle code.
 CREATE TABLE address (
     domain_id    BIGINT NOT NULL,
     spelling     $KEY NOT NULL,
@@ -84,6 +87,7 @@ CREATE TABLE link_tag (
 CREATE INDEX link_tag_by_workspace ON link_tag (workspace_id, fold, link_id);
 
 -- `clicks` includes `imported_clicks`, and leaves out `bot_clicks`. No click before `erased_at` counts.
+-- `admitted` counts against `click_limit` as visitors are let through, and so runs ahead of `clicks`.
 CREATE TABLE link_total (
     link_id         $ID,
     workspace_id    BIGINT NOT NULL,
@@ -91,10 +95,34 @@ CREATE TABLE link_total (
     bot_clicks      BIGINT NOT NULL,
     imported_clicks BIGINT NOT NULL,
     last_click_at   BIGINT,
-    erased_at       BIGINT
+    erased_at       BIGINT,
+    click_limit     BIGINT,
+    admitted        BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX link_total_by_clicks ON link_total (workspace_id, clicks, link_id);
 CREATE INDEX link_total_erased ON link_total (erased_at) WHERE erased_at IS NOT NULL;
+
+CREATE TABLE qr_style (
+    link_id      $ID,
+    workspace_id BIGINT NOT NULL,
+    color        TEXT NOT NULL,
+    background   TEXT NOT NULL,
+    logo         $BYTES
+);
+CREATE INDEX qr_style_by_workspace ON qr_style (workspace_id, link_id);
+
+-- The first number that the `sequence` strategy hasn't given out, in each residue class.
+CREATE TABLE code_counter (
+    modulus BIGINT NOT NULL,
+    residue BIGINT NOT NULL,
+    next    BIGINT NOT NULL,
+    PRIMARY KEY (modulus, residue)
+);
+
+CREATE TABLE code_collision (
+    length $ID,
+    seen   BIGINT NOT NULL
+);
 
 CREATE TABLE event (
     id           $SERIAL,
@@ -106,7 +134,7 @@ CREATE TABLE event (
     before       TEXT,
     after        TEXT
 );
-CREATE INDEX event_by_link ON event (link_id);
+CREATE INDEX event_by_link ON event (link_id, id);
 ";
 
 const POSTGRES: &str = "

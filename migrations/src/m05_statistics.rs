@@ -32,7 +32,8 @@ CREATE TABLE visit (
     language     $KEY NOT NULL,
     utm_source   $KEY NOT NULL,
     utm_campaign $KEY NOT NULL,
-    alias        $KEY NOT NULL
+    alias        $KEY NOT NULL,
+    destination  $KEY NOT NULL
 );
 CREATE INDEX visit_by_link ON visit (link_id, minute, id);
 CREATE INDEX visit_by_workspace ON visit (workspace_id, minute, id);

@@ -20,6 +20,8 @@ pub enum Error {
     NotFound,
     #[error("{detail}")]
     Invalid { field: &'static str, detail: String },
+    #[error("{part}{cause}")]
+    Within { field: &'static str, part: String, cause: Box<Error> },
     #[error("The request is larger than the limit of {mib} MiB.")]
     TooLarge { mib: usize },
     #[error("The server is still starting. Try again shortly.")]
@@ -63,7 +65,16 @@ impl Error {
 
     /// Blames another field, for a form that gives the same kind of value its own name.
     pub fn at(self, field: &'static str) -> Self {
-        if self.field().is_some() { Self::invalid(field, self) } else { self }
+        self.within(field, "")
+    }
+
+    /// The same, for a field that has parts. `part` is put before the message.
+    pub fn within(self, field: &'static str, part: impl Into<String>) -> Self {
+        if self.field().is_some() {
+            Self::Within { field, part: part.into(), cause: self.into() }
+        } else {
+            self
+        }
     }
 
     /// For a request that isn't worth trying, since the database is known to be away.
@@ -90,6 +101,7 @@ impl Error {
             Self::Forbidden(_) => (Code::Forbidden, None),
             Self::NotFound => (Code::NotFound, None),
             Self::Invalid { field, .. } => (Code::InvalidRequest, Some(field)),
+            Self::Within { field, cause, .. } => (cause.code(), Some(field)),
             Self::TooLarge { .. } => (Code::TooLarge, None),
             Self::RateLimited(_) => (Code::RateLimited, None),
             Self::Starting | Self::Unavailable(_) => (Code::Unavailable, None),

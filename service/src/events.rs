@@ -1,5 +1,7 @@
 //! The record of every change, which caches follow and which history is read from.
 
+use std::ops::Range;
+
 use sea_orm::sea_query::{Expr, Query};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement,
@@ -9,7 +11,7 @@ use serde_json::Value;
 use crate::Time;
 use crate::store::Store;
 
-pub(crate) use entity::Kind;
+pub(crate) use entity::{Kind, Model as Row};
 
 mod entity {
     use sea_orm::entity::prelude::*;
@@ -34,6 +36,8 @@ mod entity {
         LinkCreated,
         LinkChanged,
         LinkPurged,
+        /// `before` is the code, which no link leads to any more.
+        CodeFreed,
         RulesChanged,
     }
 
@@ -70,6 +74,17 @@ pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Eve
     Entity::insert_many(rows).exec_without_returning(txn).await.map(drop)
 }
 
+/// A link's newest events among a range of ids, newest first.
+pub(crate) async fn of_link(
+    db: &impl ConnectionTrait,
+    link_id: i64,
+    ids: Range<i64>,
+    most: u64,
+) -> Result<Vec<Row>, DbErr> {
+    let select = Entity::find().filter(Column::LinkId.eq(link_id)).filter(Column::Id.gte(ids.start));
+    select.filter(Column::Id.lt(ids.end)).order_by_desc(Column::Id).limit(most).all(db).await
+}
+
 /// Erases what the events say about links that have been deleted for good. The rows stay, so that a
 /// node that is behind still hears that each link changed.
 pub(crate) async fn erase_history(txn: &impl ConnectionTrait, link_ids: &[i64]) -> Result<(), DbErr> {
@@ -92,6 +107,7 @@ pub(crate) struct Cursor {
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
     pub links: Vec<i64>,
+    pub freed_codes: Vec<String>,
     pub rules: bool,
     /// There is more than can be listed, or the database has gone back in time.
     pub everything: bool,
@@ -123,18 +139,22 @@ impl Cursor {
             // The join yields the new snapshot even when there are no events. Rows that were restored from
             // another server can have ids of transactions that this one is yet to reach.
             const UNSEEN: &str = "
-                SELECT event.id, event.at, event.link_id, pg_current_snapshot()::text FROM (VALUES (1)) AS once
+                SELECT event.id, event.at, event.link_id, pg_current_snapshot()::text,
+                    CASE kind WHEN 'code_freed' THEN before END
+                FROM (VALUES (1)) AS once
                 LEFT JOIN (
-                    (SELECT id, at, link_id FROM event
+                    (SELECT id, at, link_id, kind, before FROM event
                      WHERE xid >= $1 AND xid < (SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint)
                      ORDER BY xid LIMIT $3)
-                    UNION ALL SELECT id, at, link_id FROM event WHERE xid = ANY ($2)
+                    UNION ALL SELECT id, at, link_id, kind, before FROM event WHERE xid = ANY ($2)
                 ) AS event ON true";
             let (first_unseen, running) = unseen(&self.snapshot);
             let values = [first_unseen.into(), running.into(), (MOST_TO_FOLLOW as i64).into()];
             Statement::from_sql_and_values(store.backend(), UNSEEN, values)
         } else {
-            const LATER: &str = "SELECT id, at, link_id, '' FROM event WHERE id > ? ORDER BY id LIMIT ?";
+            const LATER: &str = "
+                SELECT id, at, link_id, '', CASE kind WHEN 'code_freed' THEN before END
+                FROM event WHERE id > ? ORDER BY id LIMIT ?";
             let values = [self.newest.map_or(0, |(id, _)| id).into(), (MOST_TO_FOLLOW as i64).into()];
             Statement::from_sql_and_values(store.backend(), LATER, values)
         };
@@ -145,6 +165,8 @@ impl Cursor {
             next.snapshot = row.try_get_by_index(3)?;
             let Some(id) = row.try_get_by_index(0)? else { continue };
             next.newest = next.newest.max(Some((id, row.try_get_by_index(1)?)));
+            let freed: Option<String> = row.try_get_by_index(4)?;
+            changes.freed_codes.extend(freed.and_then(|json| serde_json::from_str::<String>(&json).ok()));
             match row.try_get_by_index(2)? {
                 Some(link_id) => changes.links.push(link_id),
                 None => changes.rules = true,

@@ -1,12 +1,13 @@
 //! What the database remembers about the instance as a whole.
 
-use domain::code::Lengths;
+use domain::code::Recipe;
 use domain::{BaseUrl, Schemes};
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QuerySelect};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::links::Idling;
 use crate::{Pith, jobs, moderation};
 
 mod setting {
@@ -34,7 +35,8 @@ pub(crate) trait Setting: Serialize + DeserializeOwned {
 pub struct LinkSettings {
     pub base_url: BaseUrl,
     pub schemes: Schemes,
-    pub code_lengths: Lengths,
+    pub codes: Recipe,
+    pub idling: Idling,
     pub one_to_one: bool,
     pub fetch_titles: bool,
 }
@@ -44,7 +46,8 @@ impl Default for LinkSettings {
         Self {
             base_url: "http://127.0.0.1:3000".parse().expect("the default base URL is valid"),
             schemes: Schemes::default(),
-            code_lengths: Lengths::default(),
+            codes: Recipe::default(),
+            idling: Idling::default(),
             one_to_one: false,
             fetch_titles: true,
         }

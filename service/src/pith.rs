@@ -13,10 +13,10 @@ use tokio_util::task::TaskTracker;
 
 use crate::events::Cursor;
 use crate::instance::{self, InstanceId};
-use crate::stats::{Dimension, GeoFile};
+use crate::stats::Dimension;
 use crate::store::Store;
-use crate::{Clock, Database, LinkSettings, OpenError, Schema, Time};
-use crate::{accounts, clicks, health, jobs, links, moderation, outgoing, resolve, titles};
+use crate::{Clock, Database, GeoFile, LinkSettings, OpenError, Schema, Time};
+use crate::{accounts, clicks, gate, health, jobs, links, moderation, nodes, outgoing, resolve, titles};
 
 /// How long a stopping node goes on counting. What is left stays in the journal for the next start.
 const LAST_COUNT: Duration = Duration::from_secs(5);
@@ -71,6 +71,8 @@ pub struct Parts {
     pub(crate) hasher: accounts::Hasher,
     pub(crate) seen_keys: accounts::SeenKeys,
     pub(crate) create_queue: links::CreateQueue,
+    pub(crate) lease: Mutex<links::Lease>,
+    pub(crate) guesses: gate::Guesses,
     pub(crate) search_sample: links::SearchSample,
     pub(crate) resolver: resolve::Resolver,
     pub(crate) journal: clicks::Journal,
@@ -107,6 +109,8 @@ impl Pith {
             hasher: Default::default(),
             seen_keys: accounts::SeenKeys::new(config.api_rate),
             create_queue: Default::default(),
+            lease: Default::default(),
+            guesses: Default::default(),
             search_sample: Default::default(),
             resolver: resolve::Resolver::new(config.cache_bytes),
             journal: clicks::Journal::new(config.data_dir, config.journal_bytes),
@@ -147,8 +151,9 @@ impl Pith {
 
     /// Opens the database as a server does, and starts the background work. If it fails with
     /// [`OpenError::Unreachable`], it can be called again.
-    pub async fn start(&self, settings: LinkSettings) -> Result<(), OpenError> {
+    pub async fn start(&self, mut settings: LinkSettings) -> Result<(), OpenError> {
         self.connect(Schema::Upgrade).await?;
+        settings.idling = settings.idling.following(self.link_settings().idling, self.now());
         let prepare = async {
             // A restart with the same settings needn't write, and so works on a locked or full database.
             if *self.link_settings() != settings {
@@ -164,6 +169,9 @@ impl Pith {
         clicks::start(self).await;
         self.spawn(resolve::follow(self.clone(), cursor));
         self.spawn(jobs::work(self.clone()));
+        if self.link_settings().idling.expiry.is_some() {
+            self.spawn(nodes::keep_reporting(self.clone()));
+        }
         self.health.mark_started();
         Ok(())
     }

@@ -33,7 +33,9 @@ pub(super) fn each(selector: &str, mut visit: impl FnMut(HtmlElement)) {
 }
 
 fn remember_zone() -> Option<()> {
-    let cookie = format!("{ZONE_COOKIE}={}; path=/app; samesite=lax", super::live::own_zone()?);
+    let zone = super::live::own_zone()?;
+    each(".own-zone input", |field| _ = field.set_attribute("value", &zone));
+    let cookie = format!("{ZONE_COOKIE}={zone}; path=/; samesite=lax; max-age=2592000");
     document().unchecked_into::<web_sys::HtmlDocument>().set_cookie(&cookie).ok()
 }
 

@@ -30,7 +30,7 @@ pub fn page(assets: Assets, document: &Value) -> Response {
             {text(&document["info"]["description"]).split("\n\n").map(|paragraph| view! { <p>{prose(paragraph)}</p> }).collect_view()}
             {items(&document["tags"]).map(group).collect_view()}
             <h2>"Shapes"</h2>
-            {entries(&document["components"]["schemas"]).map(|(name, it)| shape(name, it)).collect_view()}
+            {entries(&document["components"]["schemas"]).map(|(name, it)| shape(name, it, document)).collect_view()}
         </main>
     };
     standalone(assets, "API reference", content.into_any())
@@ -59,15 +59,21 @@ fn operation(path: &str, method: &str, operation: &Value) -> AnyView {
     .into_any()
 }
 
-fn shape(name: &str, schema: &Value) -> AnyView {
+/// A shape can be made of others, which it holds or refers to.
+fn fields(schema: &Value, document: &Value) -> Vec<AnyView> {
+    let schema = schema["$ref"].as_str().and_then(|path| document.pointer(&path[1..])).unwrap_or(schema);
     let is_required = |field: &str| items(&schema["required"]).any(|required| required == field);
-    let fields = entries(&schema["properties"])
+    let own = entries(&schema["properties"])
         .map(|(field, it)| term(field.clone(), it, is_required(field), &it["description"]));
+    own.chain(items(&schema["allOf"]).flat_map(|part| fields(part, document))).collect()
+}
+
+fn shape(name: &str, schema: &Value, document: &Value) -> AnyView {
     view! {
         <section class="card" id=name.to_owned()>
             <h3>{name.to_owned()}</h3>
             <p class="muted">{prose(&text(&schema["description"]))}</p>
-            <dl>{fields.collect_view()}</dl>
+            <dl>{fields(schema, document)}</dl>
         </section>
     }
     .into_any()

@@ -6,6 +6,7 @@ pub mod api_docs;
 mod entry;
 pub(crate) mod error;
 mod links;
+pub(crate) mod sheet;
 mod stats;
 pub mod visitor;
 

@@ -2,69 +2,124 @@
 
 use std::sync::LazyLock;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use domain::Destination;
 use leptos::prelude::*;
-use service::resolve::Gone;
-use sha2::{Digest, Sha256};
+use service::gate::Refusal;
+use service::links::{SocialCard, Stage};
+use service::resolve::{Gone, Preview};
+
+use crate::web::policy_for_style;
 
 const STYLE: &str = include_str!("../../../style/visitor.css");
 
-pub static CONTENT_SECURITY_POLICY: LazyLock<String> = LazyLock::new(|| {
-    let style = BASE64_STANDARD.encode(Sha256::digest(STYLE));
-    format!(
-        "default-src 'none'; style-src 'sha256-{style}'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'"
-    )
-});
+/// It has no `form-action`, which Chrome would apply to the redirect that answers a password.
+pub static CONTENT_SECURITY_POLICY: LazyLock<String> = LazyLock::new(|| policy_for_style(STYLE, "'self'"));
+
+/// A page that is rendered once.
+macro_rules! message {
+    ($title:literal, $text:literal) => {{
+        static PAGE: LazyLock<String> =
+            LazyLock::new(|| page($title, None, view! { <p>$text</p> }.into_any()));
+        PAGE.as_str()
+    }};
+}
 
 pub fn unknown() -> &'static str {
-    static PAGE: LazyLock<String> = LazyLock::new(|| {
-        message(
-            "There’s no link here",
-            "Check the address for a typing mistake. Capital and small letters can make a difference.",
-        )
-    });
-    &PAGE
+    message!(
+        "There’s no link here",
+        "Check the address for a typing mistake. Capital and small letters can make a difference."
+    )
 }
 
 pub fn unsure() -> &'static str {
-    static PAGE: LazyLock<String> = LazyLock::new(|| {
-        message("Try again in a moment", "We can’t look this link up right now. Reload the page shortly.")
-    });
-    &PAGE
+    message!("Try again in a moment", "We can’t look this link up right now. Reload the page shortly.")
+}
+
+pub fn not_started() -> &'static str {
+    message!("This link isn’t open yet", "Its owner has set it to start later. Try again then.")
 }
 
 pub fn gone(why: Gone) -> &'static str {
-    static DELETED: LazyLock<String> =
-        LazyLock::new(|| message("This link is gone", "Its owner has removed it."));
-    static STOPPED: LazyLock<String> = LazyLock::new(|| {
-        message("This link has been stopped", "The people who run this site have turned it off.")
-    });
     match why {
-        Gone::Deleted => &DELETED,
-        Gone::Disabled | Gone::Blocked => &STOPPED,
+        Gone::Deleted => message!("This link is gone", "Its owner has removed it."),
+        Gone::Expired => message!("This link has expired", "It no longer leads anywhere."),
+        Gone::UsedUp => message!("This link is used up", "It has been opened as often as its owner allows."),
+        Gone::Disabled | Gone::Blocked => {
+            message!("This link has been stopped", "The people who run this site have turned it off.")
+        }
     }
 }
 
 /// Shows where a link leads. Going on from here goes through `path`, and so counts as a click.
-pub fn preview(path: String, destination: &Destination, title: Option<String>) -> String {
-    let readable_host = destination
-        .readable_host()
-        .map(|host| view! { <p>"The site’s name reads as " <bdi>{host}</bdi></p> });
-    let content = view! {
-        {title.map(|title| view! { <h2 dir="auto">{title}</h2> })}
-        <p><code>{destination.as_str().to_owned()}</code></p>
-        {readable_host}
-        <a href=path rel="nofollow">"Continue"</a>
+pub fn preview(path: String, Preview { title, destinations, stage, has_password }: Preview) -> String {
+    let note = match (stage, destinations.len()) {
+        (Stage::Early, _) => Some("This link isn’t open yet, so its destination isn’t shown."),
+        (Stage::Over, _) => Some("This link has expired, so its destination isn’t shown."),
+        (_, 0) if has_password => Some("This link asks for a password, so its destination isn’t shown."),
+        (_, 0) => Some("This link can be opened only so many times, so its destination isn’t shown."),
+        (_, 1) => None,
+        _ => Some("It leads to one of these, depending on the visitor."),
     };
-    page("Where this link leads", content.into_any())
+    let destinations = destinations.iter().map(|destination| {
+        let readable = destination
+            .readable_host()
+            .map(|host| view! { <p>"The site’s name reads as " <bdi>{host}</bdi></p> });
+        view! { <p><code>{destination.as_str().to_owned()}</code></p> {readable} }
+    });
+    let content = view! {
+        {title.map(|title| view! { <h2 dir="auto">{title}</h2> })} {note.map(|note| view! { <p>{note}</p> })}
+        {destinations.collect_view()} {onward(path)}
+    };
+    page("Where this link leads", None, content.into_any())
 }
 
-fn message(title: &'static str, text: &'static str) -> String {
-    page(title, view! { <p>{text}</p> }.into_any())
+/// The form goes back to this very address. `referrer` goes with it, since the click is counted then.
+pub fn password(card: Option<&SocialCard>, referrer: String, refusal: Option<Refusal>) -> String {
+    let refusal = refusal.map(|refusal| match refusal {
+        Refusal::Wrong => "That isn’t the password. Capital and small letters make a difference.".into(),
+        Refusal::Wait(wait) => service::Error::RateLimited(wait).to_string(),
+    });
+    let is_refused = refusal.is_some();
+    let content = view! {
+        <form method="post">
+            <input type="hidden" name="referrer" value=referrer />
+            <label for="password">"Password"</label>
+            <input
+                id="password" name="password" type="password" autocomplete="off" required autofocus
+                aria-invalid=is_refused.then_some("true") aria-describedby=is_refused.then_some("refusal")
+            />
+            {refusal.map(|text| view! { <p id="refusal" role="alert">{text}</p> })}
+            <button>"Continue"</button>
+        </form>
+    };
+    page("This link needs a password", card, content.into_any())
 }
 
-fn page(title: &'static str, content: AnyView) -> String {
+/// A person can be shown this too, if their browser loaded it ahead of their click.
+pub fn withheld(card: Option<&SocialCard>, here: String) -> String {
+    let content = view! { <p>"It can be opened only so many times, so it waits for a person to follow it."</p> {onward(here)} };
+    page("This link is limited", card, content.into_any())
+}
+
+pub fn card(card: Option<&SocialCard>, destination: &str) -> String {
+    page("A shared link", card, onward(destination.into()).into_any())
+}
+
+fn onward(href: String) -> impl IntoView {
+    view! { <a href=href rel="nofollow">"Continue"</a> }
+}
+
+/// Open Graph, which X reads too once it is told the kind of card.
+fn tags(SocialCard { title, description, image }: SocialCard) -> impl IntoView {
+    let kind = if image.is_some() { "summary_large_image" } else { "summary" };
+    let values = [Some("website".into()), title, description, image.map(|it| it.as_str().to_owned())];
+    let tag = |(name, value): (&'static str, Option<String>)| {
+        Some(leptos::html::meta().attr("property", name).content(value?))
+    };
+    let tags = ["og:type", "og:title", "og:description", "og:image"].into_iter().zip(values).filter_map(tag);
+    view! { {tags.collect_view()} <meta name="twitter:card" content=kind /> }
+}
+
+fn page(title: &'static str, card: Option<&SocialCard>, content: AnyView) -> String {
     let page = view! {
         <!DOCTYPE html>
         <html lang="en">
@@ -73,6 +128,7 @@ fn page(title: &'static str, content: AnyView) -> String {
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <meta name="robots" content="noindex" />
                 <title>{title}</title>
+                {card.cloned().map(tags)}
                 <style inner_html=STYLE></style>
             </head>
             <body>

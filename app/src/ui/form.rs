@@ -48,6 +48,7 @@ pub fn Form(
     #[prop(into)] action: String,
     #[prop(default = "stack")] class: &'static str,
     #[prop(optional)] id: Option<&'static str>,
+    #[prop(optional)] has_files: bool,
     children: Children,
 ) -> impl IntoView {
     let (here, submitted) =
@@ -58,7 +59,7 @@ pub fn Form(
     });
     let within = Within { action: action.clone(), refused };
     view! {
-        <form method="post" action=action class=class id=id>
+        <form method="post" action=action class=class id=id enctype=has_files.then_some("multipart/form-data")>
             <input type="hidden" name="page" value=here />
             <Provider value=within>{children()}</Provider>
         </form>
@@ -96,6 +97,9 @@ pub fn Field(
     #[prop(optional)] hint: Option<&'static str>,
     #[prop(optional)] placeholder: Option<&'static str>,
     #[prop(default = "off")] autocomplete: &'static str,
+    /// The id of a list of suggestions.
+    #[prop(optional)]
+    list: Option<&'static str>,
     #[prop(optional)] required: bool,
     #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
@@ -117,7 +121,8 @@ pub fn Field(
     };
     let control = match kind {
         "lines" => view! { <textarea rows="4" spellcheck="false" {..shared}>{value}</textarea> }.into_any(),
-        _ => view! { <input {..shared} type=kind value=value autocomplete=autocomplete /> }.into_any(),
+        _ => view! { <input {..shared} type=kind value=value autocomplete=autocomplete list=list /> }
+            .into_any(),
     };
     view! {
         <div class="field">
@@ -130,13 +135,29 @@ pub fn Field(
 }
 
 #[component]
-pub fn Check(name: &'static str, label: &'static str) -> impl IntoView {
+pub fn Check(name: &'static str, label: &'static str, #[prop(optional)] checked: bool) -> impl IntoView {
     let (typed, error) = typed(name);
-    let checked = typed.is_some_and(|value| !value.is_empty());
+    let checked = typed.map_or(checked, |value| !value.is_empty());
     view! {
         <label class="check"><input type="checkbox" name=name checked=checked autofocus=error.is_some() /> {label}</label>
         {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
     }
+}
+
+/// Any number of values, each with its label.
+#[component]
+pub fn Checks(
+    name: &'static str,
+    label: &'static str,
+    options: Vec<(String, String)>,
+    chosen: Vec<String>,
+) -> impl IntoView {
+    let sent = |form: &Within| Some(form.refused.as_ref()?.0.all(name).map(String::from).collect());
+    let chosen: Vec<String> = with_context(sent).flatten().unwrap_or(chosen);
+    let check = |(value, text): (String, String)| {
+        view! { <label class="check"><input type="checkbox" name=name checked=chosen.contains(&value) value=value.clone() /> {text}</label> }
+    };
+    view! { <fieldset class="checks"><legend>{label}</legend>{options.into_iter().map(check).collect_view()}</fieldset> }.into_any()
 }
 
 /// A choice among values and their labels. In a search form it shows what the query has.
@@ -148,7 +169,7 @@ pub fn Menu(
     #[prop(optional, into)] value: Option<String>,
     #[prop(optional)] label_unseen: bool,
 ) -> impl IntoView {
-    let id = id_of(name);
+    let id = format!("{}-{}", id_of(name), label.replace(' ', "-"));
     let refused =
         with_context(|form: &Within| Some(form.refused.as_ref()?.0.text(name).to_owned())).flatten();
     let chosen =

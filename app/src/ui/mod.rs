@@ -4,10 +4,12 @@ mod document;
 mod form;
 mod frame;
 mod listing;
+mod times;
 mod wording;
 
 pub use document::Document;
-pub use form::{Action, Check, Field, Form, Menu, typed};
+pub use form::{Action, Check, Checks, Field, Form, Menu, typed};
 pub use frame::{GuestFrame, Logo, MemberFrame, Panel, Tabs};
 pub use listing::{Pager, SearchBox, Table};
+pub use times::{MomentField, ZoneField, own_zone, zone_list};
 pub use wording::{Age, Moment, count, grouped};

@@ -1,17 +1,39 @@
+use axum::body::Bytes;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use service::{Error, Result, TableQuery};
 
 /// The values of a form or a query, as they were typed.
 #[derive(Clone, Debug, Default)]
-pub struct Fields(Vec<(String, String)>);
+pub struct Fields {
+    texts: Vec<(String, String)>,
+    files: Vec<(String, Bytes)>,
+}
 
 impl Fields {
     pub(super) fn parse(encoded: &[u8]) -> Self {
-        Self(serde_html_form::from_bytes(encoded).unwrap_or_default())
+        Self { texts: serde_html_form::from_bytes(encoded).unwrap_or_default(), files: Vec::new() }
+    }
+
+    pub(super) async fn parse_multipart(body: Bytes, boundary: String) -> multer::Result<Self> {
+        let body = futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body)]);
+        let (mut parts, mut fields) = (multer::Multipart::new(body, boundary), Self::default());
+        while let Some(part) = parts.next_field().await? {
+            let name = part.name().unwrap_or_default().to_owned();
+            match part.file_name() {
+                Some(_) => fields.files.push((name, part.bytes().await?)),
+                None => fields.texts.push((name, part.text().await?)),
+            }
+        }
+        Ok(fields)
+    }
+
+    /// A field in which no file was chosen sends an empty one.
+    pub fn file(&self, name: &str) -> Option<&[u8]> {
+        self.files.iter().find(|(key, bytes)| key == name && !bytes.is_empty()).map(|(_, bytes)| &**bytes)
     }
 
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.texts.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
     /// Empty if it wasn't sent.
@@ -21,6 +43,18 @@ impl Fields {
 
     pub fn filled<'a>(&'a self, name: &'a str) -> Option<&'a str> {
         Some(self.text(name)).filter(|text| !text.trim().is_empty())
+    }
+
+    /// A whole number, whose thousands may be set apart in any of the usual ways.
+    pub fn number(&self, name: &'static str) -> Result<Option<i64>> {
+        let parse = |text: &str| {
+            let groups: Vec<_> =
+                text.trim().split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '_']).collect();
+            let number =
+                groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3));
+            number.ok_or_else(|| Error::invalid(name, "Type a whole number."))
+        };
+        self.filled(name).map(parse).transpose()
     }
 
     /// The variant that a menu or a button named.
@@ -35,7 +69,8 @@ impl Fields {
 
     /// A query string of the named fields that are filled, and then `extra`.
     pub fn encode(&self, names: &[&str], extra: &[(&str, &str)]) -> String {
-        let kept = names.iter().filter_map(|name| Some((*name, self.filled(name)?)));
+        let kept = names.iter().flat_map(|name| self.all(name).map(|value| (*name, value)));
+        let kept = kept.filter(|(_, value)| !value.trim().is_empty());
         serde_html_form::to_string(kept.chain(extra.iter().copied()).collect::<Vec<_>>()).unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@
 
 use axum::body::Body;
 use axum::extract::Request;
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -45,7 +46,13 @@ pub(super) async fn answer(request: Request, next: Next) -> Result<Response, Fai
     let body = axum::body::to_bytes(body, MAX_BODY_BYTES)
         .await
         .map_err(|_| Error::TooLarge { mib: MAX_BODY_BYTES >> 20 })?;
-    let fields = Fields::parse(&body);
+    let media_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let fields = match multer::parse_boundary(media_type) {
+        Ok(boundary) => Fields::parse_multipart(body.clone(), boundary)
+            .await
+            .map_err(|_| Error::invalid("page", "The form didn’t arrive whole. Send it again."))?,
+        Err(_) => Fields::parse(&body),
+    };
     head.extensions.insert(fields.clone());
     let response = next.clone().run(Request::from_parts(head.clone(), body.into())).await;
 

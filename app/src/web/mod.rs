@@ -20,12 +20,12 @@ use service::accounts::sessions;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{Expiry, SessionManagerLayer};
 
-pub use download::download;
+pub use download::{download, qr_image};
 pub(crate) use failure::Reply;
 pub use failure::{report, status_of};
 pub(crate) use fields::Fields;
 pub(crate) use forms::{Outcome, Submitted};
-pub(crate) use render::{Rendering, standalone};
+pub(crate) use render::{Rendering, policy_for_style, standalone};
 pub(crate) use request::{Guest, Member, Notice};
 pub(crate) use server_functions::{caller, fail};
 pub(crate) use table::Routes;

@@ -3,10 +3,12 @@
 use axum::body::Body;
 use axum::http::{HeaderValue, Request, header};
 use axum::response::{Html, IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::StreamExt;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
-use service::{Pith, health};
+use service::{Pith, Zone, health};
+use sha2::{Digest, Sha256};
 
 use super::{Assets, Fields, Guest, Member, Reply, Submitted};
 use crate::ui::{Document, GuestFrame, Logo, MemberFrame};
@@ -18,6 +20,8 @@ pub struct Rendering {
     pub here: String,
     pub query: Fields,
     pub submitted: Option<Submitted>,
+    /// The viewer's, once a script has told us.
+    pub zone: Option<Zone>,
 }
 
 impl Rendering {
@@ -63,6 +67,7 @@ impl Guest {
             here: self.here.clone(),
             query: self.query.clone(),
             submitted: self.submitted.clone(),
+            zone: self.zone(),
         };
         let (assets, nonce) = (self.assets, Nonce::new());
         let policy =
@@ -112,4 +117,12 @@ fn policy(scripts: &str) -> [(header::HeaderName, HeaderValue); 1] {
         "default-src 'none'; {scripts} style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     [(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("a nonce is base64"))]
+}
+
+/// For a page that has its style within it, and no scripts.
+pub fn policy_for_style(style: &str, images: &str) -> String {
+    let style = BASE64_STANDARD.encode(Sha256::digest(style));
+    format!(
+        "default-src 'none'; style-src 'sha256-{style}'; img-src {images}; base-uri 'none'; frame-ancestors 'none'"
+    )
 }

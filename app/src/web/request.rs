@@ -10,7 +10,7 @@ use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use service::accounts::{Proof, sessions};
-use service::{Actor, Error, Pith, Result, Time};
+use service::{Actor, Error, Pith, Result, Time, Zone};
 use tower_sessions::Session;
 use tower_sessions::cookie::Cookie;
 
@@ -109,11 +109,7 @@ impl Guest {
 
     /// Always with a new id, so that one which someone else planted is worth nothing.
     pub async fn begin_session(&self, proof: Proof) -> Result<()> {
-        let device = woothee::parser::Parser::new()
-            .parse(self.header(header::USER_AGENT))
-            .filter(|agent| agent.os != woothee::woothee::VALUE_UNKNOWN);
-        let device =
-            device.map_or("Unknown browser".into(), |agent| format!("{} on {}", agent.name, agent.os));
+        let device = service::clicks::describe_browser(&self.pith, self.header(header::USER_AGENT));
         let begin = async {
             self.session.cycle_id().await?;
             self.session.insert(PROOF, proof).await?;
@@ -133,9 +129,10 @@ impl Guest {
         self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
 
-    pub fn cookie(&self, name: &str) -> Option<String> {
+    /// The time zone that their browser has told us.
+    pub fn zone(&self) -> Option<Zone> {
         let mut cookies = Cookie::split_parse(self.header(header::COOKIE)).flatten();
-        Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
+        cookies.find(|cookie| cookie.name() == crate::islands::ZONE_COOKIE)?.value().parse().ok()
     }
 
     /// The page that the form was on.

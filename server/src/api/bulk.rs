@@ -4,11 +4,12 @@ use axum::Json;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
-use service::Error;
-use service::links::{self, LinkError, MAX_BULK};
+use service::links::{self, LinkError, MAX_BULK, Passwords};
+use service::{Error, Pith};
 use utoipa::ToSchema;
 
-use super::link_json::{Link, NewLink};
+use super::link_input::NewLink;
+use super::link_json::Link;
 use super::problem::{Problem, Refusal, Refusals, Reply};
 use super::request::{self, Body, Caller};
 
@@ -50,15 +51,11 @@ pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) 
     if bulk.links.len() > MAX_BULK {
         return Err(LinkError::TooManyLinks.into());
     }
-    let mut readable = Vec::new();
-    let mut read = |json: &RawValue| {
-        if json.get().len() > app::MAX_BODY_BYTES {
-            return Err(Error::TooLarge { mib: 1 }.into());
-        }
-        readable.push(request::from_json::<NewLink>(json.get().as_bytes())?.parse(&pith)?);
-        Ok(())
-    };
-    let readings: Vec<Reply<()>> = bulk.links.iter().map(|json| read(json)).collect();
+    let (mut readable, mut readings, mut passwords) =
+        (Vec::new(), Vec::new(), Passwords::new(&pith, &actor)?);
+    for json in &bulk.links {
+        readings.push(read(&pith, json, &mut passwords).await.map(|new| readable.push(new)));
+    }
     let mut outcomes = links::create_many(&pith, &actor, readable).await?.into_iter();
 
     let results = readings.into_iter().filter_map(|reading| match reading {
@@ -74,6 +71,14 @@ pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) 
         Err(problem) => BulkResult { status: problem.status, link: None, error: Some(problem) },
     });
     Ok(Json(BulkResults { results: results.collect() }))
+}
+
+async fn read(pith: &Pith, json: &RawValue, passwords: &mut Passwords<'_>) -> Reply<links::NewLink> {
+    if json.get().len() > app::MAX_BODY_BYTES {
+        return Err(Error::TooLarge { mib: 1 }.into());
+    }
+    let new: NewLink = request::from_json(json.get().as_bytes())?;
+    Ok(new.parse(pith, passwords).await?)
 }
 
 /// Keeps just enough of an over-long list to refuse it. Millions of tiny items fit in the body.

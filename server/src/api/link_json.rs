@@ -1,12 +1,11 @@
-//! Links as the API reads and writes them.
+//! A link as the API gives it.
 
-use domain::{Alias, Destination, Tags, Title};
-use serde::{Deserialize, Serialize};
-use service::links::{self, Edit};
-use service::{Pith, Result};
+use domain::Utm;
+use serde::Serialize;
+use service::{Pith, links};
 use utoipa::ToSchema;
 
-use super::request::present;
+use super::controls_json::{Controls, UtmJson};
 
 /// A short link.
 #[derive(Serialize, ToSchema)]
@@ -24,9 +23,19 @@ pub struct Link {
     #[schema(required)]
     title: Option<String>,
     tags: Vec<String>,
-    /// `active`, `blocked` (its domain is), `disabled` (by an admin) or `deleted` (in the trash).
+    /// `active`, `scheduled`, `expired` (by its end, its click limit or being idle), `blocked` (a destination's
+    /// domain is), `disabled` (by an admin) or `deleted` (in the trash).
     status: &'static str,
-    has_password: bool,
+    #[serde(flatten)]
+    controls: Controls,
+    /// Under `max_clicks`.
+    #[schema(required)]
+    clicks_left: Option<i64>,
+    utm: UtmJson,
+    pinned: bool,
+    /// When it expired for being idle, or will unless it is clicked or edited.
+    #[schema(required, format = DateTime)]
+    idle_expires_at: Option<String>,
     /// By people, QR scans among them.
     clicks: i64,
     /// By bots, link previews, prefetches and `HEAD` requests.
@@ -47,13 +56,16 @@ impl Link {
             id: link.id.to_string(),
             short_url: link.short_url(pith),
             status: link.status(pith).name(),
+            clicks_left: link.clicks_left(),
+            idle_expires_at: link.idle_at.or(link.idle_deadline(pith)).map(|at| at.to_string()),
+            utm: Utm::of(&link.destination).into(),
             url: link.destination.as_str().to_owned(),
             code: link.code,
             aliases: link.aliases,
             title: link.title,
             tags: link.tags,
-            // No link can be given a password.
-            has_password: false,
+            controls: link.controls.into(),
+            pinned: link.is_pinned,
             clicks: link.clicks,
             bot_clicks: link.bot_clicks,
             last_click_at: link.last_click_at.map(|at| at.to_string()),
@@ -61,63 +73,5 @@ impl Link {
             updated_at: link.updated_at.to_string(),
             deleted_at: link.deleted_at.map(|at| at.to_string()),
         }
-    }
-}
-
-/// A link to make.
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewLink {
-    /// The destination, of up to 16,384 bytes. With no scheme, `https://` is put in front.
-    #[schema(example = "https://example.com/spring-sale")]
-    url: String,
-    /// Up to 128 letters, digits, emoji and `- _ . ~ + &`.
-    alias: Option<String>,
-    /// Up to 512 characters. With none, the page's own is fetched.
-    title: Option<String>,
-    /// Up to 50, of up to 64 characters each.
-    tags: Option<Vec<String>>,
-    /// Return your existing link to this destination, if you have one, and add the alias to it.
-    reuse: Option<bool>,
-}
-
-impl NewLink {
-    pub fn parse(self, pith: &Pith) -> Result<links::NewLink> {
-        let new = links::NewLink::parse(pith, &self.url, self.alias.as_deref())?;
-        let (title, tags) =
-            (Title::parse(&self.title.unwrap_or_default())?, Tags::parse(self.tags.unwrap_or_default())?);
-        Ok(links::NewLink { title, tags, reuse: self.reuse.unwrap_or_default(), ..new })
-    }
-}
-
-/// Changes to a link. A field that is absent stays as it is.
-#[derive(Default, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct LinkPatch {
-    #[serde(deserialize_with = "present")]
-    #[schema(nullable = false)]
-    url: Option<String>,
-    /// Becomes the main alias, and the old one goes on working. `null` removes the main alias.
-    #[serde(deserialize_with = "present")]
-    alias: Option<Option<String>>,
-    /// `null` clears it. If it was a typed title, the page's own is then fetched.
-    #[serde(deserialize_with = "present")]
-    title: Option<Option<String>>,
-    /// Replaces all the tags.
-    #[serde(deserialize_with = "present")]
-    tags: Option<Option<Vec<String>>>,
-}
-
-impl LinkPatch {
-    pub fn parse(self, pith: &Pith) -> Result<Edit> {
-        Ok(Edit {
-            destination: self
-                .url
-                .map(|url| Destination::parse(&url, &pith.link_settings().schemes))
-                .transpose()?,
-            alias: self.alias.map(|alias| alias.as_deref().map(Alias::parse).transpose()).transpose()?,
-            title: self.title.map(|title| Title::parse(&title.unwrap_or_default())).transpose()?,
-            tags: self.tags.map(|tags| Tags::parse(tags.unwrap_or_default())).transpose()?,
-        })
     }
 }

@@ -1,19 +1,18 @@
 use axum::Json;
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use service::links::{self, Change, Created, Filter, Listing};
-use service::qr;
+use service::links::{self, Change, Created, Filter, Listing, Passwords};
 use utoipa::{IntoParams, ToSchema};
 
-use super::link_json::{Link, LinkPatch, NewLink};
+use super::link_input::{LinkPatch, NewLink};
+use super::link_json::Link;
 use super::problem::{Refusals, Reply};
 use super::request::{Body, Caller, Path, Query};
 
 /// Make a link
 ///
 /// An existing link is returned for the same destination and alias again, with `reuse`, and on an
-/// instance that keeps one link per destination.
+/// instance that keeps one link per destination or hashes destinations. Neither it nor the request may have controls.
 #[utoipa::path(post, path = "/api/v1/links", tag = "Links", operation_id = "create_link", request_body = NewLink, responses(
     (status = 201, body = Link, description = "The new link."),
     (status = 200, body = Link, description = "An existing link."),
@@ -23,7 +22,8 @@ pub async fn create(
     Caller { pith, actor }: Caller,
     Body(new): Body<NewLink>,
 ) -> Reply<(StatusCode, Json<Link>)> {
-    let created = links::create(&pith, &actor, new.parse(&pith)?).await?;
+    let new = new.parse(&pith, &mut Passwords::new(&pith, &actor)?).await?;
+    let created = links::create(&pith, &actor, new).await?;
     Ok((status_of(&created), Json(Link::new(&pith, created.link))))
 }
 
@@ -38,7 +38,8 @@ pub struct ListQuery {
     /// Words in any order, or a short link.
     q: Option<String>,
     tag: Option<String>,
-    /// `active`, `blocked`, `disabled` or `deleted`. By default, all but `deleted`.
+    /// A link's `status`, or `expiring` for those that will soon expire for being idle. By default, all but
+    /// `deleted`.
     status: Option<String>,
     /// `created_at` or `clicks`, with `-` in front for descending. By default, `-created_at`.
     sort: Option<String>,
@@ -64,8 +65,7 @@ pub struct LinkPage {
 ))]
 pub async fn list(Caller { pith, actor }: Caller, Query(query): Query<ListQuery>) -> Reply<Json<LinkPage>> {
     let ListQuery { q, tag, status, sort, limit, cursor } = query;
-    let filter =
-        Filter { search: q.unwrap_or_default(), tag, status: status.map(|name| name.parse()).transpose()? };
+    let filter = Filter::parse(&q.unwrap_or_default(), tag.as_deref(), status.as_deref())?;
     let sort = sort.map(|name| name.parse()).transpose()?.unwrap_or_default();
     let page = links::list(&pith, &actor, &Listing { filter, sort, limit, cursor }).await?;
     Ok(Json(LinkPage {
@@ -88,7 +88,8 @@ pub async fn get(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Repl
     request_body = LinkPatch, responses((status = 200, body = Link, description = "The changed link."), Refusals)
 )]
 pub async fn edit(caller: Caller, Path(id): Path<String>, Body(patch): Body<LinkPatch>) -> Reply<Json<Link>> {
-    change(&caller, &id, patch.parse(&caller.pith)?.into()).await
+    let edit = patch.parse(&caller.pith, &mut Passwords::new(&caller.pith, &caller.actor)?).await?;
+    change(&caller, &id, edit.into()).await
 }
 
 /// Delete a link
@@ -109,27 +110,14 @@ pub async fn restore(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>
     change(&caller, &id, Change::Restore).await
 }
 
-pub async fn change(Caller { pith, actor }: &Caller, id: &str, change: Change) -> Reply<Json<Link>> {
-    Ok(Json(Link::new(pith, links::change(pith, actor, id.parse()?, change).await?)))
+/// Revive a link that expired for being idle
+#[utoipa::path(post, path = "/api/v1/links/{id}/revive", tag = "Links", operation_id = "revive_link", params(("id" = String, Path)),
+    responses((status = 200, body = Link, description = "The revived link."), Refusals)
+)]
+pub async fn revive(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {
+    change(&caller, &id, Change::Revive).await
 }
 
-/// Get a link's QR code
-///
-/// It holds the `short_url`, followed by `?qr=1` to mark the visit as a scan.
-#[utoipa::path(get, path = "/api/v1/links/{id}/qr", tag = "Links", operation_id = "get_qr_code",
-    params(
-        ("id" = String, Path),
-        ("format" = Option<String>, Query, description = "`png` (the default) or `svg`."),
-        ("size" = Option<u32>, Query, description = "The width in pixels, from 64 to 4096. By default, 512."),
-        ("ecc" = Option<String>, Query, description = "The error correction: `L`, `M` (the default), `Q` or `H`."),
-    ),
-    responses((status = 200, description = "The image.", content(("image/png"), ("image/svg+xml"))), Refusals)
-)]
-pub async fn qr(
-    Caller { pith, actor }: Caller,
-    Path(id): Path<String>,
-    Query(options): Query<qr::Options>,
-) -> Reply<impl IntoResponse> {
-    let image = qr::image(&pith, &actor, id.parse()?, options).await?;
-    Ok(([(header::CONTENT_TYPE, image.media_type)], image.bytes))
+pub async fn change(Caller { pith, actor }: &Caller, id: &str, change: Change) -> Reply<Json<Link>> {
+    Ok(Json(Link::new(pith, links::change(pith, actor, id.parse()?, change).await?)))
 }

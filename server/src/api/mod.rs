@@ -2,14 +2,19 @@
 
 mod aliases;
 mod bulk;
+mod controls_json;
 mod domains;
+mod history;
+mod link_input;
 mod link_json;
 mod links;
 mod problem;
+mod qr;
 mod request;
 mod stats;
 mod stats_json;
 mod status;
+mod trial;
 mod words;
 
 use std::sync::Arc;
@@ -42,7 +47,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
             a field that is absent stays as it is, and `null` clears it.\n\n\
             Every error is an `application/problem+json` document (RFC 9457) with a stable `code`."
     ),
-    tags((name = "Links"), (name = "Statistics"), (name = "Moderation"), (name = "Status")),
+    tags((name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Moderation"), (name = "Status")),
     security(("key" = [])),
     components(schemas(problem::Problem))
 )]
@@ -54,7 +59,14 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(bulk::create))
         .routes(routes!(links::get, links::edit, links::trash))
         .routes(routes!(links::restore))
-        .routes(routes!(links::qr))
+        .routes(routes!(links::revive))
+        .routes(routes!(trial::get))
+        .routes(routes!(history::list))
+        .routes(routes!(history::revert))
+        .routes(routes!(qr::image))
+        .routes(routes!(qr::style, qr::edit_style))
+        .routes(routes!(qr::zip))
+        .routes(routes!(qr::sheet))
         .routes(routes!(aliases::add))
         .routes(routes!(aliases::remove))
         .routes(routes!(stats::of_link, stats::erase))

@@ -39,6 +39,7 @@ pub struct StatsQuery {
     utm_source: Option<String>,
     utm_campaign: Option<String>,
     alias: Option<String>,
+    destination: Option<String>,
     /// For the list of links: from 1 to 200. By default, 50.
     limit: Option<u64>,
     /// For the list of links: the `next_cursor` of the page before.
@@ -65,9 +66,22 @@ impl StatsQuery {
             utm_source,
             utm_campaign,
             alias,
+            destination,
             ..
         } = self;
-        let names = [country, city, referrer, device, browser, os, language, utm_source, utm_campaign, alias];
+        let names = [
+            country,
+            city,
+            referrer,
+            device,
+            browser,
+            os,
+            language,
+            utm_source,
+            utm_campaign,
+            alias,
+            destination,
+        ];
         let filters =
             Dimension::ALL.into_iter().zip(names).filter_map(|(by, name)| Some((by, name?))).collect();
         let interval = self.interval.or(Some("day".into()));

@@ -58,6 +58,8 @@ pub struct Stats {
     utm_campaigns: Vec<Share>,
     /// By the code or alias that was asked for.
     aliases: Vec<Share>,
+    /// Where visitors were sent, on links with rules, a split or a fallback. Other links' clicks have no name.
+    destinations: Vec<Share>,
 }
 
 /// The period before.
@@ -128,6 +130,7 @@ impl Stats {
             utm_sources: by(Dimension::UtmSource),
             utm_campaigns: by(Dimension::UtmCampaign),
             aliases: by(Dimension::Alias),
+            destinations: by(Dimension::Destination),
         }
     }
 }

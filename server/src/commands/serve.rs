@@ -48,8 +48,11 @@ impl Serve {
         let local_url = settings::local_url(listener.local_addr()?)?;
         // A socket is woken by the runtime that it was registered with.
         let listener = (front.enter(), TcpListener::from_std(listener.into_std()?)?).1;
-        let settings =
-            links.over(&LinkSettings { base_url: local_url.clone(), ..LinkSettings::default() })?;
+        let settings = links.over(&LinkSettings {
+            base_url: local_url.clone(),
+            idling: server.idling(),
+            ..LinkSettings::default()
+        })?;
         pith.use_link_settings(settings.clone());
 
         let (opened, stop) = (CancellationToken::new(), CancellationToken::new());

@@ -3,8 +3,10 @@
 mod assets;
 mod client_ip;
 mod connections;
+mod controlled;
 pub(crate) mod metrics;
 mod own_routes;
+mod replies;
 mod visitors;
 
 use std::net::IpAddr;
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::Router;
+use axum::body::Body;
 use axum::http::{HeaderName, Request, StatusCode};
 use axum::response::{IntoResponse, Response};
 use domain::address;
@@ -60,12 +63,14 @@ impl Front {
         let began = Instant::now();
         let (head, body) = request.into_parts();
         let client = client_ip::identify(self, &head.headers, peer);
+        let mut body = Some(body);
         if !address::is_own_route(head.uri.path())
-            && let Some(response) = visitors::answer(self, &head, client).await
+            && let Some(response) = visitors::answer(self, &head, &mut body, client).await
         {
             self.traffic.observe(Door::Visitor, response.status(), began.elapsed());
             return response;
         }
+        let body = body.map(Body::new).unwrap_or_default();
         let answer = own_routes::answer(self.clone(), Request::from_parts(head, body), client.ip, began);
         let answered = AbortOnDropHandle::new(self.back.spawn(answer)).await;
         answered.unwrap_or_else(|_panic| StatusCode::INTERNAL_SERVER_ERROR.into_response())

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
+use axum::body::Body;
 use axum::http::{HeaderValue, Request, StatusCode, header};
 use axum::response::Response;
-use hyper::body::Incoming;
 use service::Pith;
 use tower::ServiceExt;
 
@@ -25,7 +25,7 @@ pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
 
 pub(super) async fn answer(
     front: Arc<Front>,
-    mut request: Request<Incoming>,
+    mut request: Request<Body>,
     ip: IpAddr,
     began: Instant,
 ) -> Response {

@@ -46,7 +46,25 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST /app/links/{id}/aliases", Owner),
     ("POST /app/links/{id}/aliases/main", Owner),
     ("POST /app/links/{id}/aliases/remove", Owner),
+    ("POST /app/links/{id}/limits", Owner),
+    ("POST /app/links/{id}/password", Owner),
+    ("POST /app/links/{id}/redirect", Owner),
+    ("POST /app/links/{id}/utm", Owner),
+    ("POST /app/links/{id}/social", Owner),
+    ("POST /app/links/{id}/pin", Owner),
+    ("POST /app/links/{id}/revive", Owner),
+    ("POST /app/links/{id}/rules", Owner),
+    ("POST /app/links/{id}/rules/raise", Owner),
+    ("POST /app/links/{id}/rules/remove", Owner),
+    ("POST /app/links/{id}/split", Owner),
+    ("POST /app/links/{id}/revert", Owner),
+    ("POST /app/links/{id}/qr/style", Owner),
+    ("GET /app/links/{id}/rules", Owner),
+    ("GET /app/links/{id}/history", Owner),
     ("GET /app/links/{id}/csv", Owner),
+    ("GET /app/qr", Member),
+    ("GET /app/qr/sheet", Member),
+    ("GET /app/qr/zip", Member),
     ("POST /app/links/{id}/share", Owner),
     ("POST /app/links/{id}/unshare", Owner),
     ("POST /app/links/{id}/erase", Owner),
@@ -84,6 +102,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST /app/admin/words/reserve", Admin),
     ("POST /app/admin/words/block", Admin),
     ("POST /app/admin/words/{id}/remove", Admin),
+    ("GET /app/admin/codes", Admin),
     ("GET /app/admin/domains", Admin),
     ("POST /app/admin/domains", Admin),
     ("POST /app/admin/domains/{id}/remove", Admin),
@@ -98,6 +117,14 @@ const ROUTES: &[(&str, Who)] = &[
     ("DELETE /api/v1/links/{id}", Owner),
     ("POST /api/v1/links/{id}/restore", Owner),
     ("GET /api/v1/links/{id}/qr", Owner),
+    ("GET /api/v1/links/{id}/qr/style", Owner),
+    ("PATCH /api/v1/links/{id}/qr/style", Owner),
+    ("POST /api/v1/links/{id}/revive", Owner),
+    ("GET /api/v1/links/{id}/route", Owner),
+    ("GET /api/v1/links/{id}/history", Owner),
+    ("POST /api/v1/links/{id}/history/{revision}/revert", Owner),
+    ("GET /api/v1/qr/zip", Member),
+    ("GET /api/v1/qr/sheet", Member),
     ("POST /api/v1/links/{id}/aliases", Owner),
     ("DELETE /api/v1/links/{id}/aliases/{alias}", Owner),
     ("GET /api/v1/links/{id}/stats", Owner),
@@ -142,13 +169,17 @@ impl Scene {
         let (method, path) = route.split_once(' ').unwrap();
         let path = path
             .replace("{id}", if path.contains("/links/") { &self.link_id } else { "1" })
-            .replace("{alias}", "theirs");
+            .replace("{alias}", "theirs")
+            .replace("{revision}", "1");
         let last = path.rsplit('/').next().unwrap();
         if method == "GET" || method == "DELETE" {
-            return client.send(method, &path, "").await;
+            let query =
+                if path.starts_with("/app/qr") { format!("?id={}", self.link_id) } else { String::new() };
+            return client.send(method, &(path + &query), "").await;
         }
         if path.starts_with("/api/") || last == "settled-titles" {
             let body = match last {
+                "style" => json!({ "color": "#036" }),
                 "bulk" => json!({ "links": [] }),
                 "aliases" => json!({ "alias": "another" }),
                 "words" => json!({ "word": "new", "kind": "blocked" }),
@@ -164,9 +195,10 @@ impl Scene {
         let value = match last {
             "end" => &self.session,
             "1" => "promote",
+            "revert" => "1",
             _ => "theirs",
         };
-        let fixed = "url=b.example alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com";
+        let fixed = "url=b.example query=ref alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com";
         let mut fields: Vec<_> = fixed.split(' ').map(|pair| pair.split_once('=').unwrap()).collect();
         fields.extend([("value", value), ("id", &self.link_id), ("password", PASSWORD), ("token", "guess")]);
         client.form(&path, &fields).await

@@ -1,5 +1,7 @@
 //! What holds for the API as a whole: its errors, its limits and its description.
 
+use std::collections::BTreeSet;
+
 use futures_util::future::join_all;
 use serde_json::json;
 
@@ -78,7 +80,11 @@ async fn the_document_describes_the_link_that_is_really_sent() {
     let app = App::start().await;
     let link = app.user("ana").await.create(json!({ "url": "a.example" })).await.json();
     let document = app.visitor.read("/openapi.json").await;
-    let fields = |object: &serde_json::Value| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
-    assert_eq!(fields(&document["components"]["schemas"]["Link"]["properties"]), fields(&link));
-    app.visitor.get("/api/docs").await.expect(200).says("/api/v1/links/bulk").says("next_cursor");
+    let fields =
+        |object: &serde_json::Value| BTreeSet::from_iter(object.as_object().unwrap().keys().cloned());
+    let schemas = &document["components"]["schemas"];
+    let described =
+        [&schemas["Controls"], &schemas["Link"]["allOf"][1]].map(|part| fields(&part["properties"]));
+    assert_eq!(&described[0] | &described[1], fields(&link));
+    app.visitor.get("/api/docs").await.expect(200).says("/api/v1/links/bulk").says("clicks_left");
 }

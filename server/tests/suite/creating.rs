@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use domain::code::{self, Lengths};
+use domain::code::{Attempt, Lengths, Recipe};
 use futures_util::future::join_all;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -11,7 +11,7 @@ use crate::rig::{App, Reply};
 /// The codes that a test's instance will draw.
 fn coming_codes() -> impl Iterator<Item = String> {
     let mut random = StdRng::seed_from_u64(1);
-    std::iter::repeat_with(move || code::random(&mut random, 6))
+    std::iter::from_fn(move || Recipe::default().propose(Attempt::default(), &mut random))
 }
 
 fn count(replies: &[Reply], status: u16) -> usize {
@@ -55,7 +55,7 @@ async fn generated_codes_skip_taken_addresses_aliases_folds_and_listed_words() {
 
 #[tokio::test]
 async fn codes_grow_before_one_in_ten_thousand_is_used() {
-    let app = App::with(|it| it.links.code_lengths = Lengths::new(4, None).unwrap()).await;
+    let app = App::with(|it| it.links.codes.lengths = Lengths::new(4, None).unwrap()).await;
     let ana = app.user("ana").await;
     for _ in 0..2 {
         ana.api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "a.example" }); 750] }))

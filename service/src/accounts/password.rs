@@ -38,13 +38,19 @@ impl Hasher {
         self.run(move || check_strength(&password, &email).map(|()| hash(&password))).await?
     }
 
+    /// Hashes a link's password, which can be as weak as its owner likes.
+    pub async fn hash_any(&self, password: &str) -> Result<String> {
+        let (_place, password) = (self.join_line()?, password.to_owned());
+        self.run(move || hash(&password)).await
+    }
+
     /// Refuses at once if the line is full, so that a flood is shed before it costs any writes.
-    pub(super) fn join_line(&self) -> Result<SemaphorePermit<'_>> {
+    pub fn join_line(&self) -> Result<SemaphorePermit<'_>> {
         self.waiting.try_acquire().map_err(|_| Error::RateLimited(Duration::from_secs(1)))
     }
 
     /// Takes as long when there is no account, and so no hash, as when the password is wrong.
-    pub(super) async fn verify(&self, password: &str, stored: Option<String>) -> Result<bool> {
+    pub async fn verify(&self, password: &str, stored: Option<String>) -> Result<bool> {
         let password = password.to_owned();
         self.run(move || match stored {
             Some(stored) => Argon2::default().verify_password(password.as_bytes(), stored.as_str()).is_ok(),

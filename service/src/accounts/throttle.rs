@@ -24,9 +24,7 @@ impl Throttle {
     }
 
     pub fn address(ip: IpAddr) -> Self {
-        // One subscriber commonly holds a whole /64.
-        let network = ipnet::IpNet::new_assert(ip, if ip.is_ipv4() { 32 } else { 64 }).trunc();
-        Self { subject_hash: secret::hash(&format!("address {network}")), limit: 30 }
+        Self { subject_hash: secret::hash(&format!("address {}", domain::network_of(ip))), limit: 30 }
     }
 
     /// Counts an attempt before it is made, so that guesses sent all at once can't slip past the limit.

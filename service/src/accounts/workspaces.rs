@@ -48,6 +48,17 @@ pub(crate) async fn of(pith: &Pith, owner: &Email) -> Result<i64> {
     Ok(owner.account(pith.store.read()).await?.workspace_id)
 }
 
+/// The email address of each of a workspace's accounts.
+pub(crate) async fn members(pith: &Pith, id: i64) -> Result<HashMap<i64, String>, DbErr> {
+    let accounts = account::Entity::find().filter(account::Column::WorkspaceId.eq(id));
+    Ok(accounts
+        .all(pith.store.read())
+        .await?
+        .into_iter()
+        .map(|account| (account.id, account.email))
+        .collect())
+}
+
 /// The email address of each workspace's owner, where it still has one.
 pub(crate) async fn owners(pith: &Pith, ids: Vec<i64>) -> Result<HashMap<i64, String>, DbErr> {
     let accounts = account::Entity::find()

@@ -66,6 +66,8 @@ pub(crate) struct Click<'a> {
     pub link_id: i64,
     pub ip: IpAddr,
     pub is_automatic: bool,
+    /// The link has several destinations, so the statistics keep which this was.
+    pub is_routed: bool,
     pub address: &'a str,
     pub destination: &'a str,
     #[serde(serialize_with = "whole")]
@@ -89,16 +91,17 @@ fn whole<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> 
 
 impl<'a> Click<'a> {
     /// Cuts what the visitor controls to lengths above any honest use.
-    pub fn new(at: Time, target: &'a Target, visit: Visit<'a>) -> Self {
+    pub fn new(at: Time, target: &'a Target, visit: Visit<'a>, routed_to: Option<&'a str>) -> Self {
         let cut = |bytes: &'a [u8], most: usize| &bytes[..bytes.len().min(most)];
         Self {
             at,
             link_id: target.link_id,
             ip: visit.ip,
             is_automatic: visit.is_automatic,
+            is_routed: routed_to.is_some(),
             address: target.spelling(),
-            destination: target.destination(),
-            user_agent: cut(visit.user_agent, 512),
+            destination: routed_to.unwrap_or(target.destination()),
+            user_agent: cut(visit.user_agent, super::agents::MAX_AGENT_BYTES),
             referrer: cut(visit.referrer, 1_024),
             language: cut(visit.language, 64),
             query: cut(visit.query, 2_048),

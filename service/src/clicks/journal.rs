@@ -4,7 +4,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -23,6 +23,7 @@ const SEGMENT_AGE: Duration = Duration::from_mins(1);
 pub(crate) struct Journal {
     data_dir: PathBuf,
     limit: u64,
+    id: OnceLock<String>,
     folder_lock: Mutex<Option<File>>,
     writer: Mutex<Writer>,
     /// Held while segments are made, finished or listed.
@@ -80,8 +81,8 @@ impl Listing {
 
 impl Journal {
     pub fn new(data_dir: PathBuf, limit: u64) -> Self {
-        let (folder_lock, writer, upkeep, losses, totals, statistics) = Default::default();
-        Self { data_dir, limit, folder_lock, writer, upkeep, losses, totals, statistics }
+        let (id, folder_lock, writer, upkeep, losses, totals, statistics) = Default::default();
+        Self { data_dir, limit, id, folder_lock, writer, upkeep, losses, totals, statistics }
     }
 
     fn folder(&self) -> PathBuf {
@@ -99,12 +100,24 @@ impl Journal {
             TryLockError::WouldBlock => OpenError::FolderInUse(place.clone()),
             TryLockError::Error(error) => failed(error),
         })?;
+        let mut id = io::read_to_string(&lock).map_err(failed)?;
+        if id.is_empty() {
+            id = format!("{:016x}", rand::random::<u64>());
+            // On a full disk the node runs all the same, and has another id next time.
+            let _ = lock.write_all_at(id.as_bytes(), 0);
+        }
+        self.id.get_or_init(|| id);
         *self.folder_lock.lock() = Some(lock);
 
         self.losses.resume(open("losses")?);
         let files = self.list().map_err(failed)?.paths.into_iter().filter_map(|path| path.metadata().ok());
         self.writer.lock().bytes = files.map(|file| file.len().saturating_sub(HEADER_BYTES as u64)).sum();
         Ok(())
+    }
+
+    /// Tells this data folder from any other. It is kept in the lock file.
+    pub fn id(&self) -> String {
+        self.id.get().cloned().unwrap_or_default()
     }
 
     pub fn release_folder(&self) {
@@ -238,6 +251,11 @@ impl Journal {
     /// How many have been written since the process started.
     pub(super) fn clicks(&self) -> u64 {
         self.writer.lock().clicks
+    }
+
+    /// No click from before this is still to reach the links' totals.
+    pub fn counted_until(&self) -> Time {
+        self.totals.reading().1
     }
 
     /// No click from before this is still to reach the statistics.

@@ -19,7 +19,7 @@ mod totals;
 use std::net::IpAddr;
 use std::time::Duration;
 
-pub(crate) use agents::Agents;
+pub(crate) use agents::{Agent, Agents};
 pub(crate) use format::Click;
 pub(crate) use journal::Journal;
 pub use journal::JournalReadings;
@@ -55,9 +55,17 @@ impl From<IpAddr> for Visit<'_> {
     }
 }
 
+/// A browser and its system in a few words, for the list of sessions.
+pub fn describe_browser(pith: &Pith, user_agent: &str) -> String {
+    match pith.agents.parse(user_agent.as_bytes()) {
+        Agent { browser: "", .. } | Agent { os: "", .. } => "Unknown browser".into(),
+        Agent { browser, os, .. } => format!("{browser} on {os}"),
+    }
+}
+
 /// Returns once the operating system has the click, or it has been counted as lost.
-pub async fn record(pith: &Pith, target: &Target, visit: Visit<'_>) {
-    pith.journal.append(&Click::new(pith.now(), target, visit)).await;
+pub async fn record(pith: &Pith, target: &Target, visit: Visit<'_>, routed_to: Option<&str>) {
+    pith.journal.append(&Click::new(pith.now(), target, visit, routed_to)).await;
 }
 
 pub(crate) async fn start(pith: &Pith) {
@@ -87,7 +95,11 @@ pub(crate) async fn finish(pith: &Pith) {
         drain::pass(pith, f64::INFINITY).await?;
         statistics::pass(pith, &mut statistics::Traffic::new(pith)).await?;
         // This one deletes the segments.
-        drain::pass(pith, f64::INFINITY).await
+        drain::pass(pith, f64::INFINITY).await?;
+        if pith.link_settings().idling.expiry.is_some() {
+            crate::nodes::leave(pith).await?;
+        }
+        Ok::<_, drain::DrainError>(())
     };
     if crate::health::database_is_up(pith)
         && let Err(error) = read_all.await

@@ -125,6 +125,7 @@ mod tests {
             link_id,
             ip: [192, 0, 2, 1].into(),
             is_automatic: false,
+            is_routed: false,
             address: "sale",
             destination: "https://a.example/",
             user_agent: b"\xff\xfe",

@@ -32,6 +32,7 @@ enum Task {
     EraseStatistics { links: Vec<i64>, before: Option<Time> },
     Tidy,
     ExpireVisits,
+    ExpireIdle,
 }
 
 /// What a job that ran without a database error wants next.
@@ -63,8 +64,12 @@ impl Job {
     }
 
     /// Those that repeat for as long as the instance lasts.
-    pub fn standing() -> [Self; 2] {
-        [Task::Tidy, Task::ExpireVisits].map(|task| Self { task, lane: String::new(), priority: 0 })
+    pub fn standing() -> [Self; 3] {
+        [Task::Tidy, Task::ExpireVisits, Task::ExpireIdle].map(|task| Self {
+            task,
+            lane: String::new(),
+            priority: 0,
+        })
     }
 }
 
@@ -83,6 +88,14 @@ impl Task {
             Self::ExpireVisits => {
                 stats::delete_expired(pith).await?;
                 Ok(Outcome::RepeatIn(Duration::from_mins(15)))
+            }
+            // It reads every link, so it is seldom. After an expiry it soon looks for clicks that crossed it.
+            Self::ExpireIdle => {
+                Ok(Outcome::RepeatIn(Duration::from_mins(if links::expire_idle(pith).await? {
+                    1
+                } else {
+                    60
+                })))
             }
             Self::Tidy => {
                 accounts::delete_expired(pith).await?;

@@ -36,11 +36,11 @@ impl Holder {
     }
 
     /// A link in the trash gives up its alias to another, unless that would undo an admin's decision.
-    fn gives_way(&self) -> bool {
+    pub fn require_free(&self) -> Result<(), LinkError> {
         match self {
-            Self::Nobody | Self::Freed => true,
-            Self::Own(link) => link.deleted_at.is_some() && !link.is_disabled(),
-            Self::Other => false,
+            Self::Nobody | Self::Freed => Ok(()),
+            Self::Own(link) if link.deleted_at.is_some() && !link.is_disabled() => Ok(()),
+            Self::Own(_) | Self::Other => Err(LinkError::AliasTaken),
         }
     }
 }
@@ -50,9 +50,8 @@ pub async fn check_alias(pith: &Pith, actor: &Actor, alias: &Alias) -> Result<()
     actor.require(WriteLinks)?;
     pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
     let db = pith.store.read();
-    let is_free =
-        Holder::of(db, actor.workspace_id, alias).await?.gives_way() && !is_a_code(db, alias).await?;
-    is_free.then_some(()).ok_or(LinkError::AliasTaken.into())
+    Holder::of(db, actor.workspace_id, alias).await?.require_free()?;
+    if is_a_code(db, alias).await? { Err(LinkError::AliasTaken.into()) } else { Ok(()) }
 }
 
 async fn is_a_code(db: &impl ConnectionTrait, alias: &Alias) -> Result<bool, DbErr> {
@@ -69,9 +68,7 @@ pub(super) async fn claim(
     alias: &Alias,
     holder: Holder,
 ) -> Result<Option<Link>> {
-    if !holder.gives_way() {
-        return Err(LinkError::AliasTaken.into());
-    }
+    holder.require_free()?;
     let row = custom_url::Model {
         domain_id: MAIN_DOMAIN,
         fold: alias.fold(),

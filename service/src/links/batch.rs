@@ -6,10 +6,11 @@ use domain::Destination;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
 use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
+use serde_json::json;
 
 use super::entity::{address, custom_url, link_tag, link_total, url};
 use super::link::destination_hash;
-use super::{Link, LinkId, TitleSource};
+use super::{Link, LinkId, Snapshot, TitleSource, codes};
 use crate::accounts::workspaces::{self, Standing};
 use crate::events::{self, Event, Kind};
 use crate::jobs::{self, Job};
@@ -28,8 +29,8 @@ pub(super) struct Batch<'a> {
     standings: HashMap<i64, Standing>,
     events: Vec<Event>,
     jobs: Vec<Job>,
-    /// Each may now outrank a looser match that the cache holds.
-    new_codes: Vec<String>,
+    /// Those claimed may now outrank a looser match that the cache holds, and those freed lead nowhere.
+    codes: Vec<String>,
     /// The links whose addresses the cache must forget.
     changed: Vec<i64>,
 }
@@ -39,23 +40,29 @@ impl<'a> Batch<'a> {
     pub async fn begin(pith: &'a Pith, workspace_ids: impl IntoIterator<Item = i64>) -> Result<Self, DbErr> {
         let txn = pith.store.begin().await?;
         let standings = workspaces::lock(&txn, workspace_ids).await?;
-        let (events, jobs, new_codes, changed) = Default::default();
-        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, new_codes, changed })
+        let (events, jobs, codes, changed) = Default::default();
+        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, codes, changed })
     }
 
     pub fn standing(&self, workspace_id: i64) -> Option<Standing> {
         self.standings.get(&workspace_id).copied()
     }
 
-    /// The workspace's oldest working link to a destination.
+    /// The workspace's oldest working link to a destination. One with controls counts only where there
+    /// may be no second.
     pub async fn link_to(&self, workspace_id: i64, destination: &Destination) -> Result<Option<Link>, DbErr> {
         let select = url::Entity::find()
             .filter(url::Column::DestinationHash.eq(destination_hash(destination)))
             .filter(url::Column::WorkspaceId.eq(workspace_id))
             .filter(url::Column::Destination.eq(destination.as_str()))
             .filter(url::Column::DeletedAt.is_null())
-            .filter(url::Column::DisabledBy.is_null());
-        let rows = select.order_by_asc(url::Column::Id).limit(1).all(&self.txn).await?;
+            .filter(url::Column::DisabledBy.is_null())
+            .filter(url::Column::IdleAt.is_null());
+        let select = select.order_by_asc(url::Column::Id).limit(1);
+        let mut rows = select.clone().filter(url::Column::Controls.is_null()).all(&self.txn).await?;
+        if rows.is_empty() && self.pith.link_settings.load().one_to_one {
+            rows = select.all(&self.txn).await?;
+        }
         Ok(Link::complete(&self.txn, rows).await?.pop())
     }
 
@@ -64,8 +71,9 @@ impl<'a> Batch<'a> {
         let rows = links.iter().map(|(_, link)| link.row().into_active_model());
         url::Entity::insert_many(rows).exec_without_returning(&self.txn).await?;
         let totals = links.iter().map(|(_, link)| {
-            link_total::Model { link_id: link.id.0, workspace_id: link.workspace_id, ..Default::default() }
-                .into_active_model()
+            let (link_id, workspace_id, click_limit) =
+                (link.id.0, link.workspace_id, link.controls.max_clicks);
+            link_total::Model { link_id, workspace_id, click_limit, ..Default::default() }.into_active_model()
         });
         link_total::Entity::insert_many(totals).exec_without_returning(&self.txn).await?;
         insert_tags(&self.txn, links.iter().flat_map(|(_, link)| link.tag_rows()).collect()).await?;
@@ -73,7 +81,7 @@ impl<'a> Batch<'a> {
         for &(by, link) in links {
             // An alias that was used before brings all its old spellings with it.
             match link.aliases.is_empty() {
-                true => self.new_codes.push(link.code.clone()),
+                true => self.codes.push(link.code.clone()),
                 false => self.changed.push(link.id.0),
             }
             self.note(Kind::LinkCreated, Some(by), None, link);
@@ -102,8 +110,37 @@ impl<'a> Batch<'a> {
                 .await?;
             insert_tags(&self.txn, after.tag_rows().collect()).await?;
         }
+        if before.controls.max_clicks != after.controls.max_clicks {
+            self.save_limit(before, after).await?;
+        }
         self.changed.push(after.id.0);
         self.note(Kind::LinkChanged, by, Some(before), after);
+        Ok(())
+    }
+
+    /// The clicks that a link has had count against a new limit.
+    async fn save_limit(&self, before: &Link, after: &mut Link) -> Result<(), DbErr> {
+        use link_total::Column::{Admitted, ClickLimit, LinkId};
+        let mut update =
+            link_total::Entity::update_many().col_expr(ClickLimit, Expr::val(after.controls.max_clicks));
+        if before.controls.max_clicks.is_none() {
+            after.admitted = after.admitted.max(after.clicks);
+            update = update.col_expr(Admitted, Expr::val(after.admitted));
+        }
+        update.filter(LinkId.eq(after.id.0)).exec(&self.txn).await.map(drop)
+    }
+
+    /// Lets anyone have the codes of links that have been purged.
+    pub async fn free_codes(&mut self, links: &[Link]) -> Result<(), DbErr> {
+        codes::give_back(&self.txn, links).await?;
+        self.codes.extend(links.iter().map(|link| link.code.clone()));
+        self.events.extend(links.iter().map(|link| Event {
+            kind: Kind::CodeFreed,
+            account_id: None,
+            link: Some((link.id.0, link.workspace_id)),
+            before: Some(json!(link.code)),
+            after: None,
+        }));
         Ok(())
     }
 
@@ -124,6 +161,7 @@ impl<'a> Batch<'a> {
         free.filter(custom_url::Column::LinkId.is_in(ids.clone())).exec(&self.txn).await?;
         events::erase_history(&self.txn, &ids).await?;
         crate::stats::share::delete_for(&self.txn, links).await?;
+        crate::qr::delete_for(&self.txn, links).await?;
         self.jobs.push(Job::erase_statistics(ids.clone(), None));
 
         self.events.extend(links.iter().map(|link| Event {
@@ -148,14 +186,14 @@ impl<'a> Batch<'a> {
             kind,
             account_id,
             link,
-            before: before.map(Link::snapshot),
-            after: Some(after.snapshot()),
+            before: before.map(|link| json!(Snapshot::of(link))),
+            after: Some(json!(Snapshot::of(after))),
         });
     }
 
     /// Once this returns, this node serves the changes. The others hear of them from the events.
     pub async fn commit(self) -> Result<(), DbErr> {
-        let Self { pith, txn, now, events, mut jobs, new_codes: mut spellings, changed, .. } = self;
+        let Self { pith, txn, now, events, mut jobs, codes: mut spellings, changed, .. } = self;
         if !changed.is_empty() {
             let select = address::Entity::find().select_only().column(address::Column::Spelling);
             spellings.extend(

@@ -1,11 +1,11 @@
-use domain::{Alias, Destination, Tags, Title, address::fold};
+use domain::{Alias, Destination, Tags, Title, Utm, address::fold};
 use sea_orm::{DbErr, TransactionTrait};
 
 use super::aliases::{self, Holder};
 use super::batch::Batch;
 use super::create::check_destination;
 use super::entity::url::DisabledBy;
-use super::{Link, LinkError, LinkId, TitleSource};
+use super::{ControlsEdit, Link, LinkError, LinkId, RuleChange, TitleSource};
 use crate::access::Permission;
 use crate::{Actor, Error, Pith, Result};
 
@@ -17,6 +17,9 @@ pub enum Change {
     AddAlias(Alias),
     RemoveAlias(String),
     AddTags(Tags),
+    Rule(Box<RuleChange>),
+    /// Brings back a link that expired for being idle.
+    Revive,
     Trash,
     Restore,
     /// For admins, on anyone's link.
@@ -26,13 +29,17 @@ pub enum Change {
 }
 
 /// A field that is `None` stays as it is, and one that is `Some(None)` is cleared.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edit {
     pub destination: Option<Destination>,
     pub title: Option<Option<Title>>,
     pub tags: Option<Tags>,
     /// The main alias. The one that it replaces goes on working.
     pub alias: Option<Option<Alias>>,
+    /// Written into the destination.
+    pub utm: Option<Utm>,
+    pub controls: ControlsEdit,
+    pub is_pinned: Option<bool>,
 }
 
 impl From<Edit> for Change {
@@ -63,7 +70,7 @@ pub(crate) async fn set_fetched_title(pith: &Pith, asked: &Link, title: Option<T
 }
 
 /// Begins a batch on one link, which must be in `workspace_id` if that is given.
-async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> Result<(Batch<'_>, Link)> {
+pub(super) async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> Result<(Batch<'_>, Link)> {
     let workspace_id = match workspace_id {
         Some(workspace_id) => workspace_id,
         None => Link::load(pith.store.read(), &[id]).await?.pop().ok_or(Error::NotFound)?.workspace_id,
@@ -73,20 +80,15 @@ async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> Result<(Bat
     Ok((batch, link.ok_or(Error::NotFound)?))
 }
 
-/// Makes one change to one link. A refusal leaves the batch as it was.
+/// Makes one change to one link. A refusal leaves the batch as it was, unless the change was to an alias too.
 pub(super) async fn apply(
     batch: &mut Batch<'_>,
     by: Option<i64>,
     before: Link,
     change: &Change,
 ) -> Result<Link> {
-    if matches!(change, Change::Edit(_) | Change::AddAlias(_) | Change::RemoveAlias(_) | Change::AddTags(_)) {
-        if before.is_disabled() {
-            return Err(LinkError::Disabled.into());
-        }
-        if before.deleted_at.is_some() {
-            return Err(LinkError::InTrash.into());
-        }
+    if !matches!(change, Change::Trash | Change::Restore | Change::Disable | Change::Enable) {
+        before.require_editable()?;
     }
     let mut link = before.clone();
     match change {
@@ -99,11 +101,22 @@ pub(super) async fn apply(
         Change::AddTags(tags) => {
             link.tags = Tags::parse(link.tags.iter().chain(tags.names()))?.names().to_vec()
         }
+        Change::Rule(change) => change.apply(&mut link.controls.rules)?,
+        Change::Revive => {}
         Change::Trash => link.deleted_at = link.deleted_at.or(Some(batch.now)),
         Change::Restore if link.deleted_at.take().is_some() => check_one_to_one(batch, &link).await?,
         Change::Restore => {}
         Change::Disable => link.disabled_by = Some(DisabledBy::Admin),
         Change::Enable => link.disabled_by = None,
+    }
+    if link.controls != before.controls {
+        link.controls.check(batch.pith, &before.controls)?;
+    }
+    if link.idle_at.is_some()
+        && (matches!(change, Change::Revive) || link.is_pinned || !link.aliases.is_empty())
+    {
+        link.idle_at = None;
+        check_one_to_one(batch, &link).await?;
     }
     if link.aliases != before.aliases {
         aliases::save_order(&batch.txn, &link).await?;
@@ -121,11 +134,12 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
         Some(None) => (link.title, link.title_source) = (None, TitleSource::Nowhere),
         None => {}
     }
-    if let Some(destination) =
-        edit.destination.as_ref().filter(|destination| **destination != link.destination)
-    {
-        check_destination(batch.pith, destination)?;
-        link.destination = destination.clone();
+    let destination = edit.destination.as_ref().unwrap_or(&link.destination);
+    let destination =
+        edit.utm.as_ref().map_or_else(|| Ok(destination.clone()), |utm| utm.put_on(destination))?;
+    if destination != link.destination {
+        check_destination(batch.pith, &destination)?;
+        link.destination = destination;
         check_one_to_one(batch, link).await?;
         if link.title_source != TitleSource::Person {
             link.await_title(batch.pith);
@@ -134,6 +148,8 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
     if let Some(tags) = &edit.tags {
         link.tags = tags.names().to_vec();
     }
+    link.controls = edit.controls.clone().over(std::mem::take(&mut link.controls));
+    link.is_pinned = edit.is_pinned.unwrap_or(link.is_pinned);
     match &edit.alias {
         Some(Some(alias)) => {
             let place = add_alias(batch, by, link, alias).await?;

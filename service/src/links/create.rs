@@ -1,9 +1,14 @@
+use std::collections::HashSet;
+
 use domain::{Alias, Destination, Tags, Title};
-use sea_orm::TransactionTrait;
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect, TransactionTrait};
 
 use super::aliases::{self, Holder};
 use super::batch::{BATCH_SIZE, Batch};
-use super::{Change, Link, LinkError, LinkId, TitleSource, change, codes, queue};
+use super::codes::{self, Claims};
+use super::entity::url;
+use super::link::destination_hash;
+use super::{Change, Controls, Link, LinkError, LinkId, TitleSource, change, queue};
 use crate::access::Permission::WriteLinks;
 use crate::accounts::workspaces::Standing;
 use crate::{Actor, Error, Pith, Result};
@@ -16,6 +21,8 @@ pub struct NewLink {
     pub alias: Option<Alias>,
     pub title: Option<Title>,
     pub tags: Tags,
+    pub controls: Controls,
+    pub is_pinned: bool,
     /// Return the workspace's link to this destination, if it has one, instead of making another.
     pub reuse: bool,
 }
@@ -25,7 +32,8 @@ impl NewLink {
     pub fn parse(pith: &Pith, url: &str, alias: Option<&str>) -> Result<Self> {
         let destination = Destination::parse(url, &pith.link_settings.load().schemes)?;
         let alias = alias.filter(|alias| !alias.trim().is_empty()).map(Alias::parse).transpose()?;
-        Ok(Self { destination, alias, title: None, tags: Tags::default(), reuse: false })
+        let (title, tags, controls, is_pinned, reuse) = Default::default();
+        Ok(Self { destination, alias, title, tags, controls, is_pinned, reuse })
     }
 }
 
@@ -75,26 +83,25 @@ pub(crate) fn check_destination(pith: &Pith, destination: &Destination) -> Resul
 }
 
 impl Draft {
-    fn check(pith: &Pith, actor: &Actor, new: NewLink) -> Result<Self> {
+    fn check(pith: &Pith, actor: &Actor, mut new: NewLink) -> Result<Self> {
         check_destination(pith, &new.destination)?;
+        new.controls.check(pith, &Controls::default())?;
         if let Some(alias) = &new.alias {
             pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
         }
+        new.reuse = (new.reuse || pith.link_settings.load().codes.strategy.implies_reuse())
+            && new.controls.is_plain();
         Ok(Self { account_id: actor.account_id, workspace_id: actor.workspace_id, new })
-    }
-
-    /// Whether it will be a new link whatever the database holds.
-    fn is_plain(&self, batch: &Batch) -> bool {
-        let may_reuse = self.new.reuse || batch.pith.link_settings.load().one_to_one;
-        self.new.alias.is_none() && !may_reuse && batch.standing(self.workspace_id) == Some(Standing::Good)
     }
 
     /// The link, still without its id and code.
     fn link(&self, batch: &Batch) -> Link {
+        let new = &self.new;
         let mut link =
-            Link::new(LinkId(0), self.workspace_id, String::new(), self.new.destination.clone(), batch.now);
-        link.tags = self.new.tags.names().to_vec();
-        match &self.new.title {
+            Link::new(LinkId(0), self.workspace_id, String::new(), new.destination.clone(), batch.now);
+        (link.tags, link.controls, link.is_pinned) =
+            (new.tags.names().to_vec(), new.controls.clone(), new.is_pinned);
+        match &new.title {
             Some(title) => {
                 (link.title, link.title_source) = (Some(title.as_str().into()), TitleSource::Person)
             }
@@ -107,32 +114,58 @@ impl Draft {
 /// Decides every draft in one transaction. An error here is an error for all of them.
 pub(super) async fn write(pith: &Pith, drafts: &[Draft]) -> Result<Vec<Result<Created>>> {
     let mut batch = Batch::begin(pith, drafts.iter().map(|draft| draft.workspace_id)).await?;
-    let plain: Vec<_> = drafts.iter().map(|draft| draft.is_plain(&batch)).collect();
-    let mut results = Vec::with_capacity(drafts.len());
-    for run in plain.chunk_by(|a, b| *a && *b) {
+    let (mut claims, mut results) = (Claims::new(pith), Vec::with_capacity(drafts.len()));
+    for run in find_simple(&batch, drafts).await?.chunk_by(|a, b| *a && *b) {
         let drafts = &drafts[results.len()..][..run.len()];
         if run[0] {
-            results.extend(write_plain(&mut batch, drafts).await?.into_iter().map(Ok));
+            results.extend(write_simple(&mut batch, &mut claims, drafts).await?);
         } else {
-            match write_one(&mut batch, &drafts[0]).await {
+            match write_one(&mut batch, &mut claims, &drafts[0]).await {
                 Err(failure @ Error::Unavailable(_)) => return Err(failure),
                 created_or_refused => results.push(created_or_refused),
             }
         }
     }
-    batch.commit().await?;
+    claims.commit(batch).await?;
     Ok(results)
 }
 
-/// Any number of plain links take the same few statements.
-async fn write_plain(batch: &mut Batch<'_>, drafts: &[Draft]) -> Result<Vec<Created>> {
-    let mut links: Vec<_> = drafts.iter().map(|draft| draft.link(batch)).collect();
-    codes::claim(batch.pith, &batch.txn, &mut links).await?;
-    batch.insert(&drafts.iter().map(|draft| draft.account_id).zip(&links).collect::<Vec<_>>()).await?;
-    Ok(links.into_iter().map(|link| Created { link, is_new: true }).collect())
+/// Says of each draft whether it has no alias, and is sure to be a new link.
+async fn find_simple(batch: &Batch<'_>, drafts: &[Draft]) -> Result<Vec<bool>, DbErr> {
+    use url::Column::{DestinationHash, WorkspaceId};
+    let may_exist = |draft: &Draft| draft.new.reuse || batch.pith.link_settings.load().one_to_one;
+    let key = |draft: &Draft| (draft.workspace_id, destination_hash(&draft.new.destination));
+    let (workspaces, hashes): (Vec<_>, Vec<_>) = drafts.iter().filter(|it| may_exist(it)).map(key).unzip();
+    let (is_any_in_doubt, mut known) = (!hashes.is_empty(), HashSet::<(i64, i64)>::new());
+    if is_any_in_doubt {
+        let select = url::Entity::find().select_only().columns([WorkspaceId, DestinationHash]).distinct();
+        let select = select.filter(DestinationHash.is_in(hashes));
+        let select = select.filter(WorkspaceId.is_in(HashSet::<i64>::from_iter(workspaces)));
+        known.extend(select.into_tuple::<(i64, i64)>().all(&batch.txn).await?);
+    }
+    let is_simple = |draft: &Draft| {
+        let is_first = is_any_in_doubt && known.insert(key(draft));
+        (is_first || !may_exist(draft))
+            && draft.new.alias.is_none()
+            && batch.standing(draft.workspace_id) == Some(Standing::Good)
+    };
+    Ok(drafts.iter().map(is_simple).collect())
 }
 
-async fn write_one(batch: &mut Batch<'_>, draft: &Draft) -> Result<Created> {
+/// Any number of these take the same few statements.
+async fn write_simple(
+    batch: &mut Batch<'_>,
+    claims: &mut Claims<'_>,
+    drafts: &[Draft],
+) -> Result<Vec<Result<Created>>, DbErr> {
+    let links = claims.claim(&batch.txn, drafts.iter().map(|draft| draft.link(batch)).collect()).await?;
+    let made =
+        drafts.iter().zip(&links).filter_map(|(draft, link)| Some((draft.account_id, link.as_ref().ok()?)));
+    batch.insert(&made.collect::<Vec<_>>()).await?;
+    Ok(links.into_iter().map(|link| Ok(Created { link: link?, is_new: true })).collect())
+}
+
+async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft) -> Result<Created> {
     let Draft { account_id, workspace_id, new } = draft;
     if batch.standing(*workspace_id) != Some(Standing::Good) {
         return Err(Error::Unauthorized);
@@ -141,37 +174,53 @@ async fn write_one(batch: &mut Batch<'_>, draft: &Draft) -> Result<Created> {
         Some(alias) => Holder::of(&batch.txn, *workspace_id, alias).await?,
         None => Holder::Nobody,
     };
-    if let Holder::Own(link) = &holder
+    if let Some(link) = existing(batch, draft, &holder).await? {
+        return Ok(Created { link, is_new: false });
+    }
+    holder.require_free()?;
+
+    let mut link = claims.claim(&batch.txn, vec![draft.link(batch)]).await?.remove(0)?;
+    if let Some(alias) = &new.alias {
+        let savepoint = batch.txn.begin().await?;
+        match aliases::claim(&savepoint, &mut link, alias, holder).await {
+            Ok(taken_from) => {
+                savepoint.commit().await?;
+                change::note_alias_moved(batch, Some(*account_id), taken_from, &link).await?;
+            }
+            Err(lost_a_race) => {
+                savepoint.rollback().await?;
+                codes::give_back(&batch.txn, &[link]).await?;
+                return Err(lost_a_race);
+            }
+        }
+    }
+    batch.insert(&[(*account_id, &link)]).await?;
+    Ok(Created { link, is_new: true })
+}
+
+/// The link to return in place of a new one. Neither it nor the request may have controls, since one
+/// would then lack what the other promises.
+async fn existing(batch: &mut Batch<'_>, draft: &Draft, holder: &Holder) -> Result<Option<Link>> {
+    let Draft { account_id, workspace_id, new } = draft;
+    let will_do = |link: &Link| link.controls.is_plain() && new.controls.is_plain();
+    if let Holder::Own(link) = holder
         && link.destination == new.destination
         && link.deleted_at.is_none()
         && !link.is_disabled()
+        && will_do(link)
     {
-        return Ok(Created { link: (**link).clone(), is_new: false });
+        return Ok(Some((**link).clone()));
     }
-    if (new.reuse || batch.pith.link_settings.load().one_to_one)
-        && let Some(link) = batch.link_to(*workspace_id, &new.destination).await?
-    {
-        let link = match &new.alias {
-            None => link,
-            Some(alias) if new.reuse => {
-                change::apply(batch, Some(*account_id), link, &Change::AddAlias(alias.clone())).await?
-            }
-            Some(_) => return Err(LinkError::DestinationTaken.into()),
-        };
-        return Ok(Created { link, is_new: false });
+    let is_one_to_one = batch.pith.link_settings.load().one_to_one;
+    if !new.reuse && !is_one_to_one {
+        return Ok(None);
     }
-
-    // The alias can still be lost in a race, and then the code must be given back.
-    let savepoint = batch.txn.begin().await?;
-    let mut links = [draft.link(batch)];
-    codes::claim(batch.pith, &savepoint, &mut links).await?;
-    let [mut link] = links;
-    let taken_from = match &new.alias {
-        Some(alias) => aliases::claim(&savepoint, &mut link, alias, holder).await?,
-        None => None,
-    };
-    savepoint.commit().await?;
-    change::note_alias_moved(batch, Some(*account_id), taken_from, &link).await?;
-    batch.insert(&[(*account_id, &link)]).await?;
-    Ok(Created { link, is_new: true })
+    Ok(match (batch.link_to(*workspace_id, &new.destination).await?, &new.alias) {
+        (Some(link), None) if will_do(&link) => Some(link),
+        (Some(link), Some(alias)) if will_do(&link) && new.reuse => {
+            Some(change::apply(batch, Some(*account_id), link, &Change::AddAlias(alias.clone())).await?)
+        }
+        (Some(_), _) if is_one_to_one => return Err(LinkError::DestinationTaken.into()),
+        _ => None,
+    })
 }

@@ -15,11 +15,15 @@ pub mod url {
         pub host: Option<String>,
         pub title: Option<String>,
         pub title_source: TitleSource,
+        #[sea_orm(column_type = "JsonBinary")]
+        pub controls: Option<Json>,
+        pub is_pinned: bool,
         pub search_text: String,
         pub disabled_by: Option<DisabledBy>,
         pub created_at: crate::Time,
         pub updated_at: crate::Time,
         pub deleted_at: Option<crate::Time>,
+        pub idle_at: Option<crate::Time>,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
@@ -32,7 +36,9 @@ pub mod url {
         Person,
     }
 
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Serialize)]
+    #[derive(
+        Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Serialize, serde::Deserialize,
+    )]
     #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
     #[serde(rename_all = "snake_case")]
     pub enum DisabledBy {
@@ -137,6 +143,8 @@ pub mod link_total {
         pub imported_clicks: i64,
         pub last_click_at: Option<crate::Time>,
         pub erased_at: Option<crate::Time>,
+        pub click_limit: Option<i64>,
+        pub admitted: i64,
     }
 
     no_relations!();

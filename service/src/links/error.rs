@@ -24,7 +24,9 @@ pub enum LinkError {
     InTrash,
     #[error("An admin has disabled this link, so it can’t be changed.")]
     Disabled,
-    #[error("No free code was found. The operator can raise PITH_CODE_MAX_LENGTH or block fewer words.")]
+    #[error(
+        "No free code was found. The operator can raise PITH_CODE_MAX_LENGTH, change PITH_CODES or block fewer words."
+    )]
     NoFreeCode,
     #[error("A request can hold at most 1,000 links. Send the rest in another.")]
     TooManyLinks,

@@ -6,7 +6,7 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
 
 use super::entity::{link_tag, url};
 use super::search::Search;
-use super::{LinkId, Status};
+use super::{LinkId, Status, idle};
 use crate::{Pith, Result};
 
 const FEW: usize = 2_000;
@@ -27,9 +27,18 @@ pub struct Filter {
     pub tag: Option<String>,
     /// With none, every link that isn't in the trash.
     pub status: Option<Status>,
+    /// Only those that will soon expire for being idle.
+    pub is_expiring: bool,
 }
 
 impl Filter {
+    /// The status can also be `expiring`.
+    pub fn parse(search: &str, tag: Option<&str>, status: Option<&str>) -> Result<Self> {
+        let is_expiring = status.is_some_and(|name| name.eq_ignore_ascii_case("expiring"));
+        let status = status.filter(|_| !is_expiring).map(str::parse).transpose()?;
+        Ok(Self { search: search.into(), tag: tag.map(String::from), status, is_expiring })
+    }
+
     /// What a link must meet. With rare words or a rare tag, that includes being among a few listed ids.
     pub(super) async fn condition(
         &self,
@@ -58,26 +67,11 @@ impl Filter {
     }
 
     fn besides_search(&self, pith: &Pith) -> Condition {
-        use url::Column::{DeletedAt, DisabledBy};
-        // The host and each of its parents is one lookup, however long the list of blocks.
-        let find = if pith.store.is_postgres() { "strpos" } else { "instr" };
-        let on_blocked_domain = Expr::cust(format!(
-            "EXISTS (
-                WITH RECURSIVE covering (name) AS (
-                    SELECT url.host
-                    UNION ALL SELECT substr(name, {find}(name, '.') + 1) FROM covering WHERE {find}(name, '.') > 0
-                )
-                SELECT 1 FROM covering WHERE (SELECT 1 FROM blocked_domain WHERE domain = name) = 1
-            )"
-        ));
-        let present = Condition::all().add(DeletedAt.is_null());
         let status = match self.status {
-            None => present,
-            Some(Status::Active) => present.add(DisabledBy.is_null()).add(on_blocked_domain.not()),
-            Some(Status::Blocked) => present.add(DisabledBy.is_null()).add(on_blocked_domain),
-            Some(Status::Disabled) => present.add(DisabledBy.is_not_null()),
-            Some(Status::Deleted) => Condition::all().add(DeletedAt.is_not_null()),
+            None => Condition::all().add(url::Column::DeletedAt.is_null()),
+            Some(status) => status.condition(pith),
         };
+        let status = status.add_option(self.is_expiring.then(|| idle::is_expiring(pith)));
         status.add_option(self.tag_fold().map(|tag| {
             let mut tagged = Query::select();
             tagged.expr(Expr::cust("1")).from(link_tag::Entity);

@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::str::FromStr;
 
+use domain::routing::Share;
 use domain::{Destination, address};
 use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder};
-use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::entity::url::{self, DisabledBy, TitleSource};
 use super::entity::{custom_url, link_tag, link_total};
-use super::{MAIN_DOMAIN, MAX_LIMIT, search};
+use super::{Controls, LinkError, MAIN_DOMAIN, MAX_LIMIT, search};
 use crate::access::Permission::ReadLinks;
 use crate::{Actor, Error, Pith, Result, Time};
 
@@ -51,37 +51,6 @@ impl fmt::Display for LinkId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Active,
-    /// Its destination's domain is blocked.
-    Blocked,
-    Disabled,
-    Deleted,
-}
-
-impl Status {
-    pub const ALL: [Self; 4] = [Self::Active, Self::Blocked, Self::Disabled, Self::Deleted];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Blocked => "blocked",
-            Self::Disabled => "disabled",
-            Self::Deleted => "deleted",
-        }
-    }
-}
-
-impl FromStr for Status {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let status = Self::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(name));
-        status.ok_or_else(|| Error::invalid("status", "A status is active, blocked, disabled or deleted."))
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub id: LinkId,
@@ -92,12 +61,20 @@ pub struct Link {
     pub title: Option<String>,
     pub title_source: TitleSource,
     pub tags: Vec<String>,
+    pub controls: Controls,
+    /// It never expires for being idle.
+    pub is_pinned: bool,
     pub clicks: i64,
     pub bot_clicks: i64,
     pub last_click_at: Option<Time>,
     pub created_at: Time,
     pub updated_at: Time,
     pub deleted_at: Option<Time>,
+    /// When it expired for being idle.
+    pub idle_at: Option<Time>,
+    /// The clicks that count against its limit.
+    pub(super) admitted: i64,
+    pub(super) erased_at: Option<Time>,
     pub(super) disabled_by: Option<DisabledBy>,
     pub(crate) workspace_id: i64,
 }
@@ -116,16 +93,19 @@ impl Link {
         self.disabled_by.is_some()
     }
 
-    pub fn status(&self, pith: &Pith) -> Status {
-        if self.deleted_at.is_some() {
-            Status::Deleted
-        } else if self.is_disabled() {
-            Status::Disabled
-        } else if pith.rules.get().check_destination(&self.destination).is_err() {
-            Status::Blocked
-        } else {
-            Status::Active
+    pub fn require_editable(&self) -> Result<(), LinkError> {
+        match (self.disabled_by, self.deleted_at) {
+            (Some(_), _) => Err(LinkError::Disabled),
+            (_, Some(_)) => Err(LinkError::InTrash),
+            _ => Ok(()),
         }
+    }
+
+    /// How the visitors whom no rule takes are shared out, with the main destination's part first.
+    pub fn shares(&self) -> Vec<Share> {
+        let percent = 100 - self.controls.split.iter().map(|share| share.percent).sum::<u8>();
+        let main = (percent > 0).then(|| Share { destination: self.destination.clone(), percent });
+        main.into_iter().chain(self.controls.split.clone()).collect()
     }
 
     /// Drops the title, and asks for the page's own if there is a page to ask.
@@ -133,19 +113,6 @@ impl Link {
         let will_fetch = pith.link_settings.load().fetch_titles && self.destination.is_web();
         (self.title, self.title_source) =
             (None, if will_fetch { TitleSource::Pending } else { TitleSource::Nowhere });
-    }
-
-    /// What an event says of the link.
-    pub(super) fn snapshot(&self) -> serde_json::Value {
-        json!({
-            "code": self.code,
-            "aliases": self.aliases,
-            "url": self.destination.as_str(),
-            "title": self.title,
-            "tags": self.tags,
-            "disabled_by": self.disabled_by,
-            "deleted": self.deleted_at.is_some(),
-        })
     }
 
     pub(super) fn row(&self) -> url::Model {
@@ -160,11 +127,14 @@ impl Link {
             host: self.destination.host(),
             title: self.title.clone(),
             title_source: self.title_source,
+            controls: self.controls.to_column(),
+            is_pinned: self.is_pinned,
             search_text: search::text_of(self),
             disabled_by: self.disabled_by,
             created_at: self.created_at,
             updated_at: self.updated_at,
             deleted_at: self.deleted_at,
+            idle_at: self.idle_at,
         }
     }
 
@@ -216,6 +186,7 @@ impl Link {
             let link = &mut links[place[&row.link_id]];
             (link.clicks, link.bot_clicks, link.last_click_at) =
                 (row.clicks, row.bot_clicks, row.last_click_at);
+            (link.admitted, link.erased_at) = (row.admitted, row.erased_at);
         }
         Ok(links)
     }
@@ -229,6 +200,9 @@ impl Link {
             disabled_by: row.disabled_by,
             updated_at: row.updated_at,
             deleted_at: row.deleted_at,
+            idle_at: row.idle_at,
+            is_pinned: row.is_pinned,
+            controls: row.controls.as_ref().map(Controls::from_column).transpose()?.unwrap_or_default(),
             ..Self::new(LinkId(row.id), row.workspace_id, row.code, destination, row.created_at)
         })
     }
@@ -249,12 +223,17 @@ impl Link {
             title: None,
             title_source: TitleSource::Nowhere,
             tags: Vec::new(),
+            controls: Controls::default(),
+            is_pinned: false,
             clicks: 0,
             bot_clicks: 0,
             last_click_at: None,
             created_at: at,
             updated_at: at,
             deleted_at: None,
+            idle_at: None,
+            admitted: 0,
+            erased_at: None,
             disabled_by: None,
         }
     }
@@ -262,7 +241,7 @@ impl Link {
 
 /// PostgreSQL can't index long text, so destinations are found by this and then compared in full.
 pub(super) fn destination_hash(destination: &Destination) -> i64 {
-    Sha256::digest(destination.as_str()).iter().take(8).fold(0, |hash, byte| hash << 8 | i64::from(*byte))
+    domain::first_eight(&Sha256::digest(destination.as_str()))
 }
 
 /// One of the actor's links, whether or not it is in the trash.

@@ -1,12 +1,12 @@
 //! Changing several links at once: the rows that someone ticked, or every match of a filter.
 
 use domain::Tags;
-use sea_orm::{ColumnTrait, Condition, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::batch::{BATCH_SIZE, Batch};
 use super::entity::url;
-use super::{Change, Filter, Link, LinkId, MAX_BULK, change};
-use crate::access::Permission::WriteLinks;
+use super::walk::Walk;
+use super::{Change, Edit, Filter, LinkId, MAX_BULK, change};
+use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::{Actor, Error, Pith, Result, Time};
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,32 @@ pub enum Selection {
     Matching(Filter),
     /// What one change put in the trash, so that it can be undone.
     TrashedAt(Time),
+}
+
+impl Selection {
+    async fn condition(&self, pith: &Pith, actor: &Actor) -> Result<Condition> {
+        Ok(match self {
+            Self::These(ids) if ids.len() > MAX_BULK => return Err(super::LinkError::TooManyLinks.into()),
+            Self::These(ids) => LinkId::rows(ids),
+            Self::Matching(filter) => filter.condition(pith, Some(actor.workspace_id)).await?.0,
+            Self::TrashedAt(at) => Condition::all().add(url::Column::DeletedAt.eq(*at)),
+        })
+    }
+}
+
+/// The oldest so many of a selection.
+pub(crate) async fn select(
+    pith: &Pith,
+    actor: &Actor,
+    selection: &Selection,
+    most: usize,
+) -> Result<Vec<LinkId>> {
+    use url::Column::{CreatedAt, Id, WorkspaceId};
+    actor.require(ReadLinks)?;
+    let select = url::Entity::find().select_only().column(Id).filter(WorkspaceId.eq(actor.workspace_id));
+    let select =
+        select.filter(selection.condition(pith, actor).await?).order_by_asc(CreatedAt).order_by_asc(Id);
+    Ok(select.limit(most as u64).into_tuple().all(pith.store.read()).await?.into_iter().map(LinkId).collect())
 }
 
 /// What became of a change to several links.
@@ -40,15 +66,11 @@ pub async fn change_many(
         ManyChange::AddTags(tags) => Change::AddTags(tags),
         ManyChange::Trash => Change::Trash,
         ManyChange::Restore => Change::Restore,
-    };
-    let selected = match selection {
-        Selection::These(ids) if ids.len() > MAX_BULK => return Err(super::LinkError::TooManyLinks.into()),
-        Selection::These(ids) => LinkId::rows(ids),
-        Selection::Matching(filter) => filter.condition(pith, Some(actor.workspace_id)).await?.0,
-        Selection::TrashedAt(at) => Condition::all().add(url::Column::DeletedAt.eq(*at)),
+        ManyChange::Revive => Change::Revive,
+        ManyChange::Pin => Edit { is_pinned: Some(true), ..Edit::default() }.into(),
     };
     let mut tally = Tally { at: pith.now(), changed: 0, refused: 0, first_refusal: None };
-    let mut walk = Walk::new(actor.workspace_id, selected);
+    let mut walk = Walk::new(actor.workspace_id, selection.condition(pith, actor).await?);
     while let Some((mut batch, links)) = walk.next(pith).await? {
         batch.now = tally.at;
         for link in links {
@@ -71,42 +93,6 @@ pub enum ManyChange {
     AddTags(Tags),
     Trash,
     Restore,
-}
-
-/// Goes through those of a workspace's links that meet a condition, a batch at a time.
-pub(super) struct Walk {
-    workspace_id: i64,
-    condition: Condition,
-    after: (Time, i64),
-}
-
-impl Walk {
-    pub fn new(workspace_id: i64, condition: Condition) -> Self {
-        Self { workspace_id, condition, after: (Time(i64::MIN), 0) }
-    }
-
-    pub async fn next<'a>(&mut self, pith: &'a Pith) -> Result<Option<(Batch<'a>, Vec<Link>)>, DbErr> {
-        use url::Column::{CreatedAt, Id, WorkspaceId};
-        // The search, which may be long, holds no lock. Its finds are checked again under one.
-        let (at, id) = self.after;
-        let select =
-            url::Entity::find().filter(WorkspaceId.eq(self.workspace_id)).filter(self.condition.clone());
-        let search = select.clone().select_only().columns([CreatedAt, Id]);
-        let search =
-            search.filter(CreatedAt.gte(at)).filter(Condition::any().add(CreatedAt.gt(at)).add(Id.gt(id)));
-        let search = search.order_by_asc(CreatedAt).order_by_asc(Id).limit(BATCH_SIZE as u64);
-        let found: Vec<(Time, i64)> = search.into_tuple().all(pith.store.read()).await?;
-        let Some(&last) = found.last() else { return Ok(None) };
-        self.after = last;
-
-        let batch = Batch::begin(pith, [self.workspace_id]).await?;
-        let ids: Vec<_> = found.into_iter().map(|(_, id)| LinkId(id)).collect();
-        let rows = url::Entity::find()
-            .filter(LinkId::rows(&ids))
-            .filter(self.condition.clone())
-            .all(&batch.txn)
-            .await?;
-        let links = Link::complete(&batch.txn, rows).await?;
-        Ok(Some((batch, links)))
-    }
+    Pin,
+    Revive,
 }

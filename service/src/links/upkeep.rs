@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, Condition};
 
 use super::Link;
-use super::entity::url::{Column, DisabledBy, Entity};
-use super::many::Walk;
+use super::entity::url::{Column, DisabledBy};
+use super::walk::{Sweep, Walk};
 use crate::accounts::workspaces::{self, Standing};
 use crate::{Pith, Result};
 
@@ -46,13 +46,10 @@ pub(crate) async fn empty_old_trash(pith: &Pith) -> Result<()> {
     let old = Condition::all()
         .add(Column::DeletedAt.lte(pith.now().minus(TIME_IN_TRASH)))
         .add(Column::DisabledBy.is_null());
-    let owners = Entity::find().select_only().column(Column::WorkspaceId).distinct().filter(old.clone());
-    for workspace_id in owners.into_tuple().all(pith.store.read()).await? {
-        let mut walk = Walk::new(workspace_id, old.clone());
-        while let Some((mut batch, links)) = walk.next(pith).await? {
-            batch.purge(&links).await?;
-            batch.commit().await?;
-        }
+    let mut sweep = Sweep::new(pith, old).await?;
+    while let Some((mut batch, links)) = sweep.next(pith).await? {
+        batch.purge(&links).await?;
+        batch.commit().await?;
     }
     Ok(())
 }

@@ -55,7 +55,11 @@ impl Rules {
     }
 
     pub fn allows_code(&self, code: &str) -> bool {
-        self.blocked.in_code(code).is_none() && !self.reserved.contains_key(&code.to_ascii_lowercase())
+        !self.blocks_in_code(code) && !self.reserved.contains_key(&code.to_ascii_lowercase())
+    }
+
+    pub fn blocks_in_code(&self, part: &str) -> bool {
+        self.blocked.in_code(part).is_some()
     }
 
     pub fn check_destination(&self, destination: &Destination) -> Result<(), ModerationError> {
@@ -63,8 +67,12 @@ impl Rules {
         self.block_on(&host).map_or(Ok(()), |domain| Err(ModerationError::BlockedDomain(domain.into())))
     }
 
+    pub fn blocks_any<'a>(&self, mut hosts: impl Iterator<Item = &'a str>) -> bool {
+        hosts.any(|host| self.block_on(host).is_some())
+    }
+
     /// The blocked domain that covers a host.
-    pub fn block_on<'a>(&self, host: &'a str) -> Option<&'a str> {
+    fn block_on<'a>(&self, host: &'a str) -> Option<&'a str> {
         if self.domains.is_empty() {
             None
         } else {

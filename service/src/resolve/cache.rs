@@ -138,7 +138,7 @@ struct Spelling(Arc<str>, u16);
 
 impl Spelling {
     fn of(target: &Target) -> Self {
-        Self(target.text.clone(), target.spelling_end)
+        Self(target.text().clone(), target.spelling_end)
     }
 
     fn as_str(&self) -> &str {
@@ -171,15 +171,14 @@ struct Bytes;
 
 impl Weighter<Spelling, Target> for Bytes {
     fn weight(&self, _: &Spelling, target: &Target) -> u64 {
-        ENTRY_BYTES + target.text.len() as u64
+        ENTRY_BYTES + target.bytes()
     }
 }
 
 impl Weighter<String, Variants> for Bytes {
     fn weight(&self, family: &String, variants: &Variants) -> u64 {
-        let each = variants
-            .iter()
-            .map(|(spelling, target)| ENTRY_BYTES + (spelling.len() + target.text.len()) as u64);
+        let each =
+            variants.iter().map(|(spelling, target)| ENTRY_BYTES + spelling.len() as u64 + target.bytes());
         family.len() as u64 + each.sum::<u64>()
     }
 }

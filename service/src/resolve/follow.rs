@@ -112,6 +112,7 @@ impl State {
         if changes.rules {
             in_time(moderation::reload_rules(pith)).await?;
         }
+        resolver.cache.forget(&changes.freed_codes);
         for link_ids in changes.links.chunks(LINKS_PER_STEP) {
             let began = resolver.cache.tick();
             for target in in_time(lookup::of_links(store.resolving(), link_ids)).await? {

@@ -1,15 +1,17 @@
 //! Reads targets from the database. No query joins `address` to `url`, since they shard differently.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use domain::address::{fold, trim};
 use sea_orm::{ColumnTrait, DatabaseConnection, DbErr, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{Gone, Target};
 use crate::Time;
+use crate::gate::Gate;
 use crate::links::entity::url::DisabledBy;
 use crate::links::entity::{address, custom_url, url};
-use crate::links::{LinkId, MAIN_DOMAIN};
+use crate::links::{Controls, LinkId, MAIN_DOMAIN};
 
 pub(super) async fn find(db: &DatabaseConnection, asked: &str) -> Result<Option<Target>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
@@ -34,22 +36,35 @@ pub(super) async fn of_links(db: &DatabaseConnection, link_ids: &[i64]) -> Resul
     targets(db, select.filter(LinkId.is_in(link_ids.iter().copied())).into_tuple().all(db).await?).await
 }
 
+#[derive(sea_orm::DerivePartialModel)]
+#[sea_orm(entity = "url::Entity")]
+struct Row {
+    id: i64,
+    host: Option<String>,
+    destination: String,
+    controls: Option<serde_json::Value>,
+    disabled_by: Option<DisabledBy>,
+    deleted_at: Option<Time>,
+    idle_at: Option<Time>,
+}
+
 async fn targets(db: &DatabaseConnection, addresses: Vec<(String, i64, bool)>) -> Result<Vec<Target>, DbErr> {
-    use url::Column::{DeletedAt, Destination, DisabledBy as Disabled, Host, Id};
     let mut ids: Vec<_> = addresses.iter().map(|(_, link_id, _)| LinkId(*link_id)).collect();
     ids.sort_unstable();
     ids.dedup();
-    let select = url::Entity::find().select_only().columns([Id, Host, Destination, Disabled, DeletedAt]);
-    type Row = (i64, Option<String>, String, Option<DisabledBy>, Option<Time>);
-    let rows: Vec<Row> = select.filter(LinkId::rows(&ids)).into_tuple().all(db).await?;
-    let links: HashMap<_, _> = rows.iter().map(|row| (row.0, row)).collect();
+    let mut links = HashMap::with_capacity(ids.len());
+    for row in url::Entity::find().filter(LinkId::rows(&ids)).into_partial_model::<Row>().all(db).await? {
+        let controls = row.controls.as_ref().map(Controls::from_column).transpose()?;
+        links.insert(row.id, (row, controls.map(|controls| Arc::new(Gate::new(controls)))));
+    }
 
     let target = |(spelling, id, retired): (String, i64, bool)| match links.get(&id).filter(|_| !retired) {
-        Some((_, host, destination, None, None)) => {
-            Target::live(id, &spelling, host.as_deref().unwrap_or_default(), destination)
+        Some((Row { disabled_by: Some(_), .. }, _)) => Target::gone(id, &spelling, Gone::Disabled),
+        Some((Row { deleted_at: Some(_), .. }, _)) | None => Target::gone(id, &spelling, Gone::Deleted),
+        Some((Row { idle_at: Some(_), .. }, _)) => Target::gone(id, &spelling, Gone::Expired),
+        Some((Row { host, destination, .. }, gate)) => {
+            Target::live(id, &spelling, host.as_deref().unwrap_or_default(), destination).behind(gate.clone())
         }
-        Some((.., Some(_), _)) => Target::gone(id, &spelling, Gone::Disabled),
-        Some(_) | None => Target::gone(id, &spelling, Gone::Deleted),
     };
     Ok(addresses.into_iter().map(target).collect())
 }

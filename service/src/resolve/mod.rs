@@ -6,6 +6,7 @@ mod filter;
 mod flights;
 mod follow;
 mod lookup;
+mod preview;
 mod target;
 mod warm;
 
@@ -16,10 +17,11 @@ use domain::address;
 use sea_orm::DbErr;
 
 pub(crate) use follow::follow;
+pub use preview::{Preview, preview};
 pub use target::{Gone, Target};
 
 use crate::Pith;
-use crate::links::{Link, LinkId};
+use crate::links::LinkId;
 
 /// How long a visitor waits on the database before being told to try again.
 const PATIENCE: Duration = Duration::from_millis(1_500);
@@ -74,16 +76,9 @@ pub async fn resolve(pith: &Pith, asked: &str) -> Answer {
     };
     match target.gone {
         Some(gone) => Answer::Gone(gone),
-        None if pith.rules.get().block_on(target.host()).is_some() => Answer::Gone(Gone::Blocked),
+        None if pith.rules.get().blocks_any(target.hosts()) => Answer::Gone(Gone::Blocked),
         None => Answer::Found(target),
     }
-}
-
-/// The title that a preview shows. The preview does without it when the database is away.
-pub async fn title_of(pith: &Pith, target: &Target) -> Option<String> {
-    let ids = [LinkId(target.link_id)];
-    let load = pith.resolver.is_following().then(|| Link::load(pith.store.read(), &ids))?;
-    tokio::time::timeout(PATIENCE, load).await.ok()?.ok()?.pop()?.title
 }
 
 /// The link that has, or last had, an address.

@@ -1,5 +1,6 @@
 /// How a filter asks for the clicks whose value isn't known.
 pub const UNKNOWN: &str = "(none)";
+const LONGEST_DESTINATION: usize = 256;
 
 /// Something that clicks are broken down by. Summaries store these by position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,15 +20,17 @@ pub enum Dimension {
     UtmCampaign,
     /// The code or alias that was asked for.
     Alias,
+    /// Where the visitor was sent, on a link that has more than one place to send them.
+    Destination,
 }
 
 /// One value for each dimension.
 pub(super) type ByDimension<T> = [T; Dimension::ALL.len()];
 
 impl Dimension {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Dimension::*;
-        [Country, City, Referrer, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias]
+        [Country, City, Referrer, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias, Destination]
     };
 
     /// The name of its filter, and of its column in the database and in CSV.
@@ -43,17 +46,23 @@ impl Dimension {
             Self::UtmSource => "utm_source",
             Self::UtmCampaign => "utm_campaign",
             Self::Alias => "alias",
+            Self::Destination => "destination",
         }
     }
 
     /// A value as it is stored, whether a visitor sent it or someone typed it in a filter.
     pub(super) fn tidy(self, text: &str) -> String {
-        let most = if self == Self::Alias { usize::MAX } else { 100 };
+        let most = if matches!(self, Self::Alias | Self::Destination) { usize::MAX } else { 100 };
         let text: String = text.trim().chars().filter(|c| !c.is_control()).take(most).collect();
         match (self, text.trim()) {
             (_, UNKNOWN) => String::new(),
             (Self::Country, code) => code.to_uppercase(),
             (Self::Referrer | Self::Device | Self::Language, name) => name.to_lowercase(),
+            // The checksum keeps apart two that differ only in their tails.
+            (Self::Destination, address) if address.chars().count() > LONGEST_DESTINATION => {
+                let start: String = address.chars().take(LONGEST_DESTINATION - 9).collect();
+                format!("{start}…{:08x}", crc32fast::hash(address.as_bytes()))
+            }
             (_, name) => name.to_owned(),
         }
     }

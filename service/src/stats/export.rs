@@ -2,13 +2,14 @@
 
 use std::str::FromStr;
 
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::stream::{self, StreamExt};
 
 use super::link_table::LinkTable;
 use super::visit::Scan;
 use super::{Dimension, LinkFigures, UNKNOWN, View, Visit};
+use crate::download::Chunks;
 use crate::links::{Link, MAX_LIMIT};
-use crate::{Error, Result, spreadsheet};
+use crate::{Download, Error, Result, spreadsheet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Table {
@@ -44,16 +45,8 @@ impl FromStr for Table {
     }
 }
 
-type Chunks = BoxStream<'static, Result<Vec<u8>>>;
-
-pub struct Csv {
-    pub file_name: String,
-    /// An error ends it early, and must not pass for the end of the file.
-    pub chunks: Chunks,
-}
-
 impl View {
-    pub async fn csv(self, table: Table) -> Result<Csv> {
+    pub async fn csv(self, table: Table) -> Result<Download> {
         let is_cut = table == Table::Visits || self.is_filtered();
         let (zone, asked) = (&self.period.zone, &self.period.range);
         let range = Some(self.kept(asked)).filter(|kept| is_cut && !kept.is_empty()).unwrap_or(asked.clone());
@@ -72,7 +65,8 @@ impl View {
                 ([&facts[..], &Dimension::ALL.map(Dimension::name)].concat(), self.every_visit()?)
             }
         };
-        Ok(Csv { file_name, chunks: whole(spreadsheet::rows([headings])).chain(rows).boxed() })
+        let chunks = whole(spreadsheet::rows([headings])).chain(rows).boxed();
+        Ok(Download { file_name, media_type: "text/csv; charset=utf-8", chunks })
     }
 
     async fn series(self) -> Result<Chunks> {

@@ -59,8 +59,12 @@ impl LinkTable {
     pub async fn page(&self, view: &View, cursor: Option<&str>, limit: u64) -> Result<Page<LinkFigures>> {
         let (listed, mut rest) = read_cursor(cursor)?;
         let (pith, limit) = (&view.of.pith, limit as usize);
-        let figures =
-            |link, [clicks, visitors, scans]: [i64; 3]| LinkFigures { link, clicks, visitors, scans };
+        let figures = |link, [clicks, visitors, scans]: [i64; 3]| LinkFigures {
+            link: view.of.as_shown(link),
+            clicks,
+            visitors,
+            scans,
+        };
 
         let ranked = self.ranked.get(listed..).unwrap_or_default();
         let shown = &ranked[..ranked.len().min(limit)];

@@ -6,10 +6,10 @@ use std::time::Duration;
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use super::Zone;
 use super::span::HOUR;
-use super::tally::STEP;
+use crate::Zone;
 use crate::clock::DAY;
+use crate::zone::STEP;
 use crate::{Error, Result, Time};
 
 /// A period with more points than this gets a coarser interval.

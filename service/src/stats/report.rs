@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::dimension::ByDimension;
-use super::tally::{Breakdown, STEP};
+use super::tally::Breakdown;
 use super::view::Detail;
 use super::{Counts, Dimension, View};
+use crate::zone::STEP;
 use crate::{Result, Time};
 
 const MOST_ROWS: usize = 1_000;
@@ -47,7 +48,10 @@ impl Report {
 impl View {
     pub async fn report(&self) -> Result<Report> {
         let period = &self.period;
-        let tally = self.tally(self.pieces(&period.range), Detail::Everything).await?;
+        let mut tally = self.tally(self.pieces(&period.range), Detail::Everything).await?;
+        if self.of.is_public {
+            tally.breakdowns[Dimension::Destination as usize] = Breakdown::default();
+        }
         let starts: Vec<_> = period.starts().collect();
 
         let before = period.earlier(period.range.start)..period.earlier(period.range.end);

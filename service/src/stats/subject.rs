@@ -9,7 +9,7 @@ use super::span::Span;
 use super::summary::{self, WHOLE};
 use crate::access::Permission::ReadLinks;
 use crate::links::entity::{link_tag, url};
-use crate::links::{Link, LinkId, tag_key};
+use crate::links::{Link, LinkId, Status, TitleSource, tag_key};
 use crate::store::among;
 use crate::{Actor, Error, Pith, Result, Time};
 
@@ -68,8 +68,18 @@ impl Statistics {
     /// Keeps only one of the subject's links.
     pub async fn narrow_to(&mut self, id: LinkId) -> Result<()> {
         let link = Link::load(self.pith.store.read(), &[id]).await?.pop().filter(|link| self.includes(link));
-        (self.link, self.link_ids) = (Some(link.ok_or(Error::NotFound)?), Some(vec![id.0]));
+        (self.link, self.link_ids) = (Some(self.as_shown(link.ok_or(Error::NotFound)?)), Some(vec![id.0]));
         Ok(())
+    }
+
+    /// In public, a link that keeps its destination to itself isn't named after that page or its site.
+    pub(super) fn as_shown(&self, mut link: Link) -> Link {
+        let is_secret = link.controls.is_guarded() || link.status(&self.pith) != Status::Active;
+        let is_renamed = self.is_public && is_secret && link.title_source != TitleSource::Person;
+        if is_renamed {
+            link.title = Some(format!("/{}", link.address()));
+        }
+        link
     }
 
     pub(super) fn includes(&self, link: &Link) -> bool {
@@ -90,6 +100,7 @@ impl Statistics {
             ids.retain(|id| !stopped.contains(id));
         }
         self.is_public = true;
+        self.link = self.link.take().map(|link| self.as_shown(link));
         if self.link.as_ref().is_some_and(|link| !self.includes(link)) {
             Err(Error::NotFound)
         } else {

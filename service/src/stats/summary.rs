@@ -13,9 +13,10 @@ use sea_orm::sea_query::ExprTrait;
 use sea_orm::{DatabaseTransaction, DbBackend, FromQueryResult};
 
 use super::span::Span;
-use super::tally::{STEP, Tally};
+use super::tally::Tally;
 use crate::Time;
 use crate::store::with_rows;
+use crate::zone::STEP;
 
 /// The `link_id` of a whole workspace's summaries.
 pub(super) const WHOLE: i64 = 0;

@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::AddAssign;
-use std::time::Duration;
 
 use super::Visit;
 use super::dimension::ByDimension;
 use crate::Time;
-
-/// Every time zone's hours begin on one of these steps.
-pub(super) const STEP: Duration = Duration::from_mins(15);
+use crate::zone::STEP;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {

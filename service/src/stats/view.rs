@@ -7,10 +7,11 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
 
 use super::span::{self, Piece, Span};
 use super::summary::{self, Column};
-use super::tally::{STEP, Tally};
+use super::tally::Tally;
 use super::visit::{self, Scan};
 use super::{Dimension, Period, PeriodQuery, Preset, Statistics, Visit, retention};
 use crate::links::Link;
+use crate::zone::STEP;
 use crate::{Error, Result, Time};
 
 /// The names of one dimension that are held while a view is added up.
@@ -52,6 +53,9 @@ pub(super) enum Detail {
 
 impl Statistics {
     pub async fn view(self, query: &Query) -> Result<View> {
+        if self.is_public && query.filters.iter().any(|(by, _)| *by == Dimension::Destination) {
+            return Err(Error::Forbidden("A public address doesn’t show where links lead."));
+        }
         let now = self.pith.now();
         let first_day = if query.period.preset()? == Preset::All { self.first_day().await? } else { None };
         let period = Period::new(&query.period, now, first_day)?;

@@ -6,11 +6,11 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{Condition, ConnectionTrait, DatabaseTransaction, DbErr, Order, QueryResult, Value};
 
 use super::dimension::ByDimension;
-use super::tally::STEP;
 use super::{Counts, Dimension};
 use crate::Time;
 use crate::links::LinkId;
 use crate::store::with_rows;
+use crate::zone::STEP;
 
 const FACTS: [&str; 7] = ["workspace_id", "link_id", "minute", "at", "is_bot", "is_first", "is_scan"];
 const COLUMNS: usize = FACTS.len() + Dimension::ALL.len();

@@ -1,5 +1,6 @@
 //! The admins' pages.
 
+mod codes;
 mod conflicts;
 mod domains;
 mod links;
@@ -33,6 +34,7 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/admin/words/reserve", words::reserve)
         .form("/app/admin/words/block", words::block)
         .form("/app/admin/words/{id}/remove", words::remove)
+        .page("/app/admin/codes", codes::page)
         .page("/app/admin/domains", domains::page)
         .form("/app/admin/domains", domains::block)
         .form("/app/admin/domains/{id}/remove", domains::unblock)
@@ -45,6 +47,7 @@ fn tabs() -> impl IntoView {
         ("/app/admin/sign-up", "Sign-up"),
         ("/app/admin/words", "Words"),
         ("/app/admin/domains", "Domains"),
+        ("/app/admin/codes", "Codes"),
     ];
     view! { <Tabs heading="Admin" tabs /> }
 }

@@ -1,4 +1,4 @@
-//! Tagging, deleting or restoring the ticked rows, or every match of the filter.
+//! What can be done to the ticked rows, or to every match of the filter.
 
 use domain::Tags;
 use leptos::prelude::*;
@@ -6,7 +6,7 @@ use service::links::{self, ManyChange, Selection};
 use service::{Error, Result, Time};
 
 use crate::ui::{Field, Form, count};
-use crate::web::{Member, Notice, Rendering, Reply};
+use crate::web::{Fields, Member, Notice, Rendering, Reply};
 
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +14,9 @@ enum Verb {
     Tag,
     Trash,
     Restore,
+    Pin,
+    Revive,
+    Qr,
 }
 
 /// The rows' boxes belong to this form. CSS shows its buttons once any box is ticked.
@@ -26,14 +29,25 @@ pub fn BulkBar(in_trash: bool) -> impl IntoView {
     } else {
         "Select every match"
     };
-    let buttons = move || match in_trash {
+    let rescue = match filter[2].1.as_str() {
+        "expiring" => Some(("pin", "Pin")),
+        "expired" if Rendering::read(|page| page.pith.link_settings().idling.expiry.is_some()) => {
+            Some(("revive", "Revive"))
+        }
+        _ => None,
+    };
+    let buttons = move || {
+        match in_trash {
         true => view! { <button class="button" name="verb" value="restore">"Restore"</button> }.into_any(),
         false => view! {
             <Field name="tags" label="Tags to add" placeholder="Tags to add" />
             <button class="button" name="verb" value="tag">"Tag"</button>
+            {rescue.map(|(verb, text)| view! { <button class="button" name="verb" value=verb>{text}</button> })}
+            <button class="button" name="verb" value="qr">"QR codes"</button>
             <button class="button danger" name="verb" value="trash">"Delete"</button>
         }
         .into_any(),
+    }
     };
     view! {
         <Form action="/app/links/bulk" id="bulk" class="bulk">
@@ -44,18 +58,25 @@ pub fn BulkBar(in_trash: bool) -> impl IntoView {
     }
 }
 
+pub fn selection(fields: &Fields) -> Result<Selection> {
+    let ids = fields.all("id").map(str::parse).collect::<Result<Vec<_>>>()?;
+    match fields.filled("every") {
+        Some(_) => Ok(Selection::Matching(super::listing(fields)?.filter)),
+        None if ids.is_empty() => Err(Error::invalid("id", "Tick at least one link first.")),
+        None => Ok(Selection::These(ids)),
+    }
+}
+
 pub async fn change(member: Member) -> Reply {
     let form = &member.form;
-    let ids = form.all("id").map(str::parse).collect::<Result<Vec<_>>>()?;
-    let selection = match form.filled("every") {
-        Some(_) => Selection::Matching(super::listing(form)?.filter),
-        None if ids.is_empty() => return Err(Error::invalid("id", "Tick at least one link first.").into()),
-        None => Selection::These(ids),
-    };
+    let selection = selection(form)?;
     let change = match form.choice("verb")? {
         Verb::Tag => ManyChange::AddTags(Tags::parse_list(form.text("tags"))?),
         Verb::Trash => ManyChange::Trash,
         Verb::Restore => ManyChange::Restore,
+        Verb::Pin => ManyChange::Pin,
+        Verb::Revive => ManyChange::Revive,
+        Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&super::qr_set::SELECTION, &[]))),
     };
     apply(&member, &selection, change).await
 }
@@ -70,6 +91,8 @@ async fn apply(member: &Member, selection: &Selection, change: ManyChange) -> Re
         ManyChange::AddTags(_) => ("Tagged", false),
         ManyChange::Trash => ("Deleted", true),
         ManyChange::Restore => ("Restored", false),
+        ManyChange::Pin => ("Pinned", false),
+        ManyChange::Revive => ("Revived", false),
     };
     let tally = links::change_many(&member.pith, &member.actor, selection, change).await?;
     let mut text = format!("{done} {}.", count(tally.changed, "link"));

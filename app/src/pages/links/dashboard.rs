@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use service::links::{self, Listing, Sort, Status};
+use service::links::{self, Filter, Listing, Sort, Status};
 
 use super::bulk::BulkBar;
 use super::parts::title_watcher;
@@ -7,7 +7,7 @@ use super::row::row;
 use super::shorten::{Made, Shorten};
 use crate::pages::options;
 use crate::ui::{Menu, Pager, SearchBox};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Rendering, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let (pith, actor) = (&member.pith, &member.actor);
@@ -24,7 +24,9 @@ pub async fn page(member: Member) -> Reply {
 
     let in_trash = listing.filter.status == Some(Status::Deleted);
     let is_narrowed = ["q", "tag", "status", "cursor"].iter().any(|name| member.query.filled(name).is_some());
-    let is_first_visit = page.items.is_empty() && !is_narrowed && !has_trash(&member).await?;
+    let is_first_visit = page.items.is_empty() && !is_narrowed && !has_any(&member, "deleted").await?;
+    let has_expiring =
+        !is_narrowed && pith.link_settings().idling.expiry.is_some() && has_any(&member, "expiring").await?;
     let content = move || {
         let list = match page.items.is_empty() {
             true => nothing(is_narrowed, in_trash && listing.filter.search.is_empty()),
@@ -38,6 +40,7 @@ pub async fn page(member: Member) -> Reply {
         };
         view! {
             <h1 class="unseen">"Links"</h1>
+            {has_expiring.then(expiry_warning)}
             <Shorten is_first=is_first_visit />
             {made.clone().map(|link| view! { <Made link is_old /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
@@ -49,10 +52,19 @@ pub async fn page(member: Member) -> Reply {
     member.render(if in_trash { "Trash" } else { "Links" }, content).await
 }
 
-async fn has_trash(member: &Member) -> service::Result<bool> {
-    let mut trash = Listing { limit: Some(1), ..Listing::default() };
-    trash.filter.status = Some(Status::Deleted);
-    Ok(!links::list(&member.pith, &member.actor, &trash).await?.items.is_empty())
+async fn has_any(member: &Member, status: &str) -> service::Result<bool> {
+    let first =
+        Listing { filter: Filter::parse("", None, Some(status))?, limit: Some(1), ..Listing::default() };
+    Ok(!links::list(&member.pith, &member.actor, &first).await?.items.is_empty())
+}
+
+fn expiry_warning() -> impl IntoView {
+    view! {
+        <div class="banner warn">
+            <p>"Some of your links will soon expire, since nobody has clicked them for a long time."</p>
+            <a class="quiet strong" href="/?status=expiring">"Show them"</a>
+        </div>
+    }
 }
 
 #[component]
@@ -85,11 +97,16 @@ pub fn status_menu() -> impl IntoView {
     let statuses = [
         ("", "All links"),
         ("active", "Active"),
+        ("scheduled", "Scheduled"),
+        ("expiring", "Expiring"),
+        ("expired", "Expired"),
         ("blocked", "Blocked"),
         ("disabled", "Disabled"),
         ("deleted", "Trash"),
     ];
-    view! { <Menu name="status" label="Status" options=options(statuses) label_unseen=true /> }
+    let can_idle = Rendering::read(|page| page.pith.link_settings().idling.expiry.is_some());
+    let options = options(statuses).into_iter().filter(|(name, _)| can_idle || name != "expiring").collect();
+    view! { <Menu name="status" label="Status" options label_unseen=true /> }
 }
 
 fn list(rows: Vec<AnyView>, in_trash: bool) -> AnyView {

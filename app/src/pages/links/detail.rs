@@ -6,7 +6,7 @@ use service::stats::{Statistics, Subject, share};
 
 use super::parts::{DestinationText, ShortLink, heading_of, status_badge, title_watcher};
 use super::shorten::destination_field;
-use super::{aliases, qr};
+use super::{aliases, controls, qr};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, share_panel};
 use crate::ui::{Action, Age, Field, Form, Panel, count, typed};
@@ -21,16 +21,21 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let Some(section) = section else { return stamp.unchanged() };
     let shared_since = share::since(pith, actor, &subject).await?;
     let (title, status) = (heading_of(&link), link.status(&member.pith));
-    let can_edit = matches!(status, Status::Active | Status::Blocked);
+    let can_edit = link.require_editable().is_ok();
+    let style = service::qr::style(pith, actor, id).await?;
     let content = move || {
         view! {
             <a class="back" href="/"><Icon shape=Shape::Back />"All links"</a>
             {head(&link)}
-            {why_stopped(status).map(|text| view! { <p class="banner warn">{text}</p> })}
+            {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
+            {controls::idle_notice(&link)}
             {section.render()}
             <div id="settings" class="columns">
-                <div class="stack">{can_edit.then(|| settings(&link))} {aliases::panel(&link, can_edit)} {erase_panel(&link)}</div>
-                <div class="stack">{qr::panel(&link)} {share_panel(&subject, shared_since)}</div>
+                <div class="stack">
+                    {can_edit.then(|| settings(&link))} {controls::panel(&link, can_edit)}
+                    {aliases::panel(&link, can_edit)} {erase_panel(&link)}
+                </div>
+                <div class="stack">{qr::panel(&link, style)} {share_panel(&subject, shared_since)}</div>
             </div>
             {title_watcher([&link])}
         }
@@ -61,11 +66,21 @@ fn head(link: &Link) -> AnyView {
     .into_any()
 }
 
-fn why_stopped(status: Status) -> Option<&'static str> {
+fn why_stopped(link: &Link, status: Status) -> Option<&'static str> {
     match status {
         Status::Active => None,
+        Status::Expired if link.idle_at.is_some() => None,
+        Status::Scheduled | Status::Expired if link.controls.fallback.is_some() => {
+            Some("Visitors are being sent to the fallback.")
+        }
+        Status::Scheduled => {
+            Some("Visitors are told that this link isn’t open yet. You can already print its QR code.")
+        }
+        Status::Expired => Some(
+            "Visitors are turned away. The link works again if you change its schedule or its click limit.",
+        ),
         Status::Blocked => Some(
-            "An admin has blocked this destination’s domain. The link works again if you change the destination.",
+            "An admin has blocked the domain of one of this link’s destinations. It works again if you change that one.",
         ),
         Status::Disabled => Some("An admin has disabled this link. Only an admin can enable it."),
         Status::Deleted => Some(
@@ -105,7 +120,7 @@ pub async fn edit(member: Member, Path(id): Path<String>) -> Reply {
         destination: Some(Destination::parse(form.text("url"), &member.pith.link_settings().schemes)?),
         title: is_retitled.then(|| Title::parse(form.text("title"))).transpose()?,
         tags: Some(Tags::parse_list(form.text("tags"))?),
-        alias: None,
+        ..Edit::default()
     };
     links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
     member.done("Saved.").await

@@ -2,10 +2,14 @@
 
 mod aliases;
 mod bulk;
+mod controls;
 mod dashboard;
 mod detail;
+mod history;
 mod parts;
 mod qr;
+mod qr_set;
+mod routing;
 mod row;
 mod shorten;
 
@@ -18,7 +22,7 @@ pub use parts::{DestinationText, ShortLink, heading_of, status_badge};
 use crate::web::{Fields, Routes};
 
 pub fn routes(routes: Routes) -> Routes {
-    routes
+    routing::routes(controls::routes(routes))
         .page("/", dashboard::page)
         .page("/app", dashboard::page)
         .page("/app/", dashboard::page)
@@ -27,6 +31,12 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/links/untrash", bulk::untrash)
         .page("/app/links/{id}", detail::page)
         .page("/app/links/{id}/qr", qr::image)
+        .form("/app/links/{id}/qr/style", qr::save_style)
+        .page("/app/qr", qr_set::page)
+        .page("/app/qr/sheet", qr_set::print)
+        .page("/app/qr/zip", qr_set::zip)
+        .page("/app/links/{id}/history", history::page)
+        .form("/app/links/{id}/revert", history::revert)
         .form("/app/links/{id}/edit", detail::edit)
         .form("/app/links/{id}/trash", detail::trash)
         .form("/app/links/{id}/restore", detail::restore)
@@ -37,11 +47,7 @@ pub fn routes(routes: Routes) -> Routes {
 
 /// The list that a query, or a form about that list, describes.
 pub fn listing(fields: &Fields) -> Result<Listing> {
-    let filter = Filter {
-        search: fields.text("q").to_owned(),
-        tag: fields.filled("tag").map(String::from),
-        status: fields.filled("status").map(str::parse).transpose()?,
-    };
+    let filter = Filter::parse(fields.text("q"), fields.filled("tag"), fields.filled("status"))?;
     let sort = fields.filled("sort").map(str::parse).transpose()?.unwrap_or_default();
     Ok(Listing { filter, sort, limit: None, cursor: fields.filled("cursor").map(String::from) })
 }

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use service::links::{Link, Status, TitleSource};
 
-use crate::islands::{CopyButton, TitleWatcher};
+use crate::islands::{CopyButton, Icon, Shape, TitleWatcher};
+use crate::ui::{count, grouped};
 use crate::web::Rendering;
 
 /// The title, or until there is one, the destination's site.
@@ -40,14 +41,43 @@ pub fn DestinationText(destination: domain::Destination) -> impl IntoView {
     view! { <span class="destination">{readable} {shown}</span> }
 }
 
-pub fn status_badge(link: &Link) -> Option<AnyView> {
-    let (class, text) = match Rendering::read(|page| link.status(&page.pith)) {
-        Status::Active => return None,
-        Status::Blocked => ("badge bad", "Blocked"),
-        Status::Disabled => ("badge bad", "Disabled"),
-        Status::Deleted => ("badge", "In the trash"),
+/// What is out of the ordinary about a link.
+pub fn status_badge(link: &Link) -> AnyView {
+    let (pith, controls) = (Rendering::read(|page| page.pith.clone()), &link.controls);
+    let status = match link.status(&pith) {
+        Status::Active => link.idle_deadline(&pith).filter(|_| link.is_expiring(&pith)).map(|deadline| {
+            let days = deadline.since(pith.now()).as_secs().div_ceil(86_400).max(1);
+            ("badge warn", format!("Expires within {}", count(days, "day")))
+        }),
+        Status::Scheduled => Some(("badge warn", "Scheduled".into())),
+        Status::Expired if link.clicks_left() == Some(0) => Some(("badge warn", "Used up".into())),
+        Status::Expired => Some(("badge warn", "Expired".into())),
+        Status::Blocked => Some(("badge bad", "Blocked".into())),
+        Status::Disabled => Some(("badge bad", "Disabled".into())),
+        Status::Deleted => Some(("badge", "In the trash".into())),
     };
-    Some(view! { <span class=class>{text}</span> }.into_any())
+    let marks = [
+        controls.password.as_ref().map(|_| "Protected".into()),
+        link.clicks_left().filter(|left| *left > 0).map(|left| format!("{} left", grouped(left))),
+        (!controls.rules.is_empty()).then(|| "Rules".into()),
+        (!controls.split.is_empty()).then(|| "Split".into()),
+    ];
+    let badges = status.into_iter().chain(marks.into_iter().flatten().map(|text: String| ("badge", text)));
+    badges.map(|(class, text)| view! { <span class=class>{text}</span> }).collect_view().into_any()
+}
+
+/// The top of a page about one side of a link.
+pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
+    view! {
+        <a class="back" href=format!("/app/links/{}#settings", link.id)><Icon shape=Shape::Back />"Back to the link"</a>
+        <header class="head">
+            <div class="about">
+                <h1>{heading}</h1>
+                <div class="line"><ShortLink address=link.address().to_owned() /> {status_badge(link)}</div>
+            </div>
+        </header>
+    }
+    .into_any()
 }
 
 /// Says why a phone can't follow this site's QR codes, if it can't.

@@ -1,57 +1,95 @@
+//! One link's QR code: its downloads, its colours and its logo.
+
 use axum::extract::Path;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::links::Link;
-use service::qr::{self, Options};
+use service::qr::{self, Options, Style, StyleEdit};
 
 use super::parts::loopback_warning;
 use crate::islands::{Icon, Shape};
 use crate::pages::options;
-use crate::ui::{Menu, Panel};
-use crate::web::{Member, Reply};
+use crate::ui::{Check, Field, Form, Menu, Panel};
+use crate::web::{Fields, Member, Rendering, Reply, qr_image};
 
-pub fn panel(link: &Link) -> AnyView {
+pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = format!("/app/links/{}/qr", link.id);
-    let sizes = options([
-        ("256", "256 px"),
-        ("512", "512 px"),
-        ("1024", "1024 px"),
-        ("2048", "2048 px"),
-        ("4096", "4096 px"),
-    ]);
-    let levels = options([("L", "Low, 7%"), ("M", "Medium, 15%"), ("Q", "High, 25%"), ("H", "Highest, 30%")]);
-    let download = |format: &'static str| {
-        view! { <button class="button" name="format" value=format><Icon shape=Shape::Download />{format.to_uppercase()}</button> }
-    };
+    let looks = link.require_editable().is_ok().then(|| looks(format!("{path}/style"), style));
     view! {
         <Panel title="QR code">
             <img id="qr" class="qr" src=format!("{path}?format=svg") width="256" height="256" alt="The link’s QR code" />
             {loopback_warning()}
             <form action=path class="halves">
                 <input type="hidden" name="download" value="1" />
-                <Menu name="size" label="Size" options=sizes value="1024" />
-                <Menu name="ecc" label="Error correction" options=levels value="M" />
-                {download("png")} {download("svg")}
+                {menus()} {download_button("png", "PNG")} {download_button("svg", "SVG")}
             </form>
+            {looks}
         </Panel>
     }
     .into_any()
 }
 
-pub async fn image(member: Member, Path(id): Path<String>) -> Reply {
-    let text = |name| member.query.filled(name).map(String::from);
-    // A size that isn't a number is refused as one that is out of range.
-    let options = Options {
-        format: text("format"),
-        size: text("size").map(|size| size.parse().unwrap_or(0)),
-        ecc: text("ecc"),
+pub fn menus() -> AnyView {
+    let sizes = ["256", "512", "1024", "2048", "4096"].map(|size| (size.to_owned(), format!("{size} px")));
+    let levels = options([("L", "Low, 7%"), ("M", "Medium, 15%"), ("Q", "High, 25%"), ("H", "Highest, 30%")]);
+    view! {
+        <Menu name="size" label="Size" options=sizes.into() value="1024" />
+        <Menu name="ecc" label="Error correction" options=levels value="M" />
+    }
+    .into_any()
+}
+
+pub fn download_button(format: &'static str, text: &'static str) -> impl IntoView {
+    view! { <button class="button" name="format" value=format><Icon shape=Shape::Download />{text}</button> }
+}
+
+fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
+    let is_open = Rendering::read(|page| page.submitted.as_ref().is_some_and(|sent| sent.action == action));
+    view! {
+        <details class="looks" open=is_open>
+            <summary><Icon shape=Shape::Chevron />"Colours and logo"</summary>
+            <Form action has_files=true>
+                <div class="halves">
+                    <Field name="color" label="Colour" kind="color" value=color.to_string() />
+                    <Field name="background" label="Background" kind="color" value=background.to_string() />
+                </div>
+                <Field name="logo" label="Logo" kind="file" hint="PNG or JPEG, up to 1 MB. A code with a logo always has the highest error correction." />
+                {logo.map(|_| view! { <Check name="no_logo" label="Remove the logo" /> })}
+                <div class="buttons"><button class="button">"Apply"</button></div>
+            </Form>
+        </details>
+    }
+    .into_any()
+}
+
+pub async fn save_style(member: Member, Path(id): Path<String>) -> Reply {
+    let form = &member.form;
+    let edit = StyleEdit {
+        color: form.filled("color").map(String::from),
+        background: form.filled("background").map(String::from),
+        logo: form.file("logo").map(|file| Some(file.to_vec())).or(form.filled("no_logo").map(|_| None)),
     };
-    let image = qr::image(&member.pith, &member.actor, id.parse()?, options).await?;
-    let disposition = format!(
-        "{}; filename=\"{}\"",
-        if text("download").is_some() { "attachment" } else { "inline" },
-        image.file_name
-    );
-    Ok(([(CONTENT_TYPE, image.media_type), (CONTENT_DISPOSITION, &disposition)], image.bytes).into_response())
+    qr::set_style(&member.pith, &member.actor, id.parse()?, edit).await?;
+    member.done("Saved the QR code’s look. Try it with a phone before you print it.").await
+}
+
+pub fn asked_for(query: &Fields) -> Options {
+    let text = |name| query.filled(name).map(String::from);
+    // A size that isn't a number is refused as one that is out of range.
+    let size = text("size").map(|size| size.parse().unwrap_or(0));
+    Options {
+        format: text("format"),
+        size,
+        ecc: text("ecc"),
+        color: text("color"),
+        background: text("background"),
+    }
+}
+
+pub async fn image(member: Member, Path(id): Path<String>) -> Reply {
+    let image = qr::image(&member.pith, &member.actor, id.parse()?, asked_for(&member.query)).await?;
+    let way = if member.query.filled("download").is_some() { "attachment" } else { "inline" };
+    Ok(([(CONTENT_DISPOSITION, format!("{way}; filename=\"{}\"", image.file_name))], qr_image(image))
+        .into_response())
 }

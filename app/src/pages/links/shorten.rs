@@ -1,9 +1,10 @@
 //! The form at the head of the dashboard, and the link that it made.
 
-use domain::{Tags, Title};
+use domain::{Tags, Title, Utm};
 use leptos::prelude::*;
-use service::links::{self, Link, NewLink};
+use service::links::{self, Controls, Link, NewLink, Passwords};
 
+use super::controls::{limit_fields, limits, utm, utm_fields};
 use super::parts::{DestinationText, ShortLink, loopback_warning};
 use crate::islands::{AliasField, DestinationField, Icon, Shape};
 use crate::ui::{Check, Field, Form, typed};
@@ -15,6 +16,9 @@ pub async fn create(member: Member) -> Reply {
     new.title = Title::parse(form.text("title"))?;
     new.tags = Tags::parse_list(form.text("tags"))?;
     new.reuse = form.filled("reuse").is_some();
+    new.destination = utm(form).put_on(&new.destination)?;
+    new.controls = limits(&member)?.over(new.controls);
+    new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(form.text("password")).await?;
     let created = links::create(&member.pith, &member.actor, new).await?;
     member.go(&format!("/?made={}{}", created.link.id, if created.is_new { "" } else { "&existing=1" }))
 }
@@ -22,9 +26,11 @@ pub async fn create(member: Member) -> Reply {
 #[component]
 pub fn Shorten(is_first: bool) -> impl IntoView {
     let options = || {
-        let is_open = ["title", "tags", "reuse"]
-            .iter()
-            .any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
+        let any_typed =
+            |names: &[&str]| names.iter().any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
+        let is_restricted = any_typed(&["starts_at", "expires_at", "max_clicks", "fallback_url", "password"]);
+        let has_utm = any_typed(&Utm::NAMES);
+        let is_open = any_typed(&["title", "tags", "reuse"]) || is_restricted || has_utm;
         view! {
             <details open=is_open>
                 <summary><Icon shape=Shape::Chevron />"More options"</summary>
@@ -33,6 +39,17 @@ pub fn Shorten(is_first: bool) -> impl IntoView {
                     <Field name="tags" label="Tags" hint="Put commas between them." />
                     <Check name="reuse" label="Use my existing link to this destination, if I have one" />
                 </div>
+                <details open=is_restricted>
+                    <summary><Icon shape=Shape::Chevron />"Schedule, click limit and password"</summary>
+                    <div class="pairs">
+                        {limit_fields(&Controls::default())}
+                        <Field name="password" label="Password" hint="Visitors must give it. It can’t be shown again." />
+                    </div>
+                </details>
+                <details open=has_utm>
+                    <summary><Icon shape=Shape::Chevron />"UTM parameters"</summary>
+                    <div class="pairs">{utm_fields(Utm::default())}</div>
+                </details>
             </details>
         }
     };

@@ -1,7 +1,7 @@
 //! All that a statistics page shows is said in its address.
 
 use leptos::prelude::*;
-use service::stats::{Dimension, PeriodQuery, Query, Statistics, Table, Zone};
+use service::stats::{Dimension, PeriodQuery, Query, Statistics, Table};
 
 use crate::web::{Fields, Guest};
 
@@ -10,7 +10,7 @@ const LASTING: [&str; 9] = ["token", "tag", "link", "period", "from", "until", "
 
 pub fn query(guest: &Guest) -> Query {
     let text = |name| guest.query.filled(name).map(String::from);
-    let zone = text("tz").or(remembered_zone(guest));
+    let zone = text("tz").or(guest.zone().map(|zone| zone.name().into()));
     let period = PeriodQuery {
         preset: text("period"),
         from: text("from"),
@@ -23,10 +23,6 @@ pub fn query(guest: &Guest) -> Query {
         period,
         filters: Dimension::ALL.into_iter().filter_map(|by| Some((by, text(by.name())?))).collect(),
     }
-}
-
-pub fn remembered_zone(guest: &Guest) -> Option<String> {
-    guest.cookie(crate::islands::ZONE_COOKIE).filter(|zone| zone.parse::<Zone>().is_ok())
 }
 
 pub async fn narrow(guest: &Guest, statistics: &mut Statistics) -> service::Result<()> {

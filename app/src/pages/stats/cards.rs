@@ -18,8 +18,9 @@ pub fn cards(section: &Section) -> Option<AnyView> {
         return None;
     }
     let rest = [Referrer, City, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias];
-    let cards =
-        view! { <div class="cards">{card(section, Country)} {rest.map(|by| card(section, by))}</div> };
+    let is_routed = section.report.by(Destination).rows.iter().any(|(name, _)| name.is_some());
+    let destinations = is_routed.then(|| card(section, Destination));
+    let cards = view! { {destinations} <div class="cards">{card(section, Country)} {rest.map(|by| card(section, by))}</div> };
     Some(cards.into_any())
 }
 

@@ -17,6 +17,7 @@ use leptos::prelude::*;
 use service::stats::{Statistics, Subject, share};
 
 pub use manage::{erase_panel, share_panel};
+pub use names::{code_of, label};
 pub use section::Section;
 pub use trend::trend;
 

@@ -19,6 +19,22 @@ pub static COUNTRIES: LazyLock<Vec<Country>> = LazyLock::new(|| {
     include_str!("../../../data/countries.tsv").lines().filter_map(country).collect()
 });
 
+/// Each code, and its name.
+fn languages() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../../../data/languages.tsv").lines().filter_map(|it| it.split_once('\t'))
+}
+
+/// The code of a country or a language that was typed by its English name.
+pub fn code_of(by: Dimension, name: &str) -> Option<&'static str> {
+    let wanted = domain::address::fold(name.trim());
+    let is_it = |(_, name): &(&str, &str)| domain::address::fold(name) == wanted;
+    let found = match by {
+        Dimension::Country => COUNTRIES.iter().map(|it| (it.code, it.name)).find(is_it),
+        _ => languages().find(is_it),
+    };
+    found.map(|(code, _)| code)
+}
+
 pub fn heading(by: Dimension) -> &'static str {
     match by {
         Dimension::Country => "Country",
@@ -31,6 +47,7 @@ pub fn heading(by: Dimension) -> &'static str {
         Dimension::UtmSource => "UTM source",
         Dimension::UtmCampaign => "UTM campaign",
         Dimension::Alias => "Alias used",
+        Dimension::Destination => "Destination",
     }
 }
 
@@ -39,22 +56,20 @@ pub fn label(by: Dimension, name: Option<&str>) -> String {
         return match by {
             Dimension::Referrer => "Direct or hidden",
             Dimension::UtmSource | Dimension::UtmCampaign => "None",
+            Dimension::Destination => "No rules, split or fallback",
             _ => "Unknown",
         }
         .into();
     };
     match by {
         Dimension::Country => COUNTRIES.iter().find(|it| it.code == name).map_or(name, |it| it.name).into(),
-        Dimension::Language => {
-            let mut languages =
-                include_str!("../../../data/languages.tsv").lines().filter_map(|it| it.split_once('\t'));
-            languages.find(|(code, _)| *code == name).map_or(name, |(_, language)| language).into()
-        }
+        Dimension::Language => languages().find(|(code, _)| *code == name).map_or(name, |it| it.1).into(),
         Dimension::Device if name == "tv" => "TV".into(),
         Dimension::Device => {
             name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
         }
         Dimension::Alias => format!("/{name}"),
+        Dimension::Destination => name.trim_start_matches("https://").into(),
         _ => name.into(),
     }
 }

@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use service::Time;
-use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN, Zone};
+use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN};
 
 use super::names::{heading, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
 use crate::pages::options;
-use crate::ui::Menu;
+use crate::ui::{Menu, zone_list};
 
 const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
 
@@ -68,15 +68,13 @@ fn custom(section: &Section) -> AnyView {
     let intervals = options([("", "Automatic")])
         .into_iter()
         .chain(Interval::ALL.map(|it| (it.name().into(), format!("By {}", it.name()))));
-    let is_offered = |name: &String| name == "UTC" || (name.contains('/') && !name.starts_with("Etc/"));
-    let zones: String = Zone::names().filter(is_offered).map(|name| format!("<option>{name}")).collect();
     view! {
         <form class="card custom" action=section.address.path()>
             {section.address.hidden_fields(&PERIOD)}
             {field("from", "From", "date", date(period.range.start))}
             {field("until", "To", "date", date(Time(period.range.end.0 - 1)))}
             {field("tz", "Time zone", "text", period.zone.name().into())}
-            <datalist id="zones" inner_html=zones></datalist>
+            {zone_list()}
             <Menu name="interval" label="Chart" options=intervals.collect() />
             <button class="button primary">"Apply"</button>
             {section.refusal.as_ref().map(|refusal| view! { <p id="refusal" class="note bad" role="alert">{refusal.to_string()}</p> })}

@@ -41,6 +41,12 @@ async fn ride_out(install: &Install, set_broken: impl Fn(bool)) {
     let server = install.serve().await;
     let (admin, visitor) = (server.admin(&key).await, &server.visitor);
     assert_eq!(metric(&admin, "pith_database_up").await, 1.0);
+    for (alias, control, value) in
+        [("limited", "max_clicks", json!(9)), ("protected", "password", json!("pw"))]
+    {
+        admin.create(json!({ "url": "a.example", "alias": alias, control: value })).await.expect(201);
+        visitor.get(&format!("/{alias}+")).await.expect(200);
+    }
     let load = Load::start(visitor, 16, |_| "/sale".into());
     load.sees_more(500).await;
 
@@ -51,6 +57,8 @@ async fn ride_out(install: &Install, set_broken: impl Fn(bool)) {
     // Nobody has visited this one since the start.
     assert_eq!(visitor.follow("/news").await, "https://a.example/news");
     visitor.get("/sale+").await.expect(200);
+    visitor.get("/limited").await.expect(503);
+    visitor.form("/protected", &[("password", "pw")]).await.expect(303);
     visitor.get("/api/ready").await.expect(200);
     admin.get("/").await.expect(503).says("The database is away");
     assert_eq!(admin.create(json!({ "url": "b.example" })).await.problem(), "503 unavailable");
@@ -61,7 +69,7 @@ async fn ride_out(install: &Install, set_broken: impl Fn(bool)) {
     set_broken(false);
     eventually("404", async || visitor.follow("/unknown").await).await;
     let (sent, redirected) = load.stop().await;
-    assert_eq!((sent, counted(install, &admin).await), (redirected, redirected + 1));
+    assert_eq!((sent, counted(install, &admin).await), (redirected, redirected + 2));
     admin.get("/").await.expect(200);
 }
 

@@ -58,10 +58,8 @@ impl App {
     pub async fn second_node(&self) -> String {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let base = format!("http://{}", listener.local_addr().unwrap());
-        let pith = Pith::new(Config::new(
-            self.database.url.parse().unwrap(),
-            self.database.data_dir().join("second"),
-        ));
+        let config = Config::new(self.database.url.parse().unwrap(), self.database.data_dir().join("second"));
+        let pith = Pith::new(Config { clock: self.clock.clone(), ..config });
         serve(listener, &pith, LinkSettings::clone(&self.pith.link_settings()), http_options()).await;
         base
     }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use service::stats::GeoFile;
+use service::GeoFile;
 
 use super::{by, figures, recorded};
 use crate::rig::App;

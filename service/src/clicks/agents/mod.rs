@@ -6,8 +6,9 @@ use quick_cache::sync::Cache;
 use woothee::parser::{Parser, WootheeResult};
 use woothee::woothee::VALUE_UNKNOWN;
 
-/// A few agents make most of the clicks. The journal keeps 512 bytes of each, so this is 3 MB at most.
+/// A few agents make most of the clicks. This is 3 MB at most.
 const MOST_REMEMBERED: usize = 5_000;
+pub(super) const MAX_AGENT_BYTES: usize = 512;
 
 /// Apps with a browser of their own, and browsers that `woothee` takes for the one that they are built on.
 const NAMED_BY: [(&str, &str); 18] = [
@@ -31,10 +32,17 @@ const NAMED_BY: [(&str, &str); 18] = [
     ("OPT/", "Opera"),
 ];
 
+/// What is in the agents of the services that draw previews.
+const PREVIEWERS: &str = "akkoma bluesky cardyb discord embedly facebookexternalhit facebot friendica iframely kakaotalk \
+    linkedin mastodon mattermost microsoftpreview misskey pinterest pleroma preview reddit rocket.chat skype slack \
+    synapse telegram twitter viber vkshare whatsapp zulip";
+
 /// A name that isn't known is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Agent {
     pub is_bot: bool,
+    /// It is a bot that shows links as cards, in a chat or a feed.
+    pub draws_previews: bool,
     pub device: &'static str,
     pub browser: &'static str,
     pub os: &'static str,
@@ -50,6 +58,7 @@ impl Default for Agents {
 
 impl Agents {
     pub fn parse(&self, user_agent: &[u8]) -> Agent {
+        let user_agent = &user_agent[..user_agent.len().min(MAX_AGENT_BYTES)];
         self.0.get(user_agent).unwrap_or_else(|| {
             let agent = parse(&String::from_utf8_lossy(user_agent));
             self.0.insert(user_agent.into(), agent);
@@ -60,8 +69,10 @@ impl Agents {
 
 fn parse(text: &str) -> Agent {
     let parsed = Parser::new().parse(text).unwrap_or_default();
+    let (is_bot, lower) = (bots::is_bot(text), text.to_ascii_lowercase());
     Agent {
-        is_bot: bots::is_bot(text),
+        is_bot,
+        draws_previews: is_bot && PREVIEWERS.split(' ').any(|mark| lower.contains(mark)),
         device: device(text, &parsed),
         browser: browser(text, &parsed),
         os: os(&parsed),
@@ -142,7 +153,7 @@ mod tests {
             ),
             ("Macintosh; Intel Mac OS X 10_15_7", "Version/26.0 Safari/605.1.15", "desktop Safari macOS"),
         ] {
-            let Agent { is_bot, device, browser, os } =
+            let Agent { is_bot, device, browser, os, .. } =
                 parse(&format!("Mozilla/5.0 ({platform}) {WEBKIT} {product}"));
             assert_eq!((format!("{device} {browser} {os}"), is_bot), (expected.into(), false), "{product}");
         }

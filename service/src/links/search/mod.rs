@@ -24,7 +24,10 @@ pub(super) fn text_of(link: &Link) -> String {
         .chain(&link.title)
         .chain(&link.tags)
         .chain(readable.iter().flatten());
-    address::fold(&parts.map(String::as_str).chain([destination]).collect::<Vec<_>>().join("\n"))
+    let others = link.controls.destinations().map(|(_, other)| other.as_str());
+    address::fold(
+        &parts.map(String::as_str).chain([destination]).chain(others).collect::<Vec<_>>().join("\n"),
+    )
 }
 
 pub(super) enum Search {

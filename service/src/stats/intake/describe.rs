@@ -4,11 +4,11 @@ use std::net::Ipv4Addr;
 
 use url::{Url, form_urlencoded};
 
-use super::places::Places;
 use super::{Arrival, Salts};
 use crate::Pith;
 use crate::clicks::Click;
 use crate::links::LinkId;
+use crate::places::Places;
 use crate::stats::{Dimension, Visit};
 
 pub(crate) struct Describer<'a> {
@@ -19,12 +19,12 @@ pub(crate) struct Describer<'a> {
 
 impl<'a> Describer<'a> {
     pub fn new(pith: &'a Pith, salts: &'a Salts) -> Self {
-        Self { pith, salts, places: Places::new(pith.geo_file.as_ref()) }
+        Self { pith, salts, places: Places::current(pith) }
     }
 
     pub fn describe(&self, click: &Click) -> Arrival {
         let agent = self.pith.agents.parse(click.user_agent);
-        let (country, city) = self.places.of(click);
+        let (country, city) = self.places.of(click.ip, click.country, click.city);
         let names = Dimension::ALL.map(|dimension| {
             let tidy = |text: &str| dimension.tidy(text);
             match dimension {
@@ -37,6 +37,7 @@ impl<'a> Describer<'a> {
                 Dimension::Language => tidy(language(click.language).unwrap_or_default()),
                 Dimension::UtmSource | Dimension::UtmCampaign => tidy(&utm(click, dimension.name())),
                 Dimension::Alias => tidy(click.address),
+                Dimension::Destination => tidy(if click.is_routed { click.destination } else { "" }),
             }
         });
         let is_bot = click.is_automatic || agent.is_bot;

@@ -1,7 +1,6 @@
 //! From a click in the journal to a visit and its summaries.
 
 mod describe;
-mod places;
 mod visitors;
 
 use std::collections::{BTreeMap, HashMap};
@@ -9,7 +8,6 @@ use std::collections::{BTreeMap, HashMap};
 use sea_orm::{DatabaseTransaction, DbErr};
 
 pub(crate) use describe::Describer;
-pub use places::GeoFile;
 pub(crate) use visitors::Salts;
 pub(super) use visitors::forget_before;
 

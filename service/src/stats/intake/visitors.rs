@@ -48,7 +48,7 @@ impl Salts {
         for part in [&click.link_id.to_le_bytes()[..], &ip.octets(), click.user_agent] {
             hash.update(part);
         }
-        hash.finalize().iter().take(8).fold(0, |number, byte| number << 8 | i64::from(*byte))
+        domain::first_eight(&hash.finalize())
     }
 }
 

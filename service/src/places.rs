@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use arc_swap::ArcSwap;
 use maxminddb::{MaxMindDbError, geoip2};
 use parking_lot::Mutex;
 
-use crate::clicks::Click;
+use crate::Pith;
 
 type Reader = maxminddb::Reader<Vec<u8>>;
 type Stamp = Option<(SystemTime, u64)>;
@@ -16,25 +17,25 @@ type Stamp = Option<(SystemTime, u64)>;
 /// A MaxMind or DB-IP file, held in memory so that it can be replaced or rewritten at any moment.
 pub struct GeoFile {
     path: PathBuf,
-    loaded: Mutex<(Stamp, Arc<Reader>)>,
+    seen: Mutex<Stamp>,
+    reader: ArcSwap<Reader>,
 }
 
 impl GeoFile {
     pub fn open(path: &Path) -> Result<Self, MaxMindDbError> {
-        let loaded = (stamp(path), Arc::new(Reader::open_readfile(path)?));
-        Ok(Self { path: path.to_owned(), loaded: Mutex::new(loaded) })
+        let (seen, reader) = (Mutex::new(stamp(path)), ArcSwap::from_pointee(Reader::open_readfile(path)?));
+        Ok(Self { path: path.to_owned(), seen, reader })
     }
 
     /// Reads it again if it has changed. While it is missing or half written, the last good one serves.
-    fn current(&self) -> Arc<Reader> {
-        let ((seen, reader), now) = (&mut *self.loaded.lock(), stamp(&self.path));
-        if std::mem::replace(seen, now) != now {
+    fn refresh(&self) {
+        let (mut seen, now) = (self.seen.lock(), stamp(&self.path));
+        if std::mem::replace(&mut *seen, now) != now {
             match Reader::open_readfile(&self.path) {
-                Ok(newer) => *reader = Arc::new(newer),
+                Ok(newer) => self.reader.store(Arc::new(newer)),
                 Err(error) => tracing::warn!(%error, "can't read the changed GeoIP file; keeping the last"),
             }
         }
-        reader.clone()
     }
 }
 
@@ -43,16 +44,22 @@ fn stamp(path: &Path) -> Stamp {
     Some((file.modified().ok()?, file.len()))
 }
 
-pub(super) struct Places(Option<Arc<Reader>>);
+pub(crate) struct Places(Option<Arc<Reader>>);
 
 impl Places {
-    pub fn new(file: Option<&GeoFile>) -> Self {
-        Self(file.map(GeoFile::current))
+    /// It may read the file again, so it isn't for the threads that answer visitors.
+    pub fn current(pith: &Pith) -> Self {
+        pith.geo_file.iter().for_each(GeoFile::refresh);
+        Self::at_hand(pith)
+    }
+
+    pub fn at_hand(pith: &Pith) -> Self {
+        Self(pith.geo_file.as_ref().map(|file| file.reader.load_full()))
     }
 
     /// The country's code, and the city with that code. Either is empty if it isn't known.
-    pub fn of(&self, click: &Click) -> (String, String) {
-        let (country, city) = match (told(click), self.look_up(click.ip)) {
+    pub fn of(&self, ip: IpAddr, told_country: &[u8], told_city: &[u8]) -> (String, String) {
+        let (country, city) = match (told(told_country, told_city), self.look_up(ip)) {
             (Some(told), Some(found)) if told.1.is_empty() && told.0 == found.0 => found,
             (told, found) => told.or(found).unwrap_or_default(),
         };
@@ -75,9 +82,9 @@ impl Places {
 }
 
 /// Proxies send `XX` or `ZZ` for unknown and `T1` for Tor, and some percent-encode the city.
-fn told(click: &Click) -> Option<(String, String)> {
-    let country = str::from_utf8(click.country).ok()?.to_ascii_uppercase();
+fn told(country: &[u8], city: &[u8]) -> Option<(String, String)> {
+    let country = str::from_utf8(country).ok()?.to_ascii_uppercase();
     let is_country = country.len() == 2 && country.bytes().all(|byte| byte.is_ascii_alphabetic());
     (is_country && country != "XX" && country != "ZZ")
-        .then(|| (country, percent_encoding::percent_decode(click.city).decode_utf8_lossy().into()))
+        .then(|| (country, percent_encoding::percent_decode(city).decode_utf8_lossy().into()))
 }

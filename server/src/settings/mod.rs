@@ -1,5 +1,7 @@
 //! Every setting is a flag and a variable.
 
+mod links;
+
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -7,13 +9,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::http::HeaderName;
-use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
-use domain::code::Lengths;
-use domain::{BaseUrl, Schemes};
+use domain::BaseUrl;
 use ipnet::IpNet;
-use service::stats::{Dimension, GeoFile};
-use service::{Config, Database, LinkSettings};
+use service::links::Idling;
+use service::stats::Dimension;
+use service::{Config, Database, GeoFile};
+
+pub use links::Links;
 
 use crate::{http, logging};
 
@@ -33,62 +36,23 @@ pub struct Storage {
 
 impl Storage {
     pub fn config(&self) -> Result<Config> {
-        let given = self.database_url.clone().filter(|url| !url.is_empty());
-        let url = match (given, &self.database_url_file) {
-            (Some(_), Some(_)) => anyhow::bail!("set DATABASE_URL or DATABASE_URL_FILE, not both"),
-            (None, Some(file)) => Some(
-                std::fs::read_to_string(file).with_context(|| format!("can't read {}", file.display()))?,
-            ),
-            (given, None) => given,
-        };
-        let database = url
-            .map(|url| url.trim().parse())
-            .transpose()?
-            .unwrap_or_else(|| Database::in_folder(&self.data_dir));
+        let url = secret("DATABASE_URL", &self.database_url, &self.database_url_file)?;
+        let database =
+            url.map(|url| url.parse()).transpose()?.unwrap_or_else(|| Database::in_folder(&self.data_dir));
         Ok(Config::new(database, self.data_dir.clone()))
     }
 }
 
-/// `serve` records these, and other commands use what it recorded unless they are given their own.
-#[derive(Args)]
-#[command(next_help_heading = "Links")]
-pub struct Links {
-    /// The scheme and host that short links start with [default: from the listen address]
-    #[arg(long, env = "PITH_BASE_URL", value_name = "URL")]
-    base_url: Option<BaseUrl>,
-    /// The schemes that destinations may use [default: http,https,mailto,tel]
-    #[arg(long, env = "PITH_SCHEMES", value_name = "LIST")]
-    schemes: Option<Schemes>,
-    /// The shortest generated code, from 4 to 12 [default: 6]
-    #[arg(long, env = "PITH_CODE_LENGTH", value_name = "N")]
-    code_length: Option<u8>,
-    /// The longest generated code [default: 8, or the shortest if greater]
-    #[arg(long, env = "PITH_CODE_MAX_LENGTH", value_name = "N")]
-    code_max_length: Option<u8>,
-    /// Keep one link per destination in a workspace [default: false]
-    #[arg(long, env = "PITH_ONE_TO_ONE", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
-    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    one_to_one: Option<bool>,
-    /// Fetch the title of each new link's page [default: true]
-    #[arg(long, env = "PITH_FETCH_TITLES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
-    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    fetch_titles: Option<bool>,
-}
-
-impl Links {
-    pub fn over(&self, base: &LinkSettings) -> Result<LinkSettings> {
-        let code_lengths = match (self.code_length, self.code_max_length) {
-            (None, None) => base.code_lengths,
-            (shortest, longest) => Lengths::new(shortest.unwrap_or(base.code_lengths.shortest()), longest)?,
-        };
-        Ok(LinkSettings {
-            base_url: self.base_url.as_ref().unwrap_or(&base.base_url).clone(),
-            schemes: self.schemes.as_ref().unwrap_or(&base.schemes).clone(),
-            code_lengths,
-            one_to_one: self.one_to_one.unwrap_or(base.one_to_one),
-            fetch_titles: self.fetch_titles.unwrap_or(base.fetch_titles),
-        })
-    }
+/// A setting that is given, or else is in a file. Blank means none.
+fn secret(name: &str, given: &Option<String>, file: &Option<PathBuf>) -> Result<Option<String>> {
+    let text = match (given.clone().filter(|text| !text.is_empty()), file) {
+        (Some(_), Some(_)) => anyhow::bail!("set {name} or {name}_FILE, not both"),
+        (None, Some(file)) => {
+            std::fs::read_to_string(file).with_context(|| format!("can't read {}", file.display()))?
+        }
+        (given, None) => given.unwrap_or_default(),
+    };
+    Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
 }
 
 #[derive(Args)]
@@ -106,6 +70,13 @@ pub struct Server {
     /// Days that single visits are kept; totals and breakdowns are kept for good
     #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
     visit_days: u32,
+    /// Days without a click after which a link expires, unless it is pinned or has an alias [default: never]
+    #[arg(long, env = "PITH_IDLE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    idle_days: Option<u32>,
+    /// Days after that when the link is deleted, and another may get its code [default: never]
+    #[arg(long, env = "PITH_IDLE_REUSE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    #[arg(requires = "idle_days")]
+    idle_reuse_days: Option<u32>,
     /// The header in which a trusted proxy gives the visitor's country, such as CF-IPCountry
     #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
     location_header: Option<HeaderName>,
@@ -150,6 +121,10 @@ impl Server {
             fetch_allow: self.fetch_allow.clone().unwrap_or_default().0,
             ..storage.config()?
         })
+    }
+
+    pub fn idling(&self) -> Idling {
+        Idling::new(self.idle_days, self.idle_reuse_days)
     }
 
     pub fn http(&self) -> http::Options {

@@ -8,9 +8,10 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
-use super::tally::STEP;
 use crate::{Error, Result, Time};
 
+/// Every time zone's hours begin on one of these steps.
+pub(crate) const STEP: Duration = Duration::from_mins(15);
 /// From 1970 to 3000, which leaves the calendar's arithmetic room on both sides.
 const ALL_TIME: Range<Time> = Time(0)..Time(32_503_680_000_000);
 
@@ -56,17 +57,17 @@ impl Zone {
         }
     }
 
-    pub(super) fn local(&self, at: Time) -> ZonedDateTime {
+    pub(crate) fn local(&self, at: Time) -> ZonedDateTime {
         at.timestamp().to_zoned_datetime(self.0.clone())
     }
 
     /// A time that the clocks skipped is read as the one that they showed instead.
-    pub(super) fn moment(&self, local: impl Into<DateTime>) -> Time {
+    pub(crate) fn moment(&self, local: impl Into<DateTime>) -> Time {
         self.0.to_timestamp(local.into()).map_or(ALL_TIME.end, Time::from)
     }
 
     /// Steps to the nearest start of an hour. One also starts where the clocks change, which can be by half.
-    pub(super) fn hour_from(&self, mut at: Time, step: fn(Time, Duration) -> Time) -> Time {
+    pub(crate) fn hour_from(&self, mut at: Time, step: fn(Time, Duration) -> Time) -> Time {
         while self.local(at).minute() >= 15 && self.local(at).offset() == self.local(at.minus(STEP)).offset()
         {
             at = step(at, STEP);
@@ -74,16 +75,16 @@ impl Zone {
         at
     }
 
-    pub(super) fn days_on(&self, at: Time, days: i32) -> Time {
+    pub(crate) fn days_on(&self, at: Time, days: i32) -> Time {
         self.moment(self.local(at).datetime().saturating_add(days.days()))
     }
 
-    pub(super) fn midnight(&self, at: Time, days_on: i32) -> Time {
+    pub(crate) fn midnight(&self, at: Time, days_on: i32) -> Time {
         self.moment(self.local(at).date().saturating_add(days_on.days()))
     }
 
     /// An instant, or a date or a time on this zone's clocks.
-    pub(super) fn parse(&self, field: &'static str, text: &str) -> Result<Time> {
+    pub fn parse(&self, field: &'static str, text: &str) -> Result<Time> {
         // A date may be written 2026/01/31, and a query turns an offset's unescaped `+` into a space.
         let (date, time) = text.trim().split_at_checked(10).unwrap_or((text.trim(), ""));
         let (gap, time) = time.split_at_checked(1).unwrap_or_default();
@@ -94,5 +95,14 @@ impl Zone {
             .or_else(|_| text.parse().map(|at: DateTime| self.moment(at)));
         let refusal = "Give a date such as 2026-01-31, year first, or a time such as 2026-01-31T09:30:00Z, from 1970 to 2999.";
         at.ok().filter(|at| ALL_TIME.contains(at)).ok_or_else(|| Error::invalid(field, refusal))
+    }
+}
+
+impl Time {
+    /// An instant with its offset, for a request that has no zone to read a local time in.
+    pub fn parse(field: &'static str, text: &str) -> Result<Self> {
+        let at = text.trim().parse::<Timestamp>().ok().map(Self::from).filter(|at| ALL_TIME.contains(at));
+        let refusal = "Give a time with its offset, such as 2026-01-31T09:30:00+01:00, from 1970 to 2999.";
+        at.ok_or_else(|| Error::invalid(field, refusal))
     }
 }

@@ -1,0 +1,122 @@
+//! How codes are made, how full their space is, and how likely they are to collide.
+
+use domain::code::{Alphabet, Lengths, Recipe, Strategy, odds};
+use leptos::prelude::*;
+use service::links::{self, LengthUse};
+use service::{Error, Result};
+
+use crate::ui::{Field, Menu, Panel, count, grouped};
+use crate::web::{Fields, Member, Reply};
+
+const HEADINGS: [&str; 7] = [
+    "Length",
+    "Codes made",
+    "Possible",
+    "Full",
+    "Chance of any collision",
+    "Retries expected",
+    "Retries seen",
+];
+
+pub async fn page(member: Member) -> Reply {
+    let lengths = links::code_space(&member.pith, &member.actor).await?;
+    let (recipe, query) = (member.pith.link_settings().codes.clone(), member.query.clone());
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <p>{about(&recipe)}</p>
+            <table class="card space">
+                <thead><tr>{HEADINGS.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
+                <tbody>{lengths.into_iter().map(|(length, used)| row(&recipe, length, used)).collect_view()}</tbody>
+            </table>
+            <p class="note">
+                "“Full” is also the chance that a guess finds a link, and that the next drawn code is taken. A collision \
+                 only costs a retry: no two links ever share a code. The figures assume today’s strategy."
+            </p>
+            {calculator(recipe, query)}
+        }
+    };
+    member.render("Codes", content).await
+}
+
+fn about(recipe: &Recipe) -> String {
+    let how = match recipe.strategy {
+        Strategy::Random => "drawn at random",
+        Strategy::Hash => {
+            "the MurmurHash3 of the destination, so anyone who knows the destination can work them out"
+        }
+        Strategy::HashChain => {
+            "the MD5 of the destination, so anyone who knows the destination can work them out"
+        }
+        Strategy::SaltedHash => "the SHA-256 of a random salt and the destination",
+        Strategy::Sequence if recipe.key.is_some() => "counted, and shuffled by a key",
+        Strategy::Sequence => "counted, so anyone can find every link",
+    };
+    let Alphabet { no_look_alikes, .. } = recipe.alphabet;
+    format!(
+        "PITH_CODES is {}: codes are {how}. They use {} characters{}.{}",
+        recipe.strategy.name(),
+        recipe.alphabet.digits().len(),
+        if no_look_alikes { ", without the look-alikes" } else { "" },
+        recipe
+            .class
+            .map(|class| format!(" This node takes the numbers of class {class}."))
+            .unwrap_or_default()
+    )
+}
+
+fn row(recipe: &Recipe, length: u8, LengthUse { codes, collisions }: LengthUse) -> AnyView {
+    let space = recipe.space(length);
+    // A counter never meets itself.
+    let drawn = if recipe.strategy == Strategy::Sequence { 0 } else { codes };
+    let cells = [
+        grouped(codes as i64),
+        i64::try_from(space).map_or_else(|_| format!("{:.2e}", space as f64), grouped),
+        chance(codes as f64 / space as f64),
+        chance(odds::of_any_collision(drawn, space)),
+        format!("{:.1}", odds::expected_collisions(drawn, space)),
+        grouped(collisions as i64),
+    ];
+    let cells =
+        HEADINGS[1..].iter().zip(cells).map(|(heading, text)| view! { <td data-label=*heading>{text}</td> });
+    view! { <tr><th scope="row">{count(length, "character")}</th>{cells.collect_view()}</tr> }.into_any()
+}
+
+/// To four significant digits, and as odds where a percentage would be all zeros.
+fn chance(chance: f64) -> String {
+    match chance {
+        0.0 => "0%".into(),
+        ..1e-6 if chance > 1e-18 => format!("1 in {}", grouped(chance.recip().round() as i64)),
+        ..1e-6 => format!("{chance:.1e}"),
+        _ => format!("{:.*}%", (1.0 - chance.log10().floor()) as usize, chance.min(1.0) * 100.0),
+    }
+}
+
+fn calculator(recipe: Recipe, query: Fields) -> AnyView {
+    let length = query.text("length").parse().ok().filter(|it| Lengths::ALLOWED.contains(it));
+    let length = length.unwrap_or(recipe.lengths.shortest());
+    let answer = |links: i64| -> Result<String> {
+        let links = u64::try_from(links).map_err(|_| Error::invalid("links", "Type a whole number."))?;
+        let odds = chance(odds::of_any_collision(links, recipe.space(length)));
+        Ok(format!(
+            "Among {} of {length} characters, the chance that any two collide is {odds}.",
+            count(links, "drawn code")
+        ))
+    };
+    let answer = query.number("links").transpose().map(|links| match links.and_then(answer) {
+        Ok(text) => view! { <p class="good" role="status">{text}</p> },
+        Err(refusal) => view! { <p class="bad" role="alert">{refusal.to_string()}</p> },
+    });
+    let options = Lengths::ALLOWED.map(|it| (it.to_string(), count(it, "character"))).collect();
+    view! {
+        <Panel title="Work out the odds">
+            <form class="pairs">
+                <Field name="links" label="Links" value=query.text("links") placeholder="100,000" />
+                <Menu name="length" label="Length" options value=length.to_string() />
+                <button class="button">"Work it out"</button>
+            </form>
+            {answer}
+        </Panel>
+    }
+    .into_any()
+}

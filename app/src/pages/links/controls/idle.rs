@@ -1,0 +1,49 @@
+//! What an owner sees, and can do, where links expire for being idle.
+
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::links::{self, Change, Edit, Link};
+
+use crate::ui::{Action, Moment, count};
+use crate::web::{Member, Rendering, Reply};
+
+pub fn idle_notice(link: &Link) -> Option<AnyView> {
+    let pith = Rendering::read(|page| page.pith.clone());
+    link.require_editable().ok()?;
+    let button = |verb: &str, value: &'static str, text: &'static str| {
+        view! { <Action to=format!("/app/links/{}/{verb}", link.id) value class="quiet strong">{text}</Action> }
+    };
+    let (class, text, button) = if link.idle_at.is_some() {
+        let freed = link.freed_at(&pith).map(|at| view! { " Unless you revive it, it will be deleted on " <Moment at /> ", and another link may get its code." });
+        let text = view! { "This link has expired, since nobody clicked it for a long time." {freed} };
+        ("banner warn", text.into_any(), button("revive", "", "Revive"))
+    } else if let Some(at) = link.idle_deadline(&pith) {
+        let text =
+            view! { "This link will expire on " <Moment at /> ", unless someone clicks it or you pin it." };
+        (
+            if link.is_expiring(&pith) { "banner warn" } else { "banner plain" },
+            text.into_any(),
+            button("pin", "on", "Pin"),
+        )
+    } else {
+        let term = pith.link_settings().idling.expiry.filter(|_| link.is_pinned)?;
+        let text = format!(
+            "This link is pinned, so it won’t expire after {} without a click.",
+            count(term.days, "day")
+        );
+        ("banner plain", text.into_any(), button("pin", "", "Unpin"))
+    };
+    Some(view! { <div class=class><p>{text}</p>{button}</div> }.into_any())
+}
+
+pub async fn pin(member: Member, Path(id): Path<String>) -> Reply {
+    let is_pinned = member.form.filled("value").is_some();
+    let edit = Edit { is_pinned: Some(is_pinned), ..Edit::default() };
+    links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
+    member.done(if is_pinned { "Pinned." } else { "Unpinned." }).await
+}
+
+pub async fn revive(member: Member, Path(id): Path<String>) -> Reply {
+    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Revive).await?;
+    member.done(format!("Revived /{}.", link.address())).await
+}

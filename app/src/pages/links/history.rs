@@ -1,0 +1,102 @@
+//! A link's edits, each of which can be reverted.
+
+use axum::extract::Path;
+use domain::Destination;
+use leptos::prelude::*;
+use service::links::{self, LinkId, Revision, Snapshot};
+
+use super::parts::subpage_head;
+use super::routing::in_words;
+use crate::pages::number;
+use crate::ui::{Action, Moment, Pager, grouped, own_zone};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let page = links::history(&member.pith, &member.actor, link.id, member.query.filled("cursor")).await?;
+    let (title, can_edit) = (format!("History of /{}", link.address()), link.require_editable().is_ok());
+    let content = move || {
+        view! {
+            {subpage_head(&link, "History")}
+            <p class="muted">"Reverting an edit puts back what it changed, and leaves later edits to other things alone."</p>
+            <ol class="card rows history">{page.items.iter().map(|it| entry(link.id, it, can_edit)).collect_view()}</ol>
+            <Pager next_cursor=page.next_cursor />
+        }
+    };
+    member.render(title, content).await
+}
+
+fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
+    let Revision { id, at, by, before, after } = revision;
+    let old = before.as_ref().map(facts).unwrap_or_default();
+    let changes = facts(after).into_iter().zip(old).filter(|(new, old)| new.1 != old.1).map(|((name, new), (_, old))| {
+        let old = (!old.is_empty()).then(|| view! { <del><span class="unseen">"was "</span>{shown(old)}</del> });
+        view! { <dt>{name}</dt> <dd>{old} <bdi>{if new.is_empty() { "None".into() } else { shown(new) }}</bdi></dd> }
+    });
+    let passwords =
+        before.as_ref().and_then(|it| it.controls.password.as_ref()).zip(after.controls.password.as_ref());
+    let new_password =
+        passwords.filter(|(old, new)| old != new).map(|_| view! { <dt>"Password"</dt> <dd>"Changed"</dd> });
+    let revert = (can_edit && revision.can_revert()).then(|| {
+        view! { <Action to=format!("/app/links/{link}/revert") value=id.to_string() class="quiet">"Revert"</Action> }
+    });
+    let deed = format!(
+        "{} by {}",
+        if before.is_some() { "Changed" } else { "Made" },
+        by.as_deref().unwrap_or("Pith")
+    );
+    view! {
+        <li>
+            <header><p><strong>{deed}</strong> " " <span class="muted"><Moment at=*at /></span></p> <span class="actions">{revert}</span></header>
+            <dl>{changes.collect_view()} {new_password}</dl>
+        </li>
+    }
+    .into_any()
+}
+
+/// A page of the longest destinations would be megabytes.
+fn shown(text: String) -> String {
+    text.char_indices().nth(2_000).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// Everything that an edit can change, in words. What a plain link has is empty.
+fn facts(link: &Snapshot) -> [(&'static str, String); 18] {
+    let controls = &link.controls;
+    let moment = |at| own_zone().format(at, "%-d %b %Y, %H:%M:%S %Z");
+    let address = |destination: &Destination| destination.as_str().to_owned();
+    let rules =
+        controls.rules.iter().map(|rule| format!("{} → {}", in_words(&rule.when), rule.destination.as_str()));
+    let split =
+        controls.split.iter().map(|share| format!("{}% → {}", share.percent, share.destination.as_str()));
+    let card = controls
+        .social
+        .iter()
+        .flat_map(|it| [it.title.clone(), it.description.clone(), it.image.as_ref().map(address)]);
+    let when = |is_so: bool, text: &str| is_so.then(|| text.to_owned());
+    [
+        ("Destination", Some(address(&link.url))),
+        ("Title", link.typed_title().map(String::from)),
+        ("Aliases", Some(link.aliases.join(", "))),
+        ("Tags", Some(link.tags.join(", "))),
+        ("Starts", controls.starts_at.map(moment)),
+        ("Ends", controls.expires_at.map(moment)),
+        ("Click limit", controls.max_clicks.map(grouped)),
+        ("Fallback", controls.fallback.as_ref().map(address)),
+        ("Password", when(controls.password.is_some(), "Set")),
+        ("Special status", when(controls.status != Default::default(), &controls.status.code().to_string())),
+        ("Query handling", when(controls.drops_query, "Not passed on")),
+        ("Rules", Some(rules.collect::<Vec<_>>().join("\n"))),
+        ("Split", Some(split.collect::<Vec<_>>().join("\n"))),
+        ("Social preview", Some(card.flatten().collect::<Vec<_>>().join("\n"))),
+        ("Pin", when(link.is_pinned, "Pinned")),
+        ("Idle expiry", when(link.is_idle, "Expired")),
+        ("Moderation", when(link.is_disabled(), "Disabled")),
+        ("Deletion", when(link.is_deleted, "In the trash")),
+    ]
+    .map(|(name, text)| (name, text.unwrap_or_default()))
+}
+
+pub async fn revert(member: Member, Path(id): Path<String>) -> Reply {
+    links::revert(&member.pith, &member.actor, id.parse()?, number(member.form.text("value"))?).await?;
+    member.done("Reverted.").await
+}

@@ -1,0 +1,73 @@
+//! The QR codes of the ticked links, or of every match of a filter.
+
+use leptos::prelude::*;
+use service::Result;
+use service::qr::{self, Set};
+
+use super::parts::loopback_warning;
+use super::qr::{asked_for, download_button, menus};
+use crate::islands::{Icon, Shape};
+use crate::pages::options;
+use crate::pages::sheet::sheet;
+use crate::ui::{Menu, Panel, count};
+use crate::web::{Fields, Member, Reply, download};
+
+/// The fields that say which links.
+pub const SELECTION: [&str; 5] = ["id", "every", "q", "tag", "status"];
+
+async fn open(member: &Member) -> Result<Set> {
+    let query = &member.query;
+    let style_of = query.filled("style_of").map(str::parse).transpose()?;
+    Set::open(&member.pith, &member.actor, &super::bulk::selection(query)?, &asked_for(query), style_of).await
+}
+
+pub async fn page(member: Member) -> Reply {
+    let heading = format!("QR codes of {}", count(open(&member).await?.count(), "link"));
+    let styled = qr::styled_links(&member.pith, &member.actor).await?;
+    let styles: Vec<_> =
+        styled.iter().map(|link| (link.id.to_string(), format!("All like /{}", link.address()))).collect();
+    let (title, query) = (heading.clone(), member.query.clone());
+    let content = move || {
+        let (for_sheet, for_zip) =
+            (carried(&query, &styles, "Look on the sheet"), carried(&query, &styles, "Look in the archive"));
+        view! {
+            <a class="back" href=format!("/?{}", query.encode(&SELECTION[2..], &[]))><Icon shape=Shape::Back />"Back to the links"</a>
+            <h1>{heading}</h1>
+            {loopback_warning()}
+            <div class="pairs">
+                <Panel title="A sheet to print" about="Twelve to a page, each with its short link and title.">
+                    <form action="/app/qr/sheet" class="stack">
+                        {for_sheet} <div class="buttons"><button class="button primary">"Open the sheet"</button></div>
+                    </form>
+                </Panel>
+                <Panel title="A ZIP archive" about="A file for each link, named by its address, and a CSV that lists them.">
+                    <form action="/app/qr/zip" class="stack">
+                        {for_zip}
+                        <div class="halves">{menus()} {download_button("png", "PNG files")} {download_button("svg", "SVG files")}</div>
+                    </form>
+                </Panel>
+            </div>
+        }
+    };
+    member.render(title, content).await
+}
+
+/// The selection, and a choice of look if any link has one to lend.
+fn carried(query: &Fields, styles: &[(String, String)], label: &'static str) -> AnyView {
+    let hidden =
+        SELECTION.into_iter().flat_map(|name| query.all(name).map(move |value| (name, value.to_owned())));
+    let options = options([("", "Each link’s own")]).into_iter().chain(styles.iter().cloned()).collect();
+    view! {
+        {hidden.map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
+        {(!styles.is_empty()).then(|| view! { <Menu name="style_of" label options /> })}
+    }
+    .into_any()
+}
+
+pub async fn print(member: Member) -> Reply {
+    Ok(sheet(&member.pith, open(&member).await?))
+}
+
+pub async fn zip(member: Member) -> Reply {
+    Ok(download(open(&member).await?.zip()))
+}

@@ -1,0 +1,102 @@
+use axum::extract::Path;
+use domain::routing::{DEVICES, Day, Rule, SYSTEMS};
+use leptos::prelude::*;
+use service::Time;
+use service::links::{self, Change, Link, RuleChange, RuleText, rule_key};
+use service::stats::Dimension;
+
+use crate::islands::{Icon, Shape};
+use crate::pages::stats::{code_of, label};
+use crate::ui::{Checks, Field, Form, MomentField, ZoneField, own_zone};
+use crate::web::{Member, Rendering, Reply};
+
+/// The form for a new rule, or for the one being edited.
+pub fn panel(link: &Link, edited: Option<Rule>) -> AnyView {
+    let action = format!("/app/links/{}/rules", link.id);
+    let is_refused =
+        Rendering::read(|page| page.submitted.as_ref().is_some_and(|sent| sent.action == action));
+    let is_open = is_refused || edited.is_some() || link.controls.rules.is_empty();
+    let (heading, verb) =
+        if edited.is_some() { ("Edit the rule", "Save the rule") } else { ("Add a rule", "Add the rule") };
+    let cancel = edited.is_some().then(|| view! { <a href=action.clone()>"Cancel"</a> });
+    view! {
+        <section class="card folds">
+            <details id="rule" open=is_open>
+                <summary><Icon shape=Shape::Chevron /><strong>{heading}</strong></summary>
+                <Form action>
+                    <p class="note">"A visitor must meet every condition that you set. Leave the others empty."</p>
+                    {fields(edited)}
+                    <div class="buttons"><button class="button primary">{verb}</button> {cancel}</div>
+                </Form>
+            </details>
+        </section>
+    }
+    .into_any()
+}
+
+fn fields(edited: Option<Rule>) -> AnyView {
+    let (key, url) = edited
+        .as_ref()
+        .map(|rule| (rule_key(rule), rule.destination.as_str().to_owned()))
+        .unwrap_or_default();
+    let when = edited.map(|rule| rule.when).unwrap_or_default();
+    let zone = when.zone.as_ref().and_then(|name| name.parse().ok()).unwrap_or_else(own_zone);
+    let is_in_use = when.zone.is_some() || when.from.or(when.until).is_some();
+    let named =
+        |by, names: &[&str]| names.iter().map(|name| (name.to_string(), label(by, Some(name)))).collect();
+    let days = Day::all().map(|day| (day.to_string(), day.to_string())).collect();
+    let about_countries = match Rendering::read(|page| page.pith.knows_places(Dimension::Country)) {
+        true => "Names or codes, such as Germany, AT.",
+        false => "Nobody will meet this until the operator sets PITH_GEOIP_FILE or PITH_LOCATION_HEADER.",
+    };
+    view! {
+        <input type="hidden" name="key" value=key />
+        <Field name="url" label="Send them to" value=url required=true placeholder="https://example.com/app" />
+        <Checks name="devices" label="Device" options=named(Dimension::Device, &DEVICES) chosen=when.devices />
+        <Checks name="systems" label="System" options=named(Dimension::Os, &SYSTEMS) chosen=when.systems />
+        <div class="pairs">
+            <Field name="countries" label="Countries" value=when.countries.join(", ") hint=about_countries />
+            <Field name="languages" label="Languages" value=when.languages.join(", ") hint="The browser’s first choice, such as French, pt-BR." />
+        </div>
+        <Field name="query" label="Query parameter" value=when.query.unwrap_or_default() hint="Such as ref=poster, or qr=1 for scans. A name alone takes any value." />
+        <Checks name="days" label="Days" options=days chosen=when.days.iter().map(Day::to_string).collect() />
+        <div class="pairs">
+            <Field name="hours" label="Hours" value=when.hours.map(|it| it.to_string()).unwrap_or_default() placeholder="09:00-17:30" />
+            <ZoneField zone=zone.clone() is_in_use />
+            <MomentField name="from" label="From" at=when.from.map(Time) zone=zone.clone() />
+            <MomentField name="until" label="Until" at=when.until.map(Time) zone />
+        </div>
+    }
+    .into_any()
+}
+
+pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
+    let form = &member.form;
+    let ticked = |name| form.all(name).map(String::from).collect();
+    let listed = |name, by| form.text(name).split([',', ';']).flat_map(|entry| codes(by, entry)).collect();
+    let text = RuleText {
+        url: form.text("url").into(),
+        devices: ticked("devices"),
+        systems: ticked("systems"),
+        countries: listed("countries", Dimension::Country),
+        languages: listed("languages", Dimension::Language),
+        query: form.text("query").into(),
+        days: ticked("days"),
+        hours: form.text("hours").into(),
+        zone: form.zone()?,
+        from: form.moment("from")?,
+        until: form.moment("until")?,
+    };
+    let change = match (form.filled("key"), text.parse(&member.pith)?) {
+        (Some(key), rule) => RuleChange::Replace(key.into(), rule),
+        (None, rule) => RuleChange::Add(rule),
+    };
+    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Rule(change.into())).await?;
+    member.done_at(&format!("/app/links/{}/rules", link.id), "Saved the rule.").await
+}
+
+/// An entry is one name, which may have spaces, or several words that each stand for themselves.
+fn codes(by: Dimension, entry: &str) -> Vec<String> {
+    let word = |word| code_of(by, word).unwrap_or(word).to_owned();
+    code_of(by, entry).map_or_else(|| entry.split_whitespace().map(word).collect(), |code| vec![code.into()])
+}

@@ -1,0 +1,82 @@
+//! Who goes where.
+
+use domain::routing::{DEVICES, SYSTEMS};
+use leptos::prelude::*;
+use service::Result;
+use service::gate::{self, Reason, Trial, Verdict};
+use service::links::Link;
+use service::stats::Dimension;
+
+use super::split::shares;
+use crate::pages::options;
+use crate::pages::stats::{code_of, label};
+use crate::ui::{Field, Menu, Panel, ZoneField, own_zone};
+use crate::web::{Member, Rendering};
+
+pub async fn verdict(member: &Member, link: &Link) -> Option<Result<Verdict>> {
+    let query = &member.query;
+    let code = |by, name| code_of(by, query.text(name)).unwrap_or(query.text(name)).to_owned();
+    let run = async {
+        let trial = Trial {
+            device: query.text("device").into(),
+            system: query.text("system").into(),
+            country: code(Dimension::Country, "country"),
+            language: code(Dimension::Language, "language"),
+            query: query.text("query").into(),
+            at: query.moment("at")?,
+        };
+        gate::try_out(&member.pith, &member.actor, link.id, &trial).await
+    };
+    query.filled("try")?;
+    Some(run.await)
+}
+
+pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
+    let (query, action) = Rendering::read(|page| (page.query.clone(), format!("{}#tester", page.path())));
+    let zone = query.filled("zone").and_then(|name| name.parse().ok()).unwrap_or_else(own_zone);
+    let menu = |by, names: &[&str]| {
+        let named = names.iter().map(|name| (name.to_string(), label(by, Some(name))));
+        options([("", "Unknown")]).into_iter().chain(named).collect()
+    };
+    let answer = verdict.map(|verdict| match verdict {
+        Ok(verdict) => answer(link, verdict),
+        Err(refusal) => view! { <p class="note bad" role="alert">{refusal.to_string()}</p> }.into_any(),
+    });
+    view! {
+        <div id="tester">
+            <Panel title="Who goes where" about="Describe a visitor. Nothing is counted.">
+                {answer}
+                <form action=action class="stack">
+                    <div class="halves">
+                        <Menu name="device" label="Their device" options=menu(Dimension::Device, &DEVICES) />
+                        <Menu name="system" label="Their system" options=menu(Dimension::Os, &SYSTEMS) />
+                        <Field name="country" label="Their country" value=query.text("country") />
+                        <Field name="language" label="Their language" value=query.text("language") />
+                    </div>
+                    <Field name="query" label="Their query" value=query.text("query") placeholder="ref=poster" />
+                    <Field name="at" label="When" kind="datetime-local" value=query.text("at") hint="Leave it empty for now." />
+                    <ZoneField zone is_in_use=query.filled("zone").is_some() />
+                    <div class="buttons"><button class="button" name="try" value="1">"Try it"</button></div>
+                </form>
+            </Panel>
+        </div>
+    }
+    .into_any()
+}
+
+fn answer(link: &Link, Verdict { status, reason, shares: destinations }: Verdict) -> AnyView {
+    let text = match reason {
+        Reason::Rule(place) => format!("Rule {} sends them to", place + 1),
+        Reason::NoRule => "No rule takes them, so they go to".into(),
+        Reason::Fallback => format!("The link is {} then, so they go to the fallback", status.name()),
+        Reason::Stopped => format!("The link is {} then, so they are turned away.", status.name()),
+    };
+    let is_asked = link.controls.password.is_some() && matches!(reason, Reason::Rule(_) | Reason::NoRule);
+    view! {
+        <div class="verdict" role="status">
+            <strong>{text}</strong> {shares(destinations)}
+            {is_asked.then(|| view! { <p class="note">"They must give the password first."</p> })}
+        </div>
+    }
+    .into_any()
+}

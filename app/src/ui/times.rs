@@ -1,0 +1,46 @@
+//! Fields for a moment on someone's own clocks, and for the zone that those are in.
+
+use leptos::prelude::*;
+use service::{Result, Time, Zone};
+
+use super::Field;
+use crate::web::{Fields, Rendering};
+
+#[component]
+pub fn MomentField(name: &'static str, label: &'static str, at: Option<Time>, zone: Zone) -> impl IntoView {
+    let value = at.map(|at| zone.format(at, if at.0 % 60_000 == 0 { "%FT%R" } else { "%FT%T" }));
+    view! { <Field name label kind="datetime-local" value=value.unwrap_or_default() /> }
+}
+
+/// On a first visit the server doesn't know the viewer's zone, and a script puts it in, unless the form
+/// already shows times in this one.
+#[component]
+pub fn ZoneField(zone: Zone, is_in_use: bool) -> impl IntoView {
+    let is_a_guess =
+        !is_in_use && super::typed("zone").0.is_none() && Rendering::read(|page| page.zone.is_none());
+    view! {
+        <div class:own-zone=is_a_guess><Field name="zone" label="Time zone" value=zone.name() list="zones" /></div>
+    }
+}
+
+/// What fields with `list="zones"` offer.
+pub fn zone_list() -> impl IntoView {
+    let is_offered = |name: &String| name == "UTC" || (name.contains('/') && !name.starts_with("Etc/"));
+    let zones: String = Zone::names().filter(is_offered).map(|name| format!("<option>{name}")).collect();
+    view! { <datalist id="zones" inner_html=zones></datalist> }
+}
+
+/// The viewer's, as far as it is known.
+pub fn own_zone() -> Zone {
+    Rendering::read(|page| page.zone.clone().unwrap_or_default())
+}
+
+impl Fields {
+    pub fn zone(&self) -> Result<Zone> {
+        self.filled("zone").map_or(Ok(Zone::default()), str::parse).map_err(|error| error.at("zone"))
+    }
+
+    pub fn moment(&self, name: &'static str) -> Result<Option<Time>> {
+        self.filled(name).map(|text| self.zone()?.parse(name, text)).transpose()
+    }
+}

@@ -1,0 +1,153 @@
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use url::form_urlencoded;
+
+use super::{Day, Hours, RoutingError};
+
+const MAX_QUERY_BYTES: usize = 256;
+
+/// What a visitor must meet: every condition that is set, and in a list any one entry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conditions {
+    pub devices: Vec<String>,
+    pub systems: Vec<String>,
+    pub countries: Vec<String>,
+    pub languages: Vec<String>,
+    /// `name` or `name=value`, as a query spells it.
+    pub query: Option<String>,
+    pub days: Vec<Day>,
+    pub hours: Option<Hours>,
+    /// The IANA zone of the days and the hours. With none, UTC.
+    pub zone: Option<String>,
+    /// In milliseconds since 1970, as is the end.
+    pub from: Option<i64>,
+    pub until: Option<i64>,
+}
+
+/// What is known of a visit. What isn't is empty, and meets no condition on it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Visitor<'a> {
+    pub device: &'a str,
+    pub system: &'a str,
+    pub country: &'a str,
+    /// As in `Accept-Language`. Only the first choice counts, since nearly every browser lists English.
+    pub languages: &'a str,
+    pub query: &'a [u8],
+    /// In milliseconds since 1970.
+    pub at: i64,
+}
+
+impl Conditions {
+    /// Reads a parameter as someone would copy it from an address. Blank means none.
+    pub fn parse_query(text: &str) -> Result<Option<String>, RoutingError> {
+        let text = text.trim().trim_start_matches(['?', '&']);
+        if text.len() > MAX_QUERY_BYTES
+            || text.starts_with('=')
+            || text.contains(|c: char| c == '&' || c.is_control())
+        {
+            return Err(RoutingError::Query);
+        }
+        Ok((!text.is_empty()).then(|| text.into()))
+    }
+
+    pub fn check(&self) -> Result<(), RoutingError> {
+        if *self == (Self { zone: self.zone.clone(), ..Self::default() }) {
+            Err(RoutingError::NoCondition)
+        } else if self.from.zip(self.until).is_some_and(|(from, until)| from >= until) {
+            Err(RoutingError::Backwards)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn hold_for(&self, visitor: &Visitor) -> bool {
+        let among = |list: &[String], name: &str| list.is_empty() || list.iter().any(|it| it == name);
+        among(&self.devices, visitor.device)
+            && among(&self.systems, visitor.system)
+            && among(&self.countries, visitor.country)
+            && (self.languages.is_empty() || self.languages.iter().any(|it| speaks(visitor.languages, it)))
+            && self.query.as_deref().is_none_or(|wanted| carries(visitor.query, wanted))
+            && (self.from.unwrap_or(i64::MIN)..self.until.unwrap_or(i64::MAX)).contains(&visitor.at)
+            && self.is_in_the_week(visitor.at)
+    }
+
+    fn is_in_the_week(&self, at: i64) -> bool {
+        if self.days.is_empty() && self.hours.is_none() {
+            return true;
+        }
+        let zone = self.zone.as_deref().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC);
+        let local = zone.to_datetime(Timestamp::from_millisecond(at).unwrap_or_default());
+        let day = self.hours.unwrap_or(Hours::ALL_DAY).day_begun(local);
+        day.is_some_and(|day| self.days.is_empty() || self.days.contains(&day))
+    }
+}
+
+/// `pt` covers `pt-BR`, and `pt-BR` only itself.
+fn speaks(accepted: &str, language: &str) -> bool {
+    let first = accepted.split([',', ';']).next().unwrap_or_default().trim();
+    let mut parts = first.split(['-', '_']);
+    language.split('-').all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
+}
+
+fn carries(query: &[u8], wanted: &str) -> bool {
+    let Some((name, value)) = form_urlencoded::parse(wanted.as_bytes()).next() else { return false };
+    form_urlencoded::parse(query).any(|(given, as_value)| {
+        given.eq_ignore_ascii_case(&name) && (!wanted.contains('=') || as_value.eq_ignore_ascii_case(&value))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_language_decides() {
+        for (accepted, language, is_met) in [
+            ("pt-BR,en;q=0.8", "pt", true),
+            ("PT-br;q=1", "pt-BR", true),
+            ("pt", "pt-BR", false),
+            ("de,en;q=0.8", "en", false),
+            ("fil", "fi", false),
+            ("", "en", false),
+        ] {
+            assert_eq!(speaks(accepted, language), is_met, "{accepted} for {language}");
+        }
+    }
+
+    #[test]
+    fn a_parameter_is_met_however_it_is_escaped() {
+        for (query, wanted, is_met) in [
+            ("a=1&ref=Spring+sale", "ref=spring%20sale", true),
+            ("ref=x", "ref", true),
+            ("ref=x", "ref=", false),
+            ("referrer=x", "ref", false),
+            ("k=%C3%A9", "k=é", true),
+        ] {
+            assert_eq!(carries(query.as_bytes(), wanted), is_met, "{query} for {wanted}");
+        }
+    }
+
+    #[test]
+    fn hours_follow_the_zones_clocks_and_a_night_belongs_to_its_evening() {
+        let nights = Conditions {
+            days: vec!["Friday".parse().unwrap()],
+            hours: "22:00-02:00".parse().ok(),
+            zone: Some("Europe/Berlin".into()),
+            ..Conditions::default()
+        };
+        for (at, is_met) in [
+            ("2027-01-08T20:59:59Z", false),
+            ("2027-01-08T21:00:00Z", true),
+            ("2027-01-09T00:59:59Z", true),
+            ("2027-01-09T01:00:00Z", false),
+            ("2027-01-08T00:30:00Z", false),
+            ("2027-07-09T20:00:00Z", true),
+        ] {
+            let visitor =
+                Visitor { at: at.parse::<Timestamp>().unwrap().as_millisecond(), ..Visitor::default() };
+            assert_eq!(nights.hold_for(&visitor), is_met, "{at}");
+        }
+    }
+}

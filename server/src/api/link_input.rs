@@ -1,0 +1,155 @@
+//! Links as requests give them.
+
+use domain::{Alias, Tags, Title, Utm};
+use serde::Deserialize;
+use service::links::{self, ControlsEdit, Edit, Passwords, RedirectStatus};
+use service::{Error, Pith, Result};
+use utoipa::ToSchema;
+
+use super::controls_json::{Rule, Share, Social, UtmJson, destination, time};
+use super::request::present;
+
+/// Declares a request with its own fields and then the controls. `#[serde(flatten)]` would do, but it lets
+/// unknown fields through and loses the name of the field at fault.
+macro_rules! with_controls {
+    ($(#[$about:meta])* pub struct $name:ident { $($own:tt)* }) => {
+        $(#[$about])*
+        #[derive(Deserialize, ToSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($own)*
+            /// Written into `url`.
+            #[serde(default, deserialize_with = "present")]
+            utm: Option<Option<UtmJson>>,
+            /// It never expires for being idle.
+            #[serde(default, deserialize_with = "present")]
+            pinned: Option<Option<bool>>,
+            /// Before this, visitors get 404 or the fallback.
+            #[serde(default, deserialize_with = "present")]
+            #[schema(format = DateTime)]
+            starts_at: Option<Option<String>>,
+            /// From this on, they get 410 or the fallback.
+            #[serde(default, deserialize_with = "present")]
+            #[schema(format = DateTime)]
+            expires_at: Option<Option<String>>,
+            /// The same, after this many people's clicks, counting those that the link has had.
+            #[serde(default, deserialize_with = "present")]
+            max_clicks: Option<Option<i64>>,
+            #[serde(default, deserialize_with = "present")]
+            fallback_url: Option<Option<String>>,
+            /// Up to 256 characters. It is never returned.
+            #[serde(default, deserialize_with = "present")]
+            password: Option<Option<String>>,
+            /// 302 by default, or 301, 307 or 308. Browsers remember 301 and 308 for a day, and meanwhile miss
+            /// edits and aren't counted.
+            #[serde(default, deserialize_with = "present")]
+            redirect_status: Option<Option<i64>>,
+            /// Whether the visitor's query is added to the destination, as it is by default.
+            #[serde(default, deserialize_with = "present")]
+            forward_query: Option<Option<bool>>,
+            /// Up to 50. A visitor follows the first that they meet.
+            #[serde(default, deserialize_with = "present")]
+            rules: Option<Option<Vec<Rule>>>,
+            /// Up to 10. A visitor always gets the same one, from the same browser and network.
+            #[serde(default, deserialize_with = "present")]
+            split: Option<Option<Vec<Share>>>,
+            #[serde(default, deserialize_with = "present")]
+            social: Option<Option<Social>>,
+        }
+
+        impl $name {
+            /// An edit with only the shared fields.
+            async fn take_controls(&mut self, pith: &Pith, passwords: &mut Passwords<'_>) -> Result<Edit> {
+                let fallback = |url: Option<String>| url.map(|url| destination(pith, "fallback_url", &url)).transpose();
+                let status = |code: Option<i64>| code.map_or(Ok(RedirectStatus::default()), RedirectStatus::new);
+                let split = |shares: Option<Vec<Share>>| shares.into_iter().flatten().map(|it| it.parse(pith)).collect();
+                let controls = ControlsEdit {
+                    starts_at: self.starts_at.take().map(|it| time("starts_at", it)).transpose()?,
+                    expires_at: self.expires_at.take().map(|it| time("expires_at", it)).transpose()?,
+                    max_clicks: self.max_clicks,
+                    fallback: self.fallback_url.take().map(fallback).transpose()?,
+                    status: self.redirect_status.map(status).transpose()?,
+                    drops_query: self.forward_query.map(|it| it == Some(false)),
+                    rules: self.rules.take().map(|it| Rule::parse_all(pith, it.unwrap_or_default())).transpose()?,
+                    split: self.split.take().map(split).transpose()?,
+                    social: self.social.take().map(|it| it.map_or(Ok(None), Social::parse)).transpose()?,
+                    password: match self.password.take() {
+                        Some(Some(text)) => Some(Some(passwords.parse(&text).await?.ok_or_else(blank_password)?)),
+                        absent_or_null => absent_or_null.map(|_| None),
+                    },
+                };
+                let utm = self.utm.take().map(|it| it.map_or(Utm(Utm::NAMES.map(|_| Some(String::new()))), Utm::from));
+                Ok(Edit { controls, utm, is_pinned: self.pinned.map(Option::unwrap_or_default), ..Edit::default() })
+            }
+        }
+    };
+}
+
+/// A script whose variable is empty mustn't make an open link by mistake.
+fn blank_password() -> Error {
+    Error::invalid("password", "A password can’t be blank. For none, send null.")
+}
+
+with_controls! {
+    /// A link to make.
+    pub struct NewLink {
+        /// The destination, of up to 16,384 bytes. With no scheme, `https://` is put in front.
+        #[schema(example = "https://example.com/spring-sale")]
+        url: String,
+        /// Up to 128 letters, digits, emoji and `- _ . ~ + &`.
+        alias: Option<String>,
+        /// Up to 512 characters. With none, the page's own is fetched.
+        title: Option<String>,
+        /// Up to 50, of up to 64 characters each.
+        tags: Option<Vec<String>>,
+        /// Return your existing link to this destination, if you have one, and add the alias to it. Neither
+        /// it nor this request may have controls.
+        reuse: Option<bool>,
+    }
+}
+
+impl NewLink {
+    pub async fn parse(mut self, pith: &Pith, passwords: &mut Passwords<'_>) -> Result<links::NewLink> {
+        let new = links::NewLink::parse(pith, &self.url, self.alias.as_deref())?;
+        let Edit { controls, utm, is_pinned, .. } = self.take_controls(pith, passwords).await?;
+        Ok(links::NewLink {
+            destination: utm.unwrap_or_default().put_on(&new.destination)?,
+            alias: new.alias,
+            title: Title::parse(&self.title.unwrap_or_default())?,
+            tags: Tags::parse(self.tags.unwrap_or_default())?,
+            controls: controls.over(new.controls),
+            is_pinned: is_pinned.unwrap_or_default(),
+            reuse: self.reuse.unwrap_or_default(),
+        })
+    }
+}
+
+with_controls! {
+    /// Changes to a link. A field that is absent stays as it is, and a list is replaced whole.
+    pub struct LinkPatch {
+        #[serde(default, deserialize_with = "present")]
+        #[schema(nullable = false)]
+        url: Option<String>,
+        /// Becomes the main alias, and the old one goes on working. `null` removes the main alias.
+        #[serde(default, deserialize_with = "present")]
+        alias: Option<Option<String>>,
+        /// `null` clears it. If it was a typed title, the page's own is then fetched.
+        #[serde(default, deserialize_with = "present")]
+        title: Option<Option<String>>,
+        #[serde(default, deserialize_with = "present")]
+        tags: Option<Option<Vec<String>>>,
+    }
+}
+
+impl LinkPatch {
+    pub async fn parse(mut self, pith: &Pith, passwords: &mut Passwords<'_>) -> Result<Edit> {
+        let shared = self.take_controls(pith, passwords).await?;
+        Ok(Edit {
+            destination: self.url.map(|url| destination(pith, "url", &url)).transpose()?,
+            alias: self.alias.map(|alias| alias.as_deref().map(Alias::parse).transpose()).transpose()?,
+            title: self.title.map(|title| Title::parse(&title.unwrap_or_default())).transpose()?,
+            tags: self.tags.map(|tags| Tags::parse(tags.unwrap_or_default())).transpose()?,
+            ..shared
+        })
+    }
+}

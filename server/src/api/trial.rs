@@ -1,0 +1,70 @@
+use axum::Json;
+use serde::{Deserialize, Serialize};
+use service::gate::{self, Reason, Trial};
+use utoipa::{IntoParams, ToSchema};
+
+use super::controls_json::{Share, time};
+use super::problem::{Refusals, Reply};
+use super::request::{Caller, Path, Query};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Visitor {
+    device: Option<String>,
+    system: Option<String>,
+    country: Option<String>,
+    language: Option<String>,
+    /// What follows the `?` of the short link.
+    query: Option<String>,
+    /// By default, now.
+    at: Option<String>,
+}
+
+/// What a link would do for a visitor.
+#[derive(Serialize, ToSchema)]
+pub struct Verdict {
+    /// The link's, at that time.
+    status: &'static str,
+    /// `rule`, `no_rule`, `fallback` or `stopped`.
+    reason: &'static str,
+    /// The rule's place in `rules`, from 0.
+    #[schema(required)]
+    rule: Option<usize>,
+    /// Where such visitors go, and how many of them.
+    destinations: Vec<Share>,
+}
+
+/// Ask who goes where
+///
+/// It describes a visitor as rules do, and counts nothing.
+#[utoipa::path(get, path = "/api/v1/links/{id}/route", tag = "Links", operation_id = "try_link",
+    params(("id" = String, Path), Visitor), responses((status = 200, body = Verdict, description = "Where they would go."), Refusals)
+)]
+pub async fn get(
+    Caller { pith, actor }: Caller,
+    Path(id): Path<String>,
+    Query(visitor): Query<Visitor>,
+) -> Reply<Json<Verdict>> {
+    let Visitor { device, system, country, language, query, at } = visitor;
+    let [device, system, country, language, query] =
+        [device, system, country, language, query].map(Option::unwrap_or_default);
+    // A query turns an offset's unescaped `+` into a space.
+    let trial = Trial {
+        device,
+        system,
+        country,
+        language,
+        query,
+        at: time("at", at.map(|it| it.replace(' ', "+")))?,
+    };
+    let verdict = gate::try_out(&pith, &actor, id.parse()?, &trial).await?;
+    let (reason, rule) = match verdict.reason {
+        Reason::Rule(place) => ("rule", Some(place)),
+        Reason::NoRule => ("no_rule", None),
+        Reason::Fallback => ("fallback", None),
+        Reason::Stopped => ("stopped", None),
+    };
+    let destinations = verdict.shares.into_iter().map(Share::from).collect();
+    Ok(Json(Verdict { status: verdict.status.name(), reason, rule, destinations }))
+}

@@ -1,0 +1,104 @@
+//! Visits that are more than a plain link being followed: the link has controls, or a form was sent to it.
+
+use std::time::Duration;
+
+use app::visitor;
+use axum::body::Body;
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
+use axum::response::Response;
+use hyper::body::Incoming;
+use service::Pith;
+use service::clicks::{self, Visit};
+use service::gate::{Passage, Refusal};
+use service::links::Controls;
+use service::resolve::Target;
+
+use super::replies::{page, redirect, unsure, with, wrong_method};
+
+const MAX_FORM_BYTES: usize = 16 << 10;
+const TIME_TO_SEND: Duration = Duration::from_secs(10);
+
+#[derive(serde::Deserialize)]
+struct PasswordForm {
+    password: String,
+    #[serde(default)]
+    referrer: String,
+}
+
+pub(super) async fn answer(
+    pith: &Pith,
+    target: &Target,
+    head: &Parts,
+    body: Option<Incoming>,
+    visit: Visit<'_>,
+) -> Response {
+    let form = read_form(body.filter(|_| head.method == Method::POST)).await;
+    let plain = Controls::default();
+    let controls = target.gate().map_or(&plain, |gate| &gate.controls);
+    let is_forwardable = controls.status.keeps_method() && controls.password.is_none();
+    if !matches!(head.method, Method::GET | Method::HEAD) && form.is_none() && !is_forwardable {
+        return wrong_method();
+    }
+    let visit =
+        Visit { referrer: form.as_ref().map_or(visit.referrer, |it| it.referrer.as_bytes()), ..visit };
+    let passage = match target.gate() {
+        Some(gate) => gate.pass(pith, target, visit, form.as_ref().map(|it| it.password.as_str())).await,
+        None => {
+            clicks::record(pith, target, visit, None).await;
+            Passage::To(target.destination())
+        }
+    };
+
+    let query = head.uri.query().filter(|_| !controls.drops_query).unwrap_or_default();
+    let card = controls.social.as_ref();
+    match passage {
+        // Even if the password has been removed since the form was shown: 307 would post it to the destination.
+        Passage::To(to) | Passage::Instead(to) if form.is_some() => {
+            redirect(StatusCode::SEE_OTHER, to, query)
+        }
+        Passage::Instead(fallback) => redirect(StatusCode::FOUND, fallback, query),
+        Passage::To(destination) => chosen_redirect(controls, destination, query),
+        Passage::Card(destination) => page(StatusCode::OK, visitor::card(card, destination)),
+        Passage::Withheld => {
+            let here = format!(
+                "/{}?{}",
+                domain::address::to_path(target.spelling()),
+                head.uri.query().unwrap_or_default()
+            );
+            page(StatusCode::OK, visitor::withheld(card, here.trim_end_matches('?').into()))
+        }
+        Passage::AskPassword(refusal) => ask_password(controls, visit, refusal),
+        Passage::NotStarted => page(StatusCode::NOT_FOUND, visitor::not_started()),
+        Passage::Gone(why) => page(StatusCode::GONE, visitor::gone(why)),
+        Passage::Unsure => unsure(),
+    }
+}
+
+async fn read_form(body: Option<Incoming>) -> Option<PasswordForm> {
+    let bytes =
+        tokio::time::timeout(TIME_TO_SEND, axum::body::to_bytes(Body::new(body?), MAX_FORM_BYTES)).await;
+    serde_html_form::from_bytes(&bytes.ok()?.ok()?).ok()
+}
+
+fn chosen_redirect(controls: &Controls, destination: &str, query: &str) -> Response {
+    let status = StatusCode::from_u16(controls.status.code()).unwrap_or(StatusCode::FOUND);
+    let response = redirect(status, destination, query);
+    // With no term a browser would keep it for ever, and no mistake could be mended.
+    match controls.status.is_permanent() && !controls.decides_each_visit() {
+        true => with(response, header::CACHE_CONTROL, "private, max-age=86400"),
+        false => response,
+    }
+}
+
+fn ask_password(controls: &Controls, visit: Visit, refusal: Option<Refusal>) -> Response {
+    let (status, wait) = match refusal {
+        None => (StatusCode::OK, None),
+        Some(Refusal::Wrong) => (StatusCode::FORBIDDEN, None),
+        Some(Refusal::Wait(wait)) => (StatusCode::TOO_MANY_REQUESTS, Some(wait.as_secs().max(1))),
+    };
+    let referrer = String::from_utf8_lossy(&visit.referrer[..visit.referrer.len().min(1_024)]);
+    let mut response = page(status, visitor::password(controls.social.as_ref(), referrer.into(), refusal));
+    response.headers_mut().extend(wait.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+    response
+}

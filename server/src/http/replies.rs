@@ -1,0 +1,50 @@
+//! What visitors are sent. The router's layers don't run for them, so these set their own headers.
+
+use std::sync::LazyLock;
+
+use app::visitor;
+use axum::body::Body;
+use axum::http::StatusCode;
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::response::Response;
+
+/// A browser that remembered a redirect would miss an edit, and its next click wouldn't be counted.
+static NO_STORE: HeaderValue = HeaderValue::from_static("private, no-store");
+
+pub(super) fn redirect(status: StatusCode, destination: &str, query: &str) -> Response {
+    // Both parts have passed stricter checks than a header's.
+    let Ok(location) = HeaderValue::from_str(&domain::forward_query(destination, query)) else {
+        return unsure();
+    };
+    let mut response = respond(status, Body::empty());
+    response.headers_mut().insert(header::LOCATION, location);
+    response
+}
+
+pub(super) fn unsure() -> Response {
+    with(page(StatusCode::SERVICE_UNAVAILABLE, visitor::unsure()), header::RETRY_AFTER, "5")
+}
+
+pub(super) fn wrong_method() -> Response {
+    with(respond(StatusCode::METHOD_NOT_ALLOWED, Body::empty()), header::ALLOW, "GET, HEAD")
+}
+
+pub(super) fn page(status: StatusCode, html: impl Into<Body>) -> Response {
+    static POLICY: LazyLock<HeaderValue> =
+        LazyLock::new(|| HeaderValue::from_static(&visitor::CONTENT_SECURITY_POLICY));
+    let mut response = with(respond(status, html.into()), header::CONTENT_TYPE, "text/html; charset=utf-8");
+    response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, POLICY.clone());
+    with(response, header::X_CONTENT_TYPE_OPTIONS, "nosniff")
+}
+
+fn respond(status: StatusCode, body: Body) -> Response {
+    let mut response = Response::new(body);
+    *response.status_mut() = status;
+    response.headers_mut().insert(header::CACHE_CONTROL, NO_STORE.clone());
+    response
+}
+
+pub(super) fn with(mut response: Response, name: HeaderName, value: &'static str) -> Response {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
+    response
+}

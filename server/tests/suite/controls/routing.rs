@@ -1,0 +1,113 @@
+use serde_json::{Value, json};
+
+use super::{SECRET, sale};
+use crate::rig::eventually;
+
+const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Version/18.1 Mobile/15E148 Safari/604.1";
+const ANDROID: &str = "Mozilla/5.0 (Android 15; Mobile; rv:140.0) Gecko/140.0 Firefox/140.0";
+
+#[tokio::test]
+async fn a_visitor_follows_the_first_rule_that_they_meet_and_the_tester_says_the_same() {
+    let conditions = [
+        json!({ "query": "?ref=poster" }),
+        json!({ "systems": ["ios"], "countries": ["uk", "IE"] }),
+        json!({ "devices": ["Mobile"] }),
+        json!({ "languages": ["pt_br", "SV"] }),
+        json!({ "countries": ["DE"] }),
+        json!({ "from": "2900-01-01T00:00:00Z", "days": ["saturday"], "hours": "9am-5pm", "zone": "asia/tokyo" }),
+    ];
+    let rules = conditions.into_iter().enumerate().map(|(n, mut rule)| {
+        rule["url"] = json!(format!("https://rule.example/{n}"));
+        rule
+    });
+    let (app, owner, link) =
+        sale(json!({ "rules": rules.collect::<Vec<_>>(), "forward_query": false })).await;
+    let check = async |agent: &str, country: &str, language: &str, query: &str, rule: Option<usize>| {
+        let visitor = app
+            .visitor
+            .with("user-agent", agent)
+            .with("x-country", country)
+            .with("accept-language", language);
+        let expected = rule.map_or(SECRET.into(), |n| format!("https://rule.example/{n}"));
+        assert_eq!(visitor.follow(&format!("/sale?{query}")).await, expected);
+
+        let (device, system) = [(IPHONE, ("mobile", "iOS")), (ANDROID, ("mobile", "Android"))]
+            .into_iter()
+            .find(|it| it.0 == agent)
+            .unwrap_or_default()
+            .1;
+        let language = language.split(',').next().unwrap();
+        let trial = format!(
+            "{link}/route?device={device}&system={system}&country={country}&language={language}&query={query}"
+        );
+        let verdict = owner.read(&trial).await;
+        assert_eq!(
+            (&verdict["rule"], &verdict["destinations"]),
+            (&json!(rule), &json!([{ "url": expected, "percent": 100 }]))
+        );
+    };
+    check(IPHONE, "GB", "sv", "ref=Poster", Some(0)).await;
+    check(IPHONE, "GB", "sv", "ref=mail", Some(1)).await;
+    check(IPHONE, "DE", "sv", "", Some(2)).await;
+    check(ANDROID, "GB", "", "", Some(2)).await;
+    check("", "DE", "pt-BR,en;q=0.8", "", Some(3)).await;
+    check("", "DE", "pt-PT,sv;q=0.8", "", Some(4)).await;
+    check("", "", "", "", None).await;
+
+    // 2 January 2900 is a Saturday.
+    for (at, rule) in [("01T23:59:59", Value::Null), ("02T00:00:00", json!(5)), ("02T08:00:00", Value::Null)]
+    {
+        assert_eq!(owner.read(&format!("{link}/route?at=2900-01-{at}Z")).await["rule"], rule, "{at}");
+    }
+    app.visitor
+        .get("/sale+")
+        .await
+        .says("depending on the visitor")
+        .says(SECRET)
+        .says("https://rule.example/5");
+}
+
+#[tokio::test]
+async fn a_split_is_stable_for_a_visitor_and_the_statistics_count_each_destination() {
+    let long = |tail: &str| format!("https://b.example/{}{tail}", "x".repeat(300));
+    let (app, owner, link) =
+        sale(json!({ "split": [{ "url": long("1"), "percent": 50 }, { "url": long("2"), "percent": 20 }] }))
+            .await;
+    let (second, mut counts) = (app.second_node().await, [0; 3]);
+    for n in 0..200 {
+        let visitor = app.visitor.with("x-forwarded-for", format!("192.0.2.{n}"));
+        let destination = visitor.follow("/sale").await;
+        assert_eq!(visitor.at(&second).send("HEAD", "/sale", "").await.header("location"), destination);
+        counts[[long("1"), SECRET.into(), long("2")].iter().position(|it| *it == destination).unwrap()] += 1;
+    }
+    assert!(
+        counts.iter().zip([100, 60, 40]).all(|(got, share): (&i64, i64)| (got - share).abs() < 25),
+        "{counts:?}"
+    );
+
+    let stats = async |query: &str| owner.read(&format!("{link}/stats?{query}")).await;
+    eventually(200, async || stats("").await["clicks"].take()).await;
+    let rows = stats("").await["destinations"].take();
+    let mut clicks: Vec<_> =
+        rows.as_array().unwrap().iter().map(|row| row["clicks"].as_i64().unwrap()).collect();
+    clicks.sort_unstable();
+    let main = counts[1];
+    counts.sort_unstable();
+    assert_eq!(
+        (&clicks[..], stats(&format!("destination={SECRET}")).await["clicks"].take()),
+        (&counts[..], json!(main))
+    );
+    assert_eq!(
+        stats(&format!("destination={}", rows[0]["name"].as_str().unwrap())).await["clicks"],
+        counts[2]
+    );
+    owner.get(&format!("/app{link}")).await.says(r#"id="destination""#);
+
+    let token = owner.form(&format!("/app{link}/share"), &[("page", &format!("/app{link}"))]).await.token();
+    for path in ["/app/shared?", "/app/shared/csv?table=destination&"] {
+        assert!(
+            !app.visitor.get(&format!("{path}token={token}")).await.expect(200).text.contains("b.example")
+        );
+    }
+    app.visitor.get(&format!("/app/shared?token={token}&destination={SECRET}")).await.expect(403);
+}

@@ -1,0 +1,78 @@
+//! Checking a link's password, and limiting the wrong ones. The counts are this node's own, so that a
+//! protected link works while the database is down, and guessing costs it no writes.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use quick_cache::sync::Cache;
+use sha2::{Digest, Sha256};
+use tokio::sync::Mutex;
+
+use super::Refusal;
+use crate::links::Password;
+use crate::{Pith, Time};
+
+const WINDOW: Duration = Duration::from_mins(15);
+const MOST_FROM_A_NETWORK: u32 = 10;
+/// High, since reaching it keeps out those who know the password too.
+const MOST_FROM_ANYWHERE: u32 = 1_000;
+/// More than can be checked in a window, so that no flood can push a count out.
+const MOST_COUNTS: usize = 100_000;
+
+/// A link, and a network or with `None` all of them.
+type Guesser = (i64, Option<u128>);
+
+/// The wrong guesses of each, and when they are forgotten.
+pub(crate) struct Guesses(Cache<Guesser, (u32, Time)>);
+
+impl Default for Guesses {
+    fn default() -> Self {
+        Self(Cache::with_weighter(64, MOST_COUNTS as u64, quick_cache::UnitWeighter))
+    }
+}
+
+/// Tries take turns, so that those sent all at once can't slip past the limit, and a room full of people
+/// behind one address isn't taken for one guesser. It holds a quick digest of the password once someone
+/// has given it, which spares the rest of the room the slow hash.
+#[derive(Debug, Default)]
+pub(super) struct Lock(Mutex<Option<[u8; 32]>>);
+
+impl Lock {
+    pub async fn open(
+        &self,
+        pith: &Pith,
+        (link_id, ip): (i64, IpAddr),
+        stored: &Password,
+        typed: &str,
+    ) -> Result<(), Refusal> {
+        let mut known = self.0.lock().await;
+        let (Guesses(counts), now, typed) = (&pith.guesses, pith.now(), Password::as_meant(typed));
+        let guessers = [(Some(domain::network_of(ip)), MOST_FROM_A_NETWORK), (None, MOST_FROM_ANYWHERE)];
+        let mut standing = Vec::new();
+        for (network, most) in guessers {
+            let current = counts.get(&(link_id, network)).filter(|(_, until)| *until > now);
+            let (wrong, until) = current.unwrap_or((0, now.plus(WINDOW)));
+            if wrong >= most {
+                return Err(Refusal::Wait(until.since(now)));
+            }
+            standing.push(((link_id, network), wrong, until));
+        }
+        let digest = Sha256::new().chain_update(&stored.0).chain_update(&typed).finalize().into();
+        if *known == Some(digest) {
+            return Ok(());
+        }
+
+        let busy = |_| Refusal::Wait(Duration::from_secs(1));
+        let _place = pith.hasher.join_line().map_err(busy)?;
+        // Counted first, since a guesser who isn't answered at once can hang up.
+        let count =
+            |more| standing.iter().for_each(|&(who, wrong, until)| counts.insert(who, (wrong + more, until)));
+        count(1);
+        if !pith.hasher.verify(&typed, Some(stored.0.clone())).await.map_err(busy)? {
+            return Err(Refusal::Wrong);
+        }
+        count(0);
+        *known = Some(digest);
+        Ok(())
+    }
+}

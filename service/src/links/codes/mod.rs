@@ -1,0 +1,153 @@
+//! Gives new links their ids and codes. Whatever the strategy, the key of `address` decides who gets a
+//! code: insert, and retry on conflict.
+
+mod counters;
+mod space;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use domain::address::fold;
+use domain::code::{Attempt, Strategy};
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
+use sea_orm::{QueryFilter, QuerySelect};
+
+pub(crate) use counters::Lease;
+pub use space::{LengthUse, code_space};
+
+use super::batch::Batch;
+use super::entity::{address, custom_url};
+use super::{Link, LinkError, LinkId, MAIN_DOMAIN};
+use crate::{LinkSettings, Pith};
+
+const MOST_COLLISIONS: u32 = 64;
+const MOST_SKIPS: u32 = 1_000;
+/// A sequence that has met this many taken codes in a row is in a run of them, and lengthens its stride.
+const A_RUN: u32 = 8;
+
+/// The search for codes in one transaction.
+pub(super) struct Claims<'a> {
+    pith: &'a Pith,
+    settings: Arc<LinkSettings>,
+    /// It may have been renewed in the transaction, so the node gets it back only if that commits.
+    lease: Lease,
+    /// By length.
+    collisions: BTreeMap<usize, i64>,
+}
+
+struct Seeker<'a> {
+    link: &'a mut Link,
+    number: i64,
+    skips: u32,
+}
+
+impl<'a> Claims<'a> {
+    pub fn new(pith: &'a Pith) -> Self {
+        let lease = std::mem::take(&mut *pith.lease.lock());
+        Self { pith, settings: pith.link_settings(), lease, collisions: BTreeMap::new() }
+    }
+
+    pub async fn claim(
+        &mut self,
+        txn: &DatabaseTransaction,
+        mut links: Vec<Link>,
+    ) -> Result<Vec<Result<Link, LinkError>>, DbErr> {
+        let numbers = counters::link_numbers(txn, links.len()).await?;
+        let mut waiting: Vec<_> =
+            links.iter_mut().zip(numbers).map(|(link, number)| Seeker { link, number, skips: 0 }).collect();
+        for collisions in 0..MOST_COLLISIONS {
+            if let Some(in_run) = collisions.checked_sub(A_RUN) {
+                self.lease.pass(1 << (in_run / 2));
+            }
+            for (to_go, seeker) in (1..=waiting.len()).rev().zip(&mut waiting) {
+                seeker.link.code = self.propose(txn, seeker, collisions, to_go).await?.unwrap_or_default();
+                seeker.link.id = LinkId::new(seeker.number, &seeker.link.code);
+            }
+            waiting.retain(|seeker| !seeker.link.code.is_empty());
+            let claimed = insert(txn, waiting.iter().map(|seeker| &*seeker.link).collect()).await?;
+            waiting.retain(|seeker| !claimed.contains(&seeker.link.id.0));
+            for seeker in &mut waiting {
+                *self.collisions.entry(std::mem::take(&mut seeker.link.code).len()).or_default() += 1;
+            }
+            if waiting.is_empty() {
+                break;
+            }
+        }
+        let outcome = |link: Link| if link.code.is_empty() { Err(LinkError::NoFreeCode) } else { Ok(link) };
+        Ok(links.into_iter().map(outcome).collect())
+    }
+
+    /// The next code that spells no reserved or blocked word.
+    async fn propose(
+        &mut self,
+        txn: &DatabaseTransaction,
+        seeker: &mut Seeker<'_>,
+        collisions: u32,
+        to_go: usize,
+    ) -> Result<Option<String>, DbErr> {
+        let recipe = &self.settings.codes;
+        let is_sequence = recipe.strategy == Strategy::Sequence;
+        while seeker.skips < MOST_SKIPS {
+            let number = match is_sequence {
+                true => self.lease.take(txn, recipe.class, to_go as u64).await?,
+                false => seeker.number.unsigned_abs(),
+            };
+            let attempt = Attempt {
+                destination: seeker.link.destination.as_str(),
+                number,
+                collisions,
+                skips: seeker.skips,
+            };
+            let Some(code) = recipe.propose(attempt, &mut *self.pith.random.lock()) else { break };
+            let rules = self.pith.rules.get();
+            if rules.allows_code(&code) {
+                return Ok(Some(code));
+            }
+            seeker.skips += 1;
+            if is_sequence {
+                self.lease.pass(
+                    recipe.number_after(number, &code, |start| rules.blocks_in_code(start)) - number - 1,
+                );
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn commit(self, batch: Batch<'_>) -> Result<(), DbErr> {
+        space::count_collisions(&batch.txn, self.collisions).await?;
+        batch.commit().await?;
+        *self.pith.lease.lock() = self.lease;
+        Ok(())
+    }
+}
+
+/// Makes the links' codes free for anyone.
+pub(super) async fn give_back(txn: &DatabaseTransaction, links: &[Link]) -> Result<(), DbErr> {
+    let theirs = address::Column::LinkId.is_in(links.iter().map(|link| link.id.0));
+    let codes = address::Entity::delete_many().filter(theirs).filter(address::Column::Fold.is_null());
+    codes.exec(txn).await.map(drop)
+}
+
+/// Returns the ids of the links that got their code.
+async fn insert(txn: &DatabaseTransaction, links: Vec<&Link>) -> Result<HashSet<i64>, DbErr> {
+    // A code that folds to an alias would take one of that alias's spellings.
+    let aliases = custom_url::Entity::find()
+        .select_only()
+        .column(custom_url::Column::Fold)
+        .filter(custom_url::Column::DomainId.eq(MAIN_DOMAIN))
+        .filter(custom_url::Column::Fold.is_in(links.iter().map(|link| fold(&link.code))));
+    let aliases: Vec<String> = aliases.into_tuple().all(txn).await?;
+
+    let links: Vec<_> = links.into_iter().filter(|link| !aliases.contains(&fold(&link.code))).collect();
+    let rows = links
+        .iter()
+        .map(|link| address::Model::new(&link.code, None, link.workspace_id, link.id.0).into_active_model());
+    let insert = address::Entity::insert_many(rows).on_conflict(OnConflict::new().do_nothing().to_owned());
+    let ids: HashSet<_> = links.iter().map(|link| link.id.0).collect();
+    if insert.exec_without_returning(txn).await? == links.len() as u64 {
+        return Ok(ids);
+    }
+    let placed = address::Entity::find().filter(address::Column::LinkId.is_in(ids)).all(txn).await?;
+    Ok(placed.into_iter().map(|row| row.link_id).collect())
+}

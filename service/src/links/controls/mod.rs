@@ -1,0 +1,157 @@
+//! Where and when a link leads, beyond its one destination. A plain link has none of this.
+
+mod edit;
+mod password;
+mod rules;
+mod social;
+
+use domain::Destination;
+use domain::routing::{self, RoutingError, Rule, Share};
+use sea_orm::DbErr;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use edit::ControlsEdit;
+pub use password::{Password, Passwords};
+pub use rules::{RuleChange, RuleText, rule_key};
+pub use social::SocialCard;
+
+use super::check_destination;
+use crate::{Error, Pith, Result, Time};
+
+const MOST_CLICKS: i64 = 1_000_000_000;
+/// Each address of a link holds its controls in memory, and each edit records them twice.
+const MAX_BYTES: usize = 64 << 10;
+
+/// Stored as JSON, so a field is never renamed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Controls {
+    pub starts_at: Option<Time>,
+    pub expires_at: Option<Time>,
+    pub max_clicks: Option<i64>,
+    /// Where visitors go before the start, after the end and past the limit.
+    pub fallback: Option<Destination>,
+    pub password: Option<Password>,
+    pub status: RedirectStatus,
+    pub drops_query: bool,
+    pub rules: Vec<Rule>,
+    pub split: Vec<Share>,
+    pub social: Option<SocialCard>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RedirectStatus(u16);
+
+impl Default for RedirectStatus {
+    fn default() -> Self {
+        Self(302)
+    }
+}
+
+impl RedirectStatus {
+    pub fn new(code: i64) -> Result<Self> {
+        let known = [301, 302, 307, 308].into_iter().find(|known| i64::from(*known) == code);
+        known.map(Self).ok_or_else(|| Error::invalid("redirect_status", "Choose 301, 302, 307 or 308."))
+    }
+
+    pub fn code(self) -> u16 {
+        self.0
+    }
+
+    pub fn is_permanent(self) -> bool {
+        matches!(self.0, 301 | 308)
+    }
+
+    pub fn keeps_method(self) -> bool {
+        matches!(self.0, 307 | 308)
+    }
+}
+
+/// Where a moment lies in a link's life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Early,
+    Live,
+    Over,
+}
+
+impl Controls {
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether the destination is only for those who get through.
+    pub fn is_guarded(&self) -> bool {
+        self.password.is_some() || self.max_clicks.is_some()
+    }
+
+    /// Whether two visits could end in different places.
+    pub fn is_routed(&self) -> bool {
+        self.destinations().next().is_some()
+    }
+
+    /// Whether a browser that remembered one answer would get round a control.
+    pub fn decides_each_visit(&self) -> bool {
+        self.is_guarded() || self.expires_at.is_some() || !self.rules.is_empty() || !self.split.is_empty()
+    }
+
+    pub fn stage(&self, at: Time) -> Stage {
+        match (self.starts_at, self.expires_at) {
+            (_, Some(end)) if at >= end => Stage::Over,
+            (Some(start), _) if at < start => Stage::Early,
+            _ => Stage::Live,
+        }
+    }
+
+    /// All but the main one, each with the field that holds it.
+    pub fn destinations(&self) -> impl Iterator<Item = (&'static str, &Destination)> {
+        let rules = self.rules.iter().map(|rule| ("rules", &rule.destination));
+        let split = self.split.iter().map(|share| ("split", &share.destination));
+        rules.chain(split).chain(self.fallback.iter().map(|fallback| ("fallback_url", fallback)))
+    }
+
+    pub(crate) fn hosts(&self) -> Vec<String> {
+        let hosts = self.destinations().filter_map(|(_, destination)| destination.host());
+        Vec::from_iter(std::collections::BTreeSet::from_iter(hosts))
+    }
+
+    /// An address that `before` had isn't checked again, so that a blocked one can be mended at leisure.
+    pub(super) fn check(&self, pith: &Pith, before: &Self) -> Result<()> {
+        if self.starts_at.zip(self.expires_at).is_some_and(|(start, end)| start >= end) {
+            return Err(Error::invalid("expires_at", RoutingError::Backwards));
+        }
+        if self.max_clicks.is_some_and(|limit| !(1..=MOST_CLICKS).contains(&limit)) {
+            return Err(Error::invalid(
+                "max_clicks",
+                "A click limit is a whole number from 1 to 1,000,000,000.",
+            ));
+        }
+        routing::check(&self.rules).map_err(|error| Error::invalid("rules", error))?;
+        routing::check_split(&self.split).map_err(|error| Error::invalid("split", error))?;
+        if self.to_column().is_some_and(|json| json.to_string().len() > MAX_BYTES) {
+            let refusal = "A link’s rules, split and other controls can take at most 64 KiB together.";
+            return Err(Error::invalid(if self.rules == before.rules { "split" } else { "rules" }, refusal));
+        }
+        let mut new = self.addresses().filter(|address| !before.addresses().any(|old| old == *address));
+        new.try_for_each(|(field, address)| check_destination(pith, address).map_err(|error| error.at(field)))
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = (&'static str, &Destination)> {
+        let image = self.social.iter().filter_map(|card| Some(("social", card.image.as_ref()?)));
+        self.destinations().chain(image)
+    }
+
+    /// The hosts go with it, so that a list can find the links that a block stops.
+    pub(super) fn to_column(&self) -> Option<Value> {
+        (!self.is_plain()).then(|| {
+            let mut json = json!(self);
+            json["hosts"] = json!(self.hosts());
+            json
+        })
+    }
+
+    pub(crate) fn from_column(json: &Value) -> Result<Self, DbErr> {
+        Self::deserialize(json).map_err(|error| DbErr::Json(error.to_string()))
+    }
+}

@@ -1,0 +1,52 @@
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::access::Permission::WriteLinks;
+use crate::{Actor, Error, Pith, Result};
+
+const MAX_CHARS: usize = 256;
+/// Each takes tens of milliseconds.
+const MOST_IN_A_REQUEST: usize = 100;
+
+/// The Argon2id hash of a link's password.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Password(pub(crate) String);
+
+impl Password {
+    /// It is passed on in messages and typed on phones, and both add spaces and compose accents their own way.
+    pub(crate) fn as_meant(typed: &str) -> String {
+        domain::address::compose(typed.trim()).into()
+    }
+}
+
+/// Hashes the passwords of one request, each once however many links have it.
+pub struct Passwords<'a> {
+    pith: &'a Pith,
+    hashed: HashMap<String, Password>,
+}
+
+impl<'a> Passwords<'a> {
+    pub fn new(pith: &'a Pith, actor: &Actor) -> Result<Self> {
+        actor.require(WriteLinks)?;
+        Ok(Self { pith, hashed: HashMap::new() })
+    }
+
+    /// Blank means none.
+    pub async fn parse(&mut self, typed: &str) -> Result<Option<Password>> {
+        let text = Password::as_meant(typed);
+        if text.chars().count() > MAX_CHARS || text.contains(char::is_control) {
+            return Err(Error::invalid("password", "A password is one line of at most 256 characters."));
+        }
+        if !text.is_empty() && !self.hashed.contains_key(&text) {
+            if self.hashed.len() >= MOST_IN_A_REQUEST {
+                return Err(Error::invalid(
+                    "password",
+                    "One request can set at most 100 different passwords.",
+                ));
+            }
+            self.hashed.insert(text.clone(), Password(self.pith.hasher.hash_any(&text).await?));
+        }
+        Ok(self.hashed.get(&text).cloned())
+    }
+}

@@ -1,0 +1,145 @@
+//! A link's edits, read from the events, and undoing one.
+
+use std::collections::HashMap;
+
+use domain::{Alias, Destination, Tags, Title};
+use sea_orm::DbErr;
+use serde::{Deserialize, Serialize};
+
+use super::change::{apply, hold};
+use super::entity::url::DisabledBy;
+use super::{Change, Controls, ControlsEdit, Edit, Link, LinkId, TitleSource};
+use crate::access::Permission::WriteLinks;
+use crate::paging::bad_cursor;
+use crate::{Actor, Error, Page, Pith, Result, Time, accounts, events};
+
+const PER_PAGE: u64 = 50;
+
+/// What an event says of a link. Stored as JSON, so a field is never renamed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub code: String,
+    pub aliases: Vec<String>,
+    pub url: Destination,
+    pub title: Option<String>,
+    pub is_title_typed: bool,
+    pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Controls::is_plain")]
+    pub controls: Controls,
+    pub is_pinned: bool,
+    pub is_idle: bool,
+    pub is_deleted: bool,
+    disabled_by: Option<DisabledBy>,
+}
+
+impl Snapshot {
+    pub(super) fn of(link: &Link) -> Self {
+        Self {
+            code: link.code.clone(),
+            aliases: link.aliases.clone(),
+            url: link.destination.clone(),
+            title: link.title.clone(),
+            is_title_typed: link.title_source == TitleSource::Person,
+            tags: link.tags.clone(),
+            controls: link.controls.clone(),
+            is_pinned: link.is_pinned,
+            is_idle: link.idle_at.is_some(),
+            is_deleted: link.deleted_at.is_some(),
+            disabled_by: link.disabled_by,
+        }
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.disabled_by.is_some()
+    }
+
+    /// A fetched title comes and goes by itself, and isn't an edit.
+    pub fn typed_title(&self) -> Option<&str> {
+        self.title.as_deref().filter(|_| self.is_title_typed)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Revision {
+    pub id: i64,
+    pub at: Time,
+    /// The email address of a member of the workspace, `an admin`, or with `None` Pith itself.
+    pub by: Option<String>,
+    /// With none, this made the link.
+    pub before: Option<Snapshot>,
+    pub after: Snapshot,
+}
+
+impl Revision {
+    fn read(event: events::Row, names: &HashMap<i64, String>) -> Result<Self, DbErr> {
+        let read = |json: &str| serde_json::from_str(json).map_err(|error| DbErr::Json(error.to_string()));
+        Ok(Self {
+            id: event.id,
+            at: event.at,
+            by: event.account_id.map(|id| names.get(&id).cloned().unwrap_or("an admin".into())),
+            before: event.before.as_deref().map(read).transpose()?,
+            after: read(&event.after.unwrap_or_default())?,
+        })
+    }
+
+    fn is_an_edit(&self) -> bool {
+        self.before.as_ref().is_none_or(|before| {
+            before.typed_title() != self.after.typed_title()
+                || *before != Snapshot { title: before.title.clone(), ..self.after.clone() }
+        })
+    }
+
+    pub fn can_revert(&self) -> bool {
+        self.undoing().is_ok_and(|changes| !changes.is_empty())
+    }
+
+    /// Puts back only what this changed, so later edits to other things stay. An alias that it added
+    /// stays too, since it may be in print by now.
+    fn undoing(&self) -> Result<Vec<Change>> {
+        let (Some(before), after) = (&self.before, &self.after) else { return Ok(Vec::new()) };
+        let main_alias = before.aliases.first().filter(|alias| Some(*alias) != after.aliases.first());
+        let edit = Edit {
+            destination: (before.url != after.url).then(|| before.url.clone()),
+            title: (before.typed_title() != after.typed_title())
+                .then(|| Title::parse(before.typed_title().unwrap_or_default()))
+                .transpose()?,
+            tags: (before.tags != after.tags).then(|| Tags::parse(&before.tags)).transpose()?,
+            alias: main_alias.map(|alias| Alias::parse(alias).map(Some)).transpose()?,
+            controls: ControlsEdit::between(&after.controls, before.controls.clone()),
+            is_pinned: (before.is_pinned != after.is_pinned).then_some(before.is_pinned),
+            utm: None,
+        };
+        let removed = before.aliases.iter().skip(1).filter(|alias| !after.aliases.contains(alias));
+        let added_back = removed.map(|alias| Ok(Change::AddAlias(Alias::parse(alias)?)));
+        (edit != Edit::default()).then(|| Ok(edit.into())).into_iter().chain(added_back).collect()
+    }
+}
+
+/// Newest first.
+pub async fn history(pith: &Pith, actor: &Actor, id: LinkId, cursor: Option<&str>) -> Result<Page<Revision>> {
+    let link = super::get(pith, actor, id).await?;
+    let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
+    let rows = events::of_link(pith.store.read(), id.0, i64::MIN..before, PER_PAGE + 1).await?;
+    let Page { items, next_cursor } = Page::cut(rows, PER_PAGE, |row| row.id.to_string());
+    let names = accounts::workspaces::members(pith, link.workspace_id).await?;
+    let mut items =
+        items.into_iter().map(|row| Revision::read(row, &names)).collect::<Result<Vec<_>, _>>()?;
+    items.retain(Revision::is_an_edit);
+    Ok(Page { items, next_cursor })
+}
+
+/// It is an edit like any other: checked against today's rules, and itself in the history.
+pub async fn revert(pith: &Pith, actor: &Actor, id: LinkId, revision: i64) -> Result<Link> {
+    actor.require(WriteLinks)?;
+    let (mut batch, mut link) = hold(pith, id, Some(actor.workspace_id)).await?;
+    let row = events::of_link(&batch.txn, id.0, revision..revision.saturating_add(1), 1).await?.pop();
+    let changes = Revision::read(row.ok_or(Error::NotFound)?, &HashMap::new())?.undoing()?;
+    if changes.is_empty() {
+        return Err(Error::invalid("revision", "That entry changed no setting that can be put back."));
+    }
+    for change in &changes {
+        link = apply(&mut batch, Some(actor.account_id), link, change).await?;
+    }
+    batch.commit().await?;
+    Ok(link)
+}

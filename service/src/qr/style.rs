@@ -1,0 +1,148 @@
+//! The colours and the logo that a link's code is drawn with.
+
+use std::collections::HashMap;
+
+use domain::Colour;
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
+use sea_orm::{QueryFilter, QueryOrder, QuerySelect};
+
+use super::logo::Logo;
+use crate::access::Permission::{ReadLinks, WriteLinks};
+use crate::accounts::workspaces;
+use crate::links::{self, Link, LinkId};
+use crate::{Actor, Error, Pith, Result};
+
+use entity::{Column, Entity, Model};
+
+/// WCAG's ratio, which leaves a margin for cheap print and poor light.
+const LEAST_CONTRAST: f64 = 3.0;
+const MOST_OFFERED: u64 = 20;
+
+mod entity {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "qr_style")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub link_id: i64,
+        pub workspace_id: i64,
+        pub color: String,
+        pub background: String,
+        pub logo: Option<Vec<u8>>,
+    }
+
+    no_relations!();
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Style {
+    pub color: Colour,
+    pub background: Colour,
+    pub logo: Option<Logo>,
+}
+
+/// A field that is `None` stays as it is.
+#[derive(Clone, Debug, Default)]
+pub struct StyleEdit {
+    pub color: Option<String>,
+    pub background: Option<String>,
+    /// The bytes of a file, or with `Some(None)` no logo.
+    pub logo: Option<Option<Vec<u8>>>,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { color: Colour::BLACK, background: Colour::WHITE, logo: None }
+    }
+}
+
+impl Style {
+    pub(super) fn recoloured(self, [color, background]: [Option<Colour>; 2]) -> Result<Self> {
+        let (color, background) = (color.unwrap_or(self.color), background.unwrap_or(self.background));
+        let refusal = "Many phones couldn’t read that. Make the colour darker, or the background lighter.";
+        let is_legible = color.contrast_on(background) >= LEAST_CONTRAST;
+        if is_legible {
+            Ok(Self { color, background, ..self })
+        } else {
+            Err(Error::invalid("color", refusal))
+        }
+    }
+}
+
+pub(super) fn parse_colours(
+    color: &Option<String>,
+    background: &Option<String>,
+) -> Result<[Option<Colour>; 2]> {
+    let parse = |field, text: &Option<String>| {
+        text.as_deref().map(str::parse).transpose().map_err(|error| Error::invalid(field, error))
+    };
+    Ok([parse("color", color)?, parse("background", background)?])
+}
+
+pub async fn style(pith: &Pith, actor: &Actor, id: LinkId) -> Result<Style> {
+    links::get(pith, actor, id).await?;
+    Ok(load_one(pith.store.read(), id).await?)
+}
+
+pub async fn set_style(pith: &Pith, actor: &Actor, id: LinkId, edit: StyleEdit) -> Result<Style> {
+    actor.require(WriteLinks)?;
+    links::get(pith, actor, id).await?.require_editable()?;
+    let colours = parse_colours(&edit.color, &edit.background)?;
+    let logo = match edit.logo {
+        Some(Some(file)) => Some(Some(Logo::parse(file).await?)),
+        unchanged_or_removed => unchanged_or_removed.map(|_| None),
+    };
+
+    // Under the workspace's lock, the link can't be deleted for good meanwhile.
+    let txn = pith.store.begin().await?;
+    workspaces::lock(&txn, [actor.workspace_id]).await?;
+    let links = Link::load(&txn, &[id]).await?;
+    let workspace_id = links.first().ok_or(Error::NotFound)?.workspace_id;
+    let old = load_one(&txn, id).await?;
+    let style = Style { logo: logo.unwrap_or(old.logo), ..old }.recoloured(colours)?;
+    delete_for(&txn, &links).await?;
+    if style != Style::default() {
+        let (color, background) = (style.color.to_string(), style.background.to_string());
+        let logo = style.logo.as_ref().map(|logo| logo.0.to_vec());
+        let row = Model { link_id: id.0, workspace_id, color, background, logo };
+        Entity::insert(row.into_active_model()).exec_without_returning(&txn).await?;
+    }
+    txn.commit().await?;
+    Ok(style)
+}
+
+/// The newest links that have a style, which a whole set can borrow.
+pub async fn styled_links(pith: &Pith, actor: &Actor) -> Result<Vec<Link>> {
+    actor.require(ReadLinks)?;
+    let select = Entity::find()
+        .select_only()
+        .column(Column::LinkId)
+        .filter(Column::WorkspaceId.eq(actor.workspace_id));
+    let ids =
+        select.order_by_desc(Column::LinkId).limit(MOST_OFFERED).into_tuple().all(pith.store.read()).await?;
+    links::get_many(pith, actor, &Vec::from_iter(ids.into_iter().map(LinkId))).await
+}
+
+pub(super) async fn load_one(db: &impl ConnectionTrait, id: LinkId) -> Result<Style, DbErr> {
+    Ok(load(db, &[id]).await?.remove(&id).unwrap_or_default())
+}
+
+/// Of those that have one.
+pub(super) async fn load(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashMap<LinkId, Style>, DbErr> {
+    let rows = Entity::find().filter(Column::LinkId.is_in(ids.iter().map(|id| id.0))).all(db).await?;
+    let colour = |text: &str| text.parse::<Colour>().map_err(|error| DbErr::Type(error.to_string()));
+    let style = |row: Model| {
+        let logo = row.logo.map(|png| Logo(png.into()));
+        Ok((
+            LinkId(row.link_id),
+            Style { color: colour(&row.color)?, background: colour(&row.background)?, logo },
+        ))
+    };
+    rows.into_iter().map(style).collect()
+}
+
+pub(crate) async fn delete_for(txn: &impl ConnectionTrait, links: &[Link]) -> Result<(), DbErr> {
+    let theirs = Column::LinkId.is_in(links.iter().map(|link| link.id.0));
+    Entity::delete_many().filter(theirs).exec(txn).await.map(drop)
+}
