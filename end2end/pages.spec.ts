@@ -2,7 +2,7 @@
 
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { click, type Pith, shorten, test } from "./rig";
+import { api, click, type Pith, shorten, test } from "./rig";
 
 const LINKS = [
   { url: "mailto:team@example.com" },
@@ -21,24 +21,32 @@ const LINKS = [
   },
 ];
 
+const CONTROLLED = {
+  url: "https://example.com/app?utm_source=poster&utm_campaign=spring",
+  title: "Get the app",
+  expires_at: "2999-01-01T00:00:00Z",
+  fallback_url: "https://example.com/sold-out",
+  rules: [
+    { url: "https://apps.example/ios/1234", systems: ["iOS"] },
+    { url: "https://example.com/de/app", countries: ["DE", "AT"] },
+    {
+      url: `https://example.com/${"long/".repeat(40)}`,
+      days: ["Sat", "Sun"],
+      hours: "22-2",
+      languages: ["sv"],
+    },
+  ],
+  split: [{ url: "https://example.com/app-b", percent: 30 }],
+  social: { title: "The app is here" },
+};
+
 /** Every link has a title or no page, so nothing is fetched. */
 async function furnish(pith: Pith) {
   pith.run("user", "add", "ana@example.com");
-  const headers = {
-    authorization: `Bearer ${pith.run("key", "add", "admin@example.com", "--scope", "admin")}`,
-  };
-  for (const [path, body] of Object.entries({
-    "links/bulk": { links: LINKS },
-    "admin/blocked-domains": { domain: "spam.example" },
-    "admin/words": { word: "prize", kind: "blocked" },
-  })) {
-    const response = await fetch(`${pith.url}/api/v1/${path}`, {
-      method: "POST",
-      headers,
-      body: JSON.stringify(body),
-    });
-    expect(response.ok).toBe(true);
-  }
+  const send = api(pith);
+  await send("POST", "links/bulk", { links: LINKS });
+  await send("POST", "admin/blocked-domains", { domain: "spam.example" });
+  await send("POST", "admin/words", { word: "prize", kind: "blocked" });
   for (let n = 1; n < 40; n++) {
     const address = n % 9 ? `sale?qr=${n % 2}&utm_campaign=${"spring".repeat((n % 3) * 8)}` : "w".repeat(128);
     const country = ["SE", "BR", "SG", "SE"][n % 4] ?? "";
@@ -66,6 +74,55 @@ for (const [width, colorScheme] of [
     test("set-up", async ({ page, pith }) => {
       await page.goto(pith.setUpLink);
       await inspect(page, "set-up");
+    });
+
+    test.describe("with idle expiry", () => {
+      test.use({ settings: { PITH_IDLE_DAYS: "90" } });
+
+      test("controls", async ({ admin: page, pith }) => {
+        test.slow();
+        const send = api(pith);
+        const { id, code } = await send("POST", "links", CONTROLLED);
+        await click(pith, code, { "x-country": "DE" });
+        await click(pith, code);
+        await send("PATCH", `links/${id}`, {
+          password: "open sesame",
+          max_clicks: 500,
+          split: null,
+          tags: ["print"],
+        });
+        await send("POST", "links", {
+          url: "mailto:a@example.com",
+          alias: "soon",
+          starts_at: "2999-01-01T00:00:00Z",
+        });
+        await send("POST", "links", {
+          url: "mailto:b@example.com",
+          alias: "over",
+          expires_at: "2020-01-01T00:00:00Z",
+        });
+        await send("PATCH", `links/${id}`, { split: CONTROLLED.split });
+
+        await page.reload();
+        await page.getByLabel("Select all links").check();
+        for (const [path, name] of [
+          ["", "options"],
+          [`/app/links/${id}`, "link-controls"],
+          [`/app/links/${id}/rules?try=1&system=iOS`, "rules"],
+          [`/app/links/${id}/history`, "history"],
+          ["/app/qr?every=on", "qr-set"],
+          ["/app/qr/sheet?every=on", "qr-sheet"],
+          ["/app/admin/codes?links=100000", "admin-codes"],
+          [`/${code}`, "visitor-password"],
+          ["/soon", "visitor-not-started"],
+        ] as const) {
+          if (path) await page.goto(pith.url + path);
+          await page
+            .locator("details:not(.picker *)")
+            .evaluateAll((all) => all.map((fold) => fold.setAttribute("open", "")));
+          await inspect(page, name);
+        }
+      });
     });
 
     test("pages", async ({ admin: page, pith, site }) => {

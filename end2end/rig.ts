@@ -27,14 +27,25 @@ export interface Site {
   release(): void;
 }
 
-export const test = base.extend<{ pith: Pith; site: Site; admin: Page; consoleIsClean: undefined }>({
-  pith: async ({ site: _, context }, use) => {
+interface Fixtures {
+  settings: Record<string, string>;
+  pith: Pith;
+  site: Site;
+  admin: Page;
+  consoleIsClean: undefined;
+}
+
+export const test = base.extend<Fixtures>({
+  settings: [{}, { option: true }],
+
+  pith: async ({ site: _, context, settings }, use) => {
     const folder = mkdtempSync(join(tmpdir(), "pith-"));
     const env = {
       PITH_DATA_DIR: folder,
       PITH_LISTEN: "127.0.0.1:0",
       PITH_FETCH_ALLOW: "127.0.0.1",
       PITH_TRUSTED_PROXIES: "127.0.0.1",
+      ...settings,
       PITH_LOCATION_HEADER: "x-country",
     };
     const server = spawn(BINARY, ["serve", "--log", "warn"], { env, stdio: ["ignore", "pipe", "inherit"] });
@@ -125,4 +136,20 @@ export async function click(pith: Pith, address: string, headers: Record<string,
 export function scan(image: Buffer): string {
   const { data, width, height } = PNG.sync.read(image);
   return jsQR(new Uint8ClampedArray(data), width, height)?.data ?? "unreadable";
+}
+
+/** Calls the API as the admin, and expects it to succeed. */
+export function api(pith: Pith) {
+  const headers = {
+    authorization: `Bearer ${pith.run("key", "add", "admin@example.com", "--scope", "admin")}`,
+  };
+  return async (method: string, path: string, body?: object) => {
+    const response = await fetch(`${pith.url}/api/v1/${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
+    expect(response.ok).toBe(true);
+    return response.json();
+  };
 }
