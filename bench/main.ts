@@ -1,6 +1,8 @@
 // Measures Pith against nginx. docs/performance.md gives the method and the current figures.
 
 import { cpus } from "node:os";
+import { codes } from "./codes";
+import { controls } from "./controls";
 import { creates } from "./creates";
 import { following } from "./following";
 import { footprint, memory } from "./memory";
@@ -19,6 +21,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   outage,
   following,
   creates,
+  codes,
+  controls,
   search,
   stats,
   memory,

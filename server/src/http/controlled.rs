@@ -19,7 +19,9 @@ use super::replies::{page, redirect, unsure, with, wrong_method};
 const MAX_FORM_BYTES: usize = 16 << 10;
 const TIME_TO_SEND: Duration = Duration::from_secs(10);
 
+/// A form with any other field is meant for the destination.
 #[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 struct PasswordForm {
     password: String,
     #[serde(default)]
@@ -58,8 +60,12 @@ pub(super) async fn answer(
             redirect(StatusCode::SEE_OTHER, to, query)
         }
         Passage::Instead(fallback) => redirect(StatusCode::FOUND, fallback, query),
-        Passage::To(destination) => chosen_redirect(controls, destination, query),
-        Passage::Card(destination) => page(StatusCode::OK, visitor::card(card, destination)),
+        Passage::Card(destination) if head.method == Method::GET => {
+            page(StatusCode::OK, visitor::card(card, destination))
+        }
+        Passage::To(destination) | Passage::Card(destination) => {
+            chosen_redirect(controls, destination, query)
+        }
         Passage::Withheld => {
             let here = format!(
                 "/{}?{}",

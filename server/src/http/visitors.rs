@@ -56,7 +56,7 @@ fn turn_away(answer: Answer) -> Response {
 /// One pass over the headers costs less than looking up each that matters.
 fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
     let mut visit = Visit::from(client.ip);
-    visit.is_automatic = head.method == Method::HEAD;
+    visit.is_automatic = matches!(head.method, Method::HEAD | Method::OPTIONS);
     visit.query = head.uri.query().unwrap_or_default().as_bytes();
     let Options { location_header, city_header, .. } = &front.options;
     for (name, value) in &head.headers {

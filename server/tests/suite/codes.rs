@@ -80,8 +80,8 @@ async fn a_full_space_grows_and_at_the_longest_length_refuses() {
         let seen: i64 =
             app.database.column("SELECT seen FROM code_collision").await.into_iter().fold(0, i64::max);
         assert_eq!(seen > 68, strategy != Strategy::Sequence, "{strategy:?} saw {seen}");
-        let page = admin.get("/app/admin/codes").await.says(strategy.name()).says(r#""Full">100.0%<"#);
-        assert_eq!(page.between(r#""Retries seen">"#, "<").replace(',', ""), seen.to_string());
+        let page = admin.get("/app/admin/codes").await.says(strategy.name()).says("Full</dt><dd>100.0%<");
+        assert_eq!(page.between("Retries seen</dt><dd>", "<").replace(',', ""), seen.to_string());
 
         switch(&app, Recipe { alphabet: BASE32, ..recipe(strategy, 1, 3) });
         for (n, code) in (100..).zip(make(&admin, 100..200).await) {

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use domain::code::Strategy;
+use futures_util::future::join_all;
 use serde_json::{Value, json};
 use service::Time;
 use service::links::Idling;
@@ -64,6 +65,28 @@ async fn an_idle_link_is_warned_of_expires_and_can_be_revived() {
     pass(&app, DAY * 9).await;
     assert_eq!(ana.read(&idle).await["status"], "active");
     assert_eq!(ana.api("PATCH", &clicked, json!({ "pinned": true })).await.json()["status"], "active");
+}
+
+#[tokio::test]
+async fn a_link_that_is_reused_or_restored_gets_its_full_term() {
+    let app = App::with(|it| it.links.idling = Idling::new(Some(4), Some(4))).await;
+    let ana = app.user("ana").await;
+    let reuse =
+        async |url, pinned| ana.create(json!({ "url": url, "reuse": true, "pinned": pinned })).await.path();
+    let links =
+        [reuse("a.example", false).await, reuse("b.example", false).await, reuse("c.example", false).await];
+    let statuses =
+        async || join_all(links.iter().map(async |link| ana.read(link).await["status"].take())).await;
+    pass(&app, DAY * 3).await;
+    assert_eq!([reuse("a.example", false).await, reuse("b.example", true).await], links[..2]);
+    pass(&app, DAY * 2).await;
+    assert_eq!(statuses().await, ["active", "active", "expired"]);
+
+    ana.delete(&links[2]).await;
+    pass(&app, DAY * 5).await;
+    ana.api("POST", &format!("{}/restore", links[2]), Value::Null).await.expect(200);
+    pass(&app, DAY).await;
+    assert_eq!(statuses().await, ["expired", "active", "expired"]);
 }
 
 #[tokio::test]
@@ -133,7 +156,7 @@ async fn a_freed_code_brings_no_clicks_and_no_old_destination() {
     eventually(1, async || ana.read(&old).await["clicks"].take()).await;
 
     pass(&app, DAY * 3).await;
-    eventually("410", async || second.follow(&code).await).await;
+    eventually(410, async || second.send("HEAD", &code, "").await.status).await;
     pass(&app, DAY * 2).await;
     ana.get(&format!("/app{old}")).await.says("another link may get its code");
     pass(&app, DAY * 2).await;

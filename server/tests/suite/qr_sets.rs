@@ -70,7 +70,7 @@ async fn ticked_links_get_a_sheet_or_an_archive_in_the_look_of_one() {
     let sheet =
         ana.get(&format!("/app/qr/sheet{query}&style_of={}", ids[0])).await.says("&lt;b&gt;bold").text;
     assert_eq!(["<figure", "<use ", "data:image/png"].map(|part| sheet.matches(part).count()), [2, 2, 1]);
-    let files = unzip(ana.get(&format!("/app/qr/zip{query}&format=svg")).await);
+    let files = unzip(ana.get(&format!("/app/qr/zip{query}&format=svg&color=036")).await);
     let has_logo = |(name, bytes): &(String, Vec<u8>)| {
         format!("{name} {}", String::from_utf8_lossy(bytes).contains("<image"))
     };

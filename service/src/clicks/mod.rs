@@ -37,7 +37,7 @@ const SYNC_EVERY: Duration = Duration::from_secs(1);
 #[derive(Clone, Copy, Debug)]
 pub struct Visit<'a> {
     pub ip: IpAddr,
-    /// A `HEAD` request or a prefetch, which nobody has chosen to follow.
+    /// A `HEAD` request, a preflight or a prefetch, which nobody has chosen to follow.
     pub is_automatic: bool,
     pub user_agent: &'a [u8],
     pub referrer: &'a [u8],

@@ -16,7 +16,7 @@ const WINDOW: Duration = Duration::from_mins(15);
 const MOST_FROM_A_NETWORK: u32 = 10;
 /// High, since reaching it keeps out those who know the password too.
 const MOST_FROM_ANYWHERE: u32 = 1_000;
-/// More than can be checked in a window, so that no flood can push a count out.
+/// More than can be hashed in a window, so that a flood is slow to push a count out.
 const MOST_COUNTS: usize = 100_000;
 
 /// A link, and a network or with `None` all of them.
@@ -62,16 +62,20 @@ impl Lock {
             return Ok(());
         }
 
-        let busy = |_| Refusal::Wait(Duration::from_secs(1));
-        let _place = pith.hasher.join_line().map_err(busy)?;
-        // Counted first, since a guesser who isn't answered at once can hang up.
+        // Counted first: a guesser who isn't let in at once knows enough, and can hang up.
         let count =
             |more| standing.iter().for_each(|&(who, wrong, until)| counts.insert(who, (wrong + more, until)));
         count(1);
-        if !pith.hasher.verify(&typed, Some(stored.0.clone())).await.map_err(busy)? {
-            return Err(Refusal::Wrong);
+        let check =
+            async { (pith.hasher.join_line()?, pith.hasher.verify(&typed, Some(stored.0.clone())).await).1 };
+        match check.await {
+            Ok(true) => count(0),
+            Err(_) if known.is_none() => {
+                count(0);
+                return Err(Refusal::Wait(Duration::from_secs(1)));
+            }
+            Ok(false) | Err(_) => return Err(Refusal::Wrong),
         }
-        count(0);
         *known = Some(digest);
         Ok(())
     }

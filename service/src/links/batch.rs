@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::entity::{address, custom_url, link_tag, link_total, url};
 use super::link::destination_hash;
-use super::{Link, LinkId, Snapshot, TitleSource, codes};
+use super::{Link, LinkId, Snapshot, Stage, TitleSource, codes};
 use crate::accounts::workspaces::{self, Standing};
 use crate::events::{self, Event, Kind};
 use crate::jobs::{self, Job};
@@ -118,12 +118,12 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    /// The clicks that a link has had count against a new limit.
+    /// The clicks that a link has had count against a new limit, unless it is yet to start.
     async fn save_limit(&self, before: &Link, after: &mut Link) -> Result<(), DbErr> {
         use link_total::Column::{Admitted, ClickLimit, LinkId};
         let mut update =
             link_total::Entity::update_many().col_expr(ClickLimit, Expr::val(after.controls.max_clicks));
-        if before.controls.max_clicks.is_none() {
+        if before.controls.max_clicks.is_none() && before.controls.stage(self.now) != Stage::Early {
             after.admitted = after.admitted.max(after.clicks);
             update = update.col_expr(Admitted, Expr::val(after.admitted));
         }

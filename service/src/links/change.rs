@@ -18,7 +18,7 @@ pub enum Change {
     RemoveAlias(String),
     AddTags(Tags),
     Rule(Box<RuleChange>),
-    /// Brings back a link that expired for being idle.
+    /// Brings back a link that expired for being idle, or gives one that hasn't yet its full term again.
     Revive,
     Trash,
     Restore,
@@ -102,6 +102,7 @@ pub(super) async fn apply(
             link.tags = Tags::parse(link.tags.iter().chain(tags.names()))?.names().to_vec()
         }
         Change::Rule(change) => change.apply(&mut link.controls.rules)?,
+        Change::Revive if link.idle_deadline(batch.pith).is_some() => link.updated_at = batch.now,
         Change::Revive => {}
         Change::Trash => link.deleted_at = link.deleted_at.or(Some(batch.now)),
         Change::Restore if link.deleted_at.take().is_some() => check_one_to_one(batch, &link).await?,

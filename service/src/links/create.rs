@@ -8,7 +8,7 @@ use super::batch::{BATCH_SIZE, Batch};
 use super::codes::{self, Claims};
 use super::entity::url;
 use super::link::destination_hash;
-use super::{Change, Controls, Link, LinkError, LinkId, TitleSource, change, queue};
+use super::{Change, Controls, Edit, Link, LinkError, LinkId, TitleSource, change, queue};
 use crate::access::Permission::WriteLinks;
 use crate::accounts::workspaces::Standing;
 use crate::{Actor, Error, Pith, Result};
@@ -175,6 +175,9 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
         None => Holder::Nobody,
     };
     if let Some(link) = existing(batch, draft, &holder).await? {
+        // It is about to be handed out, so it must last as long as a new one would.
+        let pin = new.is_pinned.then(|| Edit { is_pinned: Some(true), ..Edit::default() }.into());
+        let link = change::apply(batch, Some(*account_id), link, &pin.unwrap_or(Change::Revive)).await?;
         return Ok(Created { link, is_new: false });
     }
     holder.require_free()?;

@@ -90,22 +90,27 @@ impl Revision {
     }
 
     pub fn can_revert(&self) -> bool {
-        self.undoing().is_ok_and(|changes| !changes.is_empty())
+        self.undoing(&self.after).is_ok_and(|changes| !changes.is_empty())
     }
 
     /// Puts back only what this changed, so later edits to other things stay. An alias that it added
     /// stays too, since it may be in print by now.
-    fn undoing(&self) -> Result<Vec<Change>> {
+    fn undoing(&self, now: &Snapshot) -> Result<Vec<Change>> {
         let (Some(before), after) = (&self.before, &self.after) else { return Ok(Vec::new()) };
         let main_alias = before.aliases.first().filter(|alias| Some(*alias) != after.aliases.first());
+        let mut controls = ControlsEdit::between(&after.controls, before.controls.clone());
+        controls.rules = controls.rules.map(|old| undo_in(&now.controls.rules, &old, &after.controls.rules));
+        controls.split = controls.split.map(|old| undo_in(&now.controls.split, &old, &after.controls.split));
         let edit = Edit {
             destination: (before.url != after.url).then(|| before.url.clone()),
             title: (before.typed_title() != after.typed_title())
                 .then(|| Title::parse(before.typed_title().unwrap_or_default()))
                 .transpose()?,
-            tags: (before.tags != after.tags).then(|| Tags::parse(&before.tags)).transpose()?,
+            tags: (before.tags != after.tags)
+                .then(|| Tags::parse(undo_in(&now.tags, &before.tags, &after.tags)))
+                .transpose()?,
             alias: main_alias.map(|alias| Alias::parse(alias).map(Some)).transpose()?,
-            controls: ControlsEdit::between(&after.controls, before.controls.clone()),
+            controls,
             is_pinned: (before.is_pinned != after.is_pinned).then_some(before.is_pinned),
             utm: None,
         };
@@ -113,6 +118,20 @@ impl Revision {
         let added_back = removed.map(|alias| Ok(Change::AddAlias(Alias::parse(alias)?)));
         (edit != Edit::default()).then(|| Ok(edit.into())).into_iter().chain(added_back).collect()
     }
+}
+
+/// Takes out of a list what an edit put in, and puts back what it took out.
+fn undo_in<T: Clone + PartialEq>(now: &[T], before: &[T], after: &[T]) -> Vec<T> {
+    if now == after {
+        return before.to_vec();
+    }
+    let mut list: Vec<_> =
+        now.iter().filter(|it| before.contains(it) || !after.contains(it)).cloned().collect();
+    for (place, taken) in before.iter().enumerate().filter(|(_, it)| !after.contains(it) && !now.contains(it))
+    {
+        list.insert(place.min(list.len()), taken.clone());
+    }
+    list
 }
 
 /// Newest first.
@@ -133,7 +152,8 @@ pub async fn revert(pith: &Pith, actor: &Actor, id: LinkId, revision: i64) -> Re
     actor.require(WriteLinks)?;
     let (mut batch, mut link) = hold(pith, id, Some(actor.workspace_id)).await?;
     let row = events::of_link(&batch.txn, id.0, revision..revision.saturating_add(1), 1).await?.pop();
-    let changes = Revision::read(row.ok_or(Error::NotFound)?, &HashMap::new())?.undoing()?;
+    let changes =
+        Revision::read(row.ok_or(Error::NotFound)?, &HashMap::new())?.undoing(&Snapshot::of(&link))?;
     if changes.is_empty() {
         return Err(Error::invalid("revision", "That entry changed no setting that can be put back."));
     }

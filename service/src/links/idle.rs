@@ -93,9 +93,9 @@ impl Link {
             .is_some_and(|(deadline, term)| deadline <= pith.now().plus(term.warning()))
     }
 
-    /// When an expired link will be deleted, and its code freed.
+    /// When an expired link will be deleted, and its code freed. Any change, such as leaving the trash, puts it off.
     pub fn freed_at(&self, pith: &Pith) -> Option<Time> {
-        Some(pith.link_settings().idling.quarantine?.end_from(self.idle_at?))
+        Some(pith.link_settings().idling.quarantine?.end_from(Ord::max(self.idle_at?, self.updated_at)))
     }
 }
 
@@ -141,7 +141,8 @@ pub(crate) async fn expire_idle(pith: &Pith) -> Result<bool> {
     mark(pith, untouched_by_others().add(IdleAt.gte(expiry.since)).add(was_clicked), false).await?;
 
     if let Some(start) = quarantine.and_then(|term| term.latest_start(counted_until)) {
-        let mut sweep = Sweep::new(pith, untouched_by_others().add(IdleAt.lte(start))).await?;
+        let mut sweep =
+            Sweep::new(pith, untouched_by_others().add(IdleAt.lte(start)).add(UpdatedAt.lte(start))).await?;
         while let Some((mut batch, links)) = sweep.next(pith).await? {
             batch.purge(&links).await?;
             batch.free_codes(&links).await?;

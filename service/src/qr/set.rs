@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::stream::{self, BoxStream, StreamExt};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
+use tokio::sync::Semaphore;
 
 use super::draw::Drawing;
 use super::{Format, Options, Style, style};
@@ -17,6 +18,9 @@ pub const MOST_IN_A_SET: usize = 10_000;
 /// Each can bring a logo of up to a megabyte.
 const AT_A_TIME: usize = 32;
 
+/// Sets take turns, so that however many are asked for they keep one core busy.
+static DRAWING: Semaphore = Semaphore::const_new(1);
+
 pub struct Set {
     pub(super) pith: Pith,
     /// Oldest first.
@@ -24,6 +28,8 @@ pub struct Set {
     pub(super) format: Format,
     /// With none, each link has its own.
     style: Option<Style>,
+    /// In place of any style's.
+    colours: Option<Style>,
 }
 
 /// One code of a sheet.
@@ -52,13 +58,15 @@ impl Set {
         let format = Format::parse(options)?;
         let style = match style_of {
             Some(id) => Some(style::style(pith, actor, id).await?),
-            None => format.colours.iter().any(Option::is_some).then(Style::default),
+            None => None,
         };
+        let colours = style.clone().unwrap_or_default().recoloured(format.colours)?;
         Ok(Self {
             pith: pith.clone(),
             ids,
             format,
-            style: style.map(|it| it.recoloured(format.colours)).transpose()?,
+            style,
+            colours: (format.colours != [None; 2]).then_some(colours),
         })
     }
 
@@ -97,6 +105,10 @@ impl Set {
                     (set.links(&ids).await?, style::load(set.pith.store.read(), &ids).await?);
                 let draw = move |mut link: Link| {
                     let style = set.style.clone().or(styles.remove(&link.id)).unwrap_or_default();
+                    let style = set
+                        .colours
+                        .clone()
+                        .map_or(style.clone(), |colours| Style { logo: style.logo, ..colours });
                     let draw = |link: &Link| {
                         Drawing::new(&link.short_url(&set.pith), set.format.level, style.clone())
                     };
@@ -107,7 +119,8 @@ impl Set {
                     });
                     drawing.map(|drawing| finish(link, drawing))
                 };
-                off_thread(|| links.into_iter().map(draw).collect()).await
+                let turn = DRAWING.acquire().await;
+                off_thread(|| (links.into_iter().map(draw).collect(), drop(turn)).0).await
             }
         };
         stream::iter(pages).then(draw_page).boxed()

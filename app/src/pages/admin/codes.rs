@@ -8,16 +8,6 @@ use service::{Error, Result};
 use crate::ui::{Field, Menu, Panel, count, grouped};
 use crate::web::{Fields, Member, Reply};
 
-const HEADINGS: [&str; 7] = [
-    "Length",
-    "Codes made",
-    "Possible",
-    "Full",
-    "Chance of any collision",
-    "Retries expected",
-    "Retries seen",
-];
-
 pub async fn page(member: Member) -> Reply {
     let lengths = links::code_space(&member.pith, &member.actor).await?;
     let (recipe, query) = (member.pith.link_settings().codes.clone(), member.query.clone());
@@ -25,10 +15,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {super::tabs()}
             <p>{about(&recipe)}</p>
-            <table class="card space">
-                <thead><tr>{HEADINGS.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
-                <tbody>{lengths.into_iter().map(|(length, used)| row(&recipe, length, used)).collect_view()}</tbody>
-            </table>
+            <div class="lengths">{lengths.into_iter().map(|(length, used)| card(&recipe, length, used)).collect_view()}</div>
             <p class="note">
                 "“Full” is also the chance that a guess finds a link, and that the next drawn code is taken. A collision \
                  only costs a retry: no two links ever share a code. The figures assume today’s strategy."
@@ -65,21 +52,25 @@ fn about(recipe: &Recipe) -> String {
     )
 }
 
-fn row(recipe: &Recipe, length: u8, LengthUse { codes, collisions }: LengthUse) -> AnyView {
+fn card(recipe: &Recipe, length: u8, LengthUse { codes, collisions }: LengthUse) -> AnyView {
     let space = recipe.space(length);
     // A counter never meets itself.
     let drawn = if recipe.strategy == Strategy::Sequence { 0 } else { codes };
-    let cells = [
-        grouped(codes as i64),
-        i64::try_from(space).map_or_else(|_| format!("{:.2e}", space as f64), grouped),
-        chance(codes as f64 / space as f64),
-        chance(odds::of_any_collision(drawn, space)),
-        format!("{:.1}", odds::expected_collisions(drawn, space)),
-        grouped(collisions as i64),
+    let facts = [
+        ("Codes made", grouped(codes as i64)),
+        ("Possible", i64::try_from(space).map_or_else(|_| format!("{:.2e}", space as f64), grouped)),
+        ("Full", chance(codes as f64 / space as f64)),
+        ("Chance of any collision", chance(odds::of_any_collision(drawn, space))),
+        ("Retries expected", format!("{:.1}", odds::expected_collisions(drawn, space))),
+        ("Retries seen", grouped(collisions as i64)),
     ];
-    let cells =
-        HEADINGS[1..].iter().zip(cells).map(|(heading, text)| view! { <td data-label=*heading>{text}</td> });
-    view! { <tr><th scope="row">{count(length, "character")}</th>{cells.collect_view()}</tr> }.into_any()
+    view! {
+        <section class="card">
+            <h2>{count(length, "character")}</h2>
+            <dl>{facts.map(|(name, text)| view! { <div><dt>{name}</dt><dd>{text}</dd></div> })}</dl>
+        </section>
+    }
+    .into_any()
 }
 
 /// To four significant digits, and as odds where a percentage would be all zeros.

@@ -47,6 +47,21 @@ async fn reverting_an_edit_puts_back_what_it_changed_and_nothing_else() {
 }
 
 #[tokio::test]
+async fn reverting_a_change_to_a_list_keeps_what_was_added_since() {
+    let (_app, owner, link) = sale(json!({})).await;
+    let lists = |names: &[&str]| {
+        let rules: Vec<_> = names.iter().map(|name| json!({ "url": "b.example", "query": name })).collect();
+        json!({ "tags": names, "rules": rules })
+    };
+    for names in [&["a", "b"][..], &["b", "c"], &["b", "c", "d"]] {
+        owner.api("PATCH", &link, lists(names)).await.expect(200);
+    }
+    let now = revert(&owner, &link, 1).await.json();
+    let queries: Value = now["rules"].as_array().unwrap().iter().map(|rule| rule["query"].clone()).collect();
+    assert_eq!([&now["tags"], &queries], [&json!(["a", "b", "d"]); 2]);
+}
+
+#[tokio::test]
 async fn a_revert_is_checked_like_any_edit_and_reaches_only_its_own_link() {
     let (_app, owner, link) = sale(json!({})).await;
     let other = owner.link("other", "https://c.example/").await;

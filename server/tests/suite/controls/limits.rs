@@ -44,6 +44,20 @@ async fn what_nobody_asked_for_gets_no_destination_and_uses_nothing() {
 }
 
 #[tokio::test]
+async fn neither_a_preflight_nor_a_visit_before_the_start_uses_the_limit() {
+    let (app, owner, link) =
+        sale(json!({ "starts_at": "2999-01-01T00:00:00Z", "fallback_url": "b.example" })).await;
+    app.visitor.get("/sale").await.expect(302);
+    eventually(1, async || owner.read(&link).await["clicks"].take()).await;
+    owner
+        .api("PATCH", &link, json!({ "starts_at": null, "max_clicks": 1, "redirect_status": 307 }))
+        .await
+        .expect(200);
+    hides_the_destination(app.visitor.send("OPTIONS", "/sale", "").await);
+    assert_eq!(app.visitor.get("/sale").await.header("location"), SECRET);
+}
+
+#[tokio::test]
 async fn a_new_limit_counts_the_clicks_so_far_and_erasing_statistics_gives_none_back() {
     let (app, owner, link) = sale(json!({})).await;
     for _ in 0..2 {

@@ -37,7 +37,10 @@ async fn the_right_password_answers_303_whatever_the_links_status() {
     // Someone still has the form open.
     owner.api("PATCH", &link, json!({ "password": null })).await.expect(200);
     enter(&app.visitor, "new").await.expect(303);
-    assert_eq!(app.visitor.send("POST", "/sale", "other=1").await.expect(307).header("location"), SECRET);
+    assert_eq!(
+        app.visitor.send("POST", "/sale", "user=a&password=b").await.expect(307).header("location"),
+        SECRET
+    );
 }
 
 #[tokio::test]

@@ -139,7 +139,9 @@ async fn insert(txn: &DatabaseTransaction, links: Vec<&Link>) -> Result<HashSet<
         .filter(custom_url::Column::Fold.is_in(links.iter().map(|link| fold(&link.code))));
     let aliases: Vec<String> = aliases.into_tuple().all(txn).await?;
 
-    let links: Vec<_> = links.into_iter().filter(|link| !aliases.contains(&fold(&link.code))).collect();
+    let mut links: Vec<_> = links.into_iter().filter(|link| !aliases.contains(&fold(&link.code))).collect();
+    // Two nodes that hash the same destinations would otherwise wait for each other.
+    links.sort_by_key(|link| &link.code);
     let rows = links
         .iter()
         .map(|link| address::Model::new(&link.code, None, link.workspace_id, link.id.0).into_active_model());
