@@ -5,5 +5,6 @@ dependencies:
   - rust=1.96.0
   - rust-std-wasm32-unknown-unknown=1.96.0
   - postgresql=18
+  - valkey-server
   - nodejs=22
   - shellcheck

@@ -8,9 +8,10 @@ source scripts/tools.sh
 usage() {
   cat <<'END'
 ./x run [--postgres] [FLAGS]   build and start Pith; FLAGS go to `pith serve`
+./x cluster [PORT]             start an example of HAProxy, three nodes, a primary, a replica and Valkey
 ./x build                      build target/release/pith
 ./x check                      formatting and lints
-./x test                       the lints, the suite on both databases, and the browser tests
+./x test                       the lints, the suite on both databases and on shards, and the browser tests
 ./x bench [PART...]            measure speed and memory; see docs/performance.md
 END
 }
@@ -44,6 +45,15 @@ run() {
   wait "$server"
 }
 
+cluster() {
+  need_rust
+  need_postgres
+  need_from_conda valkey-server
+  need_program haproxy haproxy
+  cargo build --locked
+  exec scripts/cluster.sh target/debug/pith "$@"
+}
+
 build() {
   need_rust
   cargo build --locked --release
@@ -56,7 +66,7 @@ check() {
   cargo fmt --all --check
   cargo clippy --locked --all-targets -- -D warnings
   cargo clippy --locked --package frontend --target "$wasm" -- -D warnings
-  shellcheck --external-sources x .ci/run scripts/*.sh
+  shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh
   npx biome ci --error-on-warnings
   npx tsc
 }
@@ -64,14 +74,22 @@ check() {
 test_all() {
   check
   need_program chromium chromium
+  need_program haproxy haproxy
+  need_program pgbouncer pgbouncer
+  need_from_conda valkey-server
   scratch=$(mktemp -d)
-  start_postgres "$scratch" -c fsync=off -c max_connections=300
+  start_postgres "$scratch" -c fsync=off -c max_connections=500
   # Most tests wait on a server, so more can run at once than there are cores.
   export RUST_TEST_THREADS=${RUST_TEST_THREADS:-4}
   echo "== SQLite"
   cargo test --locked
   echo "== PostgreSQL"
   PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- --include-ignored --skip ::sqlite_
+  echo "== PostgreSQL with shards"
+  # Those left out foretell the codes, to which placement adds a character.
+  PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
+    addresses:: aliases:: controls:: creating:: destinations:: editing:: idle:: listing:: moderation:: titles:: users:: \
+    --skip unsharded_
   echo "== Chromium"
   build
   npx playwright test --config end2end
@@ -83,12 +101,13 @@ bench() {
   need_postgres
   need_program nginx nginx-light
   need_program wrk wrk
+  need_from_conda valkey-server
   need_program sqlite3 sqlite3
   npx tsx bench/main.ts "$@"
 }
 
 case ${1:-} in
-  run | build | check | bench) "$@" ;;
+  run | cluster | build | check | bench) "$@" ;;
   test) test_all ;;
   *)
     usage >&2

@@ -158,7 +158,7 @@ for (const [width, colorScheme] of [
         await visit(`/app/${path}`, path.replace("/", "-"));
       await press("Create key");
       await inspect(page, "account-new-key");
-      for (const path of ["links", "words/conflicts", "domains", "sign-up"]) {
+      for (const path of ["links", "words/conflicts", "domains", "machines", "sign-up"]) {
         await visit(`/app/admin/${path}`, `admin-${path.replace("/", "-")}`);
       }
       await page.getByLabel("By invitation").check();

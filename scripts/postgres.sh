@@ -2,6 +2,8 @@
 # A private PostgreSQL on loopback, for ./x, the tests and the benchmarks.
 #
 #   postgres.sh start FOLDER [-c NAME=VALUE]...   prints its URL, which stays the same for the folder
+#   postgres.sh follow FOLDER PRIMARY_FOLDER      the same, as a new streaming replica
+#   postgres.sh promote FOLDER
 #   postgres.sh stop FOLDER [MODE]                MODE is fast, or immediate for a crash
 set -euo pipefail
 
@@ -23,14 +25,20 @@ free_port() {
   echo "$port"
 }
 
-create() {
+# Usage: prepare PASSWORD
+prepare() {
   mkdir -p "$cluster"
+  chmod 700 "$cluster"
   free_port >"$folder/port"
-  (umask 077 && od -An -N16 -tx1 /dev/urandom | tr -d ' ' >"$folder/password")
+  (umask 077 && echo "$1" >"$folder/password")
   if ((EUID == 0)); then
     chmod o+x "$folder"
     chown nobody "$cluster" "$folder/password"
   fi
+}
+
+create() {
+  prepare "$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')"
   postgres initdb --pgdata "$cluster" --username pith --pwfile "$folder/password" --auth scram-sha-256 \
     --encoding UTF8 --no-locale --no-sync >/dev/null
 }
@@ -45,5 +53,12 @@ case $action in
       --options "-h 127.0.0.1 -p $port -k '' $*" >&2
     echo "postgres://pith:$(<"$folder/password")@127.0.0.1:$port/postgres"
     ;;
+  follow)
+    prepare "$(<"$1/password")"
+    PGPASSWORD=$(<"$1/password") postgres pg_basebackup --host 127.0.0.1 --port "$(<"$1/port")" --username pith \
+      --pgdata "$cluster" --write-recovery-conf --checkpoint fast --no-sync
+    exec "$0" start "$folder"
+    ;;
+  promote) postgres pg_ctl promote --pgdata "$cluster" --silent ;;
   stop) if is_running; then postgres pg_ctl stop --pgdata "$cluster" --silent --mode "${1:-fast}"; fi ;;
 esac

@@ -8,6 +8,7 @@ mod m02_links;
 mod m03_moderation;
 mod m04_background;
 mod m05_statistics;
+mod m06_machines;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -22,6 +23,7 @@ impl MigratorTrait for Migrator {
             Box::new(m03_moderation::Migration),
             Box::new(m04_background::Migration),
             Box::new(m05_statistics::Migration),
+            Box::new(m06_machines::Migration),
         ]
     }
 }

@@ -38,11 +38,4 @@ CREATE TABLE click_loss (
     clicks  BIGINT NOT NULL,
     last_at BIGINT NOT NULL
 );
-
--- The servers that may have clicks in their journals.
-CREATE TABLE node (
-    id            $KEY PRIMARY KEY,
-    seen_at       BIGINT NOT NULL,
-    counted_until BIGINT NOT NULL
-);
 ";

@@ -24,7 +24,7 @@ pub enum Error {
     Within { field: &'static str, part: String, cause: Box<Error> },
     #[error("The request is larger than the limit of {mib} MiB.")]
     TooLarge { mib: usize },
-    #[error("The server is still starting. Try again shortly.")]
+    #[error("The server is starting or stopping. Try again shortly.")]
     Starting,
     #[error("Too many attempts. Try again in {}.", in_words(*.0))]
     RateLimited(Duration),

@@ -1,6 +1,7 @@
 //! The record of every change, which caches follow and which history is read from.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use sea_orm::sea_query::{Expr, Query};
 use sea_orm::{
@@ -39,6 +40,7 @@ mod entity {
         /// `before` is the code, which no link leads to any more.
         CodeFreed,
         RulesChanged,
+        ShardsChanged,
     }
 
     no_relations!();
@@ -53,7 +55,7 @@ pub(crate) struct Event {
     pub kind: Kind,
     /// Who did it. Background work has no account.
     pub account_id: Option<i64>,
-    /// The link and its workspace. An event with none changed the moderation rules.
+    /// The link and its workspace. An event with none changed the moderation rules, or the shards.
     pub link: Option<(i64, i64)>,
     pub before: Option<Value>,
     pub after: Option<Value>,
@@ -85,6 +87,20 @@ pub(crate) async fn of_link(
     select.filter(Column::Id.lt(ids.end)).order_by_desc(Column::Id).limit(most).all(db).await
 }
 
+/// The links edited since a moment or a little before, unless there are too many to list.
+pub(crate) async fn edits_since(db: &impl ConnectionTrait, since: Time) -> Result<Option<Vec<i64>>, DbErr> {
+    // No index has the times, but ids follow them, to within the length of one bulk change.
+    let older = Entity::find()
+        .select_only()
+        .column(Column::Id)
+        .filter(Column::At.lt(since.minus(Duration::from_mins(10))));
+    let older: Option<i64> = older.order_by_desc(Column::Id).into_tuple().one(db).await?;
+    let edits = Entity::find().select_only().column(Column::LinkId).filter(Column::Id.gt(older.unwrap_or(0)));
+    let edits = edits.filter(Column::LinkId.is_not_null()).filter(Column::Kind.ne(Kind::LinkCreated));
+    let edits: Vec<_> = edits.limit(MOST_TO_FOLLOW as u64).into_tuple().all(db).await?;
+    Ok((edits.len() < MOST_TO_FOLLOW).then_some(edits))
+}
+
 /// Erases what the events say about links that have been deleted for good. The rows stay, so that a
 /// node that is behind still hears that each link changed.
 pub(crate) async fn erase_history(txn: &impl ConnectionTrait, link_ids: &[i64]) -> Result<(), DbErr> {
@@ -107,6 +123,8 @@ pub(crate) struct Cursor {
 #[derive(Debug, Default)]
 pub(crate) struct Changes {
     pub links: Vec<i64>,
+    /// Those of them that aren't only new.
+    pub edited: Vec<i64>,
     pub freed_codes: Vec<String>,
     pub rules: bool,
     /// There is more than can be listed, or the database has gone back in time.
@@ -140,7 +158,7 @@ impl Cursor {
             // another server can have ids of transactions that this one is yet to reach.
             const UNSEEN: &str = "
                 SELECT event.id, event.at, event.link_id, pg_current_snapshot()::text,
-                    CASE kind WHEN 'code_freed' THEN before END
+                    kind, CASE kind WHEN 'code_freed' THEN before END
                 FROM (VALUES (1)) AS once
                 LEFT JOIN (
                     (SELECT id, at, link_id, kind, before FROM event
@@ -153,7 +171,7 @@ impl Cursor {
             Statement::from_sql_and_values(store.backend(), UNSEEN, values)
         } else {
             const LATER: &str = "
-                SELECT id, at, link_id, '', CASE kind WHEN 'code_freed' THEN before END
+                SELECT id, at, link_id, '', kind, CASE kind WHEN 'code_freed' THEN before END
                 FROM event WHERE id > ? ORDER BY id LIMIT ?";
             let values = [self.newest.map_or(0, |(id, _)| id).into(), (MOST_TO_FOLLOW as i64).into()];
             Statement::from_sql_and_values(store.backend(), LATER, values)
@@ -165,10 +183,15 @@ impl Cursor {
             next.snapshot = row.try_get_by_index(3)?;
             let Some(id) = row.try_get_by_index(0)? else { continue };
             next.newest = next.newest.max(Some((id, row.try_get_by_index(1)?)));
-            let freed: Option<String> = row.try_get_by_index(4)?;
+            let freed: Option<String> = row.try_get_by_index(5)?;
             changes.freed_codes.extend(freed.and_then(|json| serde_json::from_str::<String>(&json).ok()));
             match row.try_get_by_index(2)? {
-                Some(link_id) => changes.links.push(link_id),
+                Some(link_id) => {
+                    changes.links.push(link_id);
+                    changes
+                        .edited
+                        .extend((row.try_get_by_index::<Kind>(4)? != Kind::LinkCreated).then_some(link_id));
+                }
                 None => changes.rules = true,
             }
         }

@@ -12,6 +12,7 @@ use crate::{Actor, Pith, Result, jobs, resolve};
 #[derive(Default)]
 pub(crate) struct Health {
     started: AtomicBool,
+    leaving: AtomicBool,
     /// Counting clicks is failing, which shows that the database refuses writes.
     pub refusing_writes: AtomicBool,
     untrusted_proxy: Mutex<Option<IpAddr>>,
@@ -47,7 +48,12 @@ pub fn has_started(pith: &Pith) -> bool {
 
 /// Whether the cache has been warmed. It stays so through an outage, since redirects go on.
 pub fn is_ready(pith: &Pith) -> bool {
-    pith.resolver.is_warm()
+    pith.resolver.is_warm() && !pith.health.leaving.load(Relaxed)
+}
+
+/// Asks the balancer to send no more, while the node still answers those that come.
+pub fn begin_leaving(pith: &Pith) {
+    pith.health.leaving.store(true, Relaxed);
 }
 
 pub fn database_is_up(pith: &Pith) -> bool {

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::links::Idling;
+use crate::store::shards::Placement;
 use crate::{Pith, jobs, moderation};
 
 mod setting {
@@ -37,6 +38,7 @@ pub struct LinkSettings {
     pub schemes: Schemes,
     pub codes: Recipe,
     pub idling: Idling,
+    pub placement: Placement,
     pub one_to_one: bool,
     pub fetch_titles: bool,
 }
@@ -48,6 +50,7 @@ impl Default for LinkSettings {
             schemes: Schemes::default(),
             codes: Recipe::default(),
             idling: Idling::default(),
+            placement: Placement::default(),
             one_to_one: false,
             fetch_titles: true,
         }

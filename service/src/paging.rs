@@ -63,7 +63,7 @@ impl TableQuery {
     /// Lists `select` newest first, searching in `text`.
     pub(crate) async fn run<E: sea_orm::EntityTrait>(
         &self,
-        db: &sea_orm::DatabaseConnection,
+        db: &crate::store::Pool,
         select: sea_orm::Select<E>,
         (id, text): (E::Column, E::Column),
         id_of: impl Fn(&E::Model) -> i64,

@@ -14,17 +14,18 @@ use tokio_util::task::TaskTracker;
 use crate::events::Cursor;
 use crate::instance::{self, InstanceId};
 use crate::stats::Dimension;
-use crate::store::Store;
-use crate::{Clock, Database, GeoFile, LinkSettings, OpenError, Schema, Time};
+use crate::store::{self, Store};
+use crate::{Clock, Database, GeoFile, LinkSettings, OpenError, Schema, Time, Topology};
 use crate::{accounts, clicks, gate, health, jobs, links, moderation, nodes, outgoing, resolve, titles};
-
-/// How long a stopping node goes on counting. What is left stays in the journal for the next start.
-const LAST_COUNT: Duration = Duration::from_secs(5);
 
 /// What one process is told. The settings that all share are [`LinkSettings`].
 pub struct Config {
     pub database: Database,
+    pub topology: Topology,
     pub data_dir: PathBuf,
+    pub node_name: String,
+    /// How long a stopping node goes on counting. What is left stays in the journal for the next start.
+    pub drain_timeout: Duration,
     pub cache_bytes: u64,
     pub journal_bytes: u64,
     pub api_rate: Option<NonZeroU32>,
@@ -43,7 +44,10 @@ impl Config {
     pub fn new(database: Database, data_dir: PathBuf) -> Self {
         Self {
             database,
+            topology: Topology::default(),
             data_dir,
+            node_name: "Pith".into(),
+            drain_timeout: Duration::from_secs(5),
             cache_bytes: 256 << 20,
             journal_bytes: 4096 << 20,
             api_rate: None,
@@ -84,6 +88,8 @@ pub struct Parts {
     pub(crate) titles: titles::RecentTitles,
     pub(crate) jobs_waiting: tokio::sync::Notify,
     pub(crate) health: health::Health,
+    pub(crate) node_name: String,
+    drain_timeout: Duration,
     stopping: CancellationToken,
     tasks: TaskTracker,
 }
@@ -99,8 +105,10 @@ impl Deref for Pith {
 impl Pith {
     /// Touches neither disk nor network: [`open`](Self::open) does that.
     pub fn new(config: Config) -> Self {
+        let store = Store::new(config.database, config.topology);
         Self(Arc::new(Parts {
-            store: Store::new(config.database),
+            resolver: resolve::Resolver::new(config.cache_bytes, store.has_copies()),
+            store,
             clock: config.clock,
             random: Mutex::new(config.random),
             instance_id: OnceLock::new(),
@@ -112,7 +120,6 @@ impl Pith {
             lease: Default::default(),
             guesses: Default::default(),
             search_sample: Default::default(),
-            resolver: resolve::Resolver::new(config.cache_bytes),
             journal: clicks::Journal::new(config.data_dir, config.journal_bytes),
             agents: Default::default(),
             visit_days: config.visit_days,
@@ -122,6 +129,8 @@ impl Pith {
             titles: Default::default(),
             jobs_waiting: Default::default(),
             health: Default::default(),
+            node_name: config.node_name,
+            drain_timeout: config.drain_timeout,
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }))
@@ -161,6 +170,7 @@ impl Pith {
             }
             // The rules are read after the cursor, so that no change falls between the two.
             let cursor = Cursor::now(&self.store).await?;
+            resolve::recall_edits(self).await?;
             moderation::reload_rules(self).await.map(|()| cursor)
         };
         let cursor = prepare.await.map_err(|error| self.store.unreachable(error))?;
@@ -169,7 +179,8 @@ impl Pith {
         clicks::start(self).await;
         self.spawn(resolve::follow(self.clone(), cursor));
         self.spawn(jobs::work(self.clone()));
-        if self.link_settings().idling.expiry.is_some() {
+        store::watch(self);
+        if nodes::reports(self) {
             self.spawn(nodes::keep_reporting(self.clone()));
         }
         self.health.mark_started();
@@ -182,11 +193,15 @@ impl Pith {
         self.tasks.close();
         let finish = async {
             self.tasks.wait().await;
-            clicks::finish(self).await;
+            if health::has_started(self) {
+                clicks::finish(self).await;
+            }
             self.store.close().await;
         };
-        if tokio::time::timeout(LAST_COUNT, finish).await.is_err() {
-            tracing::warn!("stopping with clicks still in the journal; the next start will count them");
+        if tokio::time::timeout(self.drain_timeout, finish).await.is_err() {
+            tracing::warn!(
+                "stopping with clicks still in the journal; the next start counts them, or `pith journal drain`"
+            );
         }
         self.journal.release_folder();
     }

@@ -32,7 +32,7 @@ pub async fn health(State(pith): State<Pith>) -> Json<Health> {
 
 /// Whether the server should be sent visitors
 ///
-/// It is ready once its cache is warm, and stays so while the database is away.
+/// It is ready once its cache is warm, and stays so while the database is away, until it is told to stop.
 #[utoipa::path(get, path = "/api/ready", tag = "Status", security(()),
     responses((status = 200, body = Health, description = "It should."), Refusals)
 )]

@@ -5,5 +5,5 @@ use crate::settings::Storage;
 
 pub fn run(storage: &Storage) -> Result<()> {
     let done = format!("The database at {} is up to date.", storage.config()?.database);
-    super::with_database(storage, Schema::Upgrade, async |_| Ok(done))
+    super::with_database(storage, Schema::UpgradeEverywhere, async |_| Ok(done))
 }

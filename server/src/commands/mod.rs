@@ -1,8 +1,11 @@
 //! The command line: a file per command.
 
+mod analytics;
+mod journal;
 mod key;
 mod migrate;
 mod serve;
+mod shard;
 mod shorten;
 mod user;
 
@@ -10,7 +13,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use service::{Pith, Schema};
+use service::{Config, Pith, Schema};
 
 use crate::settings::Storage;
 
@@ -38,6 +41,15 @@ enum Command {
     Key(key::Key),
     /// Make a short link and print it
     Shorten(Box<shorten::Shorten>),
+    /// Rescue the clicks of a server that died
+    #[command(subcommand)]
+    Journal(journal::Journal),
+    /// Give the statistics a PostgreSQL database of their own
+    #[command(subcommand)]
+    Analytics(analytics::Analytics),
+    /// Spread links over several PostgreSQL servers
+    #[command(subcommand)]
+    Shard(shard::Shard),
 }
 
 impl Cli {
@@ -49,6 +61,9 @@ impl Cli {
             Command::User(user) => user.run(storage),
             Command::Key(key) => key.run(storage),
             Command::Shorten(shorten) => shorten.run(storage),
+            Command::Journal(journal) => journal.run(storage),
+            Command::Analytics(analytics) => analytics.run(storage),
+            Command::Shard(shard) => shard.run(storage),
         }
     }
 }
@@ -59,8 +74,16 @@ fn with_database(
     schema: Schema,
     work: impl AsyncFnOnce(&Pith) -> Result<String>,
 ) -> Result<()> {
+    with_config(storage.config()?, schema, work)
+}
+
+fn with_config(
+    config: Config,
+    schema: Schema,
+    work: impl AsyncFnOnce(&Pith) -> Result<String>,
+) -> Result<()> {
     let line = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let pith = Pith::new(storage.config()?);
+        let pith = Pith::new(config);
         pith.open(schema).await?;
         let line = work(&pith).await;
         pith.stop().await;

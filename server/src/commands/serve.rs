@@ -3,14 +3,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use service::accounts::join;
-use service::{LinkSettings, OpenError, Operator, Pith};
+use service::{LinkSettings, OpenError, Operator, Pith, health};
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::settings::{self, Links, Server, Storage};
+use crate::settings::{self, Links, Machines, Server, Storage};
 use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
@@ -22,6 +22,8 @@ pub struct Serve {
     server: Server,
     #[command(flatten)]
     links: Links,
+    #[command(flatten)]
+    machines: Machines,
 }
 
 impl Serve {
@@ -35,12 +37,12 @@ impl Serve {
     }
 
     async fn serve(self, storage: &Storage, front: &Handle) -> Result<()> {
-        let Self { server, links } = self;
+        let Self { server, links, machines } = self;
         logging::start(server.log, server.log_format);
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
-        let pith = Pith::new(server.config(storage)?);
+        let pith = Pith::new(machines.over(server.config(storage)?, &server.listen)?);
         pith.claim_data_folder()?;
         let listener = TcpListener::bind(&server.listen)
             .await
@@ -83,6 +85,8 @@ impl Serve {
         }
 
         tracing::info!("stopping");
+        health::begin_leaving(&pith);
+        sleep(machines.stop_delay()).await;
         stop.cancel();
         serving.await?;
         pith.stop().await;

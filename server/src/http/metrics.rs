@@ -65,6 +65,11 @@ impl Traffic {
             lost.get_or_create(&[("cause", cause.name())]).inc_by(clicks);
         }
         registry.register("clicks_lost", "Clicks that couldn't be kept", lost);
+        let answers = Family::<[(&str, &str); 1], Counter>::default();
+        for (source, count) in cache.answers {
+            answers.get_or_create(&[("source", source)]).inc_by(count);
+        }
+        registry.register("cache_fills", "Misses that were answered with a link, by who had it", answers);
         for (name, help, count) in [
             ("clicks_journalled", "Clicks written to the journal", journal.clicks),
             ("cache_hits", "Addresses answered from memory", cache.hits),

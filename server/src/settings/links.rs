@@ -9,6 +9,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser};
 use domain::code::{Alphabet, Class, Lengths, Recipe, Strategy};
 use domain::{BaseUrl, Schemes};
 use service::LinkSettings;
+use service::shards::Placement;
 
 #[derive(Args)]
 #[command(next_help_heading = "Links")]
@@ -27,6 +28,9 @@ pub struct Links {
     #[arg(long, env = "PITH_FETCH_TITLES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     fetch_titles: Option<bool>,
+    /// How a new link's shard is chosen: region, round-robin or hash [default: region, and with none round-robin]
+    #[arg(long, env = "PITH_PLACEMENT", value_name = "HOW")]
+    placement: Option<Placement>,
     #[command(flatten)]
     codes: Codes,
 }
@@ -68,6 +72,7 @@ impl Links {
             schemes: self.schemes.as_ref().unwrap_or(&base.schemes).clone(),
             codes: self.codes.over(&base.codes)?,
             idling: base.idling,
+            placement: self.placement.unwrap_or(base.placement),
             one_to_one: self.one_to_one.unwrap_or(base.one_to_one),
             fetch_titles: self.fetch_titles.unwrap_or(base.fetch_titles),
         })

@@ -1,6 +1,7 @@
 //! Every setting is a flag and a variable.
 
 mod links;
+mod machines;
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
@@ -9,14 +10,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::http::HeaderName;
+use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use domain::BaseUrl;
 use ipnet::IpNet;
 use service::links::Idling;
 use service::stats::Dimension;
-use service::{Config, Database, GeoFile};
+use service::{Config, Database, GeoFile, Topology};
 
 pub use links::Links;
+pub use machines::Machines;
 
 use crate::{http, logging};
 
@@ -32,6 +35,21 @@ pub struct Storage {
     /// A file that holds the database URL
     #[arg(long, env = "DATABASE_URL_FILE", global = true, value_name = "FILE")]
     database_url_file: Option<PathBuf>,
+    /// An empty PostgreSQL database for the statistics [default: they are in the main one]
+    #[arg(
+        long,
+        env = "PITH_ANALYTICS_DATABASE_URL",
+        hide_env_values = true,
+        global = true,
+        value_name = "URL"
+    )]
+    analytics_database_url: Option<String>,
+    /// A file that holds that URL
+    #[arg(long, env = "PITH_ANALYTICS_DATABASE_URL_FILE", global = true, value_name = "FILE")]
+    analytics_database_url_file: Option<PathBuf>,
+    /// The databases are behind a PgBouncer that pools transactions, and keeps no prepared statements
+    #[arg(long, env = "PITH_PGBOUNCER", global = true, value_parser = BoolishValueParser::new())]
+    pgbouncer: bool,
 }
 
 impl Storage {
@@ -39,7 +57,12 @@ impl Storage {
         let url = secret("DATABASE_URL", &self.database_url, &self.database_url_file)?;
         let database =
             url.map(|url| url.parse()).transpose()?.unwrap_or_else(|| Database::in_folder(&self.data_dir));
-        Ok(Config::new(database, self.data_dir.clone()))
+        const ANALYTICS: &str = "PITH_ANALYTICS_DATABASE_URL";
+        let analytics = secret(ANALYTICS, &self.analytics_database_url, &self.analytics_database_url_file)?;
+        let analytics = analytics.map(|url| url.parse()).transpose().context(ANALYTICS)?;
+        let topology = Topology { is_bounced: self.pgbouncer, analytics, ..Topology::default() };
+        topology.check(&database)?;
+        Ok(Config { topology, ..Config::new(database, self.data_dir.clone()) })
     }
 }
 
@@ -56,6 +79,22 @@ fn secret(name: &str, given: &Option<String>, file: &Option<PathBuf>) -> Result<
 }
 
 #[derive(Args)]
+pub struct GeoIp {
+    /// A MaxMind or DB-IP .mmdb file, for visitors' countries and cities; read again when it changes
+    #[arg(long, env = "PITH_GEOIP_FILE", value_name = "FILE")]
+    geoip_file: Option<PathBuf>,
+}
+
+impl GeoIp {
+    pub fn open(&self) -> Result<Option<GeoFile>> {
+        let open = |file: &PathBuf| {
+            GeoFile::open(file).with_context(|| format!("can't read the GeoIP file {}", file.display()))
+        };
+        self.geoip_file.as_ref().map(open).transpose()
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Server")]
 pub struct Server {
     /// The address and port to listen on
@@ -64,9 +103,8 @@ pub struct Server {
     /// The networks whose X-Forwarded-For is believed, with commas between them
     #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = networks)]
     trusted_proxies: Option<Networks>,
-    /// A MaxMind or DB-IP .mmdb file, for visitors' countries and cities; read again when it changes
-    #[arg(long, env = "PITH_GEOIP_FILE", value_name = "FILE")]
-    geoip_file: Option<PathBuf>,
+    #[command(flatten)]
+    geo_ip: GeoIp,
     /// Days that single visits are kept; totals and breakdowns are kept for good
     #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
     visit_days: u32,
@@ -108,11 +146,8 @@ pub struct Server {
 impl Server {
     pub fn config(&self, storage: &Storage) -> Result<Config> {
         let told = [(&self.location_header, Dimension::Country), (&self.city_header, Dimension::City)];
-        let open = |file: &PathBuf| {
-            GeoFile::open(file).with_context(|| format!("can't read the GeoIP file {}", file.display()))
-        };
         Ok(Config {
-            geo_file: self.geoip_file.as_ref().map(open).transpose()?,
+            geo_file: self.geo_ip.open()?,
             told_places: told.into_iter().filter_map(|(header, by)| header.as_ref().map(|_| by)).collect(),
             visit_days: self.visit_days,
             cache_bytes: u64::from(self.cache_mb) << 20,

@@ -1,5 +1,6 @@
 //! Pith's behaviour, through its real server on a real database: SQLite, or the PostgreSQL server that
-//! `PITH_TEST_POSTGRES` names. `faults` and `commands` run the binary itself.
+//! `PITH_TEST_POSTGRES` names. `faults` and `commands` run the binary itself. With `PITH_TEST_SHARDS`,
+//! each instance spreads its links over three databases.
 
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
@@ -19,6 +20,7 @@ mod faults;
 mod forms;
 mod idle;
 mod listing;
+mod machines;
 mod moderation;
 mod qr;
 mod qr_sets;

@@ -109,7 +109,7 @@ async fn set_aside(pith: &Pith, segment: &Segment) -> Result<(), DrainError> {
     std::fs::rename(&segment.path, segment.path.with_extension("set-aside"))?;
     pith.journal.losses.add(Cause::Foreign, segment.header.map_or(0, |header| header.records), pith.now());
     pith.journal.removed(segment);
-    Ok(position::forget(pith.store.write(), segment.id).await?)
+    Ok(position::forget(&pith.store, segment.id).await?)
 }
 
 async fn delete(pith: &Pith, segment: &Arc<Segment>, is_read: bool) -> Result<(), DrainError> {
@@ -124,5 +124,5 @@ async fn delete(pith: &Pith, segment: &Arc<Segment>, is_read: bool) -> Result<()
         finished.path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
     })
     .await?;
-    Ok(position::forget(pith.store.write(), segment.id).await?)
+    Ok(position::forget(&pith.store, segment.id).await?)
 }

@@ -85,7 +85,7 @@ impl Journal {
         Self { data_dir, limit, id, folder_lock, writer, upkeep, losses, totals, statistics }
     }
 
-    fn folder(&self) -> PathBuf {
+    pub(super) fn folder(&self) -> PathBuf {
         self.data_dir.join("journal")
     }
 

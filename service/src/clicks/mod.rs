@@ -12,6 +12,7 @@ mod journal;
 mod losses;
 mod position;
 mod progress;
+mod rescue;
 mod segment;
 mod statistics;
 mod totals;
@@ -25,6 +26,8 @@ pub(crate) use journal::Journal;
 pub use journal::JournalReadings;
 pub use losses::{Cause, Loss};
 pub(crate) use losses::{forget_losses, losses};
+pub(crate) use rescue::finish;
+pub use rescue::rescue;
 
 use crate::Pith;
 use crate::pith::off_thread;
@@ -85,25 +88,4 @@ pub(crate) async fn start(pith: &Pith) {
 async fn keep_journal(pith: &Pith) {
     let pith = pith.clone();
     off_thread(move || pith.instance_id.get().map(|id| pith.journal.keep(*id, pith.now()))).await;
-}
-
-/// Closes the journal and counts what is in it.
-pub(crate) async fn finish(pith: &Pith) {
-    let closer = pith.clone();
-    off_thread(move || closer.journal.close(closer.now())).await;
-    let read_all = async {
-        drain::pass(pith, f64::INFINITY).await?;
-        statistics::pass(pith, &mut statistics::Traffic::new(pith)).await?;
-        // This one deletes the segments.
-        drain::pass(pith, f64::INFINITY).await?;
-        if pith.link_settings().idling.expiry.is_some() {
-            crate::nodes::leave(pith).await?;
-        }
-        Ok::<_, drain::DrainError>(())
-    };
-    if crate::health::database_is_up(pith)
-        && let Err(error) = read_all.await
-    {
-        tracing::warn!(%error, "clicks stay in the journal until the next start");
-    }
 }

@@ -11,6 +11,7 @@ use sea_orm::{DatabaseTransaction, IntoActiveModel};
 
 use super::format::HEADER_BYTES;
 use super::segment::Reading;
+use crate::store::{Pool, Store};
 
 /// The end of a finished segment's last range. A position that starts here has nothing left.
 pub(super) const THE_END: i64 = i64::MAX;
@@ -44,11 +45,7 @@ no_relations!();
 pub(super) type Position = Model;
 
 impl Position {
-    pub(super) async fn load(
-        db: &DatabaseConnection,
-        reader: Reader,
-        segment_id: u128,
-    ) -> Result<Self, DbErr> {
+    pub(super) async fn load(db: &Pool, reader: Reader, segment_id: u128) -> Result<Self, DbErr> {
         let segment = name(segment_id);
         let saved = Entity::find_by_id((reader, segment.clone())).one(db).await?;
         let start_byte = HEADER_BYTES as i64;
@@ -78,8 +75,13 @@ impl Position {
 }
 
 /// Deletes the positions in a segment that no longer exists.
-pub(super) async fn forget(db: &DatabaseConnection, segment_id: u128) -> Result<(), DbErr> {
-    Entity::delete_many().filter(Column::Segment.eq(name(segment_id))).exec(db).await.map(drop)
+pub(super) async fn forget(store: &Store, segment_id: u128) -> Result<(), DbErr> {
+    let delete = Entity::delete_many().filter(Column::Segment.eq(name(segment_id)));
+    if store.analytics().is_some() {
+        // One that is left behind is only a wasted row, and mustn't hold up the totals.
+        let _ = delete.clone().exec(store.write_statistics()).await;
+    }
+    delete.exec(store.write()).await.map(drop)
 }
 
 fn name(segment_id: u128) -> String {

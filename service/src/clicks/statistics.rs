@@ -66,7 +66,8 @@ async fn record(
     traffic: &mut Traffic,
 ) -> Result<(), DrainError> {
     let goal = up_to.map_or(THE_END, |bytes| bytes as i64);
-    let mut position = in_time(Position::load(pith.store.read(), Reader::Statistics, segment.id)).await?;
+    let mut position =
+        in_time(Position::load(pith.store.write_statistics(), Reader::Statistics, segment.id)).await?;
     while position.start_byte < goal {
         let end = position.end_byte.unwrap_or(goal);
         let (reader, from) = (segment.clone(), position.clone());
@@ -86,9 +87,9 @@ async fn record(
             });
             let arrivals = arrivals.await?;
             in_time(async {
-                let txn = pith.store.begin().await?;
+                let txn = pith.store.write_statistics().begin().await?;
                 position.advance(&txn, &next).await?;
-                intake::record(&txn, arrivals).await?;
+                intake::record(pith, &txn, arrivals).await?;
                 txn.commit().await
             })
             .await?;

@@ -74,7 +74,7 @@ impl Job {
 }
 
 impl Task {
-    /// A task may run twice, if its node dies or it outlasts its claim.
+    /// A task may run twice, if its node dies or loses the database.
     async fn run(self, pith: &Pith, attempt: i16) -> Result<Outcome> {
         match self {
             Self::FetchTitle { link } => titles::fetch_for(pith, LinkId(link), attempt).await,

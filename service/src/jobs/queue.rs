@@ -69,6 +69,14 @@ pub(super) async fn claim(pith: &Pith, busy_lanes: Vec<String>) -> Result<Option
     Ok(None)
 }
 
+/// Keeps other nodes from taking a long job for a dead one.
+pub(super) async fn keep_claim(pith: &Pith, row: &Row) -> std::convert::Infallible {
+    loop {
+        tokio::time::sleep(CLAIM / 4).await;
+        let _ = reschedule(pith, row.id, CLAIM, row.attempts).await;
+    }
+}
+
 pub(super) async fn reschedule(pith: &Pith, id: i64, wait: Duration, attempts: i16) -> Result<(), DbErr> {
     put_off(id, pith.now().plus(wait), attempts).exec(pith.store.write()).await.map(drop)
 }

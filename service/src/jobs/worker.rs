@@ -53,7 +53,11 @@ async fn run(pith: Pith, row: Row) {
 async fn run_and_record(pith: &Pith, row: &Row) -> Result<()> {
     // During an upgrade, a newer node may queue a task that only it knows.
     let task: Task = serde_json::from_str(&row.task).map_err(|error| Error::invalid("task", error))?;
-    match task.run(pith, row.attempts).await? {
+    let outcome = tokio::select! {
+        outcome = task.run(pith, row.attempts) => outcome?,
+        never = queue::keep_claim(pith, row) => match never {},
+    };
+    match outcome {
         Outcome::Done => queue::finish(pith, row.id).await?,
         Outcome::RepeatIn(wait) => queue::reschedule(pith, row.id, wait, 0).await?,
         Outcome::Retry => {

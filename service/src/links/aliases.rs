@@ -96,8 +96,20 @@ pub(super) async fn claim(
     let spelling = address::Model::new(alias.as_str(), Some(alias.fold()), link.workspace_id, link.id.0);
     let got_spelling =
         address::Entity::insert(spelling.into_active_model()).on_conflict(skip()).exec_without_returning(txn);
-    if got_spelling.await? == 0 && is_a_code(txn, alias).await? {
-        return Err(LinkError::AliasTaken.into());
+    if got_spelling.await? == 0 {
+        // It is a code, or else ours: an earlier spelling, or one that a shard kept of a failed try.
+        use address::Column::{DomainId, Fold, LinkId, Retired, Shard, Spelling, WorkspaceId};
+        let update = address::Entity::update_many().col_expr(LinkId, Expr::val(link.id.0));
+        let update =
+            update.col_expr(WorkspaceId, Expr::val(link.workspace_id)).col_expr(Retired, Expr::val(false));
+        let shard = i16::from(domain::address::shard(alias.as_str()));
+        let update = update
+            .filter(DomainId.eq(MAIN_DOMAIN))
+            .filter(Spelling.eq(alias.as_str()))
+            .filter(Shard.eq(shard));
+        if update.filter(Fold.is_not_null()).exec(txn).await?.rows_affected == 0 {
+            return Err(LinkError::AliasTaken.into());
+        }
     }
     link.aliases.push(alias.to_string());
     Ok(if let Holder::Own(trashed) = holder { Some(*trashed) } else { None })

@@ -5,15 +5,16 @@ use std::collections::HashMap;
 use domain::Destination;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
-use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 use serde_json::json;
 
-use super::entity::{address, custom_url, link_tag, link_total, url};
+use super::entity::{custom_url, link_tag, link_total, url};
 use super::link::destination_hash;
-use super::{Link, LinkId, Snapshot, Stage, TitleSource, codes};
+use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, codes};
 use crate::accounts::workspaces::{self, Standing};
 use crate::events::{self, Event, Kind};
 use crate::jobs::{self, Job};
+use crate::store::shards::Keys;
 use crate::{Pith, Time};
 
 /// The links that one transaction takes on, so that it lasts tens of milliseconds and others get a turn.
@@ -48,11 +49,19 @@ impl<'a> Batch<'a> {
         self.standings.get(&workspace_id).copied()
     }
 
+    /// Refuses one link, where letting the shard refuse would fail the whole batch.
+    pub fn require_writable(&self, key: Keys) -> Result<(), LinkError> {
+        if self.pith.store.writable().overlap(key) { Ok(()) } else { Err(LinkError::ShardAway) }
+    }
+
     /// The workspace's oldest working link to a destination. One with controls counts only where there
     /// may be no second.
     pub async fn link_to(&self, workspace_id: i64, destination: &Destination) -> Result<Option<Link>, DbErr> {
+        let hash = destination_hash(destination);
+        let homes = self.pith.store.homes_of(&self.pith.link_settings.load(), [hash]);
         let select = url::Entity::find()
-            .filter(url::Column::DestinationHash.eq(destination_hash(destination)))
+            .apply_if(homes.named(url::Column::Shard), QueryFilter::filter)
+            .filter(url::Column::DestinationHash.eq(hash))
             .filter(url::Column::WorkspaceId.eq(workspace_id))
             .filter(url::Column::Destination.eq(destination.as_str()))
             .filter(url::Column::DeletedAt.is_null())
@@ -91,10 +100,12 @@ impl<'a> Batch<'a> {
 
     /// Saves a changed link, whose aliases have been claimed or freed.
     pub async fn update(&mut self, by: Option<i64>, before: &Link, after: &mut Link) -> Result<(), DbErr> {
-        if before == after {
+        // A shard commits before the centre, so a request that is sent again may find only its half done.
+        let may_be_half_done = by.is_some() && self.pith.store.is_sharded();
+        if before == after && !may_be_half_done {
             return Ok(());
         }
-        after.updated_at = self.now;
+        after.updated_at = if before == after { before.updated_at } else { self.now };
         let (old, mut row) = (before.row().into_active_model(), after.row().into_active_model().reset_all());
         // Columns that stay the same are left out, and with them the work on their indexes.
         for column in <url::Column as sea_orm::Iterable>::iter() {
@@ -102,7 +113,9 @@ impl<'a> Batch<'a> {
                 row.not_set(column);
             }
         }
-        url::Entity::update_many().set(row).filter(LinkId::rows(&[after.id])).exec(&self.txn).await?;
+        if before != after {
+            url::Entity::update_many().set(row).filter(LinkId::rows(&[after.id])).exec(&self.txn).await?;
+        }
         if before.tags != after.tags {
             link_tag::Entity::delete_many()
                 .filter(link_tag::Column::LinkId.eq(after.id.0))
@@ -110,7 +123,7 @@ impl<'a> Batch<'a> {
                 .await?;
             insert_tags(&self.txn, after.tag_rows().collect()).await?;
         }
-        if before.controls.max_clicks != after.controls.max_clicks {
+        if before.controls.max_clicks != after.controls.max_clicks || may_be_half_done {
             self.save_limit(before, after).await?;
         }
         self.changed.push(after.id.0);
@@ -123,7 +136,8 @@ impl<'a> Batch<'a> {
         use link_total::Column::{Admitted, ClickLimit, LinkId};
         let mut update =
             link_total::Entity::update_many().col_expr(ClickLimit, Expr::val(after.controls.max_clicks));
-        if before.controls.max_clicks.is_none() && before.controls.stage(self.now) != Stage::Early {
+        let is_new = before.controls.max_clicks.is_none() && after.controls.max_clicks.is_some();
+        if is_new && before.controls.stage(self.now) != Stage::Early {
             after.admitted = after.admitted.max(after.clicks);
             update = update.col_expr(Admitted, Expr::val(after.admitted));
         }
@@ -195,24 +209,20 @@ impl<'a> Batch<'a> {
     pub async fn commit(self) -> Result<(), DbErr> {
         let Self { pith, txn, now, events, mut jobs, codes: mut spellings, changed, .. } = self;
         if !changed.is_empty() {
-            let select = address::Entity::find().select_only().column(address::Column::Spelling);
-            spellings.extend(
-                select
-                    .filter(address::Column::LinkId.is_in(changed))
-                    .into_tuple::<String>()
-                    .all(&txn)
-                    .await?,
-            );
+            let addresses = addresses_of(&txn, &changed, pith.store.reachable()).await?;
+            spellings.extend(addresses.into_iter().map(|(spelling, ..)| spelling));
         }
         if jobs.len() > MOST_JOBS_BY_HAND {
             jobs.iter_mut().for_each(Job::put_last);
         }
+        let edited = events.iter().filter(|event| event.kind != Kind::LinkCreated);
+        let edited: Vec<_> = edited.filter_map(|event| Some(event.link?.0)).collect();
         let has_jobs = !jobs.is_empty();
         events::record(&txn, now, events).await?;
         jobs::enqueue(&txn, now, jobs).await?;
         txn.commit().await?;
 
-        pith.resolver.forget(&spellings);
+        pith.resolver.forget(&edited, &spellings, pith.now());
         if has_jobs {
             pith.jobs_waiting.notify_one();
         }

@@ -7,6 +7,7 @@ use super::create::check_destination;
 use super::entity::url::DisabledBy;
 use super::{ControlsEdit, Link, LinkError, LinkId, RuleChange, TitleSource};
 use crate::access::Permission;
+use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result};
 
 pub(crate) const MAX_ALIASES: usize = 100;
@@ -90,6 +91,7 @@ pub(super) async fn apply(
     if !matches!(change, Change::Trash | Change::Restore | Change::Disable | Change::Enable) {
         before.require_editable()?;
     }
+    batch.require_writable(before.id.key())?;
     let mut link = before.clone();
     match change {
         Change::Edit(edit) => apply_edit(batch, by, &mut link, edit).await?,
@@ -183,6 +185,7 @@ async fn add_alias(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, alia
         None => Holder::of(&batch.txn, link.workspace_id, alias).await?,
     };
     batch.pith.rules.get().check_alias(alias.as_str(), Some(link.workspace_id))?;
+    batch.require_writable(Keys::of(alias.as_str()))?;
     let savepoint = batch.txn.begin().await?;
     let taken_from = aliases::claim(&savepoint, link, alias, holder).await?;
     savepoint.commit().await?;

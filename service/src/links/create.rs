@@ -1,16 +1,18 @@
 use std::collections::HashSet;
 
 use domain::{Alias, Destination, Tags, Title};
-use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect, TransactionTrait};
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect, QueryTrait, TransactionTrait};
 
 use super::aliases::{self, Holder};
 use super::batch::{BATCH_SIZE, Batch};
 use super::codes::{self, Claims};
 use super::entity::url;
 use super::link::destination_hash;
-use super::{Change, Controls, Edit, Link, LinkError, LinkId, TitleSource, change, queue};
+use super::{Change, Controls, Edit, Link, LinkError, LinkId, TitleSource, change, queue, shortcut};
 use crate::access::Permission::WriteLinks;
 use crate::accounts::workspaces::Standing;
+use crate::store::has_code;
+use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result};
 
 pub const MAX_BULK: usize = 1_000;
@@ -53,7 +55,19 @@ pub(super) struct Draft {
 
 pub async fn create(pith: &Pith, actor: &Actor, new: NewLink) -> Result<Created> {
     actor.require(WriteLinks)?;
-    queue::submit(pith, Draft::check(pith, actor, new)).await
+    let draft = Draft::check(pith, actor, new)?;
+    let is_a_lookup = draft.may_exist(pith)
+        && draft.new.controls.is_plain()
+        && draft.new.alias.is_none()
+        && !draft.new.is_pinned;
+    if is_a_lookup && let Some(link) = shortcut::find(pith, actor.workspace_id, &draft.new).await {
+        return Ok(Created { link, is_new: false });
+    }
+    let created = queue::submit(pith, Ok(draft)).await?;
+    if is_a_lookup {
+        shortcut::remember(pith, &created.link);
+    }
+    Ok(created)
 }
 
 /// Makes each link that it can, and answers for each in order.
@@ -94,6 +108,10 @@ impl Draft {
         Ok(Self { account_id: actor.account_id, workspace_id: actor.workspace_id, new })
     }
 
+    fn may_exist(&self, pith: &Pith) -> bool {
+        self.new.reuse || pith.link_settings.load().one_to_one
+    }
+
     /// The link, still without its id and code.
     fn link(&self, batch: &Batch) -> Link {
         let new = &self.new;
@@ -113,6 +131,24 @@ impl Draft {
 
 /// Decides every draft in one transaction. An error here is an error for all of them.
 pub(super) async fn write(pith: &Pith, drafts: &[Draft]) -> Result<Vec<Result<Created>>> {
+    let writable = pith.store.writable();
+    let mut decided = decide(pith, drafts).await;
+    // Nothing has been committed yet. A shard's transaction can lose a race that a local one would wait out.
+    if let Err(Error::Unavailable(error)) = &decided
+        && (["40001", "40P01"].iter().any(|code| has_code(error, code))
+            || pith.store.have_shards_changed(writable).await)
+    {
+        decided = decide(pith, drafts).await;
+    }
+    let (batch, claims, results) = decided?;
+    claims.commit(batch).await?;
+    Ok(results)
+}
+
+async fn decide<'a>(
+    pith: &'a Pith,
+    drafts: &[Draft],
+) -> Result<(Batch<'a>, Claims<'a>, Vec<Result<Created>>)> {
     let mut batch = Batch::begin(pith, drafts.iter().map(|draft| draft.workspace_id)).await?;
     let (mut claims, mut results) = (Claims::new(pith), Vec::with_capacity(drafts.len()));
     for run in find_simple(&batch, drafts).await?.chunk_by(|a, b| *a && *b) {
@@ -126,20 +162,22 @@ pub(super) async fn write(pith: &Pith, drafts: &[Draft]) -> Result<Vec<Result<Cr
             }
         }
     }
-    claims.commit(batch).await?;
-    Ok(results)
+    Ok((batch, claims, results))
 }
 
 /// Says of each draft whether it has no alias, and is sure to be a new link.
 async fn find_simple(batch: &Batch<'_>, drafts: &[Draft]) -> Result<Vec<bool>, DbErr> {
     use url::Column::{DestinationHash, WorkspaceId};
-    let may_exist = |draft: &Draft| draft.new.reuse || batch.pith.link_settings.load().one_to_one;
+    let may_exist = |draft: &Draft| draft.may_exist(batch.pith);
     let key = |draft: &Draft| (draft.workspace_id, destination_hash(&draft.new.destination));
     let (workspaces, hashes): (Vec<_>, Vec<_>) = drafts.iter().filter(|it| may_exist(it)).map(key).unzip();
     let (is_any_in_doubt, mut known) = (!hashes.is_empty(), HashSet::<(i64, i64)>::new());
     if is_any_in_doubt {
         let select = url::Entity::find().select_only().columns([WorkspaceId, DestinationHash]).distinct();
-        let select = select.filter(DestinationHash.is_in(hashes));
+        let homes = batch.pith.store.homes_of(&batch.pith.link_settings.load(), hashes.iter().copied());
+        let select = select
+            .filter(DestinationHash.is_in(hashes))
+            .apply_if(homes.named(url::Column::Shard), QueryFilter::filter);
         let select = select.filter(WorkspaceId.is_in(HashSet::<i64>::from_iter(workspaces)));
         known.extend(select.into_tuple::<(i64, i64)>().all(&batch.txn).await?);
     }
@@ -176,11 +214,16 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
     };
     if let Some(link) = existing(batch, draft, &holder).await? {
         // It is about to be handed out, so it must last as long as a new one would.
-        let pin = new.is_pinned.then(|| Edit { is_pinned: Some(true), ..Edit::default() }.into());
-        let link = change::apply(batch, Some(*account_id), link, &pin.unwrap_or(Change::Revive)).await?;
+        let pin = (new.is_pinned && !link.is_pinned)
+            .then(|| Edit { is_pinned: Some(true), ..Edit::default() }.into());
+        let link = match pin.or(link.idle_deadline(batch.pith).map(|_| Change::Revive)) {
+            Some(keep) => change::apply(batch, Some(*account_id), link, &keep).await?,
+            None => link,
+        };
         return Ok(Created { link, is_new: false });
     }
     holder.require_free()?;
+    new.alias.iter().try_for_each(|alias| batch.require_writable(Keys::of(alias.as_str())))?;
 
     let mut link = claims.claim(&batch.txn, vec![draft.link(batch)]).await?.remove(0)?;
     if let Some(alias) = &new.alias {

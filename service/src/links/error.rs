@@ -28,6 +28,8 @@ pub enum LinkError {
         "No free code was found. The operator can raise PITH_CODE_MAX_LENGTH, change PITH_CODES or block fewer words."
     )]
     NoFreeCode,
+    #[error("The shard that holds this is being moved, or isn’t answering. Try again shortly.")]
+    ShardAway,
     #[error("A request can hold at most 1,000 links. Send the rest in another.")]
     TooManyLinks,
 }
@@ -43,7 +45,7 @@ impl LinkError {
             Self::Tags(_) => (Code::InvalidRequest, Some("tags")),
             Self::InTrash => (Code::InvalidRequest, None),
             Self::Disabled => (Code::Forbidden, None),
-            Self::NoFreeCode => (Code::Unavailable, None),
+            Self::NoFreeCode | Self::ShardAway => (Code::Unavailable, None),
             Self::TooManyLinks => (Code::TooLarge, Some("links")),
         }
     }

@@ -13,6 +13,7 @@ use super::entity::url::{self, DisabledBy, TitleSource};
 use super::entity::{custom_url, link_tag, link_total};
 use super::{Controls, LinkError, MAIN_DOMAIN, MAX_LIMIT, search};
 use crate::access::Permission::ReadLinks;
+use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, Time};
 
 /// A link's number, with its shard in the low six bits. It is never reused.
@@ -26,6 +27,10 @@ impl LinkId {
 
     fn shard(self) -> i16 {
         (self.0 & 63) as i16
+    }
+
+    pub(crate) fn key(self) -> Keys {
+        Keys::from_iter([self.shard() as u8])
     }
 
     /// Picks these links' rows, naming their shards.
@@ -160,7 +165,8 @@ impl Link {
         Ok(Self::load(db, &ids).await?.into_iter().map(|link| (link.id, link)).collect())
     }
 
-    /// Adds the aliases, tags and totals to rows of `url`, in three queries.
+    /// Adds the aliases, tags and totals to rows of `url`, in three queries. A row with no totals is left
+    /// out: its shard committed and the centre didn't, so nobody was ever given that link.
     pub(super) async fn complete(
         db: &impl ConnectionTrait,
         rows: Vec<url::Model>,
@@ -182,12 +188,16 @@ impl Link {
         for row in tags.order_by_asc(link_tag::Column::Position).all(db).await? {
             links[place[&row.link_id]].tags.push(row.name);
         }
-        for row in link_total::Entity::find().filter(link_total::Column::LinkId.is_in(ids())).all(db).await? {
-            let link = &mut links[place[&row.link_id]];
+        let totals =
+            link_total::Entity::find().filter(link_total::Column::LinkId.is_in(ids())).all(db).await?;
+        let totals: HashMap<_, _> = totals.into_iter().map(|row| (row.link_id, row)).collect();
+        links.retain_mut(|link| {
+            let Some(row) = totals.get(&link.id.0) else { return false };
             (link.clicks, link.bot_clicks, link.last_click_at) =
                 (row.clicks, row.bot_clicks, row.last_click_at);
             (link.admitted, link.erased_at) = (row.admitted, row.erased_at);
-        }
+            true
+        });
         Ok(links)
     }
 

@@ -72,7 +72,9 @@ pub(crate) async fn list_in(pith: &Pith, workspace_id: Option<i64>, listing: &Li
     let sort = listing.sort;
     let (condition, reach) = listing.filter.condition(pith, workspace_id).await?;
     let select = sort.select(workspace_id, listing.cursor.as_deref(), reach)?.filter(condition);
-    let rows = select.limit(limit + 1).all(pith.store.read()).await?;
-    let links = Link::complete(pith.store.read(), rows).await?;
-    Ok(Page::cut(links, limit, |link| sort.cursor_after(link)))
+    let mut rows = select.limit(limit + 1).all(pith.store.read()).await?;
+    let has_more = rows.len() as u64 > limit;
+    rows.truncate(limit as usize);
+    let items = Link::complete(pith.store.read(), rows).await?;
+    Ok(Page { next_cursor: items.last().filter(|_| has_more).map(|link| sort.cursor_after(link)), items })
 }

@@ -2,6 +2,7 @@
 //!
 //! Every write goes through a [`batch::Batch`], which records an event for each link that it touches.
 
+mod addresses;
 mod aliases;
 mod batch;
 mod change;
@@ -18,11 +19,13 @@ mod list;
 mod many;
 mod queue;
 mod search;
+mod shortcut;
 mod sort;
 mod status;
 mod upkeep;
 mod walk;
 
+pub(crate) use addresses::addresses_of;
 pub use aliases::check_alias;
 pub use change::{Change, Edit, change};
 pub(crate) use change::{MAX_ALIASES, set_fetched_title};

@@ -54,7 +54,9 @@ impl Sort {
         let [workspace, value, id] = if self.is_by_clicks() {
             use link_total::Column::{Clicks, LinkId, WorkspaceId};
             let totals = url::Entity::belongs_to(link_total::Entity).from(url::Column::Id).to(LinkId);
-            select = select.join(JoinType::InnerJoin, totals.into());
+            // Naming the shard lets each row be fetched from that one alone.
+            let on_its_shard = Expr::cust("url.shard = CAST(link_total.link_id % 64 AS SMALLINT)");
+            select = select.join(JoinType::InnerJoin, totals.into()).filter(on_its_shard);
             [WorkspaceId, Clicks, LinkId].map(ColumnTrait::into_expr)
         } else {
             [url::Column::WorkspaceId, url::Column::CreatedAt, url::Column::Id].map(ColumnTrait::into_expr)

@@ -94,8 +94,10 @@ impl CurrentRules {
     }
 }
 
+/// Reads all that an event with no link can have changed.
 pub(crate) async fn reload_rules(pith: &Pith) -> Result<(), DbErr> {
     let _turn = pith.rules.reloading.lock().await;
+    pith.store.reload_shards().await?;
     let words = word::Entity::find().all(pith.store.read()).await?;
     let domains = blocked_domain::Entity::find().all(pith.store.read()).await?;
     pith.rules.rules.store(Arc::new(off_thread(|| Rules::new(words, domains)).await));

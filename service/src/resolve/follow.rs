@@ -9,12 +9,15 @@ use tokio_util::task::AbortOnDropHandle;
 use super::cache::Tick;
 use super::{Unsure, lookup, warm};
 use crate::events::Cursor;
+use crate::store::shards::Keys;
 use crate::{Pith, moderation};
 
 const POLL: Duration = Duration::from_millis(200);
 /// A database that takes longer over one step is taken to be away.
 const STEP_LIMIT: Duration = Duration::from_secs(3);
 const LINKS_PER_STEP: usize = 500;
+/// With more changes than this while a shard is away, everything is loaded again on its return.
+const MOST_OWED: usize = 100_000;
 
 pub(super) struct Follower {
     wake: Notify,
@@ -25,6 +28,8 @@ pub(super) struct Follower {
 struct Round {
     began: Tick,
     ended: Instant,
+    /// When the last that succeeded began.
+    caught_up: Instant,
     succeeded: bool,
 }
 
@@ -35,6 +40,7 @@ impl Default for Follower {
             last_round: watch::Sender::new(Round {
                 began: Tick::default(),
                 ended: Instant::now(),
+                caught_up: Instant::now(),
                 succeeded: true,
             }),
         }
@@ -53,6 +59,10 @@ impl Follower {
         self.last_round.borrow().succeeded
     }
 
+    pub fn lag(&self) -> Duration {
+        self.last_round.borrow().caught_up.elapsed()
+    }
+
     /// Waits for a round that began after `tick`. All who wait share it.
     pub async fn catch_up_past(&self, tick: Tick) -> Result<(), Unsure> {
         let mut rounds = self.last_round.subscribe();
@@ -64,10 +74,15 @@ impl Follower {
 
 pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
     let follower = &pith.resolver.follower;
-    let mut state = State { cursor, checked: Instant::now(), _loading: warm::start(&pith) };
+    let mut state = State::new(&pith, cursor);
     loop {
-        let began = pith.resolver.cache.tick();
-        let outcome = state.catch_up(&pith).await;
+        let (began, began_at, writable) = (pith.resolver.cache.tick(), Instant::now(), pith.store.writable());
+        let mut outcome = state.catch_up(&pith).await;
+        if outcome.is_err()
+            && in_time(async { Ok(pith.store.have_shards_changed(writable).await) }).await == Ok(true)
+        {
+            outcome = state.catch_up(&pith).await;
+        }
         match (&outcome, follower.is_following()) {
             (Err(error), true) => {
                 tracing::error!(%error, "the database isn't answering; cached links go on working")
@@ -75,7 +90,13 @@ pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
             (Ok(()), false) => tracing::info!("the database is answering again"),
             _ => {}
         }
-        follower.last_round.send_replace(Round { began, ended: Instant::now(), succeeded: outcome.is_ok() });
+        let caught_up = if outcome.is_ok() { began_at } else { follower.last_round.borrow().caught_up };
+        follower.last_round.send_replace(Round {
+            began,
+            ended: Instant::now(),
+            caught_up,
+            succeeded: outcome.is_ok(),
+        });
         let _ = tokio::time::timeout(POLL, follower.wake.notified()).await;
         // Let the requests that have already arrived join the next round.
         tokio::task::yield_now().await;
@@ -86,11 +107,25 @@ struct State {
     cursor: Cursor,
     /// When the database was last seen to have all that the cursor has passed.
     checked: Instant,
+    reachable: Keys,
+    /// The links that changed while a shard was away, whose addresses there are still to be read.
+    owed: Vec<i64>,
     /// The loading of the cache and the filter, which ends when this is replaced.
     _loading: AbortOnDropHandle<()>,
 }
 
 impl State {
+    fn new(pith: &Pith, cursor: Cursor) -> Self {
+        let reachable = pith.store.reachable();
+        Self {
+            cursor,
+            checked: Instant::now(),
+            reachable,
+            owed: Vec::new(),
+            _loading: warm::start(pith, reachable),
+        }
+    }
+
     /// The cursor moves only when everything has been applied, so a failed round is done again.
     async fn catch_up(&mut self, pith: &Pith) -> Result<(), DbErr> {
         let (store, resolver) = (&pith.store, &pith.resolver);
@@ -99,31 +134,44 @@ impl State {
         if is_check_due {
             self.checked = Instant::now();
         }
-        let (changes, next) = in_time(self.cursor.read(store)).await?;
-        if was_rewound || changes.everything {
+        let (mut changes, next) = in_time(self.cursor.read(store)).await?;
+        let reachable = store.reachable();
+        let has_returned = reachable.overlap(!self.reachable);
+        if was_rewound || changes.everything || (has_returned && self.owed.len() > MOST_OWED) {
             tracing::warn!("this node has missed events, so it is loading its cache again");
             let cursor = in_time(Cursor::now(store)).await?;
             in_time(moderation::reload_rules(pith)).await?;
             resolver.filter.discard();
+            resolver.edits.doubt_all(pith.now());
             resolver.cache.clear();
-            *self = Self { cursor, checked: Instant::now(), _loading: warm::start(pith) };
+            *self = Self::new(pith, cursor);
             return Ok(());
         }
         if changes.rules {
             in_time(moderation::reload_rules(pith)).await?;
         }
+        resolver.edits.note(&changes.edited, pith.now());
         resolver.cache.forget(&changes.freed_codes);
+        if has_returned {
+            changes.links.extend(&self.owed);
+        }
         for link_ids in changes.links.chunks(LINKS_PER_STEP) {
             let began = resolver.cache.tick();
-            for target in in_time(lookup::of_links(store.resolving(), link_ids)).await? {
+            for target in in_time(lookup::of_links(store.resolving(), link_ids, reachable)).await? {
                 resolver.filter.add(target.spelling());
                 resolver.cache.refresh(began, &target);
             }
         }
         self.cursor = next;
-        if resolver.filter.is_overfull() {
+        if has_returned {
+            self.owed.clear();
+        }
+        if !(!reachable).is_empty() && self.owed.len() <= MOST_OWED {
+            self.owed.extend(changes.links);
+        }
+        if resolver.filter.is_overfull() || reachable != self.reachable {
             resolver.filter.discard();
-            self._loading = warm::start(pith);
+            (self.reachable, self._loading) = (reachable, warm::start(pith, reachable));
         }
         Ok(())
     }

@@ -4,36 +4,43 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use domain::address::{fold, trim};
-use sea_orm::{ColumnTrait, DatabaseConnection, DbErr, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{DbErr, EntityTrait, QueryFilter};
 
 use super::{Gone, Target};
 use crate::Time;
 use crate::gate::Gate;
 use crate::links::entity::url::DisabledBy;
 use crate::links::entity::{address, custom_url, url};
-use crate::links::{Controls, LinkId, MAIN_DOMAIN};
+use crate::links::{Controls, LinkId, MAIN_DOMAIN, addresses_of};
+use crate::store::Pool;
+use crate::store::shards::Keys;
 
-pub(super) async fn find(db: &DatabaseConnection, asked: &str) -> Result<Option<Target>, DbErr> {
+pub(super) async fn find(db: &Pool, asked: &str) -> Result<Option<Target>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
     for spelling in [asked].into_iter().chain(trimmed) {
-        let mut row = address::spelled(spelling).one(db).await?;
-        if row.is_none()
+        let mut found = exact(db, spelling).await?;
+        if found.is_none()
             && let Some(alias) = custom_url::Entity::find_by_id((MAIN_DOMAIN, fold(spelling))).one(db).await?
         {
-            row = address::spelled(&alias.alias).one(db).await?;
+            found = exact(db, &alias.alias).await?;
         }
-        if let Some(row) = row {
-            return Ok(targets(db, vec![(row.spelling, row.link_id, row.retired)]).await?.pop());
+        if found.is_some() {
+            return Ok(found);
         }
     }
     Ok(None)
 }
 
-/// Every address that these links have, or had last.
-pub(super) async fn of_links(db: &DatabaseConnection, link_ids: &[i64]) -> Result<Vec<Target>, DbErr> {
-    use address::Column::{LinkId, Retired, Spelling};
-    let select = address::Entity::find().select_only().columns([Spelling, LinkId, Retired]);
-    targets(db, select.filter(LinkId.is_in(link_ids.iter().copied())).into_tuple().all(db).await?).await
+pub(super) async fn exact(db: &Pool, spelling: &str) -> Result<Option<Target>, DbErr> {
+    let Some(row) = address::spelled(spelling).one(db).await? else { return Ok(None) };
+    Ok(targets(db, vec![(row.spelling, row.link_id, row.retired)]).await?.pop())
+}
+
+/// Every address that these links have, or had last. Links on shards that are away are left out.
+pub(super) async fn of_links(db: &Pool, link_ids: &[i64], reachable: Keys) -> Result<Vec<Target>, DbErr> {
+    let link_ids: Vec<_> =
+        link_ids.iter().copied().filter(|id| reachable.overlap(LinkId(*id).key())).collect();
+    targets(db, addresses_of(db, &link_ids, reachable).await?).await
 }
 
 #[derive(sea_orm::DerivePartialModel)]
@@ -48,7 +55,7 @@ struct Row {
     idle_at: Option<Time>,
 }
 
-async fn targets(db: &DatabaseConnection, addresses: Vec<(String, i64, bool)>) -> Result<Vec<Target>, DbErr> {
+async fn targets(db: &Pool, addresses: Vec<(String, i64, bool)>) -> Result<Vec<Target>, DbErr> {
     let mut ids: Vec<_> = addresses.iter().map(|(_, link_id, _)| LinkId(*link_id)).collect();
     ids.sort_unstable();
     ids.dedup();

@@ -2,10 +2,12 @@
 //! with a wrong 404.
 
 mod cache;
+mod edits;
 mod filter;
 mod flights;
 mod follow;
 mod lookup;
+mod nearby;
 mod preview;
 mod target;
 mod warm;
@@ -20,8 +22,9 @@ pub(crate) use follow::follow;
 pub use preview::{Preview, preview};
 pub use target::{Gone, Target};
 
-use crate::Pith;
 use crate::links::LinkId;
+use crate::store::shards::Keys;
+use crate::{Pith, Time, events};
 
 /// How long a visitor waits on the database before being told to try again.
 const PATIENCE: Duration = Duration::from_millis(1_500);
@@ -37,6 +40,8 @@ pub(crate) struct Resolver {
     hits: AtomicU64,
     misses: AtomicU64,
     lookups: AtomicU64,
+    answers: [AtomicU64; Source::ALL.len()],
+    edits: edits::Edits,
 }
 
 #[derive(Clone, Debug)]
@@ -48,12 +53,26 @@ pub enum Answer {
     Unsure,
 }
 
+#[derive(Clone, Copy)]
+enum Source {
+    Region,
+    Valkey,
+    Replica,
+    Primary,
+}
+
+impl Source {
+    const ALL: [&str; 4] = ["region", "valkey", "replica", "primary"];
+}
+
 #[derive(Debug)]
 pub struct CacheReadings {
     pub hits: u64,
     pub misses: u64,
     /// The misses that the filter, or another request's query, couldn't answer.
     pub lookups: u64,
+    /// The misses that each source answered with a link.
+    pub answers: [(&'static str, u64); Source::ALL.len()],
     pub entries: u64,
     pub bytes: u64,
 }
@@ -62,6 +81,9 @@ pub struct CacheReadings {
 pub async fn resolve(pith: &Pith, asked: &str) -> Answer {
     let resolver = &pith.resolver;
     let target = match resolver.cache.get(asked) {
+        Some(target) if target.gone == Some(Gone::Deleted) => {
+            Box::pin(look_again(pith, asked)).await.unwrap_or(target)
+        }
         Some(target) => {
             resolver.hits.fetch_add(1, Relaxed);
             target
@@ -86,12 +108,44 @@ pub(crate) async fn link_at(pith: &Pith, asked: &str) -> Result<Option<LinkId>, 
     Ok(lookup::find(pith.store.read(), asked).await?.map(|target| LinkId(target.link_id)))
 }
 
+/// A new link can take a deleted one's alias, and another process may have made one a moment ago.
+async fn look_again(pith: &Pith, asked: &str) -> Option<Target> {
+    let resolver = &pith.resolver;
+    resolver.hits.fetch_add(1, Relaxed);
+    let look = async {
+        resolver
+            .is_following()
+            .then(|| resolver.follower.catch_up_past(resolver.cache.tick()))?
+            .await
+            .ok()?;
+        match resolver.cache.get(asked) {
+            None => miss(pith, asked).await.ok()?,
+            cached => cached,
+        }
+    };
+    tokio::time::timeout(PATIENCE, look).await.ok()?
+}
+
+/// Learns of the edits from just before this node started, which Valkey and the replicas may predate.
+pub(crate) async fn recall_edits(pith: &Pith) -> Result<(), DbErr> {
+    if pith.store.has_copies() {
+        match events::edits_since(pith.store.read(), pith.now().minus(edits::REMEMBERED_FOR)).await? {
+            Some(link_ids) => pith.resolver.edits.note(&link_ids, pith.now()),
+            None => pith.resolver.edits.doubt_all(pith.now()),
+        }
+    }
+    Ok(())
+}
+
 struct Unsure;
 
 async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
     let resolver = &pith.resolver;
     resolver.misses.fetch_add(1, Relaxed);
-    if !resolver.is_following() {
+    if let Some(target) = in_region(pith, asked).await {
+        return Ok(Some(target));
+    }
+    if !resolver.is_following() || !pith.store.reachable().overlap(Keys::of(asked)) {
         return Err(Unsure);
     }
     let (arrived, family) = (resolver.cache.tick(), address::family(asked));
@@ -112,8 +166,15 @@ async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
         return Ok(None);
     }
     resolver.lookups.fetch_add(1, Relaxed);
-    let began = resolver.cache.tick();
-    let found = lookup::find(pith.store.resolving(), asked).await.map_err(|_| Unsure)?;
+    let (began, as_of) = (resolver.cache.tick(), pith.now());
+    let mut found = nearby::in_a_copy(pith, asked).await;
+    if found.is_none() {
+        found = lookup::find(pith.store.resolving(), asked).await.map_err(|_| Unsure)?;
+        found
+            .iter()
+            .inspect(|_| resolver.count(Source::Primary))
+            .for_each(|it| nearby::share(pith, it, as_of));
+    }
     match &found {
         Some(target) => resolver.cache.remember(began, asked, target),
         None => *unknown_as_of = Some(began),
@@ -121,9 +182,21 @@ async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
     Ok(found)
 }
 
+/// It comes before the filter, whose refusals wait on the centre.
+async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
+    pith.store.local_shard(asked)?;
+    let (cache, flight) = (&pith.resolver.cache, pith.resolver.flights.join(asked));
+    let _turn = flight.turn().await;
+    if let cached @ Some(_) = cache.get(asked) {
+        return cached;
+    }
+    let began = cache.tick();
+    nearby::in_region(pith, asked).await.inspect(|target| cache.remember(began, asked, target))
+}
+
 impl Resolver {
-    pub fn new(budget_bytes: u64) -> Self {
-        let (filter, flights, follower, is_warm, hits, misses, lookups) = Default::default();
+    pub fn new(budget_bytes: u64, has_copies: bool) -> Self {
+        let (filter, flights, follower, is_warm, hits, misses, lookups, answers) = Default::default();
         Self {
             cache: cache::Cache::new(budget_bytes),
             filter,
@@ -133,11 +206,14 @@ impl Resolver {
             hits,
             misses,
             lookups,
+            answers,
+            edits: edits::Edits::new(has_copies),
         }
     }
 
     /// Drops what is cached of addresses that this node has just changed, and has them loaded again.
-    pub fn forget(&self, spellings: &[String]) {
+    pub fn forget(&self, link_ids: &[i64], spellings: &[String], now: Time) {
+        self.edits.note(link_ids, now);
         self.cache.forget(spellings);
         self.follower.nudge();
     }
@@ -151,10 +227,20 @@ impl Resolver {
         self.follower.is_following()
     }
 
+    /// How long ago it last had every edit.
+    pub fn lag(&self) -> Duration {
+        self.follower.lag()
+    }
+
+    fn count(&self, source: Source) {
+        self.answers[source as usize].fetch_add(1, Relaxed);
+    }
+
     pub fn readings(&self) -> CacheReadings {
         let (entries, bytes) = self.cache.size();
         let [hits, misses, lookups] =
             [&self.hits, &self.misses, &self.lookups].map(|count| count.load(Relaxed));
-        CacheReadings { hits, misses, lookups, entries, bytes }
+        let answers = std::array::from_fn(|at| (Source::ALL[at], self.answers[at].load(Relaxed)));
+        CacheReadings { hits, misses, lookups, answers, entries, bytes }
     }
 }

@@ -14,34 +14,43 @@ use crate::Pith;
 use crate::clock::DAY;
 use crate::links::MAIN_DOMAIN;
 use crate::links::entity::{address, link_total};
+use crate::store::shards::Keys;
 
 const LINKS_PER_STEP: u64 = 1_000;
 const ADDRESSES_PER_STEP: u64 = 4_000;
 
-pub(super) fn start(pith: &Pith) -> AbortOnDropHandle<()> {
+/// With a shard away there is no filter, since it would lack that shard's addresses.
+pub(super) fn start(pith: &Pith, reachable: Keys) -> AbortOnDropHandle<()> {
     let pith = pith.clone();
     AbortOnDropHandle::new(tokio::spawn(async move {
-        while let Err(error) = load(&pith).await {
+        while let Err(error) = load(&pith, reachable).await {
             tracing::debug!(%error, "loading the cache failed, and will be tried again");
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }))
 }
 
-async fn load(pith: &Pith) -> Result<(), DbErr> {
-    let filter = pith.resolver.filter.restart(address::Entity::find().count(pith.store.read()).await?);
-    pith.resolver.cache.leave_room_for(filter.bytes());
+async fn load(pith: &Pith, reachable: Keys) -> Result<(), DbErr> {
+    let mut filter = None;
+    if (!reachable).is_empty() {
+        let empty = pith.resolver.filter.restart(address::Entity::find().count(pith.store.read()).await?);
+        pith.resolver.cache.leave_room_for(filter.insert(empty).bytes());
+    }
 
     // When not all fit: first the links in use, then the newest.
     let (last_click, lately) = (link_total::Column::LastClickAt, pith.now().minus(DAY * 30));
-    load_links(pith, Condition::all().add(last_click.gte(lately))).await?;
-    load_links(pith, Condition::any().add(last_click.lt(lately)).add(last_click.is_null())).await?;
+    load_links(pith, reachable, Condition::all().add(last_click.gte(lately))).await?;
+    load_links(pith, reachable, Condition::any().add(last_click.lt(lately)).add(last_click.is_null()))
+        .await?;
     pith.resolver.is_warm.store(true, Relaxed);
 
-    fill(pith, &filter).await
+    match filter {
+        Some(filter) => fill(pith, &filter).await,
+        None => Ok(()),
+    }
 }
 
-async fn load_links(pith: &Pith, which: Condition) -> Result<(), DbErr> {
+async fn load_links(pith: &Pith, reachable: Keys, which: Condition) -> Result<(), DbErr> {
     let (db, cache, id) = (pith.store.read(), &pith.resolver.cache, link_total::Column::LinkId);
     let select = link_total::Entity::find().select_only().column(id).filter(which).order_by_desc(id);
     let mut before = i64::MAX;
@@ -51,7 +60,7 @@ async fn load_links(pith: &Pith, which: Condition) -> Result<(), DbErr> {
         let Some(&last) = ids.last() else { break };
         before = last;
         let began = cache.tick();
-        for target in lookup::of_links(db, &ids).await? {
+        for target in lookup::of_links(db, &ids, reachable).await? {
             cache.remember(began, target.spelling(), &target);
         }
     }

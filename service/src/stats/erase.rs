@@ -8,7 +8,7 @@ use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter,
 use super::span::Span;
 use super::summary::{self, Column, Entity, Key, WHOLE};
 use super::tally::Tally;
-use super::visit;
+use super::{own_database, visit};
 use crate::access::Permission::WriteLinks;
 use crate::jobs::{self, Job};
 use crate::links::entity::link_total;
@@ -22,26 +22,38 @@ const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
 
 /// Clicks from this moment on are counted afresh. Earlier ones that are still in a journal are dropped.
 pub async fn erase(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
-    use link_total::Column::{BotClicks, Clicks, ErasedAt, ImportedClicks, LastClickAt};
     actor.require(WriteLinks)?;
     let workspace_id = links::get(pith, actor, id).await?.workspace_id;
 
-    let txn = pith.store.begin().await?;
+    let txn = pith.store.write_statistics().begin().await?;
     summary::lock(&txn).await?;
+    own_database::admit(pith, &txn, [].into()).await?;
     let now = pith.now();
-    let reset = link_total::Entity::update_many().filter(link_total::Column::LinkId.eq(id.0));
-    let reset = [Clicks, BotClicks, ImportedClicks]
-        .into_iter()
-        .fold(reset, |reset, it| reset.col_expr(it, Expr::val(0)));
-    reset.col_expr(LastClickAt, Expr::null()).col_expr(ErasedAt, Expr::val(now)).exec(&txn).await?;
     // Later clicks will be added to these three, so they can't wait.
     let current =
         Span::ALL.map(|span| Key { link_id: id.0, workspace_id, span, start: span.around(now).start });
     take_out(&txn, &current).await?;
-    jobs::enqueue(&txn, now, [Job::erase_statistics(vec![id.0], Some(now))]).await?;
+    if pith.store.analytics().is_some() {
+        // It lands while the statistics are locked, so no click falls between the two databases.
+        let main = pith.store.begin().await?;
+        reset_totals(&main, id, now).await?;
+        main.commit().await?;
+    } else {
+        reset_totals(&txn, id, now).await?;
+    }
     txn.commit().await?;
 
     Ok(tokio::time::timeout(PATIENCE, finish_erasing(pith, &[id.0], Some(now))).await.unwrap_or(Ok(()))?)
+}
+
+async fn reset_totals(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Result<(), DbErr> {
+    use link_total::Column::{BotClicks, Clicks, ErasedAt, ImportedClicks, LastClickAt};
+    let reset = link_total::Entity::update_many().filter(link_total::Column::LinkId.eq(id.0));
+    let reset = [Clicks, BotClicks, ImportedClicks]
+        .into_iter()
+        .fold(reset, |reset, it| reset.col_expr(it, Expr::val(0)));
+    reset.col_expr(LastClickAt, Expr::null()).col_expr(ErasedAt, Expr::val(now)).exec(txn).await?;
+    jobs::enqueue(txn, now, [Job::erase_statistics(vec![id.0], Some(now))]).await
 }
 
 /// Deletes what ended before a moment, or with `None` everything. It is safe to repeat.
@@ -54,8 +66,9 @@ pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option
             .filter(Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start)))
             .limit(SUMMARIES_PER_TRANSACTION);
         loop {
-            let txn = pith.store.begin().await?;
+            let txn = pith.store.write_statistics().begin().await?;
             summary::lock(&txn).await?;
+            own_database::admit(pith, &txn, [].into()).await?;
             let keys: Vec<Key> = select.clone().into_model().all(&txn).await?;
             take_out(&txn, &keys).await?;
             txn.commit().await?;
@@ -65,7 +78,13 @@ pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option
         }
     }
     let earlier = before.map(|at| Expr::col("minute").lte(visit::minute(at)).and(Expr::col("at").lt(at)));
-    delete_in_turns(&pith.store, "visit", &["id"], earlier.into_iter().fold(theirs, Expr::and)).await
+    delete_in_turns(
+        pith.store.write_statistics(),
+        "visit",
+        &["id"],
+        earlier.into_iter().fold(theirs, Expr::and),
+    )
+    .await
 }
 
 async fn take_out(txn: &DatabaseTransaction, keys: &[Key]) -> Result<(), DbErr> {

@@ -9,6 +9,7 @@ mod erase;
 mod export;
 pub(crate) mod intake;
 mod link_table;
+pub mod own_database;
 mod period;
 mod report;
 mod retention;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::span::Span;
 use super::summary::{Column, Entity, WHOLE};
-use super::{intake, visit};
+use super::{intake, own_database, visit};
 use crate::clock::DAY;
 use crate::instance::{self, Setting};
 use crate::store::delete_in_turns;
@@ -36,16 +36,17 @@ pub(crate) async fn delete_expired(pith: &Pith) -> Result<(), DbErr> {
     let expiring = Entity::find().select_only().column(Column::WorkspaceId).distinct().filter(is_expired);
     let workspaces: Vec<i64> = expiring.into_tuple().all(pith.store.statistics()).await?;
     if !workspaces.is_empty() && kept_since(pith).await? < horizon {
-        instance::set(pith.store.write(), &KeptSince(horizon)).await?;
+        instance::set(pith.store.write_statistics(), &KeptSince(horizon)).await?;
     }
+    own_database::drop_days_before(pith, horizon).await?;
     for id in workspaces {
         let theirs = Expr::col("workspace_id").eq(id);
         let visits = theirs.clone().and(Expr::col("minute").lt(visit::minute(horizon)));
-        delete_in_turns(&pith.store, "visit", &["id"], visits).await?;
+        delete_in_turns(pith.store.write_statistics(), "visit", &["id"], visits).await?;
         let hours = theirs.and(Column::Span.eq(Span::Hour)).and(Column::Start.lt(horizon));
         for whose in [Column::LinkId.ne(WHOLE), Column::LinkId.eq(WHOLE)] {
             let key = ["link_id", "workspace_id", "span", "start"];
-            delete_in_turns(&pith.store, "summary", &key, hours.clone().and(whose)).await?;
+            delete_in_turns(pith.store.write_statistics(), "summary", &key, hours.clone().and(whose)).await?;
         }
     }
     Ok(())

@@ -1,8 +1,10 @@
 //! The small charts in the list of links.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+use tokio::time::timeout;
 
 use super::span::Span;
 use super::summary::{self, Column, Entity};
@@ -13,6 +15,8 @@ use crate::store::among;
 use crate::{Actor, Pith, Result, Time};
 
 pub const TREND_DAYS: usize = 14;
+/// The list does without its charts sooner than wait for a database that is away.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// The clicks of each of the last UTC days, oldest first, for those of the links that had any.
 pub async fn trends(
@@ -30,7 +34,9 @@ pub async fn trends(
         .filter(Column::WorkspaceId.eq(actor.workspace_id))
         .filter(summary::within(Span::Day, &days));
     let mut trends = HashMap::new();
-    for (id, day, clicks) in select.into_tuple::<(i64, Time, i64)>().all(pith.store.read()).await? {
+    let rows =
+        timeout(PATIENCE, select.into_tuple::<(i64, Time, i64)>().all(pith.store.quick_statistics())).await;
+    for (id, day, clicks) in rows.into_iter().flatten().flatten() {
         let place = day.since(days.start).as_secs() / DAY.as_secs();
         trends.entry(LinkId(id)).or_insert([0; TREND_DAYS])[place as usize] = clicks;
     }

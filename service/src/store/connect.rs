@@ -11,7 +11,9 @@ use sea_orm::sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynch
 use sea_orm::sqlx::{self, ConnectOptions, Connection};
 use sea_orm::{SqlxPostgresConnector, SqlxSqliteConnector};
 
-use super::{OpenError, Store};
+use super::replicas::Replica;
+use super::valkey::Valkey;
+use super::{Analytics, Annex, OpenError, PROBES, Pool, Pulse, Store, Topology};
 
 /// How long to wait for a connection, and on SQLite for another process's lock.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -75,45 +77,85 @@ impl fmt::Display for Database {
     }
 }
 
-impl Store {
+impl Database {
     /// Connects on first use, so that a server can start while its database is away.
-    pub fn new(database: Database) -> Self {
-        let [writer, reader, resolver, statistics] = match &database {
-            Database::Sqlite(path) => {
-                let writing = SqliteConnectOptions::new()
-                    .filename(path)
-                    .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full)
-                    .busy_timeout(PATIENCE)
-                    .disable_statement_logging();
-                let reading = writing.clone().pragma("query_only", "ON");
-                // Each link touches a page of several indexes. Room for 16 MB of them, in memory and in
-                // the log between checkpoints, saves reading and copying the same ones over and over.
-                let writing = writing
-                    .pragma("cache_size", "-16000")
-                    .pragma("wal_autocheckpoint", "4000")
-                    .pragma("temp_store", "MEMORY");
-                [(1, writing), (3, reading.clone()), (2, reading.clone()), (2, reading)].map(
-                    |(size, options)| {
-                        SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
-                    },
-                )
+    pub(super) fn pool(&self, size: u32, is_bounced: bool) -> Pool {
+        let db = match self {
+            Self::Sqlite(path) => {
+                let options = sqlite(path).pragma("query_only", "ON");
+                SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
             }
-            Database::Postgres(options) => [6, 5, 3, 3].map(|size| {
+            Self::Postgres(options) => {
                 // sqlx waits for ever on a connection whose query was abandoned, and so would lose its place.
                 let pool = pool(size).after_release(|connection, _| Box::pin(is_alive(connection)));
-                let options = options.clone().application_name("pith").disable_statement_logging();
+                let options = postgres(options);
+                let options = if is_bounced { options.statement_cache_capacity(0) } else { options };
                 SqlxPostgresConnector::from_sqlx_postgres_pool(pool.connect_lazy_with(options))
-            }),
+            }
         };
-        Self { database, writer, reader, resolver, statistics }
+        Pool::new(db, is_bounced)
     }
 
-    /// Why the database can't be reached. A pool only says that it gave up waiting.
-    pub(super) async fn probe(&self) -> Result<(), sqlx::Error> {
-        let Database::Postgres(options) = &self.database else { return Ok(()) };
-        in_time(options.connect()).await?.close().await
+    fn writer(&self, is_bounced: bool) -> Pool {
+        let Self::Sqlite(path) = self else { return self.pool(6, is_bounced) };
+        // Each link touches a page of several indexes. Room for 16 MB of them, in memory and in the log
+        // between checkpoints, saves reading and copying the same ones over and over.
+        let options = sqlite(path)
+            .pragma("cache_size", "-16000")
+            .pragma("wal_autocheckpoint", "4000")
+            .pragma("temp_store", "MEMORY");
+        Pool::new(SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(1).connect_lazy_with(options)), false)
     }
+
+    /// Why it can't be reached. A pool only says that it gave up waiting.
+    pub(super) async fn probe(&self) -> Result<(), sqlx::Error> {
+        let Self::Postgres(options) = self else { return Ok(()) };
+        in_time(postgres(options).connect()).await?.close().await
+    }
+}
+
+impl Store {
+    pub fn new(
+        database: Database,
+        Topology { is_bounced, replicas, analytics, valkey, region }: Topology,
+    ) -> Self {
+        let sizes = if matches!(database, Database::Sqlite(_)) { [3, 2, 2, 1] } else { [5, 3, 3, PROBES] };
+        let [reader, resolver, spare, probes] = sizes.map(|size| database.pool(size, is_bounced));
+        let replica = |at: Database| Replica::new(at.to_string(), || at.pool(3, is_bounced), &spare);
+        let analytics = analytics.map(|at| {
+            let pulse = Pulse::default();
+            let [writer, reader, quick] = [3, 3, 2].map(|size| at.pool(size, is_bounced).only_while(&pulse));
+            Analytics { annex: Annex::new(at, is_bounced), pulse, writer, reader, quick }
+        });
+        Self {
+            writer: database.writer(is_bounced),
+            replicas: replicas.into_iter().map(replica).collect(),
+            valkey: valkey.map(Valkey::new),
+            shards: Default::default(),
+            away: Default::default(),
+            database,
+            reader,
+            resolver,
+            spare,
+            probes,
+            analytics,
+            region,
+        }
+    }
+}
+
+fn sqlite(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        .busy_timeout(PATIENCE)
+        .disable_statement_logging()
+}
+
+/// PgBouncer refuses a connection that sets the digits of floats, and we store none.
+fn postgres(options: &PgConnectOptions) -> PgConnectOptions {
+    options.clone().application_name("pith").extra_float_digits(None).disable_statement_logging()
 }
 
 fn pool<D: sqlx::Database>(size: u32) -> PoolOptions<D> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, Statement, Value};
 
-use super::Store;
+use super::Pool;
 
 const DELETED_AT_ONCE: u64 = 2_000;
 
@@ -56,7 +56,7 @@ pub(crate) fn among(backend: DbBackend, column: &'static str, ids: &[i64]) -> Ex
 
 /// Deletes rows a few at a time, so that other writers get their turn.
 pub(crate) async fn delete_in_turns(
-    store: &Store,
+    db: &Pool,
     table: &'static str,
     key: &[&'static str],
     which: Expr,
@@ -69,6 +69,6 @@ pub(crate) async fn delete_in_turns(
         .take();
     let is_among_them = Expr::tuple(key.iter().copied().map(Expr::col)).in_subquery(some);
     let delete = Query::delete().from_table(table).and_where(is_among_them).to_owned();
-    while store.write().execute(&delete).await?.rows_affected() > 0 {}
+    while db.execute(&delete).await?.rows_affected() > 0 {}
     Ok(())
 }

@@ -1,7 +1,9 @@
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DbErr};
 
-use super::{Database, Store};
+use super::{Database, Store, shards};
+
+pub(super) const TAKE_TURNS: &str = "SELECT pg_advisory_xact_lock(hashtext('pith migrations'))";
 
 /// What a command may do to bring the database to this release's schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,12 +14,24 @@ pub enum Schema {
     Create,
     /// Create or upgrade it.
     Upgrade,
+    /// The same, and visit every shard even if the main database is up to date.
+    UpgradeEverywhere,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
-    #[error("DATABASE_URL must look like postgres://user:password@host/database or sqlite://path/to/file")]
+    #[error(
+        "a database URL, such as DATABASE_URL, must look like postgres://user:password@host/database or sqlite://path/to/file"
+    )]
     BadUrl,
+    #[error("PITH_VALKEY_URL must look like redis://host:6379, or rediss://:password@host for TLS")]
+    BadValkeyUrl,
+    #[error(
+        "{0} needs PostgreSQL, and was given SQLite; set DATABASE_URL to postgres://user:password@host/database"
+    )]
+    NeedsPostgres(&'static str),
+    #[error("set PITH_ANALYTICS_DATABASE_URL to the empty database that the statistics should move to")]
+    NoAnalytics,
     #[error("there is no Pith database at {0}; run `pith serve` or `pith migrate` to create one")]
     Missing(String),
     #[error("the database at {0} is from an older release; run `pith migrate` to upgrade it")]
@@ -40,7 +54,7 @@ impl Store {
         } else if matches!(&self.database, Database::Sqlite(path) if !path.exists()) {
             return Err(OpenError::Missing(place));
         }
-        self.probe().await.map_err(|error| self.unreachable(error))?;
+        self.database.probe().await.map_err(|error| self.unreachable(error))?;
 
         let pending = match Migrator::get_pending_migrations_read_only(&self.writer).await {
             Ok(pending) => pending.len(),
@@ -52,7 +66,7 @@ impl Store {
         };
         let is_empty = pending == Migrator::migrations().len();
         match schema {
-            _ if pending == 0 => Ok(()),
+            _ if pending == 0 && !(schema == Schema::UpgradeEverywhere && self.is_postgres()) => Ok(()),
             Schema::Require if is_empty => Err(OpenError::Missing(place)),
             Schema::Require | Schema::Create if !is_empty => Err(OpenError::Older(place)),
             _ => self.migrate().await.map_err(|error| self.unreachable(error)),
@@ -60,13 +74,15 @@ impl Store {
     }
 
     /// All or nothing, and once, however many processes start together.
-    async fn migrate(&self) -> Result<(), DbErr> {
+    async fn migrate(&self) -> Result<(), shards::ShardError> {
         let txn = self.begin().await?;
         if self.is_postgres() {
-            txn.execute_unprepared("SELECT pg_advisory_xact_lock(hashtext('pith migrations'))").await?;
+            txn.execute_unprepared(TAKE_TURNS).await?;
+            shards::migrate(&txn).await?;
+        } else {
+            Migrator::up(&txn, None).await?;
         }
-        Migrator::up(&txn, None).await?;
-        txn.commit().await
+        Ok(txn.commit().await?)
     }
 
     pub fn unreachable(&self, cause: impl ToString) -> OpenError {

@@ -51,6 +51,15 @@ async fn title_of(pith: &Pith, link: &Link) -> Result<Option<Title>, FetchError>
     let (url, recent) = (link.destination.url(), &pith.titles.0);
     let key: [u8; 32] = Sha256::digest(&url[..url::Position::AfterQuery]).into();
     recent.remove_if(&key, |(fetched_at, _)| pith.now().since(*fetched_at) > REMEMBERED_FOR);
-    let fetch = async { page::title(&pith.outgoing, url).await.map(|title| (pith.now(), title)) };
+    let fetch = async {
+        let name = || format!("title:{}", hex::encode(key));
+        let shared = pith.shared::<(Time, Option<String>)>(name).await;
+        if let Some((at, title)) = shared.filter(|(at, _)| pith.now().since(*at) <= REMEMBERED_FOR) {
+            return Ok((at, title.as_deref().and_then(Title::fitted)));
+        }
+        let title = page::title(&pith.outgoing, url).await?;
+        pith.share(name, &(pith.now(), title.as_ref().map(Title::as_str)), REMEMBERED_FOR);
+        Ok::<_, FetchError>((pith.now(), title))
+    };
     Ok(recent.get_or_insert_async(&key, fetch).await?.1)
 }

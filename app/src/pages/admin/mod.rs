@@ -4,6 +4,7 @@ mod codes;
 mod conflicts;
 mod domains;
 mod links;
+mod machines;
 mod sign_up;
 mod try_it;
 mod users;
@@ -34,6 +35,10 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/admin/words/reserve", words::reserve)
         .form("/app/admin/words/block", words::block)
         .form("/app/admin/words/{id}/remove", words::remove)
+        .page("/app/admin/machines", machines::page)
+        .form("/app/admin/machines/forget", machines::forget)
+        .form("/app/admin/regions", machines::place)
+        .form("/app/admin/regions/remove", machines::unplace)
         .page("/app/admin/codes", codes::page)
         .page("/app/admin/domains", domains::page)
         .form("/app/admin/domains", domains::block)
@@ -48,6 +53,7 @@ fn tabs() -> impl IntoView {
         ("/app/admin/words", "Words"),
         ("/app/admin/domains", "Domains"),
         ("/app/admin/codes", "Codes"),
+        ("/app/admin/machines", "Machines"),
     ];
     view! { <Tabs heading="Admin" tabs /> }
 }

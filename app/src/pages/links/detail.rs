@@ -17,8 +17,13 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let subject = Subject::Link(id);
     let statistics = Statistics::open(pith, actor, subject.clone()).await?;
     let link = statistics.link.clone().ok_or(service::Error::NotFound)?;
-    let (section, stamp) = Section::load(&member, statistics).await?;
-    let Some(section) = section else { return stamp.unchanged() };
+    // The link can be edited while its statistics' own database is away.
+    let (section, stamp) = match Section::load(&member, statistics).await {
+        Ok((None, stamp)) => return stamp.unchanged(),
+        Ok((section, stamp)) => (section, Some(stamp)),
+        Err(service::Error::Unavailable(_)) => (None, None),
+        Err(refusal) => return Err(refusal.into()),
+    };
     let shared_since = share::since(pith, actor, &subject).await?;
     let (title, status) = (heading_of(&link), link.status(&member.pith));
     let can_edit = link.require_editable().is_ok();
@@ -29,7 +34,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
             {controls::idle_notice(&link)}
-            {section.render()}
+            {section.map_or_else(statistics_away, |section| section.render())}
             <div id="settings" class="columns">
                 <div class="stack">
                     {can_edit.then(|| settings(&link))} {controls::panel(&link, can_edit)}
@@ -40,7 +45,15 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             {title_watcher([&link])}
         }
     };
-    stamp.put_on(member.render(title, content).await)
+    let page = member.render(title, content).await;
+    match stamp {
+        Some(stamp) => stamp.put_on(page),
+        None => page,
+    }
+}
+
+fn statistics_away() -> AnyView {
+    view! { <p class="banner warn">"The statistics can’t be shown right now. Clicks are still being counted."</p> }.into_any()
 }
 
 fn head(link: &Link) -> AnyView {

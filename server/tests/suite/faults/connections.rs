@@ -4,8 +4,7 @@ use futures_util::future::join_all;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use super::load::Load;
-use crate::rig::Install;
+use crate::rig::{Install, Load};
 
 #[tokio::test]
 async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {

@@ -4,9 +4,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
-use super::counted;
-use super::load::Load;
-use crate::rig::{Install, eventually, postgres_server};
+use crate::rig::{Install, Load, counted, eventually, postgres_server};
 
 #[tokio::test]
 async fn twenty_kills_under_load_lose_no_answered_click_and_count_none_twice() {
@@ -23,7 +21,7 @@ async fn twenty_kills_under_load_lose_no_answered_click_and_count_none_twice() {
 
         // A request in flight at the kill may have been journalled and not answered.
         server = install.serve().await;
-        let total = counted(&install, &server.visitor.with_key(&key)).await;
+        let total = counted(&install, [&server.visitor.with_key(&key)]).await;
         assert!(
             (redirected..=sent).contains(&(total - before)),
             "round {round}: {redirected} ≤ {} ≤ {sent}",
@@ -74,7 +72,7 @@ async fn a_crash_between_the_transactions_of_one_batch_counts_each_click_once() 
 
     install.database.execute(&refuse("false")).await;
     let server = install.serve().await;
-    assert_eq!(counted(&install, &server.visitor.with_key(&key)).await, 2_101);
+    assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, 2_101);
     assert_eq!(install.database.count("link_total WHERE clicks = 1").await, 2_099);
 }
 
@@ -88,5 +86,5 @@ async fn a_stop_under_load_counts_exactly_what_it_answered() {
     assert!(server.terminate().await.success());
     let (_, redirected) = load.stop().await;
     let server = install.serve().await;
-    assert_eq!(counted(&install, &server.visitor.with_key(&key)).await, redirected);
+    assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, redirected);
 }

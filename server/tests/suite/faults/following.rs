@@ -4,8 +4,7 @@ use futures_util::future::join_all;
 use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::json;
 
-use super::metric;
-use crate::rig::{App, Install, eventually};
+use crate::rig::{App, Install, eventually, metric};
 
 #[tokio::test]
 async fn a_link_made_by_a_command_resolves_on_the_very_next_request() {

@@ -1,7 +1,6 @@
 use std::fs;
 
-use super::{counted, metric};
-use crate::rig::{Client, Install, Server, eventually};
+use crate::rig::{Client, Install, Server, counted, eventually, metric};
 
 async fn click(server: &Server, times: u64) {
     let visitor = server.visitor.with("referer", "r".repeat(1_000));
@@ -51,7 +50,7 @@ async fn damage_costs_only_the_clicks_that_it_touches_and_is_reported() {
         let server = install.serve().await;
         let admin = server.admin(&key).await;
         click(&server, 1).await;
-        assert_eq!(counted(&install, &admin).await, kept + 1);
+        assert_eq!(counted(&install, [&admin]).await, kept + 1);
         admin.get("/").await.says(report).says("a journal file was damaged");
         assert!(!segment.exists());
     }
@@ -69,7 +68,7 @@ async fn another_instances_segment_is_set_aside_and_reported() {
     let admin = server.admin(&key).await;
     eventually(100, async || lost(&admin, "foreign").await).await;
     assert!(stray.with_extension("set-aside").exists());
-    assert_eq!(counted(&ours, &admin).await, 0);
+    assert_eq!(counted(&ours, [&admin]).await, 0);
 }
 
 #[tokio::test]
@@ -92,10 +91,10 @@ async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
         install.database.column::<i64>("SELECT clicks FROM click_loss").await
     })
     .await;
-    assert_eq!(counted(&install, &admin).await, 1_200 - lost);
+    assert_eq!(counted(&install, [&admin]).await, 1_200 - lost);
     eventually(1, async || install.segments().len()).await;
     click(&server, 10).await;
-    assert_eq!(counted(&install, &admin).await, 1_210 - lost);
+    assert_eq!(counted(&install, [&admin]).await, 1_210 - lost);
 }
 
 #[tokio::test]
@@ -121,7 +120,7 @@ async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported()
 
     fs::remove_file(filler).unwrap();
     click(&server, 10).await;
-    assert_eq!(counted(&install, &admin).await, 70 - lost);
+    assert_eq!(counted(&install, [&admin]).await, 70 - lost);
     eventually(vec![lost as i64], async || {
         install.database.column::<i64>("SELECT clicks FROM click_loss").await
     })
@@ -137,7 +136,7 @@ async fn clicks_on_a_link_that_is_gone_for_good_do_not_block_the_others() {
     for path in ["/sale", "/news", "/sale"] {
         server.visitor.get(path).await.expect(302);
     }
-    assert_eq!(counted(&install, &server.visitor.with_key(&key)).await, 2);
+    assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, 2);
 }
 
 #[tokio::test]

@@ -1,38 +1,14 @@
-use std::path::Path;
 use std::process::Command;
 
 use sea_orm::ConnectionTrait;
 use serde_json::json;
 
-use super::load::Load;
-use super::proxy::Proxy;
-use super::{counted, metric};
-use crate::rig::{Install, eventually};
+use crate::rig::{Install, Line, Load, Postgres, Proxy, counted, eventually, metric};
 
-/// A PostgreSQL server of one test's own.
-struct Postgres(tempfile::TempDir);
-
-impl Postgres {
-    fn control(&self, action: &str, more: &[&str]) -> String {
-        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../scripts/postgres.sh");
-        let output = Command::new(script).arg(action).arg(self.0.path()).args(more).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().trim().into()
-    }
-
-    async fn install() -> (Self, Install) {
-        let (postgres, mut install) = (Self(tempfile::tempdir().unwrap()), Install::empty().await);
-        let url = postgres.control("start", &[]);
-        install.set("DATABASE_URL", &url);
-        install.database.url = url;
-        (postgres, install)
-    }
-}
-
-impl Drop for Postgres {
-    fn drop(&mut self) {
-        self.control("stop", &["immediate"]);
-    }
+fn on_its_own_server() -> (Postgres, Install) {
+    let postgres = Postgres::start();
+    let install = Install::on(postgres.database());
+    (postgres, install)
 }
 
 /// Breaks the database under load, checks what everyone sees, mends it, and checks the count.
@@ -69,14 +45,14 @@ async fn ride_out(install: &Install, set_broken: impl Fn(bool)) {
     set_broken(false);
     eventually("404", async || visitor.follow("/unknown").await).await;
     let (sent, redirected) = load.stop().await;
-    assert_eq!((sent, counted(install, &admin).await), (redirected, redirected + 2));
+    assert_eq!((sent, counted(install, [&admin]).await), (redirected, redirected + 2));
     admin.get("/").await.expect(200);
 }
 
 #[tokio::test]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_redirects_and_counts_through_a_stop() {
-    let (postgres, install) = Postgres::install().await;
+    let (postgres, install) = on_its_own_server();
     ride_out(&install, |broken| {
         drop(if broken { postgres.control("stop", &["immediate"]) } else { postgres.control("start", &[]) })
     })
@@ -88,13 +64,16 @@ async fn postgres_redirects_and_counts_through_a_stop() {
 async fn postgres_redirects_and_counts_through_a_freeze() {
     let mut install = Install::empty().await;
     let proxy = Proxy::before(&install.database.url).await;
-    ride_out(install.set("DATABASE_URL", &proxy.url), |broken| proxy.freeze(broken)).await;
+    ride_out(install.set("DATABASE_URL", &proxy.url), |broken| {
+        proxy.set(if broken { Line::Frozen } else { Line::Open })
+    })
+    .await;
 }
 
 #[tokio::test]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_can_be_away_when_the_server_starts() {
-    let (postgres, install) = Postgres::install().await;
+    let (postgres, install) = on_its_own_server();
     install.populate().await;
     postgres.control("stop", &[]);
     let server = install.launch().await;
@@ -109,9 +88,9 @@ async fn postgres_can_be_away_when_the_server_starts() {
 #[tokio::test]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_restored_from_an_older_copy_makes_the_node_load_everything_again() {
-    let (postgres, install) = Postgres::install().await;
+    let (postgres, install) = on_its_own_server();
     install.populate().await;
-    let (cluster, copy) = (postgres.0.path().join("cluster"), postgres.0.path().join("copy"));
+    let (cluster, copy) = (postgres.folder.path().join("cluster"), postgres.folder.path().join("copy"));
     postgres.control("stop", &[]);
     assert!(Command::new("cp").arg("-a").args([&cluster, &copy]).status().unwrap().success());
     postgres.control("start", &[]);
@@ -145,6 +124,6 @@ async fn sqlite_redirects_and_counts_while_another_process_holds_it_locked() {
 
     holder.close().await.unwrap();
     let (sent, redirected) = load.stop().await;
-    assert_eq!((sent, counted(&install, &admin).await), (redirected, redirected));
+    assert_eq!((sent, counted(&install, [&admin]).await), (redirected, redirected));
     eventually(false, async || admin.get("/").await.text.contains("locked or full")).await;
 }

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use rand::SeedableRng;
 use service::accounts::{Email, keys, operator};
+use service::shards::{self, NewShard};
 use service::{Clock, Config, LinkSettings, Operator, Pith, Scope};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -31,7 +32,15 @@ impl App {
     }
 
     pub async fn with(adjust: impl FnOnce(&mut Settings)) -> Self {
-        let database = TestDatabase::new().await;
+        let app = Self::on(TestDatabase::new().await, adjust).await;
+        if std::env::var_os("PITH_TEST_SHARDS").is_some() {
+            add_shard(&app, "one", "0-4,a-h,A-H", None).await;
+            add_shard(&app, "two", "5-7,i-q,I-Q", None).await;
+        }
+        app
+    }
+
+    pub async fn on(database: TestDatabase, adjust: impl FnOnce(&mut Settings)) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let base = format!("http://{}", listener.local_addr().unwrap());
         let mut settings = Settings {
@@ -56,10 +65,17 @@ impl App {
 
     /// Starts another node on the same database, and returns its address.
     pub async fn second_node(&self) -> String {
+        self.node(|_| {}).await
+    }
+
+    pub async fn node(&self, adjust: impl FnOnce(&mut Config)) -> String {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let base = format!("http://{}", listener.local_addr().unwrap());
-        let config = Config::new(self.database.url.parse().unwrap(), self.database.data_dir().join("second"));
-        let pith = Pith::new(Config { clock: self.clock.clone(), ..config });
+        let folder = self.database.data_dir().join(listener.local_addr().unwrap().port().to_string());
+        let mut config =
+            Config { clock: self.clock.clone(), ..Config::new(self.database.url.parse().unwrap(), folder) };
+        adjust(&mut config);
+        let pith = Pith::new(config);
         serve(listener, &pith, LinkSettings::clone(&self.pith.link_settings()), http_options()).await;
         base
     }
@@ -96,6 +112,16 @@ impl App {
     pub fn browser(&self) -> Client {
         Client::new(&self.visitor.base)
     }
+}
+
+/// A new database, which takes the links that end in these characters.
+pub async fn add_shard(app: &App, name: &str, characters: &str, region: Option<&str>) -> TestDatabase {
+    let database = TestDatabase::new().await;
+    let (url, region, keys) = (Some(database.url.clone()), region.map(String::from), characters.parse().ok());
+    shards::add(&app.pith, Operator, NewShard { name: name.into(), url, direct_url: None, region, keys })
+        .await
+        .unwrap();
+    database
 }
 
 /// The server ends with the test's runtime.

@@ -29,6 +29,11 @@ impl TestDatabase {
         Self { url: format!("{}/{name}", server.rsplit_once('/').unwrap().0), folder }
     }
 
+    /// One that exists.
+    pub fn at(url: &str) -> Self {
+        Self { url: url.into(), folder: tempfile::tempdir().unwrap() }
+    }
+
     pub fn data_dir(&self) -> PathBuf {
         self.folder.path().join("data")
     }

@@ -2,16 +2,24 @@
 
 mod app;
 mod client;
+mod counts;
 mod database;
+mod load;
 mod process;
+mod proxy;
+mod servers;
 mod site;
 
 use std::time::{Duration, Instant};
 
-pub use app::{App, PASSWORD};
+pub use app::{App, PASSWORD, add_shard};
 pub use client::{Client, Reply};
+pub use counts::{counted, metric};
 pub use database::{TestDatabase, postgres_server};
+pub use load::Load;
 pub use process::{Install, Server};
+pub use proxy::{Line, Proxy, host_of};
+pub use servers::{Daemon, Postgres, free_address};
 pub use site::Site;
 
 /// Waits for background work. The deadline is only there to end a test that has already failed.

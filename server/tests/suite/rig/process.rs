@@ -27,7 +27,10 @@ pub struct Server {
 
 impl Install {
     pub async fn empty() -> Self {
-        let database = TestDatabase::new().await;
+        Self::on(TestDatabase::new().await)
+    }
+
+    pub fn on(database: TestDatabase) -> Self {
         let settings = vec![
             ("DATABASE_URL", database.url.clone()),
             ("PITH_DATA_DIR", database.data_dir().display().to_string()),
@@ -35,6 +38,19 @@ impl Install {
             ("PITH_FETCH_TITLES", "false".into()),
         ];
         Self { database, settings, wrapper: Vec::new() }
+    }
+
+    /// The same settings, with a data folder of its own.
+    pub fn another_node(&self, name: &str) -> Self {
+        let mut node =
+            Self { settings: self.settings.clone(), ..Self::on(TestDatabase::at(&self.database.url)) };
+        node.set("PITH_DATA_DIR", node.database.data_dir().display())
+            .set("PITH_NODE_NAME", format!("node-{name}"));
+        node
+    }
+
+    pub fn spawn(&self, arguments: &str) -> Child {
+        self.command(&[]).args(arguments.split(' ')).spawn().unwrap()
     }
 
     pub fn set(&mut self, name: &'static str, value: impl ToString) -> &mut Self {

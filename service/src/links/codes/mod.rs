@@ -4,13 +4,13 @@
 mod counters;
 mod space;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use domain::address::fold;
+use domain::address::{fold, shard};
 use domain::code::{Attempt, Strategy};
 use sea_orm::sea_query::OnConflict;
-use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
+use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
 use sea_orm::{QueryFilter, QuerySelect};
 
 pub(crate) use counters::Lease;
@@ -18,6 +18,7 @@ pub use space::{LengthUse, code_space};
 
 use super::batch::Batch;
 use super::entity::{address, custom_url};
+use super::link::destination_hash;
 use super::{Link, LinkError, LinkId, MAIN_DOMAIN};
 use crate::{LinkSettings, Pith};
 
@@ -100,9 +101,18 @@ impl<'a> Claims<'a> {
                 skips: seeker.skips,
             };
             let Some(code) = recipe.propose(attempt, &mut *self.pith.random.lock()) else { break };
-            let rules = self.pith.rules.get();
-            if rules.allows_code(&code) {
-                return Ok(Some(code));
+            let (to, turn) = (
+                &seeker.link.destination,
+                seeker.number.unsigned_abs() + u64::from(collisions + seeker.skips),
+            );
+            let host = to.url().host_str().unwrap_or_default().trim_end_matches('.');
+            let Some(last) = self.pith.store.place(&self.settings, host, || destination_hash(to), turn)
+            else {
+                break;
+            };
+            let (rules, placed) = (self.pith.rules.get(), code.clone() + &last);
+            if rules.allows_code(&placed) {
+                return Ok(Some(placed));
             }
             seeker.skips += 1;
             if is_sequence {
@@ -124,9 +134,15 @@ impl<'a> Claims<'a> {
 
 /// Makes the links' codes free for anyone.
 pub(super) async fn give_back(txn: &DatabaseTransaction, links: &[Link]) -> Result<(), DbErr> {
-    let theirs = address::Column::LinkId.is_in(links.iter().map(|link| link.id.0));
-    let codes = address::Entity::delete_many().filter(theirs).filter(address::Column::Fold.is_null());
-    codes.exec(txn).await.map(drop)
+    address::Entity::delete_many().filter(codes_of(links)).exec(txn).await.map(drop)
+}
+
+/// Picks the rows of these links' codes, naming their shards.
+fn codes_of<'a>(links: impl IntoIterator<Item = &'a Link>) -> Condition {
+    use address::Column::{Fold, LinkId, Shard};
+    let (ids, shards): (Vec<_>, BTreeSet<_>) =
+        links.into_iter().map(|it| (it.id.0, i16::from(shard(&it.code)))).unzip();
+    Condition::all().add(LinkId.is_in(ids)).add(Shard.is_in(shards)).add(Fold.is_null())
 }
 
 /// Returns the ids of the links that got their code.
@@ -150,6 +166,6 @@ async fn insert(txn: &DatabaseTransaction, links: Vec<&Link>) -> Result<HashSet<
     if insert.exec_without_returning(txn).await? == links.len() as u64 {
         return Ok(ids);
     }
-    let placed = address::Entity::find().filter(address::Column::LinkId.is_in(ids)).all(txn).await?;
+    let placed = address::Entity::find().filter(codes_of(links)).all(txn).await?;
     Ok(placed.into_iter().map(|row| row.link_id).collect())
 }

@@ -24,9 +24,7 @@ pub async fn code_space(pith: &Pith, actor: &Actor) -> Result<BTreeMap<u8, Lengt
     let recipe = &pith.link_settings().codes;
     let allowed = recipe.lengths.shortest()..=recipe.longest();
     let mut lengths: BTreeMap<_, _> = allowed.map(|length| (length, LengthUse::default())).collect();
-    for row in
-        pith.store.statistics().query_all_raw(Statement::from_string(pith.store.backend(), COUNT)).await?
-    {
+    for row in pith.store.read().query_all_raw(Statement::from_string(pith.store.backend(), COUNT)).await? {
         let cell = |column: usize| row.try_get_by_index(column).map(i64::unsigned_abs);
         let length = lengths.entry(cell(0)? as u8).or_default();
         (length.codes, length.collisions) = (length.codes + cell(1)?, length.collisions + cell(2)?);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use sea_orm::DbErr;
+use sea_orm::{ConnectionTrait, DbErr, Statement};
 
 use crate::store::with_rows;
 use crate::{Pith, Time};
@@ -59,8 +59,14 @@ async fn sample(pith: &Pith) -> Result<Arc<[String]>, DbErr> {
     if let Some((_, sample)) = kept.filter(|(drawn, _)| pith.now().since(*drawn) < LIFETIME) {
         return Ok(sample);
     }
-    let draws = (0..LINKS).map(|_| [i64::from(rand::random::<u16>()).into()]).collect();
-    let rows = with_rows(pith.store.read(), DRAW, draws).await?;
+    let rows = if pith.store.is_sharded() {
+        // Each draw would ask every shard.
+        let newest = format!("SELECT substr(search_text, 1, 500) FROM url ORDER BY id DESC LIMIT {LINKS}");
+        pith.store.read().query_all_raw(Statement::from_string(pith.store.backend(), newest)).await?
+    } else {
+        let draws = (0..LINKS).map(|_| [i64::from(rand::random::<u16>()).into()]).collect();
+        with_rows(pith.store.read(), DRAW, draws).await?
+    };
     let mut texts: Vec<String> = rows.iter().filter_map(|row| row.try_get_by_index(0).ok()).collect();
     // A link drawn twice would make its words look common.
     texts.sort_unstable();

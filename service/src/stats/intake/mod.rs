@@ -5,7 +5,7 @@ mod visitors;
 
 use std::collections::{BTreeMap, HashMap};
 
-use sea_orm::{DatabaseTransaction, DbErr};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
 pub(crate) use describe::Describer;
 pub(crate) use visitors::Salts;
@@ -14,9 +14,10 @@ pub(super) use visitors::forget_before;
 use super::span::Span;
 use super::summary::{self, Key, WHOLE};
 use super::tally::Tally;
-use super::{Visit, visit};
-use crate::Time;
+use super::{Visit, own_database, visit};
+use crate::clock::DAY;
 use crate::store::with_rows;
+use crate::{Pith, Time};
 
 /// A visit that doesn't know yet whether it is its visitor's first.
 pub(crate) struct Arrival {
@@ -26,9 +27,17 @@ pub(crate) struct Arrival {
 
 /// Stores visits, which come in order of link. Those of a link that is gone are skipped, and so are those
 /// from before its statistics were erased.
-pub(crate) async fn record(txn: &DatabaseTransaction, mut arrivals: Vec<Arrival>) -> Result<(), DbErr> {
+pub(crate) async fn record(
+    pith: &Pith,
+    txn: &DatabaseTransaction,
+    mut arrivals: Vec<Arrival>,
+) -> Result<(), DbErr> {
     summary::lock(txn).await?;
-    let links = links_of(txn, &arrivals).await?;
+    own_database::admit(pith, txn, arrivals.iter().map(|it| it.visit.at.floor(DAY)).collect()).await?;
+    let links = match pith.store.analytics() {
+        Some(_) => links_of(pith.store.read(), &arrivals).await?,
+        None => links_of(txn, &arrivals).await?,
+    };
     arrivals.retain_mut(|Arrival { visit, visitor }| {
         let Some((_, erased_at)) = links.get(&visit.link.0) else { return false };
         // After an erasure, everyone is new.
@@ -46,13 +55,13 @@ pub(crate) async fn record(txn: &DatabaseTransaction, mut arrivals: Vec<Arrival>
 
 /// Each link's workspace, and when its statistics were last erased.
 async fn links_of(
-    txn: &DatabaseTransaction,
+    db: &impl ConnectionTrait,
     arrivals: &[Arrival],
 ) -> Result<HashMap<i64, (i64, Time)>, DbErr> {
     const FIND: &str = "
         SELECT link_id, workspace_id, coalesce(erased_at, 0) FROM link_total WHERE link_id IN (VALUES $ROWS)";
     let ids = arrivals.chunk_by(|a, b| a.visit.link == b.visit.link).map(|run| [run[0].visit.link.0.into()]);
-    let rows = with_rows(txn, FIND, ids.collect()).await?;
+    let rows = with_rows(db, FIND, ids.collect()).await?;
     rows.iter()
         .map(|row| Ok((row.try_get_by_index(0)?, (row.try_get_by_index(1)?, row.try_get_by_index(2)?))))
         .collect()

@@ -28,14 +28,18 @@ impl Salts {
         const FIND: &str = "SELECT day, salt FROM visitor_salt WHERE day IN (VALUES $ROWS)";
         const MAKE: &str = "INSERT INTO visitor_salt (day, salt) VALUES $ROWS ON CONFLICT DO NOTHING";
         loop {
-            let rows =
-                with_rows(pith.store.write(), FIND, days.iter().map(|day| [day.0.into()]).collect()).await?;
+            let rows = with_rows(
+                pith.store.write_statistics(),
+                FIND,
+                days.iter().map(|day| [day.0.into()]).collect(),
+            )
+            .await?;
             if rows.len() == days.len() {
                 let salts = rows.iter().map(|row| Ok((row.try_get_by_index(0)?, row.try_get_by_index(1)?)));
                 return salts.collect::<Result<_, _>>().map(Self);
             }
             let fresh = days.iter().map(|day| [day.0.into(), rand::random::<[u8; 32]>().to_vec().into()]);
-            with_rows(pith.store.write(), MAKE, fresh.collect()).await?;
+            with_rows(pith.store.write_statistics(), MAKE, fresh.collect()).await?;
         }
     }
 
@@ -69,6 +73,9 @@ pub(super) async fn mark_firsts(txn: &DatabaseTransaction, arrivals: &mut [Arriv
 /// Deletes the salts of the days before one, and then their hashes.
 pub(in crate::stats) async fn forget_before(pith: &Pith, day: Time) -> Result<(), DbErr> {
     let is_old = Expr::col("day").lt(day);
-    pith.store.write().execute(Query::delete().from_table("visitor_salt").and_where(is_old.clone())).await?;
-    delete_in_turns(&pith.store, "visitor", &["day", "link_id", "hash"], is_old).await
+    pith.store
+        .write_statistics()
+        .execute(Query::delete().from_table("visitor_salt").and_where(is_old.clone()))
+        .await?;
+    delete_in_turns(pith.store.write_statistics(), "visitor", &["day", "link_id", "hash"], is_old).await
 }

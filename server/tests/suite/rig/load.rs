@@ -5,7 +5,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufStream};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
-use crate::rig::{Client, eventually};
+use super::{Client, eventually};
 
 /// Connections that each visit one address over and over, until told to stop or the server dies.
 pub struct Load {
@@ -18,6 +18,7 @@ struct Counts {
     sent: AtomicU64,
     redirected: AtomicU64,
     stop: AtomicBool,
+    is_gentle: AtomicBool,
 }
 
 impl Load {
@@ -28,6 +29,13 @@ impl Load {
             async { drop(visits.await) }
         });
         Self { connections: tasks.collect(), counts }
+    }
+
+    /// For a test that takes long, and would otherwise spend most of it counting.
+    pub fn gently(visitor: &Client, path: &'static str) -> Self {
+        let load = Self::start(visitor, 4, |_| path.into());
+        load.counts.is_gentle.store(true, SeqCst);
+        load
     }
 
     /// Proves that redirects are being answered now.
@@ -59,6 +67,9 @@ async fn visit(address: String, path: String, counts: Arc<Counts>) -> std::io::R
         }
         assert!(head.starts_with("HTTP/1.1 302"), "{head}");
         counts.redirected.fetch_add(1, SeqCst);
+        if counts.is_gentle.load(SeqCst) {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
     }
     Ok(())
 }

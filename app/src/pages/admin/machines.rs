@@ -1,0 +1,109 @@
+//! The nodes, the servers that they use, and the regions that links are placed in.
+
+use leptos::prelude::*;
+use service::nodes::{self, Node};
+use service::shards::regions::{self, Regions};
+use service::{Part, Time};
+
+use crate::ui::{Action, Age, Field, Form, Menu, Panel, Table, grouped};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let (nodes, parts) = nodes::list(&member.pith, &member.actor).await?;
+    let (regions, now) = (regions::list(&member.pith, &member.actor)?, member.pith.now());
+    let content = move || {
+        let advice = nodes.iter().any(|node| node.is_silent(now)).then(|| {
+            view! {
+                <p class="banner warn">
+                    <span>
+                        "A silent node may have clicks in its journal. Start it again, or run " <code>"pith journal drain"</code>
+                        " on its data folder. Forget it only if that folder is lost."
+                    </span>
+                </p>
+            }
+        });
+        let rows = nodes.into_iter().enumerate().map(|(place, it)| node(it, place == 0, now)).collect();
+        let parts = (!parts.is_empty()).then(|| {
+            view! { <h2>"Other servers, as this node sees them"</h2> <ul class="card rows parts">{parts.into_iter().map(part).collect_view()}</ul> }
+        });
+        view! {
+            {super::tabs()} {advice}
+            <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows empty="" />
+            {parts} {(!regions.names.is_empty()).then(|| placing(regions))}
+        }
+    };
+    member.render("Machines", content).await
+}
+
+fn node(node: Node, is_this: bool, now: Time) -> AnyView {
+    let seconds = |ms: i64| format!("{:.1} s", ms as f64 / 1_000.0);
+    let backlog = match node.backlog_bytes {
+        0 => "None".into(),
+        bytes => format!("{} kB, for {}", grouped((bytes + 999) / 1_000), seconds(node.backlog_ms)),
+    };
+    let forget = node.is_silent(now).then(|| {
+        let (value, label) = (node.id.clone(), format!("Forget {}", node.name));
+        view! { <Action to="/app/admin/machines/forget" value label class="quiet">"Forget"</Action> }
+    });
+    let about = [Some(format!("Pith {}", node.version)), node.region, is_this.then(|| "this node".into())];
+    view! {
+        <tr>
+            <th scope="row" class="about">
+                {node.name} " " {forget.is_some().then(|| view! { <span class="badge bad">"Silent"</span> })}
+                <span class="destination">{about.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
+            </th>
+            <td data-label="Seen"><Age at=node.seen_at /></td>
+            <td data-label="Clicks waiting:">{backlog}</td>
+            <td data-label="Behind on edits:">{seconds(node.lag_ms)}</td>
+            <td class="actions">{forget}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+fn part(Part { role, name, state }: Part) -> AnyView {
+    let (class, text) = state
+        .map_or_else(|why| ("note bad", format!("Not in use: {why}")), |()| ("note good", "In use".into()));
+    view! { <li><p><strong>{role}</strong> " " {name}</p> <p class=class>{text}</p></li> }.into_any()
+}
+
+fn placing(Regions { names, domains }: Regions) -> AnyView {
+    let row = |(domain, region): (String, String)| {
+        let (value, label) = (domain.clone(), format!("Remove {domain}"));
+        view! {
+            <tr>
+                <th scope="row">{domain}</th>
+                <td>{region}</td>
+                <td class="actions"><Action to="/app/admin/regions/remove" value label class="quiet">"Remove"</Action></td>
+            </tr>
+        }
+        .into_any()
+    };
+    let options = names.into_iter().map(|name| (name.clone(), name)).collect();
+    view! {
+        <Panel title="Regions" about="A new link goes to a shard in its destination’s region, or else in that of the node that makes it.">
+            <Form action="/app/admin/regions" class="pairs">
+                <Field name="domain" label="Destination domain" required=true hint="It covers subdomains. Write a whole ending as *.de" />
+                <Menu name="region" label="Region" options />
+                <button class="button">"Add"</button>
+            </Form>
+        </Panel>
+        <Table headings=&["Domain", "Region"] rows=domains.into_iter().map(row).collect() empty="No domain has a region." />
+    }
+    .into_any()
+}
+
+pub async fn forget(member: Member) -> Reply {
+    nodes::forget(&member.pith, &member.actor, member.form.text("value")).await?;
+    member.done("The node is forgotten.").await
+}
+
+pub async fn place(member: Member) -> Reply {
+    regions::set(&member.pith, &member.actor, member.form.text("domain"), member.form.text("region")).await?;
+    member.done("New links to that domain go to that region.").await
+}
+
+pub async fn unplace(member: Member) -> Reply {
+    regions::remove(&member.pith, &member.actor, member.form.text("value")).await?;
+    member.done("Removed.").await
+}

@@ -1,0 +1,24 @@
+use anyhow::Result;
+use service::stats::own_database;
+use service::{Operator, Schema};
+
+use crate::settings::Storage;
+
+#[derive(clap::Subcommand)]
+pub enum Analytics {
+    /// Move the statistics to PITH_ANALYTICS_DATABASE_URL; if it is cut short, run it again
+    Move,
+}
+
+impl Analytics {
+    pub fn run(self, storage: &Storage) -> Result<()> {
+        super::with_database(storage, Schema::Require, async |pith| {
+            Ok(match own_database::move_there(pith, Operator).await? {
+                Some(visits) => format!(
+                    "Moved the statistics, with {visits} single visits. Every node now needs the setting."
+                ),
+                None => "The statistics had already been moved.".into(),
+            })
+        })
+    }
+}

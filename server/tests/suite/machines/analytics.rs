@@ -1,0 +1,98 @@
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::sees;
+use crate::rig::{App, Client, Install, Line, Load, Proxy, TestDatabase, eventually};
+
+const DAY: Duration = Duration::from_hours(24);
+const PARTITIONS: &str = "pg_inherits WHERE inhparent = 'visit'::regclass";
+
+async fn has_clicks(admin: &Client, clicks: u64) {
+    eventually(clicks, async || admin.get("/api/v1/stats?period=all").await.json()["clicks"].take()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_statistics_move_under_load_and_no_click_is_lost_or_counted_twice() {
+    let (mut install, analytics) = (Install::empty().await, TestDatabase::new().await);
+    let key = install.populate().await;
+    let mut old = install.serve().await;
+    let load = Load::gently(&old.visitor, "/sale");
+    eventually(true, async || install.database.count("visit").await > 0).await;
+
+    let itself = format!("analytics move --analytics-database-url {}", install.database.url);
+    assert!(install.run(&itself).await.unwrap_err().contains("empty database"));
+    let second = install.set("PITH_ANALYTICS_DATABASE_URL", &analytics.url).another_node("early");
+    let early = second.serve().await;
+    let admin = early.admin(&key).await;
+    sees(&admin, "Statistics", "pith analytics move").await;
+    early.visitor.get("/news").await.expect(302);
+    for says in ["Moved the statistics", "already been moved"] {
+        assert!(install.run("analytics move").await.unwrap().contains(says));
+    }
+
+    // This node still lacks the setting, and keeps its clicks until it has it.
+    load.sees_more(100).await;
+    let (_, redirected) = load.stop().await;
+    eventually(true, async || old.output().contains("set PITH_ANALYTICS_DATABASE_URL")).await;
+    old.terminate().await;
+    let _restarted = install.serve().await;
+    has_clicks(&admin, redirected + 1).await;
+    assert_eq!(admin.read("/stats").await["visitors"], 2);
+    assert_eq!(
+        (analytics.count("visit").await, install.database.count("visit").await),
+        (redirected as i64 + 1, 0)
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_an_analytics_outage_touches_only_the_statistics() {
+    let analytics = TestDatabase::new().await;
+    let proxy = Proxy::before(&analytics.url).await;
+    proxy.set(Line::Cut);
+    let app = App::with(|it| it.config.topology.analytics = proxy.url.parse().ok()).await;
+    let admin = app.admin().await;
+    let link = admin.link("sale", "https://a.example/").await;
+    for (round, line) in (1..).zip([Line::Cut, Line::Frozen]) {
+        proxy.set(line);
+        let url = format!("https://a.example/{round}");
+        admin.form(&format!("/app{link}/edit"), &[("url", &url)]).await.expect(303);
+        assert_eq!(app.visitor.follow("/sale").await, url);
+        eventually(round, async || admin.read(&link).await["clicks"].take()).await;
+        assert!(!admin.get("/").await.expect(200).text.contains("banner bad"));
+        admin.get(&format!("/app{link}")).await.expect(200).says("can’t be shown right now").says("Settings");
+        assert_eq!(admin.get("/api/v1/stats").await.problem(), "503 unavailable");
+        proxy.set(Line::Open);
+        has_clicks(&admin, round).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_visits_are_partitioned_by_day_expire_by_partition_and_can_be_erased() {
+    let analytics = TestDatabase::new().await;
+    let app = App::with(|it| {
+        (it.config.topology.analytics, it.config.visit_days) = (analytics.url.parse().ok(), 3)
+    })
+    .await;
+    let admin = app.admin().await;
+    let link = admin.link("sale", "https://a.example/").await;
+    admin.link("news", "https://a.example/").await;
+    for day in 1..=3 {
+        app.clock.advance(DAY);
+        for path in ["/sale", "/news"] {
+            app.visitor.get(path).await.expect(302);
+        }
+        has_clicks(&admin, day * 2).await;
+    }
+    assert_eq!(analytics.count(PARTITIONS).await, 3);
+    app.clock.advance(DAY * 3);
+    eventually(1, async || analytics.count(PARTITIONS).await).await;
+    has_clicks(&admin, 6).await;
+
+    admin.delete(&format!("{link}/stats")).await;
+    let left = json!([admin.read(&link).await["clicks"], admin.read("/stats?period=all").await["clicks"]]);
+    assert_eq!((left, analytics.count("visit").await), (json!([0, 3]), 1));
+}

@@ -1,0 +1,243 @@
+use std::collections::BTreeMap;
+
+use futures_util::future::join_all;
+use sea_orm::{ConnectionTrait, TransactionTrait};
+use serde_json::{Value, json};
+use service::shards::Placement;
+
+use super::{NO_CACHE, sees};
+use crate::rig::{App, Client, Install, Line, Proxy, TestDatabase, add_shard, eventually};
+
+/// Each link's API path and destination, by its address.
+type Links = BTreeMap<String, (String, String)>;
+
+async fn make(owner: &Client, count: usize, alias: impl Fn(usize) -> Option<String>) -> Links {
+    let link =
+        |n| json!({ "url": format!("https://a.example/{}", rand::random::<u32>()), "alias": alias(n) });
+    let made = owner
+        .api("POST", "/links/bulk", json!({ "links": (0..count).map(link).collect::<Vec<_>>() }))
+        .await
+        .json();
+    let text = |value: &Value| value.as_str().unwrap_or_else(|| panic!("{made}")).to_owned();
+    let entry = |link: &Value| {
+        let address = text(&link["short_url"]).rsplit('/').next().unwrap().to_owned();
+        (address, (format!("/links/{}", text(&link["id"])), text(&link["url"])))
+    };
+    made["results"].as_array().unwrap().iter().map(|result| entry(&result["link"])).collect()
+}
+
+async fn all_resolve(node: &Client, links: &Links) {
+    for (address, (_, url)) in links {
+        assert_eq!(node.follow(&format!("/{address}")).await, *url, "{address}");
+    }
+}
+
+async fn listed(owner: &Client, sort: &str) -> usize {
+    owner.read(&format!("/links?limit=200&sort={sort}")).await["items"].as_array().unwrap().len()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
+    let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
+    let (ana, install) = (app.admin().await, Install::on(TestDatabase::at(&app.database.url)));
+    let mut links =
+        make(&ana, 90, |n| [None, Some(format!("sale{n}")), Some(format!("{n}봄"))][n % 3].clone()).await;
+    let shards = [TestDatabase::new().await, TestDatabase::new().await];
+    for (name, shard) in ["one", "two"].into_iter().zip(&shards) {
+        assert!(install.run(&format!("shard add {name} {}", shard.url)).await.unwrap().starts_with("Moved"));
+        all_resolve(&ana, &links).await;
+    }
+    let list = install.run("shard list").await.unwrap();
+    let keys = list.lines().filter_map(|line| line.strip_prefix("  characters: ")).map(str::len);
+    assert!(
+        keys.clone().all(|count| (20..=22).contains(&count))
+            && keys.sum::<usize>() == 62
+            && !list.contains('@'),
+        "{list}"
+    );
+    for (arguments, says) in [
+        (format!("shard add again {}", shards[0].url), "empty database"),
+        (format!("shard add itself {}", app.database.url), "empty database"),
+        (format!("shard add one {}", shards[1].url), "another URL"),
+        ("shard move a --to three".into(), "no shard called"),
+    ] {
+        assert!(install.run(&arguments).await.unwrap_err().contains(says), "{arguments}");
+    }
+
+    super::catch_up(&ana).await;
+    let held = async || join_all(shards.iter().map(|shard| shard.count("url"))).await;
+    let (before, new) = (held().await, make(&ana, 30, |_| None).await);
+    assert!(
+        held().await.iter().zip(before).all(|(now, before)| (9..=11).contains(&(now - before))),
+        "round robin"
+    );
+    assert!(new.keys().all(|code| code.len() == 7));
+    links.extend(new);
+    all_resolve(&ana, &links).await;
+    assert_eq!([listed(&ana, "-created_at").await, listed(&ana, "clicks").await], [120; 2]);
+    assert_eq!(held().await.iter().sum::<i64>() + app.database.count("pith_shard.url").await, 120);
+    for lookup in [
+        "address WHERE domain_id = 1 AND spelling = 'sale1' AND shard = 1",
+        "url WHERE id IN (65) AND shard IN (1)",
+    ] {
+        let plan =
+            app.database.column::<String>(&format!("EXPLAIN VERBOSE SELECT * FROM {lookup}")).await.concat();
+        assert!(plan.matches("Foreign Scan").count() == 1 && !plan.contains("Filter"), "{plan}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_a_move_refuses_writes_keeps_redirecting_and_can_be_killed() {
+    let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
+    let (ana, install) = (app.admin().await, Install::on(TestDatabase::at(&app.database.url)));
+    let mut links = make(&ana, 150, |_| None).await;
+    let target = add_shard(&app, "one", "", None).await;
+    let ends_in =
+        |digits: bool| links.iter().find(|(code, _)| code.ends_with(|c: char| c.is_ascii_digit()) == digits);
+    let [moving, staying] = [true, false].map(|digits| ends_in(digits).unwrap().1.0.clone());
+    let retitle = async |link| {
+        ana.api("PATCH", link, json!({ "title": rand::random::<u32>().to_string() })).await.status
+    };
+
+    // It is held first while copying, and then at the swap.
+    for (database, lock) in [
+        (&target, "LOCK url IN SHARE MODE"),
+        (&app.database, "SELECT 1 FROM shard WHERE name = 'one' FOR UPDATE"),
+    ] {
+        let db = database.connect().await;
+        let obstacle = db.begin().await.unwrap();
+        obstacle.execute_unprepared(lock).await.unwrap();
+        let mut command = install.spawn("shard move 0-9 --to one");
+        let held = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query ~ 'DELETE FROM url|leaving & '";
+        eventually(1, async || database.count(held).await).await;
+        assert_eq!([retitle(&moving).await, retitle(&staying).await], [503, 200]);
+        assert_eq!(
+            ana.create(json!({ "url": "b.example", "alias": "sale7" })).await.problem(),
+            "503 unavailable"
+        );
+        links.extend(make(&ana, 10, |_| None).await);
+        command.kill().await.unwrap();
+        obstacle.rollback().await.unwrap();
+        all_resolve(&ana, &links).await;
+        assert_eq!(listed(&ana, "created_at").await, links.len());
+        assert!(install.run("shard list").await.unwrap().contains("a move finishes: 0123456789"));
+    }
+    let digits = links.keys().filter(|code| code.ends_with(|c: char| c.is_ascii_digit())).count() as i64;
+    assert_eq!(
+        install.run("shard move 0-9 --to one").await.unwrap(),
+        format!("Moved {digits} links to one.")
+    );
+    eventually(200, async || retitle(&moving).await).await;
+    assert_eq!(
+        [target.count("url").await, app.database.count("pith_shard.url").await],
+        [digits, 170 - digits]
+    );
+
+    let (back, _) = tokio::join!(install.run("shard move 0-4 --to centre"), async {
+        for _ in 0..3 {
+            all_resolve(&ana, &links).await;
+        }
+    });
+    assert_eq!((back.is_ok(), listed(&ana, "created_at").await), (true, 170));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_with_a_shard_down_the_others_work_and_new_links_go_there() {
+    let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
+    let (admin, shard) = (app.admin().await, TestDatabase::new().await);
+    let proxy = Proxy::before(&shard.url).await;
+    Install::on(TestDatabase::at(&app.database.url))
+        .run(&format!("shard add one {} --characters 0-9", proxy.url))
+        .await
+        .unwrap();
+    super::catch_up(&admin).await;
+    let (there, here): (Links, Links) = make(&admin, 10, |_| None)
+        .await
+        .into_iter()
+        .partition(|(code, _)| code.ends_with(|c: char| c.is_ascii_digit()));
+    let aliased = &here.values().next().unwrap().0;
+    admin.api("POST", &format!("{aliased}/aliases"), json!({ "alias": "sale7" })).await.expect(201);
+    let caching = app.visitor.at(&app.second_node().await);
+    all_resolve(&caching, &there).await;
+    caching.get("/sale7").await.expect(302);
+
+    proxy.set(Line::Cut);
+    let new = make(&admin, 10, |n| (n == 0).then(|| "fresh".into())).await;
+    sees(&admin, "one", "Not in use").await;
+    for links in [&here, &new] {
+        all_resolve(&admin, links).await;
+        all_resolve(&admin.at(&app.second_node().await), links).await;
+    }
+    all_resolve(&caching, &there).await;
+    assert_eq!(admin.follow(&format!("/{}", there.keys().next().unwrap())).await, "503");
+    assert_eq!([admin.follow("/unknown").await, admin.follow("/unknown7").await], ["404", "503"]);
+    admin.create(json!({ "url": "b.example", "reuse": true })).await.expect(201);
+    admin.api("PATCH", aliased, json!({ "url": "https://edited.example/" })).await.expect(200);
+    eventually("https://edited.example/", async || caching.follow("/sale7").await).await;
+
+    proxy.set(Line::Open);
+    sees(&admin, "one", "In use").await;
+    all_resolve(&admin, &there).await;
+    assert_eq!(listed(&admin, "created_at").await, 21);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_placed_by_hash_a_destination_has_one_shard() {
+    let app = App::with(|it| it.links.placement = Placement::Hash).await;
+    let (ana, _shard) = (app.user("ana").await, add_shard(&app, "one", "0-u", None).await);
+    let mut endings = Vec::new();
+    for url in (0..8).map(|n| format!("https://a.example/{n}")) {
+        let [first, second] =
+            [ana.create(json!({ "url": url })).await.json(), ana.create(json!({ "url": url })).await.json()];
+        assert_eq!(first["code"].as_str().unwrap()[6..], second["code"].as_str().unwrap()[6..]);
+        assert_eq!(
+            ana.create(json!({ "url": url, "reuse": true })).await.expect(200).json()["id"],
+            first["id"]
+        );
+        endings.push(first["code"].as_str().unwrap()[6..].to_owned());
+    }
+    assert!(endings.iter().any(|ending| *ending != endings[0]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_a_write_that_only_a_shard_committed_is_safe_to_repeat() {
+    let app = App::start().await;
+    let (ana, _shard) = (app.user("ana").await, add_shard(&app, "one", "0-Z", None).await);
+    let link = ana.link("sale", "https://old.example/").await;
+    assert_eq!(ana.follow("/sale").await, "https://old.example/");
+    app.database.execute("UPDATE url SET destination = 'https://new.example/'").await;
+    ana.api("PATCH", &link, json!({ "url": "https://new.example/" })).await.expect(200);
+    assert_eq!(ana.follow("/sale").await, "https://new.example/");
+
+    app.database.execute("DELETE FROM custom_url; DELETE FROM link_total").await;
+    assert_eq!(listed(&ana, "created_at").await, 0);
+    ana.link("sale", "https://again.example/").await;
+    assert_eq!(ana.follow("/sale").await, "https://again.example/");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_migrations_visit_every_shard() {
+    let (install, shard) = (Install::empty().await, TestDatabase::new().await);
+    install.populate().await;
+    install.run(&format!("shard add one {}", shard.url)).await.unwrap();
+    let forget =
+        "DROP TABLE node, shard, region_domain; DELETE FROM seaql_migrations WHERE version LIKE 'm06%'";
+    shard.execute(forget).await;
+    install.run("migrate").await.unwrap();
+    assert_eq!(shard.count("node").await, 0);
+
+    let forget = "DROP TABLE job, journal_position, click_loss; DELETE FROM seaql_migrations WHERE version LIKE 'm04%'";
+    tokio::join!(shard.execute(forget), install.database.execute(forget));
+    let server = install.serve().await;
+    assert_eq!(
+        [server.visitor.follow("/sale").await, server.visitor.follow("/news").await],
+        ["https://a.example/sale", "https://a.example/news"]
+    );
+    assert_eq!((shard.count("job").await, install.database.count("url").await), (0, 2));
+}

@@ -1,0 +1,24 @@
+//! What a server has counted.
+
+use super::{Client, Install, eventually};
+
+/// The sum of the metric's samples whose name and labels start with `series`.
+pub async fn metric(admin: &Client, series: &str) -> f64 {
+    let page = admin.get("/api/metrics").await.expect(200).says(series).text;
+    page.lines()
+        .filter(|line| line.starts_with(series))
+        .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
+        .sum()
+}
+
+/// All the clicks in the database, once no node's journal has more to count. The statistics must agree.
+pub async fn counted(install: &Install, nodes: impl IntoIterator<Item = &Client> + Clone) -> u64 {
+    for admin in nodes.clone() {
+        eventually(200, async || admin.get("/api/v1/links?limit=1").await.status).await;
+        eventually(0.0, async || metric(admin, "pith_journal_backlog_bytes").await).await;
+    }
+    let clicks: i64 = install.database.column::<i64>("SELECT clicks FROM link_total").await.iter().sum();
+    assert_eq!(nodes.into_iter().next().unwrap().read("/stats").await["clicks"], clicks);
+    assert_eq!(install.database.count("visit WHERE NOT is_bot").await, clicks);
+    clicks as u64
+}

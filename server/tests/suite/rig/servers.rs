@@ -1,0 +1,151 @@
+//! Real servers of one test's own, on loopback.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use tempfile::TempDir;
+use tokio::net::TcpStream;
+use tokio::process::{Child, Command};
+
+use super::{TestDatabase, eventually, host_of};
+
+pub struct Postgres {
+    pub url: String,
+    pub folder: TempDir,
+}
+
+impl Postgres {
+    pub fn start() -> Self {
+        Self::made_by("start", &[])
+    }
+
+    /// A streaming replica of this one.
+    pub fn replica(&self) -> Self {
+        Self::made_by("follow", &[self.folder.path().to_str().unwrap()])
+    }
+
+    fn made_by(action: &str, more: &[&str]) -> Self {
+        let mut postgres = Self { url: String::new(), folder: tempfile::tempdir().unwrap() };
+        postgres.url = postgres.control(action, more);
+        postgres
+    }
+
+    pub fn control(&self, action: &str, more: &[&str]) -> String {
+        let mut script = std::process::Command::new(in_checkout("scripts/postgres.sh"));
+        let output = script.arg(action).arg(self.folder.path()).args(more).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
+    pub fn database(&self) -> TestDatabase {
+        TestDatabase::at(&self.url)
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.control("stop", &["immediate"]);
+    }
+}
+
+/// It is killed when this is dropped.
+pub struct Daemon {
+    pub url: String,
+    _running: (Child, TempDir),
+}
+
+impl Daemon {
+    pub async fn valkey() -> Self {
+        let address = free_address();
+        let mut command = Command::new("valkey-server");
+        command.args(["--bind", "127.0.0.1", "--port", port_of(&address), "--save", ""]);
+        Self::start(format!("redis://{address}"), command, tempfile::tempdir().unwrap()).await
+    }
+
+    /// Pools transactions over fewer connections than one node would open.
+    pub async fn pgbouncer(database: &str) -> Self {
+        let (folder, address) = (tempfile::tempdir().unwrap(), free_address());
+        let (users, settings) = (folder.path().join("users"), folder.path().join("pgbouncer.ini"));
+        let text = format!(
+            "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {}\n\
+             unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = {}\npool_mode = transaction\n\
+             default_pool_size = 8\nserver_round_robin = 1\n",
+            port_of(host_of(database)),
+            port_of(&address),
+            users.display()
+        );
+        fs::write(&users, format!(r#""pith" "{}""#, password_of(database)))
+            .and(fs::write(&settings, text))
+            .unwrap();
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
+        let mut command = Command::new("pgbouncer");
+        command.args(rustix::process::geteuid().is_root().then_some("--user=nobody")).arg(settings);
+        Self::start(database.replace(host_of(database), &address), command, folder).await
+    }
+
+    /// HAProxy, as `deploy` sets it before nodes.
+    pub async fn balancer(nodes: &[String; 3]) -> Self {
+        let (address, mut command) = (free_address(), Command::new("haproxy"));
+        command.arg("-f").arg(in_checkout("deploy/haproxy-nodes.cfg")).env("FRONT", &address);
+        command.envs(["NODE_1", "NODE_2", "NODE_3"].into_iter().zip(nodes));
+        Self::start(format!("http://{address}"), command, tempfile::tempdir().unwrap()).await
+    }
+
+    /// HAProxy, as `deploy` sets it before PostgreSQL.
+    pub async fn to_the_primary(first: &Postgres, second: &Postgres) -> Self {
+        let (folder, address, mut command) =
+            (tempfile::tempdir().unwrap(), free_address(), Command::new("haproxy"));
+        let check = folder.path().join("is-primary.sh");
+        std::os::unix::fs::symlink(in_checkout("deploy/is-primary.sh"), &check).unwrap();
+        fs::write(
+            folder.path().join("postgres-login"),
+            format!("user=pith password={}", password_of(&first.url)),
+        )
+        .unwrap();
+        let path =
+            ["PITH_POSTGRES_BIN", "PATH"].map(|name| std::env::var(name).unwrap_or_default()).join(":");
+        command
+            .arg("-f")
+            .arg(in_checkout("deploy/haproxy-postgres.cfg"))
+            .env("IS_PRIMARY", check)
+            .env("PATH", path);
+        command.envs([
+            ("PRIMARY", &*address),
+            ("POSTGRES_1", host_of(&first.url)),
+            ("POSTGRES_2", host_of(&second.url)),
+        ]);
+        let daemon = Self::start(first.url.replace(host_of(&first.url), &address), command, folder).await;
+        let log = daemon._running.1.path().join("log");
+        eventually(true, async || fs::read_to_string(&log).unwrap().contains("primary/second is DOWN")).await;
+        daemon
+    }
+
+    async fn start(url: String, mut command: Command, folder: TempDir) -> Self {
+        let log = fs::File::create(folder.path().join("log")).unwrap();
+        let child = command.stdout(Stdio::null()).stderr(log).kill_on_drop(true).spawn().unwrap();
+        let log = || fs::read_to_string(folder.path().join("log")).unwrap();
+        eventually(Ok(()), async || TcpStream::connect(host_of(&url)).await.map(drop).map_err(|_| log()))
+            .await;
+        Self { url, _running: (child, folder) }
+    }
+}
+
+/// Below the range that the system hands out, so that nothing takes it while a server restarts.
+pub fn free_address() -> String {
+    let addresses = std::iter::repeat_with(|| format!("127.0.0.1:{}", rand::random_range(5_000..15_000)));
+    addresses.into_iter().find(|address| std::net::TcpListener::bind(address).is_ok()).unwrap()
+}
+
+fn port_of(address: &str) -> &str {
+    address.rsplit(':').next().unwrap()
+}
+
+fn password_of(url: &str) -> &str {
+    url.split([':', '@']).nth(2).unwrap()
+}
+
+fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}

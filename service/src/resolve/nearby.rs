@@ -1,0 +1,72 @@
+//! The places that can answer a miss before the primary is asked: the region's shard, Valkey, a replica.
+//!
+//! Each is believed only for a live link under its exact spelling. So none can cause a 404 or a 410, and
+//! only an edit of that very link can make its answer wrong.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
+
+use super::{Source, Target, lookup};
+use crate::links::LinkId;
+use crate::store::Pool;
+use crate::{Pith, Time};
+
+/// With a replica's lag, this stays well inside the time that edits are remembered.
+const SHARED_FOR: Duration = Duration::from_mins(5);
+/// It leaves the primary time to answer instead.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// A plain link in Valkey. One with controls isn't put there, since they can hold a password's hash.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// It has every edit from before this.
+    as_of: Time,
+    link_id: i64,
+    host: String,
+    destination: String,
+}
+
+/// A shard has each write before the centre does, so it is never behind.
+pub(super) async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
+    let (shard, keys) = pith.store.local_shard(asked)?;
+    let target = ask(&shard, asked).await.filter(|target| keys.overlap(LinkId(target.link_id).key()));
+    target.inspect(|_| pith.resolver.count(Source::Region))
+}
+
+pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
+    let (resolver, now) = (&pith.resolver, pith.now());
+    if let Some(Entry { as_of, link_id, host, destination }) = pith.shared(|| name(asked)).await
+        && pith.now().since(as_of) < SHARED_FOR
+        && host.len() + destination.len() <= 2 * domain::Destination::MAX_BYTES
+    {
+        // Nor would a replica do for a link that has been edited.
+        resolver.edits.is_settled(link_id, now).then(|| resolver.count(Source::Valkey))?;
+        return Some(Target::live(link_id, asked, &host, &destination));
+    }
+    let (replica, as_of) = pith.store.replica(now)?;
+    let target = ask(replica, asked).await.filter(|target| resolver.edits.is_settled(target.link_id, now))?;
+    resolver.count(Source::Replica);
+    share(pith, &target, as_of);
+    Some(target)
+}
+
+pub(super) fn share(pith: &Pith, target: &Target, as_of: Time) {
+    if pith.store.has_copies() && target.gone.is_none() && target.gate().is_none() {
+        let (host, destination) = (target.hosts().collect(), target.destination().into());
+        pith.share(
+            || name(target.spelling()),
+            &Entry { as_of, link_id: target.link_id, host, destination },
+            SHARED_FOR,
+        );
+    }
+}
+
+async fn ask(db: &Pool, asked: &str) -> Option<Target> {
+    timeout(PATIENCE, lookup::exact(db, asked)).await.ok()?.ok()?.filter(|target| target.gone.is_none())
+}
+
+fn name(spelling: &str) -> String {
+    format!("address:{spelling}")
+}

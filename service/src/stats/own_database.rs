@@ -1,0 +1,161 @@
+//! Statistics in a PostgreSQL database of their own, where single visits are partitioned by UTC day.
+//!
+//! The main database records that they have moved. Until then nothing is written to the other, and
+//! afterwards nothing to the main one, so nodes whose settings differ can't count a click twice.
+
+use std::collections::BTreeSet;
+
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, Statement};
+use serde::{Deserialize, Serialize};
+
+use super::{summary, visit};
+use crate::clock::DAY;
+use crate::instance::{self, Setting};
+use crate::store::{Analytics, copy};
+use crate::{OpenError, Operator, Pith, Time};
+
+/// Each table, and those of its rows that are the statistics'.
+const TABLES: [(&str, &str); 6] = [
+    ("visit", "true"),
+    ("summary", "true"),
+    ("visitor", "true"),
+    ("visitor_salt", "true"),
+    ("journal_position", "reader = 'statistics'"),
+    ("setting", "name = 'visits_kept_since'"),
+];
+
+/// A unique index must hold the column that partitions, so the key is made anew.
+const PARTITION: &str = "
+    DO $$ BEGIN IF (SELECT relkind FROM pg_class WHERE oid = 'visit'::regclass) = 'r' THEN
+        ALTER TABLE visit RENAME TO whole_visit;
+        CREATE TABLE visit (LIKE whole_visit INCLUDING DEFAULTS INCLUDING IDENTITY) PARTITION BY RANGE (minute);
+        DROP TABLE whole_visit;
+        ALTER TABLE visit ADD PRIMARY KEY (id, minute);
+        CREATE INDEX visit_by_link ON visit (link_id, minute, id);
+        CREATE INDEX visit_by_workspace ON visit (workspace_id, minute, id);
+    END IF; END $$";
+
+#[derive(Serialize, Deserialize)]
+struct HaveMoved(bool);
+
+impl Setting for HaveMoved {
+    const NAME: &str = "statistics_have_moved";
+}
+
+/// Sees whether it is answering, and the first time, and after each outage, whether it is ready.
+pub(crate) async fn look(pith: &Pith) {
+    let Some(own) = pith.store.analytics() else { return };
+    let state = async {
+        own.annex.ping().await?;
+        if own.pulse.get().is_err() && !prepare(pith, own).await.map_err(|error| error.to_string())? {
+            return Err("the statistics are still in the main database; run `pith analytics move`".into());
+        }
+        Ok(())
+    };
+    own.pulse.set(format!("the analytics database {}", own.annex.name()), state.await);
+}
+
+async fn prepare(pith: &Pith, own: &Analytics) -> Result<bool, DbErr> {
+    open(pith, own).await?.commit().await?;
+    if instance::get::<HaveMoved>(pith.store.read()).await?.is_some() {
+        return Ok(true);
+    }
+    // A new instance needs no command.
+    let is_new = summary::Entity::find().one(pith.store.read()).await?.is_none();
+    Ok(is_new && transfer(pith, own).await.map(|_| true)?)
+}
+
+async fn open(pith: &Pith, own: &Analytics) -> Result<DatabaseTransaction, DbErr> {
+    let instance = pith.instance_id.get().ok_or(DbErr::Custom("the main database isn’t open".into()))?;
+    let txn = own.annex.open(*instance, "statistics", "").await?;
+    txn.execute_unprepared(PARTITION).await?;
+    Ok(txn)
+}
+
+/// Returns how many visits were moved, unless that had been done. Clicks wait in the journals meanwhile.
+pub async fn move_there(pith: &Pith, _: Operator) -> Result<Option<u64>, OpenError> {
+    let own = pith.store.analytics().ok_or(OpenError::NoAnalytics)?;
+    transfer(pith, own).await.map_err(|error| OpenError::Unreachable(own.annex.name(), error.to_string()))
+}
+
+/// It can be killed and run again: the copy counts only once the main database says so.
+async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
+    let from = pith.store.begin().await?;
+    summary::lock(&from).await?;
+    if instance::get::<HaveMoved>(&from).await?.is_some() {
+        return Ok(None);
+    }
+    // Expiry and new salts don't take that lock.
+    from.execute_unprepared("LOCK visit, summary, visitor, visitor_salt IN SHARE MODE").await?;
+    let to = open(pith, own).await?;
+    let days = from.query_all_raw(query("SELECT DISTINCT minute / 1440 * 86400000 FROM visit")).await?;
+    make_room(&to, days.iter().map(|day| day.try_get_by_index(0)).collect::<Result<_, _>>()?).await?;
+    let mut counts = Vec::new();
+    for (table, which) in TABLES {
+        to.execute_unprepared(&format!("DELETE FROM {table} WHERE {which}")).await?;
+        counts.push(copy((&from, table), (&to, table), which).await?);
+    }
+    to.execute_unprepared(
+        "SELECT setval(pg_get_serial_sequence('visit', 'id'), max(id)) FROM visit; ANALYZE visit, summary",
+    )
+    .await?;
+    to.commit().await?;
+
+    instance::set(&from, &HaveMoved(true)).await?;
+    from.execute_unprepared("TRUNCATE visit, summary, visitor, visitor_salt").await?;
+    from.commit().await.map(|()| Some(counts[0]))
+}
+
+/// Readies a transaction that holds the summaries' lock for visits of these UTC days.
+pub(super) async fn admit(pith: &Pith, txn: &DatabaseTransaction, days: BTreeSet<Time>) -> Result<(), DbErr> {
+    if pith.store.analytics().is_some() {
+        make_room(txn, days).await
+    } else if pith.store.is_postgres() && instance::get::<HaveMoved>(txn).await?.is_some() {
+        Err(DbErr::Custom("the statistics have their own database; set PITH_ANALYTICS_DATABASE_URL".into()))
+    } else {
+        Ok(())
+    }
+}
+
+async fn make_room(txn: &DatabaseTransaction, days: BTreeSet<Time>) -> Result<(), DbErr> {
+    for day in days {
+        let (name, [start, end]) = (partition(day), [day, day.plus(DAY)].map(visit::minute));
+        let is_there = format!("SELECT 1 WHERE to_regclass('{name}') IS NOT NULL");
+        if txn.query_one_raw(query(&is_there)).await?.is_none() {
+            // Attaching, unlike making it in place, doesn't wait for those who are reading.
+            let make = format!(
+                "CREATE TABLE {name} (LIKE visit); ALTER TABLE visit ATTACH PARTITION {name} FOR VALUES FROM ({start}) TO ({end})"
+            );
+            txn.execute_unprepared(&make).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Drops the days before one whole, which costs nothing however many visits they had.
+pub(super) async fn drop_days_before(pith: &Pith, day: Time) -> Result<(), DbErr> {
+    const OLD: &str = "
+        SELECT relname::text FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = 'visit'::regclass AND relname < $1";
+    if pith.store.analytics().is_some() {
+        let db = pith.store.write_statistics();
+        for row in db
+            .query_all_raw(Statement::from_sql_and_values(DbBackend::Postgres, OLD, [partition(day).into()]))
+            .await?
+        {
+            let txn = db.begin().await?;
+            summary::lock(&txn).await?;
+            txn.execute_unprepared(&format!("DROP TABLE IF EXISTS {}", row.try_get_by_index::<String>(0)?))
+                .await?;
+            txn.commit().await?;
+        }
+    }
+    Ok(())
+}
+
+fn partition(day: Time) -> String {
+    day.timestamp().strftime("visit_%Y%m%d").to_string()
+}
+
+fn query(sql: &str) -> Statement {
+    Statement::from_string(DbBackend::Postgres, sql)
+}

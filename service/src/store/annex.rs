@@ -1,0 +1,113 @@
+//! A PostgreSQL database that holds part of an instance's data: a shard, or the statistics. It has the
+//! whole schema, so that one list of migrations serves everywhere, and uses a few of the tables.
+
+use std::time::Duration;
+
+use migrations::{Migrator, MigratorTrait};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Statement};
+use serde::{Deserialize, Serialize};
+
+use super::schema::TAKE_TURNS;
+use super::topology::answer_within;
+use super::{Database, Pool};
+use crate::instance::{self, InstanceId, Setting};
+
+const ROWS_AT_ONCE: usize = 1_000;
+
+#[derive(Clone)]
+pub(crate) struct Annex {
+    pub(super) database: Database,
+    pub pool: Pool,
+}
+
+/// Whose annex a database is, and as what.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Deed(InstanceId, String);
+
+impl Setting for Deed {
+    const NAME: &str = "annex";
+}
+
+impl Annex {
+    pub(super) fn new(database: Database, is_bounced: bool) -> Self {
+        Self { pool: database.pool(3, is_bounced), database }
+    }
+
+    pub fn name(&self) -> String {
+        self.database.to_string()
+    }
+
+    pub async fn ping(&self) -> Result<(), String> {
+        answer_within(Duration::from_secs(2), self.pool.execute_unprepared("SELECT 1")).await.map(drop)
+    }
+
+    /// Begins a transaction in which it has this release's schema. A database that holds anything else
+    /// of Pith's is refused, since its rows would be taken for leftovers. `before` runs if there is work to do.
+    pub async fn open(
+        &self,
+        instance: InstanceId,
+        role: &str,
+        before: &str,
+    ) -> Result<DatabaseTransaction, DbErr> {
+        self.database.probe().await.map_err(|error| DbErr::Custom(error.to_string()))?;
+        let (txn, deed) = (self.pool.begin().await?, Deed(instance, role.into()));
+        txn.execute_unprepared(TAKE_TURNS).await?;
+        let pending = Migrator::get_pending_migrations_read_only(&txn).await?.len();
+        if pending < Migrator::migrations().len() {
+            let is_main = instance::get::<InstanceId>(&txn).await?.is_some();
+            if is_main || instance::get::<Deed>(&txn).await?.is_some_and(|held| held != deed) {
+                return Err(DbErr::Custom(
+                    "it already holds other data of Pith’s; give it an empty database".into(),
+                ));
+            }
+        }
+        if pending > 0 {
+            txn.execute_unprepared(before).await?;
+            Migrator::up(&txn, None).await?;
+        }
+        instance::set(&txn, &deed).await?;
+        Ok(txn)
+    }
+}
+
+/// Copies the rows that meet `which`, and checks that the target then has exactly those. Each table is
+/// given with its side's transaction. Returns how many there are.
+pub(crate) async fn copy(
+    (from, source): (&DatabaseTransaction, &str),
+    (to, target): (&DatabaseTransaction, &str),
+    which: &str,
+) -> Result<u64, DbErr> {
+    let query = |sql: String| Statement::from_string(DbBackend::Postgres, sql);
+    from.execute_unprepared(&format!(
+        "DECLARE copied CURSOR FOR SELECT it::text FROM {source} it WHERE {which}"
+    ))
+    .await?;
+    let (insert, mut count) =
+        (format!("INSERT INTO {target} SELECT * FROM unnest($1::text[]::{target}[])"), 0);
+    loop {
+        let rows = from.query_all_raw(query(format!("FETCH {ROWS_AT_ONCE} FROM copied"))).await?;
+        let rows = rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<String>, _>>()?;
+        if rows.is_empty() {
+            break;
+        }
+        count += rows.len() as u64;
+        to.execute_raw(Statement::from_sql_and_values(DbBackend::Postgres, &insert, [rows.into()])).await?;
+    }
+    from.execute_unprepared("CLOSE copied").await?;
+
+    let mut digests = Vec::<Option<String>>::new();
+    for (txn, table) in [(from, source), (to, target)] {
+        let sum = "sum(('x' || left(md5(it::text), 15))::bit(60)::bigint)";
+        let row = txn
+            .query_one_raw(query(format!(
+                "SELECT concat(count(*), ' ', {sum}) FROM {table} it WHERE {which}"
+            )))
+            .await?;
+        digests.push(row.map(|row| row.try_get_by_index(0)).transpose()?);
+    }
+    if digests[0] == digests[1] {
+        Ok(count)
+    } else {
+        Err(DbErr::Custom(format!("the copy of {source} differs from it")))
+    }
+}

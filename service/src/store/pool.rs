@@ -1,0 +1,138 @@
+//! Connections to one database, which may be behind PgBouncer, known to be away, or stood in for.
+
+use std::sync::Arc;
+
+use sea_orm::{ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult};
+use sea_orm::{QueryResult, SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait};
+use tokio::sync::watch;
+
+#[derive(Clone)]
+pub(crate) struct Pool {
+    db: DatabaseConnection,
+    /// The driver prepares a statement and runs it in two exchanges, and outside a transaction PgBouncer
+    /// can give each to another server connection.
+    is_bounced: bool,
+    pulse: Option<Pulse>,
+    /// Answers the queries that this one can't.
+    otherwise: Option<Arc<Pool>>,
+}
+
+/// What was last found of a server that Pith can do without: nothing wrong, or what.
+#[derive(Clone)]
+pub(crate) struct Pulse(Arc<watch::Sender<Result<(), String>>>);
+
+impl Default for Pulse {
+    fn default() -> Self {
+        Self(Arc::new(watch::Sender::new(Err("it hasn’t answered yet".into()))))
+    }
+}
+
+impl Pulse {
+    /// For a server that is used until it fails.
+    pub fn well() -> Self {
+        Self(Arc::new(watch::Sender::new(Ok(()))))
+    }
+
+    pub fn get(&self) -> Result<(), String> {
+        self.0.borrow().clone()
+    }
+
+    /// Logs a change, and cuts short the queries that wait on a server that has gone.
+    pub fn set(&self, name: String, state: Result<(), String>) {
+        if self.0.send_replace(state.clone()) != state {
+            match state {
+                Ok(()) => tracing::info!("{name} is in use"),
+                Err(reason) => tracing::warn!("{name} isn't in use: {reason}"),
+            }
+        }
+    }
+
+    async fn until_lost(&self) -> DbErr {
+        let reason =
+            self.0.subscribe().wait_for(Result::is_err).await.ok().and_then(|state| state.clone().err());
+        DbErr::Custom(reason.unwrap_or_default())
+    }
+}
+
+impl Pool {
+    pub(super) fn new(db: DatabaseConnection, is_bounced: bool) -> Self {
+        Self { db, is_bounced, pulse: None, otherwise: None }
+    }
+
+    pub(super) fn only_while(self, pulse: &Pulse) -> Self {
+        Self { pulse: Some(pulse.clone()), ..self }
+    }
+
+    pub(super) fn or_else(self, other: &Self) -> Self {
+        Self { otherwise: Some(Arc::new(other.clone())), ..self }
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.pulse.as_ref().is_none_or(|pulse| pulse.0.borrow().is_ok())
+    }
+
+    /// On SQLite this takes the write lock at once: a transaction that read first would fail, without
+    /// waiting, whenever a command was writing too.
+    pub async fn begin(&self) -> Result<DatabaseTransaction, DbErr> {
+        let sqlite_transaction_mode = Some(SqliteTransactionMode::Immediate);
+        self.while_up(
+            self.db.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }),
+        )
+        .await
+    }
+
+    pub(super) async fn close(&self) {
+        let _ = self.db.close_by_ref().await;
+    }
+
+    async fn while_up<T>(&self, work: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
+        let Some(pulse) = &self.pulse else { return work.await };
+        tokio::select! {
+            biased;
+            lost = pulse.until_lost() => Err(lost),
+            outcome = work => outcome,
+        }
+    }
+}
+
+macro_rules! send {
+    ($pool:ident.$method:ident($statement:ident)) => {{
+        let second_try = $pool.otherwise.as_ref().map(|other| (other, $statement.to_owned()));
+        let outcome = $pool.while_up(async {
+            if !$pool.is_bounced {
+                return $pool.db.$method($statement).await;
+            }
+            let txn = $pool.db.begin().await?;
+            let answer = txn.$method($statement).await?;
+            txn.commit().await.map(|()| answer)
+        });
+        match (outcome.await, second_try) {
+            (Err(_), Some((other, $statement))) => other.$method($statement).await,
+            (outcome, _) => outcome,
+        }
+    }};
+}
+
+#[async_trait::async_trait]
+impl ConnectionTrait for Pool {
+    fn get_database_backend(&self) -> DbBackend {
+        self.db.get_database_backend()
+    }
+
+    async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        send!(self.execute_raw(statement))
+    }
+
+    /// Its text goes in one exchange.
+    async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
+        self.while_up(self.db.execute_unprepared(sql)).await
+    }
+
+    async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
+        send!(self.query_one_raw(statement))
+    }
+
+    async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        send!(self.query_all_raw(statement))
+    }
+}

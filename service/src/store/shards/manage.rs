@@ -1,0 +1,167 @@
+//! Adding shards, and listing them.
+
+use std::cmp::Reverse;
+
+use sea_orm::sqlx::postgres::PgConnectOptions;
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Statement, Value};
+
+use super::map::Map;
+use super::moving::{self, commit, insist};
+use super::{CENTRE, Keys, ShardError, layout, parse_name};
+use crate::store::{Annex, Database};
+use crate::{Operator, Pith};
+
+const MOST_SHARDS: usize = 62;
+
+/// For a shard that exists, this changes what is given and finishes what was left undone.
+#[derive(Clone, Debug, Default)]
+pub struct NewShard {
+    pub name: String,
+    /// As the main database and commands reach it.
+    pub url: Option<String>,
+    /// As the nodes of its region do, if that differs.
+    pub direct_url: Option<String>,
+    pub region: Option<String>,
+    /// By default, an equal share.
+    pub keys: Option<Keys>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shard {
+    pub name: String,
+    /// Without its password.
+    pub place: String,
+    pub region: Option<String>,
+    pub keys: Keys,
+    /// Those of its keys that a move has closed to writes.
+    pub leaving: Keys,
+    /// Unless it isn't answering.
+    pub links: Option<i64>,
+}
+
+/// Returns how many links were moved to it.
+pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardError> {
+    let Database::Postgres(centre) = &pith.store.database else { return Err(ShardError::NeedsPostgres) };
+    let (name, region) = (parse_name(&new.name)?, new.region.as_deref().map(parse_name).transpose()?);
+    new.direct_url.as_deref().map(postgres).transpose()?;
+    let _turn = moving::take_turn(pith).await?;
+
+    let map = Map::load(pith.store.write()).await?;
+    match (map.servers.iter().find(|server| server.name == name), &new.url) {
+        (Some(known), Some(_)) if known.url != new.url => return Err(ShardError::Taken(name)),
+        (Some(_), _) => {}
+        (None, None) => return Err(ShardError::Unknown(name)),
+        (None, Some(_)) if name == CENTRE => return Err(ShardError::Taken(name)),
+        (None, Some(_)) if map.servers.len() >= MOST_SHARDS => return Err(ShardError::TooMany),
+        (None, Some(url)) => {
+            let (at, failed) = (postgres(url)?, |error| ShardError::At(name.clone(), error));
+            let instance = *pith.instance_id.get().expect("the database is open");
+            let annex = Annex::new(Database::Postgres(at.clone().into()), false);
+            let prepared = annex.open(instance, &format!("shard {name}"), "").await.map_err(failed)?;
+            prepared.commit().await.map_err(failed)?;
+            if map.servers.is_empty() {
+                insist(|| become_centre(pith, centre)).await?;
+            }
+            let txn = pith.store.begin().await?;
+            register(&txn, &name, Some(url), &at, Keys::default()).await.map_err(failed)?;
+            commit(pith, txn).await?;
+        }
+    }
+    let txn = pith.store.begin().await?;
+    const DESCRIBE: &str = "UPDATE shard SET region = coalesce($2, region), direct_url = coalesce($3, direct_url) WHERE name = $1";
+    txn.execute_raw(statement(DESCRIBE, [name.clone().into(), region.into(), new.direct_url.into()])).await?;
+    commit(pith, txn).await?;
+
+    let map = Map::load(pith.store.write()).await?;
+    let fair_share = || if new.url.is_some() { fair_share(&map, &name) } else { Keys::default() };
+    moving::transfer(pith, new.keys.unwrap_or_else(fair_share), &name).await
+}
+
+fn postgres(url: &str) -> Result<PgConnectOptions, ShardError> {
+    match url.parse() {
+        Ok(Database::Postgres(options)) => Ok(*options),
+        _ => Err(ShardError::BadUrl),
+    }
+}
+
+/// Makes the main database the first shard, with every key. No row moves.
+async fn become_centre(pith: &Pith, centre: &PgConnectOptions) -> Result<(), DbErr> {
+    let txn = pith.store.begin().await?;
+    txn.execute_unprepared(&format!("{} CREATE EXTENSION IF NOT EXISTS postgres_fdw", moving::IMPATIENT))
+        .await?;
+    // Our own URL may be a pooler's or a balancer's.
+    let own = txn
+        .query_one_raw(statement("SELECT current_setting('port')::int, current_database()::text", []))
+        .await?;
+    let own = own.ok_or(DbErr::RecordNotInserted)?;
+    let (port, database): (i32, String) = (own.try_get_by_index(0)?, own.try_get_by_index(1)?);
+    register(
+        &txn,
+        CENTRE,
+        None,
+        &centre.clone().host("localhost").port(port as u16).database(&database),
+        Keys::ALL,
+    )
+    .await?;
+    txn.execute_unprepared(&layout::dress(&Map::load(&txn).await?)).await?;
+    commit(pith, txn).await
+}
+
+async fn register(
+    txn: &DatabaseTransaction,
+    name: &str,
+    url: Option<&str>,
+    at: &PgConnectOptions,
+    keys: Keys,
+) -> Result<(), DbErr> {
+    const ADD: &str = "INSERT INTO shard (name, url, keys, leaving) VALUES ($1, $2, $3, 0) RETURNING id";
+    let row =
+        txn.query_one_raw(statement(ADD, [name.into(), url.into(), keys.0.cast_signed().into()])).await?;
+    layout::introduce(txn, row.ok_or(DbErr::RecordNotInserted)?.try_get_by_index(0)?, at).await
+}
+
+/// What it lacks of an equal share, from those with the most. The keys are spread over the digits, so
+/// that it gets some of any smaller alphabet too.
+fn fair_share(map: &Map, name: &str) -> Keys {
+    let (own, others): (Vec<_>, Vec<_>) = map.servers.iter().partition(|server| server.name == name);
+    let wanted =
+        (62 / map.servers.len()).saturating_sub(own.iter().map(|it| (it.keys & Keys::DIGITS).len()).sum());
+    let mut held: Vec<Keys> = others.iter().map(|server| server.keys & Keys::DIGITS).collect();
+    (0..wanted)
+        .filter_map(|n| {
+            let richest = held.iter_mut().min_by_key(|keys| Reverse(keys.len()))?;
+            let key = richest.iter().min_by_key(|key| usize::from(*key).abs_diff(n * 62 / wanted))?;
+            *richest = *richest & !Keys::from_iter([key]);
+            Some(key)
+        })
+        .collect()
+}
+
+/// It is empty until the first is added. It counts every link.
+pub async fn list(pith: &Pith, _: Operator) -> Result<Vec<Shard>, ShardError> {
+    if !pith.store.is_postgres() {
+        return Err(ShardError::NeedsPostgres);
+    }
+    let (db, mut shards) = (pith.store.read(), Vec::new());
+    let map = Map::load(db).await?;
+    for server in map.servers {
+        let count = format!("SELECT count(*) FROM pith_shard.url_on_{}", server.id);
+        let links = match server.keys.is_empty() {
+            true => Some(0),
+            false => db
+                .query_one_raw(statement(&count, []))
+                .await
+                .ok()
+                .flatten()
+                .and_then(|row| row.try_get_by_index(0).ok()),
+        };
+        let place = server.annex()?.map_or_else(|| pith.store.database.to_string(), |annex| annex.name());
+        let (keys, leaving) = (server.keys, server.keys & map.moving);
+        shards.push(Shard { name: server.name, place, region: server.region, keys, leaving, links });
+    }
+    Ok(shards)
+}
+
+pub(super) fn statement<const N: usize>(sql: &str, values: [Value; N]) -> Statement {
+    Statement::from_sql_and_values(DbBackend::Postgres, sql, values)
+}

@@ -1,0 +1,201 @@
+//! Moving keys between shards: close them to writes, copy, verify, swap, and clear up.
+//!
+//! Only the swap changes what anyone sees, and it is one transaction. Every step before it starts from
+//! scratch and every step after it is safe to repeat, so a move can be killed anywhere and run again.
+
+use std::time::Duration;
+
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
+
+use super::layout::{self, TABLES};
+use super::manage::statement;
+use super::map::{Map, Server};
+use super::{Keys, ShardError, parse_name};
+use crate::events::{self, Event, Kind};
+use crate::store::{Pool, copy};
+use crate::{Operator, Pith};
+
+pub(super) const TAKE_TURNS: &str = "SELECT pg_advisory_xact_lock(hashtext('pith shards'))";
+/// While we wait for a table, redirects' lookups wait behind us. It is also less than PostgreSQL waits
+/// before it looks for a deadlock, so that we give way and never a user.
+pub(super) const IMPATIENT: &str = "SET LOCAL lock_timeout = '400ms';";
+const MOST_TRIES: u32 = 100;
+/// About as many as are closed to writes at one time, unless one key has more.
+const LINKS_PER_STEP: i64 = 100_000;
+
+/// Returns how many links were moved.
+pub async fn move_to(pith: &Pith, _: Operator, keys: Keys, name: &str) -> Result<u64, ShardError> {
+    if !pith.store.is_postgres() {
+        return Err(ShardError::NeedsPostgres);
+    }
+    let _turn = take_turn(pith).await?;
+    transfer(pith, keys, &parse_name(name)?).await
+}
+
+/// The turn lasts as long as the transaction, or the process.
+pub(super) async fn take_turn(pith: &Pith) -> Result<DatabaseTransaction, DbErr> {
+    let turn = pith.store.begin().await?;
+    turn.execute_unprepared(TAKE_TURNS).await?;
+    Ok(turn)
+}
+
+pub(super) async fn transfer(pith: &Pith, keys: Keys, name: &str) -> Result<u64, ShardError> {
+    let mut moved = 0;
+    loop {
+        let map = Map::load(pith.store.write()).await?;
+        let target =
+            map.servers.iter().find(|it| it.name == name).ok_or_else(|| ShardError::Unknown(name.into()))?;
+        let Some(source) = map.servers.iter().find(|it| it.name != name && it.keys.overlap(keys)) else {
+            return clear_up(pith, &map).await.map(|()| moved);
+        };
+        let (source, target) = (Side::of(pith, source)?, Side::of(pith, target)?);
+        let step: Keys = (source.server.keys & keys).iter().take(source.keys_per_step().await?).collect();
+        moved += move_step(pith, step, &source, &target).await?;
+    }
+}
+
+async fn move_step(pith: &Pith, keys: Keys, source: &Side<'_>, target: &Side<'_>) -> Result<u64, ShardError> {
+    // Nodes stop trying to write, and the trigger stops any that hasn't heard.
+    let txn = pith.store.begin().await?;
+    let values = [source.server.id.into(), keys.0.cast_signed().into()];
+    txn.execute_raw(statement("UPDATE shard SET leaving = $2 WHERE id = $1", values)).await?;
+    commit(pith, txn).await?;
+    source.close_to_writes(keys).await?;
+    source.run(&source.server.views(source.server.keys & !keys)).await?;
+
+    target.clear_up().await?;
+    let copying = async {
+        let (from, to, mut links) = (source.db.begin().await?, target.db.begin().await?, 0);
+        for table in TABLES {
+            let (theirs, ours) = (source.server.table(table), target.server.table(table));
+            links = copy((&from, &theirs), (&to, &ours), &format!("shard IN ({})", keys.list())).await?;
+            to.execute_unprepared(&format!("ANALYZE {ours}")).await?;
+        }
+        to.execute_unprepared(&target.server.views(target.server.keys | keys)).await?;
+        to.commit().await.map(|()| links)
+    };
+    let links = copying.await.map_err(|error| target.failed(error))?;
+
+    insist(|| async {
+        const SWAP: &str = "UPDATE shard SET leaving = leaving & ~$2, keys = CASE id WHEN $1 THEN keys | $2 ELSE keys & ~$2 END";
+        let txn = pith.store.begin().await?;
+        txn.execute_raw(statement(SWAP, [target.server.id.into(), keys.0.cast_signed().into()])).await?;
+        txn.execute_unprepared(&format!("{IMPATIENT} {}", layout::partitions(&Map::load(&txn).await?))).await?;
+        commit(pith, txn).await
+    })
+    .await?;
+
+    // Nodes in its region read it directly, so the old rows mustn't linger.
+    let mut now = source.server.clone();
+    now.keys = now.keys & !keys;
+    Side { server: &now, db: source.db.clone() }.clear_up().await.map(|()| links)
+}
+
+/// Also undoes what is left of a move that was killed and not run again.
+async fn clear_up(pith: &Pith, map: &Map) -> Result<(), ShardError> {
+    for server in &map.servers {
+        Side::of(pith, server)?.clear_up().await?;
+    }
+    let txn = pith.store.begin().await?;
+    txn.execute_unprepared("UPDATE shard SET leaving = 0").await?;
+    Ok(commit(pith, txn).await?)
+}
+
+/// Commits a change to the map, with the event that has every node read it again.
+pub(super) async fn commit(pith: &Pith, txn: DatabaseTransaction) -> Result<(), DbErr> {
+    let event = Event { kind: Kind::ShardsChanged, account_id: None, link: None, before: None, after: None };
+    events::record(&txn, pith.now(), vec![event]).await?;
+    txn.commit().await?;
+    crate::moderation::reload_rules(pith).await
+}
+
+/// Tries again for as long as others hold the tables.
+pub(super) async fn insist<F: Future<Output = Result<(), DbErr>>>(work: impl Fn() -> F) -> Result<(), DbErr> {
+    for _ in 1..MOST_TRIES {
+        match work().await {
+            Err(error) if crate::store::has_code(&error, "55P03") => {
+                tokio::time::sleep(Duration::from_millis(600)).await
+            }
+            outcome => return outcome,
+        }
+    }
+    work().await
+}
+
+/// One end of a move.
+struct Side<'a> {
+    server: &'a Server,
+    db: Pool,
+}
+
+impl<'a> Side<'a> {
+    fn of(pith: &Pith, server: &'a Server) -> Result<Self, DbErr> {
+        Ok(Self {
+            server,
+            db: server.annex()?.map_or_else(|| pith.store.write().clone(), |annex| annex.pool),
+        })
+    }
+
+    async fn keys_per_step(&self) -> Result<usize, ShardError> {
+        const ESTIMATE: &str =
+            "SELECT greatest(reltuples, 1)::bigint FROM pg_class WHERE oid = $1::text::regclass";
+        let row = self.db.query_one_raw(statement(ESTIMATE, [self.server.table("url").into()])).await;
+        let links: i64 =
+            row.map_err(|error| self.failed(error))?.map_or(Ok(1), |row| row.try_get_by_index(0))?;
+        Ok((self.server.keys.len() as i64 * LINKS_PER_STEP / links).max(1) as usize)
+    }
+
+    /// Making the trigger waits for the writes that are under way.
+    async fn close_to_writes(&self, keys: Keys) -> Result<(), ShardError> {
+        self.open_to_writes().await?;
+        self.run(
+            "CREATE OR REPLACE FUNCTION pith_shard.refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                IF coalesce(NEW.shard, OLD.shard) = ANY (TG_ARGV[0]::smallint[]) THEN
+                    RAISE 'this link is being moved to another shard';
+                END IF;
+                RETURN NULL;
+            END $$",
+        )
+        .await?;
+        for table in TABLES.map(|table| self.server.table(table)) {
+            let on_any_write = format!("AFTER INSERT OR UPDATE OR DELETE ON {table} FOR EACH ROW");
+            self.run(&format!(
+                "CREATE TRIGGER moving {on_any_write} EXECUTE FUNCTION pith_shard.refuse('{{{}}}')",
+                keys.list()
+            ))
+            .await?;
+        }
+        Ok(())
+    }
+
+    async fn open_to_writes(&self) -> Result<(), ShardError> {
+        for table in TABLES {
+            self.run(&format!("DROP TRIGGER IF EXISTS moving ON {}", self.server.table(table))).await?;
+        }
+        Ok(())
+    }
+
+    /// Leaves it with what the map says that it has, and nothing else.
+    async fn clear_up(&self) -> Result<(), ShardError> {
+        self.open_to_writes().await?;
+        let others = !self.server.keys;
+        for table in TABLES.into_iter().filter(|_| !others.is_empty()) {
+            self.run(&format!("DELETE FROM {} WHERE shard IN ({})", self.server.table(table), others.list()))
+                .await?;
+        }
+        self.run(&layout::drop_views(self.server.keys)).await
+    }
+
+    async fn run(&self, sql: &str) -> Result<(), ShardError> {
+        let work = || async {
+            let txn = self.db.begin().await?;
+            txn.execute_unprepared(&format!("{IMPATIENT} {sql}")).await?;
+            txn.commit().await
+        };
+        insist(work).await.map_err(|error| self.failed(error))
+    }
+
+    fn failed(&self, error: DbErr) -> ShardError {
+        ShardError::At(self.server.name.clone(), error)
+    }
+}
