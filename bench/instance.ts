@@ -63,7 +63,7 @@ function sqlOn(target: string): Instance["sql"] {
   };
 }
 
-function command(env: Record<string, string>, ...words: string[]): string {
+export function command(env: Record<string, string>, ...words: string[]): string {
   return execFileSync(BINARY, words, { env, input: PASSWORD, encoding: "utf8" }).trim();
 }
 

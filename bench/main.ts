@@ -5,6 +5,7 @@ import { codes } from "./codes";
 import { controls } from "./controls";
 import { creates } from "./creates";
 import { following } from "./following";
+import { machines, regions } from "./machines";
 import { footprint, memory } from "./memory";
 import { flood, latency, outage, redirects, sustained } from "./redirects";
 import { ROUNDS } from "./report";
@@ -24,6 +25,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   codes,
   controls,
   search,
+  machines,
+  regions,
   stats,
   memory,
 };

@@ -21,6 +21,10 @@ export interface Server {
 
 const cleanups: (() => unknown)[] = [];
 
+export function onStop(cleanup: () => unknown) {
+  cleanups.push(cleanup);
+}
+
 export async function stopEverything() {
   for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
 }
@@ -39,7 +43,7 @@ export async function until(isDone: () => Promise<boolean>, pause = 5) {
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;

@@ -6,7 +6,7 @@ use crate::settings::Storage;
 
 #[derive(clap::Subcommand)]
 pub enum Shard {
-    /// Add an empty PostgreSQL database as a shard and move links to it, or change a shard's region
+    /// Add an empty PostgreSQL database as a shard and move links to it, or change a shard's URL or region
     Add {
         /// The main database is called centre
         name: String,

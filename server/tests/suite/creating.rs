@@ -19,7 +19,7 @@ fn count(replies: &[Reply], status: u16) -> usize {
 }
 
 #[tokio::test]
-async fn a_new_link_has_a_code_and_everything_that_it_was_given() {
+async fn unsharded_a_new_link_has_a_code_and_everything_that_it_was_given() {
     let app = App::start().await;
     let ana = app.user("ana").await;
     let plain = ana.create(json!({ "url": "https://a.example/" })).await.expect(201).json();
@@ -39,7 +39,7 @@ async fn a_new_link_has_a_code_and_everything_that_it_was_given() {
 }
 
 #[tokio::test]
-async fn generated_codes_skip_taken_addresses_aliases_folds_and_listed_words() {
+async fn unsharded_generated_codes_skip_taken_addresses_aliases_folds_and_listed_words() {
     let app = App::start().await;
     let admin = app.admin().await;
     let codes: Vec<_> = coming_codes().take(7).collect();
@@ -54,7 +54,7 @@ async fn generated_codes_skip_taken_addresses_aliases_folds_and_listed_words() {
 }
 
 #[tokio::test]
-async fn codes_grow_before_one_in_ten_thousand_is_used() {
+async fn unsharded_codes_grow_before_one_in_ten_thousand_is_used() {
     let app = App::with(|it| it.links.codes.lengths = Lengths::new(4, None).unwrap()).await;
     let ana = app.user("ana").await;
     for _ in 0..2 {
@@ -85,7 +85,7 @@ async fn fifty_racing_requests_for_one_alias_have_one_winner() {
 }
 
 #[tokio::test]
-async fn an_alias_racing_a_generated_code_never_shadows_it() {
+async fn unsharded_an_alias_racing_a_generated_code_never_shadows_it() {
     let app = App::start().await;
     let (ana, bo) = (app.user("ana").await, app.user("bo").await.at(&app.second_node().await));
     let codes = (0..30).map(|n| ana.create(json!({ "url": format!("https://code.example/{n}") })));

@@ -123,9 +123,7 @@ async fn clicks_still_in_a_journal_count() {
     // Another node stopped counting a day in, and may hold a click.
     let stalled = app.clock.now().plus(DAY).0;
     app.database
-        .execute(&format!(
-            "INSERT INTO node (id, seen_at, counted_until) VALUES ('other', {stalled}, {stalled})"
-        ))
+        .execute(&format!("INSERT INTO node VALUES ('other', '', NULL, '', {stalled}, {stalled}, 1, 1, 1)"))
         .await;
     pass(&app, DAY * 5).await;
     assert_eq!(ana.read(&link).await["status"], "active");
@@ -142,7 +140,7 @@ async fn clicks_still_in_a_journal_count() {
 }
 
 #[tokio::test]
-async fn a_freed_code_brings_no_clicks_and_no_old_destination() {
+async fn unsharded_a_freed_code_brings_no_clicks_and_no_old_destination() {
     let app = App::with(|it| {
         it.links.idling = Idling::new(Some(2), Some(3));
         it.links.codes.strategy = Strategy::Hash;

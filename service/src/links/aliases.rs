@@ -9,6 +9,7 @@ use sea_orm::{
 use super::entity::{address, custom_url};
 use super::{Link, LinkError, LinkId, MAIN_DOMAIN};
 use crate::access::Permission::WriteLinks;
+use crate::store::shards::Keys;
 use crate::{Actor, Pith, Result};
 
 /// How an alias stands, as one workspace sees it.
@@ -22,17 +23,34 @@ pub(super) enum Holder {
 }
 
 impl Holder {
-    pub async fn of(db: &impl ConnectionTrait, workspace_id: i64, alias: &Alias) -> Result<Self, DbErr> {
+    pub async fn of(
+        pith: &Pith,
+        db: &impl ConnectionTrait,
+        workspace_id: i64,
+        alias: &Alias,
+    ) -> Result<Self> {
         let Some(row) = custom_url::Entity::find_by_id((MAIN_DOMAIN, alias.fold())).one(db).await? else {
             return Ok(Self::Nobody);
         };
         Ok(match row.link_id {
             _ if row.workspace_id != workspace_id => Self::Other,
             None => Self::Freed,
+            Some(id) if pith.store.reach(LinkId(id).key()).is_err() => {
+                return Err(LinkError::ShardAway.into());
+            }
             Some(id) => {
                 Link::load(db, &[LinkId(id)]).await?.pop().map_or(Self::Freed, |link| Self::Own(link.into()))
             }
         })
+    }
+
+    /// The shards that taking the alias would write to.
+    pub fn keys_to_claim(&self, alias: &Alias) -> Keys {
+        match self {
+            Self::Nobody => Keys::of(alias.as_str()),
+            Self::Own(link) => Keys::of_alias(alias.as_str()) | link.id.key(),
+            Self::Freed | Self::Other => Keys::of_alias(alias.as_str()),
+        }
     }
 
     /// A link in the trash gives up its alias to another, unless that would undo an admin's decision.
@@ -49,8 +67,9 @@ impl Holder {
 pub async fn check_alias(pith: &Pith, actor: &Actor, alias: &Alias) -> Result<()> {
     actor.require(WriteLinks)?;
     pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
+    pith.store.reach(Keys::of(alias.as_str()))?;
     let db = pith.store.read();
-    Holder::of(db, actor.workspace_id, alias).await?.require_free()?;
+    Holder::of(pith, db, actor.workspace_id, alias).await?.require_free()?;
     if is_a_code(db, alias).await? { Err(LinkError::AliasTaken.into()) } else { Ok(()) }
 }
 
@@ -146,4 +165,5 @@ fn spellings_of(alias: &str) -> sea_orm::Condition {
     sea_orm::Condition::all()
         .add(address::Column::Fold.eq(fold(alias)))
         .add(address::Column::DomainId.eq(MAIN_DOMAIN))
+        .add_option(Keys::of_alias(alias).named(address::Column::Shard))
 }

@@ -50,8 +50,8 @@ impl<'a> Batch<'a> {
     }
 
     /// Refuses one link, where letting the shard refuse would fail the whole batch.
-    pub fn require_writable(&self, key: Keys) -> Result<(), LinkError> {
-        if self.pith.store.writable().overlap(key) { Ok(()) } else { Err(LinkError::ShardAway) }
+    pub fn require_writable(&self, keys: Keys) -> Result<(), LinkError> {
+        if keys.overlap(!self.pith.store.writable()) { Err(LinkError::ShardAway) } else { Ok(()) }
     }
 
     /// The workspace's oldest working link to a destination. One with controls counts only where there
@@ -59,6 +59,7 @@ impl<'a> Batch<'a> {
     pub async fn link_to(&self, workspace_id: i64, destination: &Destination) -> Result<Option<Link>, DbErr> {
         let hash = destination_hash(destination);
         let homes = self.pith.store.homes_of(&self.pith.link_settings.load(), [hash]);
+        self.pith.store.reach(homes)?;
         let select = url::Entity::find()
             .apply_if(homes.named(url::Column::Shard), QueryFilter::filter)
             .filter(url::Column::DestinationHash.eq(hash))
@@ -66,7 +67,8 @@ impl<'a> Batch<'a> {
             .filter(url::Column::Destination.eq(destination.as_str()))
             .filter(url::Column::DeletedAt.is_null())
             .filter(url::Column::DisabledBy.is_null())
-            .filter(url::Column::IdleAt.is_null());
+            .filter(url::Column::IdleAt.is_null())
+            .filter(Expr::cust("EXISTS (SELECT 1 FROM link_total WHERE link_id = url.id)"));
         let select = select.order_by_asc(url::Column::Id).limit(1);
         let mut rows = select.clone().filter(url::Column::Controls.is_null()).all(&self.txn).await?;
         if rows.is_empty() && self.pith.link_settings.load().one_to_one {

@@ -72,6 +72,7 @@ pub(crate) async fn set_fetched_title(pith: &Pith, asked: &Link, title: Option<T
 
 /// Begins a batch on one link, which must be in `workspace_id` if that is given.
 pub(super) async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> Result<(Batch<'_>, Link)> {
+    pith.store.reach(id.key())?;
     let workspace_id = match workspace_id {
         Some(workspace_id) => workspace_id,
         None => Link::load(pith.store.read(), &[id]).await?.pop().ok_or(Error::NotFound)?.workspace_id,
@@ -98,6 +99,7 @@ pub(super) async fn apply(
         Change::AddAlias(alias) => _ = add_alias(batch, by, &mut link, alias).await?,
         Change::RemoveAlias(alias) => {
             let place = place_of(&link, alias).ok_or(Error::NotFound)?;
+            batch.require_writable(Keys::of_alias(alias))?;
             aliases::free(&batch.txn, &link.aliases.remove(place)).await?;
         }
         Change::AddTags(tags) => {
@@ -182,10 +184,10 @@ async fn add_alias(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, alia
         Some(place) if link.aliases[place] == alias.as_str() => return Ok(place),
         Some(_) => Holder::Freed,
         None if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
-        None => Holder::of(&batch.txn, link.workspace_id, alias).await?,
+        None => Holder::of(batch.pith, &batch.txn, link.workspace_id, alias).await?,
     };
     batch.pith.rules.get().check_alias(alias.as_str(), Some(link.workspace_id))?;
-    batch.require_writable(Keys::of(alias.as_str()))?;
+    batch.require_writable(holder.keys_to_claim(alias))?;
     let savepoint = batch.txn.begin().await?;
     let taken_from = aliases::claim(&savepoint, link, alias, holder).await?;
     savepoint.commit().await?;

@@ -12,7 +12,6 @@ use super::{Change, Controls, Edit, Link, LinkError, LinkId, TitleSource, change
 use crate::access::Permission::WriteLinks;
 use crate::accounts::workspaces::Standing;
 use crate::store::has_code;
-use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result};
 
 pub const MAX_BULK: usize = 1_000;
@@ -175,6 +174,7 @@ async fn find_simple(batch: &Batch<'_>, drafts: &[Draft]) -> Result<Vec<bool>, D
     if is_any_in_doubt {
         let select = url::Entity::find().select_only().columns([WorkspaceId, DestinationHash]).distinct();
         let homes = batch.pith.store.homes_of(&batch.pith.link_settings.load(), hashes.iter().copied());
+        batch.pith.store.reach(homes)?;
         let select = select
             .filter(DestinationHash.is_in(hashes))
             .apply_if(homes.named(url::Column::Shard), QueryFilter::filter);
@@ -209,7 +209,7 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
         return Err(Error::Unauthorized);
     }
     let holder = match &new.alias {
-        Some(alias) => Holder::of(&batch.txn, *workspace_id, alias).await?,
+        Some(alias) => Holder::of(batch.pith, &batch.txn, *workspace_id, alias).await?,
         None => Holder::Nobody,
     };
     if let Some(link) = existing(batch, draft, &holder).await? {
@@ -223,7 +223,7 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
         return Ok(Created { link, is_new: false });
     }
     holder.require_free()?;
-    new.alias.iter().try_for_each(|alias| batch.require_writable(Keys::of(alias.as_str())))?;
+    new.alias.iter().try_for_each(|alias| batch.require_writable(holder.keys_to_claim(alias)))?;
 
     let mut link = claims.claim(&batch.txn, vec![draft.link(batch)]).await?.remove(0)?;
     if let Some(alias) = &new.alias {

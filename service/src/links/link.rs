@@ -201,7 +201,7 @@ impl Link {
         Ok(links)
     }
 
-    fn from_row(row: url::Model) -> Result<Self, DbErr> {
+    pub(super) fn from_row(row: url::Model) -> Result<Self, DbErr> {
         let destination =
             Destination::stored(&row.destination).map_err(|error| DbErr::Type(error.to_string()))?;
         Ok(Self {
@@ -262,6 +262,7 @@ pub async fn get(pith: &Pith, actor: &Actor, id: LinkId) -> Result<Link> {
 /// Those of a page of links that are the actor's.
 pub async fn get_many(pith: &Pith, actor: &Actor, ids: &[LinkId]) -> Result<Vec<Link>> {
     actor.require(ReadLinks)?;
+    ids.iter().try_for_each(|id| pith.store.reach(id.key()))?;
     let mut links = Link::load(pith.store.read(), &ids[..ids.len().min(MAX_LIMIT as usize)]).await?;
     links.retain(|link| link.workspace_id == actor.workspace_id);
     Ok(links)

@@ -3,6 +3,7 @@ use sea_orm::{QueryFilter, QuerySelect};
 use super::{Filter, Link, Sort};
 use crate::access::Permission::{Administer, ReadLinks};
 use crate::accounts::{Email, workspaces};
+use crate::store::shards::Keys;
 use crate::{Actor, Error, Page, Pith, Result};
 
 pub const MAX_LIMIT: u64 = 200;
@@ -69,12 +70,17 @@ pub(crate) fn check_limit(limit: u64) -> Result<u64> {
 
 pub(crate) async fn list_in(pith: &Pith, workspace_id: Option<i64>, listing: &Listing) -> Result<Page<Link>> {
     let limit = check_limit(listing.limit.unwrap_or(50))?;
+    pith.store.reach(Keys::ALL)?;
     let sort = listing.sort;
     let (condition, reach) = listing.filter.condition(pith, workspace_id).await?;
     let select = sort.select(workspace_id, listing.cursor.as_deref(), reach)?.filter(condition);
     let mut rows = select.limit(limit + 1).all(pith.store.read()).await?;
     let has_more = rows.len() as u64 > limit;
     rows.truncate(limit as usize);
+    let last = rows.last().filter(|_| has_more).cloned().map(Link::from_row).transpose()?;
     let items = Link::complete(pith.store.read(), rows).await?;
-    Ok(Page { next_cursor: items.last().filter(|_| has_more).map(|link| sort.cursor_after(link)), items })
+    // The last row may have been left out, and the next page still begins after it.
+    let next_cursor =
+        last.map(|last| sort.cursor_after(items.last().filter(|it| it.id == last.id).unwrap_or(&last)));
+    Ok(Page { items, next_cursor })
 }

@@ -7,6 +7,7 @@ use super::entity::url;
 use super::walk::Walk;
 use super::{Change, Edit, Filter, LinkId, MAX_BULK, change};
 use crate::access::Permission::{ReadLinks, WriteLinks};
+use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, Time};
 
 #[derive(Clone, Debug)]
@@ -37,6 +38,7 @@ pub(crate) async fn select(
 ) -> Result<Vec<LinkId>> {
     use url::Column::{CreatedAt, Id, WorkspaceId};
     actor.require(ReadLinks)?;
+    pith.store.reach(Keys::ALL)?;
     let select = url::Entity::find().select_only().column(Id).filter(WorkspaceId.eq(actor.workspace_id));
     let select =
         select.filter(selection.condition(pith, actor).await?).order_by_asc(CreatedAt).order_by_asc(Id);

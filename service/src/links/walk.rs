@@ -1,22 +1,26 @@
 //! Going through more links than one transaction can take, a batch at a time.
 
-use sea_orm::{ColumnTrait, Condition, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use super::batch::{BATCH_SIZE, Batch};
 use super::entity::url;
 use super::{Link, LinkId};
+use crate::store::shards::Keys;
 use crate::{Pith, Time};
 
-/// Those of a workspace's links that meet a condition.
+/// Those of a workspace's links that meet a condition. With a shard away it does the others, and then
+/// fails, so that a ban doesn't wait for that shard and isn't taken for finished.
 pub(super) struct Walk {
     workspace_id: i64,
     condition: Condition,
     after: (Time, i64),
+    /// The shards that every step so far has searched.
+    searched: Keys,
 }
 
 impl Walk {
     pub fn new(workspace_id: i64, condition: Condition) -> Self {
-        Self { workspace_id, condition, after: (Time(i64::MIN), 0) }
+        Self { workspace_id, condition, after: (Time(i64::MIN), 0), searched: Keys::ALL }
     }
 
     pub async fn next<'a>(&mut self, pith: &'a Pith) -> Result<Option<(Batch<'a>, Vec<Link>)>, DbErr> {
@@ -25,12 +29,20 @@ impl Walk {
         let (at, id) = self.after;
         let select =
             url::Entity::find().filter(WorkspaceId.eq(self.workspace_id)).filter(self.condition.clone());
-        let search = select.clone().select_only().columns([CreatedAt, Id]);
+        self.searched = self.searched & pith.store.reachable();
+        let select = select.apply_if(self.searched.named(url::Column::Shard), QueryFilter::filter);
+        let search = select.select_only().columns([CreatedAt, Id]);
         let search =
             search.filter(CreatedAt.gte(at)).filter(Condition::any().add(CreatedAt.gt(at)).add(Id.gt(id)));
         let search = search.order_by_asc(CreatedAt).order_by_asc(Id).limit(BATCH_SIZE as u64);
         let found: Vec<(Time, i64)> = search.into_tuple().all(pith.store.read()).await?;
-        let Some(&last) = found.last() else { return Ok(None) };
+        let Some(&last) = found.last() else {
+            return if self.searched == Keys::ALL {
+                Ok(None)
+            } else {
+                Err(DbErr::Custom("a shard was away".into()))
+            };
+        };
         self.after = last;
 
         let batch = Batch::begin(pith, [self.workspace_id]).await?;
@@ -40,7 +52,13 @@ impl Walk {
             .filter(self.condition.clone())
             .all(&batch.txn)
             .await?;
+        let mut orphans: Vec<_> = rows.iter().map(|row| LinkId(row.id)).collect();
         let links = Link::complete(&batch.txn, rows).await?;
+        // Under the workspace's lock, a row that is no whole link will never become one.
+        orphans.retain(|id| links.iter().all(|link| link.id != *id));
+        if !orphans.is_empty() {
+            url::Entity::delete_many().filter(LinkId::rows(&orphans)).exec(&batch.txn).await?;
+        }
         Ok(Some((batch, links)))
     }
 }
@@ -50,6 +68,7 @@ pub(super) struct Sweep(Vec<Walk>);
 
 impl Sweep {
     pub async fn new(pith: &Pith, condition: Condition) -> Result<Self, DbErr> {
+        pith.store.reach(Keys::ALL)?;
         let owners = url::Entity::find().select_only().column(url::Column::WorkspaceId).distinct();
         let owners: Vec<i64> = owners.filter(condition.clone()).into_tuple().all(pith.store.read()).await?;
         Ok(Self(owners.into_iter().map(|id| Walk::new(id, condition.clone())).collect()))

@@ -15,14 +15,14 @@ use crate::links::{Controls, LinkId, MAIN_DOMAIN, addresses_of};
 use crate::store::Pool;
 use crate::store::shards::Keys;
 
-pub(super) async fn find(db: &Pool, asked: &str) -> Result<Option<Target>, DbErr> {
+pub(super) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Option<Target>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
     for spelling in [asked].into_iter().chain(trimmed) {
-        let mut found = exact(db, spelling).await?;
+        let mut found = exact(db, reachable, spelling).await?;
         if found.is_none()
             && let Some(alias) = custom_url::Entity::find_by_id((MAIN_DOMAIN, fold(spelling))).one(db).await?
         {
-            found = exact(db, &alias.alias).await?;
+            found = exact(db, reachable, &alias.alias).await?;
         }
         if found.is_some() {
             return Ok(found);
@@ -31,8 +31,10 @@ pub(super) async fn find(db: &Pool, asked: &str) -> Result<Option<Target>, DbErr
     Ok(None)
 }
 
-pub(super) async fn exact(db: &Pool, spelling: &str) -> Result<Option<Target>, DbErr> {
+pub(super) async fn exact(db: &Pool, reachable: Keys, spelling: &str) -> Result<Option<Target>, DbErr> {
+    reachable.require(Keys::of(spelling))?;
     let Some(row) = address::spelled(spelling).one(db).await? else { return Ok(None) };
+    reachable.require(LinkId(row.link_id).key())?;
     Ok(targets(db, vec![(row.spelling, row.link_id, row.retired)]).await?.pop())
 }
 

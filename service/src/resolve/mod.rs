@@ -105,7 +105,9 @@ pub async fn resolve(pith: &Pith, asked: &str) -> Answer {
 
 /// The link that has, or last had, an address.
 pub(crate) async fn link_at(pith: &Pith, asked: &str) -> Result<Option<LinkId>, DbErr> {
-    Ok(lookup::find(pith.store.read(), asked).await?.map(|target| LinkId(target.link_id)))
+    Ok(lookup::find(pith.store.read(), pith.store.reachable(), asked)
+        .await?
+        .map(|target| LinkId(target.link_id)))
 }
 
 /// A new link can take a deleted one's alias, and another process may have made one a moment ago.
@@ -145,8 +147,12 @@ async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
     if let Some(target) = in_region(pith, asked).await {
         return Ok(Some(target));
     }
-    if !resolver.is_following() || !pith.store.reachable().overlap(Keys::of(asked)) {
-        return Err(Unsure);
+    if !resolver.is_following() || pith.store.reach(Keys::of(asked)).is_err() {
+        // A copy is no older than what the cache goes on serving.
+        let began = resolver.cache.tick();
+        let copy = nearby::in_a_copy(pith, asked).await.ok_or(Unsure)?;
+        resolver.cache.remember(began, asked, &copy);
+        return Ok(Some(copy));
     }
     let (arrived, family) = (resolver.cache.tick(), address::family(asked));
     if resolver.filter.rules_out(&family) {
@@ -169,7 +175,8 @@ async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
     let (began, as_of) = (resolver.cache.tick(), pith.now());
     let mut found = nearby::in_a_copy(pith, asked).await;
     if found.is_none() {
-        found = lookup::find(pith.store.resolving(), asked).await.map_err(|_| Unsure)?;
+        found =
+            lookup::find(pith.store.resolving(), pith.store.reachable(), asked).await.map_err(|_| Unsure)?;
         found
             .iter()
             .inspect(|_| resolver.count(Source::Primary))

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
 use super::{Source, Target, lookup};
-use crate::links::LinkId;
 use crate::store::Pool;
+use crate::store::shards::Keys;
 use crate::{Pith, Time};
 
 /// With a replica's lag, this stays well inside the time that edits are remembered.
@@ -31,8 +31,7 @@ struct Entry {
 /// A shard has each write before the centre does, so it is never behind.
 pub(super) async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
     let (shard, keys) = pith.store.local_shard(asked)?;
-    let target = ask(&shard, asked).await.filter(|target| keys.overlap(LinkId(target.link_id).key()));
-    target.inspect(|_| pith.resolver.count(Source::Region))
+    ask(&shard, keys, asked).await.inspect(|_| pith.resolver.count(Source::Region))
 }
 
 pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
@@ -46,7 +45,9 @@ pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
         return Some(Target::live(link_id, asked, &host, &destination));
     }
     let (replica, as_of) = pith.store.replica(now)?;
-    let target = ask(replica, asked).await.filter(|target| resolver.edits.is_settled(target.link_id, now))?;
+    let target = ask(replica, pith.store.reachable(), asked)
+        .await
+        .filter(|target| resolver.edits.is_settled(target.link_id, now))?;
     resolver.count(Source::Replica);
     share(pith, &target, as_of);
     Some(target)
@@ -63,8 +64,12 @@ pub(super) fn share(pith: &Pith, target: &Target, as_of: Time) {
     }
 }
 
-async fn ask(db: &Pool, asked: &str) -> Option<Target> {
-    timeout(PATIENCE, lookup::exact(db, asked)).await.ok()?.ok()?.filter(|target| target.gone.is_none())
+async fn ask(db: &Pool, reachable: Keys, asked: &str) -> Option<Target> {
+    timeout(PATIENCE, lookup::exact(db, reachable, asked))
+        .await
+        .ok()?
+        .ok()?
+        .filter(|target| target.gone.is_none())
 }
 
 fn name(spelling: &str) -> String {

@@ -42,6 +42,7 @@ pub async fn preview(pith: &Pith, target: &Target) -> Result<Preview, Answer> {
 
 async fn load(pith: &Pith, target: &Target) -> Option<Link> {
     let ids = [LinkId(target.link_id)];
-    let load = pith.resolver.is_following().then(|| Link::load(pith.store.read(), &ids))?;
+    let load = (pith.resolver.is_following() && pith.store.reach(ids[0].key()).is_ok())
+        .then(|| Link::load(pith.store.read(), &ids))?;
     tokio::time::timeout(PATIENCE, load).await.ok()?.ok()?.pop()
 }

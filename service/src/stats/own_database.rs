@@ -35,8 +35,9 @@ const PARTITION: &str = "
         CREATE INDEX visit_by_workspace ON visit (workspace_id, minute, id);
     END IF; END $$";
 
-#[derive(Serialize, Deserialize)]
-struct HaveMoved(bool);
+/// A random number that both databases keep, so that no other is taken for the statistics'.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct HaveMoved(u64);
 
 impl Setting for HaveMoved {
     const NAME: &str = "statistics_have_moved";
@@ -48,7 +49,7 @@ pub(crate) async fn look(pith: &Pith) {
     let state = async {
         own.annex.ping().await?;
         if own.pulse.get().is_err() && !prepare(pith, own).await.map_err(|error| error.to_string())? {
-            return Err("the statistics are still in the main database; run `pith analytics move`".into());
+            return Err("the statistics aren’t in it; check its URL, or run `pith analytics move`".into());
         }
         Ok(())
     };
@@ -56,9 +57,11 @@ pub(crate) async fn look(pith: &Pith) {
 }
 
 async fn prepare(pith: &Pith, own: &Analytics) -> Result<bool, DbErr> {
-    open(pith, own).await?.commit().await?;
-    if instance::get::<HaveMoved>(pith.store.read()).await?.is_some() {
-        return Ok(true);
+    let txn = open(pith, own).await?;
+    let (here, in_main) = (instance::get::<HaveMoved>(&txn).await?, instance::get(pith.store.read()).await?);
+    txn.commit().await?;
+    if in_main.is_some() {
+        return Ok(here == in_main);
     }
     // A new instance needs no command.
     let is_new = summary::Entity::find().one(pith.store.read()).await?.is_none();
@@ -78,16 +81,18 @@ pub async fn move_there(pith: &Pith, _: Operator) -> Result<Option<u64>, OpenErr
     transfer(pith, own).await.map_err(|error| OpenError::Unreachable(own.annex.name(), error.to_string()))
 }
 
-/// It can be killed and run again: the copy counts only once the main database says so.
+/// It can be killed and run again: the copy counts only once the main database says so. After a move,
+/// moving to another database starts the statistics afresh.
 async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
     let from = pith.store.begin().await?;
     summary::lock(&from).await?;
-    if instance::get::<HaveMoved>(&from).await?.is_some() {
+    let (to, moved) = (open(pith, own).await?, HaveMoved(rand::random()));
+    let in_main = instance::get::<HaveMoved>(&from).await?;
+    if in_main.is_some() && in_main == instance::get(&to).await? {
         return Ok(None);
     }
     // Expiry and new salts don't take that lock.
     from.execute_unprepared("LOCK visit, summary, visitor, visitor_salt IN SHARE MODE").await?;
-    let to = open(pith, own).await?;
     let days = from.query_all_raw(query("SELECT DISTINCT minute / 1440 * 86400000 FROM visit")).await?;
     make_room(&to, days.iter().map(|day| day.try_get_by_index(0)).collect::<Result<_, _>>()?).await?;
     let mut counts = Vec::new();
@@ -99,9 +104,10 @@ async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
         "SELECT setval(pg_get_serial_sequence('visit', 'id'), max(id)) FROM visit; ANALYZE visit, summary",
     )
     .await?;
+    instance::set(&to, &moved).await?;
     to.commit().await?;
 
-    instance::set(&from, &HaveMoved(true)).await?;
+    instance::set(&from, &moved).await?;
     from.execute_unprepared("TRUNCATE visit, summary, visitor, visitor_salt").await?;
     from.commit().await.map(|()| Some(counts[0]))
 }

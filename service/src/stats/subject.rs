@@ -67,6 +67,7 @@ impl Statistics {
 
     /// Keeps only one of the subject's links.
     pub async fn narrow_to(&mut self, id: LinkId) -> Result<()> {
+        self.pith.store.reach(id.key())?;
         let link = Link::load(self.pith.store.read(), &[id]).await?.pop().filter(|link| self.includes(link));
         (self.link, self.link_ids) = (Some(self.as_shown(link.ok_or(Error::NotFound)?)), Some(vec![id.0]));
         Ok(())

@@ -3,7 +3,7 @@ use std::fs::{DirBuilder, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sea_orm::sqlx::pool::PoolOptions;
 use sea_orm::sqlx::postgres::PgConnectOptions;
@@ -11,6 +11,7 @@ use sea_orm::sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynch
 use sea_orm::sqlx::{self, ConnectOptions, Connection};
 use sea_orm::{SqlxPostgresConnector, SqlxSqliteConnector};
 
+use super::pool::Renewed;
 use super::replicas::Replica;
 use super::valkey::Valkey;
 use super::{Analytics, Annex, OpenError, PROBES, Pool, Pulse, Store, Topology};
@@ -80,20 +81,21 @@ impl fmt::Display for Database {
 impl Database {
     /// Connects on first use, so that a server can start while its database is away.
     pub(super) fn pool(&self, size: u32, is_bounced: bool) -> Pool {
+        let renewed = Renewed::new(Instant::now().into());
         let db = match self {
             Self::Sqlite(path) => {
                 let options = sqlite(path).pragma("query_only", "ON");
-                SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size).connect_lazy_with(options))
+                SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(size, &renewed).connect_lazy_with(options))
             }
             Self::Postgres(options) => {
                 // sqlx waits for ever on a connection whose query was abandoned, and so would lose its place.
-                let pool = pool(size).after_release(|connection, _| Box::pin(is_alive(connection)));
+                let pool = pool(size, &renewed).after_release(|connection, _| Box::pin(is_alive(connection)));
                 let options = postgres(options);
                 let options = if is_bounced { options.statement_cache_capacity(0) } else { options };
                 SqlxPostgresConnector::from_sqlx_postgres_pool(pool.connect_lazy_with(options))
             }
         };
-        Pool::new(db, is_bounced)
+        Pool::new(db, is_bounced, renewed)
     }
 
     fn writer(&self, is_bounced: bool) -> Pool {
@@ -104,7 +106,12 @@ impl Database {
             .pragma("cache_size", "-16000")
             .pragma("wal_autocheckpoint", "4000")
             .pragma("temp_store", "MEMORY");
-        Pool::new(SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(1).connect_lazy_with(options)), false)
+        let renewed = Renewed::new(Instant::now().into());
+        Pool::new(
+            SqlxSqliteConnector::from_sqlx_sqlite_pool(pool(1, &renewed).connect_lazy_with(options)),
+            false,
+            renewed,
+        )
     }
 
     /// Why it can't be reached. A pool only says that it gave up waiting.
@@ -133,6 +140,7 @@ impl Store {
             valkey: valkey.map(Valkey::new),
             shards: Default::default(),
             away: Default::default(),
+            reloading: Default::default(),
             database,
             reader,
             resolver,
@@ -158,12 +166,16 @@ fn postgres(options: &PgConnectOptions) -> PgConnectOptions {
     options.clone().application_name("pith").extra_float_digits(None).disable_statement_logging()
 }
 
-fn pool<D: sqlx::Database>(size: u32) -> PoolOptions<D> {
+fn pool<D: sqlx::Database>(size: u32, renewed: &Renewed) -> PoolOptions<D> {
+    let renewed = renewed.clone();
     let pool =
         PoolOptions::<D>::new().max_connections(size).acquire_timeout(PATIENCE).test_before_acquire(false);
     // A connection in steady use needs no round trip to prove that it is alive.
-    pool.before_acquire(|connection, seen| {
-        Box::pin(async move { Ok(seen.idle_for < Duration::from_secs(1) || is_alive(connection).await?) })
+    pool.before_acquire(move |connection, seen| {
+        let is_current = seen.age <= renewed.lock().elapsed();
+        Box::pin(async move {
+            Ok(is_current && (seen.idle_for < Duration::from_secs(1) || is_alive(connection).await?))
+        })
     })
 }
 

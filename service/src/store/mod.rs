@@ -43,6 +43,8 @@ pub(crate) struct Store {
     shards: ArcSwap<shards::Map>,
     /// The keys of the shards that aren't answering.
     away: AtomicU64,
+    /// Reloads of the shards take turns, so that an older reading never replaces a newer one.
+    reloading: tokio::sync::Mutex<()>,
 }
 
 /// The statistics' own database.

@@ -1,7 +1,9 @@
 //! Connections to one database, which may be behind PgBouncer, known to be away, or stood in for.
 
 use std::sync::Arc;
+use std::time::Instant;
 
+use parking_lot::Mutex;
 use sea_orm::{ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult};
 use sea_orm::{QueryResult, SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait};
 use tokio::sync::watch;
@@ -15,7 +17,11 @@ pub(crate) struct Pool {
     pulse: Option<Pulse>,
     /// Answers the queries that this one can't.
     otherwise: Option<Arc<Pool>>,
+    renewed: Renewed,
 }
+
+/// Connections from before this are closed when their turn comes.
+pub(super) type Renewed = Arc<Mutex<Instant>>;
 
 /// What was last found of a server that Pith can do without: nothing wrong, or what.
 #[derive(Clone)]
@@ -55,8 +61,8 @@ impl Pulse {
 }
 
 impl Pool {
-    pub(super) fn new(db: DatabaseConnection, is_bounced: bool) -> Self {
-        Self { db, is_bounced, pulse: None, otherwise: None }
+    pub(super) fn new(db: DatabaseConnection, is_bounced: bool, renewed: Renewed) -> Self {
+        Self { db, is_bounced, pulse: None, otherwise: None, renewed }
     }
 
     pub(super) fn only_while(self, pulse: &Pulse) -> Self {
@@ -79,6 +85,11 @@ impl Pool {
             self.db.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }),
         )
         .await
+    }
+
+    /// A database's settings reach only new connections.
+    pub(super) fn renew(&self) {
+        *self.renewed.lock() = Instant::now();
     }
 
     pub(super) async fn close(&self) {

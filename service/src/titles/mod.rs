@@ -26,6 +26,7 @@ impl Default for RecentTitles {
 }
 
 pub(crate) async fn fetch_for(pith: &Pith, id: LinkId, attempt: i16) -> Result<Outcome> {
+    pith.store.reach(id.key())?;
     let link = Link::load(pith.store.read(), &[id]).await?.pop();
     let Some(link) = link.filter(|link| link.title_source == TitleSource::Pending) else {
         return Ok(Outcome::Done);

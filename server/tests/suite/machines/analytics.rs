@@ -32,6 +32,10 @@ async fn postgres_statistics_move_under_load_and_no_click_is_lost_or_counted_twi
         assert!(install.run("analytics move").await.unwrap().contains(says));
     }
 
+    let mut astray = install.another_node("astray");
+    let astray = astray.set("PITH_ANALYTICS_DATABASE_URL", TestDatabase::new().await.url).serve().await;
+    sees(&admin.at(&astray.visitor.base), "Statistics", "check its URL").await;
+
     // This node still lacks the setting, and keeps its clicks until it has it.
     load.sees_more(100).await;
     let (_, redirected) = load.stop().await;

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{NO_CACHE, catch_up, trace};
-use crate::rig::{App, Client, Line, Proxy, add_shard};
+use crate::rig::{App, Client, Line, Proxy, add_shard, eventually};
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
@@ -40,7 +40,7 @@ async fn postgres_links_are_placed_in_their_region_and_read_there_without_the_ce
     assert!([&by_table, &by_node].iter().all(|code| code.ends_with(|c: char| c.is_ascii_digit())));
     assert!(abroad.ends_with(|c: char| c.is_ascii_lowercase()));
     admin.link("sale7", "https://shop.example/").await;
-    assert_eq!(trace(&in_europe, &by_node).await, "https://a.example/ from region");
+    eventually("https://a.example/ from region", async || trace(&in_europe, &by_node).await).await;
     assert_eq!(trace(&in_europe, &abroad).await, "https://eu.shop.example/ from primary");
     assert_eq!(trace(&in_europe, "/sale7").await, "https://shop.example/ from primary");
     assert_eq!(trace(&in_europe, "/unknown7").await, "404");

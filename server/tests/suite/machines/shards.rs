@@ -59,12 +59,18 @@ async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
     for (arguments, says) in [
         (format!("shard add again {}", shards[0].url), "empty database"),
         (format!("shard add itself {}", app.database.url), "empty database"),
-        (format!("shard add one {}", shards[1].url), "another URL"),
+        (format!("shard add one {}", shards[1].url), "empty database"),
+        (format!("shard add one {}", TestDatabase::new().await.url), "can’t be used"),
         ("shard move a --to three".into(), "no shard called"),
     ] {
         assert!(install.run(&arguments).await.unwrap_err().contains(says), "{arguments}");
     }
 
+    // As after a failover.
+    let elsewhere = Proxy::before(&shards[0].url).await;
+    for arguments in [format!("shard add one {}", elsewhere.url), "shard add centre".into()] {
+        assert!(install.run(&arguments).await.unwrap().starts_with("Moved 0 links"));
+    }
     super::catch_up(&ana).await;
     let held = async || join_all(shards.iter().map(|shard| shard.count("url"))).await;
     let (before, new) = (held().await, make(&ana, 30, |_| None).await);
@@ -146,6 +152,16 @@ async fn postgres_a_move_refuses_writes_keeps_redirecting_and_can_be_killed() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_with_a_shard_down_the_others_work_and_new_links_go_there() {
+    lose_a_shard(Line::Cut).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_with_a_shard_frozen_the_others_work_once_that_is_noticed() {
+    lose_a_shard(Line::Frozen).await;
+}
+
+async fn lose_a_shard(line: Line) {
     let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
     let (admin, shard) = (app.admin().await, TestDatabase::new().await);
     let proxy = Proxy::before(&shard.url).await;
@@ -164,13 +180,22 @@ async fn postgres_with_a_shard_down_the_others_work_and_new_links_go_there() {
     all_resolve(&caching, &there).await;
     caching.get("/sale7").await.expect(302);
 
-    proxy.set(Line::Cut);
+    proxy.set(line);
+    if line == Line::Frozen {
+        sees(&admin, "one", "Not in use").await;
+    }
     let new = make(&admin, 10, |n| (n == 0).then(|| "fresh".into())).await;
     sees(&admin, "one", "Not in use").await;
+    let started_since = admin.at(&app.second_node().await);
+    eventually(200, async || started_since.get("/api/ready").await.status).await;
     for links in [&here, &new] {
         all_resolve(&admin, links).await;
-        all_resolve(&admin.at(&app.second_node().await), links).await;
+        all_resolve(&started_since, links).await;
     }
+    for path in ["/links", &there.values().next().unwrap().0] {
+        admin.api("GET", path, Value::Null).await.expect(503);
+    }
+    admin.delete(&format!("{}/aliases/fresh", new["fresh"].0)).await;
     all_resolve(&caching, &there).await;
     assert_eq!(admin.follow(&format!("/{}", there.keys().next().unwrap())).await, "503");
     assert_eq!([admin.follow("/unknown").await, admin.follow("/unknown7").await], ["404", "503"]);
@@ -215,8 +240,11 @@ async fn postgres_a_write_that_only_a_shard_committed_is_safe_to_repeat() {
     assert_eq!(ana.follow("/sale").await, "https://new.example/");
 
     app.database.execute("DELETE FROM custom_url; DELETE FROM link_total").await;
-    assert_eq!(listed(&ana, "created_at").await, 0);
-    ana.link("sale", "https://again.example/").await;
+    let again = ana.link("sale", "https://new.example/").await;
+    assert_eq!((listed(&ana, "created_at").await, &ana.read(&again).await["aliases"]), (1, &json!(["sale"])));
+    assert!(ana.read("/links?sort=created_at&limit=1").await["next_cursor"].is_string());
+    assert_eq!(ana.create(json!({ "url": "new.example", "reuse": true })).await.path(), again);
+    ana.api("PATCH", &again, json!({ "url": "https://again.example/" })).await.expect(200);
     assert_eq!(ana.follow("/sale").await, "https://again.example/");
 }
 

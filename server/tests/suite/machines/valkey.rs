@@ -70,6 +70,23 @@ async fn postgres_losing_flushing_or_freezing_valkey_costs_only_speed() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_valkey_answers_a_miss_while_the_primary_is_away() {
+    let (app, valkey) = (App::start().await, Daemon::valkey().await);
+    let (admin, proxy) = (app.admin().await, Proxy::before(&app.database.url).await);
+    admin.link("sale", "https://a.example/").await;
+    let node = app.node(|it| {
+        (it.database, it.cache_bytes, it.topology.valkey) =
+            (proxy.url.parse().unwrap(), NO_CACHE, valkey.url.parse().ok());
+    });
+    let node = admin.at(&node.await);
+    eventually("https://a.example/ from valkey", async || trace(&node, "/sale").await).await;
+    proxy.set(Line::Cut);
+    eventually(false, async || node.get("/api/health").await.json()["database"].take()).await;
+    assert_eq!([node.follow("/sale").await, node.follow("/unknown").await], ["https://a.example/", "503"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_valkey_shares_titles_and_hints_at_links_to_reuse() {
     let site = Site::start("127.0.0.1", Router::new().fallback(async || Html("<title>Menu</title>"))).await;
     let valkey = Daemon::valkey().await;

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use domain::address::shard;
 use domain::code::Alphabet;
-use sea_orm::ColumnTrait;
 use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, DbErr};
 
 use super::ShardError;
 
@@ -14,11 +14,17 @@ use super::ShardError;
 pub struct Keys(pub(super) u64);
 
 impl Keys {
-    pub(super) const ALL: Self = Self((1 << 63) - 1);
+    pub(crate) const ALL: Self = Self((1 << 63) - 1);
     pub(super) const DIGITS: Self = Self((1 << 62) - 1);
 
     pub(crate) fn of(spelling: &str) -> Self {
         Self::from_iter([shard(spelling)])
+    }
+
+    /// Of every spelling that folds as this alias does.
+    pub(crate) fn of_alias(alias: &str) -> Self {
+        let fold = domain::address::fold(alias);
+        Self::of(&fold) | Self::of(&fold.to_ascii_uppercase()) | !Self::DIGITS
     }
 
     pub fn is_empty(self) -> bool {
@@ -27,6 +33,11 @@ impl Keys {
 
     pub(crate) fn overlap(self, other: Self) -> bool {
         !(self & other).is_empty()
+    }
+
+    /// For the keys that are within reach.
+    pub(crate) fn require(self, wanted: Self) -> Result<(), DbErr> {
+        if wanted.overlap(!self) { Err(DbErr::Custom("a shard isn’t answering".into())) } else { Ok(()) }
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = u8> + Clone {

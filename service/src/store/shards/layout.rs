@@ -60,10 +60,14 @@ pub(super) fn drop_views(kept: Keys) -> String {
 
 /// Moves the centre's tables aside, and puts partitioned ones in their place.
 pub(super) fn dress(map: &Map) -> String {
-    // A plan for any parameters would ask every shard for its estimate, the dead ones too.
+    // A plan for any parameters would ask every shard for its estimate, the dead ones too. And a query
+    // that waits on a frozen shard should end when its client has given up.
     let mut sql = "
         CREATE SCHEMA IF NOT EXISTS pith_shard;
-        DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET plan_cache_mode = force_custom_plan', current_database()); END $$;"
+        DO $$ BEGIN
+            EXECUTE format('ALTER DATABASE %I SET plan_cache_mode = force_custom_plan', current_database());
+            EXECUTE format('ALTER DATABASE %I SET client_connection_check_interval = 1000', current_database());
+        END $$;"
         .to_owned();
     for table in TABLES {
         let _ = write!(
@@ -83,7 +87,8 @@ fn undress() -> String {
              DO $$ BEGIN EXECUTE format('ALTER TABLE pith_shard.{table} SET SCHEMA %I', current_schema()); END $$;"
         )
     };
-    drop_views(Keys::default()) + &TABLES.map(put_back).concat()
+    // A query must not get past these and then wait for a view, through a socket where no deadlock is seen.
+    "LOCK address, url;".to_owned() + &drop_views(Keys::default()) + &TABLES.map(put_back).concat()
 }
 
 /// Makes the centre's partitions say what the map does.
@@ -106,7 +111,7 @@ pub(super) fn partitions(map: &Map) -> String {
     drops + &creates
 }
 
-/// Tells the centre how to reach a shard, and has it try.
+/// Tells the centre how to reach a shard, for the first time or anew, and has it try.
 pub(super) async fn introduce(
     txn: &DatabaseTransaction,
     id: i64,
@@ -126,18 +131,48 @@ pub(super) async fn introduce(
     ]
     .map(quoted);
     // The centre keeps no statistics of foreign rows, and without an estimate it would sort them all itself.
-    let sql = format!(
-        "CREATE SERVER pith_shard_{id} FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
-            host {host}, port '{}', dbname {database}, sslmode {ssl_mode}, connect_timeout '2',
-            tcp_user_timeout '5000', use_remote_estimate 'true', batch_size '250', fetch_size '250');
-         CREATE USER MAPPING FOR CURRENT_USER SERVER pith_shard_{id} OPTIONS (user {user}, password {password});
-         CREATE FOREIGN TABLE pith_trial (amname name) SERVER pith_shard_{id}
-            OPTIONS (schema_name 'pg_catalog', table_name 'pg_am');
-         SELECT FROM pith_trial;
-         DROP FOREIGN TABLE pith_trial;",
+    let server = format!(
+        "CREATE SERVER IF NOT EXISTS pith_shard_{id} FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
+            host '', port '', dbname '', sslmode '', connect_timeout '2', tcp_user_timeout '5000',
+            use_remote_estimate 'true', batch_size '250', fetch_size '250');
+         ALTER SERVER pith_shard_{id} OPTIONS (SET host {host}, SET port '{}', SET dbname {database}, SET sslmode {ssl_mode});
+         DROP USER MAPPING IF EXISTS FOR CURRENT_USER SERVER pith_shard_{id}",
         at.get_port()
     );
-    txn.execute_unprepared(&sql).await.map(drop)
+    txn.execute_unprepared(&server).await?;
+    // On its own, since PostgreSQL logs the whole text of what fails.
+    let login = format!(
+        "CREATE USER MAPPING FOR CURRENT_USER SERVER pith_shard_{id} OPTIONS (user {user}, password {password})"
+    );
+    txn.execute_unprepared(&login).await?;
+    count_in(txn, id, ("pg_catalog", "pg_am"), "true").await.map(drop)
+}
+
+/// How many of a shard's links with some keys the centre would see, if the shard held `held`.
+pub(super) async fn links_seen(
+    txn: &DatabaseTransaction,
+    id: i64,
+    held: Keys,
+    keys: Keys,
+) -> Result<u64, DbErr> {
+    count_in(txn, id, ("pith_shard", &format!("url_{:x}", held.0)), &format!("shard IN ({})", keys.list()))
+        .await
+}
+
+async fn count_in(
+    txn: &DatabaseTransaction,
+    id: i64,
+    (schema, table): (&str, &str),
+    which: &str,
+) -> Result<u64, DbErr> {
+    let create = format!(
+        "CREATE FOREIGN TABLE pith_trial (shard SMALLINT) SERVER pith_shard_{id} OPTIONS (schema_name '{schema}', table_name '{table}')"
+    );
+    txn.execute_unprepared(&create).await?;
+    let count =
+        Statement::from_string(DbBackend::Postgres, format!("SELECT count(*) FROM pith_trial WHERE {which}"));
+    let count: i64 = txn.query_one_raw(count).await?.map_or(Ok(0), |row| row.try_get_by_index(0))?;
+    txn.execute_unprepared("DROP FOREIGN TABLE pith_trial").await.map(|_| count.unsigned_abs())
 }
 
 /// Brings every shard, and then the centre, to this release's schema. Migrations see plain tables.

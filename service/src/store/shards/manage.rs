@@ -44,37 +44,45 @@ pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardEr
     let Database::Postgres(centre) = &pith.store.database else { return Err(ShardError::NeedsPostgres) };
     let (name, region) = (parse_name(&new.name)?, new.region.as_deref().map(parse_name).transpose()?);
     new.direct_url.as_deref().map(postgres).transpose()?;
-    let _turn = moving::take_turn(pith).await?;
+    let turn = moving::take_turn(pith).await?;
 
     let map = Map::load(pith.store.write()).await?;
-    match (map.servers.iter().find(|server| server.name == name), &new.url) {
-        (Some(known), Some(_)) if known.url != new.url => return Err(ShardError::Taken(name)),
-        (Some(_), _) => {}
+    let known = map.servers.iter().find(|server| server.name == name);
+    let is_same_place = known.is_none_or(|server| server.url == new.url);
+    let failed = |error| ShardError::At(name.clone(), error);
+    let at = match (known, &new.url) {
         (None, None) => return Err(ShardError::Unknown(name)),
-        (None, Some(_)) if name == CENTRE => return Err(ShardError::Taken(name)),
+        (_, Some(_)) if name == CENTRE => return Err(ShardError::CentreHasUrl),
         (None, Some(_)) if map.servers.len() >= MOST_SHARDS => return Err(ShardError::TooMany),
-        (None, Some(url)) => {
-            let (at, failed) = (postgres(url)?, |error| ShardError::At(name.clone(), error));
-            let instance = *pith.instance_id.get().expect("the database is open");
+        (Some(_), None) if name == CENTRE => Some(loopback(pith.store.write(), centre).await?),
+        (Some(_), None) => None,
+        (_, Some(url)) => {
+            let (at, instance) = (postgres(url)?, *pith.instance_id.get().expect("the database is open"));
             let annex = Annex::new(Database::Postgres(at.clone().into()), false);
             let prepared = annex.open(instance, &format!("shard {name}"), "").await.map_err(failed)?;
             prepared.commit().await.map_err(failed)?;
-            if map.servers.is_empty() {
-                insist(|| become_centre(pith, centre)).await?;
-            }
-            let txn = pith.store.begin().await?;
-            register(&txn, &name, Some(url), &at, Keys::default()).await.map_err(failed)?;
-            commit(pith, txn).await?;
+            Some(at)
         }
+    };
+    if map.servers.is_empty() {
+        insist(|| become_centre(pith, centre)).await?;
     }
     let txn = pith.store.begin().await?;
+    if let Some(at) = &at {
+        let id = register(&txn, &name, new.url.as_deref(), at, Keys::default()).await.map_err(failed)?;
+        // A new address must lead to the same links, and not to an empty database.
+        if let Some(keys) = known.map(|server| server.keys).filter(|keys| !keys.is_empty()) {
+            layout::links_seen(&txn, id, keys, keys).await.map_err(failed)?;
+        }
+    }
     const DESCRIBE: &str = "UPDATE shard SET region = coalesce($2, region), direct_url = coalesce($3, direct_url) WHERE name = $1";
     txn.execute_raw(statement(DESCRIBE, [name.clone().into(), region.into(), new.direct_url.into()])).await?;
     commit(pith, txn).await?;
 
     let map = Map::load(pith.store.write()).await?;
-    let fair_share = || if new.url.is_some() { fair_share(&map, &name) } else { Keys::default() };
-    moving::transfer(pith, new.keys.unwrap_or_else(fair_share), &name).await
+    let fair_share =
+        || if new.url.is_some() && is_same_place { fair_share(&map, &name) } else { Keys::default() };
+    moving::transfer(pith, &turn, new.keys.unwrap_or_else(fair_share), &name).await
 }
 
 fn postgres(url: &str) -> Result<PgConnectOptions, ShardError> {
@@ -89,35 +97,36 @@ async fn become_centre(pith: &Pith, centre: &PgConnectOptions) -> Result<(), DbE
     let txn = pith.store.begin().await?;
     txn.execute_unprepared(&format!("{} CREATE EXTENSION IF NOT EXISTS postgres_fdw", moving::IMPATIENT))
         .await?;
-    // Our own URL may be a pooler's or a balancer's.
-    let own = txn
-        .query_one_raw(statement("SELECT current_setting('port')::int, current_database()::text", []))
-        .await?;
-    let own = own.ok_or(DbErr::RecordNotInserted)?;
-    let (port, database): (i32, String) = (own.try_get_by_index(0)?, own.try_get_by_index(1)?);
-    register(
-        &txn,
-        CENTRE,
-        None,
-        &centre.clone().host("localhost").port(port as u16).database(&database),
-        Keys::ALL,
-    )
-    .await?;
+    register(&txn, CENTRE, None, &loopback(&txn, centre).await?, Keys::ALL).await?;
     txn.execute_unprepared(&layout::dress(&Map::load(&txn).await?)).await?;
     commit(pith, txn).await
 }
 
+/// How the main database reaches itself. Our own URL for it may be a pooler's or a balancer's.
+async fn loopback(db: &impl ConnectionTrait, centre: &PgConnectOptions) -> Result<PgConnectOptions, DbErr> {
+    let own = db
+        .query_one_raw(statement("SELECT current_setting('port')::int, current_database()::text", []))
+        .await?;
+    let own = own.ok_or(DbErr::RecordNotInserted)?;
+    let (port, database): (i32, String) = (own.try_get_by_index(0)?, own.try_get_by_index(1)?);
+    Ok(centre.clone().host("localhost").port(port as u16).database(&database))
+}
+
+/// Returns its id. One that is known keeps its keys.
 async fn register(
     txn: &DatabaseTransaction,
     name: &str,
     url: Option<&str>,
     at: &PgConnectOptions,
     keys: Keys,
-) -> Result<(), DbErr> {
-    const ADD: &str = "INSERT INTO shard (name, url, keys, leaving) VALUES ($1, $2, $3, 0) RETURNING id";
+) -> Result<i64, DbErr> {
+    const ADD: &str = "
+        INSERT INTO shard (name, url, keys, leaving) VALUES ($1, $2, $3, 0)
+        ON CONFLICT (name) DO UPDATE SET url = excluded.url RETURNING id";
     let row =
         txn.query_one_raw(statement(ADD, [name.into(), url.into(), keys.0.cast_signed().into()])).await?;
-    layout::introduce(txn, row.ok_or(DbErr::RecordNotInserted)?.try_get_by_index(0)?, at).await
+    let id = row.ok_or(DbErr::RecordNotInserted)?.try_get_by_index(0)?;
+    layout::introduce(txn, id, at).await.map(|()| id)
 }
 
 /// What it lacks of an equal share, from those with the most. The keys are spread over the digits, so

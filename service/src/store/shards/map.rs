@@ -88,6 +88,7 @@ impl Store {
         if !self.is_postgres() {
             return Ok(());
         }
+        let _turn = self.reloading.lock().await;
         let (mut map, old) = (Map::load(self.read()).await?, self.shards.load_full());
         map.regions = regions::load(self.read()).await?;
         for server in &mut map.servers {
@@ -95,11 +96,14 @@ impl Store {
             server.pulse = known.map_or_else(Pulse::well, |known| known.pulse.clone());
             if server.region.is_some() && server.region == self.region {
                 let kept = known
-                    .filter(|known| known.direct_url == server.direct_url)
+                    .filter(|it| (&it.url, &it.direct_url) == (&server.url, &server.direct_url))
                     .and_then(|it| it.direct.clone());
                 let url = server.direct_url.as_ref().or(server.url.as_ref());
                 server.direct = kept.or_else(|| Some(url?.parse::<crate::Database>().ok()?.pool(3, false)));
             }
+        }
+        if old.servers.is_empty() && !map.servers.is_empty() {
+            [&self.writer, &self.reader, &self.resolver, &self.spare].into_iter().for_each(Pool::renew);
         }
         self.shards.store(Arc::new(map));
         Ok(())
@@ -112,6 +116,11 @@ impl Store {
     /// The keys whose shards are answering. Unsharded, that is all of them.
     pub(crate) fn reachable(&self) -> Keys {
         !Keys(self.away.load(Relaxed))
+    }
+
+    /// Fails at once for a shard that is away. One that has frozen would hold the connection, and its locks.
+    pub(crate) fn reach(&self, keys: Keys) -> Result<(), DbErr> {
+        self.reachable().require(keys)
     }
 
     pub(crate) fn writable(&self) -> Keys {
@@ -140,7 +149,10 @@ pub(crate) async fn look(store: &Store) {
     let map = store.shards.load_full();
     let ask = async |place: usize| {
         let server = &map.servers[place];
-        let probe = format!("SELECT 1 FROM pith_shard.address_on_{} WHERE domain_id = 0", server.id);
+        let probe = format!(
+            "SET LOCAL statement_timeout = 2500; SELECT 1 FROM pith_shard.address_on_{} WHERE domain_id = 0",
+            server.id
+        );
         let state = answer_within(PATIENCE, store.probes.execute_unprepared(&probe)).await.map(drop);
         // The error has the server's address, and can differ each time.
         server.pulse.set(
@@ -153,4 +165,9 @@ pub(crate) async fn look(store: &Store) {
         (0..map.servers.len()).filter(|place| !map.servers[*place].keys.is_empty()).collect();
     let away: Vec<_> = stream::iter(in_use).map(ask).buffer_unordered(PROBES as usize).collect().await;
     store.away.store(away.into_iter().fold(0, |all, keys| all | keys), Relaxed);
+
+    // A visitor has no time to wait for a new connection.
+    for direct in map.servers.iter().filter_map(|server| server.direct.as_ref()) {
+        let _ = answer_within(PATIENCE, direct.execute_unprepared("SELECT 1")).await;
+    }
 }

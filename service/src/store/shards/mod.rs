@@ -35,8 +35,8 @@ pub enum ShardError {
     BadCharacters,
     #[error("there is no shard called {0}; see `pith shard list`, or give a URL to add it")]
     Unknown(String),
-    #[error("the shard {0} already has another URL")]
-    Taken(String),
+    #[error("centre is the main database, so it takes no URL")]
+    CentreHasUrl,
     #[error("there can be at most 62 shards")]
     TooMany,
     #[error("the shard {0} can’t be used: {1}")]

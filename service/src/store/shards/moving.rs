@@ -28,8 +28,7 @@ pub async fn move_to(pith: &Pith, _: Operator, keys: Keys, name: &str) -> Result
     if !pith.store.is_postgres() {
         return Err(ShardError::NeedsPostgres);
     }
-    let _turn = take_turn(pith).await?;
-    transfer(pith, keys, &parse_name(name)?).await
+    transfer(pith, &take_turn(pith).await?, keys, &parse_name(name)?).await
 }
 
 /// The turn lasts as long as the transaction, or the process.
@@ -39,7 +38,12 @@ pub(super) async fn take_turn(pith: &Pith) -> Result<DatabaseTransaction, DbErr>
     Ok(turn)
 }
 
-pub(super) async fn transfer(pith: &Pith, keys: Keys, name: &str) -> Result<u64, ShardError> {
+pub(super) async fn transfer(
+    pith: &Pith,
+    turn: &DatabaseTransaction,
+    keys: Keys,
+    name: &str,
+) -> Result<u64, ShardError> {
     let mut moved = 0;
     loop {
         let map = Map::load(pith.store.write()).await?;
@@ -50,11 +54,17 @@ pub(super) async fn transfer(pith: &Pith, keys: Keys, name: &str) -> Result<u64,
         };
         let (source, target) = (Side::of(pith, source)?, Side::of(pith, target)?);
         let step: Keys = (source.server.keys & keys).iter().take(source.keys_per_step().await?).collect();
-        moved += move_step(pith, step, &source, &target).await?;
+        moved += move_step(pith, turn, step, &source, &target).await?;
     }
 }
 
-async fn move_step(pith: &Pith, keys: Keys, source: &Side<'_>, target: &Side<'_>) -> Result<u64, ShardError> {
+async fn move_step(
+    pith: &Pith,
+    turn: &DatabaseTransaction,
+    keys: Keys,
+    source: &Side<'_>,
+    target: &Side<'_>,
+) -> Result<u64, ShardError> {
     // Nodes stop trying to write, and the trigger stops any that hasn't heard.
     let txn = pith.store.begin().await?;
     let values = [source.server.id.into(), keys.0.cast_signed().into()];
@@ -79,6 +89,11 @@ async fn move_step(pith: &Pith, keys: Keys, source: &Side<'_>, target: &Side<'_>
     insist(|| async {
         const SWAP: &str = "UPDATE shard SET leaving = leaving & ~$2, keys = CASE id WHEN $1 THEN keys | $2 ELSE keys & ~$2 END";
         let txn = pith.store.begin().await?;
+        // The source's rows are about to go, so the centre must be seeing the copy, and no other move be under way.
+        if layout::links_seen(&txn, target.server.id, target.server.keys | keys, keys).await? != links {
+            return Err(DbErr::Custom("the main database doesn’t see the links that were copied".into()));
+        }
+        turn.execute_unprepared("SELECT 1").await?;
         txn.execute_raw(statement(SWAP, [target.server.id.into(), keys.0.cast_signed().into()])).await?;
         txn.execute_unprepared(&format!("{IMPATIENT} {}", layout::partitions(&Map::load(&txn).await?))).await?;
         commit(pith, txn).await
