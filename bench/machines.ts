@@ -10,7 +10,7 @@ import { BINARY, freePort, newPostgres, onStop, type Server, scratch, startPith 
 import { wrk } from "./wrk";
 
 const LINKS = 100_000;
-const VISITS = 40;
+const VISITS = 20;
 
 /** The same database, 100 ms away there and back. */
 async function farAway(url: string): Promise<string> {
@@ -56,21 +56,28 @@ async function misses(what: string, at: Instance, source: string | undefined, pa
   report(`${what}: ms`, times);
 }
 
-function oldCodes(pith: Instance, shards: string, skip = 0): string[] {
-  return pith.sql(`SELECT code FROM url WHERE ${shards} ORDER BY id LIMIT ${VISITS} OFFSET ${skip}`).flat();
+function oldCodes(pith: Instance, shards: string): string[] {
+  return pith.sql(`SELECT code FROM url WHERE ${shards} ORDER BY id LIMIT ${VISITS}`).flat();
 }
 
 export async function regions() {
   const pith = await startInstance(LINKS, "PostgreSQL", { settings: { PITH_CACHE_MB: "1" } });
-  const aliases = oldCodes(pith, "shard >= 31", VISITS).map((code) => `sale-${code}Z`);
-  const links = aliases.map((alias) => ({ url: "https://shop.example/", alias }));
-  const later = Array.from({ length: 960 }, () => ({ url: `https://shop.example/${"x".repeat(900)}` }));
+  const links = Array.from({ length: 200 }, (_, n) => ({
+    url: "https://shop.example/",
+    alias: `sale-${n}Z`,
+  }));
+  const later = Array.from({ length: 800 }, () => ({ url: `https://shop.example/${"x".repeat(900)}` }));
   const headers = { authorization: `Bearer ${pith.key}` };
   await fetch(`${pith.url}/api/v1/links/bulk`, {
     method: "POST",
     headers,
     body: JSON.stringify({ links: [...links, ...later] }),
   });
+  const aliases = (shards: string) =>
+    pith
+      .sql(`SELECT alias FROM custom_url JOIN url ON id = link_id WHERE ${shards} LIMIT ${VISITS / 2}`)
+      .flat();
+  const [ofLocal, ofFar] = [aliases("shard < 31"), aliases("shard >= 31")];
   const [local, far] = [oldCodes(pith, "shard < 31"), oldCodes(pith, "shard >= 31")];
 
   // The centre and its own links are in one region, and a shard and the node in the other.
@@ -96,7 +103,8 @@ export async function regions() {
   const inEurope = await node(pith, { DATABASE_URL: await farAway(pith.databaseUrl), PITH_REGION: "eu" });
   await misses("an uncached code of the node's region", inEurope, "region", local);
   await misses("an uncached code of the centre's region", inEurope, "primary", far);
-  await misses("an uncached alias of the centre's region", inEurope, "primary", aliases);
+  await misses("an alias at the centre, of a link there", inEurope, "primary", ofFar);
+  await misses("an alias at the centre, of a link in the node's region", inEurope, "primary", ofLocal);
   await misses(
     "an unknown address",
     inEurope,
@@ -155,6 +163,8 @@ export async function machines() {
       const began = performance.now();
       return get(pith, `/api/v1/links?${query}`).then(() => performance.now() - began);
     };
+    // Each of the node's connections must first open its own to every shard.
+    for (let n = 0; n < 10; n++) await time();
     report(
       `a page of links?${query} on three shards: ms`,
       (await interleave({ time })).map((round) => round.time),

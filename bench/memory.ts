@@ -40,6 +40,8 @@ export async function footprint() {
     most: 40,
   });
 
+  report("MB of that which is the program's own file", [residentBytes(pith, "RssFile") / 1e6]);
+
   const wasm = await fetch(pith.url + dashboard.match(/\/app\/assets\/\w+\/app_bg\.wasm/)?.[0]);
   report("kB of wasm, gzipped", [gzipSync(await wasm.arrayBuffer(), { level: 9 }).length / 1000], {
     most: 250,

@@ -55,33 +55,10 @@ impl StatsQuery {
         if let Some(id) = self.link {
             statistics.narrow_to(id.parse()?).await?;
         }
-        let Self {
-            country,
-            city,
-            referrer,
-            device,
-            browser,
-            os,
-            language,
-            utm_source,
-            utm_campaign,
-            alias,
-            destination,
-            ..
-        } = self;
-        let names = [
-            country,
-            city,
-            referrer,
-            device,
-            browser,
-            os,
-            language,
-            utm_source,
-            utm_campaign,
-            alias,
-            destination,
-        ];
+        let place = [self.country, self.city, self.referrer];
+        let browser = [self.device, self.browser, self.os, self.language];
+        let link = [self.utm_source, self.utm_campaign, self.alias, self.destination];
+        let names = place.into_iter().chain(browser).chain(link);
         let filters =
             Dimension::ALL.into_iter().zip(names).filter_map(|(by, name)| Some((by, name?))).collect();
         let interval = self.interval.or(Some("day".into()));

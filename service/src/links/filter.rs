@@ -18,6 +18,8 @@ pub(super) enum Reach {
     Few,
     /// Walk the links in order until the page is full.
     Many,
+    /// The same, where nearly every link matches and they are on shards.
+    AllOnShards,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,8 +60,13 @@ impl Filter {
         let condition = self.besides_search(pith).add(search.condition(pith));
         Ok(match candidates {
             Some(ids) => (condition.add(LinkId::rows(&ids)), Reach::Few),
+            None if self.is_empty() && pith.store.is_sharded() => (condition, Reach::AllOnShards),
             None => (condition, Reach::Many),
         })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.search.trim().is_empty() && self.tag.is_none() && self.status.is_none() && !self.is_expiring
     }
 
     fn tag_fold(&self) -> Option<String> {

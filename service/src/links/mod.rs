@@ -24,6 +24,7 @@ mod sort;
 mod status;
 mod upkeep;
 mod walk;
+mod write;
 
 pub(crate) use addresses::addresses_of;
 pub use aliases::check_alias;

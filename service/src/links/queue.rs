@@ -10,7 +10,8 @@ use tokio::time::{sleep, timeout};
 
 use super::Created;
 use super::batch::BATCH_SIZE;
-use super::create::{self, Draft};
+use super::create::Draft;
+use super::write::write;
 use crate::{Error, Pith, Result};
 
 /// A connection that has silently died would otherwise hold up every batch after it.
@@ -43,8 +44,7 @@ async fn write_all(pith: Pith) {
     while let Some((drafts, replies)) = next_batch(&pith) {
         // In a task of its own, so that even a panic fails only this batch.
         let writer = pith.clone();
-        let outcome =
-            tokio::spawn(async move { timeout(BATCH_LIMIT, create::write(&writer, &drafts)).await }).await;
+        let outcome = tokio::spawn(async move { timeout(BATCH_LIMIT, write(&writer, &drafts)).await }).await;
         let results = outcome.ok().and_then(Result::ok).unwrap_or_else(|| Err(Error::outage()));
         let results = results.unwrap_or_else(|error| vec![Err(error); replies.len()]);
         let clients = replies.len() + waiting(&pith);

@@ -2,9 +2,10 @@
 
 use std::str::FromStr;
 
-use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::sea_query::{Asterisk, Expr, ExprTrait, Query};
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, JoinType, Order, QueryFilter, QueryOrder, QuerySelect, Select,
+    ColumnTrait, Condition, EntityTrait, JoinType, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Select,
 };
 
 use super::Link;
@@ -54,9 +55,16 @@ impl Sort {
         let [workspace, value, id] = if self.is_by_clicks() {
             use link_total::Column::{Clicks, LinkId, WorkspaceId};
             let totals = url::Entity::belongs_to(link_total::Entity).from(url::Column::Id).to(LinkId);
-            // Naming the shard lets each row be fetched from that one alone.
-            let on_its_shard = Expr::cust("url.shard = CAST(link_total.link_id % 64 AS SMALLINT)");
-            select = select.join(JoinType::InnerJoin, totals.into()).filter(on_its_shard);
+            if reach == Reach::AllOnShards {
+                // Each row is then fetched from its own shard. Left to itself, PostgreSQL would fetch them all.
+                let its_row = Expr::cust("id = link_id AND shard = CAST(link_id % 64 AS SMALLINT)");
+                let row =
+                    Query::select().column(Asterisk).from(url::Entity).and_where(its_row).limit(1).take();
+                let from_totals = QueryTrait::query(&mut select).from_clear().from(link_total::Entity);
+                from_totals.join_lateral(JoinType::InnerJoin, row, url::Entity, Expr::cust("true"));
+            } else {
+                select = select.join(JoinType::InnerJoin, totals.into());
+            }
             [WorkspaceId, Clicks, LinkId].map(ColumnTrait::into_expr)
         } else {
             [url::Column::WorkspaceId, url::Column::CreatedAt, url::Column::Id].map(ColumnTrait::into_expr)

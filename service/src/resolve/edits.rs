@@ -4,10 +4,12 @@
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 
-use crate::Time;
+use sea_orm::DbErr;
+
+use crate::{Pith, Time, events};
 
 /// Longer than any copy can be behind, with minutes to spare for nodes' clocks to differ.
-pub(super) const REMEMBERED_FOR: Duration = Duration::from_mins(10);
+const REMEMBERED_FOR: Duration = Duration::from_mins(10);
 /// Links share slots. Another's edit only costs a read of the primary.
 const SLOTS: usize = 1 << 18;
 
@@ -43,4 +45,15 @@ impl Edits {
 
 fn minute(at: Time) -> i32 {
     (at.0 / 60_000) as i32
+}
+
+/// Learns of the edits from just before this node started, which Valkey and the replicas may predate.
+pub(crate) async fn recall_edits(pith: &Pith) -> Result<(), DbErr> {
+    if pith.store.has_copies() {
+        match events::edits_since(pith.store.read(), pith.now().minus(REMEMBERED_FOR)).await? {
+            Some(link_ids) => pith.resolver.edits.note(&link_ids, pith.now()),
+            None => pith.resolver.edits.doubt_all(pith.now()),
+        }
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::cache::Tick;
 use super::{Unsure, lookup, warm};
 use crate::events::Cursor;
+use crate::store::Store;
 use crate::store::shards::Keys;
 use crate::{Pith, moderation};
 
@@ -79,7 +80,8 @@ pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
         let (began, began_at, writable) = (pith.resolver.cache.tick(), Instant::now(), pith.store.writable());
         let mut outcome = state.catch_up(&pith).await;
         if outcome.is_err()
-            && in_time(async { Ok(pith.store.have_shards_changed(writable).await) }).await == Ok(true)
+            && in_time(&pith.store, async { Ok(pith.store.have_shards_changed(writable).await) }).await
+                == Ok(true)
         {
             outcome = state.catch_up(&pith).await;
         }
@@ -130,17 +132,17 @@ impl State {
     async fn catch_up(&mut self, pith: &Pith) -> Result<(), DbErr> {
         let (store, resolver) = (&pith.store, &pith.resolver);
         let is_check_due = !resolver.is_following() || self.checked.elapsed() >= POLL;
-        let was_rewound = is_check_due && !in_time(self.cursor.is_intact(store)).await?;
+        let was_rewound = is_check_due && !in_time(store, self.cursor.is_intact(store)).await?;
         if is_check_due {
             self.checked = Instant::now();
         }
-        let (mut changes, next) = in_time(self.cursor.read(store)).await?;
+        let (mut changes, next) = in_time(store, self.cursor.read(store)).await?;
         let reachable = store.reachable();
         let has_returned = reachable.overlap(!self.reachable);
         if was_rewound || changes.everything || (has_returned && self.owed.len() > MOST_OWED) {
             tracing::warn!("this node has missed events, so it is loading its cache again");
-            let cursor = in_time(Cursor::now(store)).await?;
-            in_time(moderation::reload_rules(pith)).await?;
+            let cursor = in_time(store, Cursor::now(store)).await?;
+            in_time(store, moderation::reload_rules(pith)).await?;
             resolver.filter.discard();
             resolver.edits.doubt_all(pith.now());
             resolver.cache.clear();
@@ -148,7 +150,7 @@ impl State {
             return Ok(());
         }
         if changes.rules {
-            in_time(moderation::reload_rules(pith)).await?;
+            in_time(store, moderation::reload_rules(pith)).await?;
         }
         resolver.edits.note(&changes.edited, pith.now());
         resolver.cache.forget(&changes.freed_codes);
@@ -157,7 +159,7 @@ impl State {
         }
         for link_ids in changes.links.chunks(LINKS_PER_STEP) {
             let began = resolver.cache.tick();
-            for target in in_time(lookup::of_links(store.resolving(), link_ids, reachable)).await? {
+            for target in in_time(store, lookup::of_links(store.resolving(), link_ids, reachable)).await? {
                 resolver.filter.add(target.spelling());
                 resolver.cache.refresh(began, &target);
             }
@@ -177,8 +179,8 @@ impl State {
     }
 }
 
-async fn in_time<T>(step: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
-    tokio::time::timeout(STEP_LIMIT, step)
+async fn in_time<T>(store: &Store, step: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
+    tokio::time::timeout(store.allow_for_distance(STEP_LIMIT), step)
         .await
-        .map_err(|_| DbErr::Custom("no answer in three seconds".into()))?
+        .map_err(|_| DbErr::Custom("no answer in time".into()))?
 }

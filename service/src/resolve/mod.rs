@@ -7,6 +7,7 @@ mod filter;
 mod flights;
 mod follow;
 mod lookup;
+mod miss;
 mod nearby;
 mod preview;
 mod target;
@@ -15,16 +16,16 @@ mod warm;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use domain::address;
 use sea_orm::DbErr;
 
+pub(crate) use edits::recall_edits;
 pub(crate) use follow::follow;
+use miss::{look_again, miss};
 pub use preview::{Preview, preview};
 pub use target::{Gone, Target};
 
 use crate::links::LinkId;
-use crate::store::shards::Keys;
-use crate::{Pith, Time, events};
+use crate::{Pith, Time};
 
 /// How long a visitor waits on the database before being told to try again.
 const PATIENCE: Duration = Duration::from_millis(1_500);
@@ -90,11 +91,15 @@ pub async fn resolve(pith: &Pith, asked: &str) -> Answer {
         }
         None if asked.len() > MAX_SPELLING_BYTES => return Answer::Unknown,
         // Boxed, so that a hit doesn't pay for moving the large future of a miss.
-        None => match Box::pin(tokio::time::timeout(PATIENCE, miss(pith, asked))).await {
-            Ok(Ok(Some(target))) => target,
-            Ok(Ok(None)) => return Answer::Unknown,
-            Ok(Err(Unsure)) | Err(_) => return Answer::Unsure,
-        },
+        None => {
+            match Box::pin(tokio::time::timeout(pith.store.allow_for_distance(PATIENCE), miss(pith, asked)))
+                .await
+            {
+                Ok(Ok(Some(target))) => target,
+                Ok(Ok(None)) => return Answer::Unknown,
+                Ok(Err(Unsure)) | Err(_) => return Answer::Unsure,
+            }
+        }
     };
     match target.gone {
         Some(gone) => Answer::Gone(gone),
@@ -110,96 +115,7 @@ pub(crate) async fn link_at(pith: &Pith, asked: &str) -> Result<Option<LinkId>, 
         .map(|target| LinkId(target.link_id)))
 }
 
-/// A new link can take a deleted one's alias, and another process may have made one a moment ago.
-async fn look_again(pith: &Pith, asked: &str) -> Option<Target> {
-    let resolver = &pith.resolver;
-    resolver.hits.fetch_add(1, Relaxed);
-    let look = async {
-        resolver
-            .is_following()
-            .then(|| resolver.follower.catch_up_past(resolver.cache.tick()))?
-            .await
-            .ok()?;
-        match resolver.cache.get(asked) {
-            None => miss(pith, asked).await.ok()?,
-            cached => cached,
-        }
-    };
-    tokio::time::timeout(PATIENCE, look).await.ok()?
-}
-
-/// Learns of the edits from just before this node started, which Valkey and the replicas may predate.
-pub(crate) async fn recall_edits(pith: &Pith) -> Result<(), DbErr> {
-    if pith.store.has_copies() {
-        match events::edits_since(pith.store.read(), pith.now().minus(edits::REMEMBERED_FOR)).await? {
-            Some(link_ids) => pith.resolver.edits.note(&link_ids, pith.now()),
-            None => pith.resolver.edits.doubt_all(pith.now()),
-        }
-    }
-    Ok(())
-}
-
 struct Unsure;
-
-async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
-    let resolver = &pith.resolver;
-    resolver.misses.fetch_add(1, Relaxed);
-    if let Some(target) = in_region(pith, asked).await {
-        return Ok(Some(target));
-    }
-    if !resolver.is_following() || pith.store.reach(Keys::of(asked)).is_err() {
-        // A copy is no older than what the cache goes on serving.
-        let began = resolver.cache.tick();
-        let copy = nearby::in_a_copy(pith, asked).await.ok_or(Unsure)?;
-        resolver.cache.remember(began, asked, &copy);
-        return Ok(Some(copy));
-    }
-    let (arrived, family) = (resolver.cache.tick(), address::family(asked));
-    if resolver.filter.rules_out(&family) {
-        // Another process may have made the link a moment ago.
-        resolver.follower.catch_up_past(arrived).await?;
-        if resolver.filter.rules_out(&family) {
-            return Ok(None);
-        }
-    }
-
-    let flight = resolver.flights.join(asked);
-    let mut unknown_as_of = flight.turn().await;
-    if let Some(target) = resolver.cache.get(asked) {
-        return Ok(Some(target));
-    }
-    if unknown_as_of.is_some_and(|tick| tick > arrived) {
-        return Ok(None);
-    }
-    resolver.lookups.fetch_add(1, Relaxed);
-    let (began, as_of) = (resolver.cache.tick(), pith.now());
-    let mut found = nearby::in_a_copy(pith, asked).await;
-    if found.is_none() {
-        found =
-            lookup::find(pith.store.resolving(), pith.store.reachable(), asked).await.map_err(|_| Unsure)?;
-        found
-            .iter()
-            .inspect(|_| resolver.count(Source::Primary))
-            .for_each(|it| nearby::share(pith, it, as_of));
-    }
-    match &found {
-        Some(target) => resolver.cache.remember(began, asked, target),
-        None => *unknown_as_of = Some(began),
-    }
-    Ok(found)
-}
-
-/// It comes before the filter, whose refusals wait on the centre.
-async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
-    pith.store.local_shard(asked)?;
-    let (cache, flight) = (&pith.resolver.cache, pith.resolver.flights.join(asked));
-    let _turn = flight.turn().await;
-    if let cached @ Some(_) = cache.get(asked) {
-        return cached;
-    }
-    let began = cache.tick();
-    nearby::in_region(pith, asked).await.inspect(|target| cache.remember(began, asked, target))
-}
 
 impl Resolver {
     pub fn new(budget_bytes: u64, has_copies: bool) -> Self {

@@ -113,6 +113,15 @@ impl Store {
         !self.shards.load().servers.is_empty()
     }
 
+    /// A time limit that suits one data centre, made longer if a query can cross oceans a dozen times.
+    pub(crate) fn allow_for_distance(&self, limit: Duration) -> Duration {
+        if self.shards.load().servers.iter().any(|server| server.region.is_some()) {
+            limit * 4
+        } else {
+            limit
+        }
+    }
+
     /// The keys whose shards are answering. Unsharded, that is all of them.
     pub(crate) fn reachable(&self) -> Keys {
         !Keys(self.away.load(Relaxed))
@@ -147,13 +156,15 @@ impl Store {
 /// Asks through the main database, since that is the way that queries go.
 pub(crate) async fn look(store: &Store) {
     let map = store.shards.load_full();
+    let patience = store.allow_for_distance(PATIENCE);
     let ask = async |place: usize| {
         let server = &map.servers[place];
         let probe = format!(
-            "SET LOCAL statement_timeout = 2500; SELECT 1 FROM pith_shard.address_on_{} WHERE domain_id = 0",
+            "SET LOCAL statement_timeout = {}; SELECT 1 FROM pith_shard.address_on_{} WHERE domain_id = 0",
+            patience.as_millis() - 500,
             server.id
         );
-        let state = answer_within(PATIENCE, store.probes.execute_unprepared(&probe)).await.map(drop);
+        let state = answer_within(patience, store.probes.execute_unprepared(&probe)).await.map(drop);
         // The error has the server's address, and can differ each time.
         server.pulse.set(
             format!("the shard {}", server.name),

@@ -1,0 +1,87 @@
+//! What happens when memory doesn't have the answer.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use domain::address;
+
+use super::{PATIENCE, Source, Target, Unsure, lookup, nearby};
+use crate::Pith;
+use crate::store::shards::Keys;
+
+pub(super) async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
+    let resolver = &pith.resolver;
+    resolver.misses.fetch_add(1, Relaxed);
+    if let Some(target) = in_region(pith, asked).await {
+        return Ok(Some(target));
+    }
+    if !resolver.is_following() || pith.store.reach(Keys::of(asked)).is_err() {
+        // A copy is no older than what the cache goes on serving.
+        let began = resolver.cache.tick();
+        let copy = nearby::in_a_copy(pith, asked).await.ok_or(Unsure)?;
+        resolver.cache.remember(began, asked, &copy);
+        return Ok(Some(copy));
+    }
+    let (arrived, family) = (resolver.cache.tick(), address::family(asked));
+    if resolver.filter.rules_out(&family) {
+        // Another process may have made the link a moment ago.
+        resolver.follower.catch_up_past(arrived).await?;
+        if resolver.filter.rules_out(&family) {
+            return Ok(None);
+        }
+    }
+
+    let flight = resolver.flights.join(asked);
+    let mut unknown_as_of = flight.turn().await;
+    if let Some(target) = resolver.cache.get(asked) {
+        return Ok(Some(target));
+    }
+    if unknown_as_of.is_some_and(|tick| tick > arrived) {
+        return Ok(None);
+    }
+    resolver.lookups.fetch_add(1, Relaxed);
+    let (began, as_of) = (resolver.cache.tick(), pith.now());
+    let mut found = nearby::in_a_copy(pith, asked).await;
+    if found.is_none() {
+        found =
+            lookup::find(pith.store.resolving(), pith.store.reachable(), asked).await.map_err(|_| Unsure)?;
+        if let Some(target) = &found {
+            resolver.count(Source::Primary);
+            nearby::share(pith, target, as_of);
+        }
+    }
+    match &found {
+        Some(target) => resolver.cache.remember(began, asked, target),
+        None => *unknown_as_of = Some(began),
+    }
+    Ok(found)
+}
+
+/// It comes before the filter, whose refusals wait on the centre.
+async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
+    pith.store.local_shard(asked)?;
+    let (cache, flight) = (&pith.resolver.cache, pith.resolver.flights.join(asked));
+    let _turn = flight.turn().await;
+    if let cached @ Some(_) = cache.get(asked) {
+        return cached;
+    }
+    let began = cache.tick();
+    nearby::in_region(pith, asked).await.inspect(|target| cache.remember(began, asked, target))
+}
+
+/// A new link can take a deleted one's alias, and another process may have made one a moment ago.
+pub(super) async fn look_again(pith: &Pith, asked: &str) -> Option<Target> {
+    let resolver = &pith.resolver;
+    resolver.hits.fetch_add(1, Relaxed);
+    let look = async {
+        resolver
+            .is_following()
+            .then(|| resolver.follower.catch_up_past(resolver.cache.tick()))?
+            .await
+            .ok()?;
+        match resolver.cache.get(asked) {
+            None => miss(pith, asked).await.ok()?,
+            cached => cached,
+        }
+    };
+    tokio::time::timeout(PATIENCE, look).await.ok()?
+}
