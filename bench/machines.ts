@@ -66,13 +66,13 @@ export async function regions() {
     url: "https://shop.example/",
     alias: `sale-${n}Z`,
   }));
-  const later = Array.from({ length: 800 }, () => ({ url: `https://shop.example/${"x".repeat(900)}` }));
+  // The newer links fill the node's cache, and leave these out.
+  const later = Array.from({ length: 1_000 }, () => ({ url: `https://shop.example/${"x".repeat(900)}` }));
   const headers = { authorization: `Bearer ${pith.key}` };
-  await fetch(`${pith.url}/api/v1/links/bulk`, {
-    method: "POST",
-    headers,
-    body: JSON.stringify({ links: [...links, ...later] }),
-  });
+  for (const batch of [links, later, later]) {
+    const body = JSON.stringify({ links: batch });
+    await fetch(`${pith.url}/api/v1/links/bulk`, { method: "POST", headers, body });
+  }
   const aliases = (shards: string) =>
     pith
       .sql(`SELECT alias FROM custom_url JOIN url ON id = link_id WHERE ${shards} LIMIT ${VISITS / 2}`)
