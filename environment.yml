@@ -6,5 +6,6 @@ dependencies:
   - rust-std-wasm32-unknown-unknown=1.96.0
   - postgresql=18
   - valkey-server
+  - mailpit
   - nodejs=22
   - shellcheck

@@ -76,7 +76,9 @@ test_all() {
   need_program chromium chromium
   need_program haproxy haproxy
   need_program pgbouncer pgbouncer
+  need_program dnsmasq dnsmasq-base
   need_from_conda valkey-server
+  need_from_conda mailpit
   scratch=$(mktemp -d)
   start_postgres "$scratch" -c fsync=off -c max_connections=500
   # Most tests wait on a server, so more can run at once than there are cores.
@@ -88,7 +90,7 @@ test_all() {
   echo "== PostgreSQL with shards"
   # Those left out foretell the codes, to which placement adds a character.
   PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
-    addresses:: aliases:: controls:: creating:: destinations:: editing:: idle:: listing:: moderation:: titles:: users:: \
+    addresses:: aliases:: controls:: creating:: checks:: destinations:: domains:: editing:: idle:: listing:: moderation:: teams:: titles:: users:: \
     --skip unsharded_
   echo "== Chromium"
   build

@@ -12,7 +12,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 const WASM: &str = "wasm32-unknown-unknown";
-const STYLESHEETS: [&str; 7] = ["base", "controls", "layout", "links", "folds", "tables", "stats"];
+const STYLESHEETS: [&str; 8] = ["base", "controls", "layout", "links", "folds", "tables", "stats", "teams"];
 
 fn main() -> Result<()> {
     for source in ["app/src/islands", "app/Cargo.toml", "domain", "frontend", "style", "public", "Cargo.lock"]

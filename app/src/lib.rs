@@ -14,5 +14,8 @@ mod web;
 #[cfg(feature = "ssr")]
 pub use {
     pages::{api_docs, sheet::sheet, visitor},
-    web::{Assets, ClientIp, MAX_BODY_BYTES, Site, download, qr_image, report, router, routes, status_of},
+    web::{
+        Assets, ClientIp, MAX_BODY_BYTES, SESSION_COOKIE, Site, download, qr_image, report, router, routes,
+        status_of,
+    },
 };

@@ -26,6 +26,17 @@ impl BaseUrl {
         &self.0[url::Position::BeforeHost..url::Position::AfterPort]
     }
 
+    /// As block lists spell a host.
+    pub fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default().trim_end_matches('.')
+    }
+
+    /// The same scheme and port under another name.
+    pub fn at(&self, host: &str) -> Self {
+        let mut url = self.0.clone();
+        url.set_host(Some(host)).map_or_else(|_| self.clone(), |()| Self(url))
+    }
+
     pub fn is_https(&self) -> bool {
         self.0.scheme() == "https"
     }

@@ -8,9 +8,9 @@ pub struct Host(String);
 pub enum HostError {
     #[error("That isn’t a domain. Type one such as example.com")]
     Invalid,
-    #[error("A block covers a whole domain. Leave out the path to block all of {0}")]
+    #[error("Leave out the path, and type only {0}")]
     HasPath(String),
-    #[error("That would block every site that ends in .{0}. If you mean to, type *.{0}")]
+    #[error("That would cover every site that ends in .{0}. If you mean to, type *.{0}")]
     TopLevel(String),
 }
 
@@ -38,6 +38,11 @@ impl Host {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// Whether it is a name that DNS can hold a record for.
+    pub fn is_name(&self) -> bool {
+        self.0.contains('.') && matches!(url::Host::parse(&self.0), Ok(url::Host::Domain(_)))
     }
 
     /// Every name whose block would cover `host`: itself, then each parent, by whole labels.

@@ -15,18 +15,32 @@ impl MigrationTrait for Migration {
 
 // `url` and `address` must stay shardable: each has a shard key, and no foreign key names either.
 const TABLES: &str = "
--- The main domain has no host name, so changing the base URL keeps every link.
+-- The main domain has no host name, so changing the base URL keeps every link. Another that has no
+-- workspace was removed, and stays so that its addresses never lead to the main domain's links.
 CREATE TABLE domain (
-    id           $SERIAL,
-    host         $KEY UNIQUE,
-    workspace_id BIGINT REFERENCES workspace (id)
+    id            $SERIAL,
+    host          $KEY UNIQUE,
+    workspace_id  BIGINT REFERENCES workspace (id),
+    root_url      TEXT,
+    not_found_url TEXT
 );
 INSERT INTO domain (host) VALUES (NULL);
+
+-- A domain that waits for its proof. Any number of workspaces can claim one, so that none can squat on it.
+CREATE TABLE domain_claim (
+    id           $SERIAL,
+    workspace_id BIGINT NOT NULL REFERENCES workspace (id),
+    host         $KEY NOT NULL,
+    proof        TEXT NOT NULL,
+    created_at   BIGINT NOT NULL,
+    UNIQUE (workspace_id, host)
+);
 
 CREATE TABLE url (
     id               $ID,
     shard            SMALLINT NOT NULL,
     workspace_id     BIGINT NOT NULL,
+    account_id       BIGINT NOT NULL,
     domain_id        BIGINT NOT NULL,
     code             $KEY NOT NULL,
     destination      TEXT NOT NULL,
@@ -41,9 +55,12 @@ CREATE TABLE url (
     created_at       BIGINT NOT NULL,
     updated_at       BIGINT NOT NULL,
     deleted_at       BIGINT,
-    idle_at          BIGINT
+    idle_at          BIGINT,
+    broken_at        BIGINT
 );
 CREATE INDEX url_by_workspace ON url (workspace_id, created_at, id);
+CREATE INDEX url_by_maker ON url (account_id, created_at);
+CREATE INDEX url_broken ON url (workspace_id, created_at, id) WHERE broken_at IS NOT NULL;
 CREATE INDEX url_by_destination ON url (destination_hash, workspace_id, id);
 CREATE INDEX url_in_trash ON url (workspace_id, created_at, id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX url_disabled ON url (workspace_id, created_at, id) WHERE disabled_by IS NOT NULL;
@@ -135,6 +152,7 @@ CREATE TABLE event (
     after        TEXT
 );
 CREATE INDEX event_by_link ON event (link_id, id);
+CREATE INDEX event_by_workspace ON event (workspace_id, id);
 ";
 
 const POSTGRES: &str = "

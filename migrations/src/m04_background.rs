@@ -22,6 +22,16 @@ CREATE TABLE job (
 );
 CREATE INDEX job_by_turn ON job (priority, run_at);
 
+-- The links whose destination was gone at the last check.
+CREATE TABLE failed_check (
+    link_id     $ID,
+    destination TEXT NOT NULL,
+    failures    BIGINT NOT NULL,
+    fault       TEXT NOT NULL,
+    next_at     BIGINT NOT NULL
+);
+CREATE INDEX failed_check_by_turn ON failed_check (next_at);
+
 -- How far each reader has counted each segment of the click journal.
 CREATE TABLE journal_position (
     reader     $KEY NOT NULL,

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use sea_orm::entity::prelude::*;
 
-use crate::{Error, Result};
+use crate::policy::Quota;
+use crate::{Error, Result, Time};
 
 /// What an API key may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
@@ -35,25 +36,78 @@ impl FromStr for Scope {
     }
 }
 
-/// Someone whose identity has been proved. Only this crate can make one.
+/// What a member may do in a workspace. Each can do all that the one before can.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum, serde::Deserialize,
+)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Viewer,
+    Editor,
+    Owner,
+}
+
+impl Role {
+    pub fn name(self) -> String {
+        self.to_value()
+    }
+}
+
+/// What must happen before someone can do more than look after their own account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    Verification,
+    Approval,
+    SecondFactor,
+}
+
+impl Hold {
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::Verification => "Confirm your email address first.",
+            Self::Approval => "An admin has yet to approve your account.",
+            Self::SecondFactor => "This site requires two-step sign-in. Set it up first.",
+        }
+    }
+}
+
+/// Someone whose identity has been proved, in one of their workspaces. Only this crate can make one.
 #[derive(Clone, Debug)]
 pub struct Actor {
     pub(crate) account_id: i64,
     pub(crate) workspace_id: i64,
+    pub(crate) own_workspace_id: i64,
+    pub(crate) role: Role,
     pub(crate) email: String,
     pub(crate) is_admin: bool,
-    /// Set when they came with an API key, which can do less than they can in person.
-    pub(crate) key_scope: Option<Scope>,
+    pub(crate) hold: Option<Hold>,
+    pub(crate) quota: Quota,
+    pub(crate) door: Door,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Door {
+    Session {
+        since: Time,
+    },
+    /// A key can do less than its owner can in person.
+    Key(Scope),
+    Command,
 }
 
 /// Whoever runs a command. They hold the database itself, so they may act as anyone.
 #[derive(Clone, Copy, Debug)]
 pub struct Operator;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Permission {
     ReadLinks,
     WriteLinks,
+    ManageDomains,
+    ManageWorkspace,
+    /// Their email, password and ways to sign in, which no hold keeps them from.
+    SecureAccount,
     ManageAccount,
     Administer,
     ReadMetrics,
@@ -68,22 +122,40 @@ impl Actor {
         &self.email
     }
 
+    pub fn workspace_id(&self) -> i64 {
+        self.workspace_id
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn hold(&self) -> Option<Hold> {
+        self.hold
+    }
+
     pub fn is_admin(&self) -> bool {
         self.require(Permission::Administer).is_ok()
     }
 
     pub(crate) fn require(&self, permission: Permission) -> Result<()> {
         use {Permission::*, Scope::*};
-        if matches!(permission, Administer | ReadMetrics) && !self.is_admin {
-            return Err(Error::Forbidden("Only an admin can do that."));
-        }
-        match (permission, self.key_scope) {
-            (_, None)
-            | (ReadLinks, Some(Read | Write | Admin))
-            | (WriteLinks, Some(Write | Admin))
-            | (Administer, Some(Admin))
-            | (ReadMetrics, Some(Metrics | Admin)) => Ok(()),
-            _ => Err(Error::Forbidden("This key’s scope doesn’t allow that. Use a key with a wider scope.")),
-        }
+        let refusal = match (permission, self.door) {
+            _ if permission != SecureAccount && self.hold.is_some() => self.hold.map(Hold::explain),
+            (Administer | ReadMetrics, _) if !self.is_admin => Some("Only an admin can do that."),
+            (WriteLinks, _) if self.role < Role::Editor => {
+                Some("A viewer can’t change anything here. Ask an owner of this workspace.")
+            }
+            (ManageDomains | ManageWorkspace, _) if self.role < Role::Owner => {
+                Some("Only an owner of this workspace can do that.")
+            }
+            (_, Door::Session { .. } | Door::Command)
+            | (ReadLinks, Door::Key(Read | Write | Admin))
+            | (WriteLinks | ManageDomains, Door::Key(Write | Admin))
+            | (Administer, Door::Key(Admin))
+            | (ReadMetrics, Door::Key(Metrics | Admin)) => None,
+            _ => Some("This key’s scope doesn’t allow that. Use a key with a wider scope."),
+        };
+        refusal.map_or(Ok(()), |refusal| Err(Error::Forbidden(refusal)))
     }
 }

@@ -20,6 +20,8 @@ pub enum Error {
     NotFound,
     #[error("{detail}")]
     Invalid { field: &'static str, detail: String },
+    #[error("{0}")]
+    Refused(String),
     #[error("{part}{cause}")]
     Within { field: &'static str, part: String, cause: Box<Error> },
     #[error("The request is larger than the limit of {mib} MiB.")]
@@ -52,6 +54,7 @@ pub enum Code {
     DestinationTaken,
     Unauthorized,
     Forbidden,
+    QuotaExceeded,
     NotFound,
     TooLarge,
     RateLimited,
@@ -61,6 +64,11 @@ pub enum Code {
 impl Error {
     pub fn invalid(field: &'static str, detail: impl ToString) -> Self {
         Self::Invalid { field, detail: detail.to_string() }
+    }
+
+    /// A refusal that is no field's fault.
+    pub(crate) fn refused(detail: impl ToString) -> Self {
+        Self::Refused(detail.to_string())
     }
 
     /// Blames another field, for a form that gives the same kind of value its own name.
@@ -101,6 +109,7 @@ impl Error {
             Self::Forbidden(_) => (Code::Forbidden, None),
             Self::NotFound => (Code::NotFound, None),
             Self::Invalid { field, .. } => (Code::InvalidRequest, Some(field)),
+            Self::Refused(_) => (Code::InvalidRequest, None),
             Self::Within { field, cause, .. } => (cause.code(), Some(field)),
             Self::TooLarge { .. } => (Code::TooLarge, None),
             Self::RateLimited(_) => (Code::RateLimited, None),
@@ -122,6 +131,7 @@ fn in_words(wait: Duration) -> String {
     match wait.as_secs() {
         0..=1 => "a second".into(),
         2..=60 => "a minute".into(),
-        seconds => format!("{} minutes", seconds.div_ceil(60)),
+        seconds @ ..=7_200 => format!("{} minutes", seconds.div_ceil(60)),
+        seconds => format!("{} hours", seconds.div_ceil(3_600)),
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use sea_orm::sea_query::{Expr, Query};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Statement,
+    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
+    Statement,
 };
 use serde_json::Value;
 
@@ -39,8 +40,10 @@ mod entity {
         LinkPurged,
         /// `before` is the code, which no link leads to any more.
         CodeFreed,
+        /// Every node must read the rules, the policy, the domains and the shards again. `after` says why.
         RulesChanged,
-        ShardsChanged,
+        /// `after` is a sentence for the audit log, and nothing follows from it.
+        Noted,
     }
 
     no_relations!();
@@ -55,8 +58,8 @@ pub(crate) struct Event {
     pub kind: Kind,
     /// Who did it. Background work has no account.
     pub account_id: Option<i64>,
-    /// The link and its workspace. An event with none changed the moderation rules, or the shards.
-    pub link: Option<(i64, i64)>,
+    pub workspace_id: Option<i64>,
+    pub link_id: Option<i64>,
     pub before: Option<Value>,
     pub after: Option<Value>,
 }
@@ -68,8 +71,8 @@ pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Eve
         at: Set(at),
         kind: Set(event.kind),
         account_id: Set(event.account_id),
-        link_id: Set(event.link.map(|(link, _)| link)),
-        workspace_id: Set(event.link.map(|(_, workspace)| workspace)),
+        link_id: Set(event.link_id),
+        workspace_id: Set(event.workspace_id),
         before: Set(event.before.map(|json| json.to_string())),
         after: Set(event.after.map(|json| json.to_string())),
     });
@@ -85,6 +88,19 @@ pub(crate) async fn of_link(
 ) -> Result<Vec<Row>, DbErr> {
     let select = Entity::find().filter(Column::LinkId.eq(link_id)).filter(Column::Id.gte(ids.start));
     select.filter(Column::Id.lt(ids.end)).order_by_desc(Column::Id).limit(most).all(db).await
+}
+
+/// The newest events before an id, of one workspace or account or of all.
+pub(crate) async fn before(
+    db: &impl ConnectionTrait,
+    id: i64,
+    (workspace_id, account_id): (Option<i64>, Option<i64>),
+    most: u64,
+) -> Result<Vec<Row>, DbErr> {
+    let whose = Condition::all()
+        .add_option(workspace_id.map(|id| Column::WorkspaceId.eq(id)))
+        .add_option(account_id.map(|id| Column::AccountId.eq(id)));
+    Entity::find().filter(whose).filter(Column::Id.lt(id)).order_by_desc(Column::Id).limit(most).all(db).await
 }
 
 /// The links edited since a moment or a little before, unless there are too many to list.
@@ -185,14 +201,13 @@ impl Cursor {
             next.newest = next.newest.max(Some((id, row.try_get_by_index(1)?)));
             let freed: Option<String> = row.try_get_by_index(5)?;
             changes.freed_codes.extend(freed.and_then(|json| serde_json::from_str::<String>(&json).ok()));
+            let kind: Kind = row.try_get_by_index(4)?;
             match row.try_get_by_index(2)? {
                 Some(link_id) => {
                     changes.links.push(link_id);
-                    changes
-                        .edited
-                        .extend((row.try_get_by_index::<Kind>(4)? != Kind::LinkCreated).then_some(link_id));
+                    changes.edited.extend((kind != Kind::LinkCreated).then_some(link_id));
                 }
-                None => changes.rules = true,
+                None => changes.rules |= kind == Kind::RulesChanged,
             }
         }
         changes.links.sort_unstable();

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use crate::access::Permission;
 use crate::clicks::{self, Loss};
-use crate::{Actor, Pith, Result, jobs, resolve};
+use crate::{Actor, Pith, Result, accounts, domains, jobs, moderation, resolve};
 
 #[derive(Default)]
 pub(crate) struct Health {
@@ -29,6 +29,9 @@ pub enum Warning {
     RefusingWrites,
     UntrustedProxy(IpAddr),
     ClicksLost(Loss),
+    Reports(u64),
+    Applicants(u64),
+    DomainClaims(u64),
 }
 
 /// The figures behind the metrics. Counts are this process's, since it started.
@@ -74,6 +77,12 @@ pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
     if actor.is_admin() {
         warnings.extend(pith.health.untrusted_proxy.lock().map(Warning::UntrustedProxy));
         warnings.extend(clicks::losses(pith).await?.into_iter().map(Warning::ClicksLost));
+        let waiting = [
+            (moderation::reports::count(pith).await?, Warning::Reports as fn(u64) -> Warning),
+            (accounts::admin::count_pending(pith).await?, Warning::Applicants),
+            (domains::count_claims(pith).await?, Warning::DomainClaims),
+        ];
+        warnings.extend(waiting.into_iter().filter(|(count, _)| *count > 0).map(|(count, of)| of(count)));
     }
     Ok(warnings)
 }

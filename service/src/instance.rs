@@ -41,6 +41,8 @@ pub struct LinkSettings {
     pub placement: Placement,
     pub one_to_one: bool,
     pub fetch_titles: bool,
+    /// How often each destination is checked, if at all.
+    pub check_hours: Option<u32>,
 }
 
 impl Default for LinkSettings {
@@ -53,6 +55,7 @@ impl Default for LinkSettings {
             placement: Placement::default(),
             one_to_one: false,
             fetch_titles: true,
+            check_hours: None,
         }
     }
 }

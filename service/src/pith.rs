@@ -1,3 +1,4 @@
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -15,8 +16,9 @@ use crate::events::Cursor;
 use crate::instance::{self, InstanceId};
 use crate::stats::Dimension;
 use crate::store::{self, Store};
-use crate::{Clock, Database, GeoFile, LinkSettings, OpenError, Schema, Time, Topology};
-use crate::{accounts, clicks, gate, health, jobs, links, moderation, nodes, outgoing, resolve, titles};
+use crate::{Clock, Database, GeoFile, LinkSettings, Mailer, OpenError, Schema, Time, Topology};
+use crate::{accounts, clicks, domains, gate, health, jobs, links, moderation, nodes, outgoing};
+use crate::{policy, resolve, titles};
 
 /// What one process is told. The settings that all share are [`LinkSettings`].
 pub struct Config {
@@ -30,6 +32,10 @@ pub struct Config {
     pub journal_bytes: u64,
     pub api_rate: Option<NonZeroU32>,
     pub fetch_allow: Vec<IpNet>,
+    pub mailer: Option<Mailer>,
+    pub provider: Option<accounts::provider::Provider>,
+    /// Where a domain's proof is looked up, in place of the system's resolvers.
+    pub dns_server: Option<SocketAddr>,
     /// How long single visits are kept.
     pub visit_days: u32,
     pub geo_file: Option<GeoFile>,
@@ -52,6 +58,9 @@ impl Config {
             journal_bytes: 4096 << 20,
             api_rate: None,
             fetch_allow: Vec::new(),
+            mailer: None,
+            provider: None,
+            dns_server: None,
             visit_days: 90,
             geo_file: None,
             told_places: Vec::new(),
@@ -72,6 +81,11 @@ pub struct Parts {
     pub(crate) instance_id: OnceLock<InstanceId>,
     pub(crate) link_settings: ArcSwap<LinkSettings>,
     pub(crate) rules: moderation::CurrentRules,
+    pub(crate) policy: ArcSwap<policy::Policy>,
+    pub(crate) domains: ArcSwap<domains::Directory>,
+    pub(crate) dns_server: Option<SocketAddr>,
+    pub(crate) mailer: Option<Mailer>,
+    pub(crate) provider: Option<accounts::provider::Provider>,
     pub(crate) hasher: accounts::Hasher,
     pub(crate) seen_keys: accounts::SeenKeys,
     pub(crate) create_queue: links::CreateQueue,
@@ -114,6 +128,11 @@ impl Pith {
             instance_id: OnceLock::new(),
             link_settings: ArcSwap::default(),
             rules: Default::default(),
+            policy: ArcSwap::default(),
+            domains: ArcSwap::default(),
+            dns_server: config.dns_server,
+            mailer: config.mailer,
+            provider: config.provider,
             hasher: Default::default(),
             seen_keys: accounts::SeenKeys::new(config.api_rate),
             create_queue: Default::default(),
@@ -139,7 +158,7 @@ impl Pith {
     /// Checks the database, and loads the link settings that the last server recorded.
     pub async fn open(&self, schema: Schema) -> Result<(), OpenError> {
         self.connect(schema).await?;
-        moderation::reload_rules(self).await.map_err(|error| self.store.unreachable(error))
+        moderation::reload_all(self).await.map_err(|error| self.store.unreachable(error))
     }
 
     async fn connect(&self, schema: Schema) -> Result<(), OpenError> {
@@ -166,12 +185,13 @@ impl Pith {
         let prepare = async {
             // A restart with the same settings needn't write, and so works on a locked or full database.
             if *self.link_settings() != settings {
+                domains::remember_main(self, &settings.base_url).await?;
                 instance::set(self.store.write(), &settings).await?;
             }
             // The rules are read after the cursor, so that no change falls between the two.
             let cursor = Cursor::now(&self.store).await?;
             resolve::recall_edits(self).await?;
-            moderation::reload_rules(self).await.map(|()| cursor)
+            moderation::reload_all(self).await.map(|()| cursor)
         };
         let cursor = prepare.await.map_err(|error| self.store.unreachable(error))?;
         self.use_link_settings(settings);
@@ -213,6 +233,14 @@ impl Pith {
     /// Whether anything is set up to tell visitors' countries, or their cities.
     pub fn knows_places(&self, by: Dimension) -> bool {
         self.geo_file.is_some() || self.told_places.contains(&by)
+    }
+
+    pub fn sends_mail(&self) -> bool {
+        self.mailer.is_some()
+    }
+
+    pub fn policy(&self) -> Arc<policy::Policy> {
+        self.policy.load_full()
     }
 
     pub fn link_settings(&self) -> Arc<LinkSettings> {

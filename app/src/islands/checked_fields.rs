@@ -55,12 +55,16 @@ pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> 
     let on_input = move |event| {
         keystrokes.update_value(|count| *count += 1);
         let (text, asked_at) = (event_target_value(&event), keystrokes.get_value());
+        let domain = document().query_selector("[name=domain]").ok().flatten();
+        let domain = domain
+            .and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok()?.as_string())
+            .unwrap_or_default();
         let is_current = move || keystrokes.get_value() == asked_at;
         let judge = async move {
             let answer = match Alias::parse(&text) {
                 _ if text.trim().is_empty() || !is_current() => None,
                 Err(error) => Some(Err(error.to_string())),
-                Ok(_) => alias_refusal(text)
+                Ok(_) => alias_refusal(text, domain)
                     .await
                     .ok()
                     .map(|refusal| refusal.map_or(Ok("That alias is free."), Err)),
@@ -107,10 +111,16 @@ fn Note(id: &'static str, verdict: ReadSignal<Verdict>) -> impl IntoView {
 
 /// Why the signed-in person can't have an alias, if they can't.
 #[server(prefix = "/app/fn", endpoint = "alias-refusal")]
-async fn alias_refusal(alias: String) -> Result<Option<String>, ServerFnError> {
+async fn alias_refusal(
+    alias: String,
+    #[server(default)] domain: String,
+) -> Result<Option<String>, ServerFnError> {
     let member = crate::web::caller().await?;
-    let check =
-        async { service::links::check_alias(&member.pith, &member.actor, &Alias::parse(&alias)?).await };
+    let (pith, actor) = (&member.pith, &member.actor);
+    let check = async {
+        let on = service::domains::named(pith, actor, &domain)?;
+        service::links::check_alias(pith, actor, on, &Alias::parse(&alias)?).await
+    };
     match check.await {
         Err(error) if error.field().is_none() => Err(crate::web::fail(error)),
         checked => Ok(checked.err().map(|refusal| refusal.to_string())),

@@ -9,6 +9,7 @@ pub fn page(assets: Assets, error: &Error) -> Response {
     let title = match error.code() {
         Code::NotFound => "Not found",
         Code::Forbidden | Code::Unauthorized => "Not allowed",
+        Code::RateLimited => "Too many attempts",
         Code::Unavailable => "The database is away",
         _ => "That didn’t work",
     };

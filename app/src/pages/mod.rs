@@ -3,19 +3,31 @@
 mod account;
 mod admin;
 pub mod api_docs;
+mod audit;
 mod entry;
 pub(crate) mod error;
+mod invitations;
 mod links;
+mod report;
 pub(crate) mod sheet;
 mod stats;
 pub mod visitor;
+mod workspace;
 
 use crate::web::Routes;
 
 pub(crate) fn routes(routes: Routes) -> Routes {
-    [entry::routes, links::routes, stats::routes, account::routes, admin::routes]
-        .into_iter()
-        .fold(routes, |routes, add| add(routes))
+    [
+        entry::routes,
+        links::routes,
+        stats::routes,
+        account::routes,
+        workspace::routes,
+        admin::routes,
+        report::routes,
+    ]
+    .into_iter()
+    .fold(routes, |routes, add| add(routes))
 }
 
 /// The number in a path such as `/app/account/keys/{id}/revoke`.

@@ -5,7 +5,6 @@ use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use leptos::prelude::*;
-use service::Pith;
 use service::qr::{Label, Set};
 
 use crate::ui::count;
@@ -13,12 +12,12 @@ use crate::web::policy_for_style;
 
 const STYLE: &str = include_str!("../../../style/sheet.css");
 
-pub fn sheet(pith: &Pith, set: Set) -> Response {
-    let (title, site) = (count(set.count(), "QR code"), pith.link_settings().base_url.authority().to_owned());
+pub fn sheet(set: Set) -> Response {
+    let title = count(set.count(), "QR code");
     let start = format!(
         r#"<!DOCTYPE html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>{title} · Pith</title><style>{STYLE}</style><header><h1>{title}</h1><p>Print this page, or save it as a PDF, from your browser’s menu.</p></header><main>"#
     );
-    let figure = move |Label { address, title, svg }| {
+    let figure = move |Label { site, address, title, svg }| {
         let title = title.map(|title| view! { <p dir="auto">{title}</p> });
         view! {
             <figure>

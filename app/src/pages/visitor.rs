@@ -50,7 +50,11 @@ pub fn gone(why: Gone) -> &'static str {
 }
 
 /// Shows where a link leads. Going on from here goes through `path`, and so counts as a click.
-pub fn preview(path: String, Preview { title, destinations, stage, has_password }: Preview) -> String {
+pub fn preview(
+    path: String,
+    report_url: String,
+    Preview { title, destinations, stage, has_password }: Preview,
+) -> String {
     let note = match (stage, destinations.len()) {
         (Stage::Early, _) => Some("This link isn’t open yet, so its destination isn’t shown."),
         (Stage::Over, _) => Some("This link has expired, so its destination isn’t shown."),
@@ -68,6 +72,7 @@ pub fn preview(path: String, Preview { title, destinations, stage, has_password 
     let content = view! {
         {title.map(|title| view! { <h2 dir="auto">{title}</h2> })} {note.map(|note| view! { <p>{note}</p> })}
         {destinations.collect_view()} {onward(path)}
+        <p class="aside"><a href=report_url rel="nofollow">"Report this link"</a></p>
     };
     page("Where this link leads", None, content.into_any())
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use leptos::context::Provider;
 use leptos::prelude::*;
 
+use crate::islands::{Icon, Shape};
 use crate::web::{Fields, Outcome, Rendering};
 
 /// Whether something on the page has shown the refusal.
@@ -57,10 +58,12 @@ pub fn Form(
         Outcome::Refused(error) => Some((submitted.fields, error)),
         Outcome::Secret { .. } => None,
     });
+    let workspace = Rendering::read(|page| page.actor.as_ref().map(service::Actor::workspace_id));
     let within = Within { action: action.clone(), refused };
     view! {
         <form method="post" action=action class=class id=id enctype=has_files.then_some("multipart/form-data")>
             <input type="hidden" name="page" value=here />
+            {workspace.map(|id| view! { <input type="hidden" name="workspace" value=id /> })}
             <Provider value=within>{children()}</Provider>
         </form>
     }
@@ -180,6 +183,59 @@ pub fn Menu(
             <label for=id.clone() class=label_unseen.then_some("unseen")>{label}</label>
             <select id=id name=name>{options.into_iter().map(option).collect_view()}</select>
         </div>
+    }
+    .into_any()
+}
+
+/// One of a few values, each with its label and what it means.
+#[component]
+pub fn Radios(
+    name: &'static str,
+    options: &'static [[&'static str; 3]],
+    #[prop(into)] chosen: String,
+) -> impl IntoView {
+    let chosen = with_context(|form: &Within| Some(form.refused.as_ref()?.0.text(name).to_owned()))
+        .flatten()
+        .unwrap_or(chosen);
+    let radio = |&[value, label, about]: &[&'static str; 3]| {
+        view! {
+            <label class="check">
+                <input type="radio" name=name value=value checked=value == chosen />
+                <span><strong>{label}</strong> " " <span class="muted">{about}</span></span>
+            </label>
+        }
+    };
+    options.iter().map(radio).collect_view().into_any()
+}
+
+/// Carries fields of the page's query on to a form.
+pub fn carried(names: &[&'static str]) -> AnyView {
+    let values = Rendering::read(|page| {
+        names.iter().filter_map(|name| Some((*name, page.query.filled(name)?.to_owned()))).collect::<Vec<_>>()
+    });
+    values
+        .into_iter()
+        .map(|(name, value)| view! { <input type="hidden" name=name value=value /> })
+        .collect_view()
+        .into_any()
+}
+
+/// Something that is seldom needed. It opens by itself when a form whose path starts with `action` was refused.
+#[component]
+pub fn Fold(
+    summary: &'static str,
+    #[prop(optional, into)] action: Option<String>,
+    #[prop(optional)] open: bool,
+    children: Children,
+) -> impl IntoView {
+    let was_sent = Rendering::read(|page| {
+        page.submitted.as_ref().zip(action).is_some_and(|(sent, action)| sent.action.starts_with(&action))
+    });
+    view! {
+        <details class="fold" open=open || was_sent>
+            <summary><Icon shape=Shape::Chevron />{summary}</summary>
+            <div class="stack">{children()}</div>
+        </details>
     }
     .into_any()
 }

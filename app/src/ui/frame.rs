@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 use service::Actor;
-use service::clicks::Cause;
 use service::health::Warning;
 
+use super::Action;
 use super::form::{Claimed, Form};
-use super::{Action, Moment, count};
+use super::warnings::warning;
+use super::workspaces::switcher;
 use crate::islands::{Comforts, CopyButton, Icon, Shape};
 use crate::web::{Notice, Outcome, Rendering};
 
@@ -36,7 +37,7 @@ pub fn MemberFrame(
     warnings: Vec<Warning>,
     children: Children,
 ) -> impl IntoView {
-    let path = Rendering::read(|page| page.path().to_owned());
+    let path = Rendering::read(|page| page.path().replace("/app/workspace", "/app/account"));
     let section = ["/app/stats", "/app/admin", "/app/account"]
         .into_iter()
         .find(|section| path.starts_with(section))
@@ -51,13 +52,14 @@ pub fn MemberFrame(
         <header class="top">
             <Logo />
             <nav aria-label="Main">
-                {tab("/", "Links")} {tab("/app/stats", "Statistics")}
+                {actor.hold().is_none().then(|| view! { {tab("/", "Links")} {tab("/app/stats", "Statistics")} })}
                 {actor.is_admin().then(|| tab("/app/admin/links", "Admin"))} {tab("/app/account", "Account")}
             </nav>
-            <span class="who">{actor.email().to_owned()}</span>
+            {switcher().unwrap_or_else(|| view! { <span class="who">{actor.email().to_owned()}</span> }.into_any())}
             <Action to="/app/sign-out" class="quiet">"Sign out"</Action>
         </header>
         <main id="content" class="stack">
+            {actor.hold().map(|hold| view! { <p class="banner warn">{hold.explain()}</p> })}
             {warnings.into_iter().map(warning).collect_view()} {notice.map(done)} {secret()} {content}
         </main>
         <Comforts />
@@ -103,58 +105,12 @@ fn secret() -> Option<AnyView> {
     Some(shown.into_any())
 }
 
-fn warning(warning: Warning) -> AnyView {
-    let (text, at) = match &warning {
-        Warning::RefusingWrites => {
-            let text = "The database is locked or full, so nothing can be changed. Links go on redirecting, and their \
-                        clicks will be counted when it is back.";
-            return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
-        }
-        Warning::UntrustedProxy(peer) => {
-            let text = format!(
-                "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to PITH_TRUSTED_PROXIES. \
-                 Until then, all its visitors share one address and one sign-in limit."
-            );
-            (text, None)
-        }
-        Warning::ClicksLost(loss) if loss.cause == Cause::Behind => {
-            let text = format!(
-                "The statistics fell behind, and the journal neared PITH_JOURNAL_MB. They are short of {}, which the \
-                 links’ totals do have. Last seen ",
-                count(loss.clicks, "click")
-            );
-            (text, Some(loss.last_at))
-        }
-        Warning::ClicksLost(loss) => {
-            let clicks =
-                if loss.clicks == 0 { "Some clicks may have".into() } else { count(loss.clicks, "click") };
-            let why = match loss.cause {
-                Cause::Limit | Cause::Behind => "the journal reached its limit, PITH_JOURNAL_MB",
-                Cause::Disk => "the journal’s disk was full or failing",
-                Cause::Damage => "a journal file was damaged",
-                Cause::Foreign => "a journal file from another database or a newer release was set aside",
-            };
-            (
-                format!(
-                    "{clicks} {} uncounted because {why}. Last seen ",
-                    if loss.clicks == 0 { "gone" } else { "went" }
-                ),
-                Some(loss.last_at),
-            )
-        }
-    };
-    view! {
-        <div class="banner warn" role="status">
-            <p>{text} {at.map(|at| view! { <Moment at /> })}</p>
-            <Action to="/app/admin/dismiss-warnings" class="quiet strong">"Dismiss"</Action>
-        </div>
-    }
-    .into_any()
-}
-
 /// The heading of a section, and the links to its pages.
 #[component]
-pub fn Tabs(heading: &'static str, tabs: &'static [(&'static str, &'static str)]) -> impl IntoView {
+pub fn Tabs(
+    #[prop(into)] heading: String,
+    #[prop(into)] tabs: Vec<(&'static str, &'static str)>,
+) -> impl IntoView {
     let path = Rendering::read(|page| page.path().to_owned());
     let current = tabs
         .iter()
@@ -163,7 +119,7 @@ pub fn Tabs(heading: &'static str, tabs: &'static [(&'static str, &'static str)]
         .max_by_key(|href| href.len());
     let tab = |&(href, name)| view! { <a href=href aria-current=(Some(href) == current).then_some("page")>{name}</a> };
     view! {
-        <h1>{heading}</h1>
+        <h1 dir="auto">{heading.clone()}</h1>
         <nav class="tabs" aria-label=heading>{tabs.iter().map(tab).collect_view()}</nav>
     }
 }

@@ -6,7 +6,8 @@ use crate::islands::{Icon, Shape};
 use crate::web::Rendering;
 
 /// The fields that say which list this is, as opposed to where in it we are.
-pub const FILTERS: [&str; 5] = ["q", "tag", "status", "sort", "kind"];
+pub const FILTERS: [&str; 12] =
+    ["q", "tag", "status", "sort", "kind", "by", "host", "owner", "account_days", "from", "until", "zone"];
 
 /// A search field, and any menus beside it.
 #[component]

@@ -5,11 +5,14 @@ mod form;
 mod frame;
 mod listing;
 mod times;
+mod warnings;
 mod wording;
+mod workspaces;
 
 pub use document::Document;
-pub use form::{Action, Check, Checks, Field, Form, Menu, typed};
+pub use form::{Action, Check, Checks, Field, Fold, Form, Menu, Radios, carried, typed};
 pub use frame::{GuestFrame, Logo, MemberFrame, Panel, Tabs};
 pub use listing::{Pager, SearchBox, Table};
 pub use times::{MomentField, ZoneField, own_zone, zone_list};
 pub use wording::{Age, Moment, count, grouped};
+pub use workspaces::{can_edit, has_role, other_workspaces, workspace_name};

@@ -9,9 +9,11 @@ use axum::response::{IntoResponse, Response};
 use service::{Code, Error, health};
 
 use super::Site;
+use super::forms::upload_limit;
 
 /// A database that has frozen never answers, and a person shouldn't wait on it for ever.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
+const TIME_TO_UPLOAD: Duration = Duration::from_mins(15);
 
 pub type Reply = Result<Response, Failure>;
 
@@ -39,7 +41,7 @@ pub fn status_of(code: Code) -> StatusCode {
         }
         AliasTaken | DestinationTaken => StatusCode::CONFLICT,
         Unauthorized => StatusCode::UNAUTHORIZED,
-        Forbidden => StatusCode::FORBIDDEN,
+        Forbidden | QuotaExceeded => StatusCode::FORBIDDEN,
         NotFound => StatusCode::NOT_FOUND,
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         RateLimited => StatusCode::TOO_MANY_REQUESTS,
@@ -63,8 +65,9 @@ pub fn report(error: &Error, mut response: Response) -> Response {
 
 /// Turns a failure that no form showed into a page.
 pub(super) async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
+    let limit = if upload_limit(request.uri().path()).is_some() { TIME_TO_UPLOAD } else { TIME_LIMIT };
     let mut response = match health::database_is_up(&site.pith) {
-        true => tokio::time::timeout(TIME_LIMIT, next.run(request)).await.ok(),
+        true => tokio::time::timeout(limit, next.run(request)).await.ok(),
         false => None,
     }
     .unwrap_or_else(|| Failure(Error::outage()).into_response());

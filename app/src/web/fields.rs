@@ -1,5 +1,6 @@
 use axum::body::Bytes;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use service::accounts::Email;
 use service::{Error, Result, TableQuery};
 
 /// The values of a form or a query, as they were typed.
@@ -28,8 +29,11 @@ impl Fields {
     }
 
     /// A field in which no file was chosen sends an empty one.
-    pub fn file(&self, name: &str) -> Option<&[u8]> {
-        self.files.iter().find(|(key, bytes)| key == name && !bytes.is_empty()).map(|(_, bytes)| &**bytes)
+    pub fn file(&self, name: &str) -> Option<Bytes> {
+        self.files
+            .iter()
+            .find(|(key, bytes)| key == name && !bytes.is_empty())
+            .map(|(_, bytes)| bytes.clone())
     }
 
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
@@ -43,6 +47,10 @@ impl Fields {
 
     pub fn filled<'a>(&'a self, name: &'a str) -> Option<&'a str> {
         Some(self.text(name)).filter(|text| !text.trim().is_empty())
+    }
+
+    pub fn is_ticked(&self, name: &str) -> bool {
+        self.filled(name).is_some()
     }
 
     /// A whole number, whose thousands may be set apart in any of the usual ways.
@@ -61,6 +69,15 @@ impl Fields {
     pub fn choice<T: DeserializeOwned>(&self, name: &'static str) -> Result<T> {
         T::deserialize(self.text(name).into_deserializer())
             .map_err(|_: value::Error| Error::invalid(name, "Choose one of the options."))
+    }
+
+    /// The same, for a menu that can be left at "all".
+    pub fn chosen<T: DeserializeOwned>(&self, name: &'static str) -> Result<Option<T>> {
+        self.filled(name).map(|_| self.choice(name)).transpose()
+    }
+
+    pub fn email(&self, name: &'static str) -> Result<Option<Email>> {
+        self.filled(name).map(Email::parse).transpose().map_err(|error| error.at(name))
     }
 
     pub fn table_query(&self) -> TableQuery {

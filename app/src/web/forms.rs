@@ -4,7 +4,7 @@
 //! once, the form's page is rendered again here, and its fields find what was typed in [`Submitted`].
 
 use axum::body::Body;
-use axum::extract::Request;
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, Uri};
 use axum::middleware::Next;
@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use service::Error;
 
 use super::failure::{Failure, report};
-use super::{Fields, MAX_BODY_BYTES};
+use super::{Fields, Guest, MAX_BODY_BYTES, Site};
 
 #[derive(Clone)]
 pub struct Submitted {
@@ -38,14 +38,31 @@ impl IntoResponse for Outcome {
     }
 }
 
-pub(super) async fn answer(request: Request, next: Next) -> Result<Response, Failure> {
+/// The larger body that an admin may send to a path.
+pub(super) fn upload_limit(path: &str) -> Option<usize> {
+    (path == "/app/admin/lists/upload").then_some(service::moderation::lists::MAX_BYTES)
+}
+
+pub(super) async fn answer(
+    State(site): State<Site>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Failure> {
     if request.method() != Method::POST {
         return Ok(next.run(request).await);
     }
     let (mut head, body) = request.into_parts();
-    let body = axum::body::to_bytes(body, MAX_BODY_BYTES)
-        .await
-        .map_err(|_| Error::TooLarge { mib: MAX_BODY_BYTES >> 20 })?;
+    let mut limit = MAX_BODY_BYTES;
+    if let Some(larger) = upload_limit(head.uri.path())
+        && Guest::from_request_parts(&mut head, &site)
+            .await?
+            .identify()
+            .await
+            .is_ok_and(|it| it.actor.is_admin())
+    {
+        limit = larger;
+    }
+    let body = axum::body::to_bytes(body, limit).await.map_err(|_| Error::TooLarge { mib: limit >> 20 })?;
     let media_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let fields = match multer::parse_boundary(media_type) {
         Ok(boundary) => Fields::parse_multipart(body.clone(), boundary)

@@ -14,7 +14,7 @@ mod table;
 use std::net::IpAddr;
 
 use axum::Router;
-use axum::middleware::{from_fn, from_fn_with_state};
+use axum::middleware::from_fn_with_state;
 use service::Pith;
 use service::accounts::sessions;
 use tower_sessions::cookie::SameSite;
@@ -30,6 +30,7 @@ pub(crate) use request::{Guest, Member, Notice};
 pub(crate) use server_functions::{caller, fail};
 pub(crate) use table::Routes;
 
+pub const SESSION_COOKIE: &str = "pith_session";
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
@@ -60,14 +61,14 @@ pub fn router(site: Site, is_https: bool) -> Router {
     let _ = any_spawner::Executor::init_tokio();
     let lifetime = sessions::LIFETIME.try_into().expect("thirty days is a valid duration");
     let sessions = SessionManagerLayer::new(session_store::Store(site.pith.clone()))
-        .with_name("pith_session")
+        .with_name(SESSION_COOKIE)
         .with_same_site(SameSite::Lax)
         .with_secure(is_https)
         .with_expiry(Expiry::OnInactivity(lifetime));
     // The layers wrap the routing too, so that a refused form can ask for its page again.
     Router::new()
         .fallback_service(table().into_router().with_state(site.clone()))
-        .layer(from_fn(forms::answer))
+        .layer(from_fn_with_state(site.clone(), forms::answer))
         .layer(sessions)
         .layer(from_fn_with_state(site.clone(), same_origin::check))
         .layer(from_fn_with_state(site, failure::explain))

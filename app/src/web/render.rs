@@ -7,7 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::StreamExt;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
-use service::{Pith, Zone, health};
+use service::workspaces::Membership;
+use service::{Actor, Pith, Zone, health};
 use sha2::{Digest, Sha256};
 
 use super::{Assets, Fields, Guest, Member, Reply, Submitted};
@@ -22,6 +23,8 @@ pub struct Rendering {
     pub submitted: Option<Submitted>,
     /// The viewer's, once a script has told us.
     pub zone: Option<Zone>,
+    pub actor: Option<Actor>,
+    pub workspaces: Vec<Membership>,
 }
 
 impl Rendering {
@@ -43,6 +46,7 @@ impl Guest {
         let content = Box::new(move || content().into_any());
         Ok(self
             .respond(
+                None,
                 title.into(),
                 false,
                 Box::new(move || view! { <GuestFrame title children=content /> }.into_any()),
@@ -57,17 +61,25 @@ impl Guest {
         content: impl FnOnce() -> V + Send + 'static,
     ) -> Reply {
         let framed = move || view! { <header class="top"><Logo /></header> <main class="stack">{content().into_any()}</main> };
-        let page = self.respond(title, true, Box::new(move || framed().into_any())).await;
+        let page = self.respond(None, title, true, Box::new(move || framed().into_any())).await;
         Ok(([("x-robots-tag", "noindex")], page).into_response())
     }
 
-    async fn respond(&self, title: String, has_islands: bool, children: Children) -> Response {
+    async fn respond(
+        &self,
+        member: Option<&Member>,
+        title: String,
+        has_islands: bool,
+        children: Children,
+    ) -> Response {
         let rendering = Rendering {
             pith: self.pith.clone(),
             here: self.here.clone(),
             query: self.query.clone(),
             submitted: self.submitted.clone(),
             zone: self.zone(),
+            actor: member.map(|member| member.actor.clone()),
+            workspaces: member.map(|member| member.workspaces.clone()).unwrap_or_default(),
         };
         let (assets, nonce) = (self.assets, Nonce::new());
         let policy =
@@ -100,7 +112,7 @@ impl Member {
         let content = Box::new(move || content().into_any());
         let framed =
             Box::new(move || view! { <MemberFrame actor notice warnings children=content /> }.into_any());
-        Ok(self.respond(title.into(), true, framed).await)
+        Ok(self.respond(Some(self), title.into(), true, framed).await)
     }
 }
 

@@ -9,8 +9,9 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
-use service::accounts::{Proof, sessions};
-use service::{Actor, Error, Pith, Result, Time, Zone};
+use service::accounts::{AccountError, Proof, sessions};
+use service::workspaces::Membership;
+use service::{Actor, Error, Hold, Pith, Result, Time, Zone};
 use tower_sessions::Session;
 use tower_sessions::cookie::Cookie;
 
@@ -20,11 +21,13 @@ use super::session_store::{DEVICE, PROOF};
 use super::{Assets, ClientIp, Fields, Site, Submitted};
 
 const NOTICE: &str = "notice";
+const WORKSPACE: &str = "workspace";
 const SEEN: &str = "seen";
 /// How exact a session's "last seen" is. Saving it also extends the session.
 const SEEN_PRECISION: Duration = Duration::from_mins(10);
 
 /// Anyone at all.
+#[derive(Clone)]
 pub struct Guest {
     pub pith: Pith,
     pub ip: IpAddr,
@@ -33,13 +36,14 @@ pub struct Guest {
     /// The path and query asked for.
     pub here: String,
     pub(super) assets: Assets,
-    pub(super) submitted: Option<Submitted>,
+    pub submitted: Option<Submitted>,
     headers: HeaderMap,
     session: Session,
 }
 
 pub struct Member {
     pub actor: Actor,
+    pub workspaces: Vec<Membership>,
     guest: Guest,
 }
 
@@ -85,26 +89,53 @@ impl FromRequestParts<Site> for Member {
     async fn from_request_parts(head: &mut Parts, site: &Site) -> Result<Self, Response> {
         let guest = Guest::from_request_parts(head, site).await.map_err(IntoResponse::into_response)?;
         let wanted = if head.method == Method::POST { guest.form_page() } else { &guest.here };
-        let sign_in = match wanted {
-            "/" | "/app" => "/app/sign-in".to_owned(),
-            next => format!("/app/sign-in?{}", guest.query.encode(&[], &[("next", next)])),
+        let and_back = match wanted {
+            "/" | "/app" => String::new(),
+            next => format!("?{}", guest.query.encode(&[], &[("next", next)])),
         };
-        guest.identify().await.map_err(|error| match error {
-            Error::Unauthorized => Redirect::to(&sign_in).into_response(),
+        let to = |page: String| Redirect::to(&page).into_response();
+        let member = guest.identify().await.map_err(|error| match error {
+            Error::Unauthorized => to(format!("/app/sign-in{and_back}")),
+            Error::Account(AccountError::CodeNeeded) => to(format!("/app/sign-in/code{and_back}")),
             error => Failure(error).into_response(),
-        })
+        })?;
+        // `service` would refuse them anyway. This shows them what to do about it.
+        let is_about_account =
+            ["/app/account", "/app/verify"].iter().any(|page| head.uri.path().starts_with(page));
+        match member.actor.hold().filter(|_| !is_about_account) {
+            Some(Hold::SecondFactor) => Err(to("/app/account/security".into())),
+            Some(Hold::Verification | Hold::Approval) => Err(to("/app/account".into())),
+            None => Ok(member),
+        }
     }
 }
 
 impl Guest {
+    pub async fn proof(&self) -> Result<Proof> {
+        self.session.get(PROOF).await.map_err(unavailable)?.ok_or(Error::Unauthorized)
+    }
+
+    /// A form names the workspace that it was shown in, since another tab may have switched since. A query can
+    /// name one too. Either becomes the session's.
     pub async fn identify(self) -> Result<Member> {
-        let proof: Proof = self.session.get(PROOF).await.map_err(unavailable)?.ok_or(Error::Unauthorized)?;
-        let actor = sessions::authenticate(&self.pith, &proof).await?;
+        let [sent, asked] =
+            [&self.form, &self.query].map(|fields| fields.text(WORKSPACE).parse::<i64>().ok());
+        let (proof, usual) = (self.proof().await?, self.session.get(WORKSPACE).await.map_err(unavailable)?);
+        let (actor, workspaces) =
+            sessions::authenticate(&self.pith, &proof, sent.or(asked).or(usual)).await?;
+        if sent.is_some_and(|id| id != actor.workspace_id()) {
+            return Err(Error::Forbidden("You are no longer in that workspace, so nothing was changed."));
+        }
+        if sent.or(asked).is_some_and(|id| id == actor.workspace_id() && Some(id) != usual)
+            && workspaces.len() > 1
+        {
+            self.session.insert(WORKSPACE, actor.workspace_id()).await.map_err(unavailable)?;
+        }
         let seen: Time = self.session.get(SEEN).await.map_err(unavailable)?.unwrap_or_default();
         if self.pith.now().since(seen) > SEEN_PRECISION {
             self.session.insert(SEEN, self.pith.now()).await.map_err(unavailable)?;
         }
-        Ok(Member { actor, guest: self })
+        Ok(Member { actor, workspaces, guest: self })
     }
 
     /// Always with a new id, so that one which someone else planted is worth nothing.
@@ -131,8 +162,20 @@ impl Guest {
 
     /// The time zone that their browser has told us.
     pub fn zone(&self) -> Option<Zone> {
+        self.cookie(crate::islands::ZONE_COOKIE)?.parse().ok()
+    }
+
+    pub fn cookie(&self, name: &str) -> Option<String> {
         let mut cookies = Cookie::split_parse(self.header(header::COOKIE)).flatten();
-        cookies.find(|cookie| cookie.name() == crate::islands::ZONE_COOKIE)?.value().parse().ok()
+        Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
+    }
+
+    /// Whoever is signed in, on a page that is for others too.
+    pub async fn member(&self) -> Result<Option<Member>> {
+        match self.clone().identify().await {
+            Err(error) if error.code() == service::Code::Unauthorized => Ok(None),
+            member => member.map(Some),
+        }
     }
 
     /// The page that the form was on.
@@ -147,6 +190,11 @@ impl Guest {
 }
 
 impl Member {
+    /// With none, they are in their own workspace.
+    pub fn team_name(&self) -> Option<String> {
+        self.workspaces.iter().find(|it| it.id == self.actor.workspace_id())?.name.clone()
+    }
+
     pub fn session_id(&self) -> String {
         self.session.id().map(|id| id.to_string()).unwrap_or_default()
     }

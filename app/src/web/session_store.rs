@@ -28,7 +28,7 @@ impl SessionStore for Store {
         sessions::create(&self.0, &record.id.to_string(), &proof, device, data).await.map_err(failed)
     }
 
-    /// All that changes in a session is a notice and when it was last seen. Neither is worth failing a
+    /// All that changes in a session is a notice, its workspace and when it was last seen. None is worth failing a
     /// page for, while the database is locked or full.
     async fn save(&self, record: &Record) -> Result<()> {
         let (id, data) = (record.id.to_string(), serde_json::to_string(&record.data).map_err(failed)?);

@@ -54,7 +54,7 @@ pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) 
     let (mut readable, mut readings, mut passwords) =
         (Vec::new(), Vec::new(), Passwords::new(&pith, &actor)?);
     for json in &bulk.links {
-        readings.push(read(&pith, json, &mut passwords).await.map(|new| readable.push(new)));
+        readings.push(read(&pith, &actor, json, &mut passwords).await.map(|new| readable.push(new)));
     }
     let mut outcomes = links::create_many(&pith, &actor, readable).await?.into_iter();
 
@@ -73,12 +73,17 @@ pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) 
     Ok(Json(BulkResults { results: results.collect() }))
 }
 
-async fn read(pith: &Pith, json: &RawValue, passwords: &mut Passwords<'_>) -> Reply<links::NewLink> {
+async fn read(
+    pith: &Pith,
+    actor: &service::Actor,
+    json: &RawValue,
+    passwords: &mut Passwords<'_>,
+) -> Reply<links::NewLink> {
     if json.get().len() > app::MAX_BODY_BYTES {
         return Err(Error::TooLarge { mib: 1 }.into());
     }
     let new: NewLink = request::from_json(json.get().as_bytes())?;
-    Ok(new.parse(pith, passwords).await?)
+    Ok(new.parse(pith, actor, passwords).await?)
 }
 
 /// Keeps just enough of an over-long list to refuse it. Millions of tiny items fit in the body.

@@ -18,6 +18,7 @@ pub struct Controls {
     max_clicks: Option<i64>,
     #[schema(required)]
     fallback_url: Option<String>,
+    fallback_if_broken: bool,
     has_password: bool,
     redirect_status: u16,
     forward_query: bool,
@@ -34,6 +35,7 @@ impl From<links::Controls> for Controls {
             expires_at: controls.expires_at.map(|at| at.to_string()),
             max_clicks: controls.max_clicks,
             fallback_url: controls.fallback.map(text),
+            fallback_if_broken: controls.falls_back_if_broken,
             has_password: controls.password.is_some(),
             redirect_status: controls.status.code(),
             forward_query: !controls.drops_query,

@@ -1,80 +1,154 @@
 use axum::Json;
+use axum::extract::{RawQuery, State};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use service::TableQuery;
-use service::moderation::domains;
+use service::domains::{self, Landings};
+use service::{Error, Pith, health};
 use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
-use super::request::{Body, Caller, Path, Query};
+use super::request::{Body, Caller, Path, present};
 
-/// A domain that no link may lead to.
+/// One of the workspace's own domains.
 #[derive(Serialize, ToSchema)]
-pub struct BlockedDomain {
+pub struct Domain {
     id: String,
-    domain: String,
-    #[schema(format = DateTime)]
-    created_at: String,
+    host: String,
+    /// Links can be made on it.
+    verified: bool,
+    /// Until then, the DNS record that would prove it.
+    #[schema(required)]
+    record: Option<Record>,
+    /// Where its root leads.
+    #[schema(required)]
+    root_url: Option<String>,
+    /// Where an unknown address leads.
+    #[schema(required)]
+    not_found_url: Option<String>,
 }
 
-impl From<domains::BlockedDomain> for BlockedDomain {
-    fn from(row: domains::BlockedDomain) -> Self {
-        Self { id: row.id.to_string(), domain: row.domain, created_at: row.created_at.to_string() }
+/// A DNS record.
+#[derive(Serialize, ToSchema)]
+pub struct Record {
+    /// Always `TXT`.
+    r#type: &'static str,
+    name: String,
+    value: String,
+}
+
+impl From<domains::Domain> for Domain {
+    fn from(domains::Domain { host, record, landings }: domains::Domain) -> Self {
+        Self {
+            id: host.clone(),
+            host,
+            verified: record.is_none(),
+            record: record.map(|domains::Record { name, value }| Record { r#type: "TXT", name, value }),
+            root_url: landings.root,
+            not_found_url: landings.not_found,
+        }
     }
 }
 
-/// A domain to block, with its subdomains.
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewBlockedDomain {
-    domain: String,
-}
-
-/// Up to 100 blocked domains, newest first.
+/// All of a workspace's domains, without the main one.
 #[derive(Serialize, ToSchema)]
-pub struct BlockedDomainPage {
-    items: Vec<BlockedDomain>,
+pub struct DomainList {
+    items: Vec<Domain>,
+    /// Always `null`.
     #[schema(required)]
     next_cursor: Option<String>,
 }
 
-/// List the blocked domains
-#[utoipa::path(get, path = "/api/v1/admin/blocked-domains", tag = "Moderation", operation_id = "list_blocked_domains",
-    params(
-        ("q" = Option<String>, Query, description = "Text that the domain contains."),
-        ("cursor" = Option<String>, Query, description = "The `next_cursor` of the page before."),
-    ),
-    responses((status = 200, body = BlockedDomainPage, description = "The domains that match."), Refusals)
+/// A domain to add.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewDomain {
+    #[schema(example = "go.example.com")]
+    host: String,
+}
+
+/// Changes to a domain.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DomainPatch {
+    #[serde(default, deserialize_with = "present")]
+    root_url: Option<Option<String>>,
+    #[serde(default, deserialize_with = "present")]
+    not_found_url: Option<Option<String>>,
+}
+
+/// List the workspace's domains
+#[utoipa::path(get, path = "/api/v1/domains", tag = "Domains", operation_id = "list_domains",
+    responses((status = 200, body = DomainList, description = "The domains, in order of host."), Refusals)
 )]
-pub async fn list(
-    Caller { pith, actor }: Caller,
-    Query(query): Query<TableQuery>,
-) -> Reply<Json<BlockedDomainPage>> {
-    let page = domains::list(&pith, &actor, &query).await?;
-    Ok(Json(BlockedDomainPage {
-        items: page.items.into_iter().map(Into::into).collect(),
-        next_cursor: page.next_cursor,
+pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<DomainList>> {
+    Ok(Json(DomainList {
+        items: domains::list(&pith, &actor).await?.into_iter().map(Into::into).collect(),
+        next_cursor: None,
     }))
 }
 
-/// Block a domain
+/// Add a domain
 ///
-/// Existing links to it answer 410 at once.
-#[utoipa::path(post, path = "/api/v1/admin/blocked-domains", tag = "Moderation", operation_id = "block_domain",
-    request_body = NewBlockedDomain, responses((status = 201, body = BlockedDomain, description = "The block."), Refusals)
+/// For a workspace's owners. An admin's needs no proof.
+#[utoipa::path(post, path = "/api/v1/domains", tag = "Domains", operation_id = "add_domain", request_body = NewDomain,
+    responses((status = 201, body = Domain, description = "The domain."), Refusals)
 )]
-pub async fn block(
+pub async fn add(
     Caller { pith, actor }: Caller,
-    Body(new): Body<NewBlockedDomain>,
-) -> Reply<(StatusCode, Json<BlockedDomain>)> {
-    Ok((StatusCode::CREATED, Json(domains::block(&pith, &actor, &new.domain).await?.into())))
+    Body(new): Body<NewDomain>,
+) -> Reply<(StatusCode, Json<Domain>)> {
+    Ok((StatusCode::CREATED, Json(domains::add(&pith, &actor, &new.host).await?.into())))
 }
 
-/// Unblock a domain
-#[utoipa::path(delete, path = "/api/v1/admin/blocked-domains/{id}", tag = "Moderation", operation_id = "unblock_domain",
-    params(("id" = String, Path)), responses((status = 204, description = "Its links work again."), Refusals)
+/// Look for a domain's record
+#[utoipa::path(post, path = "/api/v1/domains/{id}/verify", tag = "Domains", operation_id = "verify_domain", params(("id" = String, Path)),
+    responses((status = 200, body = Domain, description = "The record is there, and the domain is in use."), Refusals)
 )]
-pub async fn unblock(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<StatusCode> {
-    domains::unblock(&pith, &actor, id).await?;
+pub async fn verify(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<Json<Domain>> {
+    Ok(Json(domains::verify(&pith, &actor, &host).await?.into()))
+}
+
+/// Set a domain's root and not-found destinations
+#[utoipa::path(patch, path = "/api/v1/domains/{id}", tag = "Domains", operation_id = "edit_domain", params(("id" = String, Path)),
+    request_body = DomainPatch, responses((status = 200, body = Domain, description = "The changed domain."), Refusals)
+)]
+pub async fn edit(
+    Caller { pith, actor }: Caller,
+    Path(host): Path<String>,
+    Body(patch): Body<DomainPatch>,
+) -> Reply<Json<Domain>> {
+    let Landings { root, not_found } = domains::get(&pith, &actor, &host).await?.landings;
+    let landings = Landings {
+        root: patch.root_url.unwrap_or(root),
+        not_found: patch.not_found_url.unwrap_or(not_found),
+    };
+    domains::set_landings(&pith, &actor, Some(&host), landings).await?;
+    Ok(Json(domains::get(&pith, &actor, &host).await?.into()))
+}
+
+/// Remove a domain
+///
+/// The workspace must have no links on it outside the trash.
+#[utoipa::path(delete, path = "/api/v1/domains/{id}", tag = "Domains", operation_id = "remove_domain", params(("id" = String, Path)),
+    responses((status = 204, description = "It is removed."), Refusals)
+)]
+pub async fn remove(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<StatusCode> {
+    domains::remove(&pith, &actor, &host).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Whether a name should get a certificate
+///
+/// For the `ask` option of Caddy's on-demand TLS. It answers from memory, so also while the database is away.
+#[utoipa::path(get, path = "/api/tls/ask", tag = "Domains", operation_id = "ask_for_certificate", security(()),
+    params(("domain" = String, Query)), responses((status = 200, description = "It is one of this site's domains."), Refusals)
+)]
+pub async fn ask(State(pith): State<Pith>, RawQuery(query): RawQuery) -> Reply<StatusCode> {
+    let pairs: Vec<(String, String)> =
+        serde_html_form::from_str(&query.unwrap_or_default()).unwrap_or_default();
+    match pairs.iter().any(|(name, host)| name == "domain" && domains::is_served(&pith, host)) {
+        true => Ok(StatusCode::OK),
+        false if health::has_started(&pith) => Err(Error::NotFound.into()),
+        false => Err(Error::Starting.into()),
+    }
 }

@@ -3,7 +3,7 @@
 use domain::{Alias, Tags, Title, Utm};
 use serde::Deserialize;
 use service::links::{self, ControlsEdit, Edit, Passwords, RedirectStatus};
-use service::{Error, Pith, Result};
+use service::{Actor, Error, Pith, Result, domains};
 use utoipa::ToSchema;
 
 use super::controls_json::{Rule, Share, Social, UtmJson, destination, time};
@@ -37,6 +37,9 @@ macro_rules! with_controls {
             max_clicks: Option<Option<i64>>,
             #[serde(default, deserialize_with = "present")]
             fallback_url: Option<Option<String>>,
+            /// Whether the fallback is used too while the destination is broken.
+            #[serde(default, deserialize_with = "present")]
+            fallback_if_broken: Option<Option<bool>>,
             /// Up to 256 characters. It is never returned.
             #[serde(default, deserialize_with = "present")]
             password: Option<Option<String>>,
@@ -68,6 +71,7 @@ macro_rules! with_controls {
                     expires_at: self.expires_at.take().map(|it| time("expires_at", it)).transpose()?,
                     max_clicks: self.max_clicks,
                     fallback: self.fallback_url.take().map(fallback).transpose()?,
+                    falls_back_if_broken: self.fallback_if_broken.map(Option::unwrap_or_default),
                     status: self.redirect_status.map(status).transpose()?,
                     drops_query: self.forward_query.map(|it| it == Some(false)),
                     rules: self.rules.take().map(|it| Rule::parse_all(pith, it.unwrap_or_default())).transpose()?,
@@ -96,6 +100,8 @@ with_controls! {
         /// The destination, of up to 16,384 bytes. With no scheme, `https://` is put in front.
         #[schema(example = "https://example.com/spring-sale")]
         url: String,
+        /// One of the workspace's domains. By default, the main one.
+        domain: Option<String>,
         /// Up to 128 letters, digits, emoji and `- _ . ~ + &`.
         alias: Option<String>,
         /// Up to 512 characters. With none, the page's own is fetched.
@@ -109,11 +115,17 @@ with_controls! {
 }
 
 impl NewLink {
-    pub async fn parse(mut self, pith: &Pith, passwords: &mut Passwords<'_>) -> Result<links::NewLink> {
+    pub async fn parse(
+        mut self,
+        pith: &Pith,
+        actor: &Actor,
+        passwords: &mut Passwords<'_>,
+    ) -> Result<links::NewLink> {
         let new = links::NewLink::parse(pith, &self.url, self.alias.as_deref())?;
         let Edit { controls, utm, is_pinned, .. } = self.take_controls(pith, passwords).await?;
         Ok(links::NewLink {
             destination: utm.unwrap_or_default().put_on(&new.destination)?,
+            domain: domains::named(pith, actor, &self.domain.unwrap_or_default())?,
             alias: new.alias,
             title: Title::parse(&self.title.unwrap_or_default())?,
             tags: Tags::parse(self.tags.unwrap_or_default())?,

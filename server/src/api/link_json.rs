@@ -11,6 +11,8 @@ use super::controls_json::{Controls, UtmJson};
 #[derive(Serialize, ToSchema)]
 pub struct Link {
     id: String,
+    /// The host that its addresses are on.
+    domain: String,
     /// The generated address, which always works.
     code: String,
     /// The chosen addresses. The first is the main alias.
@@ -23,8 +25,8 @@ pub struct Link {
     #[schema(required)]
     title: Option<String>,
     tags: Vec<String>,
-    /// `active`, `scheduled`, `expired` (by its end, its click limit or being idle), `blocked` (a destination's
-    /// domain is), `disabled` (by an admin) or `deleted` (in the trash).
+    /// `active`, `scheduled`, `expired` (by its end, its click limit or being idle), `blocked` (one of its
+    /// destinations is), `disabled` (by an admin) or `deleted` (in the trash).
     status: &'static str,
     #[serde(flatten)]
     controls: Controls,
@@ -36,6 +38,9 @@ pub struct Link {
     /// When it expired for being idle, or will unless it is clicked or edited.
     #[schema(required, format = DateTime)]
     idle_expires_at: Option<String>,
+    /// When the destination was found to be gone, if it still is.
+    #[schema(required, format = DateTime)]
+    broken_at: Option<String>,
     /// By people, QR scans among them.
     clicks: i64,
     /// By bots, link previews, prefetches and `HEAD` requests.
@@ -54,6 +59,8 @@ impl Link {
     pub fn new(pith: &Pith, link: links::Link) -> Self {
         Self {
             id: link.id.to_string(),
+            domain: link.domain.base_url(pith).host().into(),
+            broken_at: link.broken_at.map(|at| at.to_string()),
             short_url: link.short_url(pith),
             status: link.status(pith).name(),
             clicks_left: link.clicks_left(),

@@ -22,7 +22,7 @@ pub async fn create(
     Caller { pith, actor }: Caller,
     Body(new): Body<NewLink>,
 ) -> Reply<(StatusCode, Json<Link>)> {
-    let new = new.parse(&pith, &mut Passwords::new(&pith, &actor)?).await?;
+    let new = new.parse(&pith, &actor, &mut Passwords::new(&pith, &actor)?).await?;
     let created = links::create(&pith, &actor, new).await?;
     Ok((status_of(&created), Json(Link::new(&pith, created.link))))
 }
@@ -38,8 +38,8 @@ pub struct ListQuery {
     /// Words in any order, or a short link.
     q: Option<String>,
     tag: Option<String>,
-    /// A link's `status`, or `expiring` for those that will soon expire for being idle. By default, all but
-    /// `deleted`.
+    /// A link's `status`, `expiring` for those that will soon expire for being idle, or `broken`. By default,
+    /// all but `deleted`.
     status: Option<String>,
     /// `created_at` or `clicks`, with `-` in front for descending. By default, `-created_at`.
     sort: Option<String>,

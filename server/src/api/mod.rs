@@ -1,6 +1,7 @@
 //! The JSON API, and the OpenAPI document that is generated from its handlers.
 
 mod aliases;
+mod blocks;
 mod bulk;
 mod controls_json;
 mod domains;
@@ -47,7 +48,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
             a field that is absent stays as it is, and `null` clears it.\n\n\
             Every error is an `application/problem+json` document (RFC 9457) with a stable `code`."
     ),
-    tags((name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Moderation"), (name = "Status")),
+    tags((name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Domains"), (name = "Moderation"), (name = "Status")),
     security(("key" = [])),
     components(schemas(problem::Problem))
 )]
@@ -75,8 +76,12 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(stats::csv))
         .routes(routes!(words::list, words::add))
         .routes(routes!(words::remove))
-        .routes(routes!(domains::list, domains::block))
-        .routes(routes!(domains::unblock))
+        .routes(routes!(blocks::list, blocks::block))
+        .routes(routes!(blocks::unblock))
+        .routes(routes!(domains::list, domains::add))
+        .routes(routes!(domains::edit, domains::remove))
+        .routes(routes!(domains::verify))
+        .routes(routes!(domains::ask))
         .routes(routes!(status::health))
         .routes(routes!(status::ready))
         .routes(routes!(status::metrics))

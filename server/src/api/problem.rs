@@ -18,8 +18,8 @@ pub struct Problem {
     title: &'static str,
     pub status: u16,
     /// One of `invalid_request`, `invalid_url`, `invalid_alias`, `alias_reserved`, `alias_blocked`,
-    /// `domain_blocked`, `alias_taken`, `destination_taken`, `unauthorized`, `forbidden`, `not_found`,
-    /// `too_large`, `rate_limited` and `unavailable`.
+    /// `domain_blocked`, `alias_taken`, `destination_taken`, `unauthorized`, `forbidden`, `quota_exceeded`,
+    /// `not_found`, `too_large`, `rate_limited` and `unavailable`.
     #[schema(value_type = String)]
     code: Code,
     /// The field at fault, if one is.

@@ -138,5 +138,5 @@ pub async fn zip(caller: Caller, Query(query): Query<SetQuery>) -> Reply<Respons
     responses((status = 200, description = "A page that needs no other file.", content_type = "text/html"), Refusals)
 )]
 pub async fn sheet(caller: Caller, Query(query): Query<SetQuery>) -> Reply<Response> {
-    Ok(app::sheet(&caller.pith, query.open(&caller).await?))
+    Ok(app::sheet(query.open(&caller).await?))
 }

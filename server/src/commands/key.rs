@@ -15,15 +15,22 @@ pub enum Key {
         /// What the key is called on its owner's account page
         #[arg(long, default_value = "Command line")]
         name: String,
+        /// Days until it expires [default: never]
+        #[arg(long, value_name = "N")]
+        days: Option<i64>,
+        /// The shared workspace that it is for [default: their own]
+        #[arg(long, value_name = "NAME")]
+        workspace: Option<String>,
     },
 }
 
 impl Key {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        let Self::Add { email, scope, name } = self;
+        let Self::Add { email, scope, name, days, workspace } = self;
         super::with_database(storage, Schema::Require, async |pith| {
-            let owner = operator::act_as(pith, Operator, &Email::parse(&email)?).await?;
-            Ok(keys::create(pith, &owner, &name, scope.parse()?).await?)
+            let owner =
+                operator::act_as(pith, Operator, &Email::parse(&email)?, workspace.as_deref()).await?;
+            Ok(keys::create(pith, &owner, &name, scope.parse()?, days).await?)
         })
     }
 }

@@ -33,7 +33,7 @@ enum Command {
     Serve(Box<serve::Serve>),
     /// Create or upgrade the database, and stop
     Migrate,
-    /// Add users and set their passwords
+    /// Add users, and let them back in
     #[command(subcommand)]
     User(user::User),
     /// Make API keys

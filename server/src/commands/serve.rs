@@ -10,7 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::settings::{self, Links, Machines, Server, Storage};
+use crate::settings::{self, Links, Machines, Server, SignIn, Storage};
 use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
@@ -22,6 +22,8 @@ pub struct Serve {
     server: Server,
     #[command(flatten)]
     links: Links,
+    #[command(flatten)]
+    sign_in: SignIn,
     #[command(flatten)]
     machines: Machines,
 }
@@ -37,12 +39,12 @@ impl Serve {
     }
 
     async fn serve(self, storage: &Storage, front: &Handle) -> Result<()> {
-        let Self { server, links, machines } = self;
+        let Self { server, links, sign_in, machines } = self;
         logging::start(server.log, server.log_format);
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
-        let pith = Pith::new(machines.over(server.config(storage)?, &server.listen)?);
+        let pith = Pith::new(machines.over(sign_in.over(server.config(storage)?)?, &server.listen)?);
         pith.claim_data_folder()?;
         let listener = TcpListener::bind(&server.listen)
             .await
@@ -53,6 +55,7 @@ impl Serve {
         let settings = links.over(&LinkSettings {
             base_url: local_url.clone(),
             idling: server.idling(),
+            check_hours: server.check_hours,
             ..LinkSettings::default()
         })?;
         pith.use_link_settings(settings.clone());

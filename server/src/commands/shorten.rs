@@ -1,7 +1,7 @@
 use anyhow::Result;
 use service::accounts::{Email, operator};
 use service::links::{self, NewLink};
-use service::{Operator, Schema};
+use service::{Operator, Schema, domains};
 
 use crate::settings::{Links, Storage};
 
@@ -15,6 +15,12 @@ pub struct Shorten {
     /// An address of your choosing, beside the generated code
     #[arg(long)]
     alias: Option<String>,
+    /// The shared workspace to make it in [default: their own]
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
+    /// One of the workspace's domains [default: the main one]
+    #[arg(long, value_name = "HOST")]
+    domain: Option<String>,
     #[command(flatten)]
     links: Links,
 }
@@ -23,8 +29,11 @@ impl Shorten {
     pub fn run(self, storage: &Storage) -> Result<()> {
         super::with_database(storage, Schema::Require, async |pith| {
             pith.use_link_settings(self.links.over(&pith.link_settings())?);
-            let owner = operator::act_as(pith, Operator, &Email::parse(&self.user)?).await?;
-            let new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
+            let owner =
+                operator::act_as(pith, Operator, &Email::parse(&self.user)?, self.workspace.as_deref())
+                    .await?;
+            let mut new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
+            new.domain = domains::named(pith, &owner, self.domain.as_deref().unwrap_or_default())?;
             Ok(links::create(pith, &owner, new).await?.link.short_url(pith))
         })
     }

@@ -18,17 +18,28 @@ pub enum User {
     },
     /// Set a user's password, and end their sessions
     Passwd { email: String },
+    /// Turn off a user's two-step sign-in, when their app and recovery codes are lost
+    #[command(name = "reset-2fa")]
+    ResetSecondFactor { email: String },
 }
 
 impl User {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        let (Self::Add { email: typed, .. } | Self::Passwd { email: typed }) = &self;
-        let (email, password) = (Email::parse(typed)?, read_password()?);
+        let (Self::Add { email: typed, .. }
+        | Self::Passwd { email: typed }
+        | Self::ResetSecondFactor { email: typed }) = &self;
+        let email = Email::parse(typed)?;
+        let password =
+            if matches!(self, Self::ResetSecondFactor { .. }) { String::new() } else { read_password()? };
         let schema = if matches!(self, Self::Add { .. }) { Schema::Create } else { Schema::Require };
         with_database(storage, schema, async |pith| match self {
             Self::Add { admin, .. } => {
                 operator::add_user(pith, Operator, &email, &password, admin).await?;
                 Ok(format!("Added {typed}{}.", if admin { " as an admin" } else { "" }))
+            }
+            Self::ResetSecondFactor { .. } => {
+                operator::remove_second_factor(pith, Operator, &email).await?;
+                Ok(format!("{typed} can sign in without a code."))
             }
             Self::Passwd { .. } => {
                 operator::set_password(pith, Operator, &email, &password).await?;

@@ -4,6 +4,7 @@ mod assets;
 mod client_ip;
 mod connections;
 mod controlled;
+mod entrances;
 pub(crate) mod metrics;
 mod own_routes;
 mod replies;
@@ -64,9 +65,12 @@ impl Front {
         let (head, body) = request.into_parts();
         let client = client_ip::identify(self, &head.headers, peer);
         let mut body = Some(body);
-        if !address::is_own_route(head.uri.path())
-            && let Some(response) = visitors::answer(self, &head, &mut body, client).await
-        {
+        let entrance = entrances::of(&self.pith, &head);
+        let for_visitor = match address::is_own_route(head.uri.path()) {
+            true => entrances::own_route(&self.pith, &head, entrance),
+            false => visitors::answer(self, &head, &mut body, (client, entrance)).await,
+        };
+        if let Some(response) = for_visitor {
             self.traffic.observe(Door::Visitor, response.status(), began.elapsed());
             return response;
         }

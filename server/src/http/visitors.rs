@@ -7,32 +7,39 @@ use axum::response::Response;
 use domain::address;
 use hyper::body::Incoming;
 use service::clicks::{self, Visit};
+use service::domains::{DomainId, Entrance};
 use service::resolve::{self, Answer, Target};
 use service::{Pith, health};
 
 use super::client_ip::Client;
 use super::replies::{page, redirect, unsure, wrong_method};
-use super::{Front, Options, controlled};
+use super::{Front, Options, controlled, entrances};
 
 /// `None` leaves `/app` to the dashboard, when no link has that address.
 pub(super) async fn answer(
     front: &Front,
     head: &Parts,
     body: &mut Option<Incoming>,
-    client: Client,
+    (client, entrance): (Client, Entrance),
 ) -> Option<Response> {
     let (pith, is_reading) = (&front.pith, matches!(head.method, Method::GET | Method::HEAD));
     let Some(asked) = address::from_path(head.uri.path()) else { return Some(turn_away(Answer::Unknown)) };
     let previewed = asked.strip_suffix('+');
-    let answer = if health::has_started(pith) {
-        resolve::resolve(pith, previewed.unwrap_or(&asked)).await
-    } else {
-        Answer::Unsure
-    };
+    let (mut on, spelling) = (entrance.domain, previewed.unwrap_or(&asked));
+    let mut answer =
+        if health::has_started(pith) { resolve::resolve(pith, on, spelling).await } else { Answer::Unsure };
+    if let Answer::Unknown = answer {
+        // A miss has waited for the latest events, which may tell of this very domain.
+        let now = entrances::of(pith, head);
+        let other = if now.domain == on && now.is_main { DomainId::MAIN } else { now.domain };
+        if other != on {
+            (on, answer) = (other, Box::pin(resolve::resolve(pith, other, spelling)).await);
+        }
+    }
     // The rare cases are boxed, so that a plain link doesn't pay for moving their futures.
     Some(match answer {
         Answer::Found(_) if previewed.is_some() && !is_reading => wrong_method(),
-        Answer::Found(target) if previewed.is_some() => Box::pin(preview(pith, &target)).await,
+        Answer::Found(target) if previewed.is_some() => Box::pin(preview(pith, on, &target)).await,
         Answer::Found(target) if is_reading && target.gate().is_none() => {
             clicks::record(pith, &target, visit(front, head, client), None).await;
             redirect(StatusCode::FOUND, target.destination(), head.uri.query().unwrap_or_default())
@@ -40,7 +47,8 @@ pub(super) async fn answer(
         Answer::Found(target) => {
             Box::pin(controlled::answer(pith, &target, head, body.take(), visit(front, head, client))).await
         }
-        _ if asked == "app" => return None,
+        _ if asked == "app" && entrance.is_main => return None,
+        Answer::Unknown if previewed.is_none() => entrances::unknown(pith, head, on),
         answer => turn_away(answer),
     })
 }
@@ -78,9 +86,14 @@ fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
     visit
 }
 
-async fn preview(pith: &Pith, target: &Target) -> Response {
-    let path = format!("/{}", address::to_path(target.spelling()));
+async fn preview(pith: &Pith, on: DomainId, target: &Target) -> Response {
+    let link = serde_html_form::to_string([("link", on.base_url(pith).short_url(target.spelling()))])
+        .unwrap_or_default();
+    let (path, report) = (
+        format!("/{}", address::to_path(target.spelling())),
+        format!("{}/app/report?{link}", pith.link_settings().base_url),
+    );
     resolve::preview(pith, target)
         .await
-        .map_or_else(turn_away, |it| page(StatusCode::OK, visitor::preview(path, it)))
+        .map_or_else(turn_away, |it| page(StatusCode::OK, visitor::preview(path, report, it)))
 }

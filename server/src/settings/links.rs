@@ -72,6 +72,7 @@ impl Links {
             schemes: self.schemes.as_ref().unwrap_or(&base.schemes).clone(),
             codes: self.codes.over(&base.codes)?,
             idling: base.idling,
+            check_hours: base.check_hours,
             placement: self.placement.unwrap_or(base.placement),
             one_to_one: self.one_to_one.unwrap_or(base.one_to_one),
             fetch_titles: self.fetch_titles.unwrap_or(base.fetch_titles),

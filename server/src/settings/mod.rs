@@ -2,6 +2,7 @@
 
 mod links;
 mod machines;
+mod sign_in;
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
@@ -20,6 +21,7 @@ use service::{Config, Database, GeoFile, Topology};
 
 pub use links::Links;
 pub use machines::Machines;
+pub use sign_in::SignIn;
 
 use crate::{http, logging};
 
@@ -115,13 +117,19 @@ pub struct Server {
     #[arg(long, env = "PITH_IDLE_REUSE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
     #[arg(requires = "idle_days")]
     idle_reuse_days: Option<u32>,
+    /// Hours between checks that each link's destination is still there [default: never]
+    #[arg(long, env = "PITH_CHECK_HOURS", value_name = "N", value_parser = value_parser!(u32).range(1..=8_760))]
+    pub check_hours: Option<u32>,
+    /// The name server that is asked for a domain's proof [default: the system's]
+    #[arg(long, env = "PITH_DNS_SERVER", value_name = "ADDRESS", value_parser = name_server)]
+    dns_server: Option<SocketAddr>,
     /// The header in which a trusted proxy gives the visitor's country, such as CF-IPCountry
     #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
     location_header: Option<HeaderName>,
     /// The header in which a trusted proxy gives the visitor's city, such as CF-IPCity
     #[arg(long, env = "PITH_CITY_HEADER", value_name = "NAME", requires = "location_header")]
     city_header: Option<HeaderName>,
-    /// The private networks that titles may be fetched from, with commas between them
+    /// The private networks that titles, checks and block lists may reach, with commas between them
     #[arg(long, env = "PITH_FETCH_ALLOW", value_name = "NETWORKS", value_parser = networks)]
     fetch_allow: Option<Networks>,
     /// Requests a second per API key; 0 turns the limit off
@@ -149,6 +157,7 @@ impl Server {
         Ok(Config {
             geo_file: self.geo_ip.open()?,
             told_places: told.into_iter().filter_map(|(header, by)| header.as_ref().map(|_| by)).collect(),
+            dns_server: self.dns_server,
             visit_days: self.visit_days,
             cache_bytes: u64::from(self.cache_mb) << 20,
             journal_bytes: u64::from(self.journal_mb) << 20,
@@ -180,6 +189,12 @@ pub fn local_url(address: SocketAddr) -> Result<BaseUrl> {
         address.to_string()
     };
     Ok(format!("http://{host}").parse()?)
+}
+
+fn name_server(text: &str) -> Result<SocketAddr> {
+    text.parse()
+        .or_else(|_| text.parse().map(|ip| SocketAddr::new(ip, 53)))
+        .context("give an IP address, with a port unless it is 53")
 }
 
 #[derive(Clone, Default)]

@@ -1,26 +1,46 @@
 //! What admins can do to other people's accounts.
 
 use sea_orm::ActiveValue::Set;
-use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter,
-};
-use sea_orm::{QueryOrder, QuerySelect};
+use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
+use sea_orm::{PaginatorTrait, QueryFilter, QueryTrait};
 
-use super::entity::token::{self, Purpose};
-use super::entity::{account, workspace::Standing};
-use super::join::{self, SignUp};
-use super::{AccountError, Status, sessions, tokens, workspaces};
+use super::entity::account::{self, Column, Entity};
+use super::entity::token::Purpose;
+use super::{EmailState, Status, second_factor, standing, tokens};
 use crate::access::Permission::Administer;
-use crate::paging::TABLE_ROWS;
-use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time, instance};
+use crate::audit::Note;
+use crate::mail::{self, Letter};
+use crate::policy::Quota;
+use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time};
 
 #[derive(Clone, Debug)]
 pub struct User {
     pub id: i64,
     pub email: String,
+    pub email_state: EmailState,
     pub is_admin: bool,
     pub status: Status,
+    pub has_second_factor: bool,
+    /// Where it is set, in place of the instance's.
+    pub quota: Quota,
     pub created_at: Time,
+}
+
+impl From<account::Model> for User {
+    fn from(account: account::Model) -> Self {
+        let account::Model { id, email, email_state, is_admin, status, created_at, .. } = account;
+        let quota = Quota { total: account.total_quota, daily: account.daily_quota };
+        Self {
+            id,
+            email,
+            email_state,
+            is_admin,
+            status,
+            has_second_factor: account.totp_secret.is_some(),
+            quota,
+            created_at,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -28,111 +48,103 @@ pub struct User {
 pub enum UserChange {
     Promote,
     Demote,
-    /// Undoes disabling or a ban.
+    /// Approves them, or undoes disabling or a ban.
     Enable,
     Disable,
     Ban,
+    RemoveSecondFactor,
 }
 
-#[derive(Clone, Debug)]
-pub struct Invitation {
-    pub id: i64,
-    pub created_at: Time,
-    pub expires_at: Time,
+/// What a link that an admin passes on is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    Reset,
+    Verification,
 }
 
-pub async fn list_users(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<Page<User>> {
+pub async fn list_users(
+    pith: &Pith,
+    actor: &Actor,
+    status: Option<Status>,
+    query: &TableQuery,
+) -> Result<Page<User>> {
     actor.require(Administer)?;
-    let columns = (account::Column::Id, account::Column::Email);
-    let page = query.run(pith.store.read(), account::Entity::find(), columns, |account| account.id).await?;
-    Ok(page.map(|account::Model { id, email, is_admin, status, created_at, .. }| User {
-        id,
-        email,
-        is_admin,
-        status,
-        created_at,
-    }))
+    let select = Entity::find().apply_if(status, |select, status| select.filter(Column::Status.eq(status)));
+    Ok(query
+        .run(pith.store.read(), select, (Column::Id, Column::Email), |account| account.id)
+        .await?
+        .map(User::from))
+}
+
+pub async fn user(pith: &Pith, actor: &Actor, id: i64) -> Result<User> {
+    actor.require(Administer)?;
+    Ok(find(pith.store.read(), id).await?.into())
+}
+
+async fn find(db: &impl ConnectionTrait, id: i64) -> Result<account::Model> {
+    Entity::find_by_id(id).one(db).await?.ok_or(Error::NotFound)
+}
+
+pub(crate) async fn count_pending(pith: &Pith) -> Result<u64, DbErr> {
+    Entity::find().filter(Column::Status.eq(Status::Pending)).count(pith.store.read()).await
 }
 
 pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange) -> Result<()> {
+    use UserChange::*;
     actor.require(Administer)?;
     let txn = pith.store.begin().await?;
-    if matches!(change, UserChange::Demote | UserChange::Disable | UserChange::Ban) {
-        step_down(&txn, id).await?;
+    if matches!(change, Demote | Disable | Ban) {
+        standing::step_down(&txn, id).await?;
     }
-    let mut account =
-        account::Entity::find_by_id(id).one(&txn).await?.ok_or(Error::NotFound)?.into_active_model();
-    match change {
-        UserChange::Promote | UserChange::Demote => account.is_admin = Set(change == UserChange::Promote),
-        UserChange::Enable => account.status = Set(Status::Active),
-        UserChange::Disable => account.status = Set(Status::Disabled),
-        UserChange::Ban => account.status = Set(Status::Banned),
+    let account = find(&txn, id).await?;
+    let (email, is_approval) = (account.email.clone(), change == Enable && account.status == Status::Pending);
+    let (status, text) = match change {
+        Promote => (None, format!("Made {email} an admin.")),
+        Demote => (None, format!("Took admin rights from {email}.")),
+        RemoveSecondFactor => (None, format!("Turned off two-step sign-in for {email}.")),
+        Enable if is_approval => (Some(Status::Active), format!("Approved {email}.")),
+        Enable => (Some(Status::Active), format!("Enabled {email}.")),
+        Disable => (Some(Status::Disabled), format!("Disabled {email}.")),
+        Ban => (Some(Status::Banned), format!("Banned {email}.")),
+    };
+    if is_approval {
+        mail::post(pith, &txn, Letter::Approved { email }).await?;
     }
-    let account = account.update(&txn).await?;
-    if account.status != Status::Active {
-        sessions::end_all(&txn, id).await?;
+    let note = Note::by(actor, text);
+    match status {
+        Some(status) => return standing::commit_status(pith, txn, account, status, note).await,
+        None if change == RemoveSecondFactor => second_factor::remove(&txn, id).await?,
+        None => {
+            _ = account::ActiveModel { is_admin: Set(change == Promote), ..account.into_active_model() }
+                .update(&txn)
+                .await?
+        }
     }
-    let standing = if account.status == Status::Banned { Standing::Banned } else { Standing::Good };
-    workspaces::commit_standing(pith, txn, account.workspace_id, standing).await
+    Ok(note.commit(pith, txn).await?)
 }
 
-/// Ends whatever power an account has as an admin, unless it is the last. Two admins who remove each
-/// other take turns here.
-pub(super) async fn step_down(txn: &DatabaseTransaction, leaving: i64) -> Result<()> {
-    instance::lock(txn).await?;
-    let admins = account::Entity::find().filter(account::Column::IsAdmin.eq(true));
-    let admins = admins.filter(account::Column::Status.eq(Status::Active)).all(txn).await?;
-    if admins.iter().all(|admin| admin.id != leaving) {
-        return Ok(());
-    }
-    if admins.len() == 1 {
-        return Err(AccountError::LastAdmin.into());
-    }
-    // They may hold a reset link for anyone.
-    token::Entity::delete_many().filter(token::Column::Purpose.eq(Purpose::Reset)).exec(txn).await?;
-    Ok(tokens::revoke(txn, Purpose::Invitation, leaving).await?)
-}
-
-/// A link with which someone sets a new password, and whose it is. It replaces any earlier one.
-pub async fn reset_link(pith: &Pith, actor: &Actor, id: i64) -> Result<(String, String)> {
+pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, quota: Quota) -> Result<()> {
     actor.require(Administer)?;
+    quota.check()?;
     let txn = pith.store.begin().await?;
-    let account = account::Entity::find_by_id(id).one(&txn).await?.ok_or(Error::NotFound)?;
-    tokens::revoke(&txn, Purpose::Reset, id).await?;
-    let link = tokens::issue(pith, &txn, Purpose::Reset, Some(id)).await?;
-    txn.commit().await?;
+    let mut account = find(&txn, id).await?.into_active_model();
+    (account.total_quota, account.daily_quota) = (Set(quota.total), Set(quota.daily));
+    let text =
+        format!("Set the quota of {} to {}.", account.update(&txn).await?.email, quota.in_words("the usual"));
+    Ok(Note::by(actor, text).commit(pith, txn).await?)
+}
+
+/// A link to pass on to someone, and their address. It replaces any earlier one.
+pub async fn link_for(pith: &Pith, actor: &Actor, id: i64, errand: Errand) -> Result<(String, String)> {
+    actor.require(Administer)?;
+    let (purpose, name) = match errand {
+        Errand::Reset => (Purpose::Reset, "password reset"),
+        Errand::Verification => (Purpose::Verification, "verification"),
+    };
+    let txn = pith.store.begin().await?;
+    let account = find(&txn, id).await?;
+    tokens::revoke(&txn, purpose, id).await?;
+    let link = tokens::Draft::about(purpose, &account).issue(pith, &txn).await?.link;
+    Note::by(actor, format!("Made a {name} link for {}.", account.email)).commit(pith, txn).await?;
     Ok((link, account.email))
-}
-
-pub async fn set_sign_up(pith: &Pith, actor: &Actor, mode: SignUp) -> Result<()> {
-    actor.require(Administer)?;
-    Ok(instance::set(pith.store.write(), &mode).await?)
-}
-
-/// A link with which one person can sign up.
-pub async fn invite(pith: &Pith, actor: &Actor) -> Result<String> {
-    actor.require(Administer)?;
-    if join::sign_up_mode(pith).await? != SignUp::Invitation {
-        return Err(Error::invalid("mode", "Set sign-up to “By invitation” first."));
-    }
-    Ok(tokens::issue(pith, pith.store.write(), Purpose::Invitation, Some(actor.account_id)).await?)
-}
-
-/// The newest invitations that can still be used.
-pub async fn list_invitations(pith: &Pith, actor: &Actor) -> Result<Vec<Invitation>> {
-    actor.require(Administer)?;
-    let select = token::Entity::find().filter(tokens::live(Purpose::Invitation, pith.now()));
-    let rows = select.order_by_desc(token::Column::Id).limit(TABLE_ROWS).all(pith.store.read()).await?;
-    Ok(rows
-        .into_iter()
-        .map(|token::Model { id, created_at, expires_at, .. }| Invitation { id, created_at, expires_at })
-        .collect())
-}
-
-pub async fn revoke_invitation(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
-    actor.require(Administer)?;
-    let delete = token::Entity::delete_many().filter(token::Column::Id.eq(id));
-    Error::unless_found(
-        delete.filter(token::Column::Purpose.eq(Purpose::Invitation)).exec(pith.store.write()).await?,
-    )
 }

@@ -12,7 +12,8 @@ use sea_orm::{ColumnTrait, EntityTrait, JoinType, QueryFilter, QuerySelect};
 use super::entity::account;
 use super::entity::api_key::{Column, Entity};
 use super::secret;
-use crate::{Actor, Error, Pith, Result, Time, health};
+use crate::access::Door;
+use crate::{Actor, Error, Pith, Result, Time, health, workspaces};
 
 /// How long a key is believed without asking again, and so how late a change on another node can hold.
 const BELIEVED_FOR: Duration = Duration::from_millis(500);
@@ -43,7 +44,7 @@ impl SeenKeys {
     }
 
     /// Makes a change to a key or an account, which has just been committed, hold at once on this node.
-    pub(super) fn doubt_all(&self) {
+    pub fn doubt_all(&self) {
         self.doubts.fetch_add(1, SeqCst);
     }
 }
@@ -85,8 +86,16 @@ async fn read(pith: &Pith, hash: String) -> Result<Seen> {
     let owner = Entity::belongs_to(account::Entity).from(Column::AccountId).to(account::Column::Id).into();
     let select = Entity::find().join(JoinType::InnerJoin, owner).select_also(account::Entity);
     let found = select.filter(Column::SecretHash.eq(&hash)).one(pith.store.read()).await?;
-    let found = found.and_then(|(key, account)| Some((account?.actor(Some(key.scope)).ok()?, key)));
-    let Some((actor, key)) = found else {
+    let found = found.filter(|(key, _)| key.expires_at.is_none_or(|end| read_at < end));
+    let speaker = match found {
+        Some((key, Some(account))) => {
+            let role = workspaces::role_of(pith.store.read(), key.workspace_id, account.id).await?;
+            role.and_then(|role| account.actor(pith, key.workspace_id, role, Door::Key(key.scope)).ok())
+                .zip(Some(key))
+        }
+        _ => None,
+    };
+    let Some((actor, key)) = speaker else {
         keys.by_hash.remove(&hash);
         return Err(Error::Unauthorized);
     };
@@ -94,7 +103,6 @@ async fn read(pith: &Pith, hash: String) -> Result<Seen> {
     let noted = keys.by_hash.get(&hash).map(|seen| seen.use_noted_at);
     let use_noted_at =
         noted.filter(|at| read_at.since(*at) < USE_PRECISION).unwrap_or_else(|| note_use(pith, key.id));
-    let actor = Actor { workspace_id: key.workspace_id, ..actor };
     let seen = Seen { key_id: key.id, actor, read_at, doubts, use_noted_at };
     keys.by_hash.insert(hash, seen.clone());
     Ok(seen)

@@ -23,11 +23,19 @@ impl Email {
         email.map(Self).ok_or(AccountError::InvalidEmail.into())
     }
 
-    pub(super) async fn find(&self, db: &impl ConnectionTrait) -> Result<Option<account::Model>, DbErr> {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(super) fn domain(&self) -> &str {
+        self.0.rsplit('@').next().unwrap_or_default()
+    }
+
+    pub(crate) async fn find(&self, db: &impl ConnectionTrait) -> Result<Option<account::Model>, DbErr> {
         account::Entity::find().filter(account::Column::Email.eq(&self.0)).one(db).await
     }
 
-    pub(super) async fn account(&self, db: &impl ConnectionTrait) -> Result<account::Model> {
+    pub(crate) async fn account(&self, db: &impl ConnectionTrait) -> Result<account::Model> {
         self.find(db).await?.ok_or_else(|| AccountError::NoSuchAccount(self.0.clone()).into())
     }
 }

@@ -7,53 +7,77 @@ pub mod account {
         #[sea_orm(primary_key)]
         pub id: i64,
         pub email: String,
-        pub password_hash: String,
+        pub email_state: EmailState,
+        /// Someone who came through the provider has none.
+        pub password_hash: Option<String>,
+        pub totp_secret: Option<String>,
+        pub totp_step: i64,
         pub is_admin: bool,
         pub status: Status,
+        /// Their own.
         pub workspace_id: i64,
+        pub total_quota: Option<i64>,
+        pub daily_quota: Option<i64>,
         pub created_at: crate::Time,
     }
 
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Deserialize)]
     #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    #[serde(rename_all = "snake_case")]
     pub enum Status {
         Active,
+        /// Waits for an admin's approval.
+        Pending,
         /// Can't sign in or use keys.
         Disabled,
         /// Their links are disabled too.
         Banned,
     }
 
-    impl Model {
-        /// The person behind the account, unless they have been shut out.
-        pub fn actor(self, key_scope: Option<crate::Scope>) -> crate::Result<crate::Actor> {
-            let Self { id: account_id, workspace_id, email, is_admin, status, .. } = self;
-            let actor = crate::Actor { account_id, workspace_id, email, is_admin, key_scope };
-            (status == Status::Active).then_some(actor).ok_or(crate::Error::Unauthorized)
+    impl Status {
+        pub fn can_sign_in(self) -> bool {
+            matches!(self, Self::Active | Self::Pending)
         }
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    pub enum EmailState {
+        Unverified,
+        /// It was given while the policy asked for proof, so older accounts are never held up.
+        Awaited,
+        Verified,
     }
 
     no_relations!();
 }
 
-pub mod workspace {
+pub mod recovery_code {
     use sea_orm::entity::prelude::*;
 
     #[derive(Clone, Debug, DeriveEntityModel)]
-    #[sea_orm(table_name = "workspace")]
+    #[sea_orm(table_name = "recovery_code")]
     pub struct Model {
-        #[sea_orm(primary_key)]
-        pub id: i64,
-        pub standing: Standing,
-        pub created_at: crate::Time,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub account_id: i64,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub secret_hash: String,
     }
 
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
-    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
-    pub enum Standing {
-        Good,
-        Banned,
-        Deleted,
+    no_relations!();
+}
+
+pub mod identity {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "identity")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub issuer: String,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub subject: String,
+        pub account_id: i64,
     }
 
     no_relations!();
@@ -95,6 +119,7 @@ pub mod api_key {
         pub workspace_id: i64,
         pub created_at: crate::Time,
         pub last_used_at: Option<crate::Time>,
+        pub expires_at: Option<crate::Time>,
     }
 
     no_relations!();
@@ -110,8 +135,15 @@ pub mod token {
         pub id: i64,
         pub secret_hash: String,
         pub purpose: Purpose,
-        /// Whose password it resets, or who made the invitation.
+        /// Whose account it is about, or who made the invitation.
         pub account_id: Option<i64>,
+        /// The one address that it is good for.
+        pub email: Option<String>,
+        /// Nobody but that address has seen it.
+        pub was_mailed: bool,
+        pub workspace_id: Option<i64>,
+        pub role: Option<crate::Role>,
+        pub detail: Option<String>,
         pub created_at: crate::Time,
         pub expires_at: crate::Time,
     }
@@ -120,8 +152,14 @@ pub mod token {
     #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
     pub enum Purpose {
         SetUp,
+        /// To the site.
         Invitation,
+        /// To a workspace.
+        Membership,
         Reset,
+        Verification,
+        /// The `state` of a sign-in at the provider.
+        Provider,
     }
 
     no_relations!();

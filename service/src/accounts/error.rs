@@ -22,12 +22,22 @@ pub enum AccountError {
     SignUpClosed,
     #[error("You need an invitation link to sign up here. Ask an admin for one.")]
     InvitationNeeded,
-    #[error("This link has been used or has expired. Ask an admin for a new one.")]
+    #[error("This link has been used or has expired. Ask for a new one.")]
     SpentLink,
     #[error("Open the set-up link that Pith printed when it started. Restarting it prints a new one.")]
     SetUpLinkNeeded,
     #[error("This is the last admin. Make someone else an admin first.")]
     LastAdmin,
+    #[error("Addresses at {0} can’t be used on this site. Use another.")]
+    EmailDomainRefused(String),
+    #[error("This invitation is for {0}.")]
+    InvitedAnother(String),
+    #[error("Type the code from your authenticator app.")]
+    CodeNeeded,
+    #[error("That code isn’t right, or has been used. Check your device’s clock, and try the next one.")]
+    WrongCode,
+    #[error("To change this, sign out and sign in again first.")]
+    SignInAgain,
 }
 
 impl AccountError {
@@ -38,12 +48,15 @@ impl AccountError {
             }
             Self::PasswordLength | Self::WeakPassword(_) => (Code::InvalidRequest, Some("password")),
             Self::WrongPassword => (Code::InvalidRequest, Some("current_password")),
+            Self::EmailDomainRefused(_) | Self::InvitedAnother(_) => (Code::InvalidRequest, Some("email")),
+            Self::WrongCode => (Code::InvalidRequest, Some("code")),
             Self::LastAdmin => (Code::InvalidRequest, None),
-            Self::WrongCredentials => (Code::Unauthorized, None),
+            Self::WrongCredentials | Self::CodeNeeded => (Code::Unauthorized, None),
             Self::Disabled
             | Self::SignUpClosed
             | Self::InvitationNeeded
             | Self::SpentLink
+            | Self::SignInAgain
             | Self::SetUpLinkNeeded => (Code::Forbidden, None),
         }
     }

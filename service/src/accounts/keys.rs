@@ -7,13 +7,22 @@ pub use super::entity::api_key::Model as Key;
 use super::entity::api_key::{ActiveModel, Column, Entity};
 use super::secret;
 use crate::access::Permission::{Administer, ManageAccount};
+use crate::audit::Note;
+use crate::clock::DAY;
 use crate::{Actor, Error, Pith, Result, Scope};
 
 const MOST_KEYS: u64 = 100;
 const MAX_NAME_CHARS: usize = 100;
 
-/// Makes a key and returns its secret, which can't be shown again.
-pub async fn create(pith: &Pith, actor: &Actor, name: &str, scope: Scope) -> Result<String> {
+/// Makes a key for the actor's workspace and returns its secret, which can't be shown again. With no days,
+/// it never expires.
+pub async fn create(
+    pith: &Pith,
+    actor: &Actor,
+    name: &str,
+    scope: Scope,
+    days: Option<i64>,
+) -> Result<String> {
     actor.require(ManageAccount)?;
     if scope.is_for_admins() && actor.require(Administer).is_err() {
         return Err(Error::Forbidden("Only an admin can have a key with that scope."));
@@ -27,6 +36,11 @@ pub async fn create(pith: &Pith, actor: &Actor, name: &str, scope: Scope) -> Res
     {
         return Err(Error::invalid("name", "An account can have at most 100 keys. Revoke one first."));
     }
+    let days = days.map(|days| u32::try_from(days).ok().filter(|days| (1..=3_650).contains(days)));
+    let days = days
+        .map(|days| days.ok_or(Error::invalid("days", "A key can last from 1 to 3,650 days.")))
+        .transpose()?;
+    let note = Note::here(actor, format!("Made the {} key “{name}”.", scope.name()));
     let key = format!("pith_{}", secret::generate());
     let row = ActiveModel {
         id: NotSet,
@@ -38,8 +52,11 @@ pub async fn create(pith: &Pith, actor: &Actor, name: &str, scope: Scope) -> Res
         workspace_id: Set(actor.workspace_id),
         created_at: Set(pith.now()),
         last_used_at: Set(None),
+        expires_at: Set(days.map(|days| pith.now().plus(DAY * days))),
     };
-    row.insert(pith.store.write()).await?;
+    let txn = pith.store.begin().await?;
+    row.insert(&txn).await?;
+    note.commit(pith, txn).await?;
     Ok(key)
 }
 
@@ -51,9 +68,12 @@ pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Key>> {
 
 pub async fn revoke(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
     actor.require(ManageAccount)?;
-    let delete =
-        Entity::delete_many().filter(Column::Id.eq(id)).filter(Column::AccountId.eq(actor.account_id));
-    let deleted = delete.exec(pith.store.write()).await?;
-    pith.seen_keys.doubt_all();
-    Error::unless_found(deleted)
+    let txn = pith.store.begin().await?;
+    let key = Entity::find_by_id(id).filter(Column::AccountId.eq(actor.account_id)).one(&txn).await?;
+    let key = key.ok_or(Error::NotFound)?;
+    Entity::delete_by_id(id).exec(&txn).await?;
+    Ok(Note::by(actor, format!("Revoked the key “{}”.", key.name))
+        .within(key.workspace_id)
+        .commit(pith, txn)
+        .await?)
 }

@@ -1,30 +1,38 @@
 //! People: how they join, prove who they are, and leave.
 
+mod actor;
 pub mod admin;
 pub mod bearer;
 mod email;
-mod entity;
+pub(crate) mod entity;
 mod error;
+pub mod invitations;
 pub mod join;
 pub mod keys;
 pub mod operator;
 mod password;
 pub mod profile;
+pub mod provider;
+pub mod reset;
+pub mod second_factor;
 pub(crate) mod secret;
 pub mod sessions;
 mod sign_in;
+pub(crate) mod standing;
 mod throttle;
-mod tokens;
-pub(crate) mod workspaces;
+pub(crate) mod tokens;
+pub mod verification;
 
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
+pub(crate) use actor::emails_of;
 pub(crate) use bearer::SeenKeys;
 pub use email::Email;
-pub use entity::account::Status;
+pub use entity::account::{EmailState, Status};
 pub use error::AccountError;
 pub(crate) use password::Hasher;
 pub use sign_in::{Proof, sign_in};
+pub(crate) use throttle::Throttle;
 
 /// Deletes the sessions, one-time links and throttles that have run out.
 pub(crate) async fn delete_expired(pith: &crate::Pith) -> Result<(), DbErr> {

@@ -1,18 +1,47 @@
 //! What commands can do with accounts.
 
-use super::{AccountError, Email, join, profile};
-use crate::{Actor, Operator, Pith, Result};
+use super::{AccountError, Email, join, profile, second_factor};
+use crate::access::Door;
+use crate::audit::Note;
+use crate::{Actor, Error, Operator, Pith, Result, workspaces};
 
 pub async fn add_user(pith: &Pith, _: Operator, email: &Email, password: &str, is_admin: bool) -> Result<()> {
     let hash = pith.hasher.hash_new(password, &email.0).await?;
-    join::create(pith, pith.store.begin().await?, email, hash, is_admin).await.map(drop)
+    join::add_trusted(pith, pith.store.begin().await?, email, hash, is_admin).await.map(drop)
 }
 
 pub async fn set_password(pith: &Pith, _: Operator, email: &Email, password: &str) -> Result<()> {
     let account = email.account(pith.store.read()).await?;
-    profile::set_password(pith, account, password, None).await.map(drop)
+    let note = Note::by_pith(format!("Set the password of {}.", email.0));
+    profile::set_password(pith, account, password, None, note).await.map(drop)
 }
 
-pub async fn act_as(pith: &Pith, _: Operator, email: &Email) -> Result<Actor> {
-    email.account(pith.store.read()).await?.actor(None).map_err(|_| AccountError::Disabled.into())
+pub async fn remove_second_factor(pith: &Pith, _: Operator, email: &Email) -> Result<()> {
+    let txn = pith.store.begin().await?;
+    second_factor::remove(&txn, email.account(&txn).await?.id).await?;
+    Ok(Note::by_pith(format!("Turned off two-step sign-in for {}.", email.0)).commit(pith, txn).await?)
+}
+
+/// In the workspace of that name or id, or else in their own.
+pub async fn act_as(pith: &Pith, _: Operator, email: &Email, workspace: Option<&str>) -> Result<Actor> {
+    let account = email.account(pith.store.read()).await?;
+    let mut all = workspaces::of_account(pith.store.read(), account.id).await?;
+    let fold = |name: &str| domain::address::fold(name.trim());
+    all.retain(|it| match workspace {
+        Some(asked) => it.id.to_string() == asked || it.name.as_deref().map(fold) == Some(fold(asked)),
+        None => it.name.is_none(),
+    });
+    match all.as_slice() {
+        [one] => {
+            account.actor(pith, one.id, one.role, Door::Command).map_err(|_| AccountError::Disabled.into())
+        }
+        [] => Err(Error::invalid("workspace", format!("{} is in no workspace of that name.", email.0))),
+        several => {
+            let ids: Vec<_> = several.iter().map(|it| it.id.to_string()).collect();
+            Err(Error::invalid(
+                "workspace",
+                format!("Several have that name. Give one’s id: {}.", ids.join(" or ")),
+            ))
+        }
+    }
 }

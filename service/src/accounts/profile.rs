@@ -1,20 +1,65 @@
 //! What people can do to their own account.
 
+use std::time::Duration;
+
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel};
 
 use super::entity::token::Purpose;
-use super::entity::workspace::Standing;
 use super::entity::{account, token};
-use super::throttle::Throttle;
-use super::{AccountError, Email, Proof, Status, admin, email, sessions, tokens, workspaces};
-use crate::access::Permission;
+use super::{AccountError, Email, EmailState, Proof, Throttle};
+use super::{email, join, provider, second_factor, sessions, standing, tokens, verification};
+use crate::access::Door;
+use crate::access::Permission::SecureAccount;
+use crate::audit::Note;
+use crate::workspaces::{self, Standing};
 use crate::{Actor, Error, Pith, Result};
 
+/// For this long after signing in, someone with no password needs to show nothing more.
+const FRESH_FOR: Duration = Duration::from_mins(10);
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub is_email_verified: bool,
+    pub has_password: bool,
+    /// With no second factor, `None`.
+    pub recovery_codes: Option<u64>,
+    pub needs_second_factor: bool,
+    pub is_connected: bool,
+}
+
+pub async fn get(pith: &Pith, actor: &Actor) -> Result<Profile> {
+    let account = own(pith, actor).await?;
+    Ok(Profile {
+        is_email_verified: account.email_state == EmailState::Verified,
+        has_password: account.password_hash.is_some(),
+        recovery_codes: account
+            .totp_secret
+            .as_ref()
+            .and(Some(second_factor::codes_left(pith, account.id).await?)),
+        needs_second_factor: account.needs_second_factor(pith),
+        is_connected: provider::is_connected(pith, account.id).await?,
+    })
+}
+
 pub async fn change_email(pith: &Pith, actor: &Actor, current_password: &str, email: &Email) -> Result<()> {
-    let mut account = confirm(pith, actor, current_password).await?.into_active_model();
-    account.email = Set(email.0.clone());
-    account.update(pith.store.write()).await.map(drop).map_err(email::taken_if_conflict)
+    let account = confirm(pith, actor, current_password).await?;
+    if account.email == email.0 {
+        return Ok(());
+    }
+    if !account.is_admin {
+        join::check_email_domain(pith, email)?;
+    }
+    verification::throttle(account.id).spend(pith).await?;
+    let is_held = pith.policy.load().needs_verified_email && !account.is_admin;
+    let email_state = Set(if is_held { EmailState::Awaited } else { EmailState::Unverified });
+    let note = Note::by(actor, format!("Changed their email from {} to {}.", account.email, email.0));
+
+    let txn = pith.store.begin().await?;
+    let account =
+        account::ActiveModel { email: Set(email.0.clone()), email_state, ..account.into_active_model() };
+    verification::post(pith, &txn, &account.update(&txn).await.map_err(email::taken_if_conflict)?).await?;
+    Ok(note.commit(pith, txn).await?)
 }
 
 /// Ends every session. The proof starts a new one for the browser that asked.
@@ -25,44 +70,39 @@ pub async fn change_password(
     password: &str,
 ) -> Result<Proof> {
     let account = confirm(pith, actor, current_password).await?;
-    set_password(pith, account, password, None).await
+    let account =
+        set_password(pith, account, password, None, Note::by(actor, "Changed their password.")).await?;
+    Ok(Proof::renewed(pith, &account))
 }
 
-/// Deletes the account and its links. Their addresses answer 410 from then on.
+/// Deletes the account and its own workspace, whose addresses answer 410 from then on. What they made in a
+/// shared workspace stays there.
 pub async fn delete_account(pith: &Pith, actor: &Actor, current_password: &str) -> Result<()> {
     let account = confirm(pith, actor, current_password).await?;
     let txn = pith.store.begin().await?;
-    admin::step_down(&txn, account.id).await?;
+    standing::step_down(&txn, account.id).await?;
+    workspaces::leave_all(pith, &txn, actor).await?;
     account::Entity::delete_by_id(account.id).exec(&txn).await?;
-    workspaces::commit_standing(pith, txn, account.workspace_id, Standing::Deleted).await
+    let note = Note::by(actor, format!("Deleted their account, {}.", account.email));
+    workspaces::commit_standing(pith, txn, account.workspace_id, Standing::Deleted, note).await
 }
 
-/// The email address of the account that a reset link is for.
-pub async fn check_reset(pith: &Pith, token: &str) -> Result<String> {
-    Ok(find_reset(pith, token).await?.1.email)
-}
-
-pub async fn reset_password(pith: &Pith, token: &str, password: &str) -> Result<Proof> {
-    let (token, account) = find_reset(pith, token).await?;
-    set_password(pith, account, password, Some(token)).await
-}
-
-async fn find_reset(pith: &Pith, token: &str) -> Result<(token::Model, account::Model)> {
-    let token = tokens::find(pith, Purpose::Reset, token).await?.ok_or(AccountError::SpentLink)?;
-    let account =
-        account::Entity::find_by_id(token.account_id.unwrap_or_default()).one(pith.store.read()).await?;
-    Ok((token, account.filter(|account| account.status == Status::Active).ok_or(AccountError::Disabled)?))
+pub(super) async fn own(pith: &Pith, actor: &Actor) -> Result<account::Model> {
+    actor.require(SecureAccount)?;
+    account::Entity::find_by_id(actor.account_id).one(pith.store.read()).await?.ok_or(Error::Unauthorized)
 }
 
 /// Asks for the password again, since a browser may have been left open.
-async fn confirm(pith: &Pith, actor: &Actor, password: &str) -> Result<account::Model> {
-    actor.require(Permission::ManageAccount)?;
-    let account = account::Entity::find_by_id(actor.account_id).one(pith.store.read()).await?;
-    let account = account.ok_or(Error::Unauthorized)?;
+pub(super) async fn confirm(pith: &Pith, actor: &Actor, password: &str) -> Result<account::Model> {
+    let account = own(pith, actor).await?;
+    if account.password_hash.is_none() {
+        let is_fresh = matches!(actor.door, Door::Session { since } if pith.now().since(since) < FRESH_FOR);
+        return is_fresh.then_some(account).ok_or(AccountError::SignInAgain.into());
+    }
     let _place = pith.hasher.join_line()?;
     let throttle = Throttle::account(&account.email);
     throttle.spend(pith).await?;
-    if !pith.hasher.verify(password, Some(account.password_hash.clone())).await? {
+    if !pith.hasher.verify(password, account.password_hash.clone()).await? {
         return Err(AccountError::WrongPassword.into());
     }
     throttle.clear(pith.store.write()).await?;
@@ -74,7 +114,8 @@ pub(super) async fn set_password(
     account: account::Model,
     password: &str,
     reset: Option<token::Model>,
-) -> Result<Proof> {
+    note: Note,
+) -> Result<account::Model> {
     let hash = pith.hasher.hash_new(password, &account.email).await?;
     let txn = pith.store.begin().await?;
     if let Some(reset) = reset
@@ -82,11 +123,11 @@ pub(super) async fn set_password(
     {
         return Err(AccountError::SpentLink.into());
     }
-    let account =
-        account::ActiveModel { password_hash: Set(hash), ..account.into_active_model() }.update(&txn).await?;
+    let account = account::ActiveModel { password_hash: Set(Some(hash)), ..account.into_active_model() };
+    let account = account.update(&txn).await?;
     sessions::end_all(&txn, account.id).await?;
     tokens::revoke(&txn, Purpose::Reset, account.id).await?;
     Throttle::account(&account.email).clear(&txn).await?;
-    txn.commit().await?;
-    Ok(Proof::of(&account))
+    note.commit(pith, txn).await?;
+    Ok(account)
 }

@@ -7,11 +7,12 @@ use sea_orm::{
     ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
 };
 
-use super::entity::account;
 use super::entity::session::{Column, Entity, Model};
-use super::{Proof, secret};
+use super::{AccountError, Proof, secret};
+use crate::access::Door;
 use crate::access::Permission::ManageAccount;
 use crate::paging::TABLE_ROWS;
+use crate::workspaces::{self, Membership};
 use crate::{Actor, Error, Pith, Result, Time};
 
 /// A session ends when it has gone unused for this long.
@@ -61,10 +62,20 @@ pub async fn delete(pith: &Pith, id: &str) -> Result<()> {
     Ok(())
 }
 
-/// Who a session speaks for, as their account stands now.
-pub async fn authenticate(pith: &Pith, proof: &Proof) -> Result<Actor> {
-    let account = account::Entity::find_by_id(proof.account_id).one(pith.store.read()).await?;
-    account.filter(|account| proof.holds_for(account)).ok_or(Error::Unauthorized)?.actor(None)
+/// Who a session speaks for, as their account stands now, and their workspaces. They are in the one
+/// wanted if they belong to it, and otherwise in their own.
+pub async fn authenticate(
+    pith: &Pith,
+    proof: &Proof,
+    wanted: Option<i64>,
+) -> Result<(Actor, Vec<Membership>)> {
+    let account = proof.account(pith).await?;
+    if account.totp_secret.is_some() && !proof.has_code {
+        return Err(AccountError::CodeNeeded.into());
+    }
+    let all = workspaces::of_account(pith.store.read(), account.id).await?;
+    let current = all.iter().find(|it| Some(it.id) == wanted).or(all.first()).ok_or(Error::Unauthorized)?;
+    Ok((account.actor(pith, current.id, current.role, Door::Session { since: proof.at })?, all))
 }
 
 pub async fn list(pith: &Pith, actor: &Actor, current_id: &str) -> Result<Vec<Session>> {

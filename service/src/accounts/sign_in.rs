@@ -1,28 +1,43 @@
 use std::net::IpAddr;
 
+use sea_orm::EntityTrait;
 use serde::{Deserialize, Serialize};
 
 use super::entity::account;
 use super::throttle::Throttle;
-use super::{AccountError, Email, Status, secret};
-use crate::{Pith, Result};
+use super::{AccountError, Email, secret};
+use crate::{Pith, Result, Time};
 
-/// Shows that someone knew an account's password. A session holds it, and it lapses when the password
+/// Shows that someone signed in to an account. A session holds it, and it lapses when the password
 /// changes, even if that happened while the sign-in was under way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proof {
     pub(super) account_id: i64,
+    pub(super) at: Time,
+    /// They have given the account's second factor too.
+    pub(super) has_code: bool,
     password_mark: String,
 }
 
 impl Proof {
-    pub(super) fn of(account: &account::Model) -> Self {
-        Self { account_id: account.id, password_mark: secret::hash(&account.password_hash) }
+    pub(super) fn of(pith: &Pith, account: &account::Model) -> Self {
+        Self { account_id: account.id, at: pith.now(), has_code: false, password_mark: mark(account) }
     }
 
-    pub(super) fn holds_for(&self, account: &account::Model) -> bool {
-        self.password_mark == secret::hash(&account.password_hash)
+    /// For someone who is signed in already, and so has given all that the account asks.
+    pub(super) fn renewed(pith: &Pith, account: &account::Model) -> Self {
+        Self { has_code: account.totp_secret.is_some(), ..Self::of(pith, account) }
     }
+
+    pub(super) async fn account(&self, pith: &Pith) -> Result<account::Model> {
+        let account = account::Entity::find_by_id(self.account_id).one(pith.store.read()).await?;
+        let holds = |it: &account::Model| self.password_mark == mark(it) && it.status.can_sign_in();
+        account.filter(holds).ok_or(crate::Error::Unauthorized)
+    }
+}
+
+fn mark(account: &account::Model) -> String {
+    secret::hash(account.password_hash.as_deref().unwrap_or_default())
 }
 
 pub async fn sign_in(pith: &Pith, email: &Email, password: &str, from: IpAddr) -> Result<Proof> {
@@ -32,14 +47,13 @@ pub async fn sign_in(pith: &Pith, email: &Email, password: &str, from: IpAddr) -
     by_account.spend(pith).await?;
 
     let account = email.find(pith.store.read()).await?;
-    let is_right =
-        pith.hasher.verify(password, account.as_ref().map(|account| account.password_hash.clone())).await?;
+    let is_right = pith
+        .hasher
+        .verify(password, account.as_ref().and_then(|account| account.password_hash.clone()))
+        .await?;
     let account = account.filter(|_| is_right).ok_or(AccountError::WrongCredentials)?;
 
     by_address.refund(pith.store.write()).await?;
     by_account.clear(pith.store.write()).await?;
-    match account.status {
-        Status::Active => Ok(Proof::of(&account)),
-        Status::Disabled | Status::Banned => Err(AccountError::Disabled.into()),
-    }
+    account.status.can_sign_in().then(|| Proof::of(pith, &account)).ok_or(AccountError::Disabled.into())
 }

@@ -1,4 +1,4 @@
-//! Limits on guessing passwords. They live in the database, so they hold across restarts and nodes.
+//! Limits on attempts, such as guesses at a password. They live in the database, so they hold across restarts and nodes.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -10,21 +10,26 @@ use super::entity::throttle::{Column, Entity, Model};
 use super::secret;
 use crate::{Error, Pith, Result};
 
-const WINDOW: Duration = Duration::from_mins(15);
+const GUESSING: Duration = Duration::from_mins(15);
 
-pub(super) struct Throttle {
+pub(crate) struct Throttle {
     subject_hash: String,
     limit: i64,
+    window: Duration,
 }
 
 impl Throttle {
+    pub fn new(subject: impl AsRef<str>, limit: i64, window: Duration) -> Self {
+        Self { subject_hash: secret::hash(subject.as_ref()), limit, window }
+    }
+
     /// Applies whether or not the account exists, so that it tells nothing.
     pub fn account(email: &str) -> Self {
-        Self { subject_hash: secret::hash(&format!("account {email}")), limit: 10 }
+        Self::new(format!("account {email}"), 10, GUESSING)
     }
 
     pub fn address(ip: IpAddr) -> Self {
-        Self { subject_hash: secret::hash(&format!("address {}", domain::network_of(ip))), limit: 30 }
+        Self::new(format!("address {}", domain::network_of(ip)), 30, GUESSING)
     }
 
     /// Counts an attempt before it is made, so that guesses sent all at once can't slip past the limit.
@@ -38,7 +43,8 @@ impl Throttle {
         if let Some(row) = Entity::find_by_id(&self.subject_hash).one(pith.store.read()).await? {
             refuse_from(row, self.limit)?;
         }
-        let fresh = Model { subject_hash: self.subject_hash.clone(), attempts: 1, ends_at: now.plus(WINDOW) };
+        let fresh =
+            Model { subject_hash: self.subject_hash.clone(), attempts: 1, ends_at: now.plus(self.window) };
         let if_over =
             |then: Expr, otherwise: Expr| Expr::case(Column::EndsAt.lte(now), then).finally(otherwise);
         let count = OnConflict::column(Column::SubjectHash)

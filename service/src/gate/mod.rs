@@ -22,7 +22,9 @@ use crate::resolve::{Gone, Target};
 #[derive(Debug)]
 pub struct Gate {
     pub controls: Controls,
+    /// Of each of the controls' destinations.
     pub(crate) hosts: Vec<String>,
+    is_broken: bool,
     /// About what it takes in memory.
     pub(crate) bytes: u64,
     lock: guesses::Lock,
@@ -32,7 +34,7 @@ pub struct Gate {
 #[derive(Clone, Copy, Debug)]
 pub enum Passage<'a> {
     To(&'a str),
-    /// The link isn't live, and this is its fallback.
+    /// The link isn't live or its page is gone, and this is its fallback.
     Instead(&'a str),
     /// Something is drawing a preview, and gets the social card.
     Card(&'a str),
@@ -51,9 +53,10 @@ pub enum Refusal {
 }
 
 impl Gate {
-    pub(crate) fn new(controls: Controls) -> Self {
+    pub(crate) fn new(controls: Controls, is_broken: bool) -> Self {
         let bytes = (size_of::<Self>() + 2 * serde_json::json!(controls).to_string().len()) as u64;
-        Self { hosts: controls.hosts(), controls, bytes, lock: Default::default(), turnstile: Arc::default() }
+        let hosts = controls.destinations().map(|(_, it)| it.host().unwrap_or_default()).collect();
+        Self { hosts, is_broken, controls, bytes, lock: Default::default(), turnstile: Arc::default() }
     }
 
     /// Decides a visit, and records it if it is a click.
@@ -124,7 +127,12 @@ impl Gate {
                 None => return Passage::Unsure,
             }
         }
-        let destination = self.route(pith, target.link_id, visit, agent).unwrap_or(target.destination());
+        let destination = match (self.route(pith, target.link_id, visit, agent), &controls.fallback) {
+            (None, Some(fallback)) if self.is_broken && controls.falls_back_if_broken => {
+                return Passage::Instead(fallback.as_str());
+            }
+            (routed, _) => routed.unwrap_or(target.destination()),
+        };
         let wants_card = agent.draws_previews && !visit.is_automatic && password.is_none();
         if wants_card && controls.social.is_some() {
             Passage::Card(destination)

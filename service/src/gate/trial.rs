@@ -56,6 +56,13 @@ pub async fn try_out(pith: &Pith, actor: &Actor, id: LinkId, trial: &Trial) -> R
         (Status::Active, _, Some(place)) => {
             (Reason::Rule(place), everyone(&controls.rules[place].destination))
         }
+        (Status::Active, Some(fallback), None) if link.is_falling_back() => {
+            let instead = |share: Share| match share.destination == link.destination {
+                true => Share { destination: fallback.clone(), ..share },
+                false => share,
+            };
+            (Reason::Fallback, link.shares().into_iter().map(instead).collect())
+        }
         (Status::Active, _, None) => (Reason::NoRule, link.shares()),
         (Status::Scheduled | Status::Expired, Some(fallback), _) if link.idle_at.is_none() => {
             (Reason::Fallback, everyone(fallback))

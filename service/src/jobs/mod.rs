@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use queue::{count_due, enqueue};
+pub(crate) use queue::{count_due, enqueue, enqueue_once};
 pub(crate) use worker::work;
 
-use crate::links::{self, Link, LinkId};
-use crate::{Pith, Result, Time, accounts, stats, titles};
+use crate::links::{self, Link, LinkId, Whose};
+use crate::mail::{self, Letter};
+use crate::{Pith, Result, Time, accounts, checks, moderation, stats, titles};
 
 const LAST_PRIORITY: i16 = 2;
 
@@ -28,11 +29,16 @@ pub(crate) struct Job {
 #[serde(tag = "task", rename_all = "snake_case")]
 enum Task {
     FetchTitle { link: i64 },
-    SettleWorkspace { workspace: i64 },
+    Settle { whose: Whose },
+    SettleTakedown { takedown: i64 },
+    Mail { letter: Letter },
+    MoveStatistics { links: Vec<i64> },
     EraseStatistics { links: Vec<i64>, before: Option<Time> },
     Tidy,
     ExpireVisits,
     ExpireIdle,
+    RefreshLists,
+    CheckLinks,
 }
 
 /// What a job that ran without a database error wants next.
@@ -54,8 +60,20 @@ impl Job {
         self.priority = LAST_PRIORITY;
     }
 
-    pub fn settle_workspace(workspace: i64) -> Self {
-        Self { task: Task::SettleWorkspace { workspace }, lane: String::new(), priority: 0 }
+    pub fn settle(whose: Whose) -> Self {
+        Self { task: Task::Settle { whose }, lane: "settling".into(), priority: 0 }
+    }
+
+    pub fn settle_takedown(takedown: i64) -> Self {
+        Self { task: Task::SettleTakedown { takedown }, lane: String::new(), priority: 0 }
+    }
+
+    pub fn mail(letter: Letter) -> Self {
+        Self { task: Task::Mail { letter }, lane: "mail".into(), priority: 0 }
+    }
+
+    pub fn move_statistics(links: Vec<i64>) -> Self {
+        Self { task: Task::MoveStatistics { links }, lane: "statistics".into(), priority: 1 }
     }
 
     /// With no moment, all of them.
@@ -64,12 +82,15 @@ impl Job {
     }
 
     /// Those that repeat for as long as the instance lasts.
-    pub fn standing() -> [Self; 3] {
-        [Task::Tidy, Task::ExpireVisits, Task::ExpireIdle].map(|task| Self {
-            task,
-            lane: String::new(),
-            priority: 0,
-        })
+    pub fn standing() -> [Self; 5] {
+        let lanes = [
+            (Task::Tidy, ""),
+            (Task::ExpireVisits, ""),
+            (Task::ExpireIdle, ""),
+            (Task::RefreshLists, "lists"),
+            (Task::CheckLinks, "checks"),
+        ];
+        lanes.map(|(task, lane)| Self { task, lane: lane.into(), priority: 0 })
     }
 }
 
@@ -78,9 +99,19 @@ impl Task {
     async fn run(self, pith: &Pith, attempt: i16) -> Result<Outcome> {
         match self {
             Self::FetchTitle { link } => titles::fetch_for(pith, LinkId(link), attempt).await,
-            Self::SettleWorkspace { workspace } => {
-                links::settle_workspace(pith, workspace, None).await.map(|()| Outcome::Done)
+            Self::Settle { whose } => links::settle(pith, whose, None).await.map(|()| Outcome::Done),
+            Self::SettleTakedown { takedown } => {
+                moderation::takedowns::settle(pith, takedown).await.map(|()| Outcome::Done)
             }
+            Self::Mail { letter } => mail::send(pith, letter, attempt).await,
+            Self::MoveStatistics { links } => {
+                Ok(stats::follow_links(pith, &links).await.map(|()| Outcome::Done)?)
+            }
+            Self::RefreshLists => {
+                moderation::lists::refresh_due(pith).await?;
+                Ok(Outcome::RepeatIn(Duration::from_mins(5)))
+            }
+            Self::CheckLinks => checks::run(pith).await.map(Outcome::RepeatIn),
             Self::EraseStatistics { links, before } => {
                 stats::finish_erasing(pith, &links, before).await?;
                 Ok(Outcome::Done)

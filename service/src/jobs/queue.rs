@@ -49,6 +49,14 @@ pub(crate) async fn enqueue(
     Entity::insert_many(rows).exec_without_returning(txn).await.map(drop)
 }
 
+/// Queues a job for a later moment, unless the same one is already waiting for its first try.
+pub(crate) async fn enqueue_once(txn: &impl ConnectionTrait, at: Time, job: Job) -> Result<(), DbErr> {
+    let same = Entity::find().filter(Column::Priority.eq(job.priority)).filter(Column::Attempts.eq(0));
+    let is_waiting =
+        same.filter(Column::Task.eq(serde_json::json!(job.task).to_string())).one(txn).await?.is_some();
+    enqueue(txn, at, (!is_waiting).then_some(job)).await
+}
+
 pub(crate) async fn count_due(pith: &Pith) -> Result<u64, DbErr> {
     Entity::find().filter(Column::RunAt.lte(pith.now())).count(pith.store.read()).await
 }

@@ -3,26 +3,30 @@
 use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::entity::{address, custom_url};
+use crate::domains::DomainId;
 use crate::store::shards::Keys;
 
-/// Every spelling that these links have or had last, with its link and whether it is retired. Of the
+/// The key of every address that these links have or had last, with its link and whether it is retired. Of the
 /// shards that are away, only today's aliases are known.
 pub(crate) async fn addresses_of(
     db: &impl ConnectionTrait,
     link_ids: &[i64],
     reachable: Keys,
 ) -> Result<Vec<(String, i64, bool)>, DbErr> {
-    use address::Column::{LinkId, Retired, Shard, Spelling};
-    let select = address::Entity::find().select_only().columns([Spelling, LinkId, Retired]);
+    use address::Column::{DomainId as On, LinkId, Retired, Shard, Spelling};
+    let select = address::Entity::find().select_only().columns([On, Spelling, LinkId, Retired]);
     let select = select
         .filter(LinkId.is_in(link_ids.iter().copied()))
         .apply_if(reachable.named(Shard), QueryFilter::filter);
-    let mut addresses: Vec<_> = select.into_tuple().all(db).await?;
+    let mut addresses: Vec<(i64, String, i64, bool)> = select.into_tuple().all(db).await?;
     if !(!reachable).is_empty() {
         let aliases =
             custom_url::Entity::find().filter(custom_url::Column::LinkId.is_in(link_ids.iter().copied()));
         let away = aliases.all(db).await?.into_iter().filter(|row| !reachable.overlap(Keys::of(&row.alias)));
-        addresses.extend(away.filter_map(|row| Some((row.alias, row.link_id?, false))));
+        addresses.extend(away.filter_map(|row| Some((row.domain_id, row.alias, row.link_id?, false))));
     }
-    Ok(addresses)
+    Ok(addresses
+        .into_iter()
+        .map(|(on, spelling, id, retired)| (DomainId(on).key(spelling).into(), id, retired))
+        .collect())
 }

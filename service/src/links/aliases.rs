@@ -7,8 +7,9 @@ use sea_orm::{
 };
 
 use super::entity::{address, custom_url};
-use super::{Link, LinkError, LinkId, MAIN_DOMAIN};
+use super::{Link, LinkError, LinkId};
 use crate::access::Permission::WriteLinks;
+use crate::domains::DomainId;
 use crate::store::shards::Keys;
 use crate::{Actor, Pith, Result};
 
@@ -26,10 +27,10 @@ impl Holder {
     pub async fn of(
         pith: &Pith,
         db: &impl ConnectionTrait,
-        workspace_id: i64,
+        (workspace_id, on): (i64, DomainId),
         alias: &Alias,
     ) -> Result<Self> {
-        let Some(row) = custom_url::Entity::find_by_id((MAIN_DOMAIN, alias.fold())).one(db).await? else {
+        let Some(row) = custom_url::Entity::find_by_id((on.0, alias.fold())).one(db).await? else {
             return Ok(Self::Nobody);
         };
         Ok(match row.link_id {
@@ -64,17 +65,18 @@ impl Holder {
 }
 
 /// Says whether the actor could take an alias now, and if not, why.
-pub async fn check_alias(pith: &Pith, actor: &Actor, alias: &Alias) -> Result<()> {
+pub async fn check_alias(pith: &Pith, actor: &Actor, on: DomainId, alias: &Alias) -> Result<()> {
     actor.require(WriteLinks)?;
+    on.require_open_to(pith, actor.workspace_id)?;
     pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
     pith.store.reach(Keys::of(alias.as_str()))?;
     let db = pith.store.read();
-    Holder::of(pith, db, actor.workspace_id, alias).await?.require_free()?;
-    if is_a_code(db, alias).await? { Err(LinkError::AliasTaken.into()) } else { Ok(()) }
+    Holder::of(pith, db, (actor.workspace_id, on), alias).await?.require_free()?;
+    if is_a_code(db, on, alias).await? { Err(LinkError::AliasTaken.into()) } else { Ok(()) }
 }
 
-async fn is_a_code(db: &impl ConnectionTrait, alias: &Alias) -> Result<bool, DbErr> {
-    Ok(address::spelled(alias.as_str()).one(db).await?.is_some_and(|row| row.fold.is_none()))
+async fn is_a_code(db: &impl ConnectionTrait, on: DomainId, alias: &Alias) -> Result<bool, DbErr> {
+    Ok(address::spelled(on, alias.as_str()).one(db).await?.is_some_and(|row| row.fold.is_none()))
 }
 
 /// Puts an alias last among a link's, in the tables and in `link`. Two keys decide races: the fold's
@@ -89,7 +91,7 @@ pub(super) async fn claim(
 ) -> Result<Option<Link>> {
     holder.require_free()?;
     let row = custom_url::Model {
-        domain_id: MAIN_DOMAIN,
+        domain_id: link.domain.0,
         fold: alias.fold(),
         alias: alias.to_string(),
         workspace_id: link.workspace_id,
@@ -98,12 +100,12 @@ pub(super) async fn claim(
     };
     let skip = || OnConflict::new().do_nothing().to_owned();
     if !matches!(holder, Holder::Nobody) {
-        custom_url::Entity::delete_by_id((MAIN_DOMAIN, alias.fold())).exec(txn).await?;
+        custom_url::Entity::delete_by_id((link.domain.0, alias.fold())).exec(txn).await?;
         // Every spelling that the alias has had moves with it.
         let update = address::Entity::update_many().col_expr(address::Column::LinkId, Expr::val(link.id.0));
         update
             .col_expr(address::Column::Retired, Expr::val(false))
-            .filter(spellings_of(alias.as_str()))
+            .filter(spellings_of(link.domain, alias.as_str()))
             .exec(txn)
             .await?;
     }
@@ -112,7 +114,7 @@ pub(super) async fn claim(
     if got_fold.await? == 0 {
         return Err(LinkError::AliasTaken.into());
     }
-    let spelling = address::Model::new(alias.as_str(), Some(alias.fold()), link.workspace_id, link.id.0);
+    let spelling = address::Model::new(link, alias.as_str(), Some(alias.fold()));
     let got_spelling =
         address::Entity::insert(spelling.into_active_model()).on_conflict(skip()).exec_without_returning(txn);
     if got_spelling.await? == 0 {
@@ -123,7 +125,7 @@ pub(super) async fn claim(
             update.col_expr(WorkspaceId, Expr::val(link.workspace_id)).col_expr(Retired, Expr::val(false));
         let shard = i16::from(domain::address::shard(alias.as_str()));
         let update = update
-            .filter(DomainId.eq(MAIN_DOMAIN))
+            .filter(DomainId.eq(link.domain.0))
             .filter(Spelling.eq(alias.as_str()))
             .filter(Shard.eq(shard));
         if update.filter(Fold.is_not_null()).exec(txn).await?.rows_affected == 0 {
@@ -135,35 +137,35 @@ pub(super) async fn claim(
 }
 
 /// Gives an alias up. It answers 410 until its workspace puts it on another link.
-pub(super) async fn free(txn: &DatabaseTransaction, alias: &str) -> Result<(), DbErr> {
-    set(txn, alias, custom_url::Column::LinkId, Expr::null()).await?;
+pub(super) async fn free(txn: &DatabaseTransaction, on: DomainId, alias: &str) -> Result<(), DbErr> {
+    set(txn, on, alias, custom_url::Column::LinkId, Expr::null()).await?;
     let retire = address::Entity::update_many().col_expr(address::Column::Retired, Expr::val(true));
-    retire.filter(spellings_of(alias)).exec(txn).await.map(drop)
+    retire.filter(spellings_of(on, alias)).exec(txn).await.map(drop)
 }
 
 pub(super) async fn save_order(txn: &DatabaseTransaction, link: &Link) -> Result<(), DbErr> {
     for (position, alias) in (0i64..).zip(&link.aliases) {
-        set(txn, alias, custom_url::Column::Position, Expr::val(position)).await?;
+        set(txn, link.domain, alias, custom_url::Column::Position, Expr::val(position)).await?;
     }
     Ok(())
 }
 
 async fn set(
     txn: &DatabaseTransaction,
+    on: DomainId,
     alias: &str,
     column: custom_url::Column,
     value: Expr,
 ) -> Result<(), DbErr> {
     let update = custom_url::Entity::update_many().col_expr(column, value);
-    let update = update
-        .filter(custom_url::Column::DomainId.eq(MAIN_DOMAIN))
-        .filter(custom_url::Column::Fold.eq(fold(alias)));
+    let update =
+        update.filter(custom_url::Column::DomainId.eq(on.0)).filter(custom_url::Column::Fold.eq(fold(alias)));
     update.exec(txn).await.map(drop)
 }
 
-fn spellings_of(alias: &str) -> sea_orm::Condition {
+fn spellings_of(on: DomainId, alias: &str) -> sea_orm::Condition {
     sea_orm::Condition::all()
         .add(address::Column::Fold.eq(fold(alias)))
-        .add(address::Column::DomainId.eq(MAIN_DOMAIN))
+        .add(address::Column::DomainId.eq(on.0))
         .add_option(Keys::of_alias(alias).named(address::Column::Shard))
 }

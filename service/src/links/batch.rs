@@ -11,14 +11,15 @@ use serde_json::json;
 use super::entity::{custom_url, link_tag, link_total, url};
 use super::link::destination_hash;
 use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, codes};
-use crate::accounts::workspaces::{self, Standing};
+use crate::domains::DomainId;
 use crate::events::{self, Event, Kind};
 use crate::jobs::{self, Job};
 use crate::store::shards::Keys;
-use crate::{Pith, Time};
+use crate::workspaces::{self, Standing};
+use crate::{Pith, Time, moderation};
 
 /// The links that one transaction takes on, so that it lasts tens of milliseconds and others get a turn.
-pub(super) const BATCH_SIZE: usize = 250;
+pub(crate) const BATCH_SIZE: usize = 250;
 
 /// A batch with more is a program's work, whose titles can wait behind people's.
 const MOST_JOBS_BY_HAND: usize = 10;
@@ -29,11 +30,14 @@ pub(super) struct Batch<'a> {
     pub now: Time,
     standings: HashMap<i64, Standing>,
     events: Vec<Event>,
-    jobs: Vec<Job>,
+    pub jobs: Vec<Job>,
+    pub rooms: super::quota::Rooms,
     /// Those claimed may now outrank a looser match that the cache holds, and those freed lead nowhere.
     codes: Vec<String>,
     /// The links whose addresses the cache must forget.
     changed: Vec<i64>,
+    /// Those of them that there is no more to report about.
+    stopped: Vec<i64>,
 }
 
 impl<'a> Batch<'a> {
@@ -41,8 +45,8 @@ impl<'a> Batch<'a> {
     pub async fn begin(pith: &'a Pith, workspace_ids: impl IntoIterator<Item = i64>) -> Result<Self, DbErr> {
         let txn = pith.store.begin().await?;
         let standings = workspaces::lock(&txn, workspace_ids).await?;
-        let (events, jobs, codes, changed) = Default::default();
-        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, codes, changed })
+        let (events, jobs, rooms, codes, changed, stopped) = Default::default();
+        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, rooms, codes, changed, stopped })
     }
 
     pub fn standing(&self, workspace_id: i64) -> Option<Standing> {
@@ -54,9 +58,13 @@ impl<'a> Batch<'a> {
         if keys.overlap(!self.pith.store.writable()) { Err(LinkError::ShardAway) } else { Ok(()) }
     }
 
-    /// The workspace's oldest working link to a destination. One with controls counts only where there
+    /// The workspace's oldest working link on a domain to a destination. One with controls counts only where there
     /// may be no second.
-    pub async fn link_to(&self, workspace_id: i64, destination: &Destination) -> Result<Option<Link>, DbErr> {
+    pub async fn link_to(
+        &self,
+        (workspace_id, on): (i64, DomainId),
+        destination: &Destination,
+    ) -> Result<Option<Link>, DbErr> {
         let hash = destination_hash(destination);
         let homes = self.pith.store.homes_of(&self.pith.link_settings.load(), [hash]);
         self.pith.store.reach(homes)?;
@@ -64,6 +72,7 @@ impl<'a> Batch<'a> {
             .apply_if(homes.named(url::Column::Shard), QueryFilter::filter)
             .filter(url::Column::DestinationHash.eq(hash))
             .filter(url::Column::WorkspaceId.eq(workspace_id))
+            .filter(url::Column::DomainId.eq(on.0))
             .filter(url::Column::Destination.eq(destination.as_str()))
             .filter(url::Column::DeletedAt.is_null())
             .filter(url::Column::DisabledBy.is_null())
@@ -77,25 +86,25 @@ impl<'a> Batch<'a> {
         Ok(Link::complete(&self.txn, rows).await?.pop())
     }
 
-    /// Adds links, each with who made it, whose addresses have been claimed.
-    pub async fn insert(&mut self, links: &[(i64, &Link)]) -> Result<(), DbErr> {
-        let rows = links.iter().map(|(_, link)| link.row().into_active_model());
+    /// Adds links whose addresses have been claimed.
+    pub async fn insert(&mut self, links: &[&Link]) -> Result<(), DbErr> {
+        let rows = links.iter().map(|link| link.row().into_active_model());
         url::Entity::insert_many(rows).exec_without_returning(&self.txn).await?;
-        let totals = links.iter().map(|(_, link)| {
+        let totals = links.iter().map(|link| {
             let (link_id, workspace_id, click_limit) =
                 (link.id.0, link.workspace_id, link.controls.max_clicks);
             link_total::Model { link_id, workspace_id, click_limit, ..Default::default() }.into_active_model()
         });
         link_total::Entity::insert_many(totals).exec_without_returning(&self.txn).await?;
-        insert_tags(&self.txn, links.iter().flat_map(|(_, link)| link.tag_rows()).collect()).await?;
+        insert_tags(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect()).await?;
 
-        for &(by, link) in links {
+        for &link in links {
             // An alias that was used before brings all its old spellings with it.
             match link.aliases.is_empty() {
-                true => self.codes.push(link.code.clone()),
+                true => self.codes.push(link.code_key()),
                 false => self.changed.push(link.id.0),
             }
-            self.note(Kind::LinkCreated, Some(by), None, link);
+            self.note(Kind::LinkCreated, Some(link.made_by), None, link);
         }
         Ok(())
     }
@@ -129,6 +138,7 @@ impl<'a> Batch<'a> {
             self.save_limit(before, after).await?;
         }
         self.changed.push(after.id.0);
+        self.stopped.extend(after.is_disabled().then_some(after.id.0));
         self.note(Kind::LinkChanged, by, Some(before), after);
         Ok(())
     }
@@ -149,12 +159,13 @@ impl<'a> Batch<'a> {
     /// Lets anyone have the codes of links that have been purged.
     pub async fn free_codes(&mut self, links: &[Link]) -> Result<(), DbErr> {
         codes::give_back(&self.txn, links).await?;
-        self.codes.extend(links.iter().map(|link| link.code.clone()));
+        self.codes.extend(links.iter().map(Link::code_key));
         self.events.extend(links.iter().map(|link| Event {
             kind: Kind::CodeFreed,
             account_id: None,
-            link: Some((link.id.0, link.workspace_id)),
-            before: Some(json!(link.code)),
+            workspace_id: Some(link.workspace_id),
+            link_id: Some(link.id.0),
+            before: Some(json!(link.code_key())),
             after: None,
         }));
         Ok(())
@@ -183,10 +194,12 @@ impl<'a> Batch<'a> {
         self.events.extend(links.iter().map(|link| Event {
             kind: Kind::LinkPurged,
             account_id: None,
-            link: Some((link.id.0, link.workspace_id)),
+            workspace_id: Some(link.workspace_id),
+            link_id: Some(link.id.0),
             before: None,
             after: None,
         }));
+        self.stopped.extend(&ids);
         self.changed.extend(ids);
         Ok(())
     }
@@ -197,11 +210,11 @@ impl<'a> Batch<'a> {
         if after.title_source == TitleSource::Pending && !was_awaited {
             self.jobs.push(Job::fetch_title(after));
         }
-        let link = Some((after.id.0, after.workspace_id));
         self.events.push(Event {
             kind,
             account_id,
-            link,
+            workspace_id: Some(after.workspace_id),
+            link_id: Some(after.id.0),
             before: before.map(|link| json!(Snapshot::of(link))),
             after: Some(json!(Snapshot::of(after))),
         });
@@ -209,7 +222,10 @@ impl<'a> Batch<'a> {
 
     /// Once this returns, this node serves the changes. The others hear of them from the events.
     pub async fn commit(self) -> Result<(), DbErr> {
-        let Self { pith, txn, now, events, mut jobs, codes: mut spellings, changed, .. } = self;
+        let Self { pith, txn, now, events, mut jobs, codes: mut spellings, changed, stopped, .. } = self;
+        if !stopped.is_empty() {
+            moderation::reports::close(&txn, &stopped).await?;
+        }
         if !changed.is_empty() {
             let addresses = addresses_of(&txn, &changed, pith.store.reachable()).await?;
             spellings.extend(addresses.into_iter().map(|(spelling, ..)| spelling));
@@ -218,7 +234,7 @@ impl<'a> Batch<'a> {
             jobs.iter_mut().for_each(Job::put_last);
         }
         let edited = events.iter().filter(|event| event.kind != Kind::LinkCreated);
-        let edited: Vec<_> = edited.filter_map(|event| Some(event.link?.0)).collect();
+        let edited: Vec<_> = edited.filter_map(|event| event.link_id).collect();
         let has_jobs = !jobs.is_empty();
         events::record(&txn, now, events).await?;
         jobs::enqueue(&txn, now, jobs).await?;

@@ -7,6 +7,7 @@ use super::create::check_destination;
 use super::entity::url::DisabledBy;
 use super::{ControlsEdit, Link, LinkError, LinkId, RuleChange, TitleSource};
 use crate::access::Permission;
+use crate::policy::Quota;
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result};
 
@@ -53,7 +54,7 @@ pub async fn change(pith: &Pith, actor: &Actor, id: LinkId, change: Change) -> R
     let is_moderation = matches!(change, Change::Disable | Change::Enable);
     actor.require(if is_moderation { Permission::Administer } else { Permission::WriteLinks })?;
     let (mut batch, link) = hold(pith, id, (!is_moderation).then_some(actor.workspace_id)).await?;
-    let link = apply(&mut batch, Some(actor.account_id), link, &change).await?;
+    let link = apply_as(&mut batch, actor, link, &change).await?;
     batch.commit().await?;
     Ok(link)
 }
@@ -82,6 +83,19 @@ pub(super) async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> 
     Ok((batch, link.ok_or(Error::NotFound)?))
 }
 
+/// The same as [`apply`], within the actor's quota.
+pub(super) async fn apply_as(
+    batch: &mut Batch<'_>,
+    actor: &Actor,
+    link: Link,
+    change: &Change,
+) -> Result<Link> {
+    if matches!(change, Change::Restore) && link.deleted_at.is_some() && link.made_by == actor.account_id {
+        batch.make_room(actor.account_id, Quota { daily: None, ..actor.quota }).await?;
+    }
+    apply(batch, Some(actor.account_id), link, change).await
+}
+
 /// Makes one change to one link. A refusal leaves the batch as it was, unless the change was to an alias too.
 pub(super) async fn apply(
     batch: &mut Batch<'_>,
@@ -100,7 +114,7 @@ pub(super) async fn apply(
         Change::RemoveAlias(alias) => {
             let place = place_of(&link, alias).ok_or(Error::NotFound)?;
             batch.require_writable(Keys::of_alias(alias))?;
-            aliases::free(&batch.txn, &link.aliases.remove(place)).await?;
+            aliases::free(&batch.txn, link.domain, &link.aliases.remove(place)).await?;
         }
         Change::AddTags(tags) => {
             link.tags = Tags::parse(link.tags.iter().chain(tags.names()))?.names().to_vec()
@@ -144,7 +158,7 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
         edit.utm.as_ref().map_or_else(|| Ok(destination.clone()), |utm| utm.put_on(destination))?;
     if destination != link.destination {
         check_destination(batch.pith, &destination)?;
-        link.destination = destination;
+        (link.destination, link.broken_at) = (destination, None);
         check_one_to_one(batch, link).await?;
         if link.title_source != TitleSource::Person {
             link.await_title(batch.pith);
@@ -160,15 +174,17 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
             let place = add_alias(batch, by, link, alias).await?;
             link.aliases[..=place].rotate_right(1);
         }
-        Some(None) if !link.aliases.is_empty() => aliases::free(&batch.txn, &link.aliases.remove(0)).await?,
+        Some(None) if !link.aliases.is_empty() => {
+            aliases::free(&batch.txn, link.domain, &link.aliases.remove(0)).await?
+        }
         Some(None) | None => {}
     }
     Ok(())
 }
 
-async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<()> {
+pub(super) async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<()> {
     let is_taken = batch.pith.link_settings.load().one_to_one
-        && batch.link_to(link.workspace_id, &link.destination).await?.is_some();
+        && batch.link_to((link.workspace_id, link.domain), &link.destination).await?.is_some();
     if is_taken { Err(LinkError::DestinationTaken.into()) } else { Ok(()) }
 }
 
@@ -184,7 +200,10 @@ async fn add_alias(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, alia
         Some(place) if link.aliases[place] == alias.as_str() => return Ok(place),
         Some(_) => Holder::Freed,
         None if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
-        None => Holder::of(batch.pith, &batch.txn, link.workspace_id, alias).await?,
+        None => {
+            link.domain.require_open_to(batch.pith, link.workspace_id).map_err(|error| error.at("alias"))?;
+            Holder::of(batch.pith, &batch.txn, (link.workspace_id, link.domain), alias).await?
+        }
     };
     batch.pith.rules.get().check_alias(alias.as_str(), Some(link.workspace_id))?;
     batch.require_writable(holder.keys_to_claim(alias))?;

@@ -3,6 +3,8 @@ use domain::{Alias, Destination, Tags, Title};
 use super::batch::BATCH_SIZE;
 use super::{Controls, Link, LinkError, queue, shortcut};
 use crate::access::Permission::WriteLinks;
+use crate::domains::{self, DomainId};
+use crate::policy::Quota;
 use crate::{Actor, Pith, Result};
 
 pub const MAX_BULK: usize = 1_000;
@@ -10,6 +12,7 @@ pub const MAX_BULK: usize = 1_000;
 #[derive(Clone, Debug)]
 pub struct NewLink {
     pub destination: Destination,
+    pub domain: DomainId,
     pub alias: Option<Alias>,
     pub title: Option<Title>,
     pub tags: Tags,
@@ -24,8 +27,8 @@ impl NewLink {
     pub fn parse(pith: &Pith, url: &str, alias: Option<&str>) -> Result<Self> {
         let destination = Destination::parse(url, &pith.link_settings.load().schemes)?;
         let alias = alias.filter(|alias| !alias.trim().is_empty()).map(Alias::parse).transpose()?;
-        let (title, tags, controls, is_pinned, reuse) = Default::default();
-        Ok(Self { destination, alias, title, tags, controls, is_pinned, reuse })
+        let (domain, title, tags, controls, is_pinned, reuse) = Default::default();
+        Ok(Self { destination, domain, alias, title, tags, controls, is_pinned, reuse })
     }
 }
 
@@ -40,6 +43,9 @@ pub struct Created {
 pub(super) struct Draft {
     pub account_id: i64,
     pub workspace_id: i64,
+    pub quota: Quota,
+    /// With a quota, the maker's own workspace, whose lock makes all their new links take turns.
+    pub turnstile: Option<i64>,
     pub new: NewLink,
 }
 
@@ -80,22 +86,25 @@ pub async fn create_many(pith: &Pith, actor: &Actor, requests: Vec<NewLink>) -> 
 
 /// The checks on any destination, new or edited.
 pub(crate) fn check_destination(pith: &Pith, destination: &Destination) -> Result<()> {
-    if pith.link_settings.load().base_url.address_in(destination).is_some() {
+    if domains::address_in(pith, destination).is_some() {
         return Err(LinkError::OwnLink.into());
     }
-    Ok(pith.rules.get().check_destination(destination)?)
+    Ok(pith.rules.check_new(destination)?)
 }
 
 impl Draft {
     fn check(pith: &Pith, actor: &Actor, mut new: NewLink) -> Result<Self> {
         check_destination(pith, &new.destination)?;
+        new.domain.require_open_to(pith, actor.workspace_id)?;
         new.controls.check(pith, &Controls::default())?;
         if let Some(alias) = &new.alias {
             pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
         }
         new.reuse = (new.reuse || pith.link_settings.load().codes.strategy.implies_reuse())
             && new.controls.is_plain();
-        Ok(Self { account_id: actor.account_id, workspace_id: actor.workspace_id, new })
+        let (quota, turnstile) =
+            (actor.quota, (actor.quota != Quota::default()).then_some(actor.own_workspace_id));
+        Ok(Self { account_id: actor.account_id, workspace_id: actor.workspace_id, quota, turnstile, new })
     }
 
     pub fn may_exist(&self, pith: &Pith) -> bool {

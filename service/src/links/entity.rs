@@ -8,6 +8,8 @@ pub mod url {
         pub id: i64,
         pub shard: i16,
         pub workspace_id: i64,
+        /// Who made it. The account may be gone.
+        pub account_id: i64,
         pub domain_id: i64,
         pub code: String,
         pub destination: String,
@@ -24,6 +26,7 @@ pub mod url {
         pub updated_at: crate::Time,
         pub deleted_at: Option<crate::Time>,
         pub idle_at: Option<crate::Time>,
+        pub broken_at: Option<crate::Time>,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
@@ -45,6 +48,8 @@ pub mod url {
         Admin,
         /// Lifting the owner's ban enables the link again.
         Ban,
+        /// So does undoing the takedown.
+        Takedown,
     }
 
     no_relations!();
@@ -88,8 +93,9 @@ pub mod address {
     }
 
     impl Model {
-        pub fn new(spelling: &str, fold: Option<String>, workspace_id: i64, link_id: i64) -> Self {
-            let (domain_id, shard) = (crate::links::MAIN_DOMAIN, domain::address::shard(spelling).into());
+        pub fn new(link: &crate::links::Link, spelling: &str, fold: Option<String>) -> Self {
+            let (domain_id, workspace_id, link_id) = (link.domain.0, link.workspace_id, link.id.0);
+            let shard = domain::address::shard(spelling).into();
             Self {
                 domain_id,
                 spelling: spelling.to_owned(),
@@ -103,9 +109,9 @@ pub mod address {
     }
 
     /// The row of one spelling, naming its shard.
-    pub fn spelled(spelling: &str) -> Select<Entity> {
+    pub fn spelled(on: crate::domains::DomainId, spelling: &str) -> Select<Entity> {
         let shard = i16::from(domain::address::shard(spelling));
-        Entity::find_by_id((crate::links::MAIN_DOMAIN, spelling.to_owned())).filter(Column::Shard.eq(shard))
+        Entity::find_by_id((on.0, spelling.to_owned())).filter(Column::Shard.eq(shard))
     }
 
     no_relations!();

@@ -32,6 +32,12 @@ pub enum LinkError {
     ShardAway,
     #[error("A request can hold at most 1,000 links. Send the rest in another.")]
     TooManyLinks,
+    #[error("You have reached your quota of {0} links. Delete some, or ask an admin for more.")]
+    TotalQuota(i64),
+    #[error(
+        "You have reached your quota of {0} new links in 24 hours. Try again later, or ask an admin for more."
+    )]
+    DailyQuota(i64),
 }
 
 impl LinkError {
@@ -43,6 +49,7 @@ impl LinkError {
             Self::AliasTaken => (Code::AliasTaken, Some("alias")),
             Self::Title(_) => (Code::InvalidRequest, Some("title")),
             Self::Tags(_) => (Code::InvalidRequest, Some("tags")),
+            Self::TotalQuota(_) | Self::DailyQuota(_) => (Code::QuotaExceeded, None),
             Self::InTrash => (Code::InvalidRequest, None),
             Self::Disabled => (Code::Forbidden, None),
             Self::NoFreeCode | Self::ShardAway => (Code::Unavailable, None),

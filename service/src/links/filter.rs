@@ -6,7 +6,7 @@ use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
 
 use super::entity::{link_tag, url};
 use super::search::Search;
-use super::{LinkId, Status, idle};
+use super::{Link, LinkId, Status, Suspects, idle};
 use crate::{Pith, Result};
 
 const FEW: usize = 2_000;
@@ -29,16 +29,40 @@ pub struct Filter {
     pub tag: Option<String>,
     /// With none, every link that isn't in the trash.
     pub status: Option<Status>,
-    /// Only those that will soon expire for being idle.
-    pub is_expiring: bool,
+    pub mark: Option<Mark>,
+    /// For admins. With any of it given and no status, the trash is searched too.
+    pub suspects: Suspects,
+}
+
+/// What a working link's owner should look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// It will soon expire for being idle.
+    Expiring,
+    Broken,
 }
 
 impl Filter {
-    /// The status can also be `expiring`.
+    /// The status can also be `expiring` or `broken`.
     pub fn parse(search: &str, tag: Option<&str>, status: Option<&str>) -> Result<Self> {
-        let is_expiring = status.is_some_and(|name| name.eq_ignore_ascii_case("expiring"));
-        let status = status.filter(|_| !is_expiring).map(str::parse).transpose()?;
-        Ok(Self { search: search.into(), tag: tag.map(String::from), status, is_expiring })
+        let marks = [("expiring", Mark::Expiring), ("broken", Mark::Broken)];
+        let mark = marks
+            .into_iter()
+            .find(|(name, _)| status.is_some_and(|it| it.eq_ignore_ascii_case(name)))
+            .map(|it| it.1);
+        let status = status.filter(|_| mark.is_none()).map(str::parse).transpose()?;
+        Ok(Self {
+            search: search.into(),
+            tag: tag.map(String::from),
+            status,
+            mark,
+            suspects: Suspects::default(),
+        })
+    }
+
+    /// What no query can decide. The link needs only its own row.
+    pub(super) fn admits(&self, pith: &Pith, link: &Link) -> bool {
+        self.status.is_none_or(|status| status.admits(pith, link)) && self.suspects.admits(link)
     }
 
     /// What a link must meet. With rare words or a rare tag, that includes being among a few listed ids.
@@ -47,7 +71,10 @@ impl Filter {
         pith: &Pith,
         workspace_id: Option<i64>,
     ) -> Result<(Condition, Reach)> {
-        let search = Search::parse(pith, &self.search).await?;
+        // The index of words holds every destination, and so finds the links that may lead to a host.
+        let text =
+            self.suspects.host.iter().fold(self.search.clone(), |text, host| text + " " + host.as_str());
+        let search = Search::parse(pith, &text).await?;
         let mut candidates = search.candidates(pith, FEW + 1).await?.filter(|ids| ids.len() <= FEW);
         if let (None, Some(tag), Some(workspace_id)) = (&candidates, self.tag_fold(), workspace_id) {
             use link_tag::Column::{Fold, LinkId as Tagged, WorkspaceId};
@@ -57,7 +84,8 @@ impl Filter {
                 tagged.filter(Fold.eq(tag)).limit(FEW as u64 + 1).into_tuple().all(pith.store.read()).await?;
             candidates = (ids.len() <= FEW).then(|| ids.into_iter().map(LinkId).collect());
         }
-        let condition = self.besides_search(pith).add(search.condition(pith));
+        let condition =
+            self.besides_search(pith).add(search.condition(pith)).add(self.suspects.condition(pith).await?);
         Ok(match candidates {
             Some(ids) => (condition.add(LinkId::rows(&ids)), Reach::Few),
             None if self.is_empty() && pith.store.is_sharded() => (condition, Reach::AllOnShards),
@@ -65,8 +93,12 @@ impl Filter {
         })
     }
 
-    fn is_empty(&self) -> bool {
-        self.search.trim().is_empty() && self.tag.is_none() && self.status.is_none() && !self.is_expiring
+    pub(crate) fn is_empty(&self) -> bool {
+        self.search.trim().is_empty()
+            && self.tag.is_none()
+            && self.status.is_none()
+            && self.mark.is_none()
+            && self.suspects.is_empty()
     }
 
     fn tag_fold(&self) -> Option<String> {
@@ -75,10 +107,14 @@ impl Filter {
 
     fn besides_search(&self, pith: &Pith) -> Condition {
         let status = match self.status {
+            None if !self.suspects.is_empty() => Condition::all(),
             None => Condition::all().add(url::Column::DeletedAt.is_null()),
             Some(status) => status.condition(pith),
         };
-        let status = status.add_option(self.is_expiring.then(|| idle::is_expiring(pith)));
+        let status = status.add_option(self.mark.map(|mark| match mark {
+            Mark::Expiring => idle::is_expiring(pith),
+            Mark::Broken => Condition::all().add(url::Column::BrokenAt.is_not_null()),
+        }));
         status.add_option(self.tag_fold().map(|tag| {
             let mut tagged = Query::select();
             tagged.expr(Expr::cust("1")).from(link_tag::Entity);

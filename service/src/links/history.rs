@@ -10,6 +10,7 @@ use super::change::{apply, hold};
 use super::entity::url::DisabledBy;
 use super::{Change, Controls, ControlsEdit, Edit, Link, LinkId, TitleSource};
 use crate::access::Permission::WriteLinks;
+use crate::domains::DomainId;
 use crate::paging::bad_cursor;
 use crate::{Actor, Error, Page, Pith, Result, Time, accounts, events};
 
@@ -18,6 +19,8 @@ const PER_PAGE: u64 = 50;
 /// What an event says of a link. Stored as JSON, so a field is never renamed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
+    pub(crate) workspace: i64,
+    pub domain: DomainId,
     pub code: String,
     pub aliases: Vec<String>,
     pub url: Destination,
@@ -28,6 +31,7 @@ pub struct Snapshot {
     pub controls: Controls,
     pub is_pinned: bool,
     pub is_idle: bool,
+    pub is_broken: bool,
     pub is_deleted: bool,
     disabled_by: Option<DisabledBy>,
 }
@@ -35,6 +39,8 @@ pub struct Snapshot {
 impl Snapshot {
     pub(super) fn of(link: &Link) -> Self {
         Self {
+            workspace: link.workspace_id,
+            domain: link.domain,
             code: link.code.clone(),
             aliases: link.aliases.clone(),
             url: link.destination.clone(),
@@ -44,6 +50,7 @@ impl Snapshot {
             controls: link.controls.clone(),
             is_pinned: link.is_pinned,
             is_idle: link.idle_at.is_some(),
+            is_broken: link.broken_at.is_some(),
             is_deleted: link.deleted_at.is_some(),
             disabled_by: link.disabled_by,
         }
@@ -63,7 +70,7 @@ impl Snapshot {
 pub struct Revision {
     pub id: i64,
     pub at: Time,
-    /// The email address of a member of the workspace, `an admin`, or with `None` Pith itself.
+    /// An email address, `an admin`, `a former user`, or with `None` Pith itself.
     pub by: Option<String>,
     /// With none, this made the link.
     pub before: Option<Snapshot>,
@@ -73,13 +80,17 @@ pub struct Revision {
 impl Revision {
     fn read(event: events::Row, names: &HashMap<i64, String>) -> Result<Self, DbErr> {
         let read = |json: &str| serde_json::from_str(json).map_err(|error| DbErr::Json(error.to_string()));
-        Ok(Self {
-            id: event.id,
-            at: event.at,
-            by: event.account_id.map(|id| names.get(&id).cloned().unwrap_or("an admin".into())),
-            before: event.before.as_deref().map(read).transpose()?,
-            after: read(&event.after.unwrap_or_default())?,
-        })
+        let (before, after): (Option<Snapshot>, Snapshot) =
+            (event.before.as_deref().map(read).transpose()?, read(&event.after.unwrap_or_default())?);
+        let name = |id| match names.get(&id) {
+            _ if before.as_ref().is_some_and(|it| it.disabled_by != after.disabled_by) => "an admin".into(),
+            name => name.cloned().unwrap_or("a former user".into()),
+        };
+        Ok(Self { id: event.id, at: event.at, by: event.account_id.map(name), before, after })
+    }
+
+    pub fn is_a_move(&self) -> bool {
+        self.before.as_ref().is_some_and(|before| before.workspace != self.after.workspace)
     }
 
     fn is_an_edit(&self) -> bool {
@@ -136,11 +147,15 @@ fn undo_in<T: Clone + PartialEq>(now: &[T], before: &[T], after: &[T]) -> Vec<T>
 
 /// Newest first.
 pub async fn history(pith: &Pith, actor: &Actor, id: LinkId, cursor: Option<&str>) -> Result<Page<Revision>> {
-    let link = super::get(pith, actor, id).await?;
+    super::get(pith, actor, id).await?;
     let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
     let rows = events::of_link(pith.store.read(), id.0, i64::MIN..before, PER_PAGE + 1).await?;
     let Page { items, next_cursor } = Page::cut(rows, PER_PAGE, |row| row.id.to_string());
-    let names = accounts::workspaces::members(pith, link.workspace_id).await?;
+    let names = accounts::emails_of(
+        pith.store.read(),
+        items.iter().filter_map(|row| row.account_id).collect::<Vec<_>>(),
+    )
+    .await?;
     let mut items =
         items.into_iter().map(|row| Revision::read(row, &names)).collect::<Result<Vec<_>, _>>()?;
     items.retain(Revision::is_an_edit);

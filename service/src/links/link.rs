@@ -11,10 +11,11 @@ use sha2::{Digest, Sha256};
 
 use super::entity::url::{self, DisabledBy, TitleSource};
 use super::entity::{custom_url, link_tag, link_total};
-use super::{Controls, LinkError, MAIN_DOMAIN, MAX_LIMIT, search};
+use super::{Controls, LinkError, MAX_LIMIT, search};
 use crate::access::Permission::ReadLinks;
+use crate::domains::DomainId;
 use crate::store::shards::Keys;
-use crate::{Actor, Error, Pith, Result, Time};
+use crate::{Actor, Error, Pith, Result, Time, workspaces};
 
 /// A link's number, with its shard in the low six bits. It is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,6 +60,7 @@ impl fmt::Display for LinkId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub id: LinkId,
+    pub domain: DomainId,
     pub code: String,
     /// The first is the main alias.
     pub aliases: Vec<String>,
@@ -77,11 +79,14 @@ pub struct Link {
     pub deleted_at: Option<Time>,
     /// When it expired for being idle.
     pub idle_at: Option<Time>,
+    /// When its destination was found to be gone.
+    pub broken_at: Option<Time>,
     /// The clicks that count against its limit.
     pub(super) admitted: i64,
     pub(super) erased_at: Option<Time>,
     pub(super) disabled_by: Option<DisabledBy>,
     pub(crate) workspace_id: i64,
+    pub(crate) made_by: i64,
 }
 
 impl Link {
@@ -91,7 +96,16 @@ impl Link {
     }
 
     pub fn short_url(&self, pith: &Pith) -> String {
-        pith.link_settings.load().base_url.short_url(self.address())
+        self.domain.base_url(pith).short_url(self.address())
+    }
+
+    /// The main one first.
+    pub(crate) fn destinations(&self) -> impl Iterator<Item = &Destination> {
+        std::iter::once(&self.destination).chain(self.controls.destinations().map(|(_, other)| other))
+    }
+
+    pub(super) fn code_key(&self) -> String {
+        self.domain.key(&self.code).into()
     }
 
     pub fn is_disabled(&self) -> bool {
@@ -125,7 +139,8 @@ impl Link {
             id: self.id.0,
             shard: self.id.shard(),
             workspace_id: self.workspace_id,
-            domain_id: MAIN_DOMAIN,
+            account_id: self.made_by,
+            domain_id: self.domain.0,
             code: self.code.clone(),
             destination: self.destination.as_str().to_owned(),
             destination_hash: destination_hash(&self.destination),
@@ -140,6 +155,7 @@ impl Link {
             updated_at: self.updated_at,
             deleted_at: self.deleted_at,
             idle_at: self.idle_at,
+            broken_at: self.broken_at,
         }
     }
 
@@ -211,6 +227,9 @@ impl Link {
             updated_at: row.updated_at,
             deleted_at: row.deleted_at,
             idle_at: row.idle_at,
+            broken_at: row.broken_at,
+            domain: DomainId(row.domain_id),
+            made_by: row.account_id,
             is_pinned: row.is_pinned,
             controls: row.controls.as_ref().map(Controls::from_column).transpose()?.unwrap_or_default(),
             ..Self::new(LinkId(row.id), row.workspace_id, row.code, destination, row.created_at)
@@ -242,6 +261,9 @@ impl Link {
             updated_at: at,
             deleted_at: None,
             idle_at: None,
+            broken_at: None,
+            domain: DomainId::MAIN,
+            made_by: 0,
             admitted: 0,
             erased_at: None,
             disabled_by: None,
@@ -266,4 +288,13 @@ pub async fn get_many(pith: &Pith, actor: &Actor, ids: &[LinkId]) -> Result<Vec<
     let mut links = Link::load(pith.store.read(), &ids[..ids.len().min(MAX_LIMIT as usize)]).await?;
     links.retain(|link| link.workspace_id == actor.workspace_id);
     Ok(links)
+}
+
+/// Which of the actor's workspaces has a link, if any does.
+pub async fn workspace_holding(pith: &Pith, actor: &Actor, id: LinkId) -> Result<Option<i64>> {
+    actor.require(crate::access::Permission::ManageAccount)?;
+    let Some(link) = Link::load(pith.store.read(), &[id]).await?.pop() else { return Ok(None) };
+    Ok(workspaces::role_of(pith.store.read(), link.workspace_id, actor.account_id)
+        .await?
+        .map(|_| link.workspace_id))
 }

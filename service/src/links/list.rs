@@ -1,10 +1,9 @@
-use sea_orm::{QueryFilter, QuerySelect};
-
+use super::scan::sift;
 use super::{Filter, Link, Sort};
 use crate::access::Permission::{Administer, ReadLinks};
-use crate::accounts::{Email, workspaces};
+use crate::accounts::{self, Email};
 use crate::store::shards::Keys;
-use crate::{Actor, Error, Page, Pith, Result};
+use crate::{Actor, Error, Page, Pith, Result, workspaces};
 
 pub const MAX_LIMIT: u64 = 200;
 const MOST_TAGS_OFFERED: u64 = 500;
@@ -21,7 +20,10 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 pub struct Owned {
     pub link: Link,
+    /// Who made it, unless they have left.
     pub owner: Option<String>,
+    /// Its workspace, unless that is theirs.
+    pub workspace: Option<String>,
 }
 
 pub async fn list(pith: &Pith, actor: &Actor, listing: &Listing) -> Result<Page<Link>> {
@@ -32,16 +34,33 @@ pub async fn list(pith: &Pith, actor: &Actor, listing: &Listing) -> Result<Page<
 /// Every workspace's links. A search for a user's email address lists theirs.
 pub async fn list_everyones(pith: &Pith, actor: &Actor, mut listing: Listing) -> Result<Page<Owned>> {
     actor.require(Administer)?;
-    let mut workspace_id = None;
-    if let Ok(email) = Email::parse(&listing.filter.search)
-        && let Ok(theirs) = workspaces::of(pith, &email).await
-    {
-        workspace_id = Some(theirs);
-        listing.filter.search.clear();
+    listing.filter.take_owner_from_search();
+    let Page { items, next_cursor } = list_in(pith, None, &listing).await?;
+    Ok(Page { items: with_owners(pith, items).await?, next_cursor })
+}
+
+pub(crate) async fn with_owners(pith: &Pith, links: Vec<Link>) -> Result<Vec<Owned>> {
+    let (makers, homes): (Vec<_>, Vec<_>) =
+        links.iter().map(|link| (link.made_by, link.workspace_id)).unzip();
+    let (emails, names) =
+        (accounts::emails_of(pith.store.read(), makers).await?, workspaces::names(pith, homes).await?);
+    let owned = |link: Link| {
+        let owner = emails.get(&link.made_by);
+        Owned {
+            workspace: names.get(&link.workspace_id).filter(|name| Some(*name) != owner).cloned(),
+            owner: owner.cloned(),
+            link,
+        }
+    };
+    Ok(links.into_iter().map(owned).collect())
+}
+
+impl Filter {
+    pub(crate) fn take_owner_from_search(&mut self) {
+        if let (Ok(email), None) = (Email::parse(&self.search), &self.suspects.owner) {
+            (self.suspects.owner, self.search) = (Some(email), String::new());
+        }
     }
-    let page = list_in(pith, workspace_id, &listing).await?;
-    let owners = workspaces::owners(pith, page.items.iter().map(|link| link.workspace_id).collect()).await?;
-    Ok(page.map(|link| Owned { owner: owners.get(&link.workspace_id).cloned(), link }))
 }
 
 /// The workspace's tags, in alphabetical order.
@@ -72,9 +91,13 @@ pub(crate) async fn list_in(pith: &Pith, workspace_id: Option<i64>, listing: &Li
     let limit = check_limit(listing.limit.unwrap_or(50))?;
     pith.store.reach(Keys::ALL)?;
     let sort = listing.sort;
-    let (condition, reach) = listing.filter.condition(pith, workspace_id).await?;
-    let select = sort.select(workspace_id, listing.cursor.as_deref(), reach)?.filter(condition);
-    let mut rows = select.limit(limit + 1).all(pith.store.read()).await?;
+    let found = listing.filter.condition(pith, workspace_id).await?;
+    let admits = |link: &Link| listing.filter.admits(pith, link);
+    let mut rows =
+        sift(pith, workspace_id, (sort, listing.cursor.clone()), found, limit as usize + 1, |row, link| {
+            admits(link).then_some(row)
+        })
+        .await?;
     let has_more = rows.len() as u64 > limit;
     rows.truncate(limit as usize);
     let last = rows.last().filter(|_| has_more).cloned().map(Link::from_row).transpose()?;

@@ -1,11 +1,13 @@
 //! Changing several links at once: the rows that someone ticked, or every match of a filter.
 
 use domain::Tags;
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, Condition};
 
 use super::entity::url;
+use super::filter::Reach;
+use super::scan::sift;
 use super::walk::Walk;
-use super::{Change, Edit, Filter, LinkId, MAX_BULK, change};
+use super::{Change, Edit, Filter, Link, LinkId, MAX_BULK, Sort, change, moving};
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, Time};
@@ -19,7 +21,11 @@ pub enum Selection {
 }
 
 impl Selection {
-    async fn condition(&self, pith: &Pith, actor: &Actor) -> Result<Condition> {
+    pub(super) fn admits(&self, pith: &Pith, link: &Link) -> bool {
+        if let Self::Matching(filter) = self { filter.admits(pith, link) } else { true }
+    }
+
+    pub(super) async fn condition(&self, pith: &Pith, actor: &Actor) -> Result<Condition> {
         Ok(match self {
             Self::These(ids) if ids.len() > MAX_BULK => return Err(super::LinkError::TooManyLinks.into()),
             Self::These(ids) => LinkId::rows(ids),
@@ -36,13 +42,11 @@ pub(crate) async fn select(
     selection: &Selection,
     most: usize,
 ) -> Result<Vec<LinkId>> {
-    use url::Column::{CreatedAt, Id, WorkspaceId};
     actor.require(ReadLinks)?;
     pith.store.reach(Keys::ALL)?;
-    let select = url::Entity::find().select_only().column(Id).filter(WorkspaceId.eq(actor.workspace_id));
-    let select =
-        select.filter(selection.condition(pith, actor).await?).order_by_asc(CreatedAt).order_by_asc(Id);
-    Ok(select.limit(most as u64).into_tuple().all(pith.store.read()).await?.into_iter().map(LinkId).collect())
+    let found = (selection.condition(pith, actor).await?, Reach::Many);
+    let id_of = |_, link: &Link| selection.admits(pith, link).then_some(link.id);
+    sift(pith, Some(actor.workspace_id), (Sort::Oldest, None), found, most, id_of).await
 }
 
 /// What became of a change to several links.
@@ -52,6 +56,25 @@ pub struct Tally {
     pub changed: u64,
     pub refused: u64,
     pub first_refusal: Option<Error>,
+}
+
+impl Tally {
+    pub(super) fn new(pith: &Pith) -> Self {
+        Self { at: pith.now(), changed: 0, refused: 0, first_refusal: None }
+    }
+
+    /// Says whether the link was changed. A failure of the database is no refusal, and ends the work.
+    pub(super) fn count<T>(&mut self, outcome: Result<T>) -> Result<bool> {
+        match &outcome {
+            Ok(_) => self.changed += 1,
+            Err(failure @ Error::Unavailable(_)) => return Err(failure.clone()),
+            Err(refusal) => {
+                self.refused += 1;
+                self.first_refusal.get_or_insert(refusal.clone());
+            }
+        }
+        Ok(outcome.is_ok())
+    }
 }
 
 pub async fn change_many(
@@ -66,24 +89,18 @@ pub async fn change_many(
             return Err(Error::invalid("tags", "Type a tag to add."));
         }
         ManyChange::AddTags(tags) => Change::AddTags(tags),
+        ManyChange::MoveTo(workspace) => return moving::move_to(pith, actor, selection, workspace).await,
         ManyChange::Trash => Change::Trash,
         ManyChange::Restore => Change::Restore,
         ManyChange::Revive => Change::Revive,
         ManyChange::Pin => Edit { is_pinned: Some(true), ..Edit::default() }.into(),
     };
-    let mut tally = Tally { at: pith.now(), changed: 0, refused: 0, first_refusal: None };
+    let mut tally = Tally::new(pith);
     let mut walk = Walk::new(actor.workspace_id, selection.condition(pith, actor).await?);
     while let Some((mut batch, links)) = walk.next(pith).await? {
         batch.now = tally.at;
-        for link in links {
-            match change::apply(&mut batch, Some(actor.account_id), link, &change).await {
-                Ok(_) => tally.changed += 1,
-                Err(failure @ Error::Unavailable(_)) => return Err(failure),
-                Err(refusal) => {
-                    tally.refused += 1;
-                    tally.first_refusal.get_or_insert(refusal);
-                }
-            }
+        for link in links.into_iter().filter(|link| selection.admits(pith, link)) {
+            tally.count(change::apply_as(&mut batch, actor, link, &change).await)?;
         }
         batch.commit().await?;
     }
@@ -97,4 +114,6 @@ pub enum ManyChange {
     Restore,
     Pin,
     Revive,
+    /// To another of the actor's workspaces.
+    MoveTo(i64),
 }

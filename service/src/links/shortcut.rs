@@ -13,7 +13,8 @@ const LIFETIME: Duration = Duration::from_mins(5);
 pub(super) async fn find(pith: &Pith, workspace_id: i64, new: &NewLink) -> Option<Link> {
     let id = LinkId(pith.shared(|| name(workspace_id, &new.destination)).await?);
     let link = Link::load(pith.store.read(), &[id]).await.ok()?.pop()?;
-    let is_it = link.workspace_id == workspace_id && link.destination == new.destination;
+    let is_it =
+        link.workspace_id == workspace_id && link.domain == new.domain && link.destination == new.destination;
     let will_do =
         link.controls.is_plain() && link.status(pith) == Status::Active && link.idle_deadline(pith).is_none();
     (is_it && will_do).then_some(link)

@@ -17,7 +17,7 @@ pub enum Status {
     Scheduled,
     /// It is past its end or its click limit, or was idle for too long.
     Expired,
-    /// The domain of one of its destinations is blocked.
+    /// One of its destinations is blocked.
     Blocked,
     Disabled,
     Deleted,
@@ -38,10 +38,10 @@ impl Status {
         }
     }
 
+    /// No query can tell what the blocks cover, so the rows that it finds must pass [`Self::admits`] too.
     pub(super) fn condition(self, pith: &Pith) -> Condition {
         let present = Condition::all().add(DeletedAt.is_null());
-        let allowed = present.clone().add(DisabledBy.is_null());
-        let working = allowed.clone().add(is_blocked(pith).not());
+        let working = present.clone().add(DisabledBy.is_null());
         // Spelled as the partial index is.
         let is_special = || Expr::cust("(controls IS NOT NULL OR idle_at IS NOT NULL)");
         let has_passed = |key, by_default: i64| Expr::expr(control(key)).if_null(by_default).lte(pith.now());
@@ -54,10 +54,15 @@ impl Status {
             Self::Active => working.add(is_over.not()).add(has_started),
             Self::Scheduled => working.add(is_special()).add(is_over.not()).add(has_started.not()),
             Self::Expired => working.add(is_special()).add(is_over),
-            Self::Blocked => allowed.add(is_blocked(pith)),
+            Self::Blocked if pith.rules.blocks_nothing() => Condition::any(),
+            Self::Blocked => working,
             Self::Disabled => present.add(DisabledBy.is_not_null()),
             Self::Deleted => Condition::all().add(DeletedAt.is_not_null()),
         }
+    }
+
+    pub(super) fn admits(self, pith: &Pith, link: &Link) -> bool {
+        matches!(self, Self::Disabled | Self::Deleted) || link.is_blocked(pith) == (self == Self::Blocked)
     }
 }
 
@@ -66,29 +71,12 @@ pub(super) fn control(key: &str) -> Expr {
     Expr::cust(format!("CAST(controls ->> '{key}' AS BIGINT)"))
 }
 
-/// Each host and each of its parents is one lookup, however long the list of blocks.
-fn is_blocked(pith: &Pith) -> Expr {
-    let (find, other_hosts) = match pith.store.is_postgres() {
-        true => ("strpos", "SELECT jsonb_array_elements_text(controls -> 'hosts') COLLATE \"C\""),
-        false => ("instr", "SELECT value FROM json_each(controls, '$.hosts')"),
-    };
-    Expr::cust(format!(
-        "EXISTS (
-            WITH RECURSIVE covering (name) AS (
-                SELECT url.host UNION ALL {other_hosts}
-                UNION ALL SELECT substr(name, {find}(name, '.') + 1) FROM covering WHERE {find}(name, '.') > 0
-            )
-            SELECT 1 FROM covering WHERE (SELECT 1 FROM blocked_domain WHERE domain = name) = 1
-        )"
-    ))
-}
-
 impl FromStr for Status {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
         let status = Self::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(name));
-        let refusal = "Choose active, scheduled, expiring, expired, blocked, disabled or deleted.";
+        let refusal = "Choose active, scheduled, expiring, expired, broken, blocked, disabled or deleted.";
         status.ok_or_else(|| Error::invalid("status", refusal))
     }
 }
@@ -99,17 +87,24 @@ impl Link {
     }
 
     pub(crate) fn status_at(&self, pith: &Pith, at: Time) -> Status {
-        let rules = pith.rules.get();
-        let mut destinations = self.controls.destinations().map(|it| it.1).chain([&self.destination]);
         match self.controls.stage(at) {
             _ if self.deleted_at.is_some() => Status::Deleted,
             _ if self.is_disabled() => Status::Disabled,
-            _ if destinations.any(|it| rules.check_destination(it).is_err()) => Status::Blocked,
+            _ if self.is_blocked(pith) => Status::Blocked,
             _ if self.idle_at.is_some() || self.clicks_left() == Some(0) => Status::Expired,
             Stage::Over => Status::Expired,
             Stage::Early => Status::Scheduled,
             Stage::Live => Status::Active,
         }
+    }
+
+    pub(crate) fn is_blocked(&self, pith: &Pith) -> bool {
+        self.destinations().any(|destination| pith.rules.check_blocks(destination).is_err())
+    }
+
+    /// Whether those who would go to its main destination are sent to its fallback, until that page returns.
+    pub fn is_falling_back(&self) -> bool {
+        self.broken_at.is_some() && self.controls.falls_back_if_broken
     }
 
     /// Under its limit, if it has one.

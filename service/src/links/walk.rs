@@ -12,6 +12,8 @@ use crate::{Pith, Time};
 /// fails, so that a ban doesn't wait for that shard and isn't taken for finished.
 pub(super) struct Walk {
     workspace_id: i64,
+    /// Another that each batch holds.
+    pub also: Option<i64>,
     condition: Condition,
     after: (Time, i64),
     /// The shards that every step so far has searched.
@@ -20,7 +22,7 @@ pub(super) struct Walk {
 
 impl Walk {
     pub fn new(workspace_id: i64, condition: Condition) -> Self {
-        Self { workspace_id, condition, after: (Time(i64::MIN), 0), searched: Keys::ALL }
+        Self { workspace_id, also: None, condition, after: (Time(i64::MIN), 0), searched: Keys::ALL }
     }
 
     pub async fn next<'a>(&mut self, pith: &'a Pith) -> Result<Option<(Batch<'a>, Vec<Link>)>, DbErr> {
@@ -45,10 +47,11 @@ impl Walk {
         };
         self.after = last;
 
-        let batch = Batch::begin(pith, [self.workspace_id]).await?;
+        let batch = Batch::begin(pith, self.also.into_iter().chain([self.workspace_id])).await?;
         let ids: Vec<_> = found.into_iter().map(|(_, id)| LinkId(id)).collect();
         let rows = url::Entity::find()
             .filter(LinkId::rows(&ids))
+            .filter(WorkspaceId.eq(self.workspace_id))
             .filter(self.condition.clone())
             .all(&batch.txn)
             .await?;
@@ -65,6 +68,12 @@ impl Walk {
 
 /// The same, in every workspace.
 pub(super) struct Sweep(Vec<Walk>);
+
+impl From<Walk> for Sweep {
+    fn from(walk: Walk) -> Self {
+        Self(vec![walk])
+    }
+}
 
 impl Sweep {
     pub async fn new(pith: &Pith, condition: Condition) -> Result<Self, DbErr> {

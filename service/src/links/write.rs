@@ -11,8 +11,8 @@ use super::create::Draft;
 use super::entity::url;
 use super::link::destination_hash;
 use super::{Change, Created, Edit, Link, LinkError, LinkId, TitleSource, change};
-use crate::accounts::workspaces::Standing;
 use crate::store::has_code;
+use crate::workspaces::Standing;
 use crate::{Error, Pith, Result};
 
 /// Decides every draft in one transaction. An error here is an error for all of them.
@@ -35,7 +35,14 @@ async fn decide<'a>(
     pith: &'a Pith,
     drafts: &[Draft],
 ) -> Result<(Batch<'a>, Claims<'a>, Vec<Result<Created>>)> {
-    let mut batch = Batch::begin(pith, drafts.iter().map(|draft| draft.workspace_id)).await?;
+    let mut batch = Batch::begin(
+        pith,
+        drafts
+            .iter()
+            .flat_map(|draft| draft.turnstile.into_iter().chain([draft.workspace_id]))
+            .collect::<Vec<_>>(),
+    )
+    .await?;
     let (mut claims, mut results) = (Claims::new(pith), Vec::with_capacity(drafts.len()));
     for run in find_simple(&batch, drafts).await?.chunk_by(|a, b| *a && *b) {
         let drafts = &drafts[results.len()..][..run.len()];
@@ -82,21 +89,27 @@ async fn write_simple(
     batch: &mut Batch<'_>,
     claims: &mut Claims<'_>,
     drafts: &[Draft],
-) -> Result<Vec<Result<Created>>, DbErr> {
-    let links = claims.claim(&batch.txn, drafts.iter().map(|draft| draft.link(batch)).collect()).await?;
-    let made =
-        drafts.iter().zip(&links).filter_map(|(draft, link)| Some((draft.account_id, link.as_ref().ok()?)));
-    batch.insert(&made.collect::<Vec<_>>()).await?;
-    Ok(links.into_iter().map(|link| Ok(Created { link: link?, is_new: true })).collect())
+) -> Result<Vec<Result<Created>>> {
+    let (mut refusals, mut wanted) = (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
+    for draft in drafts {
+        refusals.push(match batch.make_room(draft.account_id, draft.quota).await {
+            Err(failure @ Error::Unavailable(_)) => return Err(failure),
+            room => room.map(|()| wanted.push(draft.link(batch))).err(),
+        });
+    }
+    let links = if wanted.is_empty() { Vec::new() } else { claims.claim(&batch.txn, wanted).await? };
+    batch.insert(&links.iter().flatten().collect::<Vec<_>>()).await?;
+    let mut made = links.into_iter().map(|link| Ok(Created { link: link?, is_new: true }));
+    Ok(refusals.into_iter().filter_map(|refusal| refusal.map(Err).or_else(|| made.next())).collect())
 }
 
 async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft) -> Result<Created> {
-    let Draft { account_id, workspace_id, new } = draft;
+    let Draft { account_id, workspace_id, new, .. } = draft;
     if batch.standing(*workspace_id) != Some(Standing::Good) {
         return Err(Error::Unauthorized);
     }
     let holder = match &new.alias {
-        Some(alias) => Holder::of(batch.pith, &batch.txn, *workspace_id, alias).await?,
+        Some(alias) => Holder::of(batch.pith, &batch.txn, (*workspace_id, new.domain), alias).await?,
         None => Holder::Nobody,
     };
     if let Some(link) = existing(batch, draft, &holder).await? {
@@ -111,6 +124,7 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
     }
     holder.require_free()?;
     new.alias.iter().try_for_each(|alias| batch.require_writable(holder.keys_to_claim(alias)))?;
+    batch.make_room(*account_id, draft.quota).await?;
 
     let mut link = claims.claim(&batch.txn, vec![draft.link(batch)]).await?.remove(0)?;
     if let Some(alias) = &new.alias {
@@ -127,14 +141,14 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
             }
         }
     }
-    batch.insert(&[(*account_id, &link)]).await?;
+    batch.insert(&[&link]).await?;
     Ok(Created { link, is_new: true })
 }
 
 /// The link to return in place of a new one. Neither it nor the request may have controls, since one
 /// would then lack what the other promises.
 async fn existing(batch: &mut Batch<'_>, draft: &Draft, holder: &Holder) -> Result<Option<Link>> {
-    let Draft { account_id, workspace_id, new } = draft;
+    let Draft { account_id, workspace_id, new, .. } = draft;
     let will_do = |link: &Link| link.controls.is_plain() && new.controls.is_plain();
     if let Holder::Own(link) = holder
         && link.destination == new.destination
@@ -148,7 +162,7 @@ async fn existing(batch: &mut Batch<'_>, draft: &Draft, holder: &Holder) -> Resu
     if !new.reuse && !is_one_to_one {
         return Ok(None);
     }
-    Ok(match (batch.link_to(*workspace_id, &new.destination).await?, &new.alias) {
+    Ok(match (batch.link_to((*workspace_id, new.domain), &new.destination).await?, &new.alias) {
         (Some(link), None) if will_do(&link) => Some(link),
         (Some(link), Some(alias)) if will_do(&link) && new.reuse => {
             Some(change::apply(batch, Some(*account_id), link, &Change::AddAlias(alias.clone())).await?)
@@ -164,6 +178,7 @@ impl Draft {
         let new = &self.new;
         let mut link =
             Link::new(LinkId(0), self.workspace_id, String::new(), new.destination.clone(), batch.now);
+        (link.domain, link.made_by) = (new.domain, self.account_id);
         (link.tags, link.controls, link.is_pinned) =
             (new.tags.names().to_vec(), new.controls.clone(), new.is_pinned);
         match &new.title {

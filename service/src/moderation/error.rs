@@ -9,6 +9,8 @@ pub enum ModerationError {
     BlockedWord(String),
     #[error("Links to {0} are blocked on this site.")]
     BlockedDomain(String),
+    #[error("This site makes links only to certain domains, and {0} isn’t among them.")]
+    NotAllowed(String),
 }
 
 impl ModerationError {
@@ -16,7 +18,7 @@ impl ModerationError {
         match self {
             Self::Reserved(_) => (Code::AliasReserved, Some("alias")),
             Self::BlockedWord(_) => (Code::AliasBlocked, Some("alias")),
-            Self::BlockedDomain(_) => (Code::DomainBlocked, Some("url")),
+            Self::BlockedDomain(_) | Self::NotAllowed(_) => (Code::DomainBlocked, Some("url")),
         }
     }
 }

@@ -1,18 +1,23 @@
-//! The admins' lists: reserved words, blocked words and blocked domains.
+//! What admins do about abuse: lists of words and destinations, reports, and takedowns.
 
+mod blocks;
 mod defaults;
-pub mod domains;
+pub mod destinations;
 mod entity;
 mod error;
-mod pasted;
+mod list_file;
+pub mod lists;
+pub(crate) mod pasted;
+pub mod reports;
 mod review;
 mod rules;
+pub mod takedowns;
 pub mod words;
 
 pub(crate) use defaults::add_default_words;
 pub use error::ModerationError;
 pub use review::{Conflict, Verdict, conflicts, try_out};
-pub(crate) use rules::{CurrentRules, reload_rules};
+pub(crate) use rules::{CurrentRules, follow_rules, reload_all};
 
 /// What became of a pasted list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

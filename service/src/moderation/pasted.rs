@@ -6,7 +6,7 @@ const MOST_ENTRIES: usize = 10_000;
 
 /// Reads a list as people paste one: an entry a line or with commas, semicolons or tabs between, with
 /// blank lines, bullets, quotes and `#` comments. One bad entry refuses the list, and is named.
-pub(super) fn parse<T, E: Display>(
+pub(crate) fn parse<T, E: Display>(
     field: &'static str,
     list: &str,
     parse: impl Fn(&str) -> Result<T, E>,

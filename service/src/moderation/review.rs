@@ -1,16 +1,16 @@
 //! Shows admins what their lists do: to text that they try, and to the aliases that already exist.
 
 use domain::{Alias, Destination};
+use sea_orm::sea_query::ExprTrait;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::ModerationError;
 use crate::access::Permission::Administer;
-use crate::accounts::workspaces;
-use crate::links::entity::custom_url::{Column, Entity};
-use crate::links::{Link, LinkId, MAIN_DOMAIN};
-use crate::paging::TABLE_ROWS;
+use crate::links::entity::custom_url::{Column, Entity, Model};
+use crate::links::{Link, LinkId};
+use crate::paging::{TABLE_ROWS, bad_cursor};
 use crate::pith::off_thread;
-use crate::{Actor, Page, Pith, Result};
+use crate::{Actor, Page, Pith, Result, accounts};
 
 /// The aliases looked at for one page of conflicts.
 const MOST_SCANNED: u64 = 20_000;
@@ -50,11 +50,19 @@ pub fn try_out(pith: &Pith, actor: &Actor, text: &str) -> Result<Verdict> {
 /// A page may be short, or empty, and still have a cursor.
 pub async fn conflicts(pith: &Pith, actor: &Actor, cursor: Option<&str>) -> Result<Page<Conflict>> {
     actor.require(Administer)?;
-    let after = cursor.unwrap_or_default().replace('\0', "");
-    let select = Entity::find().filter(Column::DomainId.eq(MAIN_DOMAIN)).filter(Column::Fold.gt(after));
+    let cursor = cursor.unwrap_or("0 ").replace('\0', "");
+    let (on, after) = cursor
+        .split_once(' ')
+        .and_then(|(on, after)| Some((on.parse::<i64>().ok()?, after)))
+        .ok_or_else(bad_cursor)?;
+    let select = Entity::find()
+        .filter(Column::DomainId.gte(on))
+        .filter(Column::DomainId.gt(on).or(Column::Fold.gt(after)));
     let select =
-        select.filter(Column::LinkId.is_not_null()).order_by_asc(Column::Fold).limit(MOST_SCANNED + 1);
-    let scanned = Page::cut(select.all(pith.store.read()).await?, MOST_SCANNED, |row| row.fold.clone());
+        select.filter(Column::LinkId.is_not_null()).order_by_asc(Column::DomainId).order_by_asc(Column::Fold);
+    let cursor_after = |row: &Model| format!("{} {}", row.domain_id, row.fold);
+    let scanned =
+        Page::cut(select.limit(MOST_SCANNED + 1).all(pith.store.read()).await?, MOST_SCANNED, cursor_after);
 
     let rules = std::sync::Arc::clone(&pith.rules.get());
     let refused = off_thread(move || {
@@ -63,14 +71,16 @@ pub async fn conflicts(pith: &Pith, actor: &Actor, cursor: Option<&str>) -> Resu
             rows.filter_map(|row| Some((rules.check_alias(&row.alias, Some(row.workspace_id)).err()?, row)));
         refused.take(TABLE_ROWS as usize + 1).collect()
     });
-    let refused = Page::cut(refused.await, TABLE_ROWS, |(_, row)| row.fold.clone());
+    let refused = Page::cut(refused.await, TABLE_ROWS, |(_, row)| cursor_after(row));
 
     let ids: Vec<_> = refused.items.iter().filter_map(|(_, row)| row.link_id.map(LinkId)).collect();
     let links = Link::load(pith.store.read(), &ids).await?;
-    let owners = workspaces::owners(pith, links.iter().map(|link| link.workspace_id).collect()).await?;
+    let owners =
+        accounts::emails_of(pith.store.read(), links.iter().map(|link| link.made_by).collect::<Vec<_>>())
+            .await?;
     let items = refused.items.into_iter().filter_map(|(rule, row)| {
         let link = links.iter().find(|link| Some(link.id.0) == row.link_id)?.clone();
-        Some(Conflict { alias: row.alias, rule, owner: owners.get(&link.workspace_id).cloned(), link })
+        Some(Conflict { alias: row.alias, rule, owner: owners.get(&link.made_by).cloned(), link })
     });
     Ok(Page { items: items.collect(), next_cursor: refused.next_cursor.or(scanned.next_cursor) })
 }

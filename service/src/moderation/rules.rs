@@ -1,32 +1,31 @@
 //! The lists in memory, where every new link and every redirect consults them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use arc_swap::{ArcSwap, Guard};
+use domain::Destination;
 use domain::words::{BlockedWords, Word, readings};
-use domain::{Destination, Host};
-use sea_orm::{DatabaseTransaction, DbErr, EntityTrait};
-use serde_json::Value;
+use sea_orm::{DbErr, EntityTrait};
 
-use super::ModerationError;
-use super::entity::{blocked_domain, word};
-use crate::events::{self, Event};
+use super::blocks::{Places, Verdicts};
+use super::entity::{destination_rule, word};
+use super::{ModerationError, lists};
 use crate::pith::off_thread;
-use crate::{Actor, Pith};
+use crate::{Pith, domains, instance};
 
 #[derive(Default)]
 pub(crate) struct Rules {
     /// By likeness.
     reserved: HashMap<String, Vec<word::Model>>,
     blocked: BlockedWords,
-    domains: HashSet<String>,
+    pub(super) places: Verdicts,
 }
 
 impl Rules {
-    fn new(words: Vec<word::Model>, domains: Vec<blocked_domain::Model>) -> Self {
-        let mut rules =
-            Self { domains: domains.into_iter().map(|row| row.domain).collect(), ..Self::default() };
+    fn new(words: Vec<word::Model>, places: Vec<destination_rule::Model>) -> Self {
+        let mut rules = Self { places: Verdicts::new(places), ..Self::default() };
         // People may have good reason to choose these, but nobody wants one by chance.
         censor::Sex.list().for_each(|word| rules.blocked.insert_for_codes(word));
         for row in words {
@@ -61,61 +60,88 @@ impl Rules {
     pub fn blocks_in_code(&self, part: &str) -> bool {
         self.blocked.in_code(part).is_some()
     }
-
-    pub fn check_destination(&self, destination: &Destination) -> Result<(), ModerationError> {
-        let host = destination.host().unwrap_or_default();
-        self.block_on(&host).map_or(Ok(()), |domain| Err(ModerationError::BlockedDomain(domain.into())))
-    }
-
-    pub fn blocks_any<'a>(&self, mut hosts: impl Iterator<Item = &'a str>) -> bool {
-        hosts.any(|host| self.block_on(host).is_some())
-    }
-
-    /// The blocked domain that covers a host.
-    fn block_on<'a>(&self, host: &'a str) -> Option<&'a str> {
-        if self.domains.is_empty() {
-            None
-        } else {
-            Host::covering(host).find(|name| self.domains.contains(*name))
-        }
-    }
 }
 
 #[derive(Default)]
 pub(crate) struct CurrentRules {
     rules: ArcSwap<Rules>,
+    /// The entries of every block list.
+    listed: ArcSwap<Places>,
     /// Reloads take turns, so that an older reading never replaces a newer one.
     reloading: tokio::sync::Mutex<()>,
+    /// The same, with the editions that are in `listed`.
+    editions: tokio::sync::Mutex<Vec<i64>>,
 }
 
 impl CurrentRules {
     pub fn get(&self) -> Guard<Arc<Rules>> {
         self.rules.load()
     }
+
+    pub fn blocks_nothing(&self) -> bool {
+        self.get().places.blocks.is_empty() && self.listed.load().is_empty()
+    }
+
+    /// For redirects, which have each destination's host at hand.
+    pub fn blocks_any<'a>(&self, mut places: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
+        let (rules, listed) = (self.get(), self.listed.load());
+        places.any(|(host, destination)| rules.places.block_on(&listed, host, destination).is_some())
+    }
+
+    pub fn check_blocks(&self, destination: &Destination) -> Result<(), ModerationError> {
+        let host = destination.host().unwrap_or_default();
+        let block = self.get().places.block_on(&self.listed.load(), &host, destination.as_str());
+        block.map_or(Ok(()), |cover| Err(ModerationError::BlockedDomain(cover.in_words(&host))))
+    }
+
+    /// The allowlist binds only new destinations, since a link that is in print must go on working.
+    pub fn check_new(&self, destination: &Destination) -> Result<(), ModerationError> {
+        self.check_blocks(destination)?;
+        let refused = destination.host().filter(|host| !self.get().places.allows(host, destination.as_str()));
+        refused.map_or(Ok(()), |host| Err(ModerationError::NotAllowed(host)))
+    }
 }
 
-/// Reads all that an event with no link can have changed.
-pub(crate) async fn reload_rules(pith: &Pith) -> Result<(), DbErr> {
-    let _turn = pith.rules.reloading.lock().await;
-    pith.store.reload_shards().await?;
-    let words = word::Entity::find().all(pith.store.read()).await?;
-    let domains = blocked_domain::Entity::find().all(pith.store.read()).await?;
-    pith.rules.rules.store(Arc::new(off_thread(|| Rules::new(words, domains)).await));
+/// Reads all that [`Kind::RulesChanged`](crate::events::Kind::RulesChanged) can tell of.
+pub(crate) async fn reload_all(pith: &Pith) -> Result<(), DbErr> {
+    reload_rules(pith).await?;
+    reload_lists(pith).await
+}
+
+/// The same, but the lists, which can be long, are read in the background while the old ones hold.
+pub(crate) async fn follow_rules(pith: &Pith) -> Result<(), DbErr> {
+    reload_rules(pith).await?;
+    let node = pith.clone();
+    pith.spawn(async move {
+        while reload_lists(&node).await.is_err() {
+            tokio::time::sleep(Duration::from_secs(5)).await;
+        }
+    });
     Ok(())
 }
 
-/// Commits a change to the lists with its event. Once this returns, this node applies the change.
-pub(super) async fn commit(
-    pith: &Pith,
-    actor: &Actor,
-    txn: DatabaseTransaction,
-    removed: Option<Value>,
-    added: Option<Value>,
-) -> Result<(), DbErr> {
-    let account_id = Some(actor.account_id);
-    let event =
-        Event { kind: events::Kind::RulesChanged, account_id, link: None, before: removed, after: added };
-    events::record(&txn, pith.now(), vec![event]).await?;
-    txn.commit().await?;
-    reload_rules(pith).await
+async fn reload_rules(pith: &Pith) -> Result<(), DbErr> {
+    let (_turn, db) = (pith.rules.reloading.lock().await, pith.store.read());
+    pith.store.reload_shards().await?;
+    pith.policy.store(Arc::new(instance::get(db).await?.unwrap_or_default()));
+    pith.domains.store(Arc::new(domains::Directory::load(db).await?));
+    let (words, places) =
+        (word::Entity::find().all(db).await?, destination_rule::Entity::find().all(db).await?);
+    pith.rules.rules.store(Arc::new(off_thread(|| Rules::new(words, places)).await));
+    Ok(())
+}
+
+async fn reload_lists(pith: &Pith) -> Result<(), DbErr> {
+    let mut loaded = pith.rules.editions.lock().await;
+    let mut editions = lists::editions(pith).await?;
+    while *loaded != editions {
+        let places = lists::load(pith, &editions).await?;
+        // An edition that was replaced meanwhile may have lost parts.
+        let read = std::mem::replace(&mut editions, lists::editions(pith).await?);
+        if read == editions {
+            pith.rules.listed.store(Arc::new(places));
+            *loaded = read;
+        }
+    }
+    Ok(())
 }

@@ -8,14 +8,14 @@ use sea_orm::sea_query::OnConflict;
 use sea_orm::{
     ActiveEnum, ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QueryTrait,
 };
-use serde_json::json;
 
 pub use super::entity::word::Kind;
 use super::entity::word::{ActiveModel, Column, Entity, Model};
-use super::{Added, pasted, rules};
+use super::{Added, pasted};
 use crate::access::Permission::Administer;
-use crate::accounts::{Email, workspaces};
-use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time};
+use crate::accounts::Email;
+use crate::audit::{Note, some_of};
+use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time, workspaces};
 
 /// How words are to be listed.
 #[derive(Clone, Debug)]
@@ -93,8 +93,8 @@ pub async fn remove(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
     let txn = pith.store.begin().await?;
     let row = Entity::find_by_id(id).one(&txn).await?.ok_or(Error::NotFound)?;
     Entity::delete_by_id(id).exec(&txn).await?;
-    Ok(rules::commit(pith, actor, txn, Some(json!({ "kind": row.kind.name(), "words": [row.word] })), None)
-        .await?)
+    let text = format!("Removed the {} word “{}”.", row.kind.name(), row.word);
+    Ok(Note::by(actor, text).commit_rules(pith, txn).await?)
 }
 
 async fn save(pith: &Pith, actor: &Actor, words: &[&str], terms: &Terms) -> Result<Added> {
@@ -103,9 +103,9 @@ async fn save(pith: &Pith, actor: &Actor, words: &[&str], terms: &Terms) -> Resu
         (Some(_), Kind::Blocked) => {
             return Err(Error::invalid("reserved_for", "Only a reserved word can be for one user."));
         }
-        (Some(owner), Kind::Reserved) => {
-            Some(workspaces::of(pith, owner).await.map_err(|error| error.at("reserved_for"))?)
-        }
+        (Some(owner), Kind::Reserved) => Some(
+            owner.account(pith.store.read()).await.map_err(|error| error.at("reserved_for"))?.workspace_id,
+        ),
     };
     if terms.anywhere && terms.kind == Kind::Reserved {
         return Err(Error::invalid("anywhere", "Only a blocked word can apply inside other words."));
@@ -115,7 +115,9 @@ async fn save(pith: &Pith, actor: &Actor, words: &[&str], terms: &Terms) -> Resu
     upsert(&txn, words, Rule { kind: terms.kind, anywhere: terms.anywhere, workspace_id }, pith.now())
         .await?;
     let new = Entity::find().count(&txn).await?.saturating_sub(before);
-    rules::commit(pith, actor, txn, None, Some(json!({ "kind": terms.kind.name(), "words": words }))).await?;
+    Note::by(actor, format!("Added {} words: {}", terms.kind.name(), some_of(words)))
+        .commit_rules(pith, txn)
+        .await?;
     Ok(Added { new, already_listed: (words.len() as u64).saturating_sub(new) })
 }
 
@@ -143,7 +145,8 @@ pub(super) async fn upsert(
 
 async fn with_owners(pith: &Pith, page: Page<Model>) -> Result<Page<ListedWord>> {
     let owners =
-        workspaces::owners(pith, page.items.iter().filter_map(|row| row.workspace_id).collect()).await?;
+        workspaces::names(pith, page.items.iter().filter_map(|row| row.workspace_id).collect::<Vec<_>>())
+            .await?;
     Ok(page.map(|Model { id, word, kind, anywhere, workspace_id, created_at }| {
         let reserved_for = workspace_id.and_then(|id| owners.get(&id).cloned());
         ListedWord { id, word, kind, anywhere, reserved_for, created_at }

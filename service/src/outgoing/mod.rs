@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ipnet::IpNet;
+use reqwest::Method;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::redirect::Policy;
 use url::Url;
@@ -40,32 +41,39 @@ impl GuardedClient {
 
     /// The time limit covers reading the body too.
     pub async fn get(&self, url: &Url, accept: &str) -> Result<reqwest::Response, FetchError> {
+        Ok(self.request(Method::GET, url)?.header("accept", accept).send().await?)
+    }
+
+    pub fn request(&self, method: Method, url: &Url) -> Result<reqwest::RequestBuilder, FetchError> {
         self.guard.check_literal(url).map_err(|refused| FetchError::Refused(refused.to_string()))?;
         let client = self.client.get_or_init(|| self.build().map_err(|error| format!("{error:?}")));
         let client = client.as_ref().map_err(|error| FetchError::Refused(error.clone()))?;
-        Ok(client.get(url.clone()).header("accept", accept).send().await?)
+        Ok(client.request(method, url.clone()))
     }
 
     fn build(&self) -> reqwest::Result<reqwest::Client> {
-        // This fails only if it has been done already.
-        #[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but builds minutes faster")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let guard = self.guard.clone();
         let redirects = Policy::custom(move |attempt| match guard.check_literal(attempt.url()) {
             Err(refused) => attempt.error(refused),
             Ok(()) => Policy::limited(MOST_REDIRECTS).redirect(attempt),
         });
-        reqwest::Client::builder()
+        plain_client()
             .dns_resolver(GuardedResolver(self.guard.clone()))
             .redirect(redirects)
             // A proxy would resolve names for us, out of the guard's sight.
             .no_proxy()
             .referer(false)
             .pool_max_idle_per_host(0)
-            .timeout(TIME_LIMIT)
-            .user_agent(USER_AGENT)
             .build()
     }
+}
+
+/// For addresses that the operator sets.
+pub(crate) fn plain_client() -> reqwest::ClientBuilder {
+    // This fails only if it has been done already.
+    #[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but builds minutes faster")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().timeout(TIME_LIMIT).user_agent(USER_AGENT)
 }
 
 impl From<reqwest::Error> for FetchError {

@@ -24,8 +24,12 @@ pub(super) struct Drawing {
 
 impl Drawing {
     pub fn new(short_url: &str, level: EcLevel, style: Style) -> Result<Self> {
+        Self::of_text(&format!("{short_url}?qr=1"), level, style)
+    }
+
+    pub fn of_text(text: &str, level: EcLevel, style: Style) -> Result<Self> {
         let level = if style.logo.is_some() { EcLevel::H } else { level };
-        let code = QrCode::with_error_correction_level(format!("{short_url}?qr=1"), level).map_err(|_| {
+        let code = QrCode::with_error_correction_level(text, level).map_err(|_| {
             Error::invalid("ecc", "This short link is too long for that error correction, or for a logo.")
         })?;
         // A quarter of the width hides about 7% of the modules, where the level can make good 30%.

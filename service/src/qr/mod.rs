@@ -97,3 +97,8 @@ pub async fn image(pith: &Pith, actor: &Actor, id: LinkId, options: Options) -> 
         file_name: format!("{}.{}", if is_plain { link.address() } else { &link.code }, format.extension()),
     })
 }
+
+/// A code of any text, as an element.
+pub(crate) fn plain_svg(text: &str) -> Result<String> {
+    Ok(draw::Drawing::of_text(text, qrcode::EcLevel::M, Style::default())?.svg_file(200))
+}

@@ -34,6 +34,8 @@ pub struct Set {
 
 /// One code of a sheet.
 pub struct Label {
+    /// The host and port.
+    pub site: String,
     pub address: String,
     pub title: Option<String>,
     /// An element. A logo is in the first label that has it, and later ones refer to that.
@@ -75,7 +77,7 @@ impl Set {
     }
 
     pub fn labels(self) -> BoxStream<'static, Result<Vec<Label>>> {
-        let logos = Mutex::new(HashSet::new());
+        let (logos, pith) = (Mutex::new(HashSet::new()), self.pith.clone());
         Arc::new(self).draw(move |link, drawing| {
             let svg = drawing.svg(512, |place| {
                 let Some(logo) = &drawing.style.logo else { return String::new() };
@@ -88,7 +90,8 @@ impl Set {
                 });
                 format!(r##"{}<use {place} href="#{id}"/>"##, symbol.unwrap_or_default())
             });
-            Label { address: link.address().into(), title: link.title, svg }
+            let site = link.domain.base_url(&pith).authority().into();
+            Label { site, address: link.address().into(), title: link.title, svg }
         })
     }
 

@@ -8,8 +8,8 @@ use sea_orm::{QueryFilter, QueryOrder, QuerySelect};
 
 use super::logo::Logo;
 use crate::access::Permission::{ReadLinks, WriteLinks};
-use crate::accounts::workspaces;
 use crate::links::{self, Link, LinkId};
+use crate::workspaces;
 use crate::{Actor, Error, Pith, Result};
 
 use entity::{Column, Entity, Model};
@@ -98,7 +98,11 @@ pub async fn set_style(pith: &Pith, actor: &Actor, id: LinkId, edit: StyleEdit) 
     let txn = pith.store.begin().await?;
     workspaces::lock(&txn, [actor.workspace_id]).await?;
     let links = Link::load(&txn, &[id]).await?;
-    let workspace_id = links.first().ok_or(Error::NotFound)?.workspace_id;
+    let workspace_id = links
+        .iter()
+        .map(|link| link.workspace_id)
+        .find(|id| *id == actor.workspace_id)
+        .ok_or(Error::NotFound)?;
     let old = load_one(&txn, id).await?;
     let style = Style { logo: logo.unwrap_or(old.logo), ..old }.recoloured(colours)?;
     delete_for(&txn, &links).await?;

@@ -1,4 +1,4 @@
-//! Targets by spelling, within a budget of bytes. Entries never expire: changes replace them.
+//! Targets by their [key](crate::domains::DomainId::key), within a budget of bytes. Entries never expire: changes replace them.
 //!
 //! A read of the database can be overtaken by an edit, and must not then put its stale result here. So
 //! each read takes a [`Tick`] before it begins, each change stamps its addresses with a later one, and
@@ -77,7 +77,7 @@ impl Cache {
         if stamps[self.stamp_of(&family)] > began {
             return;
         }
-        if asked == target.spelling() {
+        if asked == target.key() {
             self.exact.insert(Spelling::of(target), target.clone());
         } else {
             let known = self.loose.peek(&family).unwrap_or_default();
@@ -96,7 +96,7 @@ impl Cache {
 
     /// Puts in the new state of an address, from a read that began at `began`, after its change.
     pub fn refresh(&self, began: Tick, target: &Target) {
-        self.replace(began, target.spelling(), Some(target));
+        self.replace(began, target.key(), Some(target));
     }
 
     fn replace(&self, began: Tick, spelling: &str, target: Option<&Target>) {
@@ -138,7 +138,7 @@ struct Spelling(Arc<str>, u16);
 
 impl Spelling {
     fn of(target: &Target) -> Self {
-        Self(target.text().clone(), target.spelling_end)
+        Self(target.text().clone(), target.key_end)
     }
 
     fn as_str(&self) -> &str {
@@ -238,7 +238,7 @@ mod tests {
         let cache = Cache::new(1 << 20);
         for n in 0..20_000 {
             let target = Target::live(n, &n.to_string(), "a.example", &"x".repeat(200));
-            cache.remember(cache.tick(), target.spelling(), &target);
+            cache.remember(cache.tick(), target.key(), &target);
             cache.remember(cache.tick(), &format!("{n}."), &target);
         }
         assert!((1 << 19..=1 << 20).contains(&cache.size().1), "{:?}", cache.size());

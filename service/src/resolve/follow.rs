@@ -142,7 +142,7 @@ impl State {
         if was_rewound || changes.everything || (has_returned && self.owed.len() > MOST_OWED) {
             tracing::warn!("this node has missed events, so it is loading its cache again");
             let cursor = in_time(store, Cursor::now(store)).await?;
-            in_time(store, moderation::reload_rules(pith)).await?;
+            in_time(store, moderation::follow_rules(pith)).await?;
             resolver.filter.discard();
             resolver.edits.doubt_all(pith.now());
             resolver.cache.clear();
@@ -150,7 +150,7 @@ impl State {
             return Ok(());
         }
         if changes.rules {
-            in_time(store, moderation::reload_rules(pith)).await?;
+            in_time(store, moderation::follow_rules(pith)).await?;
         }
         resolver.edits.note(&changes.edited, pith.now());
         resolver.cache.forget(&changes.freed_codes);
@@ -160,7 +160,7 @@ impl State {
         for link_ids in changes.links.chunks(LINKS_PER_STEP) {
             let began = resolver.cache.tick();
             for target in in_time(store, lookup::of_links(store.resolving(), link_ids, reachable)).await? {
-                resolver.filter.add(target.spelling());
+                resolver.filter.add(target.key());
                 resolver.cache.refresh(began, &target);
             }
         }

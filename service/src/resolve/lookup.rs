@@ -8,21 +8,22 @@ use sea_orm::{DbErr, EntityTrait, QueryFilter};
 
 use super::{Gone, Target};
 use crate::Time;
+use crate::domains::DomainId;
 use crate::gate::Gate;
 use crate::links::entity::url::DisabledBy;
 use crate::links::entity::{address, custom_url, url};
-use crate::links::{Controls, LinkId, MAIN_DOMAIN, addresses_of};
+use crate::links::{Controls, LinkId, addresses_of};
 use crate::store::Pool;
 use crate::store::shards::Keys;
 
 pub(super) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Option<Target>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
-    for spelling in [asked].into_iter().chain(trimmed) {
-        let mut found = exact(db, reachable, spelling).await?;
+    for key in [asked].into_iter().chain(trimmed) {
+        let ((on, spelling), mut found) = (DomainId::split(key), exact(db, reachable, key).await?);
         if found.is_none()
-            && let Some(alias) = custom_url::Entity::find_by_id((MAIN_DOMAIN, fold(spelling))).one(db).await?
+            && let Some(alias) = custom_url::Entity::find_by_id((on.0, fold(spelling))).one(db).await?
         {
-            found = exact(db, reachable, &alias.alias).await?;
+            found = exact(db, reachable, &on.key(alias.alias)).await?;
         }
         if found.is_some() {
             return Ok(found);
@@ -31,11 +32,12 @@ pub(super) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Opti
     Ok(None)
 }
 
-pub(super) async fn exact(db: &Pool, reachable: Keys, spelling: &str) -> Result<Option<Target>, DbErr> {
+pub(super) async fn exact(db: &Pool, reachable: Keys, key: &str) -> Result<Option<Target>, DbErr> {
+    let (on, spelling) = DomainId::split(key);
     reachable.require(Keys::of(spelling))?;
-    let Some(row) = address::spelled(spelling).one(db).await? else { return Ok(None) };
+    let Some(row) = address::spelled(on, spelling).one(db).await? else { return Ok(None) };
     reachable.require(LinkId(row.link_id).key())?;
-    Ok(targets(db, vec![(row.spelling, row.link_id, row.retired)]).await?.pop())
+    Ok(targets(db, vec![(key.into(), row.link_id, row.retired)]).await?.pop())
 }
 
 /// Every address that these links have, or had last. Links on shards that are away are left out.
@@ -55,6 +57,7 @@ struct Row {
     disabled_by: Option<DisabledBy>,
     deleted_at: Option<Time>,
     idle_at: Option<Time>,
+    broken_at: Option<Time>,
 }
 
 async fn targets(db: &Pool, addresses: Vec<(String, i64, bool)>) -> Result<Vec<Target>, DbErr> {
@@ -64,15 +67,16 @@ async fn targets(db: &Pool, addresses: Vec<(String, i64, bool)>) -> Result<Vec<T
     let mut links = HashMap::with_capacity(ids.len());
     for row in url::Entity::find().filter(LinkId::rows(&ids)).into_partial_model::<Row>().all(db).await? {
         let controls = row.controls.as_ref().map(Controls::from_column).transpose()?;
-        links.insert(row.id, (row, controls.map(|controls| Arc::new(Gate::new(controls)))));
+        let gate = controls.map(|controls| Arc::new(Gate::new(controls, row.broken_at.is_some())));
+        links.insert(row.id, (row, gate));
     }
 
-    let target = |(spelling, id, retired): (String, i64, bool)| match links.get(&id).filter(|_| !retired) {
-        Some((Row { disabled_by: Some(_), .. }, _)) => Target::gone(id, &spelling, Gone::Disabled),
-        Some((Row { deleted_at: Some(_), .. }, _)) | None => Target::gone(id, &spelling, Gone::Deleted),
-        Some((Row { idle_at: Some(_), .. }, _)) => Target::gone(id, &spelling, Gone::Expired),
+    let target = |(key, id, retired): (String, i64, bool)| match links.get(&id).filter(|_| !retired) {
+        Some((Row { disabled_by: Some(_), .. }, _)) => Target::gone(id, &key, Gone::Disabled),
+        Some((Row { deleted_at: Some(_), .. }, _)) | None => Target::gone(id, &key, Gone::Deleted),
+        Some((Row { idle_at: Some(_), .. }, _)) => Target::gone(id, &key, Gone::Expired),
         Some((Row { host, destination, .. }, gate)) => {
-            Target::live(id, &spelling, host.as_deref().unwrap_or_default(), destination).behind(gate.clone())
+            Target::live(id, &key, host.as_deref().unwrap_or_default(), destination).behind(gate.clone())
         }
     };
     Ok(addresses.into_iter().map(target).collect())

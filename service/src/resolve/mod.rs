@@ -24,6 +24,7 @@ use miss::{look_again, miss};
 pub use preview::{Preview, preview};
 pub use target::{Gone, Target};
 
+use crate::domains::DomainId;
 use crate::links::LinkId;
 use crate::{Pith, Time};
 
@@ -79,8 +80,8 @@ pub struct CacheReadings {
 }
 
 /// Tries the exact spelling, then an alias's fold, then both without trailing punctuation.
-pub async fn resolve(pith: &Pith, asked: &str) -> Answer {
-    let resolver = &pith.resolver;
+pub async fn resolve(pith: &Pith, on: DomainId, asked: &str) -> Answer {
+    let (resolver, asked) = (&pith.resolver, &*on.key(asked));
     let target = match resolver.cache.get(asked) {
         Some(target) if target.gone == Some(Gone::Deleted) => {
             Box::pin(look_again(pith, asked)).await.unwrap_or(target)
@@ -103,14 +104,14 @@ pub async fn resolve(pith: &Pith, asked: &str) -> Answer {
     };
     match target.gone {
         Some(gone) => Answer::Gone(gone),
-        None if pith.rules.get().blocks_any(target.hosts()) => Answer::Gone(Gone::Blocked),
+        None if pith.rules.blocks_any(target.places()) => Answer::Gone(Gone::Blocked),
         None => Answer::Found(target),
     }
 }
 
 /// The link that has, or last had, an address.
-pub(crate) async fn link_at(pith: &Pith, asked: &str) -> Result<Option<LinkId>, DbErr> {
-    Ok(lookup::find(pith.store.read(), pith.store.reachable(), asked)
+pub(crate) async fn link_at(pith: &Pith, on: DomainId, asked: &str) -> Result<Option<LinkId>, DbErr> {
+    Ok(lookup::find(pith.store.read(), pith.store.reachable(), &on.key(asked))
         .await?
         .map(|target| LinkId(target.link_id)))
 }

@@ -55,9 +55,9 @@ pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
 
 pub(super) fn share(pith: &Pith, target: &Target, as_of: Time) {
     if pith.store.has_copies() && target.gone.is_none() && target.gate().is_none() {
-        let (host, destination) = (target.hosts().collect(), target.destination().into());
+        let (host, destination) = (target.host().into(), target.destination().into());
         pith.share(
-            || name(target.spelling()),
+            || name(target.key()),
             &Entry { as_of, link_id: target.link_id, host, destination },
             SHARED_FOR,
         );

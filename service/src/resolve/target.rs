@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use crate::domains::DomainId;
 use crate::gate::Gate;
 
 /// Why an address no longer leads anywhere.
@@ -18,11 +19,11 @@ pub struct Target {
     pub(crate) link_id: i64,
     pub(super) gone: Option<Gone>,
     body: Body,
-    pub(super) spelling_end: u16,
+    pub(super) key_end: u16,
     host_end: u16,
 }
 
-/// The text is the spelling, the destination's host and the destination, end to end.
+/// The text is the key, the destination's host and the destination, end to end.
 #[derive(Clone, Debug)]
 enum Body {
     Plain(Arc<str>),
@@ -33,15 +34,15 @@ enum Body {
 const _: () = assert!(size_of::<Body>() == size_of::<Arc<str>>());
 
 impl Target {
-    pub(super) fn live(link_id: i64, spelling: &str, host: &str, destination: &str) -> Self {
+    pub(super) fn live(link_id: i64, key: &str, host: &str, destination: &str) -> Self {
         // The limits on aliases and destinations keep both far below 64 kB.
-        let (spelling_end, host_end) = (spelling.len() as u16, (spelling.len() + host.len()) as u16);
-        let body = Body::Plain([spelling, host, destination].concat().into());
-        Self { link_id, gone: None, body, spelling_end, host_end }
+        let (key_end, host_end) = (key.len() as u16, (key.len() + host.len()) as u16);
+        let body = Body::Plain([key, host, destination].concat().into());
+        Self { link_id, gone: None, body, key_end, host_end }
     }
 
-    pub(super) fn gone(link_id: i64, spelling: &str, why: Gone) -> Self {
-        Self { gone: Some(why), ..Self::live(link_id, spelling, "", "") }
+    pub(super) fn gone(link_id: i64, key: &str, why: Gone) -> Self {
+        Self { gone: Some(why), ..Self::live(link_id, key, "", "") }
     }
 
     pub(super) fn behind(self, gate: Option<Arc<Gate>>) -> Self {
@@ -70,15 +71,26 @@ impl Target {
         self.text().len() as u64 + self.gate().map_or(0, |gate| gate.bytes)
     }
 
-    /// The address as its owner spelled it.
-    pub fn spelling(&self) -> &str {
-        &self.text()[..self.spelling_end.into()]
+    pub(super) fn key(&self) -> &str {
+        &self.text()[..self.key_end.into()]
     }
 
-    /// Of all its destinations.
-    pub(super) fn hosts(&self) -> impl Iterator<Item = &str> {
-        let others = self.gate().map_or(&[][..], |gate| &gate.hosts).iter().map(String::as_str);
-        std::iter::once(&self.text()[self.spelling_end.into()..self.host_end.into()]).chain(others)
+    /// The address as its owner spelled it.
+    pub fn spelling(&self) -> &str {
+        DomainId::split(self.key()).1
+    }
+
+    /// Of the main destination.
+    pub(super) fn host(&self) -> &str {
+        &self.text()[self.key_end.into()..self.host_end.into()]
+    }
+
+    /// All its destinations, each after its host.
+    pub(super) fn places(&self) -> impl Iterator<Item = (&str, &str)> {
+        let others =
+            self.gate().into_iter().flat_map(|gate| gate.hosts.iter().zip(gate.controls.destinations()));
+        std::iter::once((self.host(), self.destination()))
+            .chain(others.map(|(host, (_, to))| (&**host, to.as_str())))
     }
 
     /// The main one.

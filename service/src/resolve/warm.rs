@@ -12,7 +12,7 @@ use super::filter::Generation;
 use super::lookup;
 use crate::Pith;
 use crate::clock::DAY;
-use crate::links::MAIN_DOMAIN;
+use crate::domains::DomainId;
 use crate::links::entity::{address, link_total};
 use crate::store::shards::Keys;
 
@@ -61,23 +61,28 @@ async fn load_links(pith: &Pith, reachable: Keys, which: Condition) -> Result<()
         before = last;
         let began = cache.tick();
         for target in lookup::of_links(db, &ids, reachable).await? {
-            cache.remember(began, target.spelling(), &target);
+            cache.remember(began, target.key(), &target);
         }
     }
     Ok(())
 }
 
 async fn fill(pith: &Pith, filter: &Generation) -> Result<(), DbErr> {
-    use address::Column::{DomainId, Spelling};
-    let select = address::Entity::find().select_only().column(Spelling).filter(DomainId.eq(MAIN_DOMAIN));
-    let select = select.order_by_asc(Spelling).limit(ADDRESSES_PER_STEP);
-    let mut after = String::new();
-    loop {
-        let mut spellings: Vec<String> =
-            select.clone().filter(Spelling.gt(after)).into_tuple().all(pith.store.read()).await?;
-        spellings.iter().for_each(|spelling| filter.add(spelling));
-        let Some(last) = spellings.pop() else { break };
-        after = last;
+    use address::Column::{DomainId as On, Spelling};
+    let select = address::Entity::find()
+        .select_only()
+        .column(Spelling)
+        .order_by_asc(Spelling)
+        .limit(ADDRESSES_PER_STEP);
+    for on in DomainId::all(pith).await? {
+        let mut after = String::new();
+        loop {
+            let step = select.clone().filter(On.eq(on.0)).filter(Spelling.gt(after));
+            let mut spellings: Vec<String> = step.into_tuple().all(pith.store.read()).await?;
+            spellings.iter().for_each(|spelling| filter.add(&on.key(spelling)));
+            let Some(last) = spellings.pop() else { break };
+            after = last;
+        }
     }
     filter.complete();
     Ok(())

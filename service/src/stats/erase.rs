@@ -1,13 +1,10 @@
 //! Erases a link's statistics, and takes them out of its workspace's.
 
-use std::collections::BTreeMap;
-
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QuerySelect};
 
 use super::span::Span;
-use super::summary::{self, Column, Entity, Key, WHOLE};
-use super::tally::Tally;
+use super::summary::{self, Column, Entity, Key};
 use super::{own_database, visit};
 use crate::access::Permission::WriteLinks;
 use crate::jobs::{self, Job};
@@ -32,7 +29,7 @@ pub async fn erase(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
     // Later clicks will be added to these three, so they can't wait.
     let current =
         Span::ALL.map(|span| Key { link_id: id.0, workspace_id, span, start: span.around(now).start });
-    take_out(&txn, &current).await?;
+    summary::hand_over(&txn, &current, |_| None).await?;
     if pith.store.analytics().is_some() {
         // It lands while the statistics are locked, so no click falls between the two databases.
         let main = pith.store.begin().await?;
@@ -70,7 +67,7 @@ pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option
             summary::lock(&txn).await?;
             own_database::admit(pith, &txn, [].into()).await?;
             let keys: Vec<Key> = select.clone().into_model().all(&txn).await?;
-            take_out(&txn, &keys).await?;
+            summary::hand_over(&txn, &keys, |_| None).await?;
             txn.commit().await?;
             if keys.is_empty() {
                 break;
@@ -85,16 +82,4 @@ pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option
         earlier.into_iter().fold(theirs, Expr::and),
     )
     .await
-}
-
-async fn take_out(txn: &DatabaseTransaction, keys: &[Key]) -> Result<(), DbErr> {
-    let whole = |key: &Key| Key { link_id: WHOLE, ..*key };
-    let mut tallies: BTreeMap<_, _> =
-        keys.iter().flat_map(|key| [*key, whole(key)]).map(|key| (key, Tally::default())).collect();
-    summary::add_stored(txn, &mut tallies).await?;
-    for key in keys {
-        let part = tallies.insert(*key, Tally::default()).unwrap_or_default();
-        tallies.entry(whole(key)).or_default().remove(&part);
-    }
-    summary::save(txn, tallies).await
 }

@@ -9,8 +9,8 @@ use super::summary::WHOLE;
 use super::{Statistics, Subject};
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::accounts::secret;
-use crate::accounts::workspaces::{self, Standing};
 use crate::links::{self, Link, LinkId, tag_key};
+use crate::workspaces::{self, Standing};
 use crate::{Actor, Error, Pith, Result, Time};
 
 use entity::{Column, Entity, Model};

@@ -147,3 +147,24 @@ pub(super) async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally
     }
     with_rows(txn, SAVE, rows).await.map(drop)
 }
+
+/// Takes links' summaries out of their workspaces', and adds each to the workspace that `to` names, if any.
+pub(super) async fn hand_over(
+    txn: &DatabaseTransaction,
+    keys: &[Key],
+    to: impl Fn(&Key) -> Option<i64>,
+) -> Result<(), DbErr> {
+    let whole = |key: Key| Key { link_id: WHOLE, ..key };
+    let heirs = |key: &Key| {
+        to(key).map(|workspace_id| Key { workspace_id, ..*key }).into_iter().flat_map(|it| [it, whole(it)])
+    };
+    let touched = keys.iter().flat_map(|key| [*key, whole(*key)].into_iter().chain(heirs(key)));
+    let mut tallies: BTreeMap<_, _> = touched.map(|key| (key, Tally::default())).collect();
+    add_stored(txn, &mut tallies).await?;
+    for key in keys {
+        let part = tallies.insert(*key, Tally::default()).unwrap_or_default();
+        tallies.entry(whole(*key)).or_default().remove(&part);
+        heirs(key).for_each(|heir| tallies.entry(heir).or_default().add(&part));
+    }
+    save(txn, tallies).await
+}

@@ -1,15 +1,24 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use service::Role;
 use service::accounts::keys::{self, Key};
 
 use crate::pages::{number, options};
-use crate::ui::{Action, Age, Field, Form, Menu, Panel, Table};
-use crate::web::{Member, Outcome, Reply};
+use crate::ui::{Action, Age, Field, Form, Menu, Moment, Panel, Table, workspace_name};
+use crate::web::{Member, Outcome, Rendering, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let keys = keys::list(&member.pith, &member.actor).await?;
     let mut scopes = options([("write", "Write: make and change links"), ("read", "Read: see links")]);
+    scopes.retain(|(scope, _)| scope == "read" || member.actor.role() > Role::Viewer);
+    let terms = options([
+        ("", "Never"),
+        ("7", "In 7 days"),
+        ("30", "In 30 days"),
+        ("90", "In 90 days"),
+        ("365", "In a year"),
+    ]);
     if member.actor.is_admin() {
         scopes.extend(options([
             ("admin", "Admin: links and moderation"),
@@ -19,28 +28,36 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {super::tabs()}
-            <Panel title="New key" about="A key lets a program act as you, within its scope.">
+            <Panel title="New key" about="A key lets a program act as you in this workspace, within its scope.">
                 <Form action="/app/account/keys" class="pairs">
                     <Field name="name" label="Name" placeholder="What will use it" />
                     <Menu name="scope" label="Scope" options=scopes />
+                    <Menu name="days" label="Expires" options=terms />
                     <div class="buttons">
                         <button class="button primary">"Create key"</button>
                         <a href="/api/docs">"Read the API reference"</a>
                     </div>
                 </Form>
             </Panel>
-            <Table headings=&["Name", "Key", "Scope", "Last used"] rows=keys.into_iter().map(row).collect() empty="You have no keys yet." />
+            <Table headings=&["Name", "Key", "Scope", "Expires", "Last used"] rows=keys.into_iter().map(row).collect() empty="You have no keys yet." />
         }
     };
     member.render("API keys", content).await
 }
 
 fn row(key: Key) -> AnyView {
+    let (now, has_teams) = Rendering::read(|page| (page.pith.now(), page.workspaces.len() > 1));
+    let expiry = match key.expires_at {
+        None => "never".into_any(),
+        Some(at) if at <= now => view! { <span class="badge bad">"Expired"</span> }.into_any(),
+        Some(at) => view! { <Moment at /> }.into_any(),
+    };
     view! {
         <tr>
-            <th scope="row"><bdi>{key.name.clone()}</bdi></th>
+            <th scope="row"><bdi>{key.name.clone()}</bdi> {has_teams.then(|| view! { " " <bdi class="badge">{workspace_name(key.workspace_id)}</bdi> })}</th>
             <td><code>{key.hint} "…"</code></td>
             <td><span class="badge">{key.scope.name()}</span></td>
+            <td data-label="Expires">{expiry}</td>
             <td data-label="Last used">{key.last_used_at.map_or("never".into_any(), |at| view! { <Age at /> }.into_any())}</td>
             <td class="actions">
                 <Action to=format!("/app/account/keys/{}/revoke", key.id) label=format!("Revoke {}", key.name) class="quiet">"Revoke"</Action>
@@ -56,6 +73,7 @@ pub async fn create(member: Member) -> Reply {
         &member.actor,
         member.form.text("name"),
         member.form.text("scope").parse()?,
+        member.form.number("days")?,
     )
     .await?;
     Ok(Outcome::Secret { about: "Here is your new key.".into(), secret }.into_response())

@@ -2,12 +2,14 @@
 
 mod keys;
 mod profile;
+mod security;
 mod sessions;
+mod workspaces;
 
 use leptos::prelude::*;
 
-use crate::ui::Tabs;
-use crate::web::Routes;
+use crate::ui::{Field, Tabs};
+use crate::web::{Rendering, Routes};
 
 pub fn routes(routes: Routes) -> Routes {
     routes
@@ -15,6 +17,15 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/account/email", profile::change_email)
         .form("/app/account/password", profile::change_password)
         .form("/app/account/delete", profile::delete)
+        .form("/app/account/verify-again", profile::verify_again)
+        .page("/app/verify", profile::verify)
+        .page("/app/account/security", security::page)
+        .form("/app/account/security/on", security::enable)
+        .form("/app/account/security/change", security::change)
+        .form("/app/account/security/connect", security::connect)
+        .form("/app/account/security/disconnect", security::disconnect)
+        .page("/app/account/workspaces", workspaces::page)
+        .form("/app/account/workspaces", workspaces::create)
         .page("/app/account/sessions", sessions::page)
         .form("/app/account/sessions/end", sessions::end)
         .form("/app/account/sessions/end-others", sessions::end_others)
@@ -24,10 +35,20 @@ pub fn routes(routes: Routes) -> Routes {
 }
 
 fn tabs() -> impl IntoView {
-    let tabs = &[
-        ("/app/account", "Profile"),
-        ("/app/account/sessions", "Sessions"),
-        ("/app/account/keys", "API keys"),
-    ];
+    let mut tabs = vec![("/app/account", "Profile"), ("/app/account/security", "Security")];
+    if Rendering::read(|page| page.actor.as_ref().is_some_and(|actor| actor.hold().is_none())) {
+        tabs.extend([
+            ("/app/account/sessions", "Sessions"),
+            ("/app/account/keys", "API keys"),
+            ("/app/account/workspaces", "Teams and domains"),
+        ]);
+    }
     view! { <Tabs heading="Account" tabs /> }
+}
+
+/// Someone who has no password is asked to have signed in lately instead.
+fn current_password(has_password: bool) -> Option<AnyView> {
+    has_password.then(|| {
+        view! { <Field name="current_password" label="Current password" kind="password" autocomplete="current-password" required=true /> }.into_any()
+    })
 }

@@ -1,15 +1,16 @@
 use leptos::prelude::*;
-use service::accounts::{Email, profile};
+use service::Hold;
+use service::accounts::{Email, profile, verification};
 
 use crate::pages::entry::NewPassword;
-use crate::ui::{Field, Form, Panel};
+use crate::ui::{Action, Field, Form, Panel};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let email = member.actor.email().to_owned();
-    let current_password = || {
-        view! { <Field name="current_password" label="Current password" kind="password" autocomplete="current-password" required=true /> }
-    };
+    let profile = profile::get(&member.pith, &member.actor).await?;
+    let current_password = move || super::current_password(profile.has_password);
+    let (sends_mail, is_held) = (member.pith.sends_mail(), member.actor.hold() == Some(Hold::Verification));
     let content = move || {
         view! {
             {super::tabs()}
@@ -19,15 +20,16 @@ pub async fn page(member: Member) -> Reply {
                     {current_password()}
                     <button class="button">"Change email"</button>
                 </Form>
+                {(!profile.is_email_verified && (sends_mail || is_held)).then(|| unverified(sends_mail))}
             </Panel>
             <Panel title="Password" about="Changing it signs you out everywhere else. Your API keys go on working.">
                 <Form action="/app/account/password" class="pairs">
                     {current_password()}
                     <NewPassword label="New password" />
-                    <button class="button">"Change password"</button>
+                    <button class="button">{if profile.has_password { "Change password" } else { "Set a password" }}</button>
                 </Form>
             </Panel>
-            <Panel title="Delete account" about="Every link of yours stops working, printed ones too. This can’t be undone.">
+            <Panel title="Delete account" about="Every link in your personal workspace stops working, printed ones too. Those that you made for a team stay. This can’t be undone.">
                 <Form action="/app/account/delete" class="pairs">
                     {current_password()}
                     <button class="button danger">"Delete my account and links"</button>
@@ -36,6 +38,31 @@ pub async fn page(member: Member) -> Reply {
         }
     };
     member.render("Profile", content).await
+}
+
+fn unverified(sends_mail: bool) -> AnyView {
+    let advice = if sends_mail {
+        "Open the link that was mailed to it."
+    } else {
+        "An admin can send you a link that confirms it."
+    };
+    view! {
+        <div class="buttons">
+            <p class="note warn">"This address isn’t confirmed yet. " {advice}</p>
+            {sends_mail.then(|| view! { <Action to="/app/account/verify-again">"Mail it again"</Action> })}
+        </div>
+    }
+    .into_any()
+}
+
+pub async fn verify(member: Member) -> Reply {
+    verification::confirm(&member.pith, &member.actor, member.query.text("token")).await?;
+    member.done_at("/", "Your email address is confirmed.").await
+}
+
+pub async fn verify_again(member: Member) -> Reply {
+    verification::send_again(&member.pith, &member.actor).await?;
+    member.done("A new link is on its way.").await
 }
 
 pub async fn change_email(member: Member) -> Reply {

@@ -28,7 +28,9 @@ pub async fn page(member: Member) -> Reply {
 fn row(Conflict { alias, rule, link, owner }: Conflict) -> AnyView {
     let (word, kind) = match rule {
         ModerationError::Reserved(word) => (word, "reserved"),
-        ModerationError::BlockedWord(word) | ModerationError::BlockedDomain(word) => (word, "blocked"),
+        ModerationError::BlockedWord(word)
+        | ModerationError::BlockedDomain(word)
+        | ModerationError::NotAllowed(word) => (word, "blocked"),
     };
     view! {
         <tr>

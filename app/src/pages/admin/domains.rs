@@ -1,55 +1,83 @@
+//! The main domain's landings, and the domains of all workspaces.
+
 use axum::extract::Path;
 use leptos::prelude::*;
-use service::moderation::domains::{self, BlockedDomain};
+use service::domains::admin::{self, Listed, Overview};
 
-use super::try_it;
 use crate::pages::number;
-use crate::ui::{Action, Age, Field, Form, Pager, Panel, SearchBox, Table};
+use crate::pages::workspace::{landing_fields, landings};
+use crate::ui::{Action, Form, Pager, Panel, SearchBox, Table};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let page = domains::list(&member.pith, &member.actor, &member.query.table_query()).await?;
-    let verdict = try_it::verdict(&member)?;
+    let Overview { main, former_hosts, claims, held } =
+        admin::overview(&member.pith, &member.actor, &member.query.table_query()).await?;
+    let about = "Signed-in people still get the dashboard at the root, and others can sign in at /app/.";
     let content = move || {
+        let claims = (!claims.is_empty()).then(|| view! { <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() empty="" /> });
         view! {
-            {super::tabs()}
-            {try_it::panel(verdict)}
-            <Panel title="Block domains" about="A block covers subdomains, and stops existing links at once. Unblocking brings them back.">
-                <Form action="/app/admin/domains">
-                    <Field name="domains" label="Domains to block" kind="lines" hint="One a line, or with commas between." required=true />
-                    <div class="buttons">
-                        <button class="button">"Block"</button>
-                        <a href="/app/admin/links?status=blocked">"See the links that are stopped"</a>
-                    </div>
-                </Form>
+            {super::tabs()} {claims}
+            <Panel title="Main domain" about>
+                <Form action="/app/admin/short-domains/main" class="pairs">{landing_fields(main)}</Form>
+                {former_hosts.into_iter().map(former).collect_view()}
             </Panel>
-            <SearchBox label="Search blocked domains" />
-            <Table headings=&["Domain", "Blocked"] rows=page.items.into_iter().map(row).collect() empty="No blocked domains here." />
-            <Pager next_cursor=page.next_cursor />
+            <SearchBox label="Search workspaces’ domains" />
+            <Table headings=&["Domain", "Workspace"] rows=held.items.into_iter().map(row).collect() empty="No workspace has a domain that matches." />
+            <Pager next_cursor=held.next_cursor />
+            <p><a href="/app/workspace/domains">"Add a domain to your workspace"</a></p>
         }
     };
-    member.render("Blocked domains", content).await
+    member.render("All domains", content).await
 }
 
-fn row(BlockedDomain { id, domain, created_at }: BlockedDomain) -> AnyView {
+fn former(host: String) -> AnyView {
     view! {
-        <tr>
-            <th scope="row">{domain.clone()}</th>
-            <td><Age at=created_at /></td>
-            <td class="actions">
-                <Action to=format!("/app/admin/domains/{id}/remove") label=format!("Unblock {domain}") class="quiet">"Unblock"</Action>
-            </td>
-        </tr>
+        <div class="head actions">
+            <p class="note">{host.clone()} " was the main domain, and still serves its links."</p>
+            <Action to="/app/admin/short-domains/forget" label=format!("Forget {host}") value=host class="quiet">"Forget"</Action>
+        </div>
     }
     .into_any()
 }
 
-pub async fn block(member: Member) -> Reply {
-    let added = domains::block_pasted(&member.pith, &member.actor, member.form.text("domains")).await?;
-    member.done(super::summary(added, "domain")).await
+fn claim(listed: Listed) -> AnyView {
+    let button = |verb: &'static str| {
+        let (to, label) =
+            (format!("/app/admin/short-domains/{}/decide", listed.id), format!("{verb} {}", listed.host));
+        view! { <Action to value=verb.to_lowercase() label class="quiet">{verb}</Action> }
+    };
+    cells(&listed, view! { {button("Approve")} {button("Refuse")} }.into_any())
 }
 
-pub async fn unblock(member: Member, Path(id): Path<String>) -> Reply {
-    domains::unblock(&member.pith, &member.actor, number(&id)?).await?;
-    member.done("The domain is unblocked, and its links work again.").await
+fn row(listed: Listed) -> AnyView {
+    let (to, label) =
+        (format!("/app/admin/short-domains/{}/release", listed.id), format!("Release {}", listed.host));
+    cells(&listed, view! { <Action to label class="quiet">"Release"</Action> }.into_any())
+}
+
+fn cells(Listed { host, workspace, .. }: &Listed, actions: AnyView) -> AnyView {
+    view! { <tr><th scope="row">{host.clone()}</th> <td><bdi>{workspace.clone()}</bdi></td> <td class="actions">{actions}</td></tr> }.into_any()
+}
+
+pub async fn set_main(member: Member) -> Reply {
+    service::domains::set_landings(&member.pith, &member.actor, None, landings(&member.form)).await?;
+    member.done("Saved.").await
+}
+
+pub async fn decide(member: Member, Path(id): Path<String>) -> Reply {
+    let is_approved = member.form.text("value") == "approve";
+    admin::decide(&member.pith, &member.actor, number(&id)?, is_approved).await?;
+    member
+        .done(if is_approved { "The workspace can make links on it." } else { "The claim is refused." })
+        .await
+}
+
+pub async fn release(member: Member, Path(id): Path<String>) -> Reply {
+    admin::release(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The domain is released. Its links work for as long as it leads here, but it gets no new certificate.").await
+}
+
+pub async fn forget(member: Member) -> Reply {
+    admin::forget(&member.pith, &member.actor, member.form.text("value")).await?;
+    member.done("It gets no new certificate, and a workspace can claim it.").await
 }

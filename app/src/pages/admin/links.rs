@@ -1,30 +1,100 @@
 use axum::extract::Path;
+use domain::Host;
 use leptos::prelude::*;
-use service::links::{self, Change, Link, Owned};
+use service::links::{self, Change, Link, Listing, Owned, Suspects};
+use service::moderation::takedowns;
+use service::{Error, Result};
 
-use crate::pages::links::{DestinationText, heading_of, listing, status_badge, status_menu};
-use crate::ui::{Action, Age, Pager, SearchBox, Table, grouped};
-use crate::web::{Member, Rendering, Reply};
+use crate::islands::{Icon, Shape};
+use crate::pages::links::{DestinationText, heading_of, status_badge, status_menu};
+use crate::ui::{Action, Age, Field, Fold, Pager, Table, ZoneField, grouped, zone_list};
+use crate::web::{Fields, Member, Rendering, Reply};
+
+pub const FILTER: [&str; 8] = ["q", "status", "host", "owner", "account_days", "from", "until", "zone"];
+
+pub fn listing(fields: &Fields) -> Result<Listing> {
+    let mut listing = crate::pages::links::listing(fields)?;
+    listing.filter.suspects = Suspects {
+        host: fields
+            .filled("host")
+            .map(Host::parse)
+            .transpose()
+            .map_err(|error| Error::invalid("host", error))?,
+        owner: fields.email("owner")?,
+        account_days: fields.number("account_days")?,
+        made_from: fields.moment("from")?,
+        made_until: fields.moment("until")?,
+    };
+    Ok(listing)
+}
 
 pub async fn page(member: Member) -> Reply {
-    let page = links::list_everyones(&member.pith, &member.actor, listing(&member.query)?).await?;
+    let (pith, actor) = (&member.pith, &member.actor);
+    let find = async {
+        let listing = listing(&member.query)?;
+        let matches = takedowns::preview(pith, actor, listing.filter.clone()).await?;
+        Ok::<_, Error>((links::list_everyones(pith, actor, listing).await?, matches))
+    };
+    // A slip in the filter mustn't lose the rest of it.
+    let found = match find.await {
+        Err(error) if error.field().is_none() || !actor.is_admin() => return Err(error.into()),
+        found => found,
+    };
     let content = move || {
-        let rows = page.items.into_iter().map(row).collect();
-        view! {
-            {super::tabs()}
-            <SearchBox label="Words, short link or email">{status_menu()}</SearchBox>
-            <Table headings=&["Link", "Owner", "Clicks", "Made"] rows empty="No links match." />
-            <Pager next_cursor=page.next_cursor />
-        }
+        let results = match found {
+            Ok((page, matches)) => view! {
+                {matches.and_then(super::takedowns::offer)}
+                <Table headings=&["Link", "Owner", "Clicks", "Made"] rows=page.items.into_iter().map(row).collect() empty="No links match." />
+                <Pager next_cursor=page.next_cursor />
+            }
+            .into_any(),
+            Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> }.into_any(),
+        };
+        view! { {super::tabs()} {filter_form()} {results} <p><a href="/app/admin/links/takedowns">"Takedowns, which can be undone"</a></p> }
     };
     member.render("All links", content).await
 }
 
-fn row(Owned { link, owner }: Owned) -> AnyView {
+fn filter_form() -> AnyView {
+    let (query, own_zone) =
+        Rendering::read(|page| (page.query.clone(), page.zone.clone().unwrap_or_default()));
+    let [search, _, host, owner, days, from, until, _] = FILTER.map(|name| query.text(name).to_owned());
+    let (is_open, has_times) = (
+        [&host, &owner, &days, &from, &until].iter().any(|it| !it.is_empty()),
+        !(from.is_empty() && until.is_empty()),
+    );
+    let zone = query.filled("zone").and_then(|name| name.parse().ok()).unwrap_or(own_zone);
+    view! {
+        <form class="stack instant" role="search" action="/app/admin/links">
+            <div class="filters">
+                <div class="search">
+                    <Icon shape=Shape::Search />
+                    <input id="search" type="search" name="q" value=search placeholder="Words, short link or email" aria-label="Words, short link or email" />
+                </div>
+                {status_menu()}
+            </div>
+            <Fold summary="Filter by destination, owner, account age or time" open=is_open>
+                <div class="thirds">
+                    <Field name="host" label="Destination host" value=host placeholder="With its subdomains" />
+                    <Field name="owner" label="Owner’s email" value=owner />
+                    <Field name="account_days" label="Account at most this many days old" value=days />
+                    <Field name="from" label="Made from" kind="datetime-local" value=from />
+                    <Field name="until" label="Made until" kind="datetime-local" value=until />
+                    <ZoneField zone is_in_use=has_times />
+                </div>
+                <div class="buttons"><button class="button">"Filter"</button></div>
+            </Fold>
+        </form>
+        {zone_list()}
+    }
+    .into_any()
+}
+
+pub fn row(Owned { link, owner, workspace }: Owned) -> AnyView {
     view! {
         <tr>
             {link_cell(&link, link.address())}
-            <td>{owner.map(owner_link)}</td>
+            <td>{owner.map(owner_link)} {workspace.map(|name| view! { " " <bdi class="badge">{name}</bdi> })}</td>
             <td data-label="Clicks">{grouped(link.clicks)}</td>
             <td><Age at=link.created_at /></td>
             <td class="actions">{switch(&link)}</td>
@@ -35,12 +105,16 @@ fn row(Owned { link, owner }: Owned) -> AnyView {
 
 /// Nothing here can be clicked: an admin looking into abuse shouldn't be one slip from visiting it.
 pub fn link_cell(link: &Link, address: &str) -> AnyView {
+    view! { <th scope="row" class="about">{about(link, address)}</th> }.into_any()
+}
+
+pub fn about(link: &Link, address: &str) -> AnyView {
+    let host = (link.domain != Default::default())
+        .then(|| Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned()));
     view! {
-        <th scope="row" class="about">
-            <div class="line"><span class="title">"/" <bdi>{address.to_owned()}</bdi></span> {status_badge(link)}</div>
+            <div class="line"><span class="title">{host} "/" <bdi>{address.to_owned()}</bdi></span> {status_badge(link)}</div>
             <span class="destination" dir="auto">{heading_of(link)}</span>
             <DestinationText destination=link.destination.clone() />
-        </th>
     }
     .into_any()
 }
@@ -48,7 +122,7 @@ pub fn link_cell(link: &Link, address: &str) -> AnyView {
 /// Leads to all of one user's links.
 pub fn owner_link(email: String) -> AnyView {
     let href =
-        Rendering::read(|page| format!("/app/admin/links?{}", page.query.encode(&[], &[("q", &email)])));
+        Rendering::read(|page| format!("/app/admin/links?{}", page.query.encode(&[], &[("owner", &email)])));
     view! { <a href=href>{email}</a> }.into_any()
 }
 

@@ -1,78 +1,102 @@
-use axum::extract::Path;
-use axum::response::IntoResponse;
+//! Who may join, how they must sign in, and how much they may make.
+
 use leptos::prelude::*;
-use service::accounts::admin::{self, Invitation};
-use service::accounts::join::{self, SignUp};
+use service::Result;
+use service::accounts::invitations::{self, To};
+use service::policy::{self, Change, Policy, Quota, SignUp};
 
-use crate::pages::number;
-use crate::ui::{Action, Form, Moment, Panel, Table};
-use crate::web::{Member, Outcome, Reply};
+use crate::ui::{Check, Field, Form, Panel, Radios};
+use crate::web::{Fields, Member, Reply};
 
-const MODES: [(SignUp, &str, &str, &str); 3] = [
-    (SignUp::Closed, "closed", "Closed", "Only the operator can add people, with pith user add."),
-    (SignUp::Invitation, "invitation", "By invitation", "People need a link from an admin."),
-    (SignUp::Open, "open", "Open", "Anyone who can reach this site can make an account."),
+const MODES: &[[&str; 3]] = &[
+    ["closed", "Closed", "Only people whom the operator adds, or an admin invites to a workspace."],
+    ["invitation", "By invitation", "People need a link from an admin."],
+    ["open", "Open", "Anyone who can reach this site can make an account."],
+];
+const WHO: &[[&str; 3]] = &[
+    ["nobody", "Nobody", "Anyone can still choose it."],
+    ["admins", "Admins", ""],
+    ["everyone", "Everyone", ""],
 ];
 
 pub async fn page(member: Member) -> Reply {
-    let invitations = admin::list_invitations(&member.pith, &member.actor).await?;
-    let current = join::sign_up_mode(&member.pith).await?;
-    let choice = move |(mode, value, name, about)| {
-        view! {
-            <label class="check">
-                <input type="radio" name="mode" value=value checked=mode == current />
-                <span><strong>{name}</strong> " " <span class="muted">{about}</span></span>
-            </label>
-        }
+    let (waiting, policy) = (
+        invitations::list(&member.pith, &member.actor, To::Site).await?,
+        Policy::clone(&member.pith.policy()),
+    );
+    let verified = match member.pith.sends_mail() {
+        true => "They must confirm their email address",
+        false => "They must confirm their email address, by a link that an admin copies from their page",
     };
+    let [mode, who] = [serde_json::json!(policy.sign_up), serde_json::json!(policy.second_factor)]
+        .map(|name| name.as_str().unwrap_or_default().to_owned());
     let content = move || {
-        let rows = invitations.into_iter().map(row).collect();
-        let invitations = (current == SignUp::Invitation).then(|| {
-            view! {
-                <header class="head">
-                    <h2>"Invitations"</h2>
-                    <Action to="/app/admin/invitations">"Make an invitation link"</Action>
-                </header>
-                <Table headings=&["Made", "Expires"] rows empty="No invitations are waiting." />
-            }
-        });
         view! {
             {super::tabs()}
             <Panel title="Who can make an account">
                 <Form action="/app/admin/sign-up">
-                    {MODES.map(choice).collect_view()}
+                    <Radios name="mode" options=MODES chosen=mode />
+                    <h3>"For those whom no admin has invited"</h3>
+                    <Check name="needs_approval" label="An admin must approve them" checked=policy.needs_approval />
+                    <Check name="needs_verified_email" label=verified checked=policy.needs_verified_email />
+                    <Field name="refused_domains" label="Email domains to refuse" kind="lines" value=policy.refused_email_domains.join("\n") hint="One a line. Each covers its subdomains." />
                     <div class="buttons"><button class="button primary">"Save"</button></div>
                 </Form>
             </Panel>
-            {invitations}
+            {(policy.sign_up != SignUp::Closed).then(|| crate::pages::invitations::panel(To::Site, waiting))}
+            <Panel title="Who must use two-step sign-in" about="Those who don’t yet are asked to set it up. Their API keys go on working.">
+                <Form action="/app/admin/second-factor">
+                    <Radios name="who" options=WHO chosen=who />
+                    <div class="buttons"><button class="button">"Require it"</button></div>
+                </Form>
+            </Panel>
+            <Panel title="Quota" about="For each user but the admins, in all their workspaces together. A user’s own page can set another.">
+                <Form action="/app/admin/quota" class="pairs">{quota_fields(policy.quota, "No limit")}</Form>
+            </Panel>
         }
     };
-    member.render("Sign-up", content).await
+    member.render("Access", content).await
 }
 
-fn row(Invitation { id, created_at, expires_at }: Invitation) -> AnyView {
+pub fn quota_fields(Quota { total, daily }: Quota, placeholder: &'static str) -> AnyView {
+    let [total, daily] = [total, daily].map(|most| most.map(|most| most.to_string()).unwrap_or_default());
     view! {
-        <tr>
-            <th scope="row"><Moment at=created_at /></th>
-            <td data-label="Expires"><Moment at=expires_at /></td>
-            <td class="actions"><Action to=format!("/app/admin/invitations/{id}/revoke") class="quiet">"Revoke"</Action></td>
-        </tr>
+        <Field name="total" label="Links in all" value=total placeholder />
+        <Field name="daily" label="New links in 24 hours" value=daily placeholder />
+        <button class="button">"Set the quota"</button>
     }
     .into_any()
 }
 
+pub fn quota(form: &Fields) -> Result<Quota> {
+    Ok(Quota { total: form.number("total")?, daily: form.number("daily")? })
+}
+
 pub async fn set_mode(member: Member) -> Reply {
-    admin::set_sign_up(&member.pith, &member.actor, member.form.choice("mode")?).await?;
+    let form = &member.form;
+    let [needs_approval, needs_verified_email] =
+        ["needs_approval", "needs_verified_email"].map(|name| form.is_ticked(name));
+    save(
+        &member,
+        Change::SignUp {
+            mode: form.choice("mode")?,
+            needs_approval,
+            needs_verified_email,
+            refused_domains: form.text("refused_domains"),
+        },
+    )
+    .await
+}
+
+pub async fn require_second_factor(member: Member) -> Reply {
+    save(&member, Change::SecondFactor(member.form.choice("who")?)).await
+}
+
+pub async fn set_quota(member: Member) -> Reply {
+    save(&member, Change::Quota(quota(&member.form)?)).await
+}
+
+async fn save(member: &Member, change: Change<'_>) -> Reply {
+    policy::change(&member.pith, &member.actor, change).await?;
     member.done("Saved.").await
-}
-
-pub async fn invite(member: Member) -> Reply {
-    let secret = admin::invite(&member.pith, &member.actor).await?;
-    Ok(Outcome::Secret { about: "This link lets one person sign up, within seven days.".into(), secret }
-        .into_response())
-}
-
-pub async fn revoke(member: Member, Path(id): Path<String>) -> Reply {
-    admin::revoke_invitation(&member.pith, &member.actor, number(&id)?).await?;
-    member.done("The invitation is revoked.").await
 }

@@ -1,6 +1,5 @@
 use axum::extract::Path;
 use leptos::prelude::*;
-use service::accounts::Email;
 use service::moderation::words::{self, Kind, ListedWord, Terms};
 
 use super::try_it;
@@ -74,12 +73,7 @@ fn row(ListedWord { id, word, kind, anywhere, reserved_for, .. }: ListedWord) ->
 }
 
 pub async fn reserve(member: Member) -> Reply {
-    let reserved_for = member
-        .form
-        .filled("reserved_for")
-        .map(Email::parse)
-        .transpose()
-        .map_err(|error| error.at("reserved_for"))?;
+    let reserved_for = member.form.email("reserved_for")?;
     add(&member, &Terms { kind: Kind::Reserved, anywhere: false, reserved_for }).await
 }
 

@@ -30,10 +30,11 @@ pub async fn set_up(guest: Guest) -> Reply {
 
 pub async fn sign_up_page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
-    join::check_sign_up(&guest.pith, &token).await?;
+    let email = join::check_sign_up(&guest.pith, &token).await?.unwrap_or_default();
     let content = || {
         view! {
-            <NewAccount action="/app/sign-up" token />
+            <NewAccount action="/app/sign-up" token email />
+            {super::provider::button()}
             <p class="muted">"Already have one? " <a href="/app/sign-in">"Sign in"</a></p>
         }
     };
@@ -42,18 +43,18 @@ pub async fn sign_up_page(guest: Guest) -> Reply {
 
 pub async fn sign_up(guest: Guest) -> Reply {
     let (form, email) = (&guest.form, Email::parse(guest.form.text("email"))?);
-    guest
-        .begin_session(join::sign_up(&guest.pith, form.text("token"), &email, form.text("password")).await?)
-        .await?;
-    guest.go("/")
+    let (proof, workspace_id) =
+        join::sign_up(&guest.pith, form.text("token"), &email, form.text("password"), guest.ip).await?;
+    guest.begin_session(proof).await?;
+    guest.go(&super::home_in(workspace_id))
 }
 
 #[component]
-fn NewAccount(action: &'static str, token: String) -> impl IntoView {
+fn NewAccount(action: &'static str, token: String, #[prop(optional)] email: String) -> impl IntoView {
     view! {
         <Form action>
             <input type="hidden" name="token" value=token />
-            <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
+            <Field name="email" label="Email" kind="email" autocomplete="username" value=email required=true autofocus=true />
             <NewPassword label="Password" />
             <button class="button primary">"Create account"</button>
         </Form>

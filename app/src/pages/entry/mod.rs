@@ -1,6 +1,8 @@
 //! The pages for people who aren't signed in.
 
+mod accept;
 mod join;
+pub mod provider;
 mod reset;
 mod sign_in;
 
@@ -13,6 +15,14 @@ pub fn routes(routes: Routes) -> Routes {
     routes
         .page("/app/sign-in", sign_in::page)
         .form("/app/sign-in", sign_in::sign_in)
+        .page("/app/sign-in/code", sign_in::code_page)
+        .form("/app/sign-in/code", sign_in::answer)
+        .page("/app/oidc", provider::begin)
+        .page("/app/oidc/callback", provider::finish)
+        .page("/app/join", accept::page)
+        .form("/app/join", accept::accept)
+        .page("/app/forgot", reset::ask_page)
+        .form("/app/forgot", reset::ask)
         .form("/app/sign-out", sign_in::sign_out)
         .page("/app/setup", join::set_up_page)
         .form("/app/setup", join::set_up)
@@ -26,4 +36,14 @@ pub fn routes(routes: Routes) -> Routes {
 pub fn NewPassword(label: &'static str) -> impl IntoView {
     let hint = "Three or four unrelated words make a strong one.";
     view! { <Field name="password" label kind="password" autocomplete="new-password" hint required=true /> }
+}
+
+pub fn code_field(autofocus: bool) -> impl IntoView {
+    let hint = "From your authenticator app, or one of your recovery codes.";
+    view! { <Field name="code" label="Code" autocomplete="one-time-code" hint required=true autofocus /> }
+}
+
+/// The dashboard, in the workspace that someone has just joined.
+fn home_in(workspace_id: Option<i64>) -> String {
+    workspace_id.map_or("/".into(), |id| format!("/?workspace={id}"))
 }

@@ -1,13 +1,13 @@
 use leptos::prelude::*;
-use service::accounts::profile;
+use service::accounts::{Email, reset};
 
 use super::NewPassword;
-use crate::ui::Form;
+use crate::ui::{Field, Form};
 use crate::web::{Guest, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
-    let email = profile::check_reset(&guest.pith, &token).await?;
+    let email = reset::check(&guest.pith, &token).await?;
     let content = || {
         view! {
             <p class="muted">"For " <strong>{email}</strong> ". This signs you out everywhere else."</p>
@@ -22,8 +22,37 @@ pub async fn page(guest: Guest) -> Reply {
 }
 
 pub async fn reset(guest: Guest) -> Reply {
-    let proof =
-        profile::reset_password(&guest.pith, guest.form.text("token"), guest.form.text("password")).await?;
+    let proof = reset::finish(&guest.pith, guest.form.text("token"), guest.form.text("password")).await?;
     guest.begin_session(proof).await?;
     guest.go("/")
+}
+
+pub async fn ask_page(guest: Guest) -> Reply {
+    let lead = match (guest.pith.sends_mail(), guest.query.is_ticked("sent")) {
+        (false, _) => Some("This site sends no mail. Ask an admin for a reset link."),
+        (true, true) => {
+            Some("If that address has an account here, a link is on its way. It works for a day.")
+        }
+        (true, false) => None,
+    };
+    let form = || {
+        view! {
+            <Form action="/app/forgot">
+                <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
+                <button class="button primary">"Mail me a link"</button>
+            </Form>
+        }
+    };
+    let content = move || {
+        view! {
+            {lead.map_or_else(|| form().into_any(), |text| view! { <p role="status">{text}</p> }.into_any())}
+            <p><a href="/app/sign-in">"Back to signing in"</a></p>
+        }
+    };
+    guest.render("Reset your password", content).await
+}
+
+pub async fn ask(guest: Guest) -> Reply {
+    reset::ask(&guest.pith, &Email::parse(guest.form.text("email"))?, guest.ip).await?;
+    guest.go("/app/forgot?sent=1")
 }

@@ -1,13 +1,13 @@
 use leptos::prelude::*;
-use service::accounts::join::{self, SignUp};
-use service::accounts::{self, Email};
+use service::accounts::{self, Email, join, second_factor};
+use service::policy::SignUp;
 
-use crate::ui::{Field, Form};
+use crate::ui::{Action, Field, Form, carried};
 use crate::web::{Guest, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
     let needs_set_up = join::needs_set_up(&guest.pith).await?;
-    let is_open = join::sign_up_mode(&guest.pith).await? == SignUp::Open;
+    let is_open = guest.pith.policy().sign_up == SignUp::Open;
     let next = guest.query.text("next").to_owned();
     let content = move || {
         let set_up =
@@ -20,7 +20,8 @@ pub async fn page(guest: Guest) -> Reply {
                 <Field name="password" label="Password" kind="password" autocomplete="current-password" required=true />
                 <button class="button primary">"Sign in"</button>
             </Form>
-            <p class="muted">"Forgot your password? An admin can give you a reset link."</p>
+            {super::provider::button()}
+            <p class="muted"><a href="/app/forgot">"Forgot your password?"</a> " · " <a href="/app/report">"Report a link"</a></p>
             {is_open.then(|| view! { <p class="muted">"New here? " <a href="/app/sign-up">"Create an account"</a></p> })}
         }
     };
@@ -32,6 +33,33 @@ pub async fn sign_in(guest: Guest) -> Reply {
     let proof = accounts::sign_in(&guest.pith, &email, guest.form.text("password"), guest.ip).await?;
     guest.begin_session(proof).await?;
     guest.go(guest.form.text("next"))
+}
+
+pub async fn code_page(guest: Guest) -> Reply {
+    if guest.proof().await.is_err() {
+        return guest.go("/app/sign-in");
+    }
+    let content = || {
+        view! {
+            <Form action="/app/sign-in/code">
+                {carried(&["next"])} {super::code_field(true)} <button class="button primary">"Sign in"</button>
+            </Form>
+            <Action to="/app/sign-out" class="quiet">"Start again"</Action>
+        }
+    };
+    guest.render("One more step", content).await
+}
+
+pub async fn answer(guest: Guest) -> Reply {
+    let proof =
+        async { second_factor::answer(&guest.pith, &guest.proof().await?, guest.form.text("code")).await };
+    match proof.await {
+        Err(service::Error::Unauthorized) => sign_out(guest).await,
+        proof => {
+            guest.begin_session(proof?).await?;
+            guest.go(guest.form.text("next"))
+        }
+    }
 }
 
 pub async fn sign_out(guest: Guest) -> Reply {

@@ -6,17 +6,18 @@ use service::links::{self, Change, Edit, Link};
 use super::parts::ShortLink;
 use super::shorten::alias_field;
 use crate::ui::{Action, Form, Panel};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Rendering, Reply};
 
 pub fn panel(link: &Link, can_edit: bool) -> AnyView {
     let (link, action) = (link.clone(), format!("/app/links/{}/aliases", link.id));
+    let host = Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned());
     view! {
         <Panel title="Addresses" about="All of these lead to the destination. The main one is what you copy and print.">
             <ul class="addresses">
                 {link.aliases.iter().chain([&link.code]).map(|address| row(&link, address, can_edit)).collect_view()}
             </ul>
             {can_edit.then(|| view! {
-                <Form action class="beside">{alias_field("New alias", "spring-sale")} <button class="button">"Add"</button></Form>
+                <Form action class="beside"><input type="hidden" name="domain" value=host />{alias_field("New alias", "spring-sale")} <button class="button">"Add"</button></Form>
             })}
         </Panel>
     }
@@ -32,7 +33,7 @@ fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
     let is_editable = can_edit && address != link.code;
     view! {
         <li>
-            <ShortLink address=address.to_owned() />
+            <ShortLink on=link.domain address=address.to_owned() />
             {is_main.then(|| view! { <span class="badge good">"Main"</span> })}
             <span class="actions">
                 {(is_editable && !is_main).then(|| action("main", "Make main"))} {is_editable.then(|| action("remove", "Remove"))}

@@ -3,9 +3,9 @@
 use domain::Tags;
 use leptos::prelude::*;
 use service::links::{self, ManyChange, Selection};
-use service::{Error, Result, Time};
+use service::{Error, Result, Role, Time};
 
-use crate::ui::{Field, Form, count};
+use crate::ui::{Field, Form, Menu, can_edit, count, has_role, other_workspaces};
 use crate::web::{Fields, Member, Notice, Rendering, Reply};
 
 #[derive(serde::Deserialize)]
@@ -16,6 +16,7 @@ enum Verb {
     Restore,
     Pin,
     Revive,
+    Move,
     Qr,
 }
 
@@ -37,12 +38,18 @@ pub fn BulkBar(in_trash: bool) -> impl IntoView {
         _ => None,
     };
     let buttons = move || {
+        let targets = if has_role(Role::Owner) { other_workspaces(Role::Editor) } else { Vec::new() };
+        let moving = (!targets.is_empty()).then(|| {
+            view! { <Menu name="to" label="Workspace to move to" options=targets /> <button class="button" name="verb" value="move">"Move"</button> }
+        });
         match in_trash {
+        _ if !can_edit() => view! { <button class="button" name="verb" value="qr">"QR codes"</button> }.into_any(),
         true => view! { <button class="button" name="verb" value="restore">"Restore"</button> }.into_any(),
         false => view! {
             <Field name="tags" label="Tags to add" placeholder="Tags to add" />
             <button class="button" name="verb" value="tag">"Tag"</button>
             {rescue.map(|(verb, text)| view! { <button class="button" name="verb" value=verb>{text}</button> })}
+            {moving}
             <button class="button" name="verb" value="qr">"QR codes"</button>
             <button class="button danger" name="verb" value="trash">"Delete"</button>
         }
@@ -76,6 +83,7 @@ pub async fn change(member: Member) -> Reply {
         Verb::Restore => ManyChange::Restore,
         Verb::Pin => ManyChange::Pin,
         Verb::Revive => ManyChange::Revive,
+        Verb::Move => ManyChange::MoveTo(form.number("to")?.unwrap_or_default()),
         Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&super::qr_set::SELECTION, &[]))),
     };
     apply(&member, &selection, change).await
@@ -91,6 +99,7 @@ async fn apply(member: &Member, selection: &Selection, change: ManyChange) -> Re
         ManyChange::AddTags(_) => ("Tagged", false),
         ManyChange::Trash => ("Deleted", true),
         ManyChange::Restore => ("Restored", false),
+        ManyChange::MoveTo(_) => ("Moved", false),
         ManyChange::Pin => ("Pinned", false),
         ManyChange::Revive => ("Revived", false),
     };

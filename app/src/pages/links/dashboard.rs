@@ -6,7 +6,7 @@ use super::parts::title_watcher;
 use super::row::row;
 use super::shorten::{Made, Shorten};
 use crate::pages::options;
-use crate::ui::{Menu, Pager, SearchBox};
+use crate::ui::{Menu, Pager, SearchBox, can_edit};
 use crate::web::{Member, Rendering, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -27,6 +27,9 @@ pub async fn page(member: Member) -> Reply {
     let is_first_visit = page.items.is_empty() && !is_narrowed && !has_any(&member, "deleted").await?;
     let has_expiring =
         !is_narrowed && pith.link_settings().idling.expiry.is_some() && has_any(&member, "expiring").await?;
+    let has_broken =
+        !is_narrowed && pith.link_settings().check_hours.is_some() && has_any(&member, "broken").await?;
+    let usual = page.items.first().map(|newest| newest.domain.base_url(pith).host().to_owned());
     let content = move || {
         let list = match page.items.is_empty() {
             true => nothing(is_narrowed, in_trash && listing.filter.search.is_empty()),
@@ -40,8 +43,9 @@ pub async fn page(member: Member) -> Reply {
         };
         view! {
             <h1 class="unseen">"Links"</h1>
-            {has_expiring.then(expiry_warning)}
-            <Shorten is_first=is_first_visit />
+            {has_expiring.then(|| warning("Some of your links will soon expire, since nobody has clicked them for a long time.", "/?status=expiring"))}
+            {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "/?status=broken"))}
+            {can_edit().then(|| view! { <Shorten is_first=is_first_visit usual /> })}
             {made.clone().map(|link| view! { <Made link is_old /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
             {list}
@@ -58,13 +62,8 @@ async fn has_any(member: &Member, status: &str) -> service::Result<bool> {
     Ok(!links::list(&member.pith, &member.actor, &first).await?.items.is_empty())
 }
 
-fn expiry_warning() -> impl IntoView {
-    view! {
-        <div class="banner warn">
-            <p>"Some of your links will soon expire, since nobody has clicked them for a long time."</p>
-            <a class="quiet strong" href="/?status=expiring">"Show them"</a>
-        </div>
-    }
+fn warning(text: &'static str, href: &'static str) -> impl IntoView {
+    view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href>"Show them"</a></div> }
 }
 
 #[component]
@@ -100,12 +99,17 @@ pub fn status_menu() -> impl IntoView {
         ("scheduled", "Scheduled"),
         ("expiring", "Expiring"),
         ("expired", "Expired"),
+        ("broken", "Broken"),
         ("blocked", "Blocked"),
         ("disabled", "Disabled"),
         ("deleted", "Trash"),
     ];
-    let can_idle = Rendering::read(|page| page.pith.link_settings().idling.expiry.is_some());
-    let options = options(statuses).into_iter().filter(|(name, _)| can_idle || name != "expiring").collect();
+    let settings = Rendering::read(|page| page.pith.link_settings());
+    let can_be = |name: &str| {
+        (name != "expiring" || settings.idling.expiry.is_some())
+            && (name != "broken" || settings.check_hours.is_some())
+    };
+    let options = options(statuses).into_iter().filter(|(name, _)| can_be(name)).collect();
     view! { <Menu name="status" label="Status" options label_unseen=true /> }
 }
 
@@ -123,6 +127,9 @@ fn nothing(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
     let (heading, advice) = match (is_narrowed, is_whole_trash) {
         (_, true) => ("The trash is empty", "A deleted link stays here for 30 days."),
         (true, _) => ("Nothing matches", "Try fewer words, or another filter."),
+        (false, _) if !can_edit() => {
+            ("No links yet", "The links that this workspace’s editors make will be here.")
+        }
         (false, _) => ("No links yet", "Paste a long link above and press Enter."),
     };
     view! {

@@ -9,13 +9,21 @@ use super::shorten::destination_field;
 use super::{aliases, controls, qr};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, share_panel};
-use crate::ui::{Action, Age, Field, Form, Panel, count, typed};
+use crate::ui::{Action, Age, Field, Form, Panel, can_edit, count, typed};
 use crate::web::{Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let (pith, actor, id) = (&member.pith, &member.actor, id.parse()?);
     let subject = Subject::Link(id);
-    let statistics = Statistics::open(pith, actor, subject.clone()).await?;
+    let statistics = match Statistics::open(pith, actor, subject.clone()).await {
+        // A teammate may have sent its address.
+        Err(service::Error::NotFound) => {
+            let workspace =
+                links::workspace_holding(pith, actor, id).await?.ok_or(service::Error::NotFound)?;
+            return member.go(&format!("/app/links/{id}?workspace={workspace}"));
+        }
+        opened => opened?,
+    };
     let link = statistics.link.clone().ok_or(service::Error::NotFound)?;
     // The link can be edited while its statistics' own database is away.
     let (section, stamp) = match Section::load(&member, statistics).await {
@@ -26,14 +34,16 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     };
     let shared_since = share::since(pith, actor, &subject).await?;
     let (title, status) = (heading_of(&link), link.status(&member.pith));
-    let can_edit = link.require_editable().is_ok();
+    let can_edit = link.require_editable().is_ok() && actor.role() > service::Role::Viewer;
+    let fault =
+        if link.broken_at.is_some() { service::checks::fault_of(pith, actor, id).await? } else { None };
     let style = service::qr::style(pith, actor, id).await?;
     let content = move || {
         view! {
             <a class="back" href="/"><Icon shape=Shape::Back />"All links"</a>
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
-            {controls::idle_notice(&link)}
+            {broken_notice(&link, fault)} {controls::idle_notice(&link)}
             {section.map_or_else(statistics_away, |section| section.render())}
             <div id="settings" class="columns">
                 <div class="stack">
@@ -56,6 +66,12 @@ fn statistics_away() -> AnyView {
     view! { <p class="banner warn">"The statistics can’t be shown right now. Clicks are still being counted."</p> }.into_any()
 }
 
+fn broken_notice(link: &Link, fault: Option<String>) -> Option<AnyView> {
+    let (at, meanwhile) =
+        (link.broken_at?, link.is_falling_back().then_some(" Visitors go to the fallback until it returns."));
+    Some(view! { <div class="banner bad"><p>"The destination was found gone " <Age at /> ". " {fault} {meanwhile}</p></div> }.into_any())
+}
+
 fn head(link: &Link) -> AnyView {
     let (action, class, shape, verb) = match link.deleted_at {
         None => ("trash", "button danger", Shape::Trash, "Delete"),
@@ -65,14 +81,14 @@ fn head(link: &Link) -> AnyView {
         <header class="head">
             <div class="about">
                 <h1 dir="auto" data-title-of=link.id.to_string()>{heading_of(link)}</h1>
-                <div class="line"><ShortLink address=link.address().to_owned() /> {status_badge(link)}</div>
+                <div class="line"><ShortLink on=link.domain address=link.address().to_owned() /> {status_badge(link)}</div>
                 <DestinationText destination=link.destination.clone() />
                 {lifetime(link)}
             </div>
             <div class="buttons">
                 <a class="button" href="#settings">"Settings"</a>
                 <a class="button" href="#qr"><Icon shape=Shape::Qr />"QR code"</a>
-                <Action to=format!("/app/links/{}/{action}", link.id) class><Icon shape />{verb}</Action>
+                {can_edit().then(|| view! { <Action to=format!("/app/links/{}/{action}", link.id) class><Icon shape />{verb}</Action> })}
             </div>
         </header>
     }
@@ -93,7 +109,7 @@ fn why_stopped(link: &Link, status: Status) -> Option<&'static str> {
             "Visitors are turned away. The link works again if you change its schedule or its click limit.",
         ),
         Status::Blocked => Some(
-            "An admin has blocked the domain of one of this link’s destinations. It works again if you change that one.",
+            "An admin has blocked one of this link’s destinations. It works again if you change that one.",
         ),
         Status::Disabled => Some("An admin has disabled this link. Only an admin can enable it."),
         Status::Deleted => Some(

@@ -14,7 +14,10 @@ use crate::web::{Member, Reply};
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let page = links::history(&member.pith, &member.actor, link.id, member.query.filled("cursor")).await?;
-    let (title, can_edit) = (format!("History of /{}", link.address()), link.require_editable().is_ok());
+    let (title, can_edit) = (
+        format!("History of /{}", link.address()),
+        link.require_editable().is_ok() && member.actor.role() > service::Role::Viewer,
+    );
     let content = move || {
         view! {
             {subpage_head(&link, "History")}
@@ -42,7 +45,13 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     });
     let deed = format!(
         "{} by {}",
-        if before.is_some() { "Changed" } else { "Made" },
+        if revision.is_a_move() {
+            "Moved to another workspace"
+        } else if before.is_some() {
+            "Changed"
+        } else {
+            "Made"
+        },
         by.as_deref().unwrap_or("Pith")
     );
     view! {
@@ -60,7 +69,7 @@ fn shown(text: String) -> String {
 }
 
 /// Everything that an edit can change, in words. What a plain link has is empty.
-fn facts(link: &Snapshot) -> [(&'static str, String); 18] {
+fn facts(link: &Snapshot) -> [(&'static str, String); 20] {
     let controls = &link.controls;
     let moment = |at| own_zone().format(at, "%-d %b %Y, %H:%M:%S %Z");
     let address = |destination: &Destination| destination.as_str().to_owned();
@@ -82,6 +91,8 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 18] {
         ("Ends", controls.expires_at.map(moment)),
         ("Click limit", controls.max_clicks.map(grouped)),
         ("Fallback", controls.fallback.as_ref().map(address)),
+        ("While broken", when(controls.falls_back_if_broken, "Uses the fallback")),
+        ("Health", when(link.is_broken, "Broken")),
         ("Password", when(controls.password.is_some(), "Set")),
         ("Special status", when(controls.status != Default::default(), &controls.status.code().to_string())),
         ("Query handling", when(controls.drops_query, "Not passed on")),

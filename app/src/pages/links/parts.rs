@@ -1,6 +1,7 @@
 //! How a link looks wherever it is shown.
 
 use leptos::prelude::*;
+use service::domains::DomainId;
 use service::links::{Link, Status, TitleSource};
 
 use crate::islands::{CopyButton, Icon, Shape, TitleWatcher};
@@ -20,8 +21,12 @@ pub fn title_watcher<'a>(links: impl IntoIterator<Item = &'a Link>) -> Option<An
 }
 
 #[component]
-pub fn ShortLink(#[prop(into)] address: String, #[prop(optional)] prominent: bool) -> impl IntoView {
-    let base = Rendering::read(|page| page.pith.link_settings().base_url.clone());
+pub fn ShortLink(
+    on: DomainId,
+    #[prop(into)] address: String,
+    #[prop(optional)] prominent: bool,
+) -> impl IntoView {
+    let base = Rendering::read(|page| on.base_url(&page.pith));
     let url = base.short_url(&address);
     view! {
         <span class="short">
@@ -62,7 +67,11 @@ pub fn status_badge(link: &Link) -> AnyView {
         (!controls.rules.is_empty()).then(|| "Rules".into()),
         (!controls.split.is_empty()).then(|| "Split".into()),
     ];
-    let badges = status.into_iter().chain(marks.into_iter().flatten().map(|text: String| ("badge", text)));
+    let broken = link.broken_at.map(|_| ("badge bad", "Broken".into()));
+    let badges = status
+        .into_iter()
+        .chain(broken)
+        .chain(marks.into_iter().flatten().map(|text: String| ("badge", text)));
     badges.map(|(class, text)| view! { <span class=class>{text}</span> }).collect_view().into_any()
 }
 
@@ -73,7 +82,7 @@ pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
         <header class="head">
             <div class="about">
                 <h1>{heading}</h1>
-                <div class="line"><ShortLink address=link.address().to_owned() /> {status_badge(link)}</div>
+                <div class="line"><ShortLink on=link.domain address=link.address().to_owned() /> {status_badge(link)}</div>
             </div>
         </header>
     }
@@ -81,9 +90,9 @@ pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
 }
 
 /// Says why a phone can't follow this site's QR codes, if it can't.
-pub fn loopback_warning() -> Option<AnyView> {
+pub fn loopback_warning(on: DomainId) -> Option<AnyView> {
     let text = "A phone can’t open this code, because its address works only on this computer. Set PITH_BASE_URL \
                 before you print it.";
-    let is_loopback = Rendering::read(|page| page.pith.link_settings().base_url.is_loopback());
+    let is_loopback = Rendering::read(|page| on.base_url(&page.pith).is_loopback());
     is_loopback.then(|| view! { <p class="note warn">{text}</p> }.into_any())
 }

@@ -10,16 +10,17 @@ use service::qr::{self, Options, Style, StyleEdit};
 use super::parts::loopback_warning;
 use crate::islands::{Icon, Shape};
 use crate::pages::options;
-use crate::ui::{Check, Field, Form, Menu, Panel};
+use crate::ui::{Check, Field, Form, Menu, Panel, can_edit};
 use crate::web::{Fields, Member, Rendering, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = format!("/app/links/{}/qr", link.id);
-    let looks = link.require_editable().is_ok().then(|| looks(format!("{path}/style"), style));
+    let (warning, can_edit) = (loopback_warning(link.domain), link.require_editable().is_ok() && can_edit());
+    let looks = can_edit.then(|| looks(format!("{path}/style"), style));
     view! {
         <Panel title="QR code">
             <img id="qr" class="qr" src=format!("{path}?format=svg") width="256" height="256" alt="The link’s QR code" />
-            {loopback_warning()}
+            {warning}
             <form action=path class="halves">
                 <input type="hidden" name="download" value="1" />
                 {menus()} {download_button("png", "PNG")} {download_button("svg", "SVG")}

@@ -33,7 +33,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             <a class="back" href=format!("/?{}", query.encode(&SELECTION[2..], &[]))><Icon shape=Shape::Back />"Back to the links"</a>
             <h1>{heading}</h1>
-            {loopback_warning()}
+            {loopback_warning(Default::default())}
             <div class="pairs">
                 <Panel title="A sheet to print" about="Twelve to a page, each with its short link and title.">
                     <form action="/app/qr/sheet" class="stack">
@@ -65,7 +65,7 @@ fn carried(query: &Fields, styles: &[(String, String)], label: &'static str) -> 
 }
 
 pub async fn print(member: Member) -> Reply {
-    Ok(sheet(&member.pith, open(&member).await?))
+    Ok(sheet(open(&member).await?))
 }
 
 pub async fn zip(member: Member) -> Reply {

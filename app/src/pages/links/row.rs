@@ -5,7 +5,7 @@ use service::stats::TREND_DAYS;
 use super::parts::{DestinationText, ShortLink, heading_of, status_badge};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::trend;
-use crate::ui::{Action, Age, count};
+use crate::ui::{Action, Age, can_edit, count};
 use crate::web::Rendering;
 
 pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
@@ -27,7 +27,7 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
                     {status_badge(link)}
                 </div>
                 <div class="line wraps">
-                    <ShortLink address=address.clone() />
+                    <ShortLink on=link.domain address=address.clone() />
                     <DestinationText destination=link.destination.clone() />
                 </div>
                 {(!link.tags.is_empty()).then(|| view! { <div class="tags">{link.tags.iter().map(|name| tag(name)).collect_view()}</div> })}
@@ -38,7 +38,7 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
                 <a class="quiet" href=format!("{page}#qr") title="QR code" aria-label=format!("QR code of {address}")>
                     <Icon shape=Shape::Qr />
                 </a>
-                <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action>
+                {can_edit().then(|| view! { <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action> })}
             </div>
         </li>
     }

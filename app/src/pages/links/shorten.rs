@@ -2,17 +2,19 @@
 
 use domain::{Tags, Title, Utm};
 use leptos::prelude::*;
+use service::domains;
 use service::links::{self, Controls, Link, NewLink, Passwords};
 
 use super::controls::{limit_fields, limits, utm, utm_fields};
 use super::parts::{DestinationText, ShortLink, loopback_warning};
 use crate::islands::{AliasField, DestinationField, Icon, Shape};
-use crate::ui::{Check, Field, Form, typed};
+use crate::ui::{Check, Field, Form, Menu, typed};
 use crate::web::{Member, Rendering, Reply};
 
 pub async fn create(member: Member) -> Reply {
     let form = &member.form;
     let mut new = NewLink::parse(&member.pith, form.text("url"), Some(form.text("alias")))?;
+    new.domain = domains::named(&member.pith, &member.actor, form.text("domain"))?;
     new.title = Title::parse(form.text("title"))?;
     new.tags = Tags::parse_list(form.text("tags"))?;
     new.reuse = form.filled("reuse").is_some();
@@ -23,8 +25,22 @@ pub async fn create(member: Member) -> Reply {
     member.go(&format!("/?made={}{}", created.link.id, if created.is_new { "" } else { "&existing=1" }))
 }
 
+/// `usual` is the domain to offer first, where there is a choice.
 #[component]
-pub fn Shorten(is_first: bool) -> impl IntoView {
+pub fn Shorten(is_first: bool, usual: Option<String>) -> impl IntoView {
+    let (main, hosts) = Rendering::read(|page| {
+        let hosts = page.actor.as_ref().map(|actor| domains::choices(&page.pith, actor)).unwrap_or_default();
+        (page.pith.link_settings().base_url.authority().to_owned(), hosts)
+    });
+    let class = if hosts.is_empty() { "card shorten" } else { "card shorten with-domain" };
+    let domain = move || {
+        let value = usual.or(hosts.first().cloned())?;
+        let options = [(String::new(), main)]
+            .into_iter()
+            .chain(hosts.iter().map(|host| (host.clone(), host.clone())))
+            .collect();
+        (!hosts.is_empty()).then(|| view! { <Menu name="domain" label="Domain" options value /> })
+    };
     let options = || {
         let any_typed =
             |names: &[&str]| names.iter().any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
@@ -54,8 +70,8 @@ pub fn Shorten(is_first: bool) -> impl IntoView {
         }
     };
     view! {
-        <Form action="/app/links" class="card shorten">
-            {destination_field("", is_first)} {alias_field("Alias", "optional")}
+        <Form action="/app/links" class>
+            {destination_field("", is_first)} {domain()} {alias_field("Alias", "optional")}
             <button class="button primary">"Shorten"</button>
             {options()}
         </Form>
@@ -82,14 +98,14 @@ pub fn Made(link: Link, is_old: bool) -> impl IntoView {
         <section class="card made" aria-labelledby="made">
             <div class="stack">
                 <h2 id="made">{if is_old { "You already had this link" } else { "Your link is ready" }}</h2>
-                <ShortLink address=link.address().to_owned() prominent=true />
+                <ShortLink on=link.domain address=link.address().to_owned() prominent=true />
                 <DestinationText destination=link.destination />
                 {is_old.then(|| view! { <p class="note">"It keeps its own title and tags."</p> })}
                 <div class="buttons">
                     <a href=format!("{page}/qr?download=1&size=1024")>"Download the QR code"</a>
                     <a href=page.clone()>"Edit"</a>
                 </div>
-                {loopback_warning()}
+                {loopback_warning(link.domain)}
             </div>
             <img class="qr" src=format!("{page}/qr?format=svg") width="144" height="144" alt="The link’s QR code" />
         </section>

@@ -9,7 +9,7 @@ use service::stats::{self, Subject};
 use service::{Error, Time};
 
 use crate::pages::links::heading_of;
-use crate::ui::{Action, Check, Form, Moment, Panel};
+use crate::ui::{Action, Check, Form, Moment, Panel, can_edit};
 use crate::web::{Member, Outcome, Reply};
 
 /// Where a subject's forms go, and the value that they carry.
@@ -22,6 +22,9 @@ fn forms_of(subject: &Subject) -> (String, String) {
 }
 
 pub fn share_panel(subject: &Subject, since: Option<Time>) -> AnyView {
+    if !can_edit() {
+        return ().into_any();
+    }
     let (path, value) = forms_of(subject);
     let revoke = since.map(|_| view! { <Action to=format!("{path}/unshare") value=value.clone() class="button danger">"Revoke"</Action> });
     view! {
@@ -37,7 +40,7 @@ pub fn share_panel(subject: &Subject, since: Option<Time>) -> AnyView {
 }
 
 pub fn shares_panel(shares: Vec<Share>) -> AnyView {
-    if shares.is_empty() {
+    if shares.is_empty() || !can_edit() {
         return ().into_any();
     }
     let row = |Share { subject, link, created_at }| {
@@ -61,6 +64,9 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
 }
 
 pub fn erase_panel(link: &Link) -> AnyView {
+    if !can_edit() {
+        return ().into_any();
+    }
     let action = format!("/app/links/{}/erase", link.id);
     view! {
         <Panel title="Erase statistics" about="The link goes on working, and its counts start again from zero.">

@@ -103,7 +103,7 @@ async fn shared(guest: Guest) -> Reply {
             <header class="head">
                 <div class="about">
                     <h1 dir="auto">{heading}</h1>
-                    {link.map(|link| view! { <ShortLink address=link.address().to_owned() /> })}
+                    {link.map(|link| view! { <ShortLink on=link.domain address=link.address().to_owned() /> })}
                 </div>
             </header>
             {section.render()}

@@ -102,11 +102,11 @@ impl App {
     /// A client with a new key of an existing user's, and no session.
     pub async fn key(&self, name: &str, scope: Scope) -> Client {
         self.browser()
-            .with_key(&keys::create(&self.pith, &self.actor(name).await, "test", scope).await.unwrap())
+            .with_key(&keys::create(&self.pith, &self.actor(name).await, "test", scope, None).await.unwrap())
     }
 
     pub async fn actor(&self, name: &str) -> service::Actor {
-        operator::act_as(&self.pith, Operator, &email(name)).await.unwrap()
+        operator::act_as(&self.pith, Operator, &email(name), None).await.unwrap()
     }
 
     pub fn browser(&self) -> Client {

@@ -19,7 +19,7 @@ pub use space::{LengthUse, code_space};
 use super::batch::Batch;
 use super::entity::{address, custom_url};
 use super::link::destination_hash;
-use super::{Link, LinkError, LinkId, MAIN_DOMAIN};
+use super::{Link, LinkError, LinkId};
 use crate::{LinkSettings, Pith};
 
 const MOST_COLLISIONS: u32 = 64;
@@ -150,17 +150,18 @@ async fn insert(txn: &DatabaseTransaction, links: Vec<&Link>) -> Result<HashSet<
     // A code that folds to an alias would take one of that alias's spellings.
     let aliases = custom_url::Entity::find()
         .select_only()
-        .column(custom_url::Column::Fold)
-        .filter(custom_url::Column::DomainId.eq(MAIN_DOMAIN))
+        .columns([custom_url::Column::DomainId, custom_url::Column::Fold])
+        .filter(
+            custom_url::Column::DomainId.is_in(BTreeSet::from_iter(links.iter().map(|link| link.domain.0))),
+        )
         .filter(custom_url::Column::Fold.is_in(links.iter().map(|link| fold(&link.code))));
-    let aliases: Vec<String> = aliases.into_tuple().all(txn).await?;
+    let aliases: Vec<(i64, String)> = aliases.into_tuple().all(txn).await?;
 
-    let mut links: Vec<_> = links.into_iter().filter(|link| !aliases.contains(&fold(&link.code))).collect();
+    let mut links: Vec<_> =
+        links.into_iter().filter(|link| !aliases.contains(&(link.domain.0, fold(&link.code)))).collect();
     // Two nodes that hash the same destinations would otherwise wait for each other.
     links.sort_by_key(|link| &link.code);
-    let rows = links
-        .iter()
-        .map(|link| address::Model::new(&link.code, None, link.workspace_id, link.id.0).into_active_model());
+    let rows = links.iter().map(|link| address::Model::new(link, &link.code, None).into_active_model());
     let insert = address::Entity::insert_many(rows).on_conflict(OnConflict::new().do_nothing().to_owned());
     let ids: HashSet<_> = links.iter().map(|link| link.id.0).collect();
     if insert.exec_without_returning(txn).await? == links.len() as u64 {

@@ -31,6 +31,7 @@ controls_edit! {
     expires_at: Option<Time>,
     max_clicks: Option<i64>,
     fallback: Option<Destination>,
+    falls_back_if_broken: bool,
     password: Option<Password>,
     status: RedirectStatus,
     drops_query: bool,

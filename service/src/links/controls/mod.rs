@@ -32,6 +32,8 @@ pub struct Controls {
     pub max_clicks: Option<i64>,
     /// Where visitors go before the start, after the end and past the limit.
     pub fallback: Option<Destination>,
+    /// They go there too while the main destination is broken.
+    pub falls_back_if_broken: bool,
     pub password: Option<Password>,
     pub status: RedirectStatus,
     pub drops_query: bool,
@@ -111,11 +113,6 @@ impl Controls {
         rules.chain(split).chain(self.fallback.iter().map(|fallback| ("fallback_url", fallback)))
     }
 
-    pub(crate) fn hosts(&self) -> Vec<String> {
-        let hosts = self.destinations().filter_map(|(_, destination)| destination.host());
-        Vec::from_iter(std::collections::BTreeSet::from_iter(hosts))
-    }
-
     /// An address that `before` had isn't checked again, so that a blocked one can be mended at leisure.
     pub(super) fn check(&self, pith: &Pith, before: &Self) -> Result<()> {
         if self.starts_at.zip(self.expires_at).is_some_and(|(start, end)| start >= end) {
@@ -125,6 +122,12 @@ impl Controls {
             return Err(Error::invalid(
                 "max_clicks",
                 "A click limit is a whole number from 1 to 1,000,000,000.",
+            ));
+        }
+        if self.falls_back_if_broken && self.fallback.is_none() {
+            return Err(Error::invalid(
+                "fallback_url",
+                "Give a fallback to use while the destination is broken.",
             ));
         }
         routing::check(&self.rules).map_err(|error| Error::invalid("rules", error))?;
@@ -142,13 +145,8 @@ impl Controls {
         self.destinations().chain(image)
     }
 
-    /// The hosts go with it, so that a list can find the links that a block stops.
     pub(super) fn to_column(&self) -> Option<Value> {
-        (!self.is_plain()).then(|| {
-            let mut json = json!(self);
-            json["hosts"] = json!(self.hosts());
-            json
-        })
+        (!self.is_plain()).then(|| json!(self))
     }
 
     pub(crate) fn from_column(json: &Value) -> Result<Self, DbErr> {

@@ -10,7 +10,7 @@ pub(crate) use sample::Sample;
 
 use super::entity::url;
 use super::{Link, LinkId};
-use crate::{Pith, Result, paging, resolve};
+use crate::{Pith, Result, domains, paging, resolve};
 
 /// Everything that a link can be found by, folded.
 pub(super) fn text_of(link: &Link) -> String {
@@ -41,8 +41,8 @@ impl Search {
     pub async fn parse(pith: &Pith, text: &str) -> Result<Self> {
         let words = paging::search_words(text)?;
         let pasted = Destination::parse(text, &Schemes::default()).ok().filter(|_| words.len() == 1);
-        if let Some(spelling) = pasted.and_then(|pasted| pith.link_settings().base_url.address_in(&pasted)) {
-            return Ok(Self::ShortLink(resolve::link_at(pith, spelling.trim_end_matches('+')).await?));
+        if let Some((on, spelling)) = pasted.and_then(|pasted| domains::address_in(pith, &pasted)) {
+            return Ok(Self::ShortLink(resolve::link_at(pith, on, spelling.trim_end_matches('+')).await?));
         }
         let trigrams = sample::telling_trigrams(pith, &words).await?;
         Ok(Self::Words(words, trigrams))

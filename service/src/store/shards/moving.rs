@@ -11,7 +11,7 @@ use super::layout::{self, TABLES};
 use super::manage::statement;
 use super::map::{Map, Server};
 use super::{Keys, ShardError, parse_name};
-use crate::events::{self, Event, Kind};
+use crate::audit::Note;
 use crate::store::{Pool, copy};
 use crate::{Operator, Pith};
 
@@ -118,10 +118,7 @@ async fn clear_up(pith: &Pith, map: &Map) -> Result<(), ShardError> {
 
 /// Commits a change to the map, with the event that has every node read it again.
 pub(super) async fn commit(pith: &Pith, txn: DatabaseTransaction) -> Result<(), DbErr> {
-    let event = Event { kind: Kind::ShardsChanged, account_id: None, link: None, before: None, after: None };
-    events::record(&txn, pith.now(), vec![event]).await?;
-    txn.commit().await?;
-    crate::moderation::reload_rules(pith).await
+    Note::by_pith("Changed the map of the shards.").commit_rules(pith, txn).await
 }
 
 /// Tries again for as long as others hold the tables.

@@ -7,8 +7,8 @@ use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{IntoActiveModel, QuerySelect};
 
-use super::moving::commit;
 use crate::access::Permission::Administer;
+use crate::audit::Note;
 use crate::{Actor, Error, Pith, Result};
 
 const MOST_DOMAINS: usize = 1_000;
@@ -64,14 +64,15 @@ pub async fn set(pith: &Pith, actor: &Actor, domain: &str, region: &str) -> Resu
         return Err(Error::invalid("domain", "The table can have at most 1,000 domains."));
     }
     let replace = OnConflict::column(Column::Domain).update_column(Column::Region).to_owned();
+    let note = Note::by(actor, format!("Placed new links to {} in the region {region}.", domain.as_str()));
     let (txn, row) = (pith.store.begin().await?, Model { domain: domain.as_str().into(), region });
     Entity::insert(row.into_active_model()).on_conflict(replace).exec_without_returning(&txn).await?;
-    Ok(commit(pith, txn).await?)
+    Ok(note.commit_rules(pith, txn).await?)
 }
 
 pub async fn remove(pith: &Pith, actor: &Actor, domain: &str) -> Result<()> {
     actor.require(Administer)?;
     let txn = pith.store.begin().await?;
     Error::unless_found(Entity::delete_by_id(domain.replace('\0', "")).exec(&txn).await?)?;
-    Ok(commit(pith, txn).await?)
+    Ok(Note::by(actor, format!("Took {domain} out of its region.")).commit_rules(pith, txn).await?)
 }

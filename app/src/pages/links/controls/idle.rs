@@ -4,14 +4,14 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::links::{self, Change, Edit, Link};
 
-use crate::ui::{Action, Moment, count};
+use crate::ui::{Action, Moment, can_edit, count};
 use crate::web::{Member, Rendering, Reply};
 
 pub fn idle_notice(link: &Link) -> Option<AnyView> {
     let pith = Rendering::read(|page| page.pith.clone());
     link.require_editable().ok()?;
     let button = |verb: &str, value: &'static str, text: &'static str| {
-        view! { <Action to=format!("/app/links/{}/{verb}", link.id) value class="quiet strong">{text}</Action> }
+        can_edit().then(|| view! { <Action to=format!("/app/links/{}/{verb}", link.id) value class="quiet strong">{text}</Action> })
     };
     let (class, text, button) = if link.idle_at.is_some() {
         let freed = link.freed_at(&pith).map(|at| view! { " Unless you revive it, it will be deleted on " <Moment at /> ", and another link may get its code." });

@@ -38,12 +38,12 @@ pub fn panel(link: &Link, can_edit: bool) -> AnyView {
         view! {
             {restrict::limits_fold(link)} {restrict::password_fold(link)} {redirect::fold(link)}
             {link.destination.is_web().then(|| campaign::utm_fold(link))} {campaign::social_fold(link)}
-            {elsewhere(link, "rules", "Rules and split", routing)}
         }
     });
     view! {
         <section class="card rows folds" aria-label="Controls">
-            {folds} {elsewhere(link, "history", "History", Some(String::new()))}
+            {folds} {(can_edit || routing.is_some()).then(|| elsewhere(link, "rules", "Rules and split", routing))}
+            {elsewhere(link, "history", "History", Some(String::new()))}
         </section>
     }
     .into_any()

@@ -7,8 +7,8 @@ use service::links::{Controls, ControlsEdit, Link, Passwords};
 use service::{Error, Result};
 
 use super::{fold, list, save, save_button};
-use crate::ui::{Field, MomentField, ZoneField, grouped, own_zone};
-use crate::web::{Member, Reply};
+use crate::ui::{Check, Field, MomentField, ZoneField, grouped, own_zone};
+use crate::web::{Member, Rendering, Reply};
 
 pub(super) fn limits_fold(link: &Link) -> AnyView {
     let (controls, zone) = (link.controls.clone(), own_zone());
@@ -26,7 +26,9 @@ pub(super) fn limits_fold(link: &Link) -> AnyView {
 }
 
 pub fn limit_fields(controls: &Controls) -> AnyView {
-    let Controls { starts_at, expires_at, max_clicks, fallback, .. } = controls.clone();
+    let Controls { starts_at, expires_at, max_clicks, fallback, falls_back_if_broken, .. } = controls.clone();
+    let is_checked =
+        falls_back_if_broken || Rendering::read(|page| page.pith.link_settings().check_hours.is_some());
     view! {
         <MomentField name="starts_at" label="Starts" at=starts_at zone=own_zone() />
         <MomentField name="expires_at" label="Ends" at=expires_at zone=own_zone() />
@@ -39,6 +41,7 @@ pub fn limit_fields(controls: &Controls) -> AnyView {
             name="fallback_url" label="Fallback" value=fallback.map(|it| it.as_str().to_owned()).unwrap_or_default()
             hint="Where visitors go before the start, after the end and past the limit."
         />
+        {is_checked.then(|| view! { <Check name="fallback_if_broken" label="Use the fallback too while the destination is broken" checked=falls_back_if_broken /> })}
     }
     .into_any()
 }
@@ -52,6 +55,7 @@ pub fn limits(member: &Member) -> Result<ControlsEdit> {
         expires_at: Some(form.moment("expires_at")?),
         max_clicks: Some(form.number("max_clicks")?),
         fallback: Some(fallback.map_err(|error| Error::from(error).at("fallback_url"))?),
+        falls_back_if_broken: Some(form.is_ticked("fallback_if_broken")),
         ..ControlsEdit::default()
     })
 }

@@ -13,7 +13,7 @@ use service::links::{self, Change, Link, RuleChange, rule_key};
 pub use wording::in_words;
 
 use super::parts::{DestinationText, subpage_head};
-use crate::ui::{Action, Panel, zone_list};
+use crate::ui::{Action, Panel, can_edit, zone_list};
 use crate::web::{Member, Reply, Routes};
 
 pub fn routes(routes: Routes) -> Routes {
@@ -38,7 +38,7 @@ async fn page(member: Member, Path(id): Path<String>) -> Reply {
         view! {
             {subpage_head(&link, "Rules and split")}
             <div class="columns">
-                <div class="stack">{rules(&link)} {rule_form::panel(&link, edited)} {split::panel(&link)}</div>
+                <div class="stack">{rules(&link)} {can_edit().then(|| view! { {rule_form::panel(&link, edited)} {split::panel(&link)} })}</div>
                 {tester::panel(&link, verdict)}
             </div>
             {zone_list()}
@@ -69,11 +69,11 @@ fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
     view! {
         <li>
             <div><strong>{in_words(&rule.when)}</strong> <DestinationText destination=rule.destination.clone() /></div>
-            <span class="actions">
+            {can_edit().then(|| view! { <span class="actions">
                 {(place > 0).then(|| action("raise", "Move up"))}
                 <a class="quiet" href=format!("{page}?edit={key}#rule") aria-label=format!("Edit: rule {number}")>"Edit"</a>
                 {action("remove", "Remove")}
-            </span>
+            </span> })}
         </li>
     }
     .into_any()

@@ -1,0 +1,126 @@
+//! Two-step sign-in, and the connection to a provider.
+
+use axum::response::IntoResponse;
+use leptos::prelude::*;
+use service::accounts::profile::{self, Profile};
+use service::accounts::provider;
+use service::accounts::second_factor::{self, Enrolment};
+
+use super::current_password;
+use crate::pages::entry::{self, code_field};
+use crate::ui::{Field, Form, Panel, count};
+use crate::web::{Member, Outcome, Reply};
+
+const PAGE: &str = "/app/account/security";
+
+pub async fn page(member: Member) -> Reply {
+    let profile = profile::get(&member.pith, &member.actor).await?;
+    let earlier = member.submitted.as_ref().and_then(|sent| sent.fields.filled("secret"));
+    let enrolment = profile
+        .recovery_codes
+        .is_none()
+        .then(|| second_factor::begin(&member.pith, &member.actor, earlier))
+        .transpose()?;
+    let provider = provider::name(&member.pith);
+    let content = move || {
+        let second_step =
+            enrolment.map_or_else(|| enrolled(&profile), |enrolment| enrol(&profile, enrolment));
+        view! { {super::tabs()} {second_step} {provider.map(|name| connection(&profile, name))} }
+    };
+    member.render("Security", content).await
+}
+
+fn enrol(&Profile { has_password, .. }: &Profile, Enrolment { secret, qr_svg }: Enrolment) -> AnyView {
+    view! {
+        <Panel title="Two-step sign-in" about="With it, your password alone won’t open your account.">
+            <div class="enrol">
+                <div class="qr" role="img" aria-label="A QR code for your authenticator app" inner_html=qr_svg></div>
+                <Form action="/app/account/security/on">
+                    <input type="hidden" name="secret" value=secret.clone() />
+                    <p>"Scan this with an authenticator app, or type in the key " <code id="key">{secret}</code></p>
+                    <div class="pairs">
+                        <Field name="code" label="The code that the app shows" autocomplete="one-time-code" required=true />
+                        {current_password(has_password)}
+                        <button class="button primary">"Turn on"</button>
+                    </div>
+                </Form>
+            </div>
+        </Panel>
+    }
+    .into_any()
+}
+
+fn enrolled(&Profile { has_password, recovery_codes, needs_second_factor, .. }: &Profile) -> AnyView {
+    view! {
+        <Panel title="Two-step sign-in">
+            <p><span class="badge good">"On"</span> " You have " {count(recovery_codes.unwrap_or_default(), "recovery code")} " left."</p>
+            <Form action="/app/account/security/change" class="pairs">
+                {code_field(false)} {current_password(has_password)}
+                <div class="buttons">
+                    <button class="button">"Make new recovery codes"</button>
+                    <button class="button danger" name="off" value="on">{if needs_second_factor { "Set up another app" } else { "Turn off" }}</button>
+                </div>
+            </Form>
+        </Panel>
+    }
+    .into_any()
+}
+
+fn connection(&Profile { has_password, is_connected, .. }: &Profile, name: String) -> AnyView {
+    let (state, verb) = if is_connected {
+        ("You can sign in through ", "Disconnect")
+    } else {
+        ("Connect your account to sign in through ", "Connect")
+    };
+    view! {
+        <Panel title="Single sign-on">
+            <p>{state} {name} "."</p>
+            <Form action=format!("{PAGE}/{}", verb.to_lowercase()) class="pairs">{current_password(has_password)} <button class="button">{verb}</button></Form>
+        </Panel>
+    }
+    .into_any()
+}
+
+pub async fn enable(member: Member) -> Reply {
+    let [password, secret, code] = ["current_password", "secret", "code"].map(|name| member.form.text(name));
+    let (proof, codes) = second_factor::enable(&member.pith, &member.actor, password, secret, code).await?;
+    member.begin_session(proof).await?;
+    show(&codes)
+}
+
+pub async fn change(member: Member) -> Reply {
+    let [password, code] = ["current_password", "code"].map(|name| member.form.text(name));
+    if member.form.is_ticked("off") {
+        second_factor::disable(&member.pith, &member.actor, password, code).await?;
+        return member.done("Two-step sign-in is off.").await;
+    }
+    show(&second_factor::renew_codes(&member.pith, &member.actor, password, code).await?)
+}
+
+fn show(codes: &[String]) -> Reply {
+    let about = "This is your list of recovery codes. Each stands in for your app once.".into();
+    Ok(Outcome::Secret { about, secret: codes.join("\n") }.into_response())
+}
+
+/// A browser wouldn't follow a redirect off this site from a form, so a page leads on by itself.
+pub async fn connect(member: Member) -> Reply {
+    let departure =
+        provider::begin_connecting(&member.pith, &member.actor, member.form.text("current_password"), PAGE)
+            .await?;
+    let (cookie, onward) = (
+        entry::provider::remember(&member, &departure.state),
+        [("refresh", format!("0; url={}", departure.url))],
+    );
+    let page = member
+        .render(
+            "Connecting",
+            || view! { <h1>"Connecting"</h1> <p><a href=departure.url>"Continue to the provider"</a></p> },
+        )
+        .await?;
+    Ok((cookie, onward, page).into_response())
+}
+
+pub async fn disconnect(member: Member) -> Reply {
+    provider::disconnect(&member.pith, &member.actor, member.form.text("current_password")).await?;
+    member.done("Your account is disconnected.").await
+}

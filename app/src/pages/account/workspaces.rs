@@ -1,0 +1,43 @@
+use leptos::prelude::*;
+use service::workspaces::{self, Membership};
+
+use crate::ui::{Field, Form, Panel, Table, workspace_name};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let all = member.workspaces.clone();
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() empty="" />
+            <Panel title="New shared workspace" about="Its links belong to the team, and stay when someone leaves.">
+                <Form action="/app/account/workspaces" class="beside">
+                    <Field name="name" label="Name" required=true /> <button class="button primary">"Create"</button>
+                </Form>
+            </Panel>
+        }
+    };
+    member.render("Teams and domains", content).await
+}
+
+fn row(Membership { id, name, role }: Membership) -> AnyView {
+    let shown = workspace_name(id);
+    let link = |page: &str, text: &'static str| {
+        view! { <a class="quiet" href=format!("/app/workspace{page}?workspace={id}") aria-label=format!("{text}: {shown}")>{text}</a> }
+    };
+    view! {
+        <tr>
+            <th scope="row"><a href=format!("/?workspace={id}") dir="auto">{shown.clone()}</a></th>
+            <td><span class="badge">{role.name()}</span></td>
+            <td class="actions">{name.map(|_| link("", "Members"))} {link("/domains", "Domains")}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn create(member: Member) -> Reply {
+    let id = workspaces::create(&member.pith, &member.actor, member.form.text("name")).await?;
+    member
+        .done_at(&format!("/app/workspace?workspace={id}"), "The workspace is ready. Invite your team.")
+        .await
+}

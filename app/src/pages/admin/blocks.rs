@@ -1,0 +1,121 @@
+//! An admin's own blocks, exceptions and allowlist.
+
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::moderation::destinations::{self, Impact, Kind, Rule};
+
+use super::try_it;
+use crate::pages::{number, options};
+use crate::ui::{Action, Age, Field, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped};
+use crate::web::{Member, Reply};
+
+const PAGE: &str = "/app/admin/domains";
+
+pub async fn page(member: Member) -> Reply {
+    let page = destinations::list(
+        &member.pith,
+        &member.actor,
+        member.query.chosen("kind")?,
+        &member.query.table_query(),
+    )
+    .await?;
+    let verdict = try_it::verdict(&member)?;
+    let kinds = options([
+        ("", "All entries"),
+        ("block", "Blocks"),
+        ("exception", "Exceptions"),
+        ("allowed", "Allowlist"),
+    ]);
+    let content = move || {
+        view! {
+            {super::tabs()}
+            {try_it::panel(verdict)}
+            <Panel title="Block destinations" about="A block covers subdomains, or with a path only what lies under it. It stops existing links at once, and removing it brings them back.">
+                {form("preview", "Domains or URL prefixes to block", "See what it stops")}
+                <Fold summary="Exceptions" action=format!("{PAGE}/except")>
+                    <p class="note">"An exception beats every list, and any wider block."</p>
+                    {form("except", "Domains or URL prefixes to except", "Add exceptions")}
+                </Fold>
+                <Fold summary="Allowlist" action=format!("{PAGE}/allow")>
+                    <p class="note">"While it has any entry, new destinations must be under one. Existing links go on working."</p>
+                    {form("allow", "Domains or URL prefixes to allow", "Add to the allowlist")}
+                </Fold>
+            </Panel>
+            <SearchBox label="Search entries"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
+            <Table headings=&["Destination", "Rule", "Added"] rows=page.items.into_iter().map(row).collect() empty="No entries here." />
+            <Pager next_cursor=page.next_cursor />
+            <p><a href="/app/admin/links?status=blocked">"See the links that are stopped"</a></p>
+        }
+    };
+    member.render("Blocks", content).await
+}
+
+fn form(verb: &str, label: &'static str, button: &'static str) -> AnyView {
+    view! {
+        <Form action=format!("{PAGE}/{verb}")>
+            <Field name="domains" label kind="lines" hint="One a line, or with commas between." required=true />
+            <div class="buttons"><button class="button">{button}</button></div>
+        </Form>
+    }
+    .into_any()
+}
+
+fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
+    let (class, name) = match kind {
+        Kind::Block => ("badge bad", "Blocked"),
+        Kind::Exception => ("badge", "Exception"),
+        Kind::Allowed => ("badge good", "Allowed"),
+    };
+    view! {
+        <tr>
+            <th scope="row">{place.clone()}</th> <td><span class=class>{name}</span></td> <td><Age at=created_at /></td>
+            <td class="actions"><Action to=format!("{PAGE}/{id}/remove") label=format!("Remove {place}") class="quiet">"Remove"</Action></td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn preview(member: Member) -> Reply {
+    let list = member.form.text("domains").to_owned();
+    let Impact { entries, links, out_of, newest } =
+        destinations::preview(&member.pith, &member.actor, &list).await?;
+    let among = out_of.map(|seen| {
+        format!(" among the newest {}. There was no time to look at the rest", grouped(seen as i64))
+    });
+    let summary = format!(
+        "{} would stop {}{}.",
+        if entries == 1 { "This block".into() } else { format!("These {}", count(entries, "block")) },
+        count(links, "link"),
+        among.unwrap_or_default()
+    );
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <section class="card stack">
+                <h2>{summary}</h2>
+                <form method="post" action=PAGE class="stack">
+                    <input type="hidden" name="page" value=PAGE />
+                    <textarea name="domains" rows="4" aria-label="What will be blocked" readonly>{list}</textarea>
+                    <div class="buttons"><button class="button primary">"Block"</button> <a href=PAGE>"Cancel"</a></div>
+                </form>
+            </section>
+            {(!newest.is_empty()).then(|| view! { <Table headings=&["The newest of them", "Owner"] rows=newest.into_iter().map(stopped).collect() empty="" /> })}
+        }
+    };
+    member.render("Before you block", content).await
+}
+
+fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> AnyView {
+    view! { <tr>{super::links::link_cell(&link, link.address())} <td>{owner}</td> <td></td></tr> }.into_any()
+}
+
+pub async fn add(member: Member, kind: Kind) -> Reply {
+    let added =
+        destinations::add_pasted(&member.pith, &member.actor, kind, member.form.text("domains")).await?;
+    member.done(super::summary(added, "destination")).await
+}
+
+pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
+    destinations::remove(&member.pith, &member.actor, None, number(&id)?).await?;
+    member.done("The entry is removed.").await
+}

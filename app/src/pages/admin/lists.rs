@@ -1,0 +1,86 @@
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::Error;
+use service::moderation::lists::{self, List};
+
+use crate::pages::number;
+use crate::ui::{Action, Age, Field, Form, Panel, Table, count, grouped};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let all = lists::list(&member.pith, &member.actor).await?;
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <p class="muted">
+                "A list is a hosts file, or has a domain or an address on each line. A line with a path blocks only that prefix. Your "
+                <a href="/app/admin/domains">"exceptions"</a> " beat every list."
+            </p>
+            <Table headings=&["List", "Entries", "Loaded"] rows=all.into_iter().map(row).collect() empty="No lists yet." />
+            <div class="pairs">
+                <Panel title="Subscribe" about="It is read again every six hours. If that fails, the old entries stay.">
+                    <Form action="/app/admin/lists/subscribe">
+                        <Field name="url" label="The list’s address" required=true />
+                        <div class="buttons"><button class="button">"Subscribe"</button></div>
+                    </Form>
+                </Panel>
+                <Panel title="Load a file" about="It replaces a list of the same name.">
+                    <Form action="/app/admin/lists/upload" has_files=true>
+                        <Field name="name" label="Name" required=true />
+                        <Field name="file" label="File" kind="file" hint="Up to 128 MiB, and 2,000,000 entries." required=true />
+                        <div class="buttons"><button class="button">"Load"</button></div>
+                    </Form>
+                </Panel>
+            </div>
+            <p><a href="/app/admin/links?status=blocked">"See the links that are stopped"</a></p>
+        }
+    };
+    member.render("Block lists", content).await
+}
+
+fn row(List { id, name, url, entries, loaded_at, tried_at, fault, .. }: List) -> AnyView {
+    let action = |verb: &'static str| {
+        view! { <Action to=format!("/app/admin/lists/{id}/{}", verb.to_lowercase()) label=format!("{verb} {name}") class="quiet">{verb}</Action> }
+    };
+    view! {
+        <tr>
+            <th scope="row"><bdi>{name.clone()}</bdi> {fault.map(|fault| view! { <p class="note bad">"Tried " <Age at=tried_at /> ". " {fault}</p> })}</th>
+            <td data-label="Entries">{grouped(entries)}</td> <td data-label="Loaded"><Age at=loaded_at /></td>
+            <td class="actions">{url.map(|_| action("Refresh"))} {action("Remove")}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+async fn loaded(member: &Member, list: List) -> Reply {
+    let skipped = (list.skipped > 0).then(|| format!(" {} couldn’t be read.", count(list.skipped, "line")));
+    member
+        .done(format!(
+            "The list blocks {}.{}",
+            count(list.entries, "destination"),
+            skipped.unwrap_or_default()
+        ))
+        .await
+}
+
+pub async fn subscribe(member: Member) -> Reply {
+    loaded(&member, lists::subscribe(&member.pith, &member.actor, member.form.text("url")).await?).await
+}
+
+pub async fn upload(member: Member) -> Reply {
+    let file = member.form.file("file").unwrap_or_default();
+    loaded(&member, lists::upload(&member.pith, &member.actor, member.form.text("name"), file).await?).await
+}
+
+pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {
+    let list = lists::refresh(&member.pith, &member.actor, number(&id)?).await?;
+    match &list.fault {
+        Some(fault) => Err(Error::Refused(format!("{fault} The old entries stay.")).into()),
+        None => loaded(&member, list).await,
+    }
+}
+
+pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
+    lists::remove(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The list is removed.").await
+}

@@ -1,0 +1,55 @@
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::links::Owned;
+use service::moderation::reports::{self, Case, Report};
+
+use super::links::{about, owner_link};
+use crate::ui::{Action, Age, count};
+use crate::web::{Member, Rendering, Reply};
+
+const REPORTS_SHOWN: usize = 5;
+
+pub async fn page(member: Member) -> Reply {
+    let cases = reports::queue(&member.pith, &member.actor).await?;
+    let content = move || {
+        let none = cases.is_empty().then(|| {
+            view! { <div class="card empty"><h2>"No reports"</h2><p>"Anyone can " <a href="/app/report">"report a link"</a> ", also from its preview."</p></div> }
+        });
+        view! { {super::tabs()} {none} {cases.into_iter().map(case).collect_view()} }
+    };
+    member.render("Reports", content).await
+}
+
+fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView {
+    let (path, address, total) =
+        (format!("/app/admin/links/{}", link.id), link.address().to_owned(), count(reports.len(), "report"));
+    let same_host = link.destination.host().map(|host| {
+        let href = Rendering::read(|page| {
+            format!("/app/admin/links?{}", page.query.encode(&[], &[("host", &host)]))
+        });
+        view! { <a href=href>"All links to this host"</a> }
+    });
+    // Those that say something come first.
+    reports.sort_by_key(|report| report.details.is_empty());
+    view! {
+        <section class="card stack">
+            <header class="head"><div class="about">{about(&link, &address)}</div> <span class="badge bad">{total}</span></header>
+            <ul class="reports">{reports.into_iter().take(REPORTS_SHOWN).map(report).collect_view()}</ul>
+            <div class="buttons">
+                <Action to=format!("{path}/disable") label=format!("Disable {address}") class="button primary">"Disable"</Action>
+                <Action to=format!("{path}/dismiss") label=format!("Dismiss {address}")>"Dismiss"</Action>
+                {same_host} {owner.map(owner_link)}
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+fn report(Report { reason, details, created_at, .. }: Report) -> AnyView {
+    view! { <li><span class="badge">{format!("{reason:?}")}</span> " " <span class="note"><Age at=created_at /></span> <p dir="auto">{details}</p></li> }.into_any()
+}
+
+pub async fn dismiss(member: Member, Path(id): Path<String>) -> Reply {
+    reports::dismiss(&member.pith, &member.actor, id.parse()?).await?;
+    member.done("Dismissed.").await
+}

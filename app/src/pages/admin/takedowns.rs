@@ -1,0 +1,74 @@
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::moderation::takedowns::{self, Matches, Takedown};
+
+use super::links::{FILTER, listing};
+use crate::pages::number;
+use crate::ui::{Action, Age, Form, Table, carried, count, grouped};
+use crate::web::{Member, Reply};
+
+const PAGE: &str = "/app/admin/links/takedowns";
+
+/// What can be done to every match of the filter.
+pub fn offer(matches: Matches) -> Option<AnyView> {
+    let found = format!("{} by {}", count(matches.links(), "link"), count(matches.makers(), "user"));
+    let found = if matches.is_complete { found } else { format!("At least {found}") };
+    (matches.links() > 0).then(|| {
+        view! {
+            <Form action=PAGE class="card takedown">
+                {carried(&FILTER)} <strong>{found}</strong>
+                <div class="buttons">
+                    <button class="button danger">"Disable all"</button>
+                    <button class="button danger" name="ban" value="on">"Disable and ban their makers"</button>
+                </div>
+            </Form>
+        }
+        .into_any()
+    })
+}
+
+pub async fn page(member: Member) -> Reply {
+    let all = takedowns::list(&member.pith, &member.actor).await?;
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <header><h2>"Takedowns"</h2><p class="muted">"Undoing one frees only the links and users that nothing else has stopped."</p></header>
+            <Table headings=&["The links", "Disabled", "Banned", "When"] rows=all.into_iter().map(row).collect() empty="None yet. Filter all links to make one." />
+        }
+    };
+    member.render("Takedowns", content).await
+}
+
+fn row(Takedown { id, about, links, users, created_at, undone_at, is_settled, .. }: Takedown) -> AnyView {
+    let badges = [undone_at.map(|_| "Undone"), (!is_settled).then_some("Under way")].into_iter().flatten();
+    view! {
+        <tr>
+            <th scope="row"><bdi>{about}</bdi> {badges.map(|text| view! { " " <span class="badge">{text}</span> }).collect_view()}</th>
+            <td data-label="Disabled">{grouped(links)}</td> <td data-label="Banned">{grouped(users)}</td> <td><Age at=created_at /></td>
+            <td class="actions">{undone_at.is_none().then(|| view! { <Action to=format!("/app/admin/takedowns/{id}/undo") class="quiet">"Undo"</Action> })}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn take_down(member: Member) -> Reply {
+    let done = takedowns::take_down(
+        &member.pith,
+        &member.actor,
+        listing(&member.form)?.filter,
+        member.form.is_ticked("ban"),
+    )
+    .await?;
+    let verb = if done.is_settled { "Disabled" } else { "Disabling" };
+    let bans = (done.users > 0)
+        .then(|| format!(", with a ban on {}", count(done.users, "user")))
+        .unwrap_or_default();
+    member.done_at(PAGE, format!("{verb} {}{bans}.", count(done.links, "link"))).await
+}
+
+pub async fn undo(member: Member, Path(id): Path<String>) -> Reply {
+    let undone = takedowns::undo(&member.pith, &member.actor, number(&id)?).await?;
+    member
+        .done(if undone.is_settled { "The takedown is undone." } else { "The takedown is being undone." })
+        .await
+}

@@ -1,0 +1,67 @@
+//! One user, and what is seldom done to them.
+
+use axum::extract::Path;
+use axum::response::IntoResponse;
+use leptos::prelude::*;
+use service::accounts::EmailState;
+use service::accounts::admin::{self, Errand, User};
+
+use super::sign_up::{quota, quota_fields};
+use super::users::{badges, button};
+use crate::pages::number;
+use crate::ui::{Action, Age, Form, Panel};
+use crate::web::{Member, Outcome, Reply};
+
+pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let user = admin::user(&member.pith, &member.actor, number(&id)?).await?;
+    let [links, log] = [("links", "owner"), ("audit", "by")].map(|(page, name)| {
+        format!("/app/admin/{page}?{}", member.query.encode(&[], &[(name, &user.email)]))
+    });
+    let (title, action, own_quota) =
+        (user.email.clone(), format!("/app/admin/users/{}/quota", user.id), user.quota);
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <section class="card stack">
+                <header>
+                    <h2>{user.email.clone()} " " {badges(&user)}</h2>
+                    <p class="muted">"Joined " <Age at=user.created_at /> " · " <a href=links>"Their links"</a> " · " <a href=log>"What they changed"</a></p>
+                </header>
+                {actions(&user)}
+            </section>
+            <Panel title="Quota" about="In place of the one for everyone."><Form action class="pairs">{quota_fields(own_quota, "The usual")}</Form></Panel>
+        }
+    };
+    member.render(title, content).await
+}
+
+fn actions(user: &User) -> AnyView {
+    let link = |page: &str, text: &'static str| view! { <Action to=format!("/app/admin/users/{}/{page}", user.id)>{text}</Action> };
+    view! {
+        <div class="buttons">
+            {user.status.can_sign_in().then(|| link("reset-link", "Make a reset link"))}
+            {(user.email_state != EmailState::Verified).then(|| link("verify-link", "Make a verification link"))}
+            {user.has_second_factor.then(|| button(user, ("remove_second_factor", "Turn off two-step sign-in"), "button"))}
+            {button(user, if user.is_admin { ("demote", "Remove admin") } else { ("promote", "Make admin") }, "button")}
+        </div>
+    }
+    .into_any()
+}
+
+pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Reply {
+    let (secret, email) = admin::link_for(&member.pith, &member.actor, number(&id)?, errand).await?;
+    let about = match errand {
+        Errand::Reset => {
+            format!("With this link, {email} can choose a new password. It works once, for a day.")
+        }
+        Errand::Verification => {
+            format!("Mail this link to {email}. Opening it confirms that address, within seven days.")
+        }
+    };
+    Ok(Outcome::Secret { about, secret }.into_response())
+}
+
+pub async fn set_quota(member: Member, Path(id): Path<String>) -> Reply {
+    admin::set_quota(&member.pith, &member.actor, number(&id)?, quota(&member.form)?).await?;
+    member.done("Saved.").await
+}

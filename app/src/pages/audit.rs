@@ -1,0 +1,47 @@
+//! The audit log, of the instance or of one workspace.
+
+use leptos::prelude::*;
+use service::audit::{self, Entry, Query};
+use service::{Page, Result};
+
+use crate::ui::{Moment, Pager, SearchBox};
+use crate::web::{Member, Reply};
+
+pub async fn of_instance(member: Member, tabs: fn() -> AnyView) -> Reply {
+    show(&member, audit::of_instance(&member.pith, &member.actor, &query(&member)).await, tabs).await
+}
+
+pub async fn of_workspace(member: Member, tabs: fn() -> AnyView) -> Reply {
+    show(&member, audit::of_workspace(&member.pith, &member.actor, &query(&member)).await, tabs).await
+}
+
+fn query(member: &Member) -> Query {
+    let filled = |name| member.query.filled(name).map(String::from);
+    Query { words: member.query.text("q").into(), by: filled("by"), cursor: filled("cursor") }
+}
+
+async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView) -> Reply {
+    let (Page { items, next_cursor }, by) = (found?, member.query.text("by").to_owned());
+    let content = move || {
+        let list = match (items.is_empty(), &next_cursor) {
+            (false, _) => view! { <ol class="card rows log">{items.into_iter().map(row).collect_view()}</ol> }.into_any(),
+            (true, None) => view! { <p class="card empty">"Nothing matches."</p> }.into_any(),
+            (true, Some(_)) => view! { <p class="card empty">"Nothing matches so far. The next page searches further back."</p> }.into_any(),
+        };
+        view! {
+            {tabs()}
+            <SearchBox label="Search the log">
+                <div class="field"><input type="email" name="by" value=by placeholder="By (email)" aria-label="By whom" /></div>
+                <button class="button scripted-only">"Search"</button>
+            </SearchBox>
+            {list} <Pager next_cursor />
+        }
+    };
+    member.render("Audit log", content).await
+}
+
+fn row(Entry { at, by, workspace, text }: Entry) -> AnyView {
+    let place =
+        workspace.filter(|name| Some(name) != by.as_ref()).map(|name| view! { " in " <bdi>{name}</bdi> });
+    view! { <li><p><bdi>{text}</bdi></p> <p class="note">{by.unwrap_or("Pith".into())} {place} " · " <Moment at /></p></li> }.into_any()
+}

@@ -1,0 +1,35 @@
+//! Where an invitation to a workspace leads.
+
+use leptos::prelude::*;
+use service::accounts::invitations::{self, Offer};
+
+use crate::ui::{Form, carried};
+use crate::web::{Guest, Member, Reply};
+
+pub async fn page(guest: Guest) -> Reply {
+    let Offer { workspace, role, from, admits_newcomers } =
+        invitations::offer(&guest.pith, guest.query.text("token")).await?;
+    let email = guest.member().await?.map(|member| member.actor.email().to_owned());
+    let sign_in = format!("/app/sign-in?{}", guest.query.encode(&[], &[("next", &guest.here)]));
+    let sign_up = format!("/app/sign-up?{}", guest.query.encode(&["token"], &[]));
+    let content = move || {
+        let choices = match email {
+            Some(email) => view! { <Form action="/app/join">{carried(&["token"])}<button class="button primary wraps">"Join as " {email}</button></Form> }.into_any(),
+            None if admits_newcomers => {
+                view! { <a class="button primary" href=sign_up>"Create an account"</a> <a class="button" href=sign_in>"Sign in"</a> }.into_any()
+            }
+            None => view! {
+                <a class="button primary" href=sign_in>"Sign in to join"</a>
+                <p class="muted">"If you have no account here, ask an admin for one first."</p>
+            }
+            .into_any(),
+        };
+        view! { <p>{from} " invites you to " <strong><bdi>{workspace}</bdi></strong> ", as " {role.name()} "."</p> {choices} }
+    };
+    guest.render("Join a workspace", content).await
+}
+
+pub async fn accept(member: Member) -> Reply {
+    let id = invitations::accept(&member.pith, &member.actor, member.form.text("token")).await?;
+    member.done_at(&super::home_in(Some(id)), "You have joined the workspace.").await
+}

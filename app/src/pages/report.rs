@@ -1,0 +1,44 @@
+//! The form on which anyone can report a link.
+
+use leptos::prelude::*;
+use service::moderation::reports;
+
+use super::options;
+use crate::ui::{Field, Form, Menu};
+use crate::web::{Guest, Reply, Routes};
+
+pub fn routes(routes: Routes) -> Routes {
+    routes.page("/app/report", page).form("/app/report", send)
+}
+
+async fn page(guest: Guest) -> Reply {
+    if guest.query.is_ticked("sent") {
+        let thanks = || view! { <p role="status">"The people who run this site will look at the link."</p> <p><a href="/app/report">"Report another"</a></p> };
+        return guest.render("Thank you", thanks).await;
+    }
+    let link = guest.query.text("link").to_owned();
+    let reasons = options([
+        ("phishing", "Phishing or a scam"),
+        ("malware", "Malware"),
+        ("spam", "Spam"),
+        ("other", "Something else"),
+    ]);
+    let content = || {
+        view! {
+            <Form action="/app/report">
+                <Field name="link" label="Short link" value=link required=true />
+                <Menu name="reason" label="What is wrong" options=reasons />
+                <Field name="details" label="Details" kind="lines" hint="Optional. Only admins see them. Add your email if you want an answer." />
+                <button class="button primary">"Send the report"</button>
+            </Form>
+        }
+    };
+    guest.render("Report a link", content).await
+}
+
+async fn send(guest: Guest) -> Reply {
+    let form = &guest.form;
+    reports::send(&guest.pith, form.text("link"), form.choice("reason")?, form.text("details"), guest.ip)
+        .await?;
+    guest.go("/app/report?sent=1")
+}

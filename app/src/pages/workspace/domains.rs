@@ -1,0 +1,117 @@
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::Role;
+use service::domains::{self, Domain, Landings, Record};
+
+use crate::islands::CopyButton;
+use crate::ui::{Action, Field, Fold, Form, Menu, Panel, has_role, other_workspaces};
+use crate::web::{Fields, Member, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let all = domains::list(&member.pith, &member.actor).await?;
+    let hint = format!(
+        "Point its DNS at {}, with a CNAME record or the same A record.",
+        member.pith.link_settings().base_url.host()
+    );
+    let content = move || {
+        let adding = has_role(Role::Owner).then(|| {
+            view! {
+                <Panel title="Add a domain" about="Your links can then be on a name of your own, with aliases of its own.">
+                    <Form action="/app/workspace/domains" class="beside">
+                        <Field name="host" label="Domain" placeholder="go.example.com" required=true /> <button class="button primary">"Add"</button>
+                    </Form>
+                    <p class="note">{hint}</p>
+                </Panel>
+            }
+        });
+        let none = (all.is_empty() && adding.is_none())
+            .then(|| view! { <p class="card empty">"This workspace has no domains of its own."</p> });
+        view! { {super::tabs()} {all.into_iter().map(card).collect_view()} {none} {adding} }
+    };
+    member.render("Domains", content).await
+}
+
+fn card(Domain { host, record, landings }: Domain) -> AnyView {
+    let (path, is_owner) = (format!("/app/workspace/domains/{host}"), has_role(Role::Owner));
+    let (class, state) =
+        if record.is_some() { ("badge warn", "Not yet proved") } else { ("badge good", "In use") };
+    let remove = is_owner.then(|| view! { <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action> });
+    let body = is_owner
+        .then(|| record.map_or_else(|| settings(path.clone(), landings), |record| proof(&path, record)));
+    view! {
+        <section class="card stack">
+            <header class="head"><h2>{host} " " <span class=class>{state}</span></h2> <span class="actions">{remove}</span></header>
+            {body}
+        </section>
+    }
+    .into_any()
+}
+
+fn proof(path: &str, Record { name, value }: Record) -> AnyView {
+    let line = |label: &'static str, text: String| view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> };
+    view! {
+        <p>"Add this TXT record where the domain’s DNS is kept, or ask an admin to approve it."</p>
+        <dl class="record">{line("Name", name)} {line("Value", value)}</dl>
+        <div class="buttons"><Action to=format!("{path}/verify") class="button primary">"Check now"</Action></div>
+    }
+    .into_any()
+}
+
+fn settings(path: String, landings: Landings) -> AnyView {
+    let (targets, moving, saving) =
+        (other_workspaces(Role::Owner), format!("{path}/move"), format!("{path}/landings"));
+    let hand_over = (!targets.is_empty()).then(|| {
+        view! {
+            <Fold summary="Give it to another workspace" action=moving.clone()>
+                <Form action=moving class="beside"><Menu name="to" label="Workspace" options=targets /> <button class="button">"Move"</button></Form>
+                <p class="note">"Its links stay where they are, and go on working. Move them from the list of links."</p>
+            </Fold>
+        }
+    });
+    view! { <Form action=saving class="pairs">{landing_fields(landings)}</Form> {hand_over} }.into_any()
+}
+
+pub fn landing_fields(Landings { root, not_found }: Landings) -> AnyView {
+    view! {
+        <Field name="root_url" label="The root leads to" value=root.unwrap_or_default() placeholder="Optional" />
+        <Field name="not_found_url" label="An unknown address leads to" value=not_found.unwrap_or_default() placeholder="Optional" />
+        <button class="button">"Save"</button>
+    }
+    .into_any()
+}
+
+pub fn landings(form: &Fields) -> Landings {
+    Landings { root: Some(form.text("root_url").into()), not_found: Some(form.text("not_found_url").into()) }
+}
+
+pub async fn add(member: Member) -> Reply {
+    let domain = domains::add(&member.pith, &member.actor, member.form.text("host")).await?;
+    member
+        .done(if domain.record.is_some() {
+            "Now prove that the domain is yours."
+        } else {
+            "You can make links on it."
+        })
+        .await
+}
+
+pub async fn verify(member: Member, Path(host): Path<String>) -> Reply {
+    domains::verify(&member.pith, &member.actor, &host).await?;
+    member.done("The domain is proved, and you can make links on it.").await
+}
+
+pub async fn set_landings(member: Member, Path(host): Path<String>) -> Reply {
+    domains::set_landings(&member.pith, &member.actor, Some(&host), landings(&member.form)).await?;
+    member.done("Saved.").await
+}
+
+pub async fn hand_over(member: Member, Path(host): Path<String>) -> Reply {
+    domains::hand_over(&member.pith, &member.actor, &host, member.form.number("to")?.unwrap_or_default())
+        .await?;
+    member.done("The domain is moved.").await
+}
+
+pub async fn remove(member: Member, Path(host): Path<String>) -> Reply {
+    domains::remove(&member.pith, &member.actor, &host).await?;
+    member.done("The domain is removed.").await
+}

@@ -1,0 +1,108 @@
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::accounts::invitations::{self, To};
+use service::{Role, workspaces};
+
+use crate::pages::{number, options};
+use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role};
+use crate::web::{Member, Reply};
+
+const ALL_WORKSPACES: &str = "/app/account/workspaces";
+
+pub async fn page(member: Member) -> Reply {
+    let (pith, actor) = (&member.pith, &member.actor);
+    let (members, own_id) = (workspaces::members(pith, actor).await?, actor.id());
+    let Some(name) = member.team_name() else { return member.render("Members", alone).await };
+    let waiting = if actor.role() == Role::Owner {
+        Some(invitations::list(pith, actor, To::Workspace).await?)
+    } else {
+        None
+    };
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <Table headings=&["Member", "Role", "Joined"] rows=members.into_iter().map(|it| row(it, own_id)).collect() empty="" />
+            {waiting.map(|waiting| view! { {crate::pages::invitations::panel(To::Workspace, waiting)} {owner_panels(name)} })}
+        }
+    };
+    member.render("Members", content).await
+}
+
+fn alone() -> AnyView {
+    view! {
+        {super::tabs()}
+        <div class="card empty">
+            <h2>"This workspace is yours alone"</h2>
+            <p>"To work with others, " <a href=ALL_WORKSPACES>"make a shared one"</a> ". You can move links into it."</p>
+        </div>
+    }
+    .into_any()
+}
+
+fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, own_id: i64) -> AnyView {
+    let (path, is_owner) = (format!("/app/workspace/members/{id}"), has_role(Role::Owner));
+    let roles = options([("viewer", "Viewer"), ("editor", "Editor"), ("owner", "Owner")]);
+    let (remove, label, action) =
+        (format!("{path}/remove"), format!("Role of {email}"), format!("{path}/role"));
+    let role = match is_owner {
+        true => view! {
+            <Form action class="inline role instant">
+                <select name="role" aria-label=label>
+                    {roles.into_iter().map(|(value, text)| view! { <option selected=value == role.name() value=value.clone()>{text}</option> }).collect_view()}
+                </select>
+                <button class="button unscripted">"Set"</button>
+            </Form>
+        }
+        .into_any(),
+        false => view! { <span class="badge">{role.name()}</span> }.into_any(),
+    };
+    let leave = match id == own_id {
+        true => Some(view! { <Action to="/app/workspace/leave" class="quiet">"Leave"</Action> }.into_any()),
+        false => is_owner.then(|| {
+            view! { <Action to=remove label=format!("Remove {email}") class="quiet">"Remove"</Action> }
+                .into_any()
+        }),
+    };
+    view! { <tr><th scope="row">{email}</th> <td>{role}</td> <td data-label="Joined"><Age at=since /></td> <td class="actions">{leave}</td></tr> }.into_any()
+}
+
+fn owner_panels(name: String) -> AnyView {
+    view! {
+        <Panel title="Name">
+            <Form action="/app/workspace/rename" class="beside">
+                <Field name="name" label="The workspace’s name" value=name required=true /> <button class="button">"Rename"</button>
+            </Form>
+        </Panel>
+        <Panel title="Delete workspace" about="Every link in it stops working, printed ones too. This can’t be undone.">
+            <Form action="/app/workspace/delete" class="beside">
+                <Field name="name" label="Type its name to confirm" required=true /> <button class="button danger">"Delete"</button>
+            </Form>
+        </Panel>
+    }
+    .into_any()
+}
+
+pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
+    workspaces::set_role(&member.pith, &member.actor, number(&id)?, member.form.choice("role")?).await?;
+    member.done("The role is changed.").await
+}
+
+pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
+    workspaces::remove_member(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("They are removed, with their keys for this workspace. Their links stay.").await
+}
+
+pub async fn rename(member: Member) -> Reply {
+    workspaces::rename(&member.pith, &member.actor, member.form.text("name")).await?;
+    member.done("Renamed.").await
+}
+
+pub async fn leave(member: Member) -> Reply {
+    workspaces::leave(&member.pith, &member.actor).await?;
+    member.done_at(ALL_WORKSPACES, "You have left. The links that you made stay there.").await
+}
+
+pub async fn delete(member: Member) -> Reply {
+    workspaces::delete(&member.pith, &member.actor, member.form.text("name")).await?;
+    member.done_at(ALL_WORKSPACES, "The workspace is deleted.").await
+}

@@ -1,0 +1,43 @@
+//! The settings of the workspace that someone is in.
+
+mod domains;
+mod members;
+
+use leptos::prelude::*;
+use service::Role;
+use service::accounts::invitations::To;
+
+pub use domains::{landing_fields, landings};
+
+use super::{audit, invitations};
+use crate::ui::{Tabs, has_role, workspace_name};
+use crate::web::{Rendering, Routes};
+
+pub fn routes(routes: Routes) -> Routes {
+    routes
+        .page("/app/workspace", members::page)
+        .form("/app/workspace/members/{id}/role", members::set_role)
+        .form("/app/workspace/members/{id}/remove", members::remove)
+        .form("/app/workspace/invitations", async |member| invitations::invite(member, To::Workspace).await)
+        .form("/app/workspace/invitations/{id}/revoke", async |member, id| {
+            invitations::revoke(member, id, To::Workspace).await
+        })
+        .form("/app/workspace/rename", members::rename)
+        .form("/app/workspace/leave", members::leave)
+        .form("/app/workspace/delete", members::delete)
+        .page("/app/workspace/domains", domains::page)
+        .form("/app/workspace/domains", domains::add)
+        .form("/app/workspace/domains/{host}/verify", domains::verify)
+        .form("/app/workspace/domains/{host}/landings", domains::set_landings)
+        .form("/app/workspace/domains/{host}/move", domains::hand_over)
+        .form("/app/workspace/domains/{host}/remove", domains::remove)
+        .page("/app/workspace/audit", async |member| audit::of_workspace(member, tabs).await)
+}
+
+fn tabs() -> AnyView {
+    let heading =
+        workspace_name(Rendering::read(|page| page.actor.as_ref().map_or(0, |actor| actor.workspace_id())));
+    let mut tabs = vec![("/app/workspace", "Members"), ("/app/workspace/domains", "Domains")];
+    tabs.extend(has_role(Role::Owner).then_some(("/app/workspace/audit", "Audit log")));
+    view! { <Tabs heading tabs /> }.into_any()
+}

@@ -1,0 +1,73 @@
+//! The banners for what has gone wrong, or waits for an admin.
+
+use leptos::prelude::*;
+use service::clicks::Cause;
+use service::health::Warning;
+
+use super::{Action, Moment, count, grouped};
+use crate::web::Rendering;
+
+pub(super) fn warning(warning: Warning) -> AnyView {
+    let (text, at) = match &warning {
+        Warning::RefusingWrites => {
+            let text = "The database is locked or full, so nothing can be changed. Links go on redirecting, and their \
+                        clicks will be counted when it is back.";
+            return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
+        }
+        Warning::Reports(links) => return task("Reported links", *links, "/app/admin/reports"),
+        Warning::Applicants(users) => {
+            return task("Accounts to approve", *users, "/app/admin/users?status=pending");
+        }
+        Warning::DomainClaims(claims) => {
+            return task("Domains that are not yet proved", *claims, "/app/admin/short-domains");
+        }
+        Warning::UntrustedProxy(peer) => {
+            let text = format!(
+                "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to PITH_TRUSTED_PROXIES. \
+                 Until then, all its visitors share one address and one sign-in limit."
+            );
+            (text, None)
+        }
+        Warning::ClicksLost(loss) if loss.cause == Cause::Behind => {
+            let text = format!(
+                "The statistics fell behind, and the journal neared PITH_JOURNAL_MB. They are short of {}, which the \
+                 links’ totals do have. Last seen ",
+                count(loss.clicks, "click")
+            );
+            (text, Some(loss.last_at))
+        }
+        Warning::ClicksLost(loss) => {
+            let clicks =
+                if loss.clicks == 0 { "Some clicks may have".into() } else { count(loss.clicks, "click") };
+            let why = match loss.cause {
+                Cause::Limit | Cause::Behind => "the journal reached its limit, PITH_JOURNAL_MB",
+                Cause::Disk => "the journal’s disk was full or failing",
+                Cause::Damage => "a journal file was damaged",
+                Cause::Foreign => "a journal file from another database or a newer release was set aside",
+            };
+            (
+                format!(
+                    "{clicks} {} uncounted because {why}. Last seen ",
+                    if loss.clicks == 0 { "gone" } else { "went" }
+                ),
+                Some(loss.last_at),
+            )
+        }
+    };
+    view! {
+        <div class="banner warn" role="status">
+            <p>{text} {at.map(|at| view! { <Moment at /> })}</p>
+            <Action to="/app/admin/dismiss-warnings" class="quiet strong">"Dismiss"</Action>
+        </div>
+    }
+    .into_any()
+}
+
+/// It isn't shown on the page that it leads to.
+fn task(what: &str, how_many: u64, href: &'static str) -> AnyView {
+    let (text, is_there) = (
+        format!("{what}: {}", grouped(how_many as i64)),
+        Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with("/app/admin")),
+    );
+    (!is_there).then(|| view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href>"Review"</a></div> }).into_any()
+}

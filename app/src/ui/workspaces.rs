@@ -1,0 +1,51 @@
+//! What a page knows of the viewer's workspaces. Someone who has only their own sees none of it.
+
+use leptos::prelude::*;
+use service::Role;
+
+use crate::islands::{Icon, Shape};
+use crate::web::Rendering;
+
+/// Only for leaving out what would be refused. `service` does the refusing.
+pub fn has_role(least: Role) -> bool {
+    Rendering::read(|page| page.actor.as_ref().is_some_and(|actor| actor.role() >= least))
+}
+
+pub fn can_edit() -> bool {
+    has_role(Role::Editor)
+}
+
+pub fn workspace_name(id: i64) -> String {
+    Rendering::read(|page| page.workspaces.iter().find(|it| it.id == id)?.name.clone())
+        .unwrap_or("Personal".into())
+}
+
+/// As the options of a menu.
+pub fn other_workspaces(least: Role) -> Vec<(String, String)> {
+    let (all, current) =
+        Rendering::read(|page| (page.workspaces.clone(), page.actor.as_ref().map(|it| it.workspace_id())));
+    all.iter()
+        .filter(|it| Some(it.id) != current && it.role >= least)
+        .map(|it| (it.id.to_string(), workspace_name(it.id)))
+        .collect()
+}
+
+pub(super) fn switcher() -> Option<AnyView> {
+    let (actor, others) = (Rendering::read(|page| page.actor.clone())?, other_workspaces(Role::Viewer));
+    let page = Rendering::read(|page| if page.path() == "/app/stats" { "/app/stats" } else { "/" });
+    let item = |(id, name): &(String, String)| view! { <a href=format!("{page}?workspace={id}") dir="auto">{name.clone()}</a> };
+    (!others.is_empty() && actor.hold().is_none()).then(|| {
+        view! {
+            <details class="switcher">
+                <summary><span class="unseen">"Workspace: "</span><bdi>{workspace_name(actor.workspace_id())}</bdi><Icon shape=Shape::Chevron /></summary>
+                <div class="card">
+                    <p class="note">{format!("{}, {}", actor.email(), actor.role().name())}</p>
+                    <a href="/app/workspace">"Workspace settings"</a>
+                    <p class="note">"Switch to"</p>
+                    {others.iter().map(item).collect_view()}
+                </div>
+            </details>
+        }
+        .into_any()
+    })
+}

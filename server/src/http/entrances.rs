@@ -1,0 +1,51 @@
+//! What depends on the host that was asked: the dashboard is only on the main one, and each has its own landings.
+
+use app::visitor;
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
+use axum::response::Response;
+use service::Pith;
+use service::domains::{self, DomainId, Entrance, Landing};
+
+use super::replies::{page, redirect};
+
+const ON_EVERY_DOMAIN: [&str; 4] = ["/robots.txt", "/favicon.ico", "/api/health", "/api/ready"];
+
+pub(super) fn of(pith: &Pith, head: &Parts) -> Entrance {
+    Entrance::of(pith, || {
+        head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default()
+    })
+}
+
+/// `None` leaves it to the router.
+pub(super) fn own_route(
+    pith: &Pith,
+    head: &Parts,
+    Entrance { domain, is_main }: Entrance,
+) -> Option<Response> {
+    let path = head.uri.path();
+    if path == "/"
+        && !(is_main && has_session(head))
+        && let Some(response) = land(pith, head, domain, Landing::Root)
+    {
+        return Some(response);
+    }
+    (!is_main && !ON_EVERY_DOMAIN.contains(&path)).then(|| unknown(pith, head, domain))
+}
+
+pub(super) fn unknown(pith: &Pith, head: &Parts, on: DomainId) -> Response {
+    land(pith, head, on, Landing::NotFound).unwrap_or_else(|| page(StatusCode::NOT_FOUND, visitor::unknown()))
+}
+
+fn land(pith: &Pith, head: &Parts, on: DomainId, landing: Landing) -> Option<Response> {
+    let destination =
+        domains::landing(pith, on, landing).filter(|_| matches!(head.method, Method::GET | Method::HEAD))?;
+    Some(redirect(StatusCode::FOUND, destination.as_str(), head.uri.query().unwrap_or_default()))
+}
+
+fn has_session(head: &Parts) -> bool {
+    let cookies = head.headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+    cookies
+        .flat_map(|line| line.split(';'))
+        .any(|cookie| cookie.trim().split('=').next() == Some(app::SESSION_COOKIE))
+}

@@ -1,0 +1,62 @@
+//! From an account to what it may do just now.
+
+use std::collections::{BTreeSet, HashMap};
+
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
+
+use super::entity::account::{Column, Entity, Model};
+use super::{EmailState, Status};
+use crate::access::Door;
+use crate::policy::{Quota, Required};
+use crate::{Actor, Error, Hold, Pith, Result, Role};
+
+impl Model {
+    /// The person behind the account, unless they have been shut out.
+    pub(super) fn actor(self, pith: &Pith, workspace_id: i64, role: Role, door: Door) -> Result<Actor> {
+        let policy = pith.policy.load();
+        // A key goes on working, since its program can't set up anything.
+        let lacks_second_factor = matches!(door, Door::Session { .. })
+            && self.totp_secret.is_none()
+            && self.needs_second_factor(pith);
+        let hold = match self.status {
+            Status::Disabled | Status::Banned => return Err(Error::Unauthorized),
+            _ if self.email_state == EmailState::Awaited && policy.needs_verified_email => {
+                Some(Hold::Verification)
+            }
+            Status::Pending => Some(Hold::Approval),
+            Status::Active => lacks_second_factor.then_some(Hold::SecondFactor),
+        };
+        let usual = if self.is_admin { Quota::default() } else { policy.quota };
+        let quota =
+            Quota { total: self.total_quota.or(usual.total), daily: self.daily_quota.or(usual.daily) };
+        Ok(Actor {
+            account_id: self.id,
+            workspace_id,
+            own_workspace_id: self.workspace_id,
+            role,
+            email: self.email,
+            is_admin: self.is_admin,
+            hold,
+            quota,
+            door,
+        })
+    }
+
+    pub(super) fn needs_second_factor(&self, pith: &Pith) -> bool {
+        match pith.policy.load().second_factor {
+            Required::Nobody => false,
+            Required::Admins => self.is_admin,
+            Required::Everyone => true,
+        }
+    }
+}
+
+/// Of those accounts that still exist.
+pub(crate) async fn emails_of(
+    db: &impl ConnectionTrait,
+    ids: impl IntoIterator<Item = i64>,
+) -> Result<HashMap<i64, String>, DbErr> {
+    let select = Entity::find().select_only().columns([Column::Id, Column::Email]);
+    let select = select.filter(Column::Id.is_in(BTreeSet::from_iter(ids)));
+    Ok(select.into_tuple::<(i64, String)>().all(db).await?.into_iter().collect())
+}

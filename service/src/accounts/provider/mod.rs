@@ -1,0 +1,195 @@
+//! Signing in through an OpenID Connect provider, and which account that leads to.
+
+mod protocol;
+
+use std::net::IpAddr;
+
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{
+    ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter,
+};
+use serde::{Deserialize, Serialize};
+
+pub use protocol::Provider;
+use protocol::{Challenge, Person};
+
+use super::entity::token::Purpose;
+use super::entity::{account, identity};
+use super::join::{Admission, Newcomer};
+use super::{AccountError, Email, EmailState, Proof, Throttle, profile, tokens};
+use crate::audit::Note;
+use crate::{Actor, Error, Pith, Result};
+
+/// What waits here while someone is at the provider.
+#[derive(Serialize, Deserialize)]
+struct Errand {
+    challenge: Challenge,
+    next: String,
+}
+
+pub struct Departure {
+    pub url: String,
+    /// For a cookie, which shows that the browser that comes back is the one that left.
+    pub state: String,
+}
+
+pub struct Arrival {
+    /// With none, someone who was signed in has connected their account.
+    pub proof: Option<Proof>,
+    /// The workspace that they were invited to.
+    pub workspace_id: Option<i64>,
+    pub next: String,
+}
+
+/// What the provider sent the browser back with, and what that browser holds.
+pub struct Callback<'a> {
+    pub code: &'a str,
+    pub state: &'a str,
+    pub own_state: &'a str,
+    pub invitation: &'a str,
+    pub actor: Option<&'a Actor>,
+    pub from: IpAddr,
+}
+
+/// What buttons call it, if there is one.
+pub fn name(pith: &Pith) -> Option<String> {
+    Some(pith.provider.as_ref()?.name.clone())
+}
+
+fn provider(pith: &Pith) -> Result<&Provider> {
+    pith.provider.as_ref().ok_or(Error::NotFound)
+}
+
+pub async fn begin(pith: &Pith, next: &str, from: IpAddr) -> Result<Departure> {
+    provider(pith)?;
+    Throttle::address(from).spend(pith).await?;
+    depart(pith, None, next).await
+}
+
+pub async fn begin_connecting(pith: &Pith, actor: &Actor, password: &str, next: &str) -> Result<Departure> {
+    depart(pith, Some(profile::confirm(pith, actor, password).await?.id), next).await
+}
+
+async fn depart(pith: &Pith, account_id: Option<i64>, next: &str) -> Result<Departure> {
+    let (client, challenge) = (provider(pith)?.discover(pith).await?, Challenge::new());
+    let mut draft = tokens::Draft::new(Purpose::Provider, account_id);
+    let errand = Errand { challenge, next: next.chars().take(2_000).collect() };
+    draft.0.detail = Some(serde_json::json!(errand).to_string());
+    let state = draft.issue(pith, pith.store.write()).await?.secret;
+    Ok(Departure { url: client.sign_in_url(&state, &errand.challenge), state })
+}
+
+pub async fn finish(pith: &Pith, callback: Callback<'_>) -> Result<Arrival> {
+    let provider = provider(pith)?;
+    let stale =
+        || Error::Forbidden("That sign-in took too long, or began in another browser. Start it again.");
+    let token = tokens::find(pith, Purpose::Provider, callback.state).await?;
+    let token = token.filter(|_| callback.state == callback.own_state).ok_or_else(stale)?;
+    tokens::spend(pith.store.write(), &token).await?.then_some(()).ok_or_else(stale)?;
+    let Errand { challenge, next } =
+        serde_json::from_str(token.detail.as_deref().unwrap_or_default()).map_err(|_| stale())?;
+    if callback.code.is_empty() {
+        return Err(Error::refused(format!("{} didn’t sign you in.", provider.name)));
+    }
+    let person = provider.discover(pith).await?.redeem(callback.code, challenge).await?;
+
+    if let Some(id) = token.account_id {
+        callback.actor.filter(|actor| actor.account_id == id).ok_or_else(stale)?;
+        let txn = pith.store.begin().await?;
+        link(pith, &txn, &person, id).await?;
+        txn.commit().await?;
+        return Ok(Arrival { proof: None, workspace_id: None, next });
+    }
+    let (account, workspace_id) = account_of(pith, &person, &callback).await?;
+    Throttle::address(callback.from).refund(pith.store.write()).await?;
+    let proof =
+        account.status.can_sign_in().then(|| Proof::of(pith, &account)).ok_or(AccountError::Disabled)?;
+    Ok(Arrival { proof: Some(proof), workspace_id, next })
+}
+
+/// An address leads to an account only if both sides have verified it. Otherwise whoever typed it first, here
+/// or there, would share the account of its real owner.
+async fn account_of(
+    pith: &Pith,
+    person: &Person,
+    callback: &Callback<'_>,
+) -> Result<(account::Model, Option<i64>)> {
+    let (db, provider) = (pith.store.read(), provider(pith)?);
+    if let Some(known) =
+        identity::Entity::find_by_id((person.issuer.clone(), person.subject.clone())).one(db).await?
+    {
+        return Ok((
+            account::Entity::find_by_id(known.account_id).one(db).await?.ok_or(Error::Unauthorized)?,
+            None,
+        ));
+    }
+    let connect_instead = "Sign in with your password, and connect it on your account’s Security page.";
+    let email = person.verified_email.as_deref().and_then(|email| Email::parse(email).ok());
+    let email = email.ok_or_else(|| {
+        Error::refused(format!("{} hasn’t verified your email address. {connect_instead}", provider.name))
+    })?;
+    let (account, txn, workspace_id) = match email.find(db).await? {
+        Some(account) if account.email_state == EmailState::Verified => {
+            (account, pith.store.begin().await?, None)
+        }
+        Some(_) => {
+            return Err(Error::refused(format!(
+                "An account here has your email address, but hasn’t confirmed it. {connect_instead}"
+            )));
+        }
+        None => {
+            let admission = Admission::find(pith, callback.invitation, provider.admits_anyone).await?;
+            if !provider.admits_anyone {
+                admission.check(pith, &email, callback.from).await?;
+            } else {
+                super::join::check_email_domain(pith, &email)?;
+            }
+            let (txn, newcomer) = (
+                pith.store.begin().await?,
+                Newcomer { email: &email, password_hash: None, is_email_verified: true },
+            );
+            (admission.enter(pith, &txn, newcomer).await?, txn, admission.workspace_id())
+        }
+    };
+    link(pith, &txn, person, account.id).await?;
+    txn.commit().await?;
+    Ok((account, workspace_id))
+}
+
+async fn link(pith: &Pith, txn: &DatabaseTransaction, person: &Person, account_id: i64) -> Result<()> {
+    let name = &provider(pith)?.name;
+    let row = identity::Model { issuer: person.issuer.clone(), subject: person.subject.clone(), account_id };
+    let insert = identity::Entity::insert(row.into_active_model())
+        .on_conflict(OnConflict::new().do_nothing().to_owned());
+    if insert.exec_without_returning(txn).await? == 0 {
+        return Err(Error::refused(format!(
+            "This account, or that one at {name}, is already connected to another."
+        )));
+    }
+    Ok(Note::by_account(account_id, format!("Connected their account to {name}.")).record(pith, txn).await?)
+}
+
+pub async fn disconnect(pith: &Pith, actor: &Actor, password: &str) -> Result<()> {
+    if profile::confirm(pith, actor, password).await?.password_hash.is_none() {
+        return Err(Error::refused("Set a password first, or you couldn’t sign in."));
+    }
+    let (theirs, name) = (identities_of(provider(pith)?, actor.account_id), &provider(pith)?.name);
+    let txn = pith.store.begin().await?;
+    identity::Entity::delete_many().filter(theirs).exec(&txn).await?;
+    Ok(Note::by(actor, format!("Disconnected their account from {name}.")).commit(pith, txn).await?)
+}
+
+pub(super) async fn is_connected(pith: &Pith, account_id: i64) -> Result<bool, DbErr> {
+    let Some(provider) = &pith.provider else { return Ok(false) };
+    Ok(identity::Entity::find()
+        .filter(identities_of(provider, account_id))
+        .one(pith.store.read())
+        .await?
+        .is_some())
+}
+
+fn identities_of(provider: &Provider, account_id: i64) -> Condition {
+    Condition::all()
+        .add(identity::Column::AccountId.eq(account_id))
+        .add(identity::Column::Issuer.eq(provider.issuer()))
+}

@@ -1,0 +1,70 @@
+//! An event as a sentence.
+
+use crate::Pith;
+use crate::events::{Kind, Row};
+use crate::links::Snapshot;
+
+/// The sentence, and whether it tells of moderation. A fetched title, and what was erased with its link, have none.
+pub(super) fn describe(pith: &Pith, event: &Row) -> Option<(String, bool)> {
+    let snapshot = |json: &Option<String>| serde_json::from_str::<Snapshot>(json.as_deref()?).ok();
+    match event.kind {
+        Kind::RulesChanged | Kind::Noted => {
+            Some((serde_json::from_str(event.after.as_deref()?).ok()?, false))
+        }
+        Kind::LinkPurged => Some((format!("Deleted link {} for good.", event.link_id?), false)),
+        Kind::CodeFreed => None,
+        Kind::LinkCreated => {
+            let link = snapshot(&event.after)?;
+            Some((format!("Made {}, leading to {}", name(pith, &link), shortened(&link)), false))
+        }
+        Kind::LinkChanged => {
+            let (old, new) = (snapshot(&event.before)?, snapshot(&event.after)?);
+            Some((change(&name(pith, &new), &old, &new)?, old.is_disabled() != new.is_disabled()))
+        }
+    }
+}
+
+fn name(pith: &Pith, link: &Snapshot) -> String {
+    format!("{}/{}", link.domain.base_url(pith).authority(), link.aliases.first().unwrap_or(&link.code))
+}
+
+/// A page of the longest destinations would be megabytes.
+fn shortened(link: &Snapshot) -> &str {
+    link.url.as_str().get(..500).unwrap_or(link.url.as_str())
+}
+
+fn change(name: &str, old: &Snapshot, new: &Snapshot) -> Option<String> {
+    let switches = [
+        (old.is_deleted, new.is_deleted, ("Deleted", ""), ("Restored", "")),
+        (old.is_disabled(), new.is_disabled(), ("Disabled", ""), ("Enabled", "")),
+        (old.is_idle, new.is_idle, ("Expired", " for being idle"), ("Revived", "")),
+        (false, old.workspace != new.workspace, ("Moved", " in from another workspace"), ("", "")),
+        (old.is_broken, new.is_broken && old.url == new.url, ("Found", " broken"), ("Found", " working")),
+    ];
+    let switched = switches.into_iter().find(|(was, is, ..)| was != is && old.url == new.url);
+    if let Some((_, is_on, on, off)) = switched {
+        let (verb, rest) = if is_on { on } else { off };
+        return Some(format!("{verb} {name}{rest}."));
+    }
+    let (a, b) = (&old.controls, &new.controls);
+    let list = |what: &str, names: &[String]| format!("{what} to “{}”", names.join(", "));
+    let parts = [
+        (old.aliases != new.aliases).then(|| list("aliases", &new.aliases)),
+        (old.tags != new.tags).then(|| list("tags", &new.tags)),
+        (old.typed_title() != new.typed_title())
+            .then(|| format!("title to “{}”", new.typed_title().unwrap_or_default())),
+        ((a.starts_at, a.expires_at) != (b.starts_at, b.expires_at)).then(|| "schedule".into()),
+        (a.max_clicks != b.max_clicks).then(|| "click limit".into()),
+        ((&a.fallback, a.falls_back_if_broken) != (&b.fallback, b.falls_back_if_broken))
+            .then(|| "fallback".into()),
+        (a.password != b.password).then(|| "password".into()),
+        ((a.status, a.drops_query) != (b.status, b.drops_query)).then(|| "redirect".into()),
+        (a.rules != b.rules).then(|| "rules".into()),
+        (a.split != b.split).then(|| "split".into()),
+        (a.social != b.social).then(|| "social preview".into()),
+        (old.is_pinned != new.is_pinned).then(|| "pin".into()),
+        (old.url != new.url).then(|| format!("destination from {} to {}", shortened(old), shortened(new))),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| format!("Changed {name}: {}", parts.join("; ")))
+}

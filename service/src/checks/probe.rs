@@ -1,0 +1,69 @@
+//! Asking destinations whether they are still there, without being a burden to any host.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use domain::Destination;
+use futures_util::stream::{self, StreamExt};
+
+use crate::Pith;
+use crate::outgoing::FetchError;
+
+const HOSTS_AT_ONCE: usize = 8;
+/// Between two requests to one host.
+pub(super) const PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Finding {
+    /// Or it turns robots away, which says nothing of what people get.
+    There,
+    Gone(String),
+    /// No server answered. That can be our own network's fault.
+    Silent(String),
+    /// The host asked us to slow down, so it is asked nothing more for now.
+    Unknown,
+}
+
+/// By [`page_of`].
+pub(super) async fn probe<'a>(
+    pith: &Pith,
+    destinations: impl Iterator<Item = &'a Destination>,
+) -> HashMap<String, Finding> {
+    let mut hosts: HashMap<_, BTreeSet<_>> = HashMap::new();
+    destinations.for_each(|it| _ = hosts.entry(it.host()).or_default().insert(page_of(it).to_owned()));
+    let visits: Vec<_> = hosts.into_values().map(|pages| visit(pith, pages)).collect();
+    stream::iter(visits).buffer_unordered(HOSTS_AT_ONCE).concat().await.into_iter().collect()
+}
+
+/// A fragment never reaches the server.
+pub(super) fn page_of(destination: &Destination) -> &str {
+    &destination.url()[..url::Position::AfterQuery]
+}
+
+async fn visit(pith: &Pith, pages: BTreeSet<String>) -> Vec<(String, Finding)> {
+    let mut findings: Vec<(String, Finding)> = Vec::new();
+    for page in pages {
+        let finding = match findings.last() {
+            Some((_, Finding::Unknown)) => Finding::Unknown,
+            last => {
+                tokio::time::sleep(if last.is_some() { PAUSE } else { Duration::ZERO }).await;
+                ask(pith, &page).await
+            }
+        };
+        findings.push((page, finding));
+    }
+    findings
+}
+
+/// Many servers get `HEAD` wrong, so this is a `GET` whose body is left unread.
+async fn ask(pith: &Pith, page: &str) -> Finding {
+    let Ok(url) = page.parse() else { return Finding::There };
+    match pith.outgoing.get(&url, "text/html,*/*").await.map(|response| response.status()) {
+        Ok(status) if status == 429 => Finding::Unknown,
+        Ok(status) if status == 404 || status == 410 || status.is_server_error() => {
+            Finding::Gone(format!("It answered {}.", status.as_u16()))
+        }
+        Ok(_) | Err(FetchError::Refused(_)) => Finding::There,
+        Err(FetchError::Failed(cause)) => Finding::Silent(format!("It didn’t answer: {cause}.")),
+    }
+}

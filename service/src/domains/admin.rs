@@ -1,0 +1,122 @@
+//! What admins decide about domains.
+
+use domain::BaseUrl;
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect};
+use serde::{Deserialize, Serialize};
+
+use super::entity::claim;
+use super::entity::domain::{Column, Entity};
+use super::{Domain, DomainId, Landings, manage};
+use crate::access::Permission::Administer;
+use crate::audit::Note;
+use crate::instance::{self, Setting};
+use crate::paging::TABLE_ROWS;
+use crate::{Actor, Error, Page, Pith, Result, TableQuery, workspaces};
+
+/// The hosts that the base URL has had. Links were printed with them, so no workspace may take one.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct FormerHosts(pub Vec<String>);
+
+impl Setting for FormerHosts {
+    const NAME: &str = "former_hosts";
+}
+
+pub struct Overview {
+    pub main: Landings,
+    pub former_hosts: Vec<String>,
+    /// The oldest.
+    pub claims: Vec<Listed>,
+    pub held: Page<Listed>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub id: i64,
+    pub host: String,
+    pub workspace: String,
+}
+
+pub async fn overview(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<Overview> {
+    actor.require(Administer)?;
+    let db = pith.store.read();
+    let main = Entity::find_by_id(DomainId::MAIN.0)
+        .one(db)
+        .await?
+        .map(|row| Domain::from(row).landings)
+        .unwrap_or_default();
+    let claims = claim::Entity::find().order_by_asc(claim::Column::Id).limit(TABLE_ROWS).all(db).await?;
+    let held = query
+        .run(
+            db,
+            Entity::find().filter(Column::WorkspaceId.is_not_null()),
+            (Column::Id, Column::Host),
+            |row| row.id,
+        )
+        .await?;
+    let ids =
+        claims.iter().map(|it| it.workspace_id).chain(held.items.iter().filter_map(|it| it.workspace_id));
+    let names = workspaces::names(pith, ids.collect::<Vec<_>>()).await?;
+    let listed = |id, host, workspace_id| Listed {
+        id,
+        host,
+        workspace: names.get(&workspace_id).cloned().unwrap_or_default(),
+    };
+    Ok(Overview {
+        main,
+        former_hosts: pith.domains.load().former_hosts.clone(),
+        claims: claims.into_iter().map(|it| listed(it.id, it.host, it.workspace_id)).collect(),
+        held: held.map(|it| listed(it.id, it.host.unwrap_or_default(), it.workspace_id.unwrap_or_default())),
+    })
+}
+
+pub(crate) async fn count_claims(pith: &Pith) -> Result<u64, DbErr> {
+    claim::Entity::find().count(pith.store.read()).await
+}
+
+pub async fn decide(pith: &Pith, actor: &Actor, claim_id: i64, is_approved: bool) -> Result<()> {
+    actor.require(Administer)?;
+    let claim = claim::Entity::find_by_id(claim_id).one(pith.store.read()).await?.ok_or(Error::NotFound)?;
+    let text = format!("{} the domain {}.", if is_approved { "Approved" } else { "Refused" }, claim.host);
+    let note = Note::by(actor, text).within(claim.workspace_id);
+    if is_approved {
+        return manage::grant(pith, claim.workspace_id, &claim.host, note).await;
+    }
+    let txn = pith.store.begin().await?;
+    claim::Entity::delete_by_id(claim_id).exec(&txn).await?;
+    Ok(note.commit(pith, txn).await?)
+}
+
+/// Takes a domain from its workspace. Its links go on working for as long as it leads here.
+pub async fn release(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
+    actor.require(Administer)?;
+    let txn = pith.store.begin().await?;
+    let row = Entity::find_by_id(id).one(&txn).await?;
+    let (host, workspace_id) = row.and_then(|row| row.host.zip(row.workspace_id)).ok_or(Error::NotFound)?;
+    manage::release(&txn, Column::Id.eq(id)).await?;
+    Ok(Note::by(actor, format!("Released the domain {host}."))
+        .within(workspace_id)
+        .commit_rules(pith, txn)
+        .await?)
+}
+
+/// For a former base URL whose host is another site now.
+pub async fn forget(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
+    actor.require(Administer)?;
+    let txn = pith.store.begin().await?;
+    instance::lock(&txn).await?;
+    let FormerHosts(mut hosts) = instance::get(&txn).await?.unwrap_or_default();
+    let host = hosts.remove(hosts.iter().position(|former| former == host).ok_or(Error::NotFound)?);
+    instance::set(&txn, &FormerHosts(hosts)).await?;
+    Ok(Note::by(actor, format!("Forgot the former main domain {host}.")).commit_rules(pith, txn).await?)
+}
+
+/// Notes the host that the base URL is about to give up.
+pub(crate) async fn remember_main(pith: &Pith, new: &BaseUrl) -> Result<(), DbErr> {
+    let old = pith.link_settings().base_url.clone();
+    let FormerHosts(mut hosts) = instance::get(pith.store.read()).await?.unwrap_or_default();
+    hosts.extend(
+        (!old.is_loopback() && !hosts.iter().any(|host| host == old.host())).then(|| old.host().to_owned()),
+    );
+    hosts.retain(|host| host != new.host());
+    instance::set(pith.store.write(), &FormerHosts(hosts)).await
+}

@@ -1,0 +1,143 @@
+//! The domains in memory, where each request finds its own.
+
+use std::collections::HashMap;
+
+use domain::{Destination, Host};
+use sea_orm::{DbErr, EntityTrait};
+
+use super::DomainId;
+use super::admin::FormerHosts;
+use super::entity::domain::Entity;
+use super::id::not_ours;
+use crate::store::Pool;
+use crate::workspaces::{self, Standing};
+use crate::{Actor, Pith, Result, instance};
+
+#[derive(Default)]
+pub(crate) struct Directory {
+    sites: HashMap<DomainId, Site>,
+    by_host: HashMap<String, DomainId, foldhash::fast::RandomState>,
+    pub(super) former_hosts: Vec<String>,
+}
+
+pub(super) struct Site {
+    pub host: Option<String>,
+    pub workspace_id: Option<i64>,
+    root: Option<Destination>,
+    not_found: Option<Destination>,
+}
+
+/// Where a request has come in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entrance {
+    pub domain: DomainId,
+    /// It has the dashboard, and the main domain's links. So can another domain, if the base URL has taken its host.
+    pub is_main: bool,
+}
+
+/// Where a visitor who asks for no link can be sent.
+#[derive(Clone, Copy, Debug)]
+pub enum Landing {
+    Root,
+    NotFound,
+}
+
+impl Directory {
+    pub async fn load(db: &Pool) -> Result<Self, DbErr> {
+        let mut directory = Self {
+            former_hosts: instance::get::<FormerHosts>(db).await?.unwrap_or_default().0,
+            ..Self::default()
+        };
+        let rows = Entity::find().all(db).await?;
+        let banned = workspaces::with_standing(
+            db,
+            Standing::Banned,
+            rows.iter().filter_map(|row| row.workspace_id).collect(),
+        )
+        .await?;
+        for row in rows {
+            let is_banned = row.workspace_id.is_some_and(|id| banned.contains(&id));
+            let [root, not_found] = [row.root_url, row.not_found_url]
+                .map(|url| Destination::stored(&url.filter(|_| !is_banned)?).ok());
+            directory.by_host.extend(row.host.clone().map(|host| (host, DomainId(row.id))));
+            directory.sites.insert(
+                DomainId(row.id),
+                Site { host: row.host, workspace_id: row.workspace_id, root, not_found },
+            );
+        }
+        Ok(directory)
+    }
+
+    pub(super) fn get(&self, id: DomainId) -> Option<&Site> {
+        self.sites.get(&id)
+    }
+
+    pub(super) fn is_main(&self, pith: &Pith, host: &str) -> bool {
+        host == pith.link_settings.load().base_url.host()
+            || self.former_hosts.iter().any(|former| former == host)
+    }
+}
+
+impl Entrance {
+    const MAIN: Self = Self { domain: DomainId::MAIN, is_main: true };
+
+    /// Any host that isn't a workspace's means the main domain. With no others, the header isn't even read.
+    pub fn of<'a>(pith: &Pith, host_header: impl FnOnce() -> &'a str) -> Self {
+        let directory = pith.domains.load();
+        if directory.by_host.is_empty() {
+            return Self::MAIN;
+        }
+        let host =
+            host_header().split(':').next().unwrap_or_default().trim_end_matches('.').to_ascii_lowercase();
+        directory
+            .by_host
+            .get(&host)
+            .map_or(Self::MAIN, |&domain| Self { domain, is_main: directory.is_main(pith, &host) })
+    }
+}
+
+pub fn landing(pith: &Pith, domain: DomainId, landing: Landing) -> Option<Destination> {
+    let directory = pith.domains.load();
+    let Site { root, not_found, .. } = directory.get(domain)?;
+    let destination = if matches!(landing, Landing::Root) { root } else { not_found };
+    destination.clone().filter(|destination| pith.rules.check_blocks(destination).is_ok())
+}
+
+/// Whether a certificate should be issued for a name.
+pub fn is_served(pith: &Pith, host: &str) -> bool {
+    let (directory, host) = (pith.domains.load(), host.trim_end_matches('.').to_ascii_lowercase());
+    let site = directory.by_host.get(&host).and_then(|id| directory.get(*id));
+    directory.is_main(pith, &host) || site.is_some_and(|site| site.workspace_id.is_some())
+}
+
+/// The hosts of the actor's workspace, in order, without the main one.
+pub fn choices(pith: &Pith, actor: &Actor) -> Vec<String> {
+    let directory = pith.domains.load();
+    let own = directory.sites.values().filter(|site| site.workspace_id == Some(actor.workspace_id));
+    Vec::from_iter(std::collections::BTreeSet::from_iter(own.filter_map(|site| site.host.clone())))
+}
+
+/// The domain that someone has named for a new link. A blank means the main one.
+pub fn named(pith: &Pith, actor: &Actor, text: &str) -> Result<DomainId> {
+    if text.trim().is_empty() {
+        return Ok(DomainId::MAIN);
+    }
+    let (directory, host) = (pith.domains.load(), Host::parse(text).map_err(|_| not_ours())?);
+    let own = directory
+        .by_host
+        .get(host.as_str())
+        .copied()
+        .filter(|id| id.require_open_to(pith, actor.workspace_id).is_ok());
+    own.or(directory.is_main(pith, host.as_str()).then_some(DomainId::MAIN)).ok_or_else(not_ours)
+}
+
+/// The domain and the spelling that a destination asks us for, if it is one of our own short links.
+pub(crate) fn address_in(pith: &Pith, destination: &Destination) -> Option<(DomainId, String)> {
+    let (main, host) = (&pith.link_settings.load().base_url, destination.host()?);
+    let entrance = Entrance::of(pith, || &host);
+    // A removed domain may be another site by now.
+    let is_another_name = host != main.host() && is_served(pith, &host);
+    let spelling =
+        if is_another_name { main.at(&host).address_in(destination) } else { main.address_in(destination) };
+    Some((entrance.domain, spelling?))
+}

@@ -1,0 +1,35 @@
+pub mod domain {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "domain")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        /// The main domain has none.
+        pub host: Option<String>,
+        /// Nor has it a workspace, and neither has one that was removed.
+        pub workspace_id: Option<i64>,
+        pub root_url: Option<String>,
+        pub not_found_url: Option<String>,
+    }
+
+    no_relations!();
+}
+
+pub mod claim {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "domain_claim")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        pub workspace_id: i64,
+        pub host: String,
+        pub proof: String,
+        pub created_at: crate::Time,
+    }
+
+    no_relations!();
+}

@@ -1,0 +1,65 @@
+//! Where a domain sends visitors to its root, and to addresses that it doesn't have.
+
+use domain::Destination;
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+
+use super::entity::domain::{Column, Entity};
+use super::{DomainId, is_served, manage};
+use crate::access::Permission::{Administer, ManageDomains};
+use crate::audit::Note;
+use crate::{Actor, Error, Pith, Result, links};
+
+/// With none, visitors get Pith's own page.
+#[derive(Clone, Debug, Default)]
+pub struct Landings {
+    pub root: Option<String>,
+    pub not_found: Option<String>,
+}
+
+/// With no host, those of the main domain.
+pub async fn set_landings(pith: &Pith, actor: &Actor, host: Option<&str>, landings: Landings) -> Result<()> {
+    actor.require(if host.is_some() { ManageDomains } else { Administer })?;
+    let (id, name) = match host.map(manage::parse).transpose().map_err(|_| Error::NotFound)? {
+        Some(host) => {
+            (manage::own(pith.store.read(), actor, host.as_str()).await?.id, host.as_str().to_owned())
+        }
+        None => (DomainId::MAIN.0, "the main domain".into()),
+    };
+    let (root, not_found) =
+        (parse(pith, "root_url", landings.root)?, parse(pith, "not_found_url", landings.not_found)?);
+    if root.as_ref().is_some_and(|it| {
+        it.url().path() == "/" && it.host().is_some_and(|host| is_served(pith, &host) && same_port(pith, it))
+    }) {
+        return Err(Error::invalid(
+            "root_url",
+            "That is the root of one of this site’s domains, and could make a loop.",
+        ));
+    }
+    let [root, not_found] = [root, not_found].map(|it| it.map(|destination| destination.as_str().to_owned()));
+    let shown = [&root, &not_found].map(|url| url.as_deref().unwrap_or("none"));
+    let note = Note::by(
+        actor,
+        format!("Set the root of {name} to {}, and its not-found destination to {}", shown[0], shown[1]),
+    );
+
+    let txn = pith.store.begin().await?;
+    let update = Entity::update_many()
+        .col_expr(Column::RootUrl, Expr::val(root))
+        .col_expr(Column::NotFoundUrl, Expr::val(not_found));
+    update.filter(Column::Id.eq(id)).exec(&txn).await?;
+    Ok(if host.is_some() { note.within(actor.workspace_id) } else { note }.commit_rules(pith, txn).await?)
+}
+
+fn same_port(pith: &Pith, destination: &Destination) -> bool {
+    url::Url::parse(pith.link_settings().base_url.as_str())
+        .is_ok_and(|base| base.port() == destination.url().port())
+}
+
+fn parse(pith: &Pith, field: &'static str, text: Option<String>) -> Result<Option<Destination>> {
+    let checked = |text: String| {
+        let destination = Destination::parse(&text, &pith.link_settings().schemes)?;
+        links::check_destination(pith, &destination).map(|()| destination)
+    };
+    text.filter(|text| !text.trim().is_empty()).map(checked).transpose().map_err(|error| error.at(field))
+}

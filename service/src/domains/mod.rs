@@ -1,0 +1,17 @@
+//! The domains that short links are on: the main one, and those that workspaces add.
+
+pub mod admin;
+mod directory;
+mod entity;
+mod id;
+mod landings;
+mod manage;
+mod proof;
+
+pub(crate) use admin::{count_claims, remember_main};
+pub(crate) use directory::{Directory, address_in};
+pub use directory::{Entrance, Landing, choices, is_served, landing, named};
+pub use id::DomainId;
+pub use landings::{Landings, set_landings};
+pub(crate) use manage::follow_standing;
+pub use manage::{Domain, Record, add, get, hand_over, list, remove, verify};

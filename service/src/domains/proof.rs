@@ -1,0 +1,49 @@
+//! Looking up the record that proves a domain.
+
+use std::time::Duration;
+
+use hickory_resolver::Resolver;
+use hickory_resolver::config::{NameServerConfig, ResolverConfig};
+use hickory_resolver::net::NetError;
+use hickory_resolver::net::runtime::TokioRuntimeProvider;
+use hickory_resolver::proto::rr::RData;
+
+use super::Record;
+use crate::{Error, Pith, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+pub(super) async fn look_for(pith: &Pith, Record { name, value }: &Record) -> Result<()> {
+    let refusal = match tokio::time::timeout(TIME_LIMIT, texts_at(pith, name)).await {
+        Ok(Ok(texts)) if texts.iter().any(|text| text.trim().trim_matches('"') == value) => return Ok(()),
+        Ok(Ok(texts)) if !texts.is_empty() => {
+            format!("{name} has a TXT record, but not with that value. Copy it again.")
+        }
+        Ok(Err(error)) if !error.is_no_records_found() => {
+            tracing::warn!(%error, "a DNS lookup failed");
+            format!("{name} couldn’t be looked up. Try again shortly.")
+        }
+        Ok(_) => format!("{name} has no TXT record yet. A new one can take an hour to be seen."),
+        Err(_) => format!("No name server answered for {name}. Try again shortly."),
+    };
+    Err(Error::refused(refusal))
+}
+
+/// A new resolver each time remembers no earlier answer.
+async fn texts_at(pith: &Pith, name: &str) -> Result<Vec<String>, NetError> {
+    let builder = match pith.dns_server {
+        None => Resolver::builder_tokio()?,
+        Some(address) => {
+            let mut server = NameServerConfig::udp_and_tcp(address.ip());
+            server.connections.iter_mut().for_each(|connection| connection.port = address.port());
+            Resolver::builder_with_config(
+                ResolverConfig::from_name_servers(vec![server]),
+                TokioRuntimeProvider::default(),
+            )
+        }
+    };
+    // The dot keeps the machine's search domains off the name.
+    let found = builder.build()?.txt_lookup(format!("{name}.")).await?;
+    let text = |data: &RData| if let RData::TXT(text) = data { Some(text.to_string()) } else { None };
+    Ok(found.answers().iter().filter_map(|record| text(&record.data)).collect())
+}

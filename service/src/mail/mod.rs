@@ -1,0 +1,68 @@
+//! Mail over SMTP. Each letter is a job, and is written only as it is sent.
+
+mod letters;
+
+use std::time::Duration;
+
+use lettre::message::Mailbox;
+use lettre::message::header::ContentType;
+use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
+use sea_orm::{ConnectionTrait, DbErr};
+
+pub(crate) use letters::Letter;
+
+use crate::jobs::{self, Job, Outcome};
+use crate::{Error, Pith, Result};
+
+/// With the jobs' backoff, the last is about two hours after the first.
+const MOST_ATTEMPTS: i16 = 5;
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
+pub struct Mailer {
+    transport: AsyncSmtpTransport<Tokio1Executor>,
+    from: Mailbox,
+}
+
+impl Mailer {
+    pub fn new(url: &str, from: &str) -> Result<Self> {
+        // The URL can hold a password, so it isn't repeated.
+        let bad_url = "PITH_SMTP_URL should be like smtps://user:password@host, or smtp://user:password@host?tls=required";
+        let bad_from = "PITH_MAIL_FROM should be like links@example.com, or Pith <links@example.com>";
+        Ok(Self {
+            transport: AsyncSmtpTransport::<Tokio1Executor>::from_url(url)
+                .map_err(|_| Error::refused(bad_url))?
+                .build(),
+            from: from.parse().map_err(|_| Error::refused(bad_from))?,
+        })
+    }
+}
+
+/// Does nothing where no mail is sent.
+pub(crate) async fn post(pith: &Pith, txn: &impl ConnectionTrait, letter: Letter) -> Result<(), DbErr> {
+    jobs::enqueue(txn, pith.now(), pith.sends_mail().then(|| Job::mail(letter))).await
+}
+
+pub(crate) async fn send(pith: &Pith, letter: Letter, attempt: i16) -> Result<Outcome> {
+    let again = if attempt < MOST_ATTEMPTS { Outcome::Retry } else { Outcome::Done };
+    // Another node may have the setting.
+    let Some(Mailer { transport, from }) = &pith.mailer else { return Ok(again) };
+    let Some(written) = letter.write(pith).await? else { return Ok(Outcome::Done) };
+
+    let message = Message::builder().from(from.clone()).subject(written.subject).message_id(None);
+    let message =
+        written.to.iter().filter_map(|to| to.parse().ok()).fold(message, |message, to| message.to(to));
+    let Ok(message) = message.header(ContentType::TEXT_PLAIN).body(written.text) else {
+        return Ok(Outcome::Done);
+    };
+    Ok(match tokio::time::timeout(TIME_LIMIT, transport.send(message)).await {
+        Ok(Ok(_)) => Outcome::Done,
+        Ok(Err(error)) => {
+            tracing::warn!(%error, attempt, "the mail server didn't take a letter");
+            if error.is_permanent() { Outcome::Done } else { again }
+        }
+        Err(_) => {
+            tracing::warn!(attempt, "the mail server didn't answer in time");
+            again
+        }
+    })
+}

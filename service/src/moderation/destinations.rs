@@ -1,0 +1,147 @@
+//! An admin's own blocks, exceptions and allowlist. Each entry is a host with its subdomains, or a URL prefix.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use domain::{Destination, Place};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
+
+use super::blocks::Places;
+use super::entity::destination_rule::{ActiveModel, Column, Entity};
+pub use super::entity::destination_rule::{Kind, Model as Rule};
+use super::{Added, list_file, pasted};
+use crate::access::Permission::Administer;
+use crate::audit::{Note, some_of};
+use crate::links::{self, Filter, Link, Owned, Scan};
+use crate::{Actor, Error, Page, Pith, Result, TableQuery};
+
+/// However many links there are, an admin can block something in about this long.
+const TIME_TO_COUNT: Duration = Duration::from_secs(5);
+const MOST_SHOWN: usize = 10;
+
+/// What new blocks would do.
+#[derive(Clone, Debug, Default)]
+pub struct Impact {
+    pub entries: usize,
+    pub links: u64,
+    /// If there was no time to look at every link, how many of the newest were looked at.
+    pub out_of: Option<u64>,
+    pub newest: Vec<Owned>,
+}
+
+pub async fn list(pith: &Pith, actor: &Actor, kind: Option<Kind>, query: &TableQuery) -> Result<Page<Rule>> {
+    actor.require(Administer)?;
+    let select = Entity::find().apply_if(kind, |select, kind| select.filter(Column::Kind.eq(kind)));
+    query.run(pith.store.read(), select, (Column::Id, Column::Place), |row| row.id).await
+}
+
+pub async fn add(pith: &Pith, actor: &Actor, kind: Kind, place: &str) -> Result<Rule> {
+    actor.require(Administer)?;
+    let place = Place::parse(place).map_err(|error| Error::invalid("domain", error))?;
+    save(pith, actor, kind, &[place.as_str()]).await?;
+    let select = Entity::find().filter(Column::Place.eq(place.as_str())).filter(Column::Kind.eq(kind));
+    select.one(pith.store.read()).await?.ok_or(Error::NotFound)
+}
+
+pub async fn add_pasted(pith: &Pith, actor: &Actor, kind: Kind, list: &str) -> Result<Added> {
+    actor.require(Administer)?;
+    let places = parse(list)?;
+    save(pith, actor, kind, &Vec::from_iter(places.iter().rev().map(Place::as_str))).await
+}
+
+fn parse(list: &str) -> Result<BTreeSet<Place>> {
+    let lines = list
+        .lines()
+        .map(|line| list_file::names_on_hosts_line(line).map_or(line.into(), |names| names.join(",")));
+    Ok(pasted::parse("domains", &lines.collect::<Vec<_>>().join("\n"), Place::parse)?.into_iter().collect())
+}
+
+/// Counts the links that these blocks would stop, and that nothing has stopped yet.
+pub async fn preview(pith: &Pith, actor: &Actor, list: &str) -> Result<Impact> {
+    actor.require(Administer)?;
+    let (places, mut trial, began) = (parse(list)?, Places::default(), Instant::now());
+    places.iter().for_each(|place| trial.insert(place.as_str()));
+    // One host's links are found by the index of words.
+    let hosts = BTreeSet::from_iter(places.iter().map(|place| Place::split(place.as_str()).0));
+    let filter = Filter {
+        search: hosts.first().filter(|_| hosts.len() == 1).map(|host| host.to_string()).unwrap_or_default(),
+        ..Filter::default()
+    };
+
+    let rules = std::sync::Arc::clone(&pith.rules.get());
+    let would_stop = |destination: &Destination| {
+        let (host, text) = (destination.host().unwrap_or_default(), destination.as_str());
+        trial
+            .cover(&host, text)
+            .is_some_and(|block| Some(block) >= rules.places.exceptions.cover(&host, text))
+    };
+    let (mut scan, mut impact) =
+        (Scan::new(pith, &filter).await?, Impact { entries: places.len(), ..Impact::default() });
+    let (mut seen, mut newest) = (0, Vec::new());
+    while let Some(links) = scan.next(pith).await? {
+        seen += links.len() as u64;
+        for link in links
+            .iter()
+            .filter(|it| it.destinations().any(would_stop) && !it.is_disabled() && !it.is_blocked(pith))
+        {
+            impact.links += 1;
+            newest.extend((newest.len() < MOST_SHOWN).then_some(link.id));
+        }
+        if began.elapsed() > TIME_TO_COUNT {
+            impact.out_of = Some(seen);
+            break;
+        }
+    }
+    Ok(Impact {
+        newest: links::with_owners(pith, Link::load(pith.store.read(), &newest).await?).await?,
+        ..impact
+    })
+}
+
+/// With a kind, only an entry of that kind.
+pub async fn remove(pith: &Pith, actor: &Actor, kind: Option<Kind>, id: i64) -> Result<()> {
+    actor.require(Administer)?;
+    let txn = pith.store.begin().await?;
+    let row = Entity::find_by_id(id).one(&txn).await?.filter(|row| kind.is_none_or(|kind| kind == row.kind));
+    let row = row.ok_or(Error::NotFound)?;
+    Entity::delete_by_id(id).exec(&txn).await?;
+    Ok(Note::by(actor, format!("Removed from {}: {}", row.kind.in_words(), row.place))
+        .commit_rules(pith, txn)
+        .await?)
+}
+
+/// A block and an exception for the very same place replace each other.
+async fn save(pith: &Pith, actor: &Actor, kind: Kind, places: &[&str]) -> Result<Added> {
+    let (txn, mut new) = (pith.store.begin().await?, 0);
+    for places in places.chunks(1_000) {
+        if kind != Kind::Allowed {
+            let opposite = Entity::delete_many().filter(Column::Kind.is_not_in([kind, Kind::Allowed]));
+            opposite.filter(Column::Place.is_in(places.iter().copied())).exec(&txn).await?;
+        }
+        let row = |place: &&str| ActiveModel {
+            id: NotSet,
+            place: Set((*place).to_owned()),
+            kind: Set(kind),
+            created_at: Set(pith.now()),
+        };
+        let insert = Entity::insert_many(places.iter().map(row))
+            .on_conflict(OnConflict::new().do_nothing().to_owned());
+        new += insert.exec_without_returning(&txn).await?;
+    }
+    Note::by(actor, format!("Added to {}: {}", kind.in_words(), some_of(places)))
+        .commit_rules(pith, txn)
+        .await?;
+    Ok(Added { new, already_listed: places.len() as u64 - new })
+}
+
+impl Kind {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Block => "the blocks",
+            Self::Exception => "the exceptions",
+            Self::Allowed => "the allowlist",
+        }
+    }
+}

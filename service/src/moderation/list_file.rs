@@ -1,0 +1,116 @@
+//! Reads a published block list: a hosts file, or a host or a URL on each line.
+
+use std::net::IpAddr;
+
+use domain::Place;
+use sha2::{Digest, Sha256};
+
+const MOST_ENTRIES: i64 = 2_000_000;
+/// A part is written in one short transaction.
+const PART_BYTES: usize = 256 << 10;
+
+#[derive(Debug, Default)]
+pub(super) struct Reading {
+    /// Places, one a line.
+    pub parts: Vec<String>,
+    pub entries: i64,
+    pub skipped: i64,
+    /// Of the entries, so that a list whose only news is the date in its heading isn't loaded again.
+    pub digest: String,
+}
+
+/// A few bad lines are skipped. With more bad than good, it is an error page or some other file.
+pub(super) fn read(bytes: &[u8]) -> Result<Reading, String> {
+    let (text, mut reading) = (encoding_rs::UTF_8.decode(bytes).0, Reading::default());
+    let lines = text
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
+    for line in lines {
+        let bare = || {
+            vec![
+                line.split(" #")
+                    .next()
+                    .unwrap_or(line)
+                    .split("\t#")
+                    .next()
+                    .unwrap_or(line)
+                    .trim_matches([' ', '\t', '"', ',', ';']),
+            ]
+        };
+        for name in names_on_hosts_line(line).unwrap_or_else(bare).into_iter().filter(|name| !name.is_empty())
+        {
+            // A list doesn't get to block a whole top-level domain.
+            match Place::parse(name).ok().filter(|place| Place::split(place.as_str()).0.contains(['.', ':']))
+            {
+                Some(place) => reading.add(place.as_str()),
+                None => reading.skipped += 1,
+            }
+        }
+        if reading.entries > MOST_ENTRIES {
+            return Err("A list can have at most 2,000,000 entries.".into());
+        }
+    }
+    if reading.entries == 0 || reading.skipped > reading.entries.max(2) {
+        let Reading { entries, skipped, .. } = reading;
+        return Err(format!(
+            "That isn’t a list of domains or addresses, one a line: {entries} lines could be read, and {skipped} couldn’t."
+        ));
+    }
+    reading.digest = hex::encode(reading.parts.iter().fold(Sha256::new(), Digest::chain_update).finalize());
+    Ok(reading)
+}
+
+impl Reading {
+    fn add(&mut self, place: &str) {
+        match self.parts.last_mut().filter(|part| part.len() < PART_BYTES) {
+            Some(part) => part.extend([place, "\n"]),
+            None => self.parts.push(format!("{place}\n")),
+        }
+        self.entries += 1;
+    }
+}
+
+/// A line of a hosts file is the address that its names are sunk to, and then the names. Those that every such
+/// file has for the machine itself are left out.
+pub(super) fn names_on_hosts_line(line: &str) -> Option<Vec<&str>> {
+    let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#')).peekable();
+    words.next()?.split('%').next()?.parse::<IpAddr>().ok().and(words.peek())?;
+    Some(
+        words
+            .filter(|name| name.contains('.') && !matches!(*name, "localhost.localdomain" | "0.0.0.0"))
+            .collect(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_forms_that_lists_are_published_in() {
+        let utf16: Vec<u8> =
+            "\u{feff}a.example\r\nb.example/x".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for file in [
+            b"a.example\nb.example/x".as_slice(),
+            b"\xef\xbb\xbf# List\r\n\r\nA.EXAMPLE # why\r\n\"https://b.example/x\",\r\n",
+            b"127.0.0.1 localhost localhost.localdomain\nfe80::1%lo0 localhost\n0.0.0.0 0.0.0.0\n0.0.0.0\ta.example\nb.example/x",
+            b"Bad sites\ndomain\n*.a.example\rhttp://b.example/x/",
+            &utf16,
+        ] {
+            assert_eq!(read(file).unwrap().parts, ["a.example\nb.example/x\n"], "{}", String::from_utf8_lossy(file));
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_no_list() {
+        for file in [
+            "",
+            "# Nothing today\n",
+            "*.com",
+            "<html>\n<head>\n<title>Sign in</title>\nwifi.example\n</html>",
+        ] {
+            assert!(read(file.as_bytes()).is_err(), "{file}");
+        }
+    }
+}

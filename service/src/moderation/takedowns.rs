@@ -1,0 +1,225 @@
+//! Disabling every match of a filter, and banning their makers, in one action that can be undone.
+//!
+//! A takedown lists what it covers. Undoing it frees only what no other takedown, ban or admin has stopped.
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::{Duration, Instant};
+
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::{Expr, SelectStatement};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel,
+};
+use sea_orm::{QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+
+pub use super::entity::takedown::Model as Takedown;
+use super::entity::takedown::{ActiveModel, Column, Entity};
+use super::entity::{takedown_account as bans, takedown_link as covers};
+use crate::access::Permission::Administer;
+use crate::accounts::entity::account;
+use crate::accounts::{Status, standing};
+use crate::audit::Note;
+use crate::jobs::{self, Job};
+use crate::links::{self, BATCH_SIZE, Filter, LinkId, Scan};
+use crate::store::with_rows;
+use crate::{Actor, Error, Pith, Result};
+
+const MOST_LINKS: usize = 100_000;
+const MOST_USERS: usize = 10_000;
+const TIME_TO_COUNT: Duration = Duration::from_secs(3);
+/// How long a request works before it leaves the rest to the job.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Debug, Default)]
+pub struct Matches {
+    links: Vec<i64>,
+    makers: BTreeSet<i64>,
+    /// Otherwise there are more than these.
+    pub is_complete: bool,
+}
+
+impl Matches {
+    async fn of(pith: &Pith, filter: &Filter, time_limit: Duration) -> Result<Self> {
+        let (mut scan, mut found, began) = (Scan::new(pith, filter).await?, Self::default(), Instant::now());
+        while let Some(links) = scan.next(pith).await? {
+            found.links.extend(links.iter().map(|link| link.id.0));
+            found.makers.extend(links.iter().map(|link| link.made_by));
+            if found.links.len() > MOST_LINKS
+                || found.makers.len() > MOST_USERS
+                || began.elapsed() > time_limit
+            {
+                return Ok(found);
+            }
+        }
+        Ok(Self { is_complete: true, ..found })
+    }
+
+    pub fn links(&self) -> usize {
+        self.links.len()
+    }
+
+    pub fn makers(&self) -> usize {
+        self.makers.len()
+    }
+}
+
+/// What a takedown would cover now. With no filter there can be none.
+pub async fn preview(pith: &Pith, actor: &Actor, mut filter: Filter) -> Result<Option<Matches>> {
+    actor.require(Administer)?;
+    filter.take_owner_from_search();
+    if filter.is_empty() { Ok(None) } else { Matches::of(pith, &filter, TIME_TO_COUNT).await.map(Some) }
+}
+
+/// No admin is banned by it.
+pub async fn take_down(
+    pith: &Pith,
+    actor: &Actor,
+    mut filter: Filter,
+    bans_makers: bool,
+) -> Result<Takedown> {
+    actor.require(Administer)?;
+    filter.take_owner_from_search();
+    if filter.is_empty() {
+        return Err(Error::refused("Filter the links first."));
+    }
+    let Matches { links, makers, is_complete } = Matches::of(pith, &filter, 2 * PATIENCE).await?;
+    if !is_complete {
+        return Err(Error::refused(
+            "One action can take at most 100,000 links of 10,000 users. Narrow the filter, by time for example.",
+        ));
+    }
+    if links.is_empty() {
+        return Err(Error::refused("No links match."));
+    }
+    let txn = pith.store.begin().await?;
+    let makers =
+        account::Entity::find().filter(account::Column::Id.is_in(makers.into_iter().filter(|_| bans_makers)));
+    let makers = makers.filter(account::Column::IsAdmin.eq(false)).all(&txn).await?;
+    let row = ActiveModel {
+        id: NotSet,
+        account_id: Set(actor.account_id),
+        about: Set(filter.in_words()),
+        links: Set(links.len() as i64),
+        users: Set(makers.len() as i64),
+        created_at: Set(pith.now()),
+        undone_at: Set(None),
+        is_settled: Set(false),
+    };
+    let takedown = row.insert(&txn).await?;
+    let rows = links.into_iter().map(|link| [takedown.id.into(), link.into()]).collect();
+    with_rows(&txn, "INSERT INTO takedown_link (takedown_id, link_id) VALUES $ROWS", rows).await?;
+    for maker in makers {
+        // If another takedown has banned them, undoing both must bring back what they were before either.
+        let earlier = live_ban(&txn, maker.id).await?.filter(|_| maker.status == Status::Banned);
+        let status_before = earlier.map_or(maker.status, |ban| ban.status_before);
+        let row = bans::Model { takedown_id: takedown.id, account_id: maker.id, status_before };
+        bans::Entity::insert(row.into_active_model()).exec_without_returning(&txn).await?;
+    }
+    let text = format!(
+        "Took down the links {}. Links: {}. Users banned: {}.",
+        takedown.about, takedown.links, takedown.users
+    );
+    commit(pith, txn, takedown.id, Note::by(actor, text)).await
+}
+
+pub async fn undo(pith: &Pith, actor: &Actor, id: i64) -> Result<Takedown> {
+    actor.require(Administer)?;
+    let txn = pith.store.begin().await?;
+    let update = Entity::update_many()
+        .col_expr(Column::UndoneAt, Expr::val(pith.now()))
+        .col_expr(Column::IsSettled, Expr::val(false));
+    let update = update.col_expr(Column::AccountId, Expr::val(actor.account_id)).filter(Column::Id.eq(id));
+    let takedown = update
+        .filter(Column::UndoneAt.is_null())
+        .exec_with_returning(&txn)
+        .await?
+        .pop()
+        .ok_or(Error::NotFound)?;
+    commit(pith, txn, id, Note::by(actor, format!("Undid the takedown of the links {}.", takedown.about)))
+        .await
+}
+
+/// The newest.
+pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Takedown>> {
+    actor.require(Administer)?;
+    Ok(Entity::find()
+        .order_by_desc(Column::Id)
+        .limit(crate::paging::TABLE_ROWS)
+        .all(pith.store.read())
+        .await?)
+}
+
+async fn commit(pith: &Pith, txn: DatabaseTransaction, id: i64, note: Note) -> Result<Takedown> {
+    jobs::enqueue(&txn, pith.now().plus(PATIENCE), [Job::settle_takedown(id)]).await?;
+    note.commit(pith, txn).await?;
+    tokio::time::timeout(PATIENCE, settle(pith, id)).await.unwrap_or(Ok(()))?;
+    Entity::find_by_id(id).one(pith.store.read()).await?.ok_or(Error::NotFound)
+}
+
+/// It is safe to repeat.
+pub(crate) async fn settle(pith: &Pith, id: i64) -> Result<()> {
+    let db = pith.store.read();
+    let Some(takedown) = Entity::find_by_id(id).filter(Column::IsSettled.eq(false)).one(db).await? else {
+        return Ok(());
+    };
+    let is_undoing = takedown.undone_at.is_some();
+    let ids = covers::Entity::find()
+        .select_only()
+        .column(covers::Column::LinkId)
+        .filter(covers::Column::TakedownId.eq(id));
+    let ids: Vec<_> = ids.into_tuple().all(db).await?.into_iter().map(LinkId).collect();
+    for ids in ids.chunks(BATCH_SIZE) {
+        links::set_taken_down(pith, takedown.account_id, ids, is_undoing).await?;
+    }
+    for ban in bans::Entity::find().filter(bans::Column::TakedownId.eq(id)).all(db).await? {
+        settle_ban(pith, &takedown, ban).await?;
+    }
+    let same = if is_undoing { Column::UndoneAt.is_not_null() } else { Column::UndoneAt.is_null() };
+    let update = Entity::update_many().col_expr(Column::IsSettled, Expr::val(true)).filter(Column::Id.eq(id));
+    update.filter(same).exec(pith.store.write()).await?;
+    Ok(())
+}
+
+async fn settle_ban(pith: &Pith, takedown: &Takedown, ban: bans::Model) -> Result<()> {
+    let txn = pith.store.begin().await?;
+    let Some(account) = account::Entity::find_by_id(ban.account_id).lock_exclusive().one(&txn).await? else {
+        return Ok(());
+    };
+    let (status, verb) = match (live_ban(&txn, account.id).await?, account.status) {
+        (Some(_), Status::Active | Status::Pending | Status::Disabled)
+            if takedown.undone_at.is_none() && !account.is_admin =>
+        {
+            (Status::Banned, "Banned")
+        }
+        (None, Status::Banned) if ban.status_before != Status::Banned => {
+            (ban.status_before, "Lifted the ban on")
+        }
+        _ => return Ok(()),
+    };
+    let note = Note::by_account(takedown.account_id, format!("{verb} {}.", account.email));
+    standing::commit_status(pith, txn, account, status, note).await
+}
+
+/// Those among some links that a takedown covers, and hasn't been undone.
+pub(crate) async fn covered(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashSet<i64>, DbErr> {
+    let select = covers::Entity::find().filter(covers::Column::LinkId.is_in(ids.iter().map(|id| id.0)));
+    Ok(select
+        .filter(covers::Column::TakedownId.in_subquery(live()))
+        .all(db)
+        .await?
+        .into_iter()
+        .map(|row| row.link_id)
+        .collect())
+}
+
+async fn live_ban(db: &impl ConnectionTrait, account_id: i64) -> Result<Option<bans::Model>, DbErr> {
+    bans::Entity::find()
+        .filter(bans::Column::AccountId.eq(account_id))
+        .filter(bans::Column::TakedownId.in_subquery(live()))
+        .one(db)
+        .await
+}
+
+fn live() -> SelectStatement {
+    Entity::find().select_only().column(Column::Id).filter(Column::UndoneAt.is_null()).into_query()
+}

@@ -1,0 +1,64 @@
+//! Whether a workspace's links work.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use sea_orm::sea_query::{Expr, LockType};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QueryOrder,
+    QuerySelect,
+};
+
+use super::entity::workspace::{Column, Entity, Standing};
+use crate::audit::Note;
+use crate::jobs::{self, Job};
+use crate::links::{self, SETTLED_AT_ONCE, Whose};
+use crate::store::among;
+use crate::{Pith, Result, domains};
+
+/// Makes changes to these workspaces' links and members take turns, and gives the standing of each.
+pub(crate) async fn lock(
+    txn: &DatabaseTransaction,
+    ids: impl IntoIterator<Item = i64>,
+) -> Result<HashMap<i64, Standing>, DbErr> {
+    let select = Entity::find().filter(Column::Id.is_in(BTreeSet::from_iter(ids))).order_by_asc(Column::Id);
+    let locked = select.lock(LockType::NoKeyUpdate).all(txn).await?;
+    Ok(locked.into_iter().map(|workspace| (workspace.id, workspace.standing)).collect())
+}
+
+pub(crate) async fn standing(pith: &Pith, id: i64) -> Result<Option<Standing>, DbErr> {
+    Ok(Entity::find_by_id(id).one(pith.store.read()).await?.map(|workspace| workspace.standing))
+}
+
+/// Commits a workspace's new standing, and brings its links into line. There may be too many for one
+/// transaction, so a job finishes the work if this request doesn't.
+pub(crate) async fn commit_standing(
+    pith: &Pith,
+    txn: DatabaseTransaction,
+    id: i64,
+    standing: Standing,
+    note: Note,
+) -> Result<()> {
+    Entity::update_many()
+        .col_expr(Column::Standing, Expr::val(standing))
+        .filter(Column::Id.eq(id))
+        .exec(&txn)
+        .await?;
+    jobs::enqueue(&txn, pith.now(), [Job::settle(Whose::Workspace(id))]).await?;
+    match domains::follow_standing(&txn, id, standing).await? {
+        true => note.commit_rules(pith, txn).await?,
+        false => note.commit(pith, txn).await?,
+    }
+    links::settle(pith, Whose::Workspace(id), Some(SETTLED_AT_ONCE)).await
+}
+
+/// Those among them that have a standing.
+pub(crate) async fn with_standing(
+    db: &impl ConnectionTrait,
+    standing: Standing,
+    ids: Vec<i64>,
+) -> Result<HashSet<i64>, DbErr> {
+    let select = Entity::find().select_only().column(Column::Id).filter(Column::Standing.eq(standing));
+    Ok(HashSet::from_iter(
+        select.filter(among(db.get_database_backend(), "id", &ids)).into_tuple::<i64>().all(db).await?,
+    ))
+}
