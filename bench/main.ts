@@ -1,6 +1,7 @@
 // Measures Pith against nginx. docs/performance.md gives the method and the current figures.
 
 import { cpus } from "node:os";
+import { abuse } from "./abuse";
 import { codes } from "./codes";
 import { controls } from "./controls";
 import { creates } from "./creates";
@@ -24,6 +25,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   creates,
   codes,
   controls,
+  abuse,
   search,
   machines,
   regions,

@@ -82,10 +82,10 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByLabel("Words to block").fill("casino\nlottery");
       await page.getByRole("button", { name: "Block", exact: true }).click();
       await expect(page.getByRole("status")).toHaveText("Added 2 words.");
-      await page.getByRole("link", { name: "Sign-up" }).click();
+      await page.getByRole("link", { name: "Access" }).click();
       await page.getByLabel("By invitation").check();
       await page.getByRole("button", { name: "Save" }).click();
-      await page.getByRole("button", { name: "Make an invitation link" }).click();
+      await page.getByRole("button", { name: "Invite" }).click();
       const invitation = await page.locator(".secret code").innerText();
       await page.getByRole("button", { name: "Sign out" }).click();
 

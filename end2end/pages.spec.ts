@@ -1,7 +1,7 @@
-// Opens every page at phone and desktop width, in light and dark. Screenshots go to test-results.
+// Opens every page at phone and desktop width, in light and dark.
 
-import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
+import { inspect, LOOKS } from "./inspect";
 import { api, click, type Pith, shorten, test } from "./rig";
 
 const LINKS = [
@@ -54,20 +54,7 @@ async function furnish(pith: Pith) {
   }
 }
 
-async function inspect(page: Page, name: string) {
-  await page.waitForLoadState();
-  await page.screenshot({ path: test.info().outputPath(`${name}.png`), fullPage: true, caret: "initial" });
-  const { violations } = await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze();
-  const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  expect.soft(found, name).toEqual([]);
-  const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-  expect.soft(overflow, `${name} fits the width`).toBeLessThanOrEqual(0);
-}
-
-for (const [width, colorScheme] of [
-  [360, "dark"],
-  [1280, "light"],
-] as const) {
+for (const [width, colorScheme] of LOOKS) {
   test.describe(`${width} ${colorScheme}`, () => {
     test.use({ viewport: { width, height: 800 }, colorScheme });
 
@@ -163,13 +150,14 @@ for (const [width, colorScheme] of [
       }
       await page.getByLabel("By invitation").check();
       await press("Save");
-      await press("Make an invitation link");
+      await press("Invite");
       await inspect(page, "admin-invitation");
       await page.goto(await page.locator(".secret code").innerText());
       await inspect(page, "sign-up");
       await visit("/app/admin/words?try=login&q=si", "admin-words");
       await visit("/app/admin/users", "admin-users");
-      await press("Reset link: ana@example.com");
+      await visit("/app/admin/users/2", "admin-user");
+      await press("Make a reset link");
       await page.goto(await page.locator(".secret code").innerText());
       await inspect(page, "reset");
 

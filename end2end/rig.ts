@@ -138,10 +138,10 @@ export function scan(image: Buffer): string {
   return jsQR(new Uint8ClampedArray(data), width, height)?.data ?? "unreadable";
 }
 
-/** Calls the API as the admin, and expects it to succeed. */
-export function api(pith: Pith) {
+/** Calls the API as the admin or another, and expects it to succeed. */
+export function api(pith: Pith, email = "admin@example.com", scope = "admin") {
   const headers = {
-    authorization: `Bearer ${pith.run("key", "add", "admin@example.com", "--scope", "admin")}`,
+    authorization: `Bearer ${pith.run("key", "add", email, "--scope", scope)}`,
   };
   return async (method: string, path: string, body?: object) => {
     const response = await fetch(`${pith.url}/api/v1/${path}`, {

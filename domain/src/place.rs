@@ -9,6 +9,7 @@ const MAX_BYTES: usize = 2_000;
 /// What a block or an exception covers: a host with its subdomains, and with a path only what lies under that.
 ///
 /// The scheme and the port make no difference. A path goes by whole steps, so `/bad` doesn't cover `/badge`.
+/// With parameters, it covers that very path with all of them, in any order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place(String);
 
@@ -33,7 +34,8 @@ impl Place {
         let address = if has_scheme { text.to_owned() } else { format!("http://{text}") };
         let address = Destination::parse(&address, &Schemes::default()).map_err(|_| HostError::Invalid)?;
         let rest = Self::rest_of(address.as_str()).trim_end_matches(['/', '?', '&', '#']);
-        if rest.len() > MAX_BYTES || Self::steps(rest).count() > Self::MOST_STEPS {
+        if rest.len() > MAX_BYTES || Self::steps(rest).0.chain(Self::steps(rest).1).count() > Self::MOST_STEPS
+        {
             return Err(PlaceError::TooLong);
         }
         // With no step left it covers the host, which must then pass as one.
@@ -42,6 +44,11 @@ impl Place {
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// Text that parses to the same place.
+    pub fn as_typed(&self) -> String {
+        if self.0.contains(['.', ':']) { self.0.clone() } else { format!("*.{}", self.0) }
     }
 
     /// The host of a place's text, and what follows it.
@@ -55,12 +62,18 @@ impl Place {
         after_scheme.find(['/', '?', '#']).map_or("", |start| &after_scheme[start..])
     }
 
-    /// The segments, parameters and fragment, decoded, since a site takes `/%62ad` and `//bad` for `/bad`.
-    pub fn steps(rest: &str) -> impl Iterator<Item = Cow<'_, [u8]>> {
-        rest.split(['/', '?', '&', '#'])
-            .filter(|step| !step.is_empty())
-            .map(|step| percent_decode_str(step).into())
+    /// The path's segments, and then the parameters and fragment. Each is decoded, since a site takes `/%62ad`
+    /// and `//bad` for `/bad`.
+    pub fn steps(rest: &str) -> (impl Iterator<Item = Cow<'_, [u8]>>, impl Iterator<Item = Cow<'_, [u8]>>) {
+        let (path, extras) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
+        (pieces(path), pieces(extras))
     }
+}
+
+fn pieces(text: &str) -> impl Iterator<Item = Cow<'_, [u8]>> {
+    text.split(['/', '?', '&', '#'])
+        .filter(|piece| !piece.is_empty())
+        .map(|piece| percent_decode_str(piece).into())
 }
 
 #[cfg(test)]

@@ -25,15 +25,19 @@ pub(super) async fn answer(
     let (pith, is_reading) = (&front.pith, matches!(head.method, Method::GET | Method::HEAD));
     let Some(asked) = address::from_path(head.uri.path()) else { return Some(turn_away(Answer::Unknown)) };
     let previewed = asked.strip_suffix('+');
-    let (mut on, spelling) = (entrance.domain, previewed.unwrap_or(&asked));
-    let mut answer =
-        if health::has_started(pith) { resolve::resolve(pith, on, spelling).await } else { Answer::Unsure };
+    let (mut on, spelling, query) =
+        (entrance.domain, previewed.unwrap_or(&asked), head.uri.query().unwrap_or_default());
+    let mut answer = if health::has_started(pith) {
+        resolve::resolve(pith, on, spelling, query).await
+    } else {
+        Answer::Unsure
+    };
     if let Answer::Unknown = answer {
         // A miss has waited for the latest events, which may tell of this very domain.
         let now = entrances::of(pith, head);
         let other = if now.domain == on && now.is_main { DomainId::MAIN } else { now.domain };
         if other != on {
-            (on, answer) = (other, Box::pin(resolve::resolve(pith, other, spelling)).await);
+            (on, answer) = (other, Box::pin(resolve::resolve(pith, other, spelling, query)).await);
         }
     }
     // The rare cases are boxed, so that a plain link doesn't pay for moving their futures.
@@ -42,7 +46,7 @@ pub(super) async fn answer(
         Answer::Found(target) if previewed.is_some() => Box::pin(preview(pith, on, &target)).await,
         Answer::Found(target) if is_reading && target.gate().is_none() => {
             clicks::record(pith, &target, visit(front, head, client), None).await;
-            redirect(StatusCode::FOUND, target.destination(), head.uri.query().unwrap_or_default())
+            redirect(StatusCode::FOUND, target.destination(), query)
         }
         Answer::Found(target) => {
             Box::pin(controlled::answer(pith, &target, head, body.take(), visit(front, head, client))).await

@@ -13,13 +13,7 @@ const THE_JOB: &str = "job WHERE task LIKE '%expire_idle%'";
 
 /// Puts the clock forward, and waits for the job that falls due.
 async fn pass(app: &App, time: Duration) {
-    let is_done = async || {
-        let due = format!("{THE_JOB} AND (attempts > 0 OR run_at <= {})", app.clock.now().0);
-        app.database.count(&due).await == 0
-    };
-    eventually(true, is_done).await;
-    app.clock.advance(time);
-    eventually(true, is_done).await;
+    app.pass(time, "expire_idle").await;
 }
 
 async fn make(owner: &Client, more: Value) -> (String, String) {

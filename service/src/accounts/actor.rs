@@ -26,9 +26,7 @@ impl Model {
             Status::Pending => Some(Hold::Approval),
             Status::Active => lacks_second_factor.then_some(Hold::SecondFactor),
         };
-        let usual = if self.is_admin { Quota::default() } else { policy.quota };
-        let quota =
-            Quota { total: self.total_quota.or(usual.total), daily: self.daily_quota.or(usual.daily) };
+        let quota = self.quota(pith);
         Ok(Actor {
             account_id: self.id,
             workspace_id,
@@ -40,6 +38,11 @@ impl Model {
             quota,
             door,
         })
+    }
+
+    fn quota(&self, pith: &Pith) -> Quota {
+        let usual = if self.is_admin { Quota::default() } else { pith.policy.load().quota };
+        Quota { total: self.total_quota.or(usual.total), daily: self.daily_quota.or(usual.daily) }
     }
 
     pub(super) fn needs_second_factor(&self, pith: &Pith) -> bool {
@@ -59,4 +62,8 @@ pub(crate) async fn emails_of(
     let select = Entity::find().select_only().columns([Column::Id, Column::Email]);
     let select = select.filter(Column::Id.is_in(BTreeSet::from_iter(ids)));
     Ok(select.into_tuple::<(i64, String)>().all(db).await?.into_iter().collect())
+}
+
+pub(crate) async fn quota_of(pith: &Pith, db: &impl ConnectionTrait, id: i64) -> Result<Quota, DbErr> {
+    Ok(Entity::find_by_id(id).one(db).await?.map(|account| account.quota(pith)).unwrap_or_default())
 }

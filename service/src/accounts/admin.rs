@@ -10,8 +10,9 @@ use super::{EmailState, Status, second_factor, standing, tokens};
 use crate::access::Permission::Administer;
 use crate::audit::Note;
 use crate::mail::{self, Letter};
+use crate::moderation::takedowns;
 use crate::policy::Quota;
-use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time};
+use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time, workspaces};
 
 #[derive(Clone, Debug)]
 pub struct User {
@@ -53,6 +54,8 @@ pub enum UserChange {
     Disable,
     Ban,
     RemoveSecondFactor,
+    /// Makes the admin an owner of the teams that this user, who is shut out, has left with none.
+    TakeOverTeams,
 }
 
 /// What a link that an admin passes on is for.
@@ -92,6 +95,9 @@ pub(crate) async fn count_pending(pith: &Pith) -> Result<u64, DbErr> {
 pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange) -> Result<()> {
     use UserChange::*;
     actor.require(Administer)?;
+    if change == RemoveSecondFactor {
+        require_another(actor, id)?;
+    }
     let txn = pith.store.begin().await?;
     if matches!(change, Demote | Disable | Ban) {
         standing::step_down(&txn, id).await?;
@@ -102,6 +108,7 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
         Promote => (None, format!("Made {email} an admin.")),
         Demote => (None, format!("Took admin rights from {email}.")),
         RemoveSecondFactor => (None, format!("Turned off two-step sign-in for {email}.")),
+        TakeOverTeams => (None, format!("Took over the teams of {email}.")),
         Enable if is_approval => (Some(Status::Active), format!("Approved {email}.")),
         Enable => (Some(Status::Active), format!("Enabled {email}.")),
         Disable => (Some(Status::Disabled), format!("Disabled {email}.")),
@@ -112,7 +119,12 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
     }
     let note = Note::by(actor, text);
     match status {
-        Some(status) => return standing::commit_status(pith, txn, account, status, note).await,
+        Some(status) => {
+            // From now on it is this admin's decision, which undoing a takedown leaves alone.
+            takedowns::forget_account(&txn, id).await?;
+            return standing::commit_status(pith, txn, account, status, note).await;
+        }
+        None if change == TakeOverTeams => workspaces::adopt(pith, &txn, actor, id).await?,
         None if change == RemoveSecondFactor => second_factor::remove(&txn, id).await?,
         None => {
             _ = account::ActiveModel { is_admin: Set(change == Promote), ..account.into_active_model() }
@@ -121,6 +133,13 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
         }
     }
     Ok(note.commit(pith, txn).await?)
+}
+
+/// On their own account, these would get round being asked for their password and code.
+fn require_another(actor: &Actor, id: i64) -> Result<()> {
+    (actor.account_id != id)
+        .then_some(())
+        .ok_or_else(|| Error::refused("Use your own Account page for that."))
 }
 
 pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, quota: Quota) -> Result<()> {
@@ -137,6 +156,9 @@ pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, quota: Quota) -> Res
 /// A link to pass on to someone, and their address. It replaces any earlier one.
 pub async fn link_for(pith: &Pith, actor: &Actor, id: i64, errand: Errand) -> Result<(String, String)> {
     actor.require(Administer)?;
+    if errand == Errand::Reset {
+        require_another(actor, id)?;
+    }
     let (purpose, name) = match errand {
         Errand::Reset => (Purpose::Reset, "password reset"),
         Errand::Verification => (Purpose::Verification, "verification"),

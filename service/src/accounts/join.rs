@@ -70,7 +70,7 @@ pub(super) async fn add_trusted(
     is_admin: bool,
 ) -> Result<Proof> {
     let account =
-        create(pith, &txn, email, Some(hash), (Status::Active, EmailState::Verified, is_admin)).await?;
+        create(pith, &txn, email, Some(hash), (Status::Active, EmailState::Unverified, is_admin)).await?;
     Note::by_pith(format!("Added {}{}.", email.0, if is_admin { " as an admin" } else { "" }))
         .commit(pith, txn)
         .await?;

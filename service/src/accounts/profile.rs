@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
 use super::entity::token::Purpose;
-use super::entity::{account, token};
+use super::entity::{account, identity, token};
 use super::{AccountError, Email, EmailState, Proof, Throttle};
 use super::{email, join, provider, second_factor, sessions, standing, tokens, verification};
 use crate::access::Door;
@@ -118,10 +118,15 @@ pub(super) async fn set_password(
 ) -> Result<account::Model> {
     let hash = pith.hasher.hash_new(password, &account.email).await?;
     let txn = pith.store.begin().await?;
-    if let Some(reset) = reset
-        && !tokens::spend(&txn, &reset).await?
-    {
-        return Err(AccountError::SpentLink.into());
+    if let Some(reset) = reset {
+        tokens::spend(&txn, &reset).await?.then_some(()).ok_or(AccountError::SpentLink)?;
+        // The address's real owner may be taking the account from someone who only typed it in.
+        if reset.was_mailed && account.email_state != EmailState::Verified {
+            identity::Entity::delete_many()
+                .filter(identity::Column::AccountId.eq(account.id))
+                .exec(&txn)
+                .await?;
+        }
     }
     let account = account::ActiveModel { password_hash: Set(Some(hash)), ..account.into_active_model() };
     let account = account.update(&txn).await?;

@@ -59,8 +59,13 @@ async fn search(pith: &Pith, workspace_id: Option<i64>, query: &Query) -> Result
         let (reader, words) = (pith.clone(), words.clone());
         let entry = move |row: events::Row| {
             let (text, is_moderation) = describe(&reader, &row)?;
+            // Owners aren't told which admin it was.
+            let is_anonymous = is_moderation && workspace_id.is_some();
+            if is_anonymous && account_id.is_some() {
+                return None;
+            }
             let by = row.account_id.map(|id| match emails.get(&id) {
-                _ if is_moderation && workspace_id.is_some() => "an admin".into(),
+                _ if is_anonymous => "an admin".into(),
                 Some(email) => email.clone(),
                 None => format!("former user {id}"),
             });

@@ -8,10 +8,9 @@ use crate::links::Snapshot;
 pub(super) fn describe(pith: &Pith, event: &Row) -> Option<(String, bool)> {
     let snapshot = |json: &Option<String>| serde_json::from_str::<Snapshot>(json.as_deref()?).ok();
     match event.kind {
-        Kind::RulesChanged | Kind::Noted => {
+        Kind::RulesChanged | Kind::Noted | Kind::LinkPurged => {
             Some((serde_json::from_str(event.after.as_deref()?).ok()?, false))
         }
-        Kind::LinkPurged => Some((format!("Deleted link {} for good.", event.link_id?), false)),
         Kind::CodeFreed => None,
         Kind::LinkCreated => {
             let link = snapshot(&event.after)?;

@@ -112,7 +112,9 @@ async fn check_first(pith: &Pith, ids: Vec<i64>, period: Duration) -> Result<()>
     links.retain(|link| is_checked(pith, link) && failing.iter().all(|row| row.link_id != link.id.0));
     let findings = probe::probe(pith, links.iter().map(|link| &link.destination)).await;
     let hosts: HashSet<_> = links.iter().map(|link| link.destination.host()).collect();
-    if hosts.len() >= TOO_MANY_TO_BE_SILENT && findings.values().all(|it| matches!(it, Finding::Silent(_))) {
+    if hosts.len() >= TOO_MANY_TO_BE_SILENT
+        && findings.values().all(|it| matches!(it, Finding::Silent(_) | Finding::OutOfReach))
+    {
         tracing::warn!("no destination answered its check, so this machine may have no way out");
         return Ok(());
     }
@@ -143,7 +145,7 @@ async fn check_again(pith: &Pith, rows: Vec<Model>, period: Option<Duration>) ->
             (Some((link, Finding::Gone(fault) | Finding::Silent(fault))), Some(period)) => {
                 fail(pith, link, (row.failures + 1, fault), period).await?
             }
-            (Some((link, Finding::Unknown)), Some(period)) if link.broken_at.is_some() => {
+            (Some((link, Finding::Unasked)), Some(period)) if link.broken_at.is_some() => {
                 fail(pith, link, (row.failures, &row.fault), period).await?
             }
             _ => {

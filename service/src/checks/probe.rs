@@ -21,7 +21,10 @@ pub(super) enum Finding {
     /// No server answered. That can be our own network's fault.
     Silent(String),
     /// The host asked us to slow down, so it is asked nothing more for now.
-    Unknown,
+    Busy,
+    Unasked,
+    /// It isn't public, or its redirects go on too long.
+    OutOfReach,
 }
 
 /// By [`page_of`].
@@ -44,7 +47,7 @@ async fn visit(pith: &Pith, pages: BTreeSet<String>) -> Vec<(String, Finding)> {
     let mut findings: Vec<(String, Finding)> = Vec::new();
     for page in pages {
         let finding = match findings.last() {
-            Some((_, Finding::Unknown)) => Finding::Unknown,
+            Some((_, Finding::Busy | Finding::Unasked)) => Finding::Unasked,
             last => {
                 tokio::time::sleep(if last.is_some() { PAUSE } else { Duration::ZERO }).await;
                 ask(pith, &page).await
@@ -59,11 +62,14 @@ async fn visit(pith: &Pith, pages: BTreeSet<String>) -> Vec<(String, Finding)> {
 async fn ask(pith: &Pith, page: &str) -> Finding {
     let Ok(url) = page.parse() else { return Finding::There };
     match pith.outgoing.get(&url, "text/html,*/*").await.map(|response| response.status()) {
-        Ok(status) if status == 429 => Finding::Unknown,
+        Ok(status) if status == 429 => Finding::Busy,
+        // It is also what a site under maintenance, or behind a challenge, answers.
+        Ok(status) if status == 503 => Finding::There,
         Ok(status) if status == 404 || status == 410 || status.is_server_error() => {
             Finding::Gone(format!("It answered {}.", status.as_u16()))
         }
-        Ok(_) | Err(FetchError::Refused(_)) => Finding::There,
+        Ok(_) => Finding::There,
+        Err(FetchError::Refused(_)) => Finding::OutOfReach,
         Err(FetchError::Failed(cause)) => Finding::Silent(format!("It didn’t answer: {cause}.")),
     }
 }

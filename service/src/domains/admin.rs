@@ -1,7 +1,7 @@
 //! What admins decide about domains.
 
 use domain::BaseUrl;
-use sea_orm::{ColumnTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter};
 use serde::{Deserialize, Serialize};
 
 use super::entity::claim;
@@ -10,7 +10,6 @@ use super::{Domain, DomainId, Landings, manage};
 use crate::access::Permission::Administer;
 use crate::audit::Note;
 use crate::instance::{self, Setting};
-use crate::paging::TABLE_ROWS;
 use crate::{Actor, Error, Page, Pith, Result, TableQuery, workspaces};
 
 /// The hosts that the base URL has had. Links were printed with them, so no workspace may take one.
@@ -24,7 +23,7 @@ impl Setting for FormerHosts {
 pub struct Overview {
     pub main: Landings,
     pub former_hosts: Vec<String>,
-    /// The oldest.
+    /// The newest that match.
     pub claims: Vec<Listed>,
     pub held: Page<Listed>,
 }
@@ -34,6 +33,7 @@ pub struct Listed {
     pub id: i64,
     pub host: String,
     pub workspace: String,
+    pub landings: Landings,
 }
 
 pub async fn overview(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<Overview> {
@@ -44,7 +44,10 @@ pub async fn overview(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<
         .await?
         .map(|row| Domain::from(row).landings)
         .unwrap_or_default();
-    let claims = claim::Entity::find().order_by_asc(claim::Column::Id).limit(TABLE_ROWS).all(db).await?;
+    let claims = TableQuery { cursor: None, ..query.clone() }
+        .run(db, claim::Entity::find(), (claim::Column::Id, claim::Column::Host), |row| row.id)
+        .await?
+        .items;
     let held = query
         .run(
             db,
@@ -56,16 +59,17 @@ pub async fn overview(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<
     let ids =
         claims.iter().map(|it| it.workspace_id).chain(held.items.iter().filter_map(|it| it.workspace_id));
     let names = workspaces::names(pith, ids.collect::<Vec<_>>()).await?;
-    let listed = |id, host, workspace_id| Listed {
+    let listed = |id, Domain { host, landings, .. }, workspace_id| Listed {
         id,
         host,
+        landings,
         workspace: names.get(&workspace_id).cloned().unwrap_or_default(),
     };
     Ok(Overview {
         main,
         former_hosts: pith.domains.load().former_hosts.clone(),
-        claims: claims.into_iter().map(|it| listed(it.id, it.host, it.workspace_id)).collect(),
-        held: held.map(|it| listed(it.id, it.host.unwrap_or_default(), it.workspace_id.unwrap_or_default())),
+        claims: claims.into_iter().map(|it| listed(it.id, it.clone().into(), it.workspace_id)).collect(),
+        held: held.map(|it| listed(it.id, it.clone().into(), it.workspace_id.unwrap_or_default())),
     })
 }
 

@@ -1,16 +1,15 @@
 //! The domains in memory, where each request finds its own.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use domain::{Destination, Host};
-use sea_orm::{DbErr, EntityTrait};
+use sea_orm::{ConnectionTrait, DbErr, EntityTrait, Statement};
 
 use super::DomainId;
 use super::admin::FormerHosts;
 use super::entity::domain::Entity;
 use super::id::not_ours;
 use crate::store::Pool;
-use crate::workspaces::{self, Standing};
 use crate::{Actor, Pith, Result, instance};
 
 #[derive(Default)]
@@ -49,14 +48,16 @@ impl Directory {
             ..Self::default()
         };
         let rows = Entity::find().all(db).await?;
-        let banned = workspaces::with_standing(
-            db,
-            Standing::Banned,
-            rows.iter().filter_map(|row| row.workspace_id).collect(),
-        )
-        .await?;
+        const ANSWERED_FOR: &str = "
+            SELECT domain.id FROM domain JOIN member ON member.workspace_id = domain.workspace_id
+            JOIN account ON account.id = member.account_id WHERE role = 'owner' AND status <> 'banned'";
+        let answered_for =
+            db.query_all_raw(Statement::from_string(db.get_database_backend(), ANSWERED_FOR)).await?;
+        let answered_for =
+            answered_for.iter().map(|row| row.try_get_by_index(0)).collect::<Result<HashSet<i64>, _>>()?;
         for row in rows {
-            let is_banned = row.workspace_id.is_some_and(|id| banned.contains(&id));
+            // A ban on all its owners stops a domain's landings, as it does their links.
+            let is_banned = row.host.is_some() && !answered_for.contains(&row.id);
             let [root, not_found] = [row.root_url, row.not_found_url]
                 .map(|url| Destination::stored(&url.filter(|_| !is_banned)?).ok());
             directory.by_host.extend(row.host.clone().map(|host| (host, DomainId(row.id))));
@@ -135,9 +136,17 @@ pub fn named(pith: &Pith, actor: &Actor, text: &str) -> Result<DomainId> {
 pub(crate) fn address_in(pith: &Pith, destination: &Destination) -> Option<(DomainId, String)> {
     let (main, host) = (&pith.link_settings.load().base_url, destination.host()?);
     let entrance = Entrance::of(pith, || &host);
-    // A removed domain may be another site by now.
-    let is_another_name = host != main.host() && is_served(pith, &host);
-    let spelling =
-        if is_another_name { main.at(&host).address_in(destination) } else { main.address_in(destination) };
-    Some((entrance.domain, spelling?))
+    let is_another_name =
+        host != main.host() && (entrance.domain != DomainId::MAIN || is_served(pith, &host));
+    Some((
+        entrance.domain,
+        if is_another_name { main.at(&host) } else { main.clone() }.address_in(destination)?,
+    ))
+}
+
+/// A domain that was released may be another site by now.
+pub(crate) fn is_own_link(pith: &Pith, destination: &Destination) -> bool {
+    address_in(pith, destination).is_some_and(|(on, _)| {
+        on == DomainId::MAIN || destination.host().is_some_and(|host| is_served(pith, &host))
+    })
 }

@@ -4,6 +4,7 @@ use domain::BaseUrl;
 use sea_orm::{DbErr, EntityTrait, QuerySelect};
 use serde::{Deserialize, Serialize};
 
+use super::directory::Site;
 use super::entity::domain::{Column, Entity};
 use crate::{Error, Pith, Result};
 
@@ -44,8 +45,13 @@ impl DomainId {
 
     /// Whether a workspace may make new addresses on it.
     pub(crate) fn require_open_to(self, pith: &Pith, workspace_id: i64) -> Result<()> {
-        let is_open = self == Self::MAIN
-            || pith.domains.load().get(self).is_some_and(|site| site.workspace_id == Some(workspace_id));
+        let directory = pith.domains.load();
+        // Once the base URL has taken its host, a new address on it could hide one of the main domain's.
+        let is_theirs = |site: &Site| {
+            site.workspace_id == Some(workspace_id)
+                && site.host.as_ref().is_some_and(|host| !directory.is_main(pith, host))
+        };
+        let is_open = self == Self::MAIN || directory.get(self).is_some_and(is_theirs);
         is_open.then_some(()).ok_or_else(not_ours)
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use domain::Host;
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::sea_query::{Expr, ExprTrait, OnConflict};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QuerySelect,
 };
@@ -71,7 +71,9 @@ pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Domain>> {
     Ok(all)
 }
 
+/// For those who can change it.
 pub async fn get(pith: &Pith, actor: &Actor, host: &str) -> Result<Domain> {
+    actor.require(ManageDomains)?;
     find(pith, actor, &parse(host).map_err(|_| Error::NotFound)?).await
 }
 
@@ -173,7 +175,7 @@ async fn require_free(pith: &Pith, db: &impl ConnectionTrait, host: &str) -> Res
     })
 }
 
-/// Refused while the workspace has links on it, which would lose their certificate.
+/// Refused while it has links, which would lose their certificate.
 pub async fn remove(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
     actor.require(ManageDomains)?;
     let host = parse(host).map_err(|_| Error::NotFound)?;
@@ -184,13 +186,12 @@ pub async fn remove(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
         return Ok(note.commit(pith, txn).await?);
     }
     let id = own(&txn, actor, host.as_str()).await?.id;
-    let links = url::Entity::find()
-        .select_only()
-        .column(url::Column::Id)
-        .filter(url::Column::WorkspaceId.eq(actor.workspace_id));
+    let links = url::Entity::find().select_only().column(url::Column::Id);
     let links = links.filter(url::Column::DomainId.eq(id)).filter(url::Column::DeletedAt.is_null());
     if links.into_tuple::<i64>().one(pith.store.read()).await?.is_some() {
-        return Err(Error::refused("This workspace still has links on that domain. Delete them first."));
+        return Err(Error::refused(
+            "That domain still has links, here or in a workspace that they were moved to. Delete them first.",
+        ));
     }
     release(&txn, Column::Id.eq(id)).await?;
     Ok(note.commit_rules(pith, txn).await?)
@@ -236,19 +237,24 @@ pub(super) async fn release(txn: &DatabaseTransaction, which: Expr) -> Result<()
     update.filter(which).exec(txn).await.map(drop)
 }
 
-/// Drops the claims of a workspace that is stopped, and a deleted one's domains. Says whether it had any domain.
+/// Drops the claims of a workspace that is stopped, and frees a deleted one's domains. Says whether any
+/// domain's landings may be touched: its own, or those of its owner's teams.
 pub(crate) async fn follow_standing(
     txn: &DatabaseTransaction,
     workspace_id: i64,
     standing: Standing,
 ) -> Result<bool, DbErr> {
+    let teams = "workspace_id IN (SELECT member.workspace_id FROM member JOIN account ON account.id = account_id WHERE account.workspace_id";
     let theirs = Column::WorkspaceId.eq(workspace_id);
-    let has_any = Entity::find().filter(theirs.clone()).one(txn).await?.is_some();
+    let touched = theirs.clone().or(Expr::cust(format!("{teams} = {workspace_id})")));
+    let has_any = Entity::find().filter(touched).one(txn).await?.is_some();
     if standing != Standing::Good {
         claim::Entity::delete_many().filter(claim::Column::WorkspaceId.eq(workspace_id)).exec(txn).await?;
     }
     if standing == Standing::Deleted {
-        release(txn, theirs).await?;
+        // One that has links which were moved to another workspace keeps its certificate, until an admin releases it.
+        let has_moved = "EXISTS (SELECT 1 FROM address WHERE domain_id = domain.id AND address.workspace_id <> domain.workspace_id)";
+        release(txn, theirs.and(Expr::cust(has_moved).not())).await?;
     }
     Ok(has_any)
 }

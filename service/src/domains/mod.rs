@@ -9,7 +9,7 @@ mod manage;
 mod proof;
 
 pub(crate) use admin::{count_claims, remember_main};
-pub(crate) use directory::{Directory, address_in};
+pub(crate) use directory::{Directory, address_in, is_own_link};
 pub use directory::{Entrance, Landing, choices, is_served, landing, named};
 pub use id::DomainId;
 pub use landings::{Landings, set_landings};

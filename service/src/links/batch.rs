@@ -197,7 +197,7 @@ impl<'a> Batch<'a> {
             workspace_id: Some(link.workspace_id),
             link_id: Some(link.id.0),
             before: None,
-            after: None,
+            after: Some(epitaph(self.pith, link).into()),
         }));
         self.stopped.extend(&ids);
         self.changed.extend(ids);
@@ -255,4 +255,17 @@ async fn insert_tags(txn: &impl ConnectionTrait, rows: Vec<link_tag::Model>) -> 
         link_tag::Entity::insert_many(rows).exec_without_returning(txn).await?;
     }
     Ok(())
+}
+
+/// All that the audit log keeps of a link. Deleting a workspace mustn't erase what an admin had stopped.
+fn epitaph(pith: &Pith, link: &Link) -> String {
+    let evidence = link
+        .is_disabled()
+        .then(|| format!(" It had been disabled, and led to {:.500}", link.destination.as_str()));
+    format!(
+        "Deleted {}/{} for good.{}",
+        link.domain.base_url(pith).authority(),
+        link.address(),
+        evidence.unwrap_or_default()
+    )
 }

@@ -7,9 +7,10 @@ use super::create::check_destination;
 use super::entity::url::DisabledBy;
 use super::{ControlsEdit, Link, LinkError, LinkId, RuleChange, TitleSource};
 use crate::access::Permission;
+use crate::moderation::takedowns;
 use crate::policy::Quota;
 use crate::store::shards::Keys;
-use crate::{Actor, Error, Pith, Result};
+use crate::{Actor, Error, Pith, Result, accounts};
 
 pub(crate) const MAX_ALIASES: usize = 100;
 
@@ -54,7 +55,7 @@ pub async fn change(pith: &Pith, actor: &Actor, id: LinkId, change: Change) -> R
     let is_moderation = matches!(change, Change::Disable | Change::Enable);
     actor.require(if is_moderation { Permission::Administer } else { Permission::WriteLinks })?;
     let (mut batch, link) = hold(pith, id, (!is_moderation).then_some(actor.workspace_id)).await?;
-    let link = apply_as(&mut batch, actor, link, &change).await?;
+    let link = apply(&mut batch, Some(actor.account_id), link, &change).await?;
     batch.commit().await?;
     Ok(link)
 }
@@ -81,19 +82,6 @@ pub(super) async fn hold(pith: &Pith, id: LinkId, workspace_id: Option<i64>) -> 
     let batch = Batch::begin(pith, [workspace_id]).await?;
     let link = Link::load(&batch.txn, &[id]).await?.pop().filter(|link| link.workspace_id == workspace_id);
     Ok((batch, link.ok_or(Error::NotFound)?))
-}
-
-/// The same as [`apply`], within the actor's quota.
-pub(super) async fn apply_as(
-    batch: &mut Batch<'_>,
-    actor: &Actor,
-    link: Link,
-    change: &Change,
-) -> Result<Link> {
-    if matches!(change, Change::Restore) && link.deleted_at.is_some() && link.made_by == actor.account_id {
-        batch.make_room(actor.account_id, Quota { daily: None, ..actor.quota }).await?;
-    }
-    apply(batch, Some(actor.account_id), link, change).await
 }
 
 /// Makes one change to one link. A refusal leaves the batch as it was, unless the change was to an alias too.
@@ -123,10 +111,17 @@ pub(super) async fn apply(
         Change::Revive if link.idle_deadline(batch.pith).is_some() => link.updated_at = batch.now,
         Change::Revive => {}
         Change::Trash => link.deleted_at = link.deleted_at.or(Some(batch.now)),
-        Change::Restore if link.deleted_at.take().is_some() => check_one_to_one(batch, &link).await?,
+        Change::Restore if link.deleted_at.take().is_some() => {
+            check_one_to_one(batch, &link).await?;
+            let quota = accounts::quota_of(batch.pith, &batch.txn, link.made_by).await?;
+            batch.make_room(link.made_by, Quota { daily: None, ..quota }).await?;
+        }
         Change::Restore => {}
         Change::Disable => link.disabled_by = Some(DisabledBy::Admin),
-        Change::Enable => link.disabled_by = None,
+        Change::Enable => {
+            takedowns::forget_link(&batch.txn, link.id).await?;
+            link.disabled_by = None;
+        }
     }
     if link.controls != before.controls {
         link.controls.check(batch.pith, &before.controls)?;

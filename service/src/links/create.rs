@@ -86,7 +86,7 @@ pub async fn create_many(pith: &Pith, actor: &Actor, requests: Vec<NewLink>) -> 
 
 /// The checks on any destination, new or edited.
 pub(crate) fn check_destination(pith: &Pith, destination: &Destination) -> Result<()> {
-    if domains::address_in(pith, destination).is_some() {
+    if domains::is_own_link(pith, destination) {
         return Err(LinkError::OwnLink.into());
     }
     Ok(pith.rules.check_new(destination)?)

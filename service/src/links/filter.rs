@@ -93,7 +93,7 @@ impl Filter {
         })
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.search.trim().is_empty()
             && self.tag.is_none()
             && self.status.is_none()

@@ -100,7 +100,7 @@ impl Link {
     }
 
     /// The main one first.
-    pub(crate) fn destinations(&self) -> impl Iterator<Item = &Destination> {
+    pub fn destinations(&self) -> impl Iterator<Item = &Destination> {
         std::iter::once(&self.destination).chain(self.controls.destinations().map(|(_, other)| other))
     }
 

@@ -100,7 +100,7 @@ pub async fn change_many(
     while let Some((mut batch, links)) = walk.next(pith).await? {
         batch.now = tally.at;
         for link in links.into_iter().filter(|link| selection.admits(pith, link)) {
-            tally.count(change::apply_as(&mut batch, actor, link, &change).await)?;
+            tally.count(change::apply(&mut batch, Some(actor.account_id), link, &change).await)?;
         }
         batch.commit().await?;
     }

@@ -56,6 +56,7 @@ pub(crate) use list::{check_limit, list_in, with_owners};
 pub(crate) use many::select;
 pub use many::{ManyChange, Selection, Tally, change_many};
 pub(crate) use queue::CreateQueue;
+pub(crate) use quota::has_any_since;
 pub(crate) use scan::Scan;
 pub(crate) use search::Sample as SearchSample;
 pub use sort::Sort;

@@ -46,3 +46,13 @@ impl Batch<'_> {
         Ok(theirs.limit(most.unsigned_abs()).into_tuple::<i64>().count(&self.txn).await? as i64)
     }
 }
+
+/// Deleting such a workspace would take those links out of the count.
+pub(crate) async fn has_any_since(
+    db: &impl sea_orm::ConnectionTrait,
+    workspace_id: i64,
+    since: crate::Time,
+) -> Result<bool, DbErr> {
+    let select = Entity::find().select_only().column(Column::Id).filter(Column::WorkspaceId.eq(workspace_id));
+    Ok(select.filter(Column::CreatedAt.gt(since)).into_tuple::<i64>().one(db).await?.is_some())
+}

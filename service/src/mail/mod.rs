@@ -48,21 +48,20 @@ pub(crate) async fn send(pith: &Pith, letter: Letter, attempt: i16) -> Result<Ou
     let Some(Mailer { transport, from }) = &pith.mailer else { return Ok(again) };
     let Some(written) = letter.write(pith).await? else { return Ok(Outcome::Done) };
 
-    let message = Message::builder().from(from.clone()).subject(written.subject).message_id(None);
-    let message =
-        written.to.iter().filter_map(|to| to.parse().ok()).fold(message, |message, to| message.to(to));
-    let Ok(message) = message.header(ContentType::TEXT_PLAIN).body(written.text) else {
-        return Ok(Outcome::Done);
-    };
-    Ok(match tokio::time::timeout(TIME_LIMIT, transport.send(message)).await {
-        Ok(Ok(_)) => Outcome::Done,
-        Ok(Err(error)) => {
-            tracing::warn!(%error, attempt, "the mail server didn't take a letter");
-            if error.is_permanent() { Outcome::Done } else { again }
-        }
-        Err(_) => {
-            tracing::warn!(attempt, "the mail server didn't answer in time");
-            again
-        }
-    })
+    // One each, since a server that refuses one recipient refuses the whole letter.
+    let mut may_work_later = false;
+    for to in written.to.iter().filter_map(|to| to.parse().ok()) {
+        let message = Message::builder().from(from.clone()).to(to).subject(&written.subject).message_id(None);
+        let Ok(message) = message.header(ContentType::TEXT_PLAIN).body(written.text.clone()) else {
+            continue;
+        };
+        let (cause, is_permanent) = match tokio::time::timeout(TIME_LIMIT, transport.send(message)).await {
+            Ok(Ok(_)) => continue,
+            Ok(Err(error)) => (error.to_string(), error.is_permanent()),
+            Err(elapsed) => (elapsed.to_string(), false),
+        };
+        tracing::warn!(?cause, attempt, "the mail server didn't take a letter");
+        may_work_later |= !is_permanent;
+    }
+    Ok(if may_work_later { again } else { Outcome::Done })
 }

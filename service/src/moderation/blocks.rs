@@ -1,6 +1,7 @@
 //! Which destinations are blocked. A check costs a few hashes for each label of the host, however long the lists.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 use std::hash::BuildHasher;
 
 use domain::{Host, Place};
@@ -14,7 +15,8 @@ use super::entity::destination_rule::{Kind, Model};
 pub(super) struct Places {
     hasher: foldhash::quality::RandomState,
     covered: HashSet<u64, RandomState>,
-    hosts_with_paths: HashSet<u64, RandomState>,
+    /// The hosts and prefixes that a longer place goes on from.
+    branches: HashSet<u64, RandomState>,
 }
 
 /// How narrowly a place covers a destination. The greater is the narrower.
@@ -34,36 +36,62 @@ impl Cover {
 impl Places {
     pub fn insert(&mut self, place: &str) {
         let (host, rest) = Place::split(place);
-        let host = self.hasher.hash_one(host);
-        let whole = self.hashes_under(host, rest).last();
-        self.hosts_with_paths.extend(whole.map(|_| host));
-        self.covered.insert(whole.unwrap_or(host));
+        let (path, extras) = Place::steps(rest);
+        let mut hash = self.hasher.hash_one(host);
+        for step in
+            path.map(|it| (false, it)).chain(BTreeSet::from_iter(extras).into_iter().map(|it| (true, it)))
+        {
+            self.branches.insert(hash);
+            hash = self.hasher.hash_one((hash, step));
+        }
+        self.covered.insert(hash);
     }
 
     pub fn is_empty(&self) -> bool {
         self.covered.is_empty()
     }
 
-    /// The hash of each longer and longer prefix.
-    fn hashes_under(&self, host: u64, rest: &str) -> impl Iterator<Item = u64> {
-        Place::steps(rest).take(Place::MOST_STEPS).scan(host, |hash, step| {
-            *hash = self.hasher.hash_one((*hash, step));
-            Some(*hash)
-        })
-    }
-
-    /// The narrowest of them that covers a destination.
-    pub fn cover(&self, host: &str, destination: &str) -> Option<Cover> {
+    /// The narrowest of them that covers a destination, with a visitor's query added to it.
+    pub fn cover(&self, host: &str, destination: &str, query: &str) -> Option<Cover> {
         if self.is_empty() {
             return None;
         }
         Host::covering(host).find_map(|name| {
             let hash = self.hasher.hash_one(name);
-            let rest = if self.hosts_with_paths.contains(&hash) { Place::rest_of(destination) } else { "" };
-            let hashes = std::iter::once(hash).chain(self.hashes_under(hash, rest));
-            let (steps, _) = hashes.enumerate().filter(|(_, hash)| self.covered.contains(hash)).last()?;
-            Some(Cover { host_bytes: name.len(), steps })
+            let under = self
+                .branches
+                .contains(&hash)
+                .then(|| self.steps_under(hash, Place::rest_of(destination), query));
+            Some(Cover {
+                host_bytes: name.len(),
+                steps: under.flatten().or(self.covered.contains(&hash).then_some(0))?,
+            })
         })
+    }
+
+    fn steps_under(&self, mut hash: u64, rest: &str, query: &str) -> Option<usize> {
+        let ((path, extras), mut steps, mut found) = (Place::steps(rest), 0, None);
+        for segment in path {
+            (hash, steps) = (self.hasher.hash_one((hash, (false, segment))), steps + 1);
+            found = self.covered.contains(&hash).then_some(steps).or(found);
+            if !self.branches.contains(&hash) {
+                return found;
+            }
+        }
+        let added = Place::steps(query);
+        let extras = Vec::from_iter(BTreeSet::from_iter(extras.chain(added.0).chain(added.1)));
+        self.extras_under(hash, &extras).map(|more| steps + more).or(found)
+    }
+
+    /// Both sides are sorted, so this goes only where some place does.
+    fn extras_under(&self, hash: u64, extras: &[Cow<[u8]>]) -> Option<usize> {
+        let with = |(at, extra)| {
+            let hash = self.hasher.hash_one((hash, (true, extra)));
+            let deeper =
+                self.branches.contains(&hash).then(|| self.extras_under(hash, &extras[at + 1..])).flatten();
+            deeper.map(|steps| steps + 1).or(self.covered.contains(&hash).then_some(1))
+        };
+        extras.iter().enumerate().filter_map(with).max()
     }
 }
 
@@ -89,14 +117,15 @@ impl Verdicts {
     }
 
     /// An exception beats every list. Between an admin's own entries, the narrower wins.
-    pub fn block_on(&self, listed: &Places, host: &str, destination: &str) -> Option<Cover> {
-        let (block, on_a_list) = (self.blocks.cover(host, destination), listed.cover(host, destination));
+    pub fn block_on(&self, listed: &Places, host: &str, destination: &str, query: &str) -> Option<Cover> {
+        let (block, on_a_list) =
+            (self.blocks.cover(host, destination, query), listed.cover(host, destination, query));
         block.or(on_a_list)?;
-        let exception = self.exceptions.cover(host, destination);
+        let exception = self.exceptions.cover(host, destination, "");
         block.filter(|_| block > exception).or(on_a_list.filter(|_| exception.is_none()))
     }
 
     pub fn allows(&self, host: &str, destination: &str) -> bool {
-        self.allowed.is_empty() || self.allowed.cover(host, destination).is_some()
+        self.allowed.is_empty() || self.allowed.cover(host, destination, "").is_some()
     }
 }

@@ -24,7 +24,8 @@ const MOST_SHOWN: usize = 10;
 /// What new blocks would do.
 #[derive(Clone, Debug, Default)]
 pub struct Impact {
-    pub entries: usize,
+    /// As they were understood.
+    pub entries: Vec<String>,
     pub links: u64,
     /// If there was no time to look at every link, how many of the newest were looked at.
     pub out_of: Option<u64>,
@@ -52,10 +53,26 @@ pub async fn add_pasted(pith: &Pith, actor: &Actor, kind: Kind, list: &str) -> R
 }
 
 fn parse(list: &str) -> Result<BTreeSet<Place>> {
-    let lines = list
-        .lines()
-        .map(|line| list_file::names_on_hosts_line(line).map_or(line.into(), |names| names.join(",")));
+    let lines = list.lines().map(|line| {
+        list_file::names_on_hosts_line(line).map_or_else(|| keep_paths_whole(line), |names| names.join(","))
+    });
     Ok(pasted::parse("domains", &lines.collect::<Vec<_>>().join("\n"), Place::parse)?.into_iter().collect())
+}
+
+/// In a path, a comma or semicolon with no space after it is part of the address. Taking `/r?u=1,b.example`
+/// for two entries would block the whole of an innocent site.
+fn keep_paths_whole(line: &str) -> String {
+    let word = |word: &str| {
+        let (inner, host_at) =
+            (word.trim_end_matches([',', ';', ' ', '\t']), word.find("://").map_or(0, |at| at + 3));
+        let path_at = inner
+            .get(host_at..)
+            .and_then(|rest| rest.find(['/', '?']))
+            .map_or(inner.len(), |at| host_at + at);
+        let path = inner[path_at..].replace(',', "%2C").replace(';', "%3B");
+        [&word[..path_at], &path, &word[inner.len()..]].concat()
+    };
+    line.split_inclusive([' ', '\t']).map(word).collect()
 }
 
 /// Counts the links that these blocks would stop, and that nothing has stopped yet.
@@ -74,11 +91,13 @@ pub async fn preview(pith: &Pith, actor: &Actor, list: &str) -> Result<Impact> {
     let would_stop = |destination: &Destination| {
         let (host, text) = (destination.host().unwrap_or_default(), destination.as_str());
         trial
-            .cover(&host, text)
-            .is_some_and(|block| Some(block) >= rules.places.exceptions.cover(&host, text))
+            .cover(&host, text, "")
+            .is_some_and(|block| Some(block) >= rules.places.exceptions.cover(&host, text, ""))
     };
-    let (mut scan, mut impact) =
-        (Scan::new(pith, &filter).await?, Impact { entries: places.len(), ..Impact::default() });
+    let (mut scan, mut impact) = (
+        Scan::new(pith, &filter).await?,
+        Impact { entries: places.iter().map(Place::as_typed).collect(), ..Impact::default() },
+    );
     let (mut seen, mut newest) = (0, Vec::new());
     while let Some(links) = scan.next(pith).await? {
         seen += links.len() as u64;

@@ -82,15 +82,15 @@ impl CurrentRules {
         self.get().places.blocks.is_empty() && self.listed.load().is_empty()
     }
 
-    /// For redirects, which have each destination's host at hand.
-    pub fn blocks_any<'a>(&self, mut places: impl Iterator<Item = (&'a str, &'a str)>) -> bool {
+    /// For redirects, which have each destination's host at hand. A visitor's query could complete a blocked address.
+    pub fn blocks_any<'a>(&self, mut places: impl Iterator<Item = (&'a str, &'a str)>, query: &str) -> bool {
         let (rules, listed) = (self.get(), self.listed.load());
-        places.any(|(host, destination)| rules.places.block_on(&listed, host, destination).is_some())
+        places.any(|(host, destination)| rules.places.block_on(&listed, host, destination, query).is_some())
     }
 
     pub fn check_blocks(&self, destination: &Destination) -> Result<(), ModerationError> {
         let host = destination.host().unwrap_or_default();
-        let block = self.get().places.block_on(&self.listed.load(), &host, destination.as_str());
+        let block = self.get().places.block_on(&self.listed.load(), &host, destination.as_str(), "");
         block.map_or(Ok(()), |cover| Err(ModerationError::BlockedDomain(cover.in_words(&host))))
     }
 

@@ -2,15 +2,13 @@
 //!
 //! A takedown lists what it covers. Undoing it frees only what no other takedown, ban or admin has stopped.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::{Expr, SelectStatement};
-use sea_orm::{
-    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel,
-};
-use sea_orm::{QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
+use sea_orm::{QueryFilter, QuerySelect, QueryTrait};
 
 pub use super::entity::takedown::Model as Takedown;
 use super::entity::takedown::{ActiveModel, Column, Entity};
@@ -22,7 +20,7 @@ use crate::audit::Note;
 use crate::jobs::{self, Job};
 use crate::links::{self, BATCH_SIZE, Filter, LinkId, Scan};
 use crate::store::with_rows;
-use crate::{Actor, Error, Pith, Result};
+use crate::{Actor, Error, Page, Pith, Result, TableQuery};
 
 const MOST_LINKS: usize = 100_000;
 const MOST_USERS: usize = 10_000;
@@ -63,11 +61,16 @@ impl Matches {
     }
 }
 
+/// A status alone would take in nearly everyone.
+fn is_too_wide(filter: &Filter) -> bool {
+    filter.search.trim().is_empty() && filter.suspects.is_empty()
+}
+
 /// What a takedown would cover now. With no filter there can be none.
 pub async fn preview(pith: &Pith, actor: &Actor, mut filter: Filter) -> Result<Option<Matches>> {
     actor.require(Administer)?;
     filter.take_owner_from_search();
-    if filter.is_empty() { Ok(None) } else { Matches::of(pith, &filter, TIME_TO_COUNT).await.map(Some) }
+    if is_too_wide(&filter) { Ok(None) } else { Matches::of(pith, &filter, TIME_TO_COUNT).await.map(Some) }
 }
 
 /// No admin is banned by it.
@@ -79,13 +82,13 @@ pub async fn take_down(
 ) -> Result<Takedown> {
     actor.require(Administer)?;
     filter.take_owner_from_search();
-    if filter.is_empty() {
+    if is_too_wide(&filter) {
         return Err(Error::refused("Filter the links first."));
     }
     let Matches { links, makers, is_complete } = Matches::of(pith, &filter, 2 * PATIENCE).await?;
     if !is_complete {
         return Err(Error::refused(
-            "One action can take at most 100,000 links of 10,000 users. Narrow the filter, by time for example.",
+            "One action can take at most 100,000 links of 10,000 users, found within 16 seconds. Narrow the filter, by time for example.",
         ));
     }
     if links.is_empty() {
@@ -108,13 +111,15 @@ pub async fn take_down(
     let takedown = row.insert(&txn).await?;
     let rows = links.into_iter().map(|link| [takedown.id.into(), link.into()]).collect();
     with_rows(&txn, "INSERT INTO takedown_link (takedown_id, link_id) VALUES $ROWS", rows).await?;
-    for maker in makers {
+    let earlier = live_bans(&txn, makers.iter().map(|maker| maker.id).collect()).await?;
+    let ban = |maker: account::Model| {
         // If another takedown has banned them, undoing both must bring back what they were before either.
-        let earlier = live_ban(&txn, maker.id).await?.filter(|_| maker.status == Status::Banned);
-        let status_before = earlier.map_or(maker.status, |ban| ban.status_before);
-        let row = bans::Model { takedown_id: takedown.id, account_id: maker.id, status_before };
-        bans::Entity::insert(row.into_active_model()).exec_without_returning(&txn).await?;
-    }
+        let status_before =
+            earlier.get(&maker.id).filter(|_| maker.status == Status::Banned).unwrap_or(&maker.status);
+        [takedown.id.into(), maker.id.into(), (*status_before).into()]
+    };
+    const BAN: &str = "INSERT INTO takedown_account (takedown_id, account_id, status_before) VALUES $ROWS";
+    with_rows(&txn, BAN, makers.into_iter().map(ban).collect()).await?;
     let text = format!(
         "Took down the links {}. Links: {}. Users banned: {}.",
         takedown.about, takedown.links, takedown.users
@@ -139,14 +144,9 @@ pub async fn undo(pith: &Pith, actor: &Actor, id: i64) -> Result<Takedown> {
         .await
 }
 
-/// The newest.
-pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Takedown>> {
+pub async fn list(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<Page<Takedown>> {
     actor.require(Administer)?;
-    Ok(Entity::find()
-        .order_by_desc(Column::Id)
-        .limit(crate::paging::TABLE_ROWS)
-        .all(pith.store.read())
-        .await?)
+    query.run(pith.store.read(), Entity::find(), (Column::Id, Column::About), |row| row.id).await
 }
 
 async fn commit(pith: &Pith, txn: DatabaseTransaction, id: i64, note: Note) -> Result<Takedown> {
@@ -185,7 +185,7 @@ async fn settle_ban(pith: &Pith, takedown: &Takedown, ban: bans::Model) -> Resul
     let Some(account) = account::Entity::find_by_id(ban.account_id).lock_exclusive().one(&txn).await? else {
         return Ok(());
     };
-    let (status, verb) = match (live_ban(&txn, account.id).await?, account.status) {
+    let (status, verb) = match (live_bans(&txn, vec![account.id]).await?.get(&account.id), account.status) {
         (Some(_), Status::Active | Status::Pending | Status::Disabled)
             if takedown.undone_at.is_none() && !account.is_admin =>
         {
@@ -212,12 +212,19 @@ pub(crate) async fn covered(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result
         .collect())
 }
 
-async fn live_ban(db: &impl ConnectionTrait, account_id: i64) -> Result<Option<bans::Model>, DbErr> {
-    bans::Entity::find()
-        .filter(bans::Column::AccountId.eq(account_id))
-        .filter(bans::Column::TakedownId.in_subquery(live()))
-        .one(db)
-        .await
+/// What each of those whom a takedown has banned was before.
+async fn live_bans(db: &impl ConnectionTrait, account_ids: Vec<i64>) -> Result<HashMap<i64, Status>, DbErr> {
+    let select = bans::Entity::find().filter(bans::Column::AccountId.is_in(account_ids));
+    let rows = select.filter(bans::Column::TakedownId.in_subquery(live())).all(db).await?;
+    Ok(rows.into_iter().map(|row| (row.account_id, row.status_before)).collect())
+}
+
+pub(crate) async fn forget_account(txn: &impl ConnectionTrait, id: i64) -> Result<(), DbErr> {
+    bans::Entity::delete_many().filter(bans::Column::AccountId.eq(id)).exec(txn).await.map(drop)
+}
+
+pub(crate) async fn forget_link(txn: &impl ConnectionTrait, id: LinkId) -> Result<(), DbErr> {
+    covers::Entity::delete_many().filter(covers::Column::LinkId.eq(id.0)).exec(txn).await.map(drop)
 }
 
 fn live() -> SelectStatement {

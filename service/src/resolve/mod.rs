@@ -80,7 +80,7 @@ pub struct CacheReadings {
 }
 
 /// Tries the exact spelling, then an alias's fold, then both without trailing punctuation.
-pub async fn resolve(pith: &Pith, on: DomainId, asked: &str) -> Answer {
+pub async fn resolve(pith: &Pith, on: DomainId, asked: &str, query: &str) -> Answer {
     let (resolver, asked) = (&pith.resolver, &*on.key(asked));
     let target = match resolver.cache.get(asked) {
         Some(target) if target.gone == Some(Gone::Deleted) => {
@@ -104,7 +104,7 @@ pub async fn resolve(pith: &Pith, on: DomainId, asked: &str) -> Answer {
     };
     match target.gone {
         Some(gone) => Answer::Gone(gone),
-        None if pith.rules.blocks_any(target.places()) => Answer::Gone(Gone::Blocked),
+        None if pith.rules.blocks_any(target.places(), query) => Answer::Gone(Gone::Blocked),
         None => Answer::Found(target),
     }
 }

@@ -138,6 +138,29 @@ pub(crate) async fn leave_all(pith: &Pith, txn: &DatabaseTransaction, actor: &Ac
     Ok(())
 }
 
+/// Makes an admin an owner of each of someone's teams that has no owner who can act.
+pub(crate) async fn adopt(
+    pith: &Pith,
+    txn: &DatabaseTransaction,
+    admin: &Actor,
+    account_id: i64,
+) -> Result<()> {
+    let (teams, mut has_any) = (of_account(txn, account_id).await?, false);
+    super::lock(txn, teams.iter().map(|it| it.id)).await?;
+    for team in teams.iter().filter(|it| it.name.is_some()) {
+        if !all_in(txn, team.id).await?.iter().any(Member::can_act_as_owner) {
+            Entity::delete_by_id((team.id, admin.account_id)).exec(txn).await?;
+            insert_member(pith, txn, team.id, admin.account_id, Role::Owner).await?;
+            Note::by(admin, "Took over as owner, since no other could act.")
+                .within(team.id)
+                .record(pith, txn)
+                .await?;
+            has_any = true;
+        }
+    }
+    has_any.then_some(()).ok_or_else(|| Error::refused("None of their teams lacks an owner."))
+}
+
 /// Their keys go too, so that none wakes up if they are invited back.
 async fn remove(txn: &DatabaseTransaction, workspace_id: i64, account_id: i64) -> Result<String> {
     let email = release(txn, workspace_id, account_id, None).await?;

@@ -12,8 +12,8 @@ use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 pub(crate) use entity::workspace::Standing;
 use entity::workspace::{Column, Entity};
 pub use members::{Member, Membership, leave, members, remove_member, set_role};
-pub(crate) use members::{admit, insert_member, leave_all, of_account, owner_emails, role_of};
-pub(crate) use standing::{commit_standing, lock, standing, with_standing};
+pub(crate) use members::{admit, adopt, insert_member, leave_all, of_account, owner_emails, role_of};
+pub(crate) use standing::{commit_standing, lock, standing};
 pub use teams::{create, delete, rename};
 pub(crate) use teams::{insert, team_name};
 

@@ -1,18 +1,14 @@
 //! Whether a workspace's links work.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use sea_orm::sea_query::{Expr, LockType};
-use sea_orm::{
-    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QueryOrder,
-    QuerySelect,
-};
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::entity::workspace::{Column, Entity, Standing};
 use crate::audit::Note;
 use crate::jobs::{self, Job};
 use crate::links::{self, SETTLED_AT_ONCE, Whose};
-use crate::store::among;
 use crate::{Pith, Result, domains};
 
 /// Makes changes to these workspaces' links and members take turns, and gives the standing of each.
@@ -49,16 +45,4 @@ pub(crate) async fn commit_standing(
         false => note.commit(pith, txn).await?,
     }
     links::settle(pith, Whose::Workspace(id), Some(SETTLED_AT_ONCE)).await
-}
-
-/// Those among them that have a standing.
-pub(crate) async fn with_standing(
-    db: &impl ConnectionTrait,
-    standing: Standing,
-    ids: Vec<i64>,
-) -> Result<HashSet<i64>, DbErr> {
-    let select = Entity::find().select_only().column(Column::Id).filter(Column::Standing.eq(standing));
-    Ok(HashSet::from_iter(
-        select.filter(among(db.get_database_backend(), "id", &ids)).into_tuple::<i64>().all(db).await?,
-    ))
 }

@@ -14,7 +14,8 @@ use super::members::{require_owner, require_room};
 use crate::access::Permission::ManageAccount;
 use crate::accounts::entity::{api_key, token};
 use crate::audit::Note;
-use crate::{Actor, Error, Pith, Result, Role};
+use crate::clock::DAY;
+use crate::{Actor, Error, Pith, Result, Role, links};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -47,6 +48,11 @@ pub async fn delete(pith: &Pith, actor: &Actor, name: &str) -> Result<()> {
     let real = team_name(&txn, id).await?;
     if fold(name.trim()) != fold(&real) {
         return Err(Error::invalid("name", "Type the workspace’s name to delete it."));
+    }
+    if actor.quota.daily.is_some() && links::has_any_since(&txn, id, pith.now().minus(DAY)).await? {
+        return Err(Error::refused(
+            "Its newest links still count against a daily quota. Delete it a day after the last was made.",
+        ));
     }
     member::Entity::delete_many().filter(member::Column::WorkspaceId.eq(id)).exec(&txn).await?;
     api_key::Entity::delete_many().filter(api_key::Column::WorkspaceId.eq(id)).exec(&txn).await?;

@@ -11,10 +11,16 @@ pub async fn page(member: Member) -> Reply {
     let profile = profile::get(&member.pith, &member.actor).await?;
     let current_password = move || super::current_password(profile.has_password);
     let (sends_mail, is_held) = (member.pith.sends_mail(), member.actor.hold() == Some(Hold::Verification));
+    let about = match member.pith.policy().needs_verified_email && !member.actor.is_admin() {
+        true => {
+            "You sign in with it. After a change, your account and its API keys wait until you confirm the new one."
+        }
+        false => "You sign in with it.",
+    };
     let content = move || {
         view! {
             {super::tabs()}
-            <Panel title="Email" about="You sign in with it.">
+            <Panel title="Email" about>
                 <Form action="/app/account/email" class="pairs">
                     <Field name="email" label="Email" kind="email" autocomplete="username" value=email required=true />
                     {current_password()}
@@ -42,14 +48,14 @@ pub async fn page(member: Member) -> Reply {
 
 fn unverified(sends_mail: bool) -> AnyView {
     let advice = if sends_mail {
-        "Open the link that was mailed to it."
+        "A link by mail confirms it."
     } else {
         "An admin can send you a link that confirms it."
     };
     view! {
         <div class="buttons">
             <p class="note warn">"This address isn’t confirmed yet. " {advice}</p>
-            {sends_mail.then(|| view! { <Action to="/app/account/verify-again">"Mail it again"</Action> })}
+            {sends_mail.then(|| view! { <Action to="/app/account/verify-again">"Mail me a link"</Action> })}
         </div>
     }
     .into_any()

@@ -76,9 +76,9 @@ fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
 }
 
 pub async fn preview(member: Member) -> Reply {
-    let list = member.form.text("domains").to_owned();
     let Impact { entries, links, out_of, newest } =
-        destinations::preview(&member.pith, &member.actor, &list).await?;
+        destinations::preview(&member.pith, &member.actor, member.form.text("domains")).await?;
+    let (list, entries) = (entries.join("\n"), entries.len());
     let among = out_of.map(|seen| {
         format!(" among the newest {}. There was no time to look at the rest", grouped(seen as i64))
     });

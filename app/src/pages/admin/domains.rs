@@ -55,8 +55,12 @@ fn row(listed: Listed) -> AnyView {
     cells(&listed, view! { <Action to label class="quiet">"Release"</Action> }.into_any())
 }
 
-fn cells(Listed { host, workspace, .. }: &Listed, actions: AnyView) -> AnyView {
-    view! { <tr><th scope="row">{host.clone()}</th> <td><bdi>{workspace.clone()}</bdi></td> <td class="actions">{actions}</td></tr> }.into_any()
+fn cells(Listed { host, workspace, landings, .. }: &Listed, actions: AnyView) -> AnyView {
+    let lead = |(what, url): (&str, &Option<String>)| {
+        Some(view! { <p class="note">{format!("{what} → {:.200}", url.as_ref()?)}</p> })
+    };
+    let leads = [("Root", &landings.root), ("Not found", &landings.not_found)].map(lead).collect_view();
+    view! { <tr><th scope="row">{host.clone()} {leads}</th> <td><bdi>{workspace.clone()}</bdi></td> <td class="actions">{actions}</td></tr> }.into_any()
 }
 
 pub async fn set_main(member: Member) -> Reply {

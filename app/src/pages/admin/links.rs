@@ -114,7 +114,7 @@ pub fn about(link: &Link, address: &str) -> AnyView {
     view! {
             <div class="line"><span class="title">{host} "/" <bdi>{address.to_owned()}</bdi></span> {status_badge(link)}</div>
             <span class="destination" dir="auto">{heading_of(link)}</span>
-            <DestinationText destination=link.destination.clone() />
+            {link.destinations().map(|it| view! { <DestinationText destination=it.clone() /> }).collect_view()}
     }
     .into_any()
 }

@@ -23,11 +23,12 @@ pub async fn page(member: Member) -> Reply {
 fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView {
     let (path, address, total) =
         (format!("/app/admin/links/{}", link.id), link.address().to_owned(), count(reports.len(), "report"));
-    let same_host = link.destination.host().map(|host| {
+    let hosts = std::collections::BTreeSet::from_iter(link.destinations().filter_map(|it| it.host()));
+    let same_host = hosts.into_iter().map(|host| {
         let href = Rendering::read(|page| {
             format!("/app/admin/links?{}", page.query.encode(&[], &[("host", &host)]))
         });
-        view! { <a href=href>"All links to this host"</a> }
+        view! { <a href=href>"All links to " {host}</a> }
     });
     // Those that say something come first.
     reports.sort_by_key(|report| report.details.is_empty());
@@ -38,7 +39,7 @@ fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView
             <div class="buttons">
                 <Action to=format!("{path}/disable") label=format!("Disable {address}") class="button primary">"Disable"</Action>
                 <Action to=format!("{path}/dismiss") label=format!("Dismiss {address}")>"Dismiss"</Action>
-                {same_host} {owner.map(owner_link)}
+                {same_host.collect_view()} {owner.map(owner_link)}
             </div>
         </section>
     }

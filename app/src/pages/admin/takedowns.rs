@@ -4,7 +4,7 @@ use service::moderation::takedowns::{self, Matches, Takedown};
 
 use super::links::{FILTER, listing};
 use crate::pages::number;
-use crate::ui::{Action, Age, Form, Table, carried, count, grouped};
+use crate::ui::{Action, Age, Form, Pager, Table, carried, count, grouped};
 use crate::web::{Member, Reply};
 
 const PAGE: &str = "/app/admin/links/takedowns";
@@ -28,12 +28,13 @@ pub fn offer(matches: Matches) -> Option<AnyView> {
 }
 
 pub async fn page(member: Member) -> Reply {
-    let all = takedowns::list(&member.pith, &member.actor).await?;
+    let all = takedowns::list(&member.pith, &member.actor, &member.query.table_query()).await?;
     let content = move || {
         view! {
             {super::tabs()}
             <header><h2>"Takedowns"</h2><p class="muted">"Undoing one frees only the links and users that nothing else has stopped."</p></header>
-            <Table headings=&["The links", "Disabled", "Banned", "When"] rows=all.into_iter().map(row).collect() empty="None yet. Filter all links to make one." />
+            <Table headings=&["The links", "Disabled", "Banned", "When"] rows=all.items.into_iter().map(row).collect() empty="None yet. Filter all links to make one." />
+            <Pager next_cursor=all.next_cursor />
         }
     };
     member.render("Takedowns", content).await

@@ -19,6 +19,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     });
     let (title, action, own_quota) =
         (user.email.clone(), format!("/app/admin/users/{}/quota", user.id), user.quota);
+    let is_another = user.id != member.actor.id();
     let content = move || {
         view! {
             {super::tabs()}
@@ -27,7 +28,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
                     <h2>{user.email.clone()} " " {badges(&user)}</h2>
                     <p class="muted">"Joined " <Age at=user.created_at /> " · " <a href=links>"Their links"</a> " · " <a href=log>"What they changed"</a></p>
                 </header>
-                {actions(&user)}
+                {actions(&user, is_another)}
             </section>
             <Panel title="Quota" about="In place of the one for everyone."><Form action class="pairs">{quota_fields(own_quota, "The usual")}</Form></Panel>
         }
@@ -35,13 +36,14 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     member.render(title, content).await
 }
 
-fn actions(user: &User) -> AnyView {
+fn actions(user: &User, is_another: bool) -> AnyView {
     let link = |page: &str, text: &'static str| view! { <Action to=format!("/app/admin/users/{}/{page}", user.id)>{text}</Action> };
     view! {
         <div class="buttons">
-            {user.status.can_sign_in().then(|| link("reset-link", "Make a reset link"))}
+            {(!user.status.can_sign_in()).then(|| button(user, ("take_over_teams", "Take over teams left with no owner"), "button"))}
+            {(is_another && user.status.can_sign_in()).then(|| link("reset-link", "Make a reset link"))}
             {(user.email_state != EmailState::Verified).then(|| link("verify-link", "Make a verification link"))}
-            {user.has_second_factor.then(|| button(user, ("remove_second_factor", "Turn off two-step sign-in"), "button"))}
+            {(is_another && user.has_second_factor).then(|| button(user, ("remove_second_factor", "Turn off two-step sign-in"), "button"))}
             {button(user, if user.is_admin { ("demote", "Remove admin") } else { ("promote", "Make admin") }, "button")}
         </div>
     }

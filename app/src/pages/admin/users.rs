@@ -76,6 +76,7 @@ pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
     let (done, closes_this_page) = match change {
         UserChange::Promote => ("They are now an admin.", false),
         UserChange::Enable => ("They can use their account, and their links work.", false),
+        UserChange::TakeOverTeams => ("You now own those teams, and can make someone else an owner.", false),
         UserChange::RemoveSecondFactor => ("They can sign in without a code.", false),
         UserChange::Demote => ("That account is no longer an admin.", true),
         UserChange::Disable => ("They can no longer sign in or use their keys.", true),

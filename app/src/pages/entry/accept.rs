@@ -1,6 +1,8 @@
 //! Where an invitation to a workspace leads.
 
 use leptos::prelude::*;
+use service::Error;
+use service::accounts::AccountError;
 use service::accounts::invitations::{self, Offer};
 
 use crate::ui::{Form, carried};
@@ -10,8 +12,14 @@ pub async fn page(guest: Guest) -> Reply {
     let Offer { workspace, role, from, admits_newcomers } =
         invitations::offer(&guest.pith, guest.query.text("token")).await?;
     let email = guest.member().await?.map(|member| member.actor.email().to_owned());
-    let sign_in = format!("/app/sign-in?{}", guest.query.encode(&[], &[("next", &guest.here)]));
-    let sign_up = format!("/app/sign-up?{}", guest.query.encode(&["token"], &[]));
+    let onward = guest.query.encode(&["token"], &[("next", &guest.here)]);
+    if email.is_none()
+        && matches!(guest.clone().identify().await, Err(Error::Account(AccountError::CodeNeeded)))
+    {
+        return guest.go(&format!("/app/sign-in/code?{onward}"));
+    }
+    let sign_in = format!("/app/sign-in?{}", onward);
+    let sign_up = format!("/app/sign-up?{}", onward);
     let content = move || {
         let choices = match email {
             Some(email) => view! { <Form action="/app/join">{carried(&["token"])}<button class="button primary wraps">"Join as " {email}</button></Form> }.into_any(),

@@ -105,6 +105,34 @@ impl App {
             .with_key(&keys::create(&self.pith, &self.actor(name).await, "test", scope, None).await.unwrap())
     }
 
+    /// A new user, whose session and key are in their new shared workspace, "Print".
+    pub async fn team(&self, name: &str) -> Client {
+        let owner = self.user(name).await;
+        let made = owner.form("/app/account/workspaces", &[("name", "Print")]).await.expect(303);
+        owner.switch(made.header("location")).await
+    }
+
+    /// The same, in someone else's.
+    pub async fn teammate(&self, owner: &Client, name: &str, role: &str) -> Client {
+        let (member, token) = (self.user(name).await, owner.invite(role, "").await);
+        let joined = member.form("/app/join", &[("token", &token)]).await.expect(303);
+        member.switch(joined.header("location")).await
+    }
+
+    /// Puts the clock forward, and waits for the standing job that falls due.
+    pub async fn pass(&self, time: Duration, task: &str) {
+        let is_done = async || {
+            let due = format!(
+                "job WHERE task LIKE '%{task}%' AND (attempts > 0 OR run_at <= {})",
+                self.clock.now().0 + 2_000
+            );
+            self.database.count(&due).await == 0
+        };
+        super::eventually(true, is_done).await;
+        self.clock.advance(time);
+        super::eventually(true, is_done).await;
+    }
+
     pub async fn actor(&self, name: &str) -> service::Actor {
         operator::act_as(&self.pith, Operator, &email(name), None).await.unwrap()
     }

@@ -103,6 +103,59 @@ impl Client {
             .await
     }
 
+    /// Opens a page that names a workspace, and gets a write key for that.
+    pub async fn switch(&self, page: &str) -> Self {
+        self.get(page).await.expect(200);
+        let made = self.form("/app/account/keys", &[("scope", "write"), ("page", "/app/account/keys")]).await;
+        self.with_key(&made.between("<code>", "<"))
+    }
+
+    /// Returns the token of an invitation to their workspace.
+    pub async fn invite(&self, role: &str, email: &str) -> String {
+        self.form(
+            "/app/workspace/invitations",
+            &[("role", role), ("email", email), ("page", "/app/workspace")],
+        )
+        .await
+        .token()
+    }
+
+    /// Sends a form with one file.
+    pub async fn upload(&self, path: &str, fields: &[(&str, &str)], file: &[u8]) -> Reply {
+        let part = |name| format!("--cut\r\nContent-Disposition: form-data; name={name}\r\n\r\n");
+        let texts: String = fields
+            .iter()
+            .map(|(name, value)| format!("{}{value}\r\n", part(format!("\"{name}\""))))
+            .collect();
+        let body = [
+            texts.as_bytes(),
+            part(r#""file"; filename="file""#.into()).as_bytes(),
+            file,
+            b"\r\n--cut--\r\n",
+        ]
+        .concat();
+        self.with("content-type", "multipart/form-data; boundary=cut").send("POST", path, body).await
+    }
+
+    pub async fn sign_up(&self, email: &str, token: &str) -> Reply {
+        self.form(
+            "/app/sign-up",
+            &[("email", email), ("password", super::PASSWORD), ("token", token), ("page", "/app/sign-in")],
+        )
+        .await
+    }
+
+    /// The addresses of the links that a query lists.
+    pub async fn listed(&self, query: &str) -> Vec<String> {
+        let page = self.read(&format!("/links?{query}")).await;
+        page["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|link| link["short_url"].as_str().unwrap().rsplit('/').next().unwrap().into())
+            .collect()
+    }
+
     pub async fn is_signed_in(&self) -> bool {
         self.get("/app/account").await.status == 200
     }

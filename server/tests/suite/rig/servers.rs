@@ -64,6 +64,43 @@ impl Daemon {
         Self::start(format!("redis://{address}"), command, tempfile::tempdir().unwrap()).await
     }
 
+    /// A name server that has one TXT record, and asks no other.
+    pub async fn dnsmasq(address: &str, name: &str, value: &str) -> Self {
+        let mut command = Command::new("dnsmasq");
+        command.args([
+            "--no-daemon",
+            "--conf-file=/dev/null",
+            "--no-resolv",
+            "--no-hosts",
+            "--local=/example/",
+            "--bind-interfaces",
+        ]);
+        command.args([
+            "--listen-address=127.0.0.1",
+            "--port",
+            port_of(address),
+            &format!("--txt-record={name},{value}"),
+        ]);
+        Self::start(format!("dns://{address}"), command, tempfile::tempdir().unwrap()).await
+    }
+
+    /// A mail server at `smtp`, which asks for a password. Its own URL is that of its API.
+    pub async fn mailpit(smtp: &str) -> Self {
+        let (address, folder, mut command) =
+            (free_address(), tempfile::tempdir().unwrap(), Command::new("mailpit"));
+        command.args([
+            "--listen",
+            &address,
+            "--smtp",
+            smtp,
+            "--disable-version-check",
+            "--smtp-disable-rdns",
+            "--smtp-auth-allow-insecure",
+        ]);
+        command.arg("--database").arg(folder.path().join("mail")).env("MP_SMTP_AUTH", "pith:p@ss");
+        Self::start(format!("http://{address}"), command, folder).await
+    }
+
     /// Pools transactions over fewer connections than one node would open.
     pub async fn pgbouncer(database: &str) -> Self {
         let (folder, address) = (tempfile::tempdir().unwrap(), free_address());

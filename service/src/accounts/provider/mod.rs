@@ -60,9 +60,14 @@ fn provider(pith: &Pith) -> Result<&Provider> {
     pith.provider.as_ref().ok_or(Error::NotFound)
 }
 
+/// Apart from that on passwords, since any site can have a browser ask for this.
+fn throttle(from: IpAddr) -> Throttle {
+    Throttle::new(format!("provider {}", domain::network_of(from)), 300, std::time::Duration::from_mins(15))
+}
+
 pub async fn begin(pith: &Pith, next: &str, from: IpAddr) -> Result<Departure> {
     provider(pith)?;
-    Throttle::address(from).spend(pith).await?;
+    throttle(from).spend(pith).await?;
     depart(pith, None, next).await
 }
 
@@ -101,7 +106,7 @@ pub async fn finish(pith: &Pith, callback: Callback<'_>) -> Result<Arrival> {
         return Ok(Arrival { proof: None, workspace_id: None, next });
     }
     let (account, workspace_id) = account_of(pith, &person, &callback).await?;
-    Throttle::address(callback.from).refund(pith.store.write()).await?;
+    throttle(callback.from).refund(pith.store.write()).await?;
     let proof =
         account.status.can_sign_in().then(|| Proof::of(pith, &account)).ok_or(AccountError::Disabled)?;
     Ok(Arrival { proof: Some(proof), workspace_id, next })

@@ -1,3 +1,8 @@
+mod blocks;
+mod lists;
+mod reports;
+mod takedowns;
+
 use serde_json::{Value, json};
 
 use crate::rig::{App, Client};
@@ -103,20 +108,24 @@ async fn a_pasted_list_lands_whole_or_not_at_all() {
     let paste = async |list| {
         admin.form("/app/admin/domains", &[("domains", list), ("page", "/app/admin/domains")]).await
     };
-    paste("a.example\r\nnot a domain")
+    admin
+        .form(
+            "/app/admin/domains/preview",
+            &[("domains", "a.example\r\nnot a domain"), ("page", "/app/admin/domains")],
+        )
         .await
         .expect(422)
         .says("Line 2")
         .says("a.example\r\nnot a domain</textarea>");
     paste("a.example,com").await.expect(422).says("every site that ends in .com");
-    assert_eq!(app.database.count("blocked_domain").await, 0);
+    assert_eq!(app.database.count("destination_rule").await, 0);
 
     paste("# Bad\n\nA.example, https://b.example/\n127.0.0.1\tc.example # sunk\n*.a.example")
         .await
         .expect(303);
     paste("c.example;d.example").await.expect(303);
-    admin.get("/app/admin/domains").await.says("Added 1 domain. The list already had 1 domain.");
-    assert_eq!(app.database.count("blocked_domain").await, 4);
+    admin.get("/app/admin/domains").await.says("Added 1 destination. The list already had 1 destination.");
+    assert_eq!(app.database.count("destination_rule").await, 4);
 }
 
 #[tokio::test]

@@ -1,0 +1,69 @@
+// What a long block list and other domains cost a redirect, and how long an admin waits in a wave of abuse.
+
+import { drained, type Instance, signIn, startInstance } from "./instance";
+import { interleave, report } from "./report";
+import { skewedVisits, wrk } from "./wrk";
+
+const LINKS = 100_000;
+const ENTRIES = 1_000_000;
+
+async function asAdmin(pith: Instance) {
+  const headers = { cookie: await signIn(pith) };
+  return async (what: string, path: string, body?: FormData | URLSearchParams) => {
+    const began = performance.now();
+    const response = await fetch(`${pith.url}/app/${path}`, {
+      method: body && "POST",
+      body,
+      headers,
+      redirect: "manual",
+    });
+    await response.text();
+    if (response.status >= 400) throw new Error(`${path} answered ${response.status}.`);
+    if (what) report(`${what}: seconds`, [(performance.now() - began) / 1000]);
+  };
+}
+
+/** A tenth are prefixes on the very hosts that the links lead to, so every redirect has its path looked at. */
+function list(): FormData {
+  const entry = (n: number) =>
+    n % 10 ? `0.0.0.0 bad${n}.example` : `https://site${n % 997}.example/articles/bad${n}`;
+  const form = new FormData();
+  form.set("name", "Long");
+  form.set("file", new Blob([Array.from({ length: ENTRIES }, (_, n) => entry(n)).join("\n")]), "hosts");
+  return form;
+}
+
+export async function abuse() {
+  const [plain, guarded] = [await startInstance(LINKS), await startInstance(LINKS)];
+  const send = await asAdmin(guarded);
+  await send("loading a list of 1,000,000", "admin/lists/upload", list());
+  await send("", "workspace/domains", new URLSearchParams({ host: "go.example" }));
+
+  const source = skewedVisits(plain.sql("SELECT code FROM url ORDER BY code").flat());
+  const visit = (pith: Instance) => async () => {
+    const { rate } = await wrk(pith, { source, seconds: 3, connections: 64, status: 302 });
+    return drained(pith).then(() => rate);
+  };
+  const rounds = await interleave({ plain: visit(plain), guarded: visit(guarded) });
+  report(
+    "redirects with that list and a second domain, against neither",
+    rounds.map((round) => round.guarded / round.plain),
+  );
+
+  await send(
+    "previewing a block on one host",
+    "admin/domains/preview",
+    new URLSearchParams({ domains: "site7.example" }),
+  );
+  await send(
+    "previewing blocks on two",
+    "admin/domains/preview",
+    new URLSearchParams({ domains: "site7.example, site8.example" }),
+  );
+  await send("listing the blocked links, of which there are none", "admin/links?status=blocked");
+  const tenth = { until: new Date(LINKS / 10 + 1).toISOString() };
+  await send("taking down 10,000 links", "admin/links/takedowns", new URLSearchParams(tenth));
+  const [stopped] = guarded.sql("SELECT count(*) FROM url WHERE disabled_by IS NOT NULL").flat();
+  report("of which were stopped by then", [Number(stopped)]);
+  await send("searching the audit log for what isn't there", "admin/audit?q=nothing");
+}

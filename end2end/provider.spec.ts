@@ -1,0 +1,199 @@
+// Signing in through a real OpenID Connect provider, which insists on PKCE.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, type Page } from "@playwright/test";
+import Provider from "oidc-provider";
+import { test as base, enter, PASSWORD, type Pith } from "./rig";
+
+interface Issuer {
+  url: string;
+  /** Whoever is at the keyboard, as `subject email verified`. */
+  person: string;
+  /** Changes what Pith asked for, on its way to the provider. */
+  tamper?: (query: URLSearchParams) => void;
+  /** While this is set, the address that the browser would come back to is kept here instead. */
+  kept?: string[];
+  serve(pith: Pith): void;
+}
+
+const test = base.extend<{ issuer: Issuer; isWelcoming: boolean }>({
+  isWelcoming: [false, { option: true }],
+
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  issuer: async ({}, use) => {
+    const server = createServer();
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    // Another host than Pith's, so that coming back is a visit from another site.
+    const url = `http://localhost:${(server.address() as AddressInfo).port}`;
+    const issuer: Issuer = { url, person: "", serve: (pith) => server.on("request", handler(issuer, pith)) };
+    await use(issuer);
+    server.close().closeAllConnections();
+  },
+
+  settings: async ({ issuer, isWelcoming }, use) =>
+    use({
+      PITH_OIDC_ISSUER: issuer.url,
+      PITH_OIDC_CLIENT_ID: "pith",
+      PITH_OIDC_CLIENT_SECRET: "s3cret/+",
+      PITH_OIDC_NAME: "Acme ID",
+      PITH_OIDC_SIGN_UP: String(isWelcoming),
+    }),
+});
+
+function handler(issuer: Issuer, pith: Pith) {
+  const provider = new Provider(issuer.url, {
+    clients: [
+      { client_id: "pith", client_secret: "s3cret/+", redirect_uris: [`${pith.url}/app/oidc/callback`] },
+    ],
+    claims: { openid: ["sub"], email: ["email", "email_verified"] },
+    features: { devInteractions: { enabled: false } },
+    pkce: { required: () => true },
+    ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 60, Session: 60 },
+    findAccount: (_, sub) => {
+      const [, email, verified] = issuer.person.split(" ");
+      return { accountId: sub, claims: () => ({ sub, email, email_verified: verified === "verified" }) };
+    },
+  });
+  provider.use(async (context, next) => {
+    if (context.path === "/auth" && issuer.tamper) {
+      const query = new URLSearchParams(context.querystring);
+      issuer.tamper(query);
+      context.querystring = query.toString();
+    }
+    if (context.path.startsWith("/interaction/")) {
+      const accountId = issuer.person.split(" ")[0] ?? "";
+      const grant = new provider.Grant({ accountId, clientId: "pith" });
+      grant.addOIDCScope("openid email");
+      const result = { login: { accountId }, consent: { grantId: await grant.save() } };
+      return context.redirect(await provider.interactionResult(context.req, context.res, result));
+    }
+    await next();
+    if (issuer.kept && context.response.get("location")?.startsWith(pith.url)) {
+      issuer.kept.push(context.response.get("location"));
+      context.status = 200;
+    }
+  });
+  return provider.callback();
+}
+
+test.beforeEach(({ issuer, pith }) => issuer.serve(pith));
+
+async function signInAs(page: Page, pith: Pith, issuer: Issuer, person: string, from = "/app/sign-in") {
+  await page.context().clearCookies();
+  issuer.person = person;
+  await page.goto(pith.url + from);
+  await Promise.all([
+    page.waitForEvent("load"),
+    page.getByRole("link", { name: "Continue with Acme ID" }).click(),
+  ]);
+}
+
+test("an account is never linked by an address that either side hasn't verified", async ({
+  admin: page,
+  pith,
+  issuer,
+}) => {
+  await page.goto(`${pith.url}/app/admin/users/1`);
+  await page.getByRole("button", { name: "Make a verification link" }).click();
+  await page.goto(await page.locator(".secret code").innerText());
+  pith.run("user", "add", "ana@example.com");
+
+  for (const [person, refusal] of [
+    ["1 admin@example.com unverified", "hasn’t verified your email"],
+    ["2 ana@example.com verified", "hasn’t confirmed it"],
+    ["3 new@example.com verified", "Sign-up is closed"],
+  ] as const) {
+    await signInAs(page, pith, issuer, person);
+    await expect(page.getByText(refusal)).toBeVisible();
+  }
+  await signInAs(page, pith, issuer, "4 Admin@example.com verified", "/app/admin/users");
+  await expect(page).toHaveTitle("Users · Pith");
+  // From now on it is the subject that counts.
+  await signInAs(page, pith, issuer, "4 ana@example.com verified");
+  await expect(page.locator(".who")).toHaveText("admin@example.com");
+});
+
+test("someone who is signed in can connect and disconnect", async ({ admin: page, pith, issuer }) => {
+  const press = async (name: string) => {
+    await page.goto(`${pith.url}/app/account/security`);
+    await page.getByLabel("Current password").last().fill(PASSWORD);
+    await page.getByRole("button", { name, exact: true }).click();
+  };
+  issuer.person = "1 other@example.com unverified";
+  await press("Connect");
+  await expect(page.getByText("You can sign in through Acme ID.")).toBeVisible();
+  await signInAs(page, pith, issuer, issuer.person);
+  await expect(page.locator(".who")).toHaveText("admin@example.com");
+  await press("Disconnect");
+  await expect(page.getByRole("status")).toBeVisible();
+  await signInAs(page, pith, issuer, issuer.person);
+  await expect(page.getByText("hasn’t verified your email")).toBeVisible();
+});
+
+test("an invitation to a workspace holds through the provider", async ({ admin: page, pith, issuer }) => {
+  await page.goto(`${pith.url}/app/account/workspaces`);
+  await page.getByLabel("Name").fill("Print");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Invite" }).click();
+  const invitation = await page.locator(".secret code").innerText();
+  await signInAs(
+    page,
+    pith,
+    issuer,
+    "1 ana@example.com verified",
+    `/app/sign-up${new URL(invitation).search}`,
+  );
+  await expect(page.locator(".switcher summary")).toContainText("Print");
+});
+
+test.describe("where the provider's people are welcome", () => {
+  test.use({ isWelcoming: true });
+  const ANA = "1 ana@example.com verified";
+
+  test("a newcomer gets an account with no password, and can set one", async ({
+    admin: page,
+    pith,
+    issuer,
+  }) => {
+    await signInAs(page, pith, issuer, ANA, "/app/account");
+    await expect(page.getByLabel("Current password")).toHaveCount(0);
+    await page.getByLabel("New password").fill(PASSWORD);
+    await page.getByRole("button", { name: "Set a password" }).click();
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await enter(page, "ana@example.com");
+    await expect(page.locator(".who")).toHaveText("ana@example.com");
+  });
+
+  test("an answer with the wrong state, nonce or challenge signs nobody in", async ({
+    page,
+    pith,
+    issuer,
+  }) => {
+    for (const [name, refusal] of [
+      ["state", "began in another browser"],
+      ["nonce", "didn’t work. Try again"],
+      ["code_challenge", "didn’t work. Try again"],
+    ] as const) {
+      issuer.tamper = (query) => query.set(name, "x".repeat(43));
+      await signInAs(page, pith, issuer, ANA);
+      await expect(page.getByText(refusal)).toBeVisible();
+    }
+  });
+
+  test("an answer works only in the browser that asked, and once", async ({
+    page,
+    pith,
+    issuer,
+    request,
+  }) => {
+    issuer.kept = [];
+    await signInAs(page, pith, issuer, ANA);
+    const [answer = ""] = issuer.kept;
+    expect((await request.get(answer)).status()).toBe(403);
+    await page.goto(answer);
+    await expect(page.locator(".who")).toHaveText("ana@example.com");
+    expect((await page.goto(answer))?.status()).toBe(403);
+  });
+});

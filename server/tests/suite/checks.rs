@@ -1,0 +1,113 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::routing::get;
+use serde_json::{Value, json};
+
+use crate::rig::{App, PostOffice, Site};
+
+const HOUR: Duration = Duration::from_hours(1);
+
+/// `/page` answers with the status that is set, and `/N` with N.
+async fn site() -> (Site, Arc<AtomicU16>) {
+    let status = Arc::new(AtomicU16::new(404));
+    let now = status.clone();
+    let router = Router::new()
+        .route("/page", get(async move || StatusCode::from_u16(now.load(SeqCst)).unwrap()))
+        .route("/{status}", get(async |Path(status)| StatusCode::from_u16(status).unwrap()));
+    (Site::start("127.0.0.1", router).await, status)
+}
+
+async fn start(mailer: Option<service::Mailer>) -> App {
+    App::with(|it| {
+        (it.links.check_hours, it.config.mailer) = (Some(1), mailer);
+        it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()];
+    })
+    .await
+}
+
+async fn check(app: &App, times: usize) {
+    for _ in 0..times {
+        app.pass(HOUR, "check_links").await;
+    }
+}
+
+#[tokio::test]
+async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_returns() {
+    let (post, (site, status)) = (PostOffice::closed().open().await, site().await);
+    let app = start(post.mailer()).await;
+    let (ana, page) = (app.user("ana").await, site.url("/page"));
+    check(&app, 0).await;
+    let link = json!({ "url": page, "alias": "sale", "fallback_url": "https://b.example/", "fallback_if_broken": true });
+    let (link, plain) = (ana.create(link).await.expect(201).path(), ana.link("plain", &page).await);
+    check(&app, 2).await;
+    assert_eq!(ana.read(&link).await["broken_at"], Value::Null);
+    check(&app, 1).await;
+
+    assert_eq!(ana.listed("status=broken").await, ["plain", "sale"]);
+    assert_eq!(
+        [app.visitor.follow("/sale").await, app.visitor.follow("/plain").await],
+        ["https://b.example/", &page]
+    );
+    ana.get("/").await.says("pages that are gone").says(">Broken</span>");
+    ana.get(&format!("/app{link}")).await.says("It answered 404.");
+    check(&app, 1).await;
+    assert!(post.collect("ana@example.com", "Broken links").await.contains("/sale"));
+
+    let mended = ana.api("PATCH", &plain, json!({ "url": site.url("/200") })).await.json();
+    assert_eq!(mended["broken_at"], Value::Null);
+    status.store(200, SeqCst);
+    check(&app, 1).await;
+    assert_eq!((app.visitor.follow("/sale").await, post.count().await), (page, json!(0)));
+}
+
+#[tokio::test]
+async fn a_refusal_of_robots_is_not_broken_and_one_good_answer_starts_the_count_again() {
+    let ((site, status), app) = (site().await, start(None).await);
+    let ana = app.user("ana").await;
+    for path in ["/401", "/403", "/410", "/429"] {
+        ana.link(&format!("is{}", &path[1..]), &site.url(path)).await;
+    }
+    ana.link("flaky", &site.url("/page").replace("127.0.0.1", "localhost")).await;
+    for answer in [500, 500, 200, 500] {
+        status.store(answer, SeqCst);
+        check(&app, 1).await;
+    }
+    assert_eq!(ana.listed("status=broken").await, ["is410"]);
+}
+
+#[tokio::test]
+async fn a_host_is_asked_slowly_once_a_page_and_no_more_when_it_says_so() {
+    let asked = Arc::new(std::sync::Mutex::new(Vec::new()));
+    let times = asked.clone();
+    let answer = async move |Path(status)| {
+        (times.lock().unwrap().push(Instant::now()), StatusCode::from_u16(status).unwrap()).1
+    };
+    let (site, app) =
+        (Site::start("127.0.0.1", Router::new().route("/{status}", get(answer))).await, start(None).await);
+    let ana = app.user("ana").await;
+    app.pass(Duration::ZERO, "check_links").await;
+    for path in ["/200", "/200#part", "/429", "/500"] {
+        ana.create(json!({ "url": site.url(path) })).await.expect(201);
+    }
+    ana.create(json!({ "url": site.url("/201"), "max_clicks": 1 })).await.expect(201);
+    check(&app, 1).await;
+    assert_eq!(site.asked(), ["/200", "/429"]);
+    let asked = asked.lock().unwrap();
+    assert!(asked[1] - asked[0] >= Duration::from_secs(1));
+}
+
+#[tokio::test]
+async fn nothing_is_asked_unless_checks_are_on_and_the_guard_allows_it() {
+    let (site, _) = site().await;
+    let off = App::with(|it| it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()]).await;
+    for app in [off, App::with(|it| it.links.check_hours = Some(1)).await] {
+        app.user("ana").await.link("sale", &site.url("/page")).await;
+        check(&app, 1).await;
+        assert_eq!((site.asked().len(), app.database.count("failed_check").await), (0, 0));
+    }
+}

@@ -1,0 +1,101 @@
+use std::time::Duration;
+
+use crate::rig::{App, PASSWORD, PostOffice, eventually};
+
+const NEW_PASSWORD: &str = "quiet harbour maple drum";
+
+async fn start() -> (App, PostOffice) {
+    let post = PostOffice::closed().open().await;
+    (App::with(|it| it.config.mailer = post.mailer()).await, post)
+}
+
+#[tokio::test]
+async fn an_address_is_confirmed_only_by_its_link_in_its_own_session() {
+    let (app, post) = start().await;
+    let (admin, ana) = (app.admin().await, app.browser());
+    admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
+    ana.sign_up("typo@example.com", "").await.expect(303);
+    let mistyped = post.token("typo@example.com", "Confirm").await;
+    assert_eq!(ana.get("/").await.header("location"), "/app/account");
+
+    ana.form("/app/account/email", &[("email", "ana@example.com"), ("current_password", PASSWORD)])
+        .await
+        .expect(303);
+    let link = format!("/app/verify?token={}", post.token("ana@example.com", "Confirm").await);
+    ana.get(&format!("/app/verify?token={mistyped}")).await.expect(403);
+    admin.get(&link).await.expect(403).says("another account");
+    assert!(app.visitor.get(&link).await.header("location").starts_with("/app/sign-in?next="));
+    ana.get(&link).await.expect(303);
+    ana.get("/").await.expect(200).says("is confirmed");
+}
+
+#[tokio::test]
+async fn a_forgotten_password_is_reset_by_mail_and_asking_tells_nothing() {
+    let (app, post) = start().await;
+    let ana = app.user("ana").await;
+    let ask =
+        async |email| app.visitor.with("host", "b.example").form("/app/forgot", &[("email", email)]).await;
+    for email in ["nobody@example.com", "ANA@example.com"] {
+        assert_eq!(ask(email).await.header("location"), "/app/forgot?sent=1");
+    }
+    let text = post.collect("ana@example.com", "Reset your password").await;
+    let token = text.split(&format!("{}/app/reset?token=", ana.base)).nth(1).unwrap().lines().next().unwrap();
+    app.browser().form("/app/reset", &[("token", token), ("password", NEW_PASSWORD)]).await.expect(303);
+    assert!(!ana.is_signed_in().await);
+
+    let statuses =
+        [ask("nobody@example.com").await, ask("nobody@example.com").await, ask("nobody@example.com").await];
+    assert_eq!(statuses.map(|reply| reply.status), [303, 303, 429]);
+}
+
+#[tokio::test]
+async fn a_mailed_invitation_is_for_its_address_and_proves_it() {
+    let (app, post) = start().await;
+    let (admin, owner) = (app.admin().await, app.team("owner").await);
+    admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
+    owner
+        .form("/app/workspace/invitations", &[("role", "editor"), ("email", "ana@example.com")])
+        .await
+        .expect(303);
+    let (ana, token) = (app.browser(), post.token("ana@example.com", "Join a workspace").await);
+    ana.sign_up("other@example.com", &token).await.expect(422).says("is for ana@example.com");
+    let home = ana.sign_up("ana@example.com", &token).await.expect(303);
+    ana.get(home.header("location")).await.expect(200).says("<bdi>Print</bdi>");
+
+    admin.form("/app/admin/invitations", &[("email", "bo@example.com")]).await.expect(303);
+    app.browser()
+        .sign_up("bo@example.com", &post.token("bo@example.com", "Make an account").await)
+        .await
+        .expect(303);
+}
+
+#[tokio::test]
+async fn a_letter_waits_for_a_mail_server_that_is_away_and_holds_no_secret_meanwhile() {
+    let post = PostOffice::closed();
+    let app = App::with(|it| it.config.mailer = post.mailer()).await;
+    app.user("ana").await;
+    app.visitor.form("/app/forgot", &[("email", "ana@example.com")]).await.expect(303);
+    let retrying =
+        format!("job WHERE lane = 'mail' AND attempts = 1 AND run_at < {}", app.clock.now().0 + 100_000);
+    eventually(1, async || app.database.count(&retrying).await).await;
+    let stored = app.database.column::<String>("SELECT task FROM job WHERE lane = 'mail'").await.remove(0);
+
+    let post = post.open().await;
+    app.clock.advance(Duration::from_mins(1));
+    let token = post.token("ana@example.com", "Reset").await;
+    assert!(!stored.contains(&token));
+    app.visitor.get(&format!("/app/reset?token={token}")).await.expect(200);
+}
+
+#[tokio::test]
+async fn with_no_mail_an_admin_passes_on_the_links() {
+    let app = App::start().await;
+    let (admin, ana) = (app.admin().await, app.browser());
+    admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
+    ana.sign_up("ana@example.com", "").await.expect(303);
+    ana.get("/app/account").await.says("An admin can send you a link");
+    let token = admin.form("/app/admin/users/2/verify-link", &[("page", "/app/admin/users/2")]).await.token();
+    ana.get(&format!("/app/verify?token={token}")).await.expect(303);
+    ana.get("/").await.expect(200);
+    app.visitor.get("/app/forgot").await.says("Ask an admin");
+}

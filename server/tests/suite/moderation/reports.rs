@@ -1,0 +1,45 @@
+use crate::rig::{App, Reply};
+
+async fn report(app: &App, from: &str, link: &str, details: &str) -> Reply {
+    let fields = [("link", link), ("reason", "phishing"), ("details", details), ("page", "/app/report")];
+    app.visitor.with("x-forwarded-for", from).form("/app/report", &fields).await
+}
+
+#[tokio::test]
+async fn reports_on_one_link_merge_and_disabling_or_dismissing_closes_them() {
+    let app = App::start().await;
+    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let (phish, fine) =
+        (ana.link("phish", "https://bank.example/").await, ana.link("fine", "a.example").await);
+    let code = ana.read(&phish).await["code"].as_str().unwrap().to_owned();
+    let disarmed = format!("{}/Phish+", ana.base.replace("http", "hxxp").replacen('.', "[.]", 1));
+    for (from, link) in [
+        ("192.0.2.1", "phish"),
+        ("192.0.2.2", "phish"),
+        ("198.51.100.1", &disarmed),
+        ("203.0.113.1", &code),
+        ("192.0.2.1", "/fine"),
+    ] {
+        report(&app, from, link, "<b>It asks</b> for a PIN").await.expect(303);
+    }
+    admin.get("/").await.says("Reported links: 2");
+    let queue = admin.get("/app/admin/reports").await.says("3 reports").says("&lt;b&gt;It asks").text;
+    assert!(queue.find("phish<") < queue.find("fine<"));
+
+    admin.form(&format!("/app/admin{phish}/disable"), &[]).await.expect(303);
+    admin.form(&format!("/app/admin{fine}/dismiss"), &[]).await.expect(303);
+    admin.get("/app/admin/reports").await.says("No reports");
+    app.visitor.get("/fine+").await.says("/app/report?link=");
+}
+
+#[tokio::test]
+async fn the_form_keeps_what_was_typed_and_is_throttled() {
+    let app = App::start().await;
+    for _ in 0..20 {
+        report(&app, "192.0.2.1", "https://other.example/x", "My story")
+            .await
+            .expect(422)
+            .says("My story</textarea>");
+    }
+    report(&app, "192.0.2.9", "x", "My story").await.expect(429).says("My story</textarea>");
+}

@@ -1,0 +1,46 @@
+use serde_json::Value;
+use service::Mailer;
+
+use super::{Client, Daemon, eventually, free_address};
+
+/// A real mail server, and the letters that reach it.
+pub struct PostOffice {
+    address: String,
+    daemon: Option<Daemon>,
+}
+
+impl PostOffice {
+    pub fn closed() -> Self {
+        Self { address: free_address(), daemon: None }
+    }
+
+    pub async fn open(self) -> Self {
+        Self { daemon: Some(Daemon::mailpit(&self.address).await), ..self }
+    }
+
+    pub fn mailer(&self) -> Option<Mailer> {
+        Some(Mailer::new(&format!("smtp://pith:p%40ss@{}", self.address), "Pith <pith@example.com>").unwrap())
+    }
+
+    fn api(&self) -> Client {
+        Client::new(&self.daemon.as_ref().unwrap().url)
+    }
+
+    pub async fn count(&self) -> Value {
+        self.api().read("/messages").await["total"].take()
+    }
+
+    /// Waits for the one letter that is due, and takes its text.
+    pub async fn collect(&self, to: &str, subject: &str) -> String {
+        eventually(1, async || self.count().await).await;
+        let letter = self.api().read("/message/latest").await;
+        assert_eq!(letter["To"][0]["Address"], to);
+        assert!(letter["Subject"].as_str().unwrap().contains(subject), "{letter}");
+        self.api().api("DELETE", "/messages", Value::Null).await.expect(200);
+        letter["Text"].as_str().unwrap().into()
+    }
+
+    pub async fn token(&self, to: &str, subject: &str) -> String {
+        self.collect(to, subject).await.split("?token=").nth(1).unwrap().lines().next().unwrap().into()
+    }
+}
