@@ -57,6 +57,10 @@ function handler(issuer: Issuer, pith: Pith) {
     },
   });
   provider.use(async (context, next) => {
+    if (context.path === "/favicon.ico") {
+      context.status = 204;
+      return;
+    }
     if (context.path === "/auth" && issuer.tamper) {
       const query = new URLSearchParams(context.querystring);
       issuer.tamper(query);
