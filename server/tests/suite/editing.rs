@@ -57,11 +57,7 @@ async fn every_change_shows_on_the_very_next_visit_and_is_recorded() {
 
     assert_eq!(app.database.count("event WHERE link_id IS NOT NULL AND account_id = 1").await, 23);
     assert_eq!(
-        app.database
-            .count(
-                "event WHERE before LIKE '%example/19%' AND after LIKE '%example/20%'"
-            )
-            .await,
+        app.database.count("event WHERE before LIKE '%example/19%' AND after LIKE '%example/20%'").await,
         1
     );
 }
