@@ -61,9 +61,8 @@ pub async fn take_down(member: Member) -> Reply {
     )
     .await?;
     let verb = if done.is_settled { "Disabled" } else { "Disabling" };
-    let bans = (done.users > 0)
-        .then(|| format!(", with a ban on {}", count(done.users, "user")))
-        .unwrap_or_default();
+    let bans =
+        if done.users > 0 { format!(", with a ban on {}", count(done.users, "user")) } else { String::new() };
     member.done_at(PAGE, format!("{verb} {}{bans}.", count(done.links, "link"))).await
 }
 

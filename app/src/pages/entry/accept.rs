@@ -18,8 +18,8 @@ pub async fn page(guest: Guest) -> Reply {
     {
         return guest.go(&format!("/app/sign-in/code?{onward}"));
     }
-    let sign_in = format!("/app/sign-in?{}", onward);
-    let sign_up = format!("/app/sign-up?{}", onward);
+    let sign_in = format!("/app/sign-in?{onward}");
+    let sign_up = format!("/app/sign-up?{onward}");
     let content = move || {
         let choices = match email {
             Some(email) => view! { <Form action="/app/join">{carried(&["token"])}<button class="button primary wraps">"Join as " {email}</button></Form> }.into_any(),
