@@ -79,6 +79,7 @@ test_all() {
   need_program dnsmasq dnsmasq-base
   need_from_conda valkey-server
   need_from_conda mailpit
+  need_python_clients
   scratch=$(mktemp -d)
   start_postgres "$scratch" -c fsync=off -c max_connections=500
   # Most tests wait on a server, so more can run at once than there are cores.
@@ -89,8 +90,9 @@ test_all() {
   PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- --include-ignored --skip ::sqlite_
   echo "== PostgreSQL with shards"
   # Those left out foretell the codes, to which placement adds a character.
-  PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
-    addresses:: aliases:: controls:: creating:: checks:: destinations:: domains:: editing:: idle:: listing:: moderation:: teams:: titles:: users:: \
+  # These keep the cores busy, and a shard that is starved of them is taken to be away.
+  RUST_TEST_THREADS=2 PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
+    addresses:: aliases:: controls:: creating:: checks:: destinations:: domains:: editing:: exports:: idle:: imports:: listing:: moderation:: shlink:: teams:: titles:: users:: \
     --skip unsharded_
   echo "== Chromium"
   build

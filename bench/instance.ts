@@ -41,8 +41,8 @@ function filling(links: number, database: Database): string {
     CREATE TEMP VIEW link AS
       SELECT *, 'https://' || host || '/articles/' || n || '?utm_source=newsletter' AS destination FROM made;
     INSERT INTO url (id, shard, workspace_id, account_id, domain_id, code, destination, destination_hash, host, title,
-      title_source, search_text, created_at, updated_at)
-    SELECT id, shard, 1, 1, 1, code, destination, n, host, title, 'person', lower(code || ' ' || title || ' ' || destination), n, n
+      title_source, search_text, created_at, updated_at, added_at)
+    SELECT id, shard, 1, 1, 1, code, destination, n, host, title, 'person', lower(code || ' ' || title || ' ' || destination), n, n, n
     FROM link;
     INSERT INTO address SELECT 1, code, shard, NULL, 1, id, false FROM made ORDER BY code;
     INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL, NULL, NULL, 0 FROM made;

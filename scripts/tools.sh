@@ -71,3 +71,14 @@ need_node() {
   need_from_conda npm
   if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then npm ci; fi
 }
+
+need_python_clients() {
+  local folder=$PWD/.tools/python
+  need_program python3 python3
+  if cmp -s end2end/requirements.txt "$folder/made-from.txt"; then return; fi
+  python3 -m pip --version >/dev/null 2>&1 || need_program pip3 python3-pip
+  echo "Installing the clients of end2end/requirements.txt in .tools" >&2
+  rm -rf "$folder"
+  python3 -m pip install --quiet --no-deps --target "$folder" --requirement end2end/requirements.txt >&2
+  cp end2end/requirements.txt "$folder/made-from.txt"
+}

@@ -12,7 +12,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 const WASM: &str = "wasm32-unknown-unknown";
-const STYLESHEETS: [&str; 8] = ["base", "controls", "layout", "links", "folds", "tables", "stats", "teams"];
+const STYLESHEETS: [&str; 9] =
+    ["base", "controls", "layout", "links", "folds", "tables", "stats", "teams", "imports"];
 
 fn main() -> Result<()> {
     for source in ["app/src/islands", "app/Cargo.toml", "domain", "frontend", "style", "public", "Cargo.lock"]
@@ -24,7 +25,10 @@ fn main() -> Result<()> {
         .iter()
         .map(|name| fs::read(format!("../style/{name}.css")))
         .collect::<Result<Vec<_>, _>>()?;
-    let mut assets = vec![("pith.css", styles.concat()), ("icon.svg", fs::read("../public/icon.svg")?)];
+    let mut assets = vec![("pith.css", styles.concat())];
+    for name in ["icon.svg", "icon-192.png", "icon-512.png"] {
+        assets.push((name, fs::read(format!("../public/{name}"))?));
+    }
 
     let has_wasm = has_wasm_target()?;
     if has_wasm {

@@ -9,15 +9,21 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 pub(crate) const OWN_FILES: [&str; 3] = ["robots.txt", "favicon.ico", "yourls-api.php"];
 const OWN_FOLDERS: [&str; 4] = ["app/", "api/", "rest/", ".well-known/"];
 
-/// What a sentence leaves stuck to the end of a link. No alias can end in one of these.
+/// What a sentence leaves stuck to the end of a link. Only an imported alias can end in one of these.
 const TRAILING: &[char] = &[
     '/', '.', ',', ';', ':', '!', '?', ')', ']', '}', '>', '\'', '"', '`', '*', '~', '&', '|', '\\', '…',
     '’', '”', '»', '›', '。', '，', '、', '！', '？', '；', '：', '）', '」', '』', '】', '،', '؟', '।',
     '\u{200b}',
 ];
 
-const ESCAPED_IN_PATH: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'+').remove(b'&');
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~')
+    .remove(b'+')
+    .remove(b'&')
+    .remove(b'/');
 
 /// Whether a request path belongs to Pith. Every other path is an address.
 pub fn is_own_route(path: &str) -> bool {
@@ -31,7 +37,7 @@ pub fn from_path(path: &str) -> Option<Cow<'_, str>> {
     (!spelling.contains('\0')).then_some(spelling)
 }
 
-/// A spelling as an ASCII path segment.
+/// A spelling as an ASCII path. Only an imported one can have a slash, and never at its start.
 pub fn to_path(spelling: &str) -> String {
     utf8_percent_encode(spelling, ESCAPED_IN_PATH).to_string()
 }

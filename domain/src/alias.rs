@@ -11,7 +11,7 @@ const PUNCTUATION: [char; 6] = ['-', '_', '.', '~', '+', '&'];
 /// At an edge these would read as a relative path, a preview or the end of a sentence.
 const INNER_ONLY: [char; 4] = ['.', '~', '+', '&'];
 
-/// An address that a person chose, composed (NFC) but otherwise as typed.
+/// An address that a person chose, composed (NFC) but otherwise as typed, or one that was imported.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alias(String);
 
@@ -31,10 +31,15 @@ pub enum AliasError {
     Edge(char),
     #[error("Pith itself answers at that address. Choose another alias.")]
     OwnRoute,
+    #[error("An imported address can have at most {} characters.", Alias::MAX_IMPORTED_CHARS)]
+    TooLongToImport,
+    #[error("A browser would drop the “.” or “..” from that address.")]
+    DotSegment,
 }
 
 impl Alias {
     pub const MAX_CHARS: usize = 128;
+    pub const MAX_IMPORTED_CHARS: usize = 255;
 
     pub fn parse(text: &str) -> Result<Self, AliasError> {
         // Composing joins at most four characters into one, so longer text needn't be looked at.
@@ -59,6 +64,24 @@ impl Alias {
             return Err(AliasError::OwnRoute);
         }
         Ok(Self(alias))
+    }
+
+    /// An address from another shortener, as it was spelled. Only one that could never be visited is refused.
+    pub fn imported(text: &str) -> Result<Self, AliasError> {
+        let spelling = text.trim_start_matches(|c: char| c == '/' || c.is_whitespace()).trim_end();
+        if spelling.is_empty() {
+            Err(AliasError::Empty)
+        } else if spelling.chars().nth(Self::MAX_IMPORTED_CHARS).is_some() {
+            Err(AliasError::TooLongToImport)
+        } else if let Some(control) = spelling.chars().find(|c| c.is_control()) {
+            Err(AliasError::Invisible(control.into()))
+        } else if spelling.split('/').any(|segment| matches!(segment, "." | "..")) {
+            Err(AliasError::DotSegment)
+        } else if address::is_own_route(spelling) || spelling.ends_with('+') {
+            Err(AliasError::OwnRoute)
+        } else {
+            Ok(Self(spelling.into()))
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -163,6 +186,16 @@ mod tests {
             (&"a".repeat(129), TooLong),
         ] {
             assert_eq!(Alias::parse(text), Err(why), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn an_imported_address_keeps_any_spelling_that_can_be_visited() {
+        for text in ["docs/2024/", "two words", "100%", "sale.", "cafe\u{301}", "app"] {
+            assert_eq!(Alias::imported(text).unwrap().as_str(), text);
+        }
+        for text in ["app/x", "/api/v1", "robots.txt", "c++", "a/../b", "a\tb", "/", &"a".repeat(256)] {
+            assert!(Alias::imported(text).is_err(), "{text}");
         }
     }
 

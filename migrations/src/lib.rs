@@ -9,6 +9,7 @@ mod m03_moderation;
 mod m04_background;
 mod m05_statistics;
 mod m06_machines;
+mod m07_exchange;
 
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
@@ -24,6 +25,7 @@ impl MigratorTrait for Migrator {
             Box::new(m04_background::Migration),
             Box::new(m05_statistics::Migration),
             Box::new(m06_machines::Migration),
+            Box::new(m07_exchange::Migration),
         ]
     }
 }

@@ -56,17 +56,20 @@ CREATE TABLE url (
     updated_at       BIGINT NOT NULL,
     deleted_at       BIGINT,
     idle_at          BIGINT,
-    broken_at        BIGINT
+    broken_at        BIGINT,
+    -- An imported link was created before it was added.
+    added_at         BIGINT NOT NULL DEFAULT 0
 );
 CREATE INDEX url_by_workspace ON url (workspace_id, created_at, id);
-CREATE INDEX url_by_maker ON url (account_id, created_at);
+CREATE INDEX url_by_maker ON url (account_id, added_at);
 CREATE INDEX url_broken ON url (workspace_id, created_at, id) WHERE broken_at IS NOT NULL;
 CREATE INDEX url_by_destination ON url (destination_hash, workspace_id, id);
 CREATE INDEX url_in_trash ON url (workspace_id, created_at, id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX url_disabled ON url (workspace_id, created_at, id) WHERE disabled_by IS NOT NULL;
 CREATE INDEX url_special ON url (workspace_id, created_at, id) WHERE controls IS NOT NULL OR idle_at IS NOT NULL;
 
--- A freed alias keeps its row, with no link, so that its fold stays with the workspace.
+-- A freed alias keeps its row, with no link, so that its fold stays with the workspace. An imported alias
+-- whose fold was taken has `EXACT ` and its spelling there, which nothing folds to.
 CREATE TABLE custom_url (
     domain_id    BIGINT NOT NULL,
     fold         $KEY NOT NULL,

@@ -1,4 +1,4 @@
-//! The `pith` binary: its commands and settings, the redirect path and the JSON API.
+//! The `pith` binary: its commands and settings, the redirect path, the JSON API, and Shlink's and YOURLS's APIs.
 
 mod api;
 mod commands;
@@ -6,5 +6,7 @@ pub mod http;
 mod logging;
 mod scheduling;
 mod settings;
+pub mod shlink;
+pub mod yourls;
 
 pub use commands::Cli;

@@ -105,6 +105,7 @@ pub(crate) enum Permission {
     ReadLinks,
     WriteLinks,
     ManageDomains,
+    ManageWebhooks,
     ManageWorkspace,
     /// Their email, password and ways to sign in, which no hold keeps them from.
     SecureAccount,
@@ -146,12 +147,12 @@ impl Actor {
             (WriteLinks, _) if self.role < Role::Editor => {
                 Some("A viewer can’t change anything here. Ask an owner of this workspace.")
             }
-            (ManageDomains | ManageWorkspace, _) if self.role < Role::Owner => {
+            (ManageDomains | ManageWebhooks | ManageWorkspace, _) if self.role < Role::Owner => {
                 Some("Only an owner of this workspace can do that.")
             }
             (_, Door::Session { .. } | Door::Command)
             | (ReadLinks, Door::Key(Read | Write | Admin))
-            | (WriteLinks | ManageDomains, Door::Key(Write | Admin))
+            | (WriteLinks | ManageDomains | ManageWebhooks, Door::Key(Write | Admin))
             | (Administer, Door::Key(Admin))
             | (ReadMetrics, Door::Key(Metrics | Admin)) => None,
             _ => Some("This key’s scope doesn’t allow that. Use a key with a wider scope."),

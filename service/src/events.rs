@@ -66,7 +66,7 @@ pub(crate) struct Event {
 
 pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Event>) -> Result<(), DbErr> {
     use sea_orm::ActiveValue::{NotSet, Set};
-    let rows = events.into_iter().map(|event| entity::ActiveModel {
+    let mut rows = events.into_iter().map(|event| entity::ActiveModel {
         id: NotSet,
         at: Set(at),
         kind: Set(event.kind),
@@ -76,7 +76,11 @@ pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Eve
         before: Set(event.before.map(|json| json.to_string())),
         after: Set(event.after.map(|json| json.to_string())),
     });
-    Entity::insert_many(rows).exec_without_returning(txn).await.map(drop)
+    // More would be too many values for one statement to bind.
+    while rows.len() > 0 {
+        Entity::insert_many(rows.by_ref().take(4_000)).exec_without_returning(txn).await?;
+    }
+    Ok(())
 }
 
 /// A link's newest events among a range of ids, newest first.
@@ -101,6 +105,19 @@ pub(crate) async fn before(
         .add_option(workspace_id.map(|id| Column::WorkspaceId.eq(id)))
         .add_option(account_id.map(|id| Column::AccountId.eq(id)));
     Entity::find().filter(whose).filter(Column::Id.lt(id)).order_by_desc(Column::Id).limit(most).all(db).await
+}
+
+/// A workspace's first changes to links after an id. Each was written under the workspace's lock, so on
+/// PostgreSQL too they commit in the order of their ids.
+pub(crate) async fn after(
+    db: &impl ConnectionTrait,
+    workspace_id: i64,
+    id: i64,
+    most: u64,
+) -> Result<Vec<Row>, DbErr> {
+    let select = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).filter(Column::Id.gt(id));
+    let select = select.filter(Column::Kind.is_in([Kind::LinkCreated, Kind::LinkChanged]));
+    select.order_by_asc(Column::Id).limit(most).all(db).await
 }
 
 /// The links edited since a moment or a little before, unless there are too many to list.

@@ -14,6 +14,7 @@ macro_rules! no_relations {
 mod access;
 pub mod accounts;
 pub mod audit;
+pub mod backup;
 pub mod checks;
 pub mod clicks;
 mod clock;
@@ -21,8 +22,10 @@ pub mod domains;
 mod download;
 mod error;
 mod events;
+pub mod exports;
 pub mod gate;
 pub mod health;
+pub mod imports;
 mod instance;
 mod jobs;
 pub mod links;
@@ -40,6 +43,7 @@ mod spreadsheet;
 pub mod stats;
 mod store;
 mod titles;
+pub mod webhooks;
 pub mod workspaces;
 mod zone;
 

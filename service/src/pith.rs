@@ -18,7 +18,7 @@ use crate::stats::Dimension;
 use crate::store::{self, Store};
 use crate::{Clock, Database, GeoFile, LinkSettings, Mailer, OpenError, Schema, Time, Topology};
 use crate::{accounts, clicks, domains, gate, health, jobs, links, moderation, nodes, outgoing};
-use crate::{policy, resolve, titles};
+use crate::{policy, resolve, titles, webhooks};
 
 /// What one process is told. The settings that all share are [`LinkSettings`].
 pub struct Config {
@@ -103,6 +103,7 @@ pub struct Parts {
     pub(crate) jobs_waiting: tokio::sync::Notify,
     pub(crate) health: health::Health,
     pub(crate) node_name: String,
+    data_dir: PathBuf,
     drain_timeout: Duration,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -139,7 +140,7 @@ impl Pith {
             lease: Default::default(),
             guesses: Default::default(),
             search_sample: Default::default(),
-            journal: clicks::Journal::new(config.data_dir, config.journal_bytes),
+            journal: clicks::Journal::new(config.data_dir.clone(), config.journal_bytes),
             agents: Default::default(),
             visit_days: config.visit_days,
             geo_file: config.geo_file,
@@ -149,6 +150,7 @@ impl Pith {
             jobs_waiting: Default::default(),
             health: Default::default(),
             node_name: config.node_name,
+            data_dir: config.data_dir,
             drain_timeout: config.drain_timeout,
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -199,6 +201,7 @@ impl Pith {
         clicks::start(self).await;
         self.spawn(resolve::follow(self.clone(), cursor));
         self.spawn(jobs::work(self.clone()));
+        self.spawn(webhooks::work(self.clone()));
         store::watch(self);
         if nodes::reports(self) {
             self.spawn(nodes::keep_reporting(self.clone()));
@@ -224,6 +227,11 @@ impl Pith {
             );
         }
         self.journal.release_folder();
+    }
+
+    /// A file with no name, in the data folder, since the system's temporary one is often memory.
+    pub fn scratch_file(&self) -> std::io::Result<std::fs::File> {
+        tempfile::tempfile_in(&self.data_dir)
     }
 
     pub fn now(&self) -> Time {

@@ -16,8 +16,18 @@ pub(crate) fn rows<R: IntoIterator<Item: AsRef<str>>>(rows: impl IntoIterator<It
 }
 
 fn inert(cell: &str) -> Cow<'_, str> {
-    let could_run = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(FORMULA_STARTS);
-    if could_run { format!("'{cell}").into() } else { cell.into() }
+    if needs_guard(cell) { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// A cell as it was before we, or another product, made it safe.
+pub(crate) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell)
+}
+
+/// Text that only looks guarded is guarded too, so that the two can be told apart.
+fn needs_guard(cell: &str) -> bool {
+    let text = cell.trim_start_matches('\'');
+    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(FORMULA_STARTS)
 }
 
 #[cfg(test)]

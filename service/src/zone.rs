@@ -99,6 +99,10 @@ impl Zone {
 }
 
 impl Time {
+    pub(crate) fn is_in_range(self) -> bool {
+        ALL_TIME.contains(&self)
+    }
+
     /// An instant with its offset, for a request that has no zone to read a local time in.
     pub fn parse(field: &'static str, text: &str) -> Result<Self> {
         let at = text.trim().parse::<Timestamp>().ok().map(Self::from).filter(|at| ALL_TIME.contains(at));

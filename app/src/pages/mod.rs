@@ -6,6 +6,7 @@ pub mod api_docs;
 mod audit;
 mod entry;
 pub(crate) mod error;
+mod imports;
 mod invitations;
 mod links;
 mod report;
@@ -21,6 +22,7 @@ pub(crate) fn routes(routes: Routes) -> Routes {
         entry::routes,
         links::routes,
         stats::routes,
+        imports::routes,
         account::routes,
         workspace::routes,
         admin::routes,

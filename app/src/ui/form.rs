@@ -38,6 +38,12 @@ pub fn typed(name: &str) -> (Option<String>, Option<String>) {
     (Some(fields.text(name).to_owned()), message)
 }
 
+/// Every value that a refused form had under a name.
+pub fn sent(name: &str) -> Vec<String> {
+    let values = |form: &Within| Some(form.refused.as_ref()?.0.all(name).map(String::from).collect());
+    with_context(values).flatten().unwrap_or_default()
+}
+
 /// Two forms on a page may each have a field of one name.
 fn id_of(name: &str) -> String {
     let form = with_context(|form: &Within| form.action.rsplit('/').next().map(String::from)).flatten();

@@ -10,7 +10,7 @@ mod wording;
 mod workspaces;
 
 pub use document::Document;
-pub use form::{Action, Check, Checks, Field, Fold, Form, Menu, Radios, carried, typed};
+pub use form::{Action, Check, Checks, Field, Fold, Form, Menu, Radios, carried, sent, typed};
 pub use frame::{GuestFrame, Logo, MemberFrame, Panel, Tabs};
 pub use listing::{Pager, SearchBox, Table};
 pub use times::{MomentField, ZoneField, own_zone, zone_list};

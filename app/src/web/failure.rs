@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use service::{Code, Error, health};
 
 use super::Site;
-use super::forms::upload_limit;
+use super::upload::takes_uploads;
 
 /// A database that has frozen never answers, and a person shouldn't wait on it for ever.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
@@ -65,7 +65,7 @@ pub fn report(error: &Error, mut response: Response) -> Response {
 
 /// Turns a failure that no form showed into a page.
 pub(super) async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let limit = if upload_limit(request.uri().path()).is_some() { TIME_TO_UPLOAD } else { TIME_LIMIT };
+    let limit = if takes_uploads(request.uri().path()) { TIME_TO_UPLOAD } else { TIME_LIMIT };
     let mut response = match health::database_is_up(&site.pith) {
         true => tokio::time::timeout(limit, next.run(request)).await.ok(),
         false => None,

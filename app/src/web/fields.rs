@@ -1,31 +1,29 @@
+use std::fs::File;
+
 use axum::body::Bytes;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use service::accounts::Email;
 use service::{Error, Result, TableQuery};
 
+use super::upload::Spooled;
+
 /// The values of a form or a query, as they were typed.
 #[derive(Clone, Debug, Default)]
 pub struct Fields {
-    texts: Vec<(String, String)>,
-    files: Vec<(String, Bytes)>,
+    pub(super) texts: Vec<(String, String)>,
+    pub(super) files: Vec<(String, Bytes)>,
+    pub(super) spooled: Option<Spooled>,
 }
 
 impl Fields {
     pub(super) fn parse(encoded: &[u8]) -> Self {
-        Self { texts: serde_html_form::from_bytes(encoded).unwrap_or_default(), files: Vec::new() }
+        Self { texts: serde_html_form::from_bytes(encoded).unwrap_or_default(), ..Self::default() }
     }
 
-    pub(super) async fn parse_multipart(body: Bytes, boundary: String) -> multer::Result<Self> {
-        let body = futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body)]);
-        let (mut parts, mut fields) = (multer::Multipart::new(body, boundary), Self::default());
-        while let Some(part) = parts.next_field().await? {
-            let name = part.name().unwrap_or_default().to_owned();
-            match part.file_name() {
-                Some(_) => fields.files.push((name, part.bytes().await?)),
-                None => fields.texts.push((name, part.text().await?)),
-            }
-        }
-        Ok(fields)
+    /// The name and the contents of a file that was too large for memory.
+    pub fn spooled(&self) -> Option<(String, File)> {
+        let Spooled { name, file } = self.spooled.as_ref()?;
+        Some((name.clone(), file.try_clone().ok()?))
     }
 
     /// A field in which no file was chosen sends an empty one.

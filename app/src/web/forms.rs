@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use service::Error;
 
 use super::failure::{Failure, report};
-use super::{Fields, Guest, MAX_BODY_BYTES, Site};
+use super::{Fields, Guest, MAX_BODY_BYTES, Site, upload};
 
 #[derive(Clone)]
 pub struct Submitted {
@@ -38,11 +38,6 @@ impl IntoResponse for Outcome {
     }
 }
 
-/// The larger body that an admin may send to a path.
-pub(super) fn upload_limit(path: &str) -> Option<usize> {
-    (path == "/app/admin/lists/upload").then_some(service::moderation::lists::MAX_BYTES)
-}
-
 pub(super) async fn answer(
     State(site): State<Site>,
     request: Request,
@@ -53,23 +48,13 @@ pub(super) async fn answer(
     }
     let (mut head, body) = request.into_parts();
     let mut limit = MAX_BODY_BYTES;
-    if let Some(larger) = upload_limit(head.uri.path())
-        && Guest::from_request_parts(&mut head, &site)
-            .await?
-            .identify()
-            .await
-            .is_ok_and(|it| it.actor.is_admin())
+    if upload::takes_uploads(head.uri.path())
+        && let Ok(member) = Guest::from_request_parts(&mut head, &site).await?.identify().await
     {
-        limit = larger;
+        limit = upload::limit(head.uri.path(), &member.actor);
     }
-    let body = axum::body::to_bytes(body, limit).await.map_err(|_| Error::TooLarge { mib: limit >> 20 })?;
     let media_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let fields = match multer::parse_boundary(media_type) {
-        Ok(boundary) => Fields::parse_multipart(body.clone(), boundary)
-            .await
-            .map_err(|_| Error::invalid("page", "The form didn’t arrive whole. Send it again."))?,
-        Err(_) => Fields::parse(&body),
-    };
+    let (fields, body) = upload::receive(&site.pith, head.uri.path(), media_type, body, limit).await?;
     head.extensions.insert(fields.clone());
     let response = next.clone().run(Request::from_parts(head.clone(), body.into())).await;
 

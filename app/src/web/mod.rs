@@ -10,6 +10,7 @@ mod same_origin;
 mod server_functions;
 mod session_store;
 mod table;
+mod upload;
 
 use std::net::IpAddr;
 

@@ -126,7 +126,7 @@ pub fn standalone(assets: Assets, title: &str, content: AnyView) -> Response {
 
 fn policy(scripts: &str) -> [(header::HeaderName, HeaderValue); 1] {
     let policy = format!(
-        "default-src 'none'; {scripts} style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; {scripts} style-src 'self'; img-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     [(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("a nonce is base64"))]
 }

@@ -35,7 +35,7 @@ pub struct Guest {
     pub form: Fields,
     /// The path and query asked for.
     pub here: String,
-    pub(super) assets: Assets,
+    pub assets: Assets,
     pub submitted: Option<Submitted>,
     headers: HeaderMap,
     session: Session,

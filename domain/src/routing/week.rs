@@ -35,7 +35,7 @@ impl FromStr for Day {
 
 impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&DAYS[usize::from(self.0)][..3])
+        f.write_str(DAYS.get(usize::from(self.0)).map_or("?", |name| &name[..3]))
     }
 }
 

@@ -41,8 +41,10 @@ pub struct Link {
     /// When the destination was found to be gone, if it still is.
     #[schema(required, format = DateTime)]
     broken_at: Option<String>,
-    /// By people, QR scans among them.
+    /// By people, QR scans and imported clicks among them.
     clicks: i64,
+    /// Those from before an import, which have no date and so are in no statistics.
+    imported_clicks: i64,
     /// By bots, link previews, prefetches and `HEAD` requests.
     bot_clicks: i64,
     #[schema(required, format = DateTime)]
@@ -74,6 +76,7 @@ impl Link {
             controls: link.controls.into(),
             pinned: link.is_pinned,
             clicks: link.clicks,
+            imported_clicks: link.imported_clicks,
             bot_clicks: link.bot_clicks,
             last_click_at: link.last_click_at.map(|at| at.to_string()),
             created_at: link.created_at.to_string(),

@@ -5,6 +5,7 @@ mod blocks;
 mod bulk;
 mod controls_json;
 mod domains;
+mod export;
 mod history;
 mod link_input;
 mod link_json;
@@ -16,6 +17,7 @@ mod stats;
 mod stats_json;
 mod status;
 mod trial;
+mod webhooks;
 mod words;
 
 use std::sync::Arc;
@@ -48,7 +50,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
             a field that is absent stays as it is, and `null` clears it.\n\n\
             Every error is an `application/problem+json` document (RFC 9457) with a stable `code`."
     ),
-    tags((name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Domains"), (name = "Moderation"), (name = "Status")),
+    tags((name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Domains"), (name = "Webhooks"), (name = "Moderation"), (name = "Status")),
     security(("key" = [])),
     components(schemas(problem::Problem))
 )]
@@ -61,6 +63,7 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(links::get, links::edit, links::trash))
         .routes(routes!(links::restore))
         .routes(routes!(links::revive))
+        .routes(routes!(export::get))
         .routes(routes!(trial::get))
         .routes(routes!(history::list))
         .routes(routes!(history::revert))
@@ -82,6 +85,10 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(domains::edit, domains::remove))
         .routes(routes!(domains::verify))
         .routes(routes!(domains::ask))
+        .routes(routes!(webhooks::list, webhooks::add))
+        .routes(routes!(webhooks::remove))
+        .routes(routes!(webhooks::deliveries))
+        .routes(routes!(webhooks::resend))
         .routes(routes!(status::health))
         .routes(routes!(status::ready))
         .routes(routes!(status::metrics))

@@ -1,17 +1,24 @@
 //! The command line: a file per command.
 
 mod analytics;
+mod backup;
+mod export;
+mod import;
 mod journal;
 mod key;
 mod migrate;
+mod restore;
 mod serve;
 mod shard;
 mod shorten;
 mod user;
 
+use std::fs::File;
 use std::io::Write;
+use std::os::fd::AsFd;
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use service::{Config, Pith, Schema};
 
@@ -41,6 +48,14 @@ enum Command {
     Key(key::Key),
     /// Make a short link and print it
     Shorten(Box<shorten::Shorten>),
+    /// Bring in links from another shortener, a spreadsheet or a list
+    Import(Box<import::Import>),
+    /// Write a workspace's links to standard output
+    Export(export::Export),
+    /// Save everything to one file, while the server runs
+    Backup(backup::Backup),
+    /// Load a backup into an empty SQLite or PostgreSQL database
+    Restore(restore::Restore),
     /// Rescue the clicks of a server that died
     #[command(subcommand)]
     Journal(journal::Journal),
@@ -61,6 +76,10 @@ impl Cli {
             Command::User(user) => user.run(storage),
             Command::Key(key) => key.run(storage),
             Command::Shorten(shorten) => shorten.run(storage),
+            Command::Import(import) => import.run(storage),
+            Command::Export(export) => export.run(storage),
+            Command::Backup(backup) => backup.run(storage),
+            Command::Restore(restore) => restore.run(storage),
             Command::Journal(journal) => journal.run(storage),
             Command::Analytics(analytics) => analytics.run(storage),
             Command::Shard(shard) => shard.run(storage),
@@ -68,7 +87,7 @@ impl Cli {
     }
 }
 
-/// Opens the database for one piece of work, and prints the line that it returns.
+/// Opens the database for one piece of work, and prints the line that it returns, if any.
 fn with_database(
     storage: &Storage,
     schema: Schema,
@@ -82,12 +101,36 @@ fn with_config(
     schema: Schema,
     work: impl AsyncFnOnce(&Pith) -> Result<String>,
 ) -> Result<()> {
+    with_pith(config, async |pith| {
+        pith.open(schema).await?;
+        work(pith).await
+    })
+}
+
+fn with_pith(config: Config, work: impl AsyncFnOnce(&Pith) -> Result<String>) -> Result<()> {
     let line = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let pith = Pith::new(config);
-        pith.open(schema).await?;
         let line = work(&pith).await;
         pith.stop().await;
         line
-    });
-    Ok(writeln!(std::io::stdout(), "{}", line?)?)
+    })?;
+    Ok(if line.is_empty() { Ok(()) } else { writeln!(std::io::stdout(), "{line}") }?)
+}
+
+/// A file that can be read twice. A pipe is copied to a temporary one.
+fn seekable(path: &Path) -> Result<File> {
+    let open = || {
+        let is_input = path == Path::new("-");
+        let mut given = if is_input {
+            File::from(std::io::stdin().as_fd().try_clone_to_owned()?)
+        } else {
+            File::open(path)?
+        };
+        if given.metadata()?.is_file() {
+            return Ok(given);
+        }
+        let mut copy = tempfile::tempfile()?;
+        std::io::copy(&mut given, &mut copy).map(|_| copy)
+    };
+    open().with_context(|| format!("can't read {}", path.display()))
 }

@@ -26,6 +26,7 @@ async fn file(Path(name): Path<String>, request: HeaderMap) -> Response {
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
         Some("wasm") => "application/wasm",
+        Some("png") => "image/png",
         _ => "image/svg+xml",
     };
     let headers = [

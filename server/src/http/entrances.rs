@@ -9,7 +9,8 @@ use service::domains::{self, DomainId, Entrance, Landing};
 
 use super::replies::{page, redirect};
 
-const ON_EVERY_DOMAIN: [&str; 4] = ["/robots.txt", "/favicon.ico", "/api/health", "/api/ready"];
+const ON_EVERY_DOMAIN: [&str; 6] =
+    ["/robots.txt", "/favicon.ico", "/api/health", "/api/ready", "/rest/health", "/rest/v3/health"];
 
 pub(super) fn of(pith: &Pith, head: &Parts) -> Entrance {
     Entrance::of(pith, || {

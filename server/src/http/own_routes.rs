@@ -13,14 +13,18 @@ use tower::ServiceExt;
 
 use super::metrics::{Door, Traffic};
 use super::{ASSETS, Front, assets};
-use crate::api;
+use crate::{api, shlink, yourls};
 
 pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
     let pages = app::router(
         app::Site { pith: pith.clone(), assets: ASSETS },
         pith.link_settings().base_url.is_https(),
     );
-    api::router(pith.clone(), traffic).merge(assets::router()).fallback_service(pages)
+    api::router(pith.clone(), traffic)
+        .merge(shlink::router(pith.clone()))
+        .merge(yourls::router(pith.clone()))
+        .merge(assets::router())
+        .fallback_service(pages)
 }
 
 pub(super) async fn answer(
@@ -44,8 +48,9 @@ pub(super) async fn answer(
 
     // Only the path is logged, since a query can hold a token or what someone searched for.
     let (path, status, took) = (uri.path(), response.status(), began.elapsed());
-    front.traffic.observe(if path.starts_with("/api/") { Door::Api } else { Door::Page }, status, took);
-    let routine = ["/api/health", "/api/ready", "/api/metrics", "/app/assets/"];
+    let is_api = ["/api/", "/rest/", yourls::PATH].iter().any(|start| path.starts_with(start));
+    front.traffic.observe(if is_api { Door::Api } else { Door::Page }, status, took);
+    let routine = ["/api/health", "/api/ready", "/api/metrics", "/rest/health", "/app/assets/"];
     if status != StatusCode::NOT_MODIFIED && !routine.iter().any(|routine| path.starts_with(routine)) {
         tracing::info!(%method, path, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
     }

@@ -12,8 +12,10 @@ use service::resolve::{self, Answer, Target};
 use service::{Pith, health};
 
 use super::client_ip::Client;
-use super::replies::{page, redirect, unsure, wrong_method};
+use super::replies::{page, pixel, redirect, unsure, wrong_method};
 use super::{Front, Options, controlled, entrances};
+
+const TRACK: &str = "/track";
 
 /// `None` leaves `/app` to the dashboard, when no link has that address.
 pub(super) async fn answer(
@@ -51,10 +53,28 @@ pub(super) async fn answer(
         Answer::Found(target) => {
             Box::pin(controlled::answer(pith, &target, head, body.take(), visit(front, head, client))).await
         }
+        Answer::Unknown if is_reading && asked.ends_with(TRACK) => {
+            Box::pin(track(front, head, (client, on), &asked)).await
+        }
         _ if asked == "app" && entrance.is_main => return None,
         Answer::Unknown if previewed.is_none() => entrances::unknown(pith, head, on),
         answer => turn_away(answer),
     })
+}
+
+/// Shlink's image for counting the openings of an email, which may be in mail that was sent years ago.
+async fn track(front: &Front, head: &Parts, (client, on): (Client, DomainId), asked: &str) -> Response {
+    match resolve::resolve(&front.pith, on, &asked[..asked.len() - TRACK.len()], "").await {
+        Answer::Found(target) => {
+            // Only those who get through a link's controls are its clicks.
+            if target.gate().is_none() {
+                clicks::record(&front.pith, &target, visit(front, head, client), None).await;
+            }
+            pixel()
+        }
+        Answer::Unknown => entrances::unknown(&front.pith, head, on),
+        answer => turn_away(answer),
+    }
 }
 
 fn turn_away(answer: Answer) -> Response {

@@ -23,11 +23,14 @@ async fn site() -> (Site, Arc<AtomicU16>) {
 }
 
 async fn start(mailer: Option<service::Mailer>) -> App {
-    App::with(|it| {
+    let app = App::with(|it| {
         (it.links.check_hours, it.config.mailer) = (Some(1), mailer);
         it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()];
     })
-    .await
+    .await;
+    // Its first round mustn't find a test's links.
+    app.pass(Duration::ZERO, "check_links").await;
+    app
 }
 
 async fn check(app: &App, times: usize) {
@@ -41,7 +44,6 @@ async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_return
     let (post, (site, status)) = (PostOffice::closed().open().await, site().await);
     let app = start(post.mailer()).await;
     let (ana, page) = (app.user("ana").await, site.url("/page"));
-    check(&app, 0).await;
     let link = json!({ "url": page, "alias": "sale", "fallback_url": "https://b.example/", "fallback_if_broken": true });
     let (link, plain) = (ana.create(link).await.expect(201).path(), ana.link("plain", &page).await);
     check(&app, 2).await;

@@ -33,7 +33,8 @@ async fn the_same_alias_can_be_on_each_domain() {
             ("other.example", "/sale", "https://main.example/"),
             ("other.example", &code, "404"),
         ] {
-            assert_eq!(node.with("host", host).follow(path).await, answer, "{host}{path}");
+            // On shards, a new node's first lookups have every connection to make, and can run out of time.
+            eventually(answer, async || node.with("host", host).follow(path).await).await;
         }
     }
     admin.api("PATCH", &link, json!({ "url": "https://new.example/" })).await.expect(200);

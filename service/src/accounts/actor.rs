@@ -67,3 +67,12 @@ pub(crate) async fn emails_of(
 pub(crate) async fn quota_of(pith: &Pith, db: &impl ConnectionTrait, id: i64) -> Result<Quota, DbErr> {
     Ok(Entity::find_by_id(id).one(db).await?.map(|account| account.quota(pith)).unwrap_or_default())
 }
+
+/// Whoever asked for background work, with the rights that they have now.
+pub(crate) async fn actor_for_job(pith: &Pith, account_id: i64, workspace_id: i64) -> Result<Actor> {
+    let db = pith.store.read();
+    let role = crate::workspaces::role_of(db, workspace_id, account_id).await?;
+    let (account, role) =
+        Entity::find_by_id(account_id).one(db).await?.zip(role).ok_or(Error::Unauthorized)?;
+    account.actor(pith, workspace_id, role, Door::Command)
+}

@@ -25,7 +25,7 @@ pub mod verification;
 
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
-pub(crate) use actor::{emails_of, quota_of};
+pub(crate) use actor::{actor_for_job, emails_of, quota_of};
 pub(crate) use bearer::SeenKeys;
 pub use email::Email;
 pub use entity::account::{EmailState, Status};

@@ -132,6 +132,13 @@ pub fn named(pith: &Pith, actor: &Actor, text: &str) -> Result<DomainId> {
     own.or(directory.is_main(pith, host.as_str()).then_some(DomainId::MAIN)).ok_or_else(not_ours)
 }
 
+/// The domain to look for a link on. It may be anyone's, since a link keeps its domain when it is moved.
+pub fn with_host(pith: &Pith, text: &str) -> Option<DomainId> {
+    let (directory, host) = (pith.domains.load(), Host::parse(text).ok()?);
+    let main = directory.is_main(pith, host.as_str()).then_some(DomainId::MAIN);
+    main.or(directory.by_host.get(host.as_str()).copied())
+}
+
 /// The domain and the spelling that a destination asks us for, if it is one of our own short links.
 pub(crate) fn address_in(pith: &Pith, destination: &Destination) -> Option<(DomainId, String)> {
     let (main, host) = (&pith.link_settings.load().base_url, destination.host()?);

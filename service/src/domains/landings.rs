@@ -6,7 +6,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::entity::domain::{Column, Entity};
 use super::{DomainId, is_served, manage};
-use crate::access::Permission::{Administer, ManageDomains};
+use crate::access::Permission::{Administer, ManageDomains, ReadLinks};
 use crate::audit::Note;
 use crate::{Actor, Error, Pith, Result, links};
 
@@ -15,6 +15,14 @@ use crate::{Actor, Error, Pith, Result, links};
 pub struct Landings {
     pub root: Option<String>,
     pub not_found: Option<String>,
+}
+
+/// Those of the main domain, or of one of the workspace's.
+pub async fn landings_of(pith: &Pith, actor: &Actor, on: DomainId) -> Result<Landings> {
+    actor.require(ReadLinks)?;
+    on.require_open_to(pith, actor.workspace_id)?;
+    let row = Entity::find_by_id(on.0).one(pith.store.read()).await?;
+    Ok(row.map(|row| manage::Domain::from(row).landings).unwrap_or_default())
 }
 
 /// With no host, those of the main domain.

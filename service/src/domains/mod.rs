@@ -10,8 +10,8 @@ mod proof;
 
 pub(crate) use admin::{count_claims, remember_main};
 pub(crate) use directory::{Directory, address_in, is_own_link};
-pub use directory::{Entrance, Landing, choices, is_served, landing, named};
+pub use directory::{Entrance, Landing, choices, is_served, landing, named, with_host};
 pub use id::DomainId;
-pub use landings::{Landings, set_landings};
+pub use landings::{Landings, landings_of, set_landings};
 pub(crate) use manage::follow_standing;
 pub use manage::{Domain, Record, add, get, hand_over, list, remove, verify};

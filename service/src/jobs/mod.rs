@@ -12,7 +12,7 @@ pub(crate) use worker::work;
 
 use crate::links::{self, Link, LinkId, Whose};
 use crate::mail::{self, Letter};
-use crate::{Pith, Result, Time, accounts, checks, moderation, stats, titles};
+use crate::{Pith, Result, Time, accounts, checks, imports, moderation, stats, titles, webhooks};
 
 const LAST_PRIORITY: i16 = 2;
 
@@ -34,6 +34,7 @@ enum Task {
     Mail { letter: Letter },
     MoveStatistics { links: Vec<i64> },
     EraseStatistics { links: Vec<i64>, before: Option<Time> },
+    Import { import: i64 },
     Tidy,
     ExpireVisits,
     ExpireIdle,
@@ -66,6 +67,10 @@ impl Job {
 
     pub fn settle_takedown(takedown: i64) -> Self {
         Self { task: Task::SettleTakedown { takedown }, lane: String::new(), priority: 0 }
+    }
+
+    pub fn import(import: i64) -> Self {
+        Self { task: Task::Import { import }, lane: "imports".into(), priority: 1 }
     }
 
     pub fn mail(letter: Letter) -> Self {
@@ -103,6 +108,9 @@ impl Task {
             Self::SettleTakedown { takedown } => {
                 moderation::takedowns::settle(pith, takedown).await.map(|()| Outcome::Done)
             }
+            Self::Import { import } => {
+                imports::uploads::carry_out(pith, import).await.map(|()| Outcome::Done)
+            }
             Self::Mail { letter } => mail::send(pith, letter, attempt).await,
             Self::MoveStatistics { links } => {
                 Ok(stats::follow_links(pith, &links).await.map(|()| Outcome::Done)?)
@@ -130,6 +138,8 @@ impl Task {
             }
             Self::Tidy => {
                 accounts::delete_expired(pith).await?;
+                imports::uploads::delete_expired(pith).await?;
+                webhooks::tidy(pith).await?;
                 links::empty_old_trash(pith).await?;
                 Ok(Outcome::RepeatIn(Duration::from_mins(15)))
             }

@@ -1,8 +1,12 @@
 //! Finding the addresses of links, which can be on any shard.
 
+use std::collections::{BTreeSet, HashMap};
+
 use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
+use super::LinkId;
 use super::entity::{address, custom_url};
+use crate::Pith;
 use crate::domains::DomainId;
 use crate::store::shards::Keys;
 
@@ -29,4 +33,17 @@ pub(crate) async fn addresses_of(
         .into_iter()
         .map(|(on, spelling, id, retired)| (DomainId(on).key(spelling).into(), id, retired))
         .collect())
+}
+
+/// Those of some spellings that a workspace's links have, or had last.
+pub(crate) async fn links_at(
+    pith: &Pith,
+    (workspace_id, on): (i64, DomainId),
+    spellings: BTreeSet<&str>,
+) -> Result<HashMap<String, LinkId>, DbErr> {
+    use address::Column::{DomainId as On, LinkId as Link, Spelling, WorkspaceId};
+    let select = address::Entity::find().select_only().columns([Spelling, Link]).filter(On.eq(on.0));
+    let select = select.filter(WorkspaceId.eq(workspace_id)).filter(Spelling.is_in(spellings));
+    let rows: Vec<(String, i64)> = select.into_tuple().all(pith.store.read()).await?;
+    Ok(rows.into_iter().map(|(spelling, id)| (spelling, LinkId(id))).collect())
 }

@@ -30,7 +30,7 @@ impl Holder {
         (workspace_id, on): (i64, DomainId),
         alias: &Alias,
     ) -> Result<Self> {
-        let Some(row) = custom_url::Entity::find_by_id((on.0, alias.fold())).one(db).await? else {
+        let Some(row) = row_of(db, on, alias.as_str()).await? else {
             return Ok(Self::Nobody);
         };
         Ok(match row.link_id {
@@ -64,6 +64,27 @@ impl Holder {
     }
 }
 
+/// Stands for the fold of an imported alias that differs from another only in letter case. No fold has capitals.
+pub(super) fn exact_key(alias: &str) -> String {
+    format!("EXACT {alias}")
+}
+
+/// The row that decides who may have a spelling.
+async fn row_of(
+    db: &impl ConnectionTrait,
+    on: DomainId,
+    alias: &str,
+) -> Result<Option<custom_url::Model>, DbErr> {
+    let exact = exact_key(alias);
+    let select = custom_url::Entity::find().filter(custom_url::Column::DomainId.eq(on.0));
+    let rows = select.filter(custom_url::Column::Fold.is_in([exact.clone(), fold(alias)])).all(db).await?;
+    Ok(rows.into_iter().max_by_key(|row| row.fold == exact))
+}
+
+async fn key_of(db: &impl ConnectionTrait, on: DomainId, alias: &str) -> Result<String, DbErr> {
+    Ok(row_of(db, on, alias).await?.map_or_else(|| fold(alias), |row| row.fold))
+}
+
 /// Says whether the actor could take an alias now, and if not, why.
 pub async fn check_alias(pith: &Pith, actor: &Actor, on: DomainId, alias: &Alias) -> Result<()> {
     actor.require(WriteLinks)?;
@@ -90,9 +111,13 @@ pub(super) async fn claim(
     holder: Holder,
 ) -> Result<Option<Link>> {
     holder.require_free()?;
+    let key = match holder {
+        Holder::Nobody => alias.fold(),
+        _ => key_of(txn, link.domain, alias.as_str()).await?,
+    };
     let row = custom_url::Model {
         domain_id: link.domain.0,
-        fold: alias.fold(),
+        fold: key.clone(),
         alias: alias.to_string(),
         workspace_id: link.workspace_id,
         link_id: Some(link.id.0),
@@ -100,12 +125,12 @@ pub(super) async fn claim(
     };
     let skip = || OnConflict::new().do_nothing().to_owned();
     if !matches!(holder, Holder::Nobody) {
-        custom_url::Entity::delete_by_id((link.domain.0, alias.fold())).exec(txn).await?;
+        custom_url::Entity::delete_by_id((link.domain.0, key.clone())).exec(txn).await?;
         // Every spelling that the alias has had moves with it.
         let update = address::Entity::update_many().col_expr(address::Column::LinkId, Expr::val(link.id.0));
         update
             .col_expr(address::Column::Retired, Expr::val(false))
-            .filter(spellings_of(link.domain, alias.as_str()))
+            .filter(spellings_of(link.domain, alias.as_str(), &key))
             .exec(txn)
             .await?;
     }
@@ -114,7 +139,7 @@ pub(super) async fn claim(
     if got_fold.await? == 0 {
         return Err(LinkError::AliasTaken.into());
     }
-    let spelling = address::Model::new(link, alias.as_str(), Some(alias.fold()));
+    let spelling = address::Model::new(link, alias.as_str(), Some(key));
     let got_spelling =
         address::Entity::insert(spelling.into_active_model()).on_conflict(skip()).exec_without_returning(txn);
     if got_spelling.await? == 0 {
@@ -138,9 +163,10 @@ pub(super) async fn claim(
 
 /// Gives an alias up. It answers 410 until its workspace puts it on another link.
 pub(super) async fn free(txn: &DatabaseTransaction, on: DomainId, alias: &str) -> Result<(), DbErr> {
+    let key = key_of(txn, on, alias).await?;
     set(txn, on, alias, custom_url::Column::LinkId, Expr::null()).await?;
     let retire = address::Entity::update_many().col_expr(address::Column::Retired, Expr::val(true));
-    retire.filter(spellings_of(on, alias)).exec(txn).await.map(drop)
+    retire.filter(spellings_of(on, alias, &key)).exec(txn).await.map(drop)
 }
 
 pub(super) async fn save_order(txn: &DatabaseTransaction, link: &Link) -> Result<(), DbErr> {
@@ -159,13 +185,13 @@ async fn set(
 ) -> Result<(), DbErr> {
     let update = custom_url::Entity::update_many().col_expr(column, value);
     let update =
-        update.filter(custom_url::Column::DomainId.eq(on.0)).filter(custom_url::Column::Fold.eq(fold(alias)));
-    update.exec(txn).await.map(drop)
+        update.filter(custom_url::Column::DomainId.eq(on.0)).filter(custom_url::Column::Alias.eq(alias));
+    update.filter(custom_url::Column::Fold.is_in([fold(alias), exact_key(alias)])).exec(txn).await.map(drop)
 }
 
-fn spellings_of(on: DomainId, alias: &str) -> sea_orm::Condition {
+fn spellings_of(on: DomainId, alias: &str, key: &str) -> sea_orm::Condition {
     sea_orm::Condition::all()
-        .add(address::Column::Fold.eq(fold(alias)))
+        .add(address::Column::Fold.eq(key))
         .add(address::Column::DomainId.eq(on.0))
         .add_option(Keys::of_alias(alias).named(address::Column::Shard))
 }

@@ -90,23 +90,20 @@ impl<'a> Batch<'a> {
     pub async fn insert(&mut self, links: &[&Link]) -> Result<(), DbErr> {
         let rows = links.iter().map(|link| link.row().into_active_model());
         url::Entity::insert_many(rows).exec_without_returning(&self.txn).await?;
-        let totals = links.iter().map(|link| {
-            let (link_id, workspace_id, click_limit) =
-                (link.id.0, link.workspace_id, link.controls.max_clicks);
-            link_total::Model { link_id, workspace_id, click_limit, ..Default::default() }.into_active_model()
-        });
+        let totals = links.iter().map(|link| link.total_row().into_active_model());
         link_total::Entity::insert_many(totals).exec_without_returning(&self.txn).await?;
         insert_tags(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect()).await?;
 
         for &link in links {
-            // An alias that was used before brings all its old spellings with it.
-            match link.aliases.is_empty() {
-                true => self.codes.push(link.code_key()),
-                false => self.changed.push(link.id.0),
-            }
+            self.codes.extend(link.aliases.iter().chain([&link.code]).map(|it| link.domain.key(it).into()));
             self.note(Kind::LinkCreated, Some(link.made_by), None, link);
         }
         Ok(())
+    }
+
+    /// Has the cache forget every spelling that leads to a link, and not only its aliases of today.
+    pub fn recall(&mut self, link: &Link) {
+        self.changed.push(link.id.0);
     }
 
     /// Saves a changed link, whose aliases have been claimed or freed.

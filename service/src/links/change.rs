@@ -185,19 +185,23 @@ pub(super) async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<(
 
 fn place_of(link: &Link, alias: &str) -> Option<usize> {
     let wanted = fold(alias);
-    link.aliases.iter().position(|alias| fold(alias) == wanted)
+    let exact = link.aliases.iter().position(|it| it == alias);
+    exact.or_else(|| link.aliases.iter().position(|it| fold(it) == wanted))
 }
 
 /// Returns the alias's place among the link's. One that the link has already takes the new spelling.
 async fn add_alias(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, alias: &Alias) -> Result<usize> {
-    let place = place_of(link, alias.as_str());
-    let holder = match place {
-        Some(place) if link.aliases[place] == alias.as_str() => return Ok(place),
-        Some(_) => Holder::Freed,
-        None if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
-        None => {
+    if let Some(place) = link.aliases.iter().position(|it| it == alias.as_str()) {
+        return Ok(place);
+    }
+    let (holder, place) = match Holder::of(batch.pith, &batch.txn, (link.workspace_id, link.domain), alias)
+        .await?
+    {
+        Holder::Own(own) if own.id == link.id => (Holder::Freed, place_of(link, alias.as_str())),
+        _ if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
+        holder => {
             link.domain.require_open_to(batch.pith, link.workspace_id).map_err(|error| error.at("alias"))?;
-            Holder::of(batch.pith, &batch.txn, (link.workspace_id, link.domain), alias).await?
+            (holder, None)
         }
     };
     batch.pith.rules.get().check_alias(alias.as_str(), Some(link.workspace_id))?;

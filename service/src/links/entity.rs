@@ -27,6 +27,7 @@ pub mod url {
         pub deleted_at: Option<crate::Time>,
         pub idle_at: Option<crate::Time>,
         pub broken_at: Option<crate::Time>,
+        pub added_at: crate::Time,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]

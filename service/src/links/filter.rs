@@ -115,13 +115,16 @@ impl Filter {
             Mark::Expiring => idle::is_expiring(pith),
             Mark::Broken => Condition::all().add(url::Column::BrokenAt.is_not_null()),
         }));
-        status.add_option(self.tag_fold().map(|tag| {
-            let mut tagged = Query::select();
-            tagged.expr(Expr::cust("1")).from(link_tag::Entity);
-            tagged.and_where(link_tag::Column::LinkId.into_expr().equals(url::Column::Id.as_column_ref()));
-            Expr::exists(tagged.and_where(link_tag::Column::Fold.eq(tag)).to_owned())
-        }))
+        status.add_option(self.tag.as_ref().map(|tag| has_any_tag(std::slice::from_ref(tag))))
     }
+}
+
+pub(super) fn has_any_tag(tags: &[String]) -> Expr {
+    let mut tagged = Query::select();
+    tagged.expr(Expr::cust("1")).from(link_tag::Entity);
+    tagged.and_where(link_tag::Column::LinkId.into_expr().equals(url::Column::Id.as_column_ref()));
+    tagged.and_where(link_tag::Column::Fold.is_in(tags.iter().map(|tag| tag_key(tag))));
+    Expr::exists(tagged)
 }
 
 /// A tag that someone has asked for, as tags are compared.

@@ -120,13 +120,13 @@ impl Revision {
             tags: (before.tags != after.tags)
                 .then(|| Tags::parse(undo_in(&now.tags, &before.tags, &after.tags)))
                 .transpose()?,
-            alias: main_alias.map(|alias| Alias::parse(alias).map(Some)).transpose()?,
+            alias: main_alias.map(|alias| Alias::imported(alias).map(Some)).transpose()?,
             controls,
             is_pinned: (before.is_pinned != after.is_pinned).then_some(before.is_pinned),
             utm: None,
         };
         let removed = before.aliases.iter().skip(1).filter(|alias| !after.aliases.contains(alias));
-        let added_back = removed.map(|alias| Ok(Change::AddAlias(Alias::parse(alias)?)));
+        let added_back = removed.map(|alias| Ok(Change::AddAlias(Alias::imported(alias)?)));
         (edit != Edit::default()).then(|| Ok(edit.into())).into_iter().chain(added_back).collect()
     }
 }

@@ -72,9 +72,13 @@ pub struct Link {
     /// It never expires for being idle.
     pub is_pinned: bool,
     pub clicks: i64,
+    /// Those of `clicks` that came with an import, and have no date.
+    pub imported_clicks: i64,
     pub bot_clicks: i64,
     pub last_click_at: Option<Time>,
     pub created_at: Time,
+    /// When it came to this instance. Quotas and moderation go by this, which an import can't backdate.
+    pub added_at: Time,
     pub updated_at: Time,
     pub deleted_at: Option<Time>,
     /// When it expired for being idle.
@@ -156,6 +160,20 @@ impl Link {
             deleted_at: self.deleted_at,
             idle_at: self.idle_at,
             broken_at: self.broken_at,
+            added_at: self.added_at,
+        }
+    }
+
+    /// Of a link that is new here.
+    pub(super) fn total_row(&self) -> link_total::Model {
+        link_total::Model {
+            link_id: self.id.0,
+            workspace_id: self.workspace_id,
+            clicks: self.clicks,
+            imported_clicks: self.imported_clicks,
+            click_limit: self.controls.max_clicks,
+            admitted: self.admitted,
+            ..Default::default()
         }
     }
 
@@ -211,7 +229,8 @@ impl Link {
             let Some(row) = totals.get(&link.id.0) else { return false };
             (link.clicks, link.bot_clicks, link.last_click_at) =
                 (row.clicks, row.bot_clicks, row.last_click_at);
-            (link.admitted, link.erased_at) = (row.admitted, row.erased_at);
+            (link.imported_clicks, link.admitted, link.erased_at) =
+                (row.imported_clicks, row.admitted, row.erased_at);
             true
         });
         Ok(links)
@@ -224,6 +243,7 @@ impl Link {
             title: row.title,
             title_source: row.title_source,
             disabled_by: row.disabled_by,
+            added_at: row.added_at,
             updated_at: row.updated_at,
             deleted_at: row.deleted_at,
             idle_at: row.idle_at,
@@ -255,9 +275,11 @@ impl Link {
             controls: Controls::default(),
             is_pinned: false,
             clicks: 0,
+            imported_clicks: 0,
             bot_clicks: 0,
             last_click_at: None,
             created_at: at,
+            added_at: at,
             updated_at: at,
             deleted_at: None,
             idle_at: None,

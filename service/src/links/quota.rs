@@ -25,7 +25,7 @@ impl Batch<'_> {
             Some(used) => *used,
             None => (
                 self.count(account_id, Column::DeletedAt.is_null(), quota.total).await?,
-                self.count(account_id, Column::CreatedAt.gt(self.now.minus(DAY)), quota.daily).await?,
+                self.count(account_id, Column::AddedAt.gt(self.now.minus(DAY)), quota.daily).await?,
             ),
         };
         let refusal = quota.total.filter(|most| total >= *most).map(LinkError::TotalQuota);
@@ -54,5 +54,5 @@ pub(crate) async fn has_any_since(
     since: crate::Time,
 ) -> Result<bool, DbErr> {
     let select = Entity::find().select_only().column(Column::Id).filter(Column::WorkspaceId.eq(workspace_id));
-    Ok(select.filter(Column::CreatedAt.gt(since)).into_tuple::<i64>().one(db).await?.is_some())
+    Ok(select.filter(Column::AddedAt.gt(since)).into_tuple::<i64>().one(db).await?.is_some())
 }

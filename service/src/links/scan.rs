@@ -60,3 +60,35 @@ impl<'a> Scan<'a> {
         Ok(Some(links))
     }
 }
+
+/// A workspace's matches of a filter, oldest first, holding no connection between steps.
+pub(crate) struct Reading {
+    workspace_id: i64,
+    filter: Filter,
+    found: (Condition, Reach),
+    cursor: Option<String>,
+}
+
+impl Reading {
+    pub async fn new(pith: &Pith, workspace_id: i64, filter: Filter) -> Result<Self> {
+        pith.store.reach(Keys::ALL)?;
+        Ok(Self {
+            found: filter.condition(pith, Some(workspace_id)).await?,
+            workspace_id,
+            filter,
+            cursor: None,
+        })
+    }
+
+    /// A step can find none and still not be the last.
+    pub async fn next(&mut self, pith: &Pith) -> Result<Option<Vec<Link>>> {
+        let select = Sort::Oldest.select(Some(self.workspace_id), self.cursor.as_deref(), self.found.1)?;
+        let rows =
+            select.filter(self.found.0.clone()).limit(ROWS_AT_ONCE as u64).all(pith.store.read()).await?;
+        let Some(last) = rows.last() else { return Ok(None) };
+        self.cursor = Some(Sort::Oldest.cursor_after(&Link::from_row(last.clone())?));
+        let mut links = Link::complete(pith.store.read(), rows).await?;
+        links.retain(|link| self.filter.admits(pith, link));
+        Ok(Some(links))
+    }
+}

@@ -4,7 +4,7 @@ use domain::Host;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::Link;
-use super::entity::url::Column::{AccountId, CreatedAt, WorkspaceId};
+use super::entity::url::Column::{AccountId, AddedAt, WorkspaceId};
 use crate::accounts::Email;
 use crate::accounts::entity::account;
 use crate::clock::DAY;
@@ -36,8 +36,8 @@ impl Suspects {
 
     pub(super) async fn condition(&self, pith: &Pith) -> Result<Condition> {
         let mut all = Condition::all()
-            .add_option(self.made_from.map(|at| CreatedAt.gte(at)))
-            .add_option(self.made_until.map(|at| CreatedAt.lt(at)));
+            .add_option(self.made_from.map(|at| AddedAt.gte(at)))
+            .add_option(self.made_until.map(|at| AddedAt.lt(at)));
         if let Some(email) = &self.owner {
             let (id, own) =
                 email.find(pith.store.read()).await?.map_or((-1, -1), |it| (it.id, it.workspace_id));
@@ -52,7 +52,7 @@ impl Suspects {
                 .select_only()
                 .column(account::Column::Id)
                 .filter(account::Column::CreatedAt.gte(since));
-            all = all.add(CreatedAt.gte(since)).add(AccountId.in_subquery(young.into_query()));
+            all = all.add(AddedAt.gte(since)).add(AccountId.in_subquery(young.into_query()));
         }
         Ok(all)
     }

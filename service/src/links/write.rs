@@ -132,6 +132,8 @@ async fn write_one(batch: &mut Batch<'_>, claims: &mut Claims<'_>, draft: &Draft
         match aliases::claim(&savepoint, &mut link, alias, holder).await {
             Ok(taken_from) => {
                 savepoint.commit().await?;
+                // An alias that was used before brings all its old spellings with it.
+                batch.recall(&link);
                 change::note_alias_moved(batch, Some(*account_id), taken_from, &link).await?;
             }
             Err(lost_a_race) => {

@@ -41,6 +41,7 @@ pub async fn upload(
     name: &str,
     file: impl AsRef<[u8]> + Send + 'static,
 ) -> Result<List> {
+    actor.require(Administer)?;
     let name = Title::fitted(name).ok_or(Error::invalid("name", "Give the list a name."))?;
     let old = existing(pith, actor, "name", name.as_str()).await?;
     let reading = off_thread(move || list_file::read(file.as_ref()))

@@ -23,6 +23,8 @@ pub(crate) struct GuardedClient {
     guard: Arc<Guard>,
     /// Made on first use, since it loads the system's certificates.
     client: OnceLock<Result<reqwest::Client, String>>,
+    /// The same, but it follows no redirect, which would turn a `POST` into a `GET`.
+    poster: OnceLock<Result<reqwest::Client, String>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +38,7 @@ pub(crate) enum FetchError {
 
 impl GuardedClient {
     pub fn new(allowed: Vec<IpNet>) -> Self {
-        Self { guard: Arc::new(Guard { allowed }), client: OnceLock::new() }
+        Self { guard: Arc::new(Guard { allowed }), client: OnceLock::new(), poster: OnceLock::new() }
     }
 
     /// The time limit covers reading the body too.
@@ -45,18 +47,32 @@ impl GuardedClient {
     }
 
     pub fn request(&self, method: Method, url: &Url) -> Result<reqwest::RequestBuilder, FetchError> {
-        self.guard.check_literal(url).map_err(|refused| FetchError::Refused(refused.to_string()))?;
-        let client = self.client.get_or_init(|| self.build().map_err(|error| format!("{error:?}")));
-        let client = client.as_ref().map_err(|error| FetchError::Refused(error.clone()))?;
-        Ok(client.request(method, url.clone()))
+        let redirects = || {
+            let guard = self.guard.clone();
+            Policy::custom(move |attempt| match guard.check_literal(attempt.url()) {
+                Err(refused) => attempt.error(refused),
+                Ok(()) => Policy::limited(MOST_REDIRECTS).redirect(attempt),
+            })
+        };
+        Ok(self.client_for(url, &self.client, redirects)?.request(method, url.clone()))
     }
 
-    fn build(&self) -> reqwest::Result<reqwest::Client> {
-        let guard = self.guard.clone();
-        let redirects = Policy::custom(move |attempt| match guard.check_literal(attempt.url()) {
-            Err(refused) => attempt.error(refused),
-            Ok(()) => Policy::limited(MOST_REDIRECTS).redirect(attempt),
-        });
+    pub fn post(&self, url: &Url) -> Result<reqwest::RequestBuilder, FetchError> {
+        Ok(self.client_for(url, &self.poster, Policy::none)?.post(url.clone()))
+    }
+
+    fn client_for<'a>(
+        &self,
+        url: &Url,
+        client: &'a OnceLock<Result<reqwest::Client, String>>,
+        redirects: impl FnOnce() -> Policy,
+    ) -> Result<&'a reqwest::Client, FetchError> {
+        self.guard.check_literal(url).map_err(|refused| FetchError::Refused(refused.to_string()))?;
+        let client = client.get_or_init(|| self.build(redirects()).map_err(|error| format!("{error:?}")));
+        client.as_ref().map_err(|error| FetchError::Refused(error.clone()))
+    }
+
+    fn build(&self, redirects: Policy) -> reqwest::Result<reqwest::Client> {
         plain_client()
             .dns_resolver(GuardedResolver(self.guard.clone()))
             .redirect(redirects)

@@ -12,8 +12,8 @@ use domain::Colour;
 use qrcode::EcLevel;
 
 pub use set::{Label, MOST_IN_A_SET, Set};
-pub(crate) use style::delete_for;
 pub use style::{Style, StyleEdit, set_style, style, styled_links};
+pub(crate) use style::{StyleText, delete_for, load as load_styles, save as save_style};
 
 use crate::links::{self, LinkId};
 use crate::pith::off_thread;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use domain::Colour;
 use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
 use sea_orm::{QueryFilter, QueryOrder, QuerySelect};
@@ -70,6 +71,33 @@ impl Style {
     }
 }
 
+/// A style as an export holds it.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct StyleText {
+    color: String,
+    background: String,
+    /// A PNG, in base64.
+    logo: Option<String>,
+}
+
+impl From<Style> for StyleText {
+    fn from(Style { color, background, logo }: Style) -> Self {
+        let logo = logo.map(|logo| BASE64_STANDARD.encode(logo.0));
+        Self { color: color.to_string(), background: background.to_string(), logo }
+    }
+}
+
+impl StyleText {
+    pub async fn parse(self) -> Result<Style> {
+        let logo = match self.logo {
+            Some(text) => Some(Logo::parse(BASE64_STANDARD.decode(text).unwrap_or_default()).await?),
+            None => None,
+        };
+        Style { logo, ..Style::default() }
+            .recoloured(parse_colours(&Some(self.color), &Some(self.background))?)
+    }
+}
+
 pub(super) fn parse_colours(
     color: &Option<String>,
     background: &Option<String>,
@@ -105,15 +133,24 @@ pub async fn set_style(pith: &Pith, actor: &Actor, id: LinkId, edit: StyleEdit) 
         .ok_or(Error::NotFound)?;
     let old = load_one(&txn, id).await?;
     let style = Style { logo: logo.unwrap_or(old.logo), ..old }.recoloured(colours)?;
-    delete_for(&txn, &links).await?;
-    if style != Style::default() {
+    save(&txn, (workspace_id, id), &style).await?;
+    txn.commit().await?;
+    Ok(style)
+}
+
+pub(crate) async fn save(
+    txn: &impl ConnectionTrait,
+    (workspace_id, id): (i64, LinkId),
+    style: &Style,
+) -> Result<(), DbErr> {
+    Entity::delete_by_id(id.0).exec(txn).await?;
+    if *style != Style::default() {
         let (color, background) = (style.color.to_string(), style.background.to_string());
         let logo = style.logo.as_ref().map(|logo| logo.0.to_vec());
         let row = Model { link_id: id.0, workspace_id, color, background, logo };
-        Entity::insert(row.into_active_model()).exec_without_returning(&txn).await?;
+        Entity::insert(row.into_active_model()).exec_without_returning(txn).await?;
     }
-    txn.commit().await?;
-    Ok(style)
+    Ok(())
 }
 
 /// The newest links that have a style, which a whole set can borrow.
@@ -133,7 +170,7 @@ pub(super) async fn load_one(db: &impl ConnectionTrait, id: LinkId) -> Result<St
 }
 
 /// Of those that have one.
-pub(super) async fn load(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashMap<LinkId, Style>, DbErr> {
+pub(crate) async fn load(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashMap<LinkId, Style>, DbErr> {
     let rows = Entity::find().filter(Column::LinkId.is_in(ids.iter().map(|id| id.0))).all(db).await?;
     let colour = |text: &str| text.parse::<Colour>().map_err(|error| DbErr::Type(error.to_string()));
     let style = |row: Model| {

@@ -15,11 +15,12 @@ use crate::store::{Analytics, copy};
 use crate::{OpenError, Operator, Pith, Time};
 
 /// Each table, and those of its rows that are the statistics'.
-const TABLES: [(&str, &str); 6] = [
+pub(crate) const TABLES: [(&str, &str); 7] = [
     ("visit", "true"),
     ("summary", "true"),
     ("visitor", "true"),
     ("visitor_salt", "true"),
+    ("imported_click", "true"),
     ("journal_position", "reader = 'statistics'"),
     ("setting", "name = 'visits_kept_since'"),
 ];
@@ -37,7 +38,7 @@ const PARTITION: &str = "
 
 /// A random number that both databases keep, so that no other is taken for the statistics'.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct HaveMoved(u64);
+pub(crate) struct HaveMoved(u64);
 
 impl Setting for HaveMoved {
     const NAME: &str = "statistics_have_moved";
@@ -92,7 +93,8 @@ async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
         return Ok(None);
     }
     // Expiry and new salts don't take that lock.
-    from.execute_unprepared("LOCK visit, summary, visitor, visitor_salt IN SHARE MODE").await?;
+    from.execute_unprepared("LOCK visit, summary, visitor, visitor_salt, imported_click IN SHARE MODE")
+        .await?;
     let days = from.query_all_raw(query("SELECT DISTINCT minute / 1440 * 86400000 FROM visit")).await?;
     make_room(&to, days.iter().map(|day| day.try_get_by_index(0)).collect::<Result<_, _>>()?).await?;
     let mut counts = Vec::new();
@@ -108,7 +110,7 @@ async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
     to.commit().await?;
 
     instance::set(&from, &moved).await?;
-    from.execute_unprepared("TRUNCATE visit, summary, visitor, visitor_salt").await?;
+    from.execute_unprepared("TRUNCATE visit, summary, visitor, visitor_salt, imported_click").await?;
     from.commit().await.map(|()| Some(counts[0]))
 }
 

@@ -75,10 +75,27 @@ pub(super) async fn latest(
     which: Condition,
     most: u64,
 ) -> Result<Vec<Visit>, DbErr> {
+    latest_after(db, which, 0, most).await
+}
+
+/// The same, past the first `skip`.
+pub(super) async fn latest_after(
+    db: &impl ConnectionTrait,
+    which: Condition,
+    skip: u64,
+    most: u64,
+) -> Result<Vec<Visit>, DbErr> {
     let mut visits: Vec<_> =
-        read(db, which, Order::Desc, most).await?.into_iter().map(|(_, visit)| visit).collect();
+        read(db, which, Order::Desc, (skip, most)).await?.into_iter().map(|(_, visit)| visit).collect();
     visits.sort_by_key(|visit| std::cmp::Reverse(visit.at));
     Ok(visits)
+}
+
+pub(super) async fn count(db: &impl ConnectionTrait, which: Condition) -> Result<u64, DbErr> {
+    let mut select = Query::select();
+    select.expr(Expr::cust("count(*)")).from("visit").cond_where(which);
+    let count: Option<i64> = db.query_one(&select).await?.map(|row| row.try_get_by_index(0)).transpose()?;
+    Ok(count.unwrap_or(0).cast_unsigned())
 }
 
 /// The counts of each step that has any, when no breakdown is wanted.
@@ -129,7 +146,7 @@ impl Scan {
             }
         };
         let which = self.which.clone().add(unread).add(exactly(&self.range));
-        let mut rows = read(db, which, Order::Asc, ROWS_AT_ONCE).await?;
+        let mut rows = read(db, which, Order::Asc, (0, ROWS_AT_ONCE)).await?;
         rows.sort_unstable_by_key(|(id, visit)| (minute(visit.at), *id));
         self.place = match (rows.last().filter(|_| rows.len() as u64 == ROWS_AT_ONCE), place) {
             (Some((id, visit)), _) => Some(Place::InMinute { minute: minute(visit.at), after_id: *id }),
@@ -144,17 +161,20 @@ impl Scan {
 ///
 /// They come as one text, which costs far less than a value for each cell. No name holds a control
 /// character, so tabs and line ends can part them.
-async fn read(
+pub(super) async fn read(
     db: &impl ConnectionTrait,
     which: Condition,
     order: Order,
-    most: u64,
+    (skip, most): (u64, u64),
 ) -> Result<Vec<(i64, Visit)>, DbErr> {
     let marks = ["is_bot", "is_first", "is_scan"].map(|mark| format!("CAST({mark} AS INTEGER)")).join(", ");
     let names = Dimension::ALL.map(Dimension::name).join(", ");
     let mut lines = Query::select();
     lines.expr_as(Expr::cust(format!("concat_ws('\t', id, link_id, at, {marks}, {names})")), "line");
     lines.from("visit").cond_where(which).order_by("minute", order.clone()).order_by("id", order).limit(most);
+    if skip > 0 {
+        lines.offset(skip);
+    }
     let mut select = Query::select();
     select.expr(Expr::cust("coalesce(string_agg(line, '\n'), '')")).from_subquery(lines, "page");
     let text: String =

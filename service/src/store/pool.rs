@@ -5,7 +5,9 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use sea_orm::{ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult};
-use sea_orm::{QueryResult, SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait};
+use sea_orm::{
+    IsolationLevel, QueryResult, SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
+};
 use tokio::sync::watch;
 
 #[derive(Clone)]
@@ -85,6 +87,12 @@ impl Pool {
             self.db.begin_with_options(TransactionOptions { sqlite_transaction_mode, ..Default::default() }),
         )
         .await
+    }
+
+    /// A transaction that sees the database as of its first read, and holds up no writer.
+    pub async fn snapshot(&self) -> Result<DatabaseTransaction, DbErr> {
+        let is_postgres = self.get_database_backend() == DbBackend::Postgres;
+        self.db.begin_with_config(is_postgres.then_some(IsolationLevel::RepeatableRead), None).await
     }
 
     /// A database's settings reach only new connections.

@@ -1,5 +1,5 @@
 use migrations::{Migrator, MigratorTrait};
-use sea_orm::{ConnectionTrait, DbErr};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
 use super::{Database, Store, shards};
 
@@ -71,6 +71,21 @@ impl Store {
             Schema::Require | Schema::Create if !is_empty => Err(OpenError::Older(place)),
             _ => self.migrate().await.map_err(|error| self.unreachable(error)),
         }
+    }
+
+    /// Begins a transaction in a database that may not exist yet, and in which nobody else migrates.
+    pub async fn begin_afresh(&self) -> Result<DatabaseTransaction, OpenError> {
+        self.database.create().map_err(|error| OpenError::Folder(self.database.to_string(), error))?;
+        self.database.probe().await.map_err(|error| self.unreachable(error))?;
+        let txn = self.begin().await.map_err(|error| self.unreachable(error))?;
+        if self.is_postgres() {
+            txn.execute_unprepared(TAKE_TURNS).await.map_err(|error| self.unreachable(error))?;
+        }
+        Ok(txn)
+    }
+
+    pub fn name(&self) -> String {
+        self.database.to_string()
     }
 
     /// All or nothing, and once, however many processes start together.

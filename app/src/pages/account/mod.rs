@@ -4,6 +4,7 @@ mod keys;
 mod profile;
 mod security;
 mod sessions;
+mod tools;
 mod workspaces;
 
 use leptos::prelude::*;
@@ -32,6 +33,9 @@ pub fn routes(routes: Routes) -> Routes {
         .page("/app/account/keys", keys::page)
         .form("/app/account/keys", keys::create)
         .form("/app/account/keys/{id}/revoke", keys::revoke)
+        .page("/app/account/tools", tools::page)
+        .form("/app/account/tools/sharex", tools::sharex)
+        .page("/app/manifest.webmanifest", tools::manifest)
 }
 
 fn tabs() -> impl IntoView {
@@ -40,6 +44,7 @@ fn tabs() -> impl IntoView {
         tabs.extend([
             ("/app/account/sessions", "Sessions"),
             ("/app/account/keys", "API keys"),
+            ("/app/account/tools", "Tools"),
             ("/app/account/workspaces", "Teams and domains"),
         ]);
     }

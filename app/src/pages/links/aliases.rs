@@ -50,7 +50,7 @@ pub async fn add(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn make_main(member: Member, Path(id): Path<String>) -> Reply {
-    let alias = Alias::parse(member.form.text("value"))?;
+    let alias = Alias::imported(member.form.text("value"))?;
     let edit = Edit { alias: Some(Some(alias.clone())), ..Edit::default() };
     links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
     member.done(format!("/{alias} is now the main address.")).await

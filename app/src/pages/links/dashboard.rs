@@ -50,6 +50,7 @@ pub async fn page(member: Member) -> Reply {
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
             {list}
             <Pager next_cursor=page.next_cursor />
+            {(!page.items.is_empty()).then(|| exports(is_narrowed))}
             {title_watcher(page.items.iter().chain(&made))}
         }
     };
@@ -60,6 +61,22 @@ async fn has_any(member: &Member, status: &str) -> service::Result<bool> {
     let first =
         Listing { filter: Filter::parse("", None, Some(status))?, limit: Some(1), ..Listing::default() };
     Ok(!links::list(&member.pith, &member.actor, &first).await?.items.is_empty())
+}
+
+fn exports(is_narrowed: bool) -> AnyView {
+    let href = |format| {
+        Rendering::read(|page| {
+            format!("/app/export?{}", page.query.encode(&["q", "tag", "status"], &[("format", format)]))
+        })
+    };
+    view! {
+        <p class="note">
+            {if is_narrowed { "Export every match as " } else { "Export all as " }}
+            <a href=href("csv")>"CSV"</a> " or " <a href=href("json")>"JSON"</a>
+            {can_edit().then(|| view! { " · " <a href="/app/imports">"Import"</a> })}
+        </p>
+    }
+    .into_any()
 }
 
 fn warning(text: &'static str, href: &'static str) -> impl IntoView {
@@ -137,6 +154,7 @@ fn nothing(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
             <h2>{heading}</h2>
             <p>{advice}</p>
             {is_narrowed.then(|| view! { <a href="/">"Show all links"</a> })}
+            {(!is_narrowed && can_edit()).then(|| view! { <a href="/app/imports">"Import links from another shortener"</a> })}
         </div>
     }
     .into_any()

@@ -9,7 +9,7 @@ use super::shorten::destination_field;
 use super::{aliases, controls, qr};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, share_panel};
-use crate::ui::{Action, Age, Field, Form, Panel, can_edit, count, typed};
+use crate::ui::{Action, Age, Field, Form, Panel, can_edit, count, grouped, typed};
 use crate::web::{Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
@@ -119,8 +119,10 @@ fn why_stopped(link: &Link, status: Status) -> Option<&'static str> {
 }
 
 fn lifetime(link: &Link) -> AnyView {
+    let imported =
+        (link.imported_clicks > 0).then(|| format!(" ({} before import)", grouped(link.imported_clicks)));
     let last_click = link.last_click_at.map(|at| view! { ", the last " <Age at /> });
-    view! { <p id="lifetime" class="note" data-live="">"Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {last_click}</p> }
+    view! { <p id="lifetime" class="note" data-live="">"Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {imported} {last_click}</p> }
         .into_any()
 }
 

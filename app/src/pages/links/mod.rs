@@ -26,6 +26,7 @@ pub fn routes(routes: Routes) -> Routes {
         .page("/", dashboard::page)
         .page("/app", dashboard::page)
         .page("/app/", dashboard::page)
+        .page("/app/share", shorten::shared)
         .form("/app/links", shorten::create)
         .form("/app/links/bulk", bulk::change)
         .form("/app/links/untrash", bulk::untrash)

@@ -25,9 +25,23 @@ pub async fn create(member: Member) -> Reply {
     member.go(&format!("/?made={}{}", created.link.id, if created.is_new { "" } else { "&existing=1" }))
 }
 
+/// What the bookmarklet and a phone's share menu open. Any site can link here, so it only fills in the form.
+pub async fn shared(member: Member) -> Reply {
+    // Many apps put the address in the text, after some words.
+    let mut words = ["text", "title"].into_iter().flat_map(|name| member.query.text(name).split_whitespace());
+    let url = member
+        .query
+        .filled("url")
+        .or_else(|| words.find(|word| word.contains("://")))
+        .unwrap_or_default()
+        .to_owned();
+    let content = move || view! { <h1>"Shorten this page"</h1> <Shorten is_first=true usual=None url /> };
+    member.render("Shorten this page", content).await
+}
+
 /// `usual` is the domain to offer first, where there is a choice.
 #[component]
-pub fn Shorten(is_first: bool, usual: Option<String>) -> impl IntoView {
+pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: String) -> impl IntoView {
     let (main, hosts) = Rendering::read(|page| {
         let hosts = page.actor.as_ref().map(|actor| domains::choices(&page.pith, actor)).unwrap_or_default();
         (page.pith.link_settings().base_url.authority().to_owned(), hosts)
@@ -71,7 +85,7 @@ pub fn Shorten(is_first: bool, usual: Option<String>) -> impl IntoView {
     };
     view! {
         <Form action="/app/links" class>
-            {destination_field("", is_first)} {domain()} {alias_field("Alias", "optional")}
+            {destination_field(&url, is_first)} {domain()} {alias_field("Alias", "optional")}
             <button class="button primary">"Shorten"</button>
             {options()}
         </Form>

@@ -2,6 +2,7 @@
 
 mod domains;
 mod members;
+mod webhooks;
 
 use leptos::prelude::*;
 use service::Role;
@@ -31,6 +32,11 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/workspace/domains/{host}/landings", domains::set_landings)
         .form("/app/workspace/domains/{host}/move", domains::hand_over)
         .form("/app/workspace/domains/{host}/remove", domains::remove)
+        .page("/app/workspace/webhooks", webhooks::page)
+        .form("/app/workspace/webhooks", webhooks::add)
+        .page("/app/workspace/webhooks/{id}", webhooks::log)
+        .form("/app/workspace/webhooks/{id}/resend", webhooks::resend)
+        .form("/app/workspace/webhooks/{id}/remove", webhooks::remove)
         .page("/app/workspace/audit", async |member| audit::of_workspace(member, tabs).await)
 }
 
@@ -38,6 +44,8 @@ fn tabs() -> AnyView {
     let heading =
         workspace_name(Rendering::read(|page| page.actor.as_ref().map_or(0, |actor| actor.workspace_id())));
     let mut tabs = vec![("/app/workspace", "Members"), ("/app/workspace/domains", "Domains")];
-    tabs.extend(has_role(Role::Owner).then_some(("/app/workspace/audit", "Audit log")));
+    if has_role(Role::Owner) {
+        tabs.extend([("/app/workspace/webhooks", "Webhooks"), ("/app/workspace/audit", "Audit log")]);
+    }
     view! { <Tabs heading tabs /> }.into_any()
 }

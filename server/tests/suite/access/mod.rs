@@ -1,5 +1,6 @@
 //! Tries every route as a stranger, as another user, in each role and with each scope of key.
 
+mod adapters;
 mod routes;
 
 use std::collections::BTreeSet;
@@ -11,7 +12,7 @@ use crate::rig::{App, Client, PASSWORD, Reply};
 use routes::ROUTES;
 use routes::Who::*;
 
-/// The owner of a team, with a link, a domain, an invitation, a key and a session, all of which others will try for.
+/// The owner of a team, with a link, a domain, an import, a webhook, an invitation, a key and a session, all of which others will try for.
 struct Scene {
     app: App,
     owner: Client,
@@ -30,6 +31,10 @@ impl Scene {
         let link = owner
             .create(json!({ "url": "https://a.example/", "alias": "theirs", "title": "Private plan", "tags": ["theirs"] }))
             .await;
+        owner.upload("/app/imports", &[], b"url,title\nhttps://a.example/,Private plan").await.expect(303);
+        // It is never sent anything, since nothing here is clicked.
+        let hook = json!({ "url": "https://hooks.example/", "events": ["link.clicked"] });
+        owner.api("POST", "/webhooks", hook).await.expect(201);
         for forms in [link.path(), "/stats".into()] {
             owner.form(&format!("/app{forms}/share"), &[("value", "theirs")]).await.expect(200);
         }
@@ -54,18 +59,23 @@ impl Scene {
             )
             .replace("{host}", "theirs.example")
             .replace("{alias}", "theirs")
-            .replace("{revision}", "1");
+            .replace("{revision}", "1")
+            .replace("{delivery}", "1");
         let last = path.rsplit('/').next().unwrap();
         if method == "GET" || method == "DELETE" {
             let query =
                 if path.starts_with("/app/qr") { format!("?id={}", self.link_id) } else { String::new() };
             return client.send(method, &(path + &query), "").await;
         }
+        if matches!(last, "imports" | "upload") {
+            return client.upload(&path, &[("name", "New")], b"https://b.example/page").await;
+        }
         if path.starts_with("/api/") || last == "settled-titles" {
             let body = match last {
                 "style" => json!({ "color": "#036" }),
                 "domains" => json!({ "host": "new.example" }),
                 "theirs.example" => json!({ "root_url": "b.example" }),
+                "webhooks" => json!({ "url": "https://hooks.example/", "events": ["link.clicked"] }),
                 "bulk" => json!({ "links": [] }),
                 "aliases" => json!({ "alias": "another" }),
                 "words" => json!({ "word": "new", "kind": "blocked" }),
@@ -84,7 +94,7 @@ impl Scene {
             "revert" => "1",
             _ => "theirs",
         };
-        let fixed = "url=b.example query=ref alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com role=viewer host=new.example to=1 who=admins percent1=50 redirect_status=302";
+        let fixed = "url=b.example query=ref alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com role=viewer host=new.example to=1 who=admins percent1=50 redirect_status=302 events=link.clicked";
         let mut fields: Vec<_> = fixed.split(' ').map(|pair| pair.split_once('=').unwrap()).collect();
         fields.extend((last == "rename").then_some(("name", "New")));
         fields.extend([("value", value), ("id", &self.link_id), ("password", PASSWORD), ("token", "guess")]);
@@ -201,7 +211,7 @@ async fn a_key_does_only_what_its_scope_allows() {
         let key = scene.app.key("admin", scope).await;
         for &(route, who) in ROUTES.iter().filter(|(route, who)| route.contains(" /api/") && *who != Anyone) {
             let is_allowed = match scope {
-                Scope::Read => who != Admin && route.starts_with("GET"),
+                Scope::Read => who != Admin && route.starts_with("GET") && !route.contains("webhooks"),
                 Scope::Write => who != Admin,
                 _ => route == "GET /api/metrics",
             };

@@ -260,7 +260,7 @@ async fn postgres_migrations_visit_every_shard() {
     install.run("migrate").await.unwrap();
     assert_eq!(shard.count("node").await, 0);
 
-    let forget = "DROP TABLE job, journal_position, click_loss; DELETE FROM seaql_migrations WHERE version LIKE 'm04%'";
+    let forget = "DROP TABLE job, failed_check, journal_position, click_loss; DELETE FROM seaql_migrations WHERE version LIKE 'm04%'";
     tokio::join!(shard.execute(forget), install.database.execute(forget));
     let server = install.serve().await;
     assert_eq!(

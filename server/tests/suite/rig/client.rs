@@ -137,6 +137,23 @@ impl Client {
         self.with("content-type", "multipart/form-data; boundary=cut").send("POST", path, body).await
     }
 
+    /// Uploads a file, accepts its preview with these options, and gives the rows of its report.
+    pub async fn import(&self, file: impl AsRef<[u8]>, options: &[(&str, &str)]) -> Vec<Vec<String>> {
+        let uploaded =
+            self.upload("/app/imports", &[("page", "/app/imports")], file.as_ref()).await.expect(303);
+        let page = uploaded.header("location");
+        self.form(&format!("{page}/start"), options).await.expect(303);
+        super::eventually(true, async || self.get(page).await.text.contains("Download the report")).await;
+        let report = self.get(&format!("{page}/report")).await.expect(200).bytes;
+        let rows = csv::Reader::from_reader(&report[..]).into_records();
+        rows.map(|row| row.unwrap().iter().map(|cell| cell.replace(&self.base, "")).collect()).collect()
+    }
+
+    /// Every link, oldest first.
+    pub async fn links(&self) -> Vec<Value> {
+        self.read("/links?sort=created_at&limit=200").await["items"].as_array().unwrap().clone()
+    }
+
     pub async fn sign_up(&self, email: &str, token: &str) -> Reply {
         self.form(
             "/app/sign-up",

@@ -15,10 +15,7 @@ pub struct TestDatabase {
 
 impl TestDatabase {
     pub async fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let Some(server) = postgres_server() else {
-            return Self { url: format!("sqlite://{}/data/pith.db", folder.path().display()), folder };
-        };
+        let Some(server) = postgres_server() else { return Self::sqlite() };
         let name = format!("test_{:x}", rand::random::<u64>());
         Database::connect(&server)
             .await
@@ -26,7 +23,12 @@ impl TestDatabase {
             .execute_unprepared(&format!("CREATE DATABASE {name}"))
             .await
             .unwrap();
-        Self { url: format!("{}/{name}", server.rsplit_once('/').unwrap().0), folder }
+        Self::at(&format!("{}/{name}", server.rsplit_once('/').unwrap().0))
+    }
+
+    pub fn sqlite() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self { url: format!("sqlite://{}/data/pith.db", folder.path().display()), folder }
     }
 
     /// One that exists.

@@ -49,6 +49,13 @@ impl Install {
         node
     }
 
+    /// Writes a file beside the data folder, and gives its path.
+    pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.database.data_dir().with_file_name(name);
+        fs::write(&path, contents).unwrap();
+        path.display().to_string()
+    }
+
     pub fn spawn(&self, arguments: &str) -> Child {
         self.command(&[]).args(arguments.split(' ')).spawn().unwrap()
     }

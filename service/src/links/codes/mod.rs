@@ -3,6 +3,7 @@
 
 mod counters;
 mod space;
+mod spared;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use sea_orm::{QueryFilter, QuerySelect};
 
 pub(crate) use counters::Lease;
 pub use space::{LengthUse, code_space};
+pub(crate) use spared::Spared;
 
 use super::batch::Batch;
 use super::entity::{address, custom_url};
@@ -35,6 +37,7 @@ pub(super) struct Claims<'a> {
     lease: Lease,
     /// By length.
     collisions: BTreeMap<usize, i64>,
+    spared: Option<&'a Spared>,
 }
 
 struct Seeker<'a> {
@@ -46,17 +49,30 @@ struct Seeker<'a> {
 impl<'a> Claims<'a> {
     pub fn new(pith: &'a Pith) -> Self {
         let lease = std::mem::take(&mut *pith.lease.lock());
-        Self { pith, settings: pith.link_settings(), lease, collisions: BTreeMap::new() }
+        Self { pith, settings: pith.link_settings(), lease, collisions: BTreeMap::new(), spared: None }
     }
 
+    /// Each row of an import is its own link, and a hash of the destination has codes for only a few.
+    pub fn for_import(pith: &'a Pith, spared: &'a Spared) -> Self {
+        let mut claims = Self { spared: Some(spared), ..Self::new(pith) };
+        if claims.settings.codes.strategy.implies_reuse() {
+            Arc::make_mut(&mut claims.settings).codes.strategy = Strategy::Random;
+        }
+        claims
+    }
+
+    /// A link that brings its code gets only an id.
     pub async fn claim(
         &mut self,
         txn: &DatabaseTransaction,
         mut links: Vec<Link>,
     ) -> Result<Vec<Result<Link, LinkError>>, DbErr> {
         let numbers = counters::link_numbers(txn, links.len()).await?;
-        let mut waiting: Vec<_> =
-            links.iter_mut().zip(numbers).map(|(link, number)| Seeker { link, number, skips: 0 }).collect();
+        let mut waiting = Vec::with_capacity(links.len());
+        for (link, number) in links.iter_mut().zip(numbers) {
+            link.id = LinkId::new(number, &link.code);
+            waiting.extend(link.code.is_empty().then_some(Seeker { link, number, skips: 0 }));
+        }
         for collisions in 0..MOST_COLLISIONS {
             if let Some(in_run) = collisions.checked_sub(A_RUN) {
                 self.lease.pass(1 << (in_run / 2));
@@ -111,7 +127,7 @@ impl<'a> Claims<'a> {
                 break;
             };
             let (rules, placed) = (self.pith.rules.get(), code.clone() + &last);
-            if rules.allows_code(&placed) {
+            if rules.allows_code(&placed) && !self.spared.is_some_and(|spared| spared.may_have(&placed)) {
                 return Ok(Some(placed));
             }
             seeker.skips += 1;

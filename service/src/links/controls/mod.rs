@@ -140,6 +140,35 @@ impl Controls {
         new.try_for_each(|(field, address)| check_destination(pith, address).map_err(|error| error.at(field)))
     }
 
+    /// Takes what a file says through the parsers that anything typed goes through.
+    pub(crate) fn reread(self, pith: &Pith) -> Result<Self> {
+        let schemes = &pith.link_settings().schemes;
+        let again = |destination: Destination| Destination::parse(destination.as_str(), schemes);
+        let share = |share: Share| Ok(Share { destination: again(share.destination)?, ..share });
+        let card = |SocialCard { title, description, image }| {
+            let image = image.as_ref().map(Destination::as_str).unwrap_or_default();
+            SocialCard::parse(&title.unwrap_or_default(), &description.unwrap_or_default(), image)
+        };
+        let controls = Self {
+            fallback: self.fallback.map(again).transpose()?,
+            status: RedirectStatus::new(self.status.0.into())?,
+            rules: self
+                .rules
+                .into_iter()
+                .map(|rule| RuleText::of(rule)?.parse(pith))
+                .collect::<Result<_>>()?,
+            split: self.split.into_iter().map(share).collect::<Result<_>>()?,
+            social: self.social.map(card).transpose()?.flatten(),
+            ..self
+        };
+        let times =
+            controls.rules.iter().flat_map(|rule| [rule.when.from, rule.when.until]).flatten().map(Time);
+        if !times.chain(controls.starts_at).chain(controls.expires_at).all(Time::is_in_range) {
+            return Err(Error::invalid("controls", "A time must be from 1970 to 2999."));
+        }
+        controls.check(pith, &Self::default()).map(|()| controls)
+    }
+
     fn addresses(&self) -> impl Iterator<Item = (&'static str, &Destination)> {
         let image = self.social.iter().filter_map(|card| Some(("social", card.image.as_ref()?)));
         self.destinations().chain(image)

@@ -14,6 +14,21 @@ const MOST_IN_A_REQUEST: usize = 100;
 pub struct Password(pub(crate) String);
 
 impl Password {
+    /// One that nobody knows, for a link that must stay shut until its owner sets another.
+    pub(crate) async fn unknown(pith: &Pith) -> Result<Self> {
+        pith.hasher.hash_any(&crate::accounts::secret::generate()).await.map(Self)
+    }
+
+    /// A hash names its own cost, and one from a file could ask for gigabytes.
+    pub(crate) fn costs_what_ours_do(&self) -> bool {
+        use argon2::Params;
+        let (memory, time, lanes) = (Params::DEFAULT_M_COST, Params::DEFAULT_T_COST, Params::DEFAULT_P_COST);
+        self.0.len() < 200
+            && self.0.is_ascii()
+            && !self.0.contains('\0')
+            && self.0.starts_with(&format!("$argon2id$v=19$m={memory},t={time},p={lanes}$"))
+    }
+
     /// It is passed on in messages and typed on phones, and both add spaces and compose accents their own way.
     pub(crate) fn as_meant(typed: &str) -> String {
         domain::address::compose(typed.trim()).into()

@@ -24,6 +24,22 @@ pub struct RuleText {
 }
 
 impl RuleText {
+    pub(super) fn of(Rule { when, destination }: Rule) -> Result<Self> {
+        Ok(Self {
+            url: destination.as_str().into(),
+            devices: when.devices,
+            systems: when.systems,
+            countries: when.countries,
+            languages: when.languages,
+            query: when.query.unwrap_or_default(),
+            days: when.days.iter().map(ToString::to_string).collect(),
+            hours: when.hours.map(|hours| hours.to_string()).unwrap_or_default(),
+            zone: when.zone.map(|name| name.parse()).transpose()?.unwrap_or_default(),
+            from: when.from.map(Time),
+            until: when.until.map(Time),
+        })
+    }
+
     pub fn parse(self, pith: &Pith) -> Result<Rule> {
         let hours = (!self.hours.trim().is_empty()).then(|| self.hours.parse());
         let mut when = Conditions {

@@ -1,6 +1,7 @@
 //! From a click in the journal to a visit and its summaries.
 
 mod describe;
+mod past;
 mod visitors;
 
 use std::collections::{BTreeMap, HashMap};
@@ -8,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
 pub(crate) use describe::Describer;
+pub(crate) use past::{PastClick, record_past};
 pub(crate) use visitors::Salts;
 pub(super) use visitors::forget_before;
 

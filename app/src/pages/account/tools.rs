@@ -1,0 +1,84 @@
+//! Ways to make a link without opening the dashboard first.
+
+use axum::Json;
+use axum::http::header;
+use axum::response::IntoResponse;
+use leptos::prelude::*;
+use serde_json::json;
+use service::accounts::keys;
+use service::{Role, Scope};
+
+use crate::islands::CopyButton;
+use crate::ui::{Action, Panel, has_role};
+use crate::web::{Guest, Member, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let base = member.pith.link_settings().base_url.to_string();
+    let bookmarklet = format!(
+        "javascript:void(open('{base}/app/share?'+new URLSearchParams({{url:location.href}}),'_blank','noopener'))"
+    );
+    let content = move || {
+        let address = |label: &'static str, text: String| view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> };
+        view! {
+            {super::tabs()}
+            <div class="pairs">
+                <Panel title="Import and export" about="Bring your links from another shortener or a spreadsheet, or take them all with you.">
+                    <div class="buttons"><a class="button" href="/app/imports">"Import or export"</a></div>
+                </Panel>
+                <Panel title="Bookmarklet" about="Drag this to your bookmarks bar, and click it there on any page that you want to shorten.">
+                    <div class="buttons"><a class="button" href=bookmarklet>"Shorten with Pith"</a></div>
+                </Panel>
+                <Panel title="ShareX" about="Open this file on Windows to make Pith your URL shortener. It holds a new API key, so keep it to yourself.">
+                    <div class="buttons"><Action to="/app/account/tools/sharex">"Download the configuration"</Action></div>
+                </Panel>
+                <Panel title="Your phone" about="On Android, open Pith in Chrome and choose “Install app”. Pith is then in every app’s share menu.">
+                    <p class="note">"Phones install only sites that are on HTTPS."</p>
+                </Panel>
+            </div>
+            {has_role(Role::Owner).then(|| view! { <p>"To tell your own programs of new links and clicks, " <a href="/app/workspace/webhooks">"add a webhook"</a> "."</p> })}
+            <Panel title="Shlink and YOURLS clients" about="Apps and plugins made for those work here. Give them one of these addresses, and an API key.">
+                <dl class="record">{address("Shlink", base.clone())} {address("YOURLS", format!("{base}/yourls-api.php"))}</dl>
+            </Panel>
+        }
+    };
+    member.render("Tools", content).await
+}
+
+pub async fn sharex(member: Member) -> Reply {
+    let key = keys::create(&member.pith, &member.actor, "ShareX", Scope::Write, None).await?;
+    let base = &member.pith.link_settings().base_url;
+    let uploader = json!({
+        "Version": "15.0.0",
+        "Name": format!("Pith ({})", base.authority()),
+        "DestinationType": "URLShortener",
+        "RequestMethod": "POST",
+        "RequestURL": format!("{base}/api/v1/links"),
+        "Headers": { "Authorization": format!("Bearer {key}") },
+        "Body": "JSON",
+        "Data": r#"{"url":"{input}"}"#,
+        "URL": "{json:short_url}",
+        "ErrorMessage": "{json:detail}",
+    });
+    Ok(([(header::CONTENT_DISPOSITION, "attachment; filename=\"Pith.sxcu\"")], Json(uploader))
+        .into_response())
+}
+
+/// Browsers ask for it without cookies.
+pub async fn manifest(guest: Guest) -> Reply {
+    let icon = |size| json!({ "src": format!("{}/icon-{size}.png", guest.assets.folder), "sizes": format!("{size}x{size}"), "type": "image/png" });
+    let manifest = json!({
+        "name": "Pith",
+        "id": "/app/",
+        "start_url": "/app/",
+        "scope": "/",
+        "display": "standalone",
+        "icons": [icon(192), icon(512)],
+        "share_target": {
+            "action": "/app/share",
+            "method": "GET",
+            "enctype": "application/x-www-form-urlencoded",
+            "params": { "title": "title", "text": "text", "url": "url" },
+        },
+    });
+    Ok(([(header::CONTENT_TYPE, "application/manifest+json")], Json(manifest)).into_response())
+}

@@ -1,0 +1,60 @@
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use leptos::prelude::*;
+use service::imports::uploads::{Progress, Stage, Upload};
+
+use crate::islands::{Icon, Live, Shape};
+use crate::ui::{Action, count, grouped};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .. }: Upload) -> Reply {
+    let (Progress { tally, fault, .. }, is_running, here) =
+        (progress, stage == Stage::Running, format!("/app/imports/{id}"));
+    let version = format!("\"{}-{is_running}\"", tally.rows());
+    let stamp = [(header::ETAG, version.clone())];
+    if member.header(header::IF_NONE_MATCH) == version {
+        return Ok((StatusCode::NOT_MODIFIED, stamp).into_response());
+    }
+    let content = move || {
+        let heading = match (is_running, &fault, tally.refused) {
+            (true, ..) => "Importing…".into(),
+            (_, Some(_), _) => "The import stopped".into(),
+            (_, _, 0) => "Done".into(),
+            (_, _, refused) => format!("Done, but for {}", count(refused, "row")),
+        };
+        let state = format!(
+            "{} of {}: {}.",
+            grouped(tally.rows() as i64),
+            count(preview.rows, "row"),
+            tally.in_words(|count| grouped(count as i64))
+        );
+        let (report, discard, reload) = (format!("{here}/report"), format!("{here}/discard"), here.clone());
+        let buttons = match is_running {
+            true => view! { <a class="button unscripted" href=reload>"Reload"</a> <Action to=discard>"Stop"</Action> }.into_any(),
+            false => view! { <a class="button primary" href="/">"See your links"</a> <a class="button" href=report>"Download the report"</a> }.into_any(),
+        };
+        let note = if is_running {
+            "You can leave this page."
+        } else {
+            "The report has every row, with its short link or why it was refused. It is kept for a week."
+        };
+        let done = tally.rows();
+        view! {
+            <a class="back" href="/app/imports"><Icon shape=Shape::Back />"Import and export"</a>
+            <h1 dir="auto" data-live-page=here>{name}</h1>
+            <div id="import" class="stack" data-live="">
+                <section class="card stack">
+                    <h2>{heading}</h2>
+                    <progress value=done max=preview.rows aria-label="Rows done"></progress>
+                    <p>{state}</p>
+                    {fault.map(|fault| view! { <p class="banner bad">{fault}</p> })}
+                    <div class="buttons">{buttons}</div>
+                    <p class="note">{note}</p>
+                </section>
+                {(!tally.remarks.is_empty()).then(|| super::lines(tally.remarks, false))}
+            </div>
+            {is_running.then(|| view! { <Live version guessed_zone=false /> })}
+        }
+    };
+    Ok((stamp, member.render("Import", content).await?).into_response())
+}

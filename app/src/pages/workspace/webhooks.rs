@@ -1,0 +1,99 @@
+use axum::extract::Path;
+use axum::response::IntoResponse;
+use leptos::prelude::*;
+use service::webhooks::{self, Delivery, Topic, Webhook};
+
+use crate::pages::{number, options};
+use crate::ui::{Action, Age, Checks, Field, Form, Moment, Pager, Panel, Table, count};
+use crate::web::{Member, Outcome, Reply};
+
+pub async fn page(member: Member) -> Reply {
+    let all = webhooks::list(&member.pith, &member.actor).await?;
+    let content = move || {
+        let labels = ["A link is made", "A link is changed", "A link is deleted", "Links are clicked"];
+        let options = options(Topic::ALL.map(|topic| (topic.name(), labels[topic as usize])));
+        view! {
+            {super::tabs()}
+            <Panel title="New webhook" about="Pith posts signed JSON to it, as the Standard Webhooks specification says. Clicks come in batches.">
+                <Form action="/app/workspace/webhooks">
+                    <Field name="url" label="Address" placeholder="https://example.com/hooks/pith" required=true />
+                    <Checks name="events" label="Send when" options chosen=Topic::ALL.map(|topic| topic.name().into()).into() />
+                    <div class="buttons"><button class="button primary">"Add webhook"</button></div>
+                </Form>
+            </Panel>
+            <Table headings=&["Address", "Events", "State"] rows=all.into_iter().map(row).collect() empty="No webhooks yet." />
+        }
+    };
+    member.render("Webhooks", content).await
+}
+
+fn row(hook: Webhook) -> AnyView {
+    let (path, host) = (format!("/app/workspace/webhooks/{}", hook.id), hook.host());
+    let state = if hook.failures > 0 { ("badge bad", "Failing") } else { ("badge good", "On") };
+    let topics = hook.topics.replace(' ', ", ");
+    view! {
+        <tr>
+            <th scope="row" class="imported">{hook.url}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
+            <td class="actions">
+                <a class="quiet" href=path.clone() aria-label=format!("Log of {host}")>"Log"</a>
+                <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action>
+            </td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
+    let (pith, actor, id) = (&member.pith, &member.actor, number(&id)?);
+    let hook = webhooks::get(pith, actor, id).await?;
+    let page = webhooks::deliveries(pith, actor, id, member.query.filled("cursor")).await?;
+    let content = move || {
+        view! {
+            {super::tabs()}
+            <h2 class="imported">"Deliveries to " {hook.url}</h2>
+            <Table headings=&["Event", "Sent", "State", "Answer"] rows=page.items.into_iter().map(delivery).collect() empty="Nothing has been sent yet." />
+            <Pager next_cursor=page.next_cursor />
+        }
+    };
+    member.render("Deliveries", content).await
+}
+
+fn delivery(it: Delivery) -> AnyView {
+    let class = match it.status() {
+        "delivered" => "badge good",
+        "failed" => "badge bad",
+        _ => "badge warn",
+    };
+    let (status, resend) = (it.status(), format!("/app/workspace/webhooks/{}/resend", it.webhook_id));
+    let next = it
+        .next_at
+        .filter(|_| it.attempts > 0)
+        .map(|at| view! { <p class="note">"Next try " <Moment at /></p> });
+    let answer = it.answer.map(|answer| format!("{answer}, after {}", count(it.attempts, "attempt")));
+    view! {
+        <tr>
+            <th scope="row"><details><summary>{it.topic}</summary><code class="imported">{format!("{:.2000}", it.body)}</code></details></th>
+            <td><Age at=it.created_at /></td> <td><span class=class>{status}</span></td> <td>{answer} {next}</td>
+            <td class="actions"><Action to=resend value=it.id.to_string() class="quiet">"Resend"</Action></td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn add(member: Member) -> Reply {
+    let topics = member.form.all("events").map(str::parse).collect::<Result<Vec<_>, _>>()?;
+    let hook = webhooks::add(&member.pith, &member.actor, member.form.text("url"), &topics).await?;
+    Ok(Outcome::Secret { about: "Here is the secret that signs its messages.".into(), secret: hook.secret }
+        .into_response())
+}
+
+pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
+    webhooks::remove(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The webhook is removed.").await
+}
+
+pub async fn resend(member: Member, Path(id): Path<String>) -> Reply {
+    let delivery = member.form.text("value").parse().unwrap_or_default();
+    webhooks::resend(&member.pith, &member.actor, number(&id)?, delivery).await?;
+    member.done("It will be sent again in a moment.").await
+}

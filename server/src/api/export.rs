@@ -1,0 +1,33 @@
+use axum::response::Response;
+use serde::Deserialize;
+use service::exports;
+use service::links::Filter;
+use utoipa::IntoParams;
+
+use super::problem::{Refusals, Reply};
+use super::request::{Caller, Query};
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ExportQuery {
+    /// `csv` (the default) or `json`.
+    format: Option<String>,
+    /// As in the list of links, as are `tag` and `status`.
+    q: Option<String>,
+    tag: Option<String>,
+    status: Option<String>,
+}
+
+/// Export your links
+///
+/// The file has every setting, and can be imported. A read key's lacks the hashes of passwords.
+#[utoipa::path(get, path = "/api/v1/export", tag = "Links", operation_id = "export_links", params(ExportQuery), responses(
+    (status = 200, description = "The links that match, oldest first.", content(("text/csv"), ("application/json"))),
+    Refusals
+))]
+pub async fn get(Caller { pith, actor }: Caller, Query(query): Query<ExportQuery>) -> Reply<Response> {
+    let filter = Filter::parse(&query.q.unwrap_or_default(), query.tag.as_deref(), query.status.as_deref())?;
+    let format = query.format.map(|name| name.parse()).transpose()?.unwrap_or_default();
+    Ok(app::download(exports::export(&pith, &actor, filter, format).await?))
+}

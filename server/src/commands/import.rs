@@ -1,0 +1,142 @@
+use std::fs::File;
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use service::accounts::{Email, operator};
+use service::imports::{self, DateOrder, Options, Preview, Tally};
+use service::{Actor, Operator, Pith, Schema, domains};
+
+use crate::settings::{Links, Storage};
+
+#[derive(clap::Args)]
+pub struct Import {
+    /// An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet or a list; - for standard input
+    file: PathBuf,
+    /// Whose links they become
+    #[arg(long, value_name = "EMAIL")]
+    user: String,
+    /// The shared workspace to put them in [default: their own]
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Change the links that are here already to what the file says
+    #[arg(long)]
+    update: bool,
+    /// Give every link this tag; repeat it for more
+    #[arg(long)]
+    tag: Vec<String>,
+    /// Put one domain's links on one of the workspace's, or with no THEIRS= all of them [default: the same
+    /// domain if the workspace has it, or else the main one]
+    #[arg(long, value_name = "THEIRS=OURS")]
+    domain: Vec<String>,
+    /// How to read a date such as 01/02/2024, if no other in the file shows it
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Dates>,
+    /// The IANA zone of times that name none [default: UTC]
+    #[arg(long, value_name = "NAME")]
+    zone: Option<String>,
+    /// Write a CSV with every row's short link, or why it was refused
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    links: Links,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Dates {
+    DayFirst,
+    MonthFirst,
+}
+
+impl Import {
+    pub fn run(self, storage: &Storage) -> Result<()> {
+        super::with_database(storage, Schema::Require, async |pith| {
+            pith.use_link_settings(self.links.over(&pith.link_settings())?);
+            let actor =
+                operator::act_as(pith, Operator, &Email::parse(&self.user)?, self.workspace.as_deref())
+                    .await?;
+            let import = imports::Import::survey(&actor, super::seekable(&self.file)?).await?;
+            let options = self.options(&import.preview);
+            let mut run = import.run(pith, &actor, &options, self.dry_run).await?;
+            let create = |path: &PathBuf| {
+                File::create_new(path).with_context(|| format!("can't make {}", path.display()))
+            };
+            let mut report = self.report.as_ref().map(create).transpose()?;
+            report.iter_mut().try_for_each(|file| file.write_all(&imports::csv_heading()))?;
+            describe(pith, &actor, &import.preview, &options)?;
+
+            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
+            let (bar, mut tally) =
+                (ProgressBar::new(import.preview.rows).with_style(style), Tally::default());
+            let cut_short =
+                |tally: &Tally| format!("stopped after {} rows; run it again for the rest", tally.rows());
+            while let Some(lines) = run.next().await.with_context(|| cut_short(&tally))? {
+                tally.add(&lines);
+                report.iter_mut().try_for_each(|file| file.write_all(&imports::csv_of(&lines)))?;
+                let mut remarks = lines.iter().filter(|it| !it.reason.is_empty());
+                bar.suspend(|| {
+                    remarks.try_for_each(|it| {
+                        writeln!(stdout(), "Line {} {}: {}", it.line, it.outcome.name(), it.reason)
+                    })
+                })?;
+                bar.inc(lines.len() as u64);
+            }
+            bar.finish_and_clear();
+            let summary = tally.in_words(|count| count.to_string());
+            let summary = if self.dry_run {
+                format!("Nothing was changed. It would be {summary}.")
+            } else {
+                summary + "."
+            };
+            match tally.remarks.iter().find(|it| it.outcome == imports::Outcome::Refused) {
+                Some(first) => bail!("{summary} The first refused is line {}: {}", first.line, first.reason),
+                None if tally.refused > 0 => bail!(summary),
+                None => Ok(summary),
+            }
+        })
+    }
+
+    fn options(&self, preview: &Preview) -> Options {
+        let pairs = |mapping: &String| match mapping.split_once('=') {
+            Some((theirs, ours)) => vec![(theirs.into(), ours.into())],
+            None => preview.domains.keys().map(|theirs| (theirs.clone(), mapping.clone())).collect(),
+        };
+        Options {
+            domains: self.domain.iter().flat_map(pairs).collect(),
+            tags: self.tag.join(","),
+            updates: self.update,
+            date_order: self.dates.map(|dates| [DateOrder::DayFirst, DateOrder::MonthFirst][dates as usize]),
+            zone: self.zone.clone(),
+        }
+    }
+}
+
+fn describe(pith: &Pith, actor: &Actor, preview: &Preview, options: &Options) -> Result<()> {
+    let mut out = stdout().lock();
+    if preview.rows == 0 {
+        return Ok(writeln!(out, "The file has no rows.")?);
+    }
+    writeln!(out, "This is {}. Rows: {}.", preview.product, preview.rows)?;
+    for (heading, meaning) in &preview.columns {
+        writeln!(out, "  {heading} → {}", meaning.as_deref().unwrap_or("not used"))?;
+    }
+    for (theirs, rows) in &preview.domains {
+        let chosen =
+            options.domains.iter().rfind(|(host, _)| host.eq_ignore_ascii_case(theirs)).map(|(_, ours)| ours);
+        let ours = domains::named(pith, actor, chosen.unwrap_or(theirs)).unwrap_or_default().base_url(pith);
+        writeln!(
+            out,
+            "  {rows} on {} → {}",
+            if theirs.is_empty() { "no domain" } else { theirs },
+            ours.authority()
+        )?;
+    }
+    if preview.doubtful_date.is_some() && preview.date_order().or(options.date_order).is_none() {
+        writeln!(out, "Some dates can be read two ways. Add --dates day-first or --dates month-first.")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Shlink's REST API, so that its apps and clients work with Pith.
+
+mod domains;
+mod link_input;
+mod links;
+mod listing;
+mod problem;
+mod request;
+mod rules;
+mod status;
+mod tags;
+mod visits;
+
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::{Next, from_fn};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, any, get, on};
+use service::{Error, Pith};
+
+use problem::Problem;
+
+/// Covers a body that is sent slowly, and a database that has frozen.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
+macro_rules! routes {
+    ($($method:ident $path:literal => $handler:expr,)*) => {
+        /// Each is `METHOD /path`, under every version.
+        pub const ROUTES: &[&str] = &[$(concat!(stringify!($method), " ", $path)),*];
+
+        fn add_version(router: Router<Pith>, version: u8) -> Router<Pith> {
+            router$(.route(&format!("/rest/v{version}{}", $path), on(MethodFilter::$method, $handler)))*
+        }
+    };
+}
+
+routes! {
+    GET "/short-urls" => links::list,
+    POST "/short-urls" => links::create,
+    GET "/short-urls/shorten" => links::shorten,
+    GET "/short-urls/{shortCode}" => links::get,
+    PATCH "/short-urls/{shortCode}" => links::edit,
+    DELETE "/short-urls/{shortCode}" => links::trash,
+    GET "/short-urls/{shortCode}/redirect-rules" => rules::list,
+    POST "/short-urls/{shortCode}/redirect-rules" => rules::set,
+    GET "/short-urls/{shortCode}/visits" => visits::of_link,
+    DELETE "/short-urls/{shortCode}/visits" => visits::erase,
+    GET "/tags" => tags::list,
+    PUT "/tags" => tags::rename,
+    DELETE "/tags" => tags::remove,
+    GET "/tags/stats" => tags::stats,
+    GET "/tags/{tag}/visits" => visits::of_tag,
+    GET "/domains" => domains::list,
+    PATCH "/domains/redirects" => domains::set_redirects,
+    GET "/domains/{domain}/visits" => visits::of_domain,
+    GET "/visits" => visits::overview,
+    GET "/visits/non-orphan" => visits::of_workspace,
+    GET "/visits/orphan" => visits::orphans,
+    DELETE "/visits/orphan" => visits::erase_orphans,
+    GET "/mercure-info" => status::mercure,
+    GET "/health" => status::health,
+}
+
+pub fn router(pith: Pith) -> Router {
+    (1..=3)
+        .fold(Router::new(), add_version)
+        .route("/rest/health", get(status::health))
+        .method_not_allowed_fallback(async || {
+            Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "method-not-allowed",
+                "This route doesn’t take that method.",
+            )
+        })
+        .route("/rest/", any(async || Problem::from(Error::NotFound)))
+        .route("/rest/{*unknown}", any(async || Problem::from(Error::NotFound)))
+        .layer(from_fn(limit_time))
+        .layer(from_fn(allow_any_site))
+        .with_state(pith)
+}
+
+async fn limit_time(request: Request, next: Next) -> Result<Response, Problem> {
+    Ok(tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| Error::outage())?)
+}
+
+/// No route here reads a cookie, so another site can do only what its key allows.
+async fn allow_any_site(request: Request, next: Next) -> Response {
+    let mut response = if request.method() == Method::OPTIONS {
+        let allowed = [
+            (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, PATCH, DELETE"),
+            (header::ACCESS_CONTROL_ALLOW_HEADERS, "X-Api-Key, Content-Type, *"),
+            (header::ACCESS_CONTROL_MAX_AGE, "3600"),
+        ];
+        (StatusCode::NO_CONTENT, allowed).into_response()
+    } else {
+        next.run(request).await
+    };
+    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    response
+}

@@ -1,0 +1,164 @@
+//! Reading a request as Shlink does: unknown fields are ignored, and a blank parameter is an absent one.
+
+use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use service::accounts::bearer;
+use service::domains::{self, DomainId};
+use service::links::{self, Link};
+use service::{Actor, Error, Pith, Result, Time};
+
+use super::problem::{Problem, Reply};
+
+/// What stands for the main domain.
+const DEFAULT: &str = "DEFAULT";
+
+/// Whoever the request's API key speaks for.
+pub struct Caller {
+    pub pith: Pith,
+    pub actor: Actor,
+}
+
+impl Caller {
+    pub async fn with_key(pith: &Pith, key: Option<&str>) -> Reply<Self> {
+        let Some(key) = key else {
+            let detail = "Send an API key in the X-Api-Key header.";
+            return Err(Problem::new(StatusCode::UNAUTHORIZED, "missing-authentication", detail));
+        };
+        Ok(Self { pith: pith.clone(), actor: bearer::authenticate(pith, key.trim()).await? })
+    }
+
+    /// The main domain, or one of the workspace's.
+    pub fn own_domain(&self, host: &str) -> Result<DomainId> {
+        if host == DEFAULT { Ok(DomainId::MAIN) } else { domains::named(&self.pith, &self.actor, host) }
+    }
+
+    /// Any domain that one of the workspace's links could be on.
+    pub fn any_domain(&self, host: &str) -> Option<DomainId> {
+        if host == DEFAULT { Some(DomainId::MAIN) } else { domains::with_host(&self.pith, host) }
+    }
+}
+
+impl FromRequestParts<Pith> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Reply<Self> {
+        let key = head.headers.get("x-api-key").and_then(|key| key.to_str().ok());
+        Self::with_key(pith, key).await
+    }
+}
+
+/// The one value in a route's path.
+pub struct Named(pub String);
+
+impl FromRequestParts<Pith> for Named {
+    type Rejection = Problem;
+
+    async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Reply<Self> {
+        Ok(Self(Path::<String>::from_request_parts(head, pith).await.map_err(|_| Error::NotFound)?.0))
+    }
+}
+
+/// The caller, and their link that the path and the `domain` parameter name.
+pub struct Addressed(pub Caller, pub Link);
+
+impl FromRequestParts<Pith> for Addressed {
+    type Rejection = Problem;
+
+    async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Reply<Self> {
+        let caller = Caller::from_request_parts(head, pith).await?;
+        let Named(address) = Named::from_request_parts(head, pith).await?;
+        let query = Query::from_request_parts(head, pith).await?;
+        let host = query.get("domain");
+        let found = match caller.any_domain(host.unwrap_or(DEFAULT)) {
+            Some(on) => links::at_address(pith, &caller.actor, on, &address).await,
+            None => Err(Error::NotFound),
+        };
+        found.map(|link| Self(caller, link)).map_err(|error| {
+            Problem::missing(error, "short-url-not-found", ("shortCode", address.as_str()))
+                .with("domain", host)
+        })
+    }
+}
+
+pub struct Query(Vec<(String, String)>);
+
+impl Query {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// PHP spells a list as `name[]=` or `name[0]=`.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let entries = self.0.iter().filter(|(key, _)| key.split('[').next() == Some(name));
+        entries.map(|(_, value)| value.clone()).collect()
+    }
+
+    pub fn is_set(&self, name: &str) -> bool {
+        matches!(self.get(name), Some("true" | "1"))
+    }
+}
+
+impl FromRequestParts<Pith> for Query {
+    type Rejection = Problem;
+
+    async fn from_request_parts(head: &mut Parts, _: &Pith) -> Reply<Self> {
+        let mut pairs: Vec<(String, String)> =
+            serde_html_form::from_str(head.uri.query().unwrap_or_default()).unwrap_or_default();
+        pairs.retain(|(_, value)| !value.trim().is_empty());
+        Ok(Self(pairs))
+    }
+}
+
+/// A JSON object of at most a mebibyte.
+pub struct Body(Map<String, Value>);
+
+impl Body {
+    /// `None` if it is absent, and `Some(None)` if it is `null` or empty.
+    pub fn given<T: DeserializeOwned>(&self, name: &'static str) -> Result<Option<Option<T>>> {
+        let Some(value) = self.0.get(name) else { return Ok(None) };
+        if value.is_null() || value.as_str() == Some("") {
+            return Ok(Some(None));
+        }
+        // Clients that are built on forms send numbers and booleans as strings.
+        let unquoted = || serde_json::from_str::<T>(value.as_str()?).ok();
+        match T::deserialize(value).ok().or_else(unquoted) {
+            Some(read) => Ok(Some(Some(read))),
+            None => Err(Error::invalid(name, format!("{name} has the wrong type or shape."))),
+        }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, name: &'static str) -> Result<Option<T>> {
+        Ok(self.given(name)?.flatten())
+    }
+
+    pub fn required(&self, name: &'static str) -> Result<String> {
+        self.get(name)?.ok_or_else(|| Error::invalid(name, format!("{name} is required.")))
+    }
+}
+
+impl FromRequest<Pith> for Body {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &Pith) -> Reply<Self> {
+        let bytes = axum::body::to_bytes(request.into_body(), 1 << 20)
+            .await
+            .map_err(|_| Error::TooLarge { mib: 1 })?;
+        let object = serde_json::from_slice(&bytes);
+        Ok(Self(object.map_err(|_| Error::Refused("The body isn’t a JSON object.".into()))?))
+    }
+}
+
+/// A time with no offset, or a bare day, is in UTC.
+pub fn read_time(field: &'static str, text: &str) -> Result<Time> {
+    let parse = |rest: &str| Time::parse(field, &format!("{}{rest}", text.trim()));
+    parse("").or_else(|_| parse("Z")).or_else(|_| parse("T00:00:00Z"))
+}
+
+/// Whole seconds and a numeric offset, which is all that some clients can read.
+pub fn write_time(at: Time) -> String {
+    let exact = at.to_string();
+    format!("{exact:.19}+00:00")
+}

@@ -1,0 +1,119 @@
+//! Files as people really save them.
+
+use super::{outcomes, summary};
+use crate::rig::App;
+
+const CLEAN: &str = "url,alias,title,created\nhttps://a.example/1,one,\"Café \"\"Öl\"\"\",2024-01-02\nhttps://a.example/2,two,Two,2024-01-30\n";
+
+#[tokio::test]
+async fn how_a_file_was_saved_makes_no_difference() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    user.import(CLEAN, &[]).await;
+    let expected = [
+        "one|https://a.example/1|Café \"Öl\"||0|2024-01-02T00:00:00",
+        "two|https://a.example/2|Two||0|2024-01-30T00:00:00",
+    ];
+    assert_eq!(summary(&user).await, expected);
+
+    let dated = |first, second| CLEAN.replace("2024-01-02", first).replace("2024-01-30", second);
+    let texts = [
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', ", ").replace("\"Café \"\"Öl\"\"\"", "Café \"Öl\""),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', "\n\n,,,\n"),
+        CLEAN.replace('\n', ",,\n"),
+        CLEAN.replace("url,alias", " U R L ,ALIAS"),
+        CLEAN.trim_end().into(),
+        format!("\u{feff}{CLEAN}"),
+        format!("sep=,\n[Draft] Links, spring\nURL\n\n{CLEAN}"),
+        dated("02/01/2024", "30/01/2024"),
+        dated("1/2/24", "1/30/24"),
+        dated("2.1.2024", "30 Jan 2024"),
+    ];
+    let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (place, file) in texts.map(String::into_bytes).into_iter().chain([utf16]).enumerate() {
+        let own = app.user(&format!("user{place}")).await;
+        app.database.execute("DELETE FROM address; DELETE FROM custom_url").await;
+        own.import(&file, &[]).await;
+        assert_eq!(summary(&own).await, expected, "{}", String::from_utf8_lossy(&file));
+    }
+}
+
+#[tokio::test]
+async fn a_date_that_can_be_read_two_ways_is_named_until_someone_decides() {
+    let app = App::start().await;
+    let (user, file) = (
+        app.user("ada").await,
+        "url,date\nhttps://a.example/,01/02/2024 10:00\nhttps://b.example/,2024-05-06",
+    );
+    let preview = user.upload("/app/imports", &[], file.as_bytes()).await;
+    user.get(preview.header("location")).await.says("“01/02/2024 10:00” on line 2 can be read two ways");
+    let report = user.import(file, &[]).await;
+    assert_eq!(outcomes(&report), ["refused", "imported"]);
+    assert!(report[0][4].contains("“01/02/2024 10:00” could be 1 February or 2 January"), "{report:?}");
+    let report = user.import(file, &[("dates", "day_first"), ("zone", "Europe/Berlin")]).await;
+    assert_eq!(outcomes(&report), ["imported", "already here"]);
+    assert_eq!(user.links().await[0]["created_at"], "2024-02-01T09:00:00.000Z");
+}
+
+#[tokio::test]
+async fn a_bad_row_is_reported_by_its_line_and_the_others_land() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    let lines: [&[u8]; 10] = [
+        b"url,clicks,title",
+        b"https://a.example/,1,\"Two\r\nlines\"",
+        b"",
+        b"not a link,1,",
+        b"https://a.example/?a=1,2,3,Comma",
+        b"https://a.example/,many,",
+        b"https://a.example/,1,Caf\xe9",
+        b"https://b.example/,,",
+        b"https://c.example/,1,\"Open",
+        b"https://d.example/,1,Lost",
+    ];
+    let report = user.import(lines.join(&b"\r\n"[..]), &[]).await;
+    let expected = [
+        ("2", ""),
+        ("5", "web address"),
+        ("6", "more cells"),
+        ("7", "“many”"),
+        ("8", "UTF-8"),
+        ("9", ""),
+        ("10", "quote"),
+    ];
+    assert_eq!(report.len(), expected.len(), "{report:#?}");
+    for (row, (line, reason)) in report.iter().zip(expected) {
+        assert!(
+            row[0] == line && row[4].contains(reason) && (row[1] == "imported") == reason.is_empty(),
+            "{row:?}"
+        );
+    }
+    assert_eq!(user.links().await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_list_keeps_its_commas_and_a_table_without_a_header_is_not_taken_for_one() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    user.import("My links\n\nhttps://a.example/@1,2;3\n# later\nb.example/x\n", &[]).await;
+    assert_eq!(summary(&user).await, ["|https://a.example/@1,2;3|||0|", "|https://b.example/x|||0|"]);
+    let long_row = format!("url\n\"{}", "x".repeat(5 << 20));
+    for (file, cause) in [
+        ("https://a.example/,one\nhttps://b.example/,two", "header row"),
+        ("Ziel;Kürzel\nhttps://a.example/;eins", "header row"),
+        ("url,alias\n", "no rows"),
+        ("{\"data\":[{\"url\":\"https://a.example/\"},", "EOF"),
+        ("[{\"colour\":\"red\"}]", "destination"),
+        ("PK\x03\x04 and no more", "can’t be read"),
+        (&long_row, "longer than 4 MiB"),
+    ] {
+        user.upload("/app/imports", &[("page", "/app/imports")], file.as_bytes())
+            .await
+            .expect(422)
+            .says(cause);
+    }
+}

@@ -1,0 +1,177 @@
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::any;
+use serde_json::{Value, json};
+
+use crate::rig::{App, Client, Site, eventually};
+
+struct Receiver {
+    site: Site,
+    status: Arc<AtomicU16>,
+    /// Each message's id and body.
+    heard: Arc<Mutex<Vec<(String, Value)>>>,
+}
+
+impl Receiver {
+    async fn start(status: u16) -> Self {
+        let (status, heard) = (Arc::new(AtomicU16::new(status)), Arc::<Mutex<Vec<_>>>::default());
+        let (answer, log) = (status.clone(), heard.clone());
+        let hear = async move |headers: HeaderMap, body: String| {
+            log.lock()
+                .unwrap()
+                .push((headers["webhook-id"].to_str().unwrap().to_owned(), body.parse().unwrap()));
+            (StatusCode::from_u16(answer.load(SeqCst)).unwrap(), [("location", "/elsewhere")])
+        };
+        Self { site: Site::start("127.0.0.1", Router::new().fallback(any(hear))).await, status, heard }
+    }
+
+    async fn subscribe(&self, owner: &Client, events: Value) -> String {
+        let hook =
+            owner.api("POST", "/webhooks", json!({ "url": self.site.url("/hook"), "events": events })).await;
+        format!("/webhooks/{}", hook.expect(201).json()["id"].as_str().unwrap())
+    }
+
+    fn bodies(&self) -> Vec<Value> {
+        self.heard.lock().unwrap().iter().map(|(_, body)| body.clone()).collect()
+    }
+
+    fn ids(&self) -> BTreeSet<String> {
+        self.heard.lock().unwrap().iter().map(|(id, _)| id.clone()).collect()
+    }
+}
+
+async fn start() -> App {
+    App::with(|settings| settings.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()]).await
+}
+
+async fn newest(owner: &Client, hook: &str) -> Value {
+    let delivery = owner.read(&format!("{hook}/deliveries")).await["items"][0].clone();
+    json!([delivery["status"], delivery["attempts"]])
+}
+
+#[tokio::test]
+async fn a_workspace_hears_once_and_in_order_of_its_own_links() {
+    let (app, all, deletions) = (start().await, Receiver::start(200).await, Receiver::start(204).await);
+    app.node(|config| config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()]).await;
+    let (owner, other) = (app.user("ada").await, app.user("bob").await);
+    owner.link("earlier", "a.example").await;
+    all.subscribe(&owner, Value::Null).await;
+    deletions.subscribe(&owner, json!(["link.deleted"])).await;
+    other.link("theirs", "a.example").await;
+    let link =
+        owner.create(json!({ "url": "a.example/1", "alias": "sale", "password": "sesame" })).await.path();
+    owner.api("PATCH", &link, json!({ "url": "a.example/2" })).await.expect(200);
+    owner.delete(&link).await;
+
+    eventually((3, 1), async || (all.bodies().len(), deletions.bodies().len())).await;
+    let heard =
+        all.bodies().into_iter().map(|it| json!([it["type"], it["data"]["aliases"][0], it["data"]["url"]]));
+    let expected = [("created", 1), ("updated", 2), ("deleted", 2)];
+    assert_eq!(
+        Vec::from_iter(heard),
+        expected.map(|(kind, n)| json!([format!("link.{kind}"), "sale", format!("https://a.example/{n}")]))
+    );
+    assert!(!json!(all.bodies()).to_string().contains("argon2"));
+}
+
+#[tokio::test]
+async fn clicks_by_people_come_in_batches() {
+    let (app, receiver) = (start().await, Receiver::start(200).await);
+    let owner = app.user("ada").await;
+    owner.link("sale", "a.example").await;
+    app.user("bob").await.link("theirs", "a.example").await;
+    receiver.subscribe(&owner, json!(["link.clicked"])).await;
+    app.visitor.get("/theirs").await;
+    app.visitor.with("user-agent", "Googlebot/2.1").get("/sale").await;
+    for _ in 0..250 {
+        app.visitor.with("referer", "https://news.example/x").get("/sale").await;
+    }
+    let clicks = || {
+        Vec::from_iter(
+            receiver.bodies().into_iter().flat_map(|it| it["data"]["clicks"].as_array().unwrap().clone()),
+        )
+    };
+    eventually(250, async || clicks().len()).await;
+    assert!(
+        receiver.bodies().len() < 100
+            && clicks().iter().all(|it| it["referrer"] == "news.example" && it["alias"] == "sale")
+    );
+}
+
+#[tokio::test]
+async fn a_failure_is_retried_later_and_later_then_given_up_and_can_be_sent_again() {
+    let (app, receiver) = (start().await, Receiver::start(302).await);
+    let owner = app.user("ada").await;
+    let hook = receiver.subscribe(&owner, Value::Null).await;
+    owner.link("sale", "a.example").await;
+    let mut waits = Vec::new();
+    for attempts in 1..10 {
+        eventually(json!(["waiting", attempts]), async || newest(&owner, &hook).await).await;
+        eventually(1, async || app.database.count(&format!("webhook WHERE failures = {attempts}")).await)
+            .await;
+        let wait = app.database.column::<i64>("SELECT next_at FROM delivery").await[0] - app.clock.now().0;
+        waits.push(wait);
+        app.clock.advance(Duration::from_millis(wait.max(0) as u64));
+    }
+    eventually(json!(["failed", 10]), async || newest(&owner, &hook).await).await;
+    assert!(waits.is_sorted() && waits[8] > 80_000_000, "{waits:?}");
+    assert_eq!(BTreeSet::from_iter(receiver.site.asked()), ["/hook".to_owned()].into());
+
+    receiver.status.store(200, SeqCst);
+    eventually(1, async || app.database.count("webhook WHERE failures = 10").await).await;
+    owner.get(&format!("/app/workspace{hook}")).await.says("302 Found, after 10 attempts");
+    owner.form(&format!("/app/workspace{hook}/resend"), &[("value", "1")]).await.expect(303);
+    eventually(json!(["delivered", 11]), async || newest(&owner, &hook).await).await;
+    assert_eq!(receiver.ids().len(), 1);
+}
+
+#[tokio::test]
+async fn a_dead_receiver_has_a_bounded_queue_holds_up_no_other_and_catches_up() {
+    let (app, dead, live) = (start().await, Receiver::start(500).await, Receiver::start(200).await);
+    let owner = app.user("ada").await;
+    dead.subscribe(&owner, Value::Null).await;
+    live.subscribe(&owner, Value::Null).await;
+    owner
+        .api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "a.example" }); 260] }))
+        .await
+        .expect(200);
+    eventually(260, async || live.ids().len()).await;
+    let waiting = async || app.database.count("delivery WHERE webhook_id = 1").await;
+    eventually(true, async || {
+        app.clock.advance(Duration::from_secs(2));
+        dead.bodies().len() >= 4
+    })
+    .await;
+    assert!((100..=200).contains(&waiting().await));
+
+    dead.status.store(200, SeqCst);
+    eventually(260, async || {
+        app.clock.advance(Duration::from_secs(15));
+        app.database.count("delivery WHERE webhook_id = 1 AND is_delivered").await
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_private_address_is_refused_as_a_literal_and_behind_a_name() {
+    let (app, receiver) = (App::start().await, Receiver::start(200).await);
+    let owner = app.user("ada").await;
+    for url in [receiver.site.url("/"), "mailto:a@example.com".into()] {
+        assert_eq!(
+            owner.api("POST", "/webhooks", json!({ "url": url })).await.problem(),
+            "422 invalid_request url"
+        );
+    }
+    owner
+        .api("POST", "/webhooks", json!({ "url": format!("http://localhost:{}/", receiver.site.port) }))
+        .await
+        .expect(201);
+    owner.link("sale", "a.example").await;
+    eventually(json!(["waiting", 1]), async || newest(&owner, "/webhooks/1").await).await;
+    assert_eq!(receiver.site.asked(), [""; 0]);
+}

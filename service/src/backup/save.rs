@@ -1,0 +1,61 @@
+use std::io::Write;
+
+use futures_util::TryStreamExt;
+use migrations::{Migrator, MigratorTrait};
+use sea_orm::{DbErr, StreamTrait};
+use serde_json::json;
+
+use super::{BackupError, Contents, Header, Heading, TABLES, catalogue, file};
+use crate::instance::{self, Setting};
+use crate::stats::own_database::{self, HaveMoved};
+use crate::{Operator, Pith};
+
+/// It reads one snapshot, so the server needn't stop. Statistics with a database of their own are read as of
+/// a moment later, with their own positions in the journal.
+pub async fn save(pith: &Pith, _: Operator, to: impl Write) -> Result<Contents, BackupError> {
+    let main = pith.store.read().snapshot().await?;
+    let apart = match instance::get::<HaveMoved>(&main).await? {
+        None => None,
+        moved => {
+            let txn = pith.store.analytics().ok_or(BackupError::NoAnalytics)?.annex.pool.snapshot().await?;
+            Some(if instance::get(&txn).await? == moved {
+                txn
+            } else {
+                return Err(BackupError::NoAnalytics);
+            })
+        }
+    };
+    let (tables, mut counters) = (catalogue::tables(&main).await?, catalogue::counters(&main).await?);
+    if let Some(apart) = &apart {
+        counters.extend(catalogue::counters(apart).await?.remove_entry("visit"));
+    }
+    let migrations = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
+    let header =
+        Header { release: env!("CARGO_PKG_VERSION").into(), taken_at: pith.now(), migrations, counters };
+    let (mut to, mut contents) =
+        (file::begin(to)?, Contents { taken_at: header.taken_at, links: 0, accounts: 0 });
+    writeln!(to, "{}", json!(header))?;
+
+    for table in TABLES.split_whitespace() {
+        let columns = tables.get(table).ok_or_else(|| DbErr::Custom(format!("it has no table {table}")))?;
+        let names = columns.iter().map(|column| column.name.clone()).collect();
+        writeln!(to, "{}", json!(Heading { table: table.into(), columns: names }))?;
+        // A restored instance has its statistics at home again.
+        let here = if table == "setting" { format!("name <> '{}'", HaveMoved::NAME) } else { "true".into() };
+        let sources = match apart.as_ref().zip(own_database::TABLES.iter().find(|(name, _)| *name == table)) {
+            Some((apart, (_, theirs))) => {
+                vec![(&main, format!("{here} AND NOT ({theirs})")), (apart, (*theirs).into())]
+            }
+            None => vec![(&main, here)],
+        };
+        for (txn, which) in sources {
+            let mut rows = txn.stream_raw(catalogue::select(txn, table, columns, &which)).await?;
+            while let Some(row) = rows.try_next().await? {
+                writeln!(to, "{}", row.try_get_by_index::<String>(0)?)?;
+                contents.count(table, 1);
+            }
+        }
+    }
+    file::finish(to)?;
+    Ok(contents)
+}

@@ -1,0 +1,187 @@
+//! A workspace's links as a file, which an import reads back. No field is ever renamed.
+
+use std::str::FromStr;
+
+use futures_util::stream::{self, StreamExt};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::access::Permission::{ReadLinks, WriteLinks};
+use crate::links::{Controls, Filter, Link, Reading};
+use crate::qr::{self, StyleText};
+use crate::{Actor, Download, Error, Pith, Result, spreadsheet};
+
+const HEADINGS: [&str; 12] = [
+    "short_url",
+    "url",
+    "title",
+    "tags",
+    "clicks",
+    "created_at",
+    "domain",
+    "code",
+    "aliases",
+    "status",
+    "has_password",
+    "settings",
+];
+/// Each can hold a logo.
+const STYLES_AT_ONCE: usize = 50;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Csv,
+    Json,
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match &*name.trim().to_lowercase() {
+            "csv" => Ok(Self::Csv),
+            "json" => Ok(Self::Json),
+            _ => Err(Error::invalid("format", "The format must be csv or json.")),
+        }
+    }
+}
+
+/// All that a plain link lacks.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    #[serde(skip_serializing_if = "Controls::is_plain")]
+    pub controls: Controls,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_pinned: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clicks_left: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub qr: Option<StyleText>,
+}
+
+impl Settings {
+    pub fn parse(cell: &str) -> Result<Self> {
+        let refusal = |error: serde_json::Error| {
+            Error::refused(format!("Its settings can’t be read: {:.200}.", error.to_string()))
+        };
+        if cell.is_empty() { Ok(Self::default()) } else { serde_json::from_str(cell).map_err(refusal) }
+    }
+}
+
+#[derive(Serialize)]
+struct Entry {
+    short_url: String,
+    url: String,
+    title: Option<String>,
+    tags: Vec<String>,
+    clicks: i64,
+    created_at: String,
+    domain: String,
+    code: String,
+    aliases: Vec<String>,
+    status: &'static str,
+    has_password: bool,
+    settings: Settings,
+}
+
+impl Entry {
+    fn cells(self) -> [String; HEADINGS.len()] {
+        let settings = Some(json!(self.settings).to_string()).filter(|json| json != "{}");
+        [
+            self.short_url,
+            self.url,
+            self.title.unwrap_or_default(),
+            self.tags.join(", "),
+            self.clicks.to_string(),
+            self.created_at,
+            self.domain,
+            self.code,
+            self.aliases.join("\n"),
+            self.status.into(),
+            self.has_password.to_string(),
+            settings.unwrap_or_default(),
+        ]
+    }
+}
+
+struct Export {
+    pith: Pith,
+    format: Format,
+    reading: Reading,
+    read: std::vec::IntoIter<Link>,
+    /// A hash can be guessed at without a throttle, so it is only for those who could change the password.
+    has_hashes: bool,
+    separator: &'static str,
+}
+
+impl Export {
+    async fn next(&mut self) -> Result<Option<Vec<u8>>> {
+        while self.read.len() == 0 {
+            let Some(links) = self.reading.next(&self.pith).await? else { return Ok(None) };
+            self.read = links.into_iter();
+        }
+        let links: Vec<_> = self.read.by_ref().take(STYLES_AT_ONCE).collect();
+        let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+        let mut styles = qr::load_styles(self.pith.store.read(), &ids).await?;
+        let entries: Vec<_> =
+            links.into_iter().map(|link| self.entry(styles.remove(&link.id), link)).collect();
+        if self.format == Format::Csv {
+            return Ok(Some(spreadsheet::rows(entries.into_iter().map(Entry::cells))));
+        }
+        let mut chunk = Vec::new();
+        for entry in entries {
+            chunk.extend(std::mem::replace(&mut self.separator, ",\n").bytes());
+            serde_json::to_writer(&mut chunk, &entry).expect("memory takes any write");
+        }
+        Ok(Some(chunk))
+    }
+
+    fn entry(&self, style: Option<qr::Style>, link: Link) -> Entry {
+        let (short_url, status) = (link.short_url(&self.pith), link.status(&self.pith).name());
+        let clicks_left = link.clicks_left().and_then(|left| left.try_into().ok());
+        let (has_password, mut controls) = (link.controls.password.is_some(), link.controls);
+        controls.password.take_if(|_| !self.has_hashes);
+        Entry {
+            short_url,
+            url: link.destination.as_str().into(),
+            title: link.title,
+            tags: link.tags,
+            clicks: link.clicks,
+            created_at: link.created_at.to_string(),
+            domain: link.domain.base_url(&self.pith).host().into(),
+            code: link.code,
+            aliases: link.aliases,
+            status,
+            has_password,
+            settings: Settings {
+                controls,
+                is_pinned: link.is_pinned,
+                clicks_left,
+                qr: style.map(Into::into),
+            },
+        }
+    }
+}
+
+/// The matches of a filter, oldest first.
+pub async fn export(pith: &Pith, actor: &Actor, filter: Filter, format: Format) -> Result<Download> {
+    actor.require(ReadLinks)?;
+    let (reading, has_hashes) =
+        (Reading::new(pith, actor.workspace_id, filter).await?, actor.require(WriteLinks).is_ok());
+    let export =
+        Export { pith: pith.clone(), format, reading, read: Default::default(), has_hashes, separator: "\n" };
+    let entries =
+        stream::try_unfold(export, async |mut export| Ok(export.next().await?.map(|chunk| (chunk, export))));
+    let (extension, media_type, start, end) = match format {
+        Format::Csv => ("csv", "text/csv; charset=utf-8", spreadsheet::rows([HEADINGS]), ""),
+        Format::Json => ("json", "application/json", br#"{"pith_export":1,"links":["#.to_vec(), "\n]}\n"),
+    };
+    let chunks = stream::iter([Ok(start)]).chain(entries).chain(stream::iter([Ok(end.into())])).boxed();
+    Ok(Download {
+        file_name: format!("links-{}.{extension}", pith.now().timestamp().strftime("%F")),
+        media_type,
+        chunks,
+    })
+}

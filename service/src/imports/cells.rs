@@ -1,0 +1,78 @@
+//! Values as products and spreadsheets write them.
+
+use domain::address;
+use url::Url;
+
+/// A spreadsheet's mark that a cell is text, before a value that can't begin with one.
+pub(super) fn bare(cell: &str) -> &str {
+    cell.strip_prefix('\'').unwrap_or(cell)
+}
+
+/// The host and the spelling of a short link, which may lack its scheme or be only an address.
+pub(super) fn short_link(cell: &str) -> (Option<String>, String) {
+    let cell = bare(cell);
+    let has_host = cell.split_once('/').is_some_and(|(first, _)| first.contains(['.', ':']));
+    let url = match cell.contains("://") {
+        true => Url::parse(cell).ok(),
+        false => has_host.then(|| Url::parse(&format!("https://{cell}")).ok()).flatten(),
+    };
+    let Some(url) = url else { return (None, cell.into()) };
+    // A visit to `/sale/` finds `sale`, and not the other way round.
+    let path = url.path().trim_end_matches('/');
+    (url.host_str().map(host), address::from_path(path).unwrap_or(path.into()).into())
+}
+
+pub(super) fn host(cell: &str) -> String {
+    let parsed = domain::Host::parse(cell).map(|host| host.as_str().to_owned());
+    parsed.unwrap_or_else(|_| cell.trim().to_lowercase().chars().take(253).collect())
+}
+
+/// A whole number, whose thousands may be set apart, and which may end in `.0` or `,00`.
+pub(super) fn count(cell: &str) -> Option<i64> {
+    let cell = bare(cell);
+    let whole = [".0", ".00", ",0", ",00"].iter().find_map(|end| cell.strip_suffix(end)).unwrap_or(cell);
+    if matches!(whole, "" | "-" | "–" | "N/A" | "n/a") {
+        return Some(0);
+    }
+    let groups: Vec<_> = whole.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
+    // Indian numbers have groups of two before the last three.
+    let is_grouped = groups.len() == 1
+        || (groups[1..].iter().all(|group| matches!(group.len(), 2 | 3)) && groups.last()?.len() == 3);
+    groups.concat().parse().ok().filter(|count| is_grouped && (0..=1_000_000_000_000).contains(count))
+}
+
+pub(super) fn is_true(cell: &str) -> bool {
+    !["", "false", "0", "no", "n", "f", "none", "-"].iter().any(|no| no.eq_ignore_ascii_case(cell))
+}
+
+/// As a message quotes it.
+pub(super) fn quoted(cell: &str) -> String {
+    format!("“{:.80}”", cell.replace(char::is_control, " "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_is_read_however_its_thousands_are_marked() {
+        for cell in
+            ["1234567", "1,234,567", "1.234.567,00", "1 234 567", "12,34,567", "1234567.0", "'1234567"]
+        {
+            assert_eq!(count(cell), Some(1_234_567), "{cell}");
+        }
+        for cell in ["1.5", "12,34", "-3", "1.2K", "many", "99999999999999999999"] {
+            assert_eq!(count(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn a_short_link_gives_its_host_and_its_spelling() {
+        for cell in
+            ["https://Go.Example/docs/caf%C3%A9/?x=1", "go.example/docs/café", "go.example:8080/docs/café"]
+        {
+            assert_eq!(short_link(cell), (Some("go.example".into()), "docs/café".into()), "{cell}");
+        }
+        assert_eq!(short_link("docs/v1.2"), (None, "docs/v1.2".into()));
+    }
+}

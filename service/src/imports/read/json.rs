@@ -1,0 +1,113 @@
+//! JSON, an entry at a time: a list, one entry a line, or a list inside whatever an API wraps it in.
+
+use std::fmt;
+use std::io::{BufRead, BufReader, Read};
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use super::{Record, Sink, unreadable};
+use crate::imports::columns::Columns;
+use crate::{Error, Result};
+
+const WRAPPERS: [&str; 4] = ["links", "data", "items", "shortUrls"];
+
+pub(super) fn read(text: impl Read, sink: Sink) -> Result<()> {
+    let (mut text, mut walk) =
+        (BufReader::new(text), Walk { sink, entries: 0, columns: Columns::of([]), stop: None });
+    loop {
+        let buffered = text.fill_buf().map_err(unreadable)?;
+        match buffered.iter().take_while(|byte| byte.is_ascii_whitespace()).count() {
+            _ if buffered.is_empty() => return Ok(()),
+            0 => {
+                let walked = walk.deserialize(&mut serde_json::Deserializer::from_reader(&mut text));
+                walked.map_err(|error| walk.stop.take().unwrap_or_else(|| unreadable(error)))?
+            }
+            spaces => text.consume(spaces),
+        }
+    }
+}
+
+struct Walk<'a> {
+    sink: Sink<'a>,
+    entries: i64,
+    /// Of the last entry, since the next most likely has the same.
+    columns: Columns,
+    /// Why the sink ended the reading.
+    stop: Option<Error>,
+}
+
+impl Walk<'_> {
+    fn emit<E: de::Error>(&mut self, entry: Vec<(String, String)>) -> Result<(), E> {
+        let names = || entry.iter().map(|(name, _)| name.as_str());
+        if !names().eq(self.columns.headings.iter().map(|(name, _)| name)) {
+            self.columns = Columns::of(names());
+        }
+        self.entries += 1;
+        let record = Record::new(self.entries, &self.columns, entry.iter().map(|(_, cell)| cell.as_str()));
+        self.stop = (self.sink)(&self.columns, record).err();
+        self.stop.as_ref().map_or(Ok(()), |stop| Err(E::custom(stop)))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Walk<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Walk<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a link or a list of links")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_str<E: de::Error>(self, url: &str) -> Result<(), E> {
+        self.emit(vec![("url".into(), url.into())])
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        while list.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        let (mut entry, mut is_a_wrapper) = (Vec::new(), false);
+        while let Some(name) = object.next_key::<String>()? {
+            // YOURLS numbers its links in their keys.
+            if WRAPPERS.contains(&&*name)
+                || name.strip_prefix("link_").is_some_and(|it| it.parse::<u64>().is_ok())
+            {
+                is_a_wrapper = true;
+                object.next_value_seed(&mut *self)?;
+            } else {
+                let value = object.next_value()?;
+                entry.extend((!is_a_wrapper).then(|| (name, text(value))));
+            }
+        }
+        if is_a_wrapper || entry.is_empty() { Ok(()) } else { self.emit(entry) }
+    }
+}
+
+/// A list has an item a line. An object stands for its name or its total, as a tag or Shlink's visits do.
+fn text(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        Value::Array(items) => items.into_iter().map(text).collect::<Vec<_>>().join("\n"),
+        Value::Object(mut object) => {
+            match ["fullName", "name", "total"].iter().find_map(|key| object.remove(*key)) {
+                Some(part) => text(part),
+                None => Value::Object(object).to_string(),
+            }
+        }
+        other => other.to_string(),
+    }
+}

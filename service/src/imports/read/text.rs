@@ -1,0 +1,69 @@
+//! CSV with any of the usual separators, and plain lists.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
+
+use super::table::{HEAD_ROWS, Table};
+use super::{Sink, refusal};
+use crate::Result;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// No text has it, so each line is one cell, commas and all.
+const NO_SEPARATOR: u8 = 0x1f;
+
+pub(super) fn read(head: &[u8], whole: impl Read, sink: Sink) -> Result<()> {
+    // With one byte to end a row, the reader's count of lines is exact. Trimming takes off a carriage return.
+    let end = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
+    let rows = |separator| {
+        let records = reader(head, separator, end).into_byte_records().flatten().take(HEAD_ROWS);
+        Vec::from_iter(records.map(|record| cells(&record).into_iter().map(String::from).collect()))
+    };
+    let tables = SEPARATORS.into_iter().filter_map(|it| Some((it, Table::with_header(&rows(it))?)));
+    let (separator, mut table) =
+        match tables.max_by_key(|(_, it)| (it.columns.score(), it.columns.headings.len())) {
+            Some((separator, table)) if table.columns.headings.len() > 1 => (separator, table),
+            Some((_, table)) => (NO_SEPARATOR, table),
+            None => (NO_SEPARATOR, Table::list(&rows(NO_SEPARATOR))?),
+        };
+
+    let last_end = [end];
+    let (mut reader, mut row, mut line) =
+        (reader(whole.chain(&last_end[..]), separator, end), ByteRecord::new(), 0);
+    let fail = |error, line| refusal(format!("The file can’t be read past line {line}: {error}."));
+    while reader.read_byte_record(&mut row).map_err(|error| fail(error, line))? {
+        let (within, is_open) =
+            (row.as_slice().iter().filter(|byte| **byte == b'\n').count(), reader.is_done());
+        line = (reader.position().line() as i64 - within as i64 - i64::from(!is_open)).max(line + 1);
+        let cells = cells(&row);
+        if let Some(mut record) = table.record(line, &cells) {
+            if cells.iter().any(|cell| matches!(cell, Cow::Owned(_))) {
+                record.fault = Some("Its text isn’t UTF-8. Save the file as “CSV UTF-8”, or as XLSX.");
+            }
+            sink(&table.columns, record)?;
+        }
+    }
+    Ok(())
+}
+
+fn reader<R: Read>(from: R, separator: u8, end: u8) -> Reader<R> {
+    let mut builder = ReaderBuilder::new();
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .terminator(Terminator::Any(end))
+        .from_reader(from)
+}
+
+/// A cell is owned only if it wasn't UTF-8.
+fn cells(row: &ByteRecord) -> Vec<Cow<'_, str>> {
+    row.iter().map(|cell| String::from_utf8_lossy(unquoted(cell))).collect()
+}
+
+/// A quote opens a cell only at its very start, and people put a space after a comma.
+fn unquoted(cell: &[u8]) -> &[u8] {
+    let inner = cell.strip_prefix(b" \"").and_then(|rest| rest.trim_ascii_end().strip_suffix(b"\""));
+    inner.filter(|inner| !inner.contains(&b'"')).unwrap_or(cell)
+}

@@ -1,0 +1,100 @@
+//! XLSX, a cell at a time. The first sheet that has links is read.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+
+use calamine::{DataRef, Reader, Xlsx};
+
+use super::table::{HEAD_ROWS, Table};
+use super::{Sink, refusal, unreadable};
+use crate::Result;
+
+/// All but the sheets is held in memory, and a workbook's texts are there.
+const MOST_HELD_BYTES: u64 = 128 << 20;
+const MOST_SHEET_BYTES: u64 = 1 << 30;
+const MOST_COLUMNS: usize = 256;
+
+pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
+    check_size(file)?;
+    let not_xlsx =
+        |_| refusal("That is a ZIP file but not an XLSX workbook. Unpack it, or save it as XLSX or CSV.");
+    let (mut workbook, mut first_refusal) = (Xlsx::new(BufReader::new(file)).map_err(not_xlsx)?, None);
+    for name in workbook.sheet_names() {
+        // A chart can have a sheet to itself.
+        let Ok(mut cells) = workbook.worksheet_cells_reader(&name) else { continue };
+        let mut cells = std::iter::from_fn(|| cells.next_cell().transpose()).peekable();
+        let mut rows = std::iter::from_fn(|| {
+            let (mut row, mut line) = (Vec::new(), None);
+            while let Some(cell) = cells.next_if(|it| {
+                it.as_ref().map_or(true, |it| line.is_none_or(|line| it.get_position().0 == line))
+            }) {
+                let cell = match cell {
+                    Ok(cell) => cell,
+                    Err(error) => return Some(Err(unreadable(error))),
+                };
+                let column = cell.get_position().1 as usize;
+                line = Some(cell.get_position().0);
+                if column < MOST_COLUMNS {
+                    row.resize(row.len().max(column + 1), String::new());
+                    row[column] = text(cell.get_value());
+                }
+            }
+            Some(Ok((i64::from(line?) + 1, row)))
+        });
+
+        let (lines, head): (Vec<_>, Vec<_>) = rows.by_ref().take(HEAD_ROWS).collect::<Result<_>>()?;
+        let mut table = match Table::with_header(&head).map_or_else(|| Table::list(&head), Ok) {
+            Ok(table) => table,
+            Err(refusal) => {
+                first_refusal.get_or_insert(refusal);
+                continue;
+            }
+        };
+        let mut last = 0;
+        for row in lines.into_iter().zip(head).map(Ok).chain(rows) {
+            let (line, mut row) = row?;
+            // Notes beside a table are no sign of a separator gone astray.
+            row.truncate(if table.columns.headings.len() > 1 {
+                table.columns.headings.len()
+            } else {
+                MOST_COLUMNS
+            });
+            last = line.max(last + 1);
+            table.record(last, &row).map(|record| sink(&table.columns, record)).transpose()?;
+        }
+        return Ok(());
+    }
+    first_refusal.map_or(Ok(()), Err)
+}
+
+/// The sizes that an archive states can be lies, so it is unpacked into nothing first.
+fn check_size(file: &File) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(unreadable)?;
+    let mut left = [MOST_HELD_BYTES, MOST_SHEET_BYTES];
+    for place in 0..archive.len() {
+        let entry = archive.by_index(place).map_err(unreadable)?;
+        let left = &mut left[usize::from(entry.name_raw().starts_with(b"xl/worksheets/"))];
+        let size = io::copy(&mut entry.take(*left + 1), &mut io::sink()).map_err(unreadable)?;
+        let too_large =
+            "A workbook can have 128 MiB of text and 1 GiB of sheets once unpacked. Save it as CSV.";
+        *left = left.checked_sub(size).ok_or_else(|| refusal(too_large))?;
+    }
+    Ok(())
+}
+
+fn text(cell: &DataRef) -> String {
+    match cell {
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::SharedString(text) => (*text).into(),
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(is_true) => is_true.to_string(),
+        DataRef::DateTime(at) if (0.0..3e6).contains(&at.as_f64()) => {
+            let (year, month, day, hour, minute, second, milli) = at.to_ymd_hms_milli();
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}")
+        }
+        DataRef::DateTime(at) => at.as_f64().to_string(),
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    }
+}

@@ -1,0 +1,194 @@
+//! What one row asks for.
+
+use std::collections::HashMap;
+use std::net::Ipv4Addr;
+
+use domain::{Alias, Destination, Tags, Title, address};
+
+use super::cells::{self, bare, quoted};
+use super::columns::Field;
+use super::dates::{self, DateOrder, Reading};
+use super::read::Record;
+use super::{Options, Preview};
+use crate::domains::{self, DomainId};
+use crate::exports::Settings;
+use crate::links::{self, Incoming, LinkError, MAX_ALIASES, Password};
+use crate::qr::{Style, StyleText};
+use crate::stats::intake::PastClick;
+use crate::{Actor, Error, Pith, Result, Time, Zone};
+
+/// The domain that a row names, or a blank, and its aliases with the main one first.
+pub(super) fn addresses(record: &Record) -> (String, Vec<String>) {
+    let mut found: Vec<_> =
+        record.get(Field::Aliases).lines().map(|alias| (None, alias.trim().to_owned())).collect();
+    if record.get(Field::Code).is_empty() {
+        found.extend(record.get(Field::CustomLink).split([',', ' ', '\n']).map(cells::short_link));
+        let alias = bare(record.get(Field::Alias));
+        found.push(if alias.contains("://") { cells::short_link(alias) } else { (None, alias.into()) });
+        found.push(cells::short_link(record.get(Field::ShortUrl)));
+    }
+    found.retain(|(_, spelling)| !spelling.is_empty());
+    let named = Some(record.get(Field::Domain)).filter(|host| !host.is_empty()).map(cells::host);
+    let domain = named.or_else(|| found.iter().find_map(|(host, _)| host.clone()));
+    (domain.unwrap_or_default(), found.into_iter().map(|(_, spelling)| spelling).collect())
+}
+
+/// An import's options, checked.
+pub(super) struct Terms {
+    pith: Pith,
+    actor: Actor,
+    domains: HashMap<String, DomainId>,
+    tags: Tags,
+    date_order: Option<DateOrder>,
+    zone: Zone,
+    lock: Password,
+}
+
+impl Terms {
+    pub async fn new(pith: &Pith, actor: &Actor, preview: &Preview, options: &Options) -> Result<Self> {
+        let own = |host: &String| (host.clone(), domains::named(pith, actor, host).unwrap_or_default());
+        let mut mapped: HashMap<_, _> = preview.domains.keys().map(own).collect();
+        for (theirs, ours) in &options.domains {
+            let refusal =
+                || Error::invalid("domain", format!("The file has no links on {}.", quoted(theirs)));
+            *mapped.get_mut(&cells::host(theirs)).ok_or_else(refusal)? = domains::named(pith, actor, ours)?;
+        }
+        let zone =
+            options.zone.as_deref().map(str::parse).transpose().map_err(|error: Error| error.at("zone"))?;
+        Ok(Self {
+            pith: pith.clone(),
+            actor: actor.clone(),
+            domains: mapped,
+            tags: Tags::parse_list(&options.tags)?,
+            date_order: options.date_order.or(preview.date_order()),
+            zone: zone.unwrap_or_default(),
+            lock: Password::unknown(pith).await?,
+        })
+    }
+
+    pub fn domain(&self, theirs: &str) -> DomainId {
+        self.domains.get(theirs).copied().unwrap_or_default()
+    }
+
+    /// The link, and its QR style, whose logo takes too long to read here.
+    pub fn link(&self, record: &Record) -> Result<(Incoming, Option<StyleText>)> {
+        record.fault.map_or(Ok(()), |fault| Err(Error::refused(fault)))?;
+        let status = record.get(Field::Status).to_lowercase();
+        if cells::is_true(record.get(Field::Banned)) || matches!(&*status, "banned" | "disabled") {
+            return Err(Error::refused("The link had been banned or disabled."));
+        }
+        let (domain, spellings) = addresses(record);
+        let (code, aliases) = self.code_and_aliases(record.get(Field::Code), &spellings)?;
+        let Settings { mut controls, is_pinned, clicks_left, qr } =
+            Settings::parse(record.get(Field::Settings))?;
+        controls.expires_at = self.date(record, Field::Expires)?.or(controls.expires_at);
+        let is_locked = match &controls.password {
+            Some(password) => !password.costs_what_ours_do(),
+            None => cells::is_true(record.get(Field::Password)),
+        };
+        if is_locked {
+            controls.password = Some(self.lock.clone());
+        }
+        let clicks = record.get(Field::Clicks);
+        let not_a_count = || Error::refused(format!("{} isn’t a number of clicks.", quoted(clicks)));
+        // Only our own tags can have a bar in them.
+        let tags = record.get(Field::Tags).replace('|', if code.is_some() { "|" } else { "," });
+        let mut link = Incoming {
+            line: record.line,
+            domain: self.domain(&domain),
+            code,
+            aliases,
+            destination: self.destination(record.get(Field::Destination))?,
+            title: Title::fitted(record.get(Field::Title)),
+            tags: Tags::parse(Tags::parse_list(&tags)?.names().iter().chain(self.tags.names()))?,
+            created_at: self.date(record, Field::Created)?,
+            clicks: cells::count(clicks).ok_or_else(not_a_count)?,
+            clicks_left: clicks_left.map(i64::from),
+            controls: if controls.is_plain() { controls } else { controls.reread(&self.pith)? },
+            is_locked,
+            is_pinned,
+            is_deleted: status == "deleted",
+            style: Style::default(),
+            objection: None,
+        };
+        if !self.actor.is_admin() {
+            let (rules, workspace_id) = (self.pith.rules.get(), Some(self.actor.workspace_id));
+            let objection =
+                link.spellings().find_map(|it| rules.check_alias(address::trim(it), workspace_id).err());
+            link.objection = objection.map(Error::from);
+        }
+        Ok((link, qr))
+    }
+
+    fn code_and_aliases(&self, code: &str, spellings: &[String]) -> Result<(Option<String>, Vec<Alias>)> {
+        if code.len() > 16 || !code.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Err(Error::refused(format!("{} isn’t a code that Pith makes.", quoted(code))));
+        }
+        let mut aliases = Vec::new();
+        for spelling in spellings {
+            let alias = Alias::imported(spelling)?;
+            if alias.as_str() != code && !aliases.contains(&alias) {
+                aliases.push(alias);
+            }
+            if aliases.len() > MAX_ALIASES {
+                return Err(LinkError::TooManyAliases.into());
+            }
+        }
+        Ok(((!code.is_empty()).then(|| code.into()), aliases))
+    }
+
+    fn destination(&self, cell: &str) -> Result<Destination> {
+        // The parser of URLs would join the lines without a word.
+        if cell.contains('\n') {
+            return Err(Error::refused(
+                "Its destination runs over several lines. A quote may have been left open.",
+            ));
+        }
+        if cell.is_empty() {
+            return Err(Error::refused("It has no destination."));
+        }
+        let destination = Destination::parse(bare(cell), &self.pith.link_settings().schemes)?;
+        links::check_destination(&self.pith, &destination).map(|()| destination)
+    }
+
+    pub fn click(&self, record: &Record) -> Result<(DomainId, PastClick)> {
+        record.fault.map_or(Ok(()), |fault| Err(Error::refused(fault)))?;
+        let (domain, mut spellings) = addresses(record);
+        let at = self.date(record, Field::ClickTime)?.filter(|at| *at <= self.pith.now());
+        let cut = |field| format!("{:.1024}", record.get(field));
+        let click = PastClick {
+            number: cells::count(record.get(Field::ClickId)).filter(|id| *id > 0).unwrap_or(record.line),
+            at: at.ok_or_else(|| {
+                Error::refused("It has no time, or one that is yet to come. Check the time zone.")
+            })?,
+            address: Alias::imported(&spellings.pop().unwrap_or_default())?.to_string(),
+            ip: record.get(Field::Ip).parse().unwrap_or(Ipv4Addr::UNSPECIFIED.into()),
+            user_agent: cut(Field::UserAgent),
+            referrer: cut(Field::Referrer),
+            country: cut(Field::Country),
+        };
+        Ok((self.domain(&domain), click))
+    }
+
+    fn date(&self, record: &Record, field: Field) -> Result<Option<Time>> {
+        let cell = bare(record.get(field));
+        if cell.is_empty() || cell.starts_with("0000-00-00") || cell.eq_ignore_ascii_case("never") {
+            return Ok(None);
+        }
+        match (dates::read(cell, &self.zone), self.date_order) {
+            (Some(Reading::One(at, _)), _)
+            | (Some(Reading::Two { day_first: at, .. }), Some(DateOrder::DayFirst))
+            | (Some(Reading::Two { month_first: at, .. }), Some(DateOrder::MonthFirst)) => Ok(Some(at)),
+            (Some(Reading::Two { day_first, month_first }), None) => {
+                let [a, b] = [day_first, month_first].map(|at| self.zone.format(at, "%-d %B"));
+                Err(Error::refused(format!(
+                    "The date {} could be {a} or {b}. Say whether the day or the month comes first.",
+                    quoted(cell)
+                )))
+            }
+            (None, _) => {
+                Err(Error::refused(format!("{} isn’t a date. Write it as 2026-01-31.", quoted(cell))))
+            }
+        }
+    }
+}

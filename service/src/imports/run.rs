@@ -1,0 +1,200 @@
+//! The second reading. One thread reads rows ahead, while the batch before them is written.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use tokio::sync::mpsc;
+
+use super::columns::Field;
+use super::read::{self, Record};
+use super::rows::Terms;
+use super::{Import, Line, Options, Outcome, cells};
+use crate::access::Permission::WriteLinks;
+use crate::domains::DomainId;
+use crate::links::{self, Incoming, Landed, Landing};
+use crate::qr::{Style, StyleText};
+use crate::stats::intake::{self, PastClick};
+use crate::{Actor, Error, Pith, Result, health};
+
+const BATCH_ROWS: usize = 1_000;
+const BATCH_BYTES: usize = 1 << 20;
+/// A server that waits for SQLite's lock tries again every 100 ms, so a command leaves it that long a gap.
+const WORK: Duration = Duration::from_secs(1);
+const REST: Duration = Duration::from_millis(105);
+
+const LOCKED: &str = "It had a password, which the file doesn’t give. It stays shut until you set a new one.";
+
+/// Every row's line, and with its place among them, each row that could be read.
+#[derive(Default)]
+struct Batch {
+    lines: Vec<Line>,
+    links: Vec<(usize, Incoming, Option<StyleText>)>,
+    clicks: Vec<(usize, DomainId, PastClick)>,
+    bytes: usize,
+}
+
+pub struct Run {
+    pith: Pith,
+    pub(super) actor: Actor,
+    import: Import,
+    updates: bool,
+    is_rehearsal: bool,
+    batches: mpsc::Receiver<Result<Batch>>,
+    rested: Instant,
+}
+
+impl Import {
+    /// A rehearsal changes nothing, and so can't see that a row repeats one of an earlier batch.
+    pub async fn run(
+        &self,
+        pith: &Pith,
+        actor: &Actor,
+        options: &Options,
+        is_rehearsal: bool,
+    ) -> Result<Run> {
+        self.run_from(0, pith, actor, options, is_rehearsal).await
+    }
+
+    pub(super) async fn run_from(
+        &self,
+        mut rows_done: u64,
+        pith: &Pith,
+        actor: &Actor,
+        options: &Options,
+        is_rehearsal: bool,
+    ) -> Result<Run> {
+        actor.require(WriteLinks)?;
+        let terms = Terms::new(pith, actor, &self.preview, options).await?;
+        let ((sender, batches), file, is_click_log) =
+            (mpsc::channel(1), self.file.clone(), self.preview.is_click_log);
+        // It ends at its next batch if the run is dropped.
+        tokio::task::spawn_blocking(move || {
+            let mut batch = Batch::default();
+            let read = read::read(&file, &mut |_, record| {
+                match rows_done.checked_sub(1) {
+                    Some(fewer) => rows_done = fewer,
+                    None => batch.add(&terms, &record, is_click_log),
+                }
+                if batch.lines.len() >= BATCH_ROWS || batch.bytes >= BATCH_BYTES {
+                    sender.blocking_send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Starting)?;
+                }
+                Ok(())
+            });
+            let _ = sender.blocking_send(read.map(|()| batch));
+        });
+        let (pith, actor, import, rested) = (pith.clone(), actor.clone(), self.clone(), Instant::now());
+        Ok(Run { pith, actor, import, updates: options.updates, is_rehearsal, batches, rested })
+    }
+}
+
+impl Batch {
+    fn add(&mut self, terms: &Terms, record: &Record, is_click_log: bool) {
+        let at = self.lines.len();
+        let read = match is_click_log {
+            true => terms.click(record).map(|(on, click)| self.clicks.push((at, on, click))),
+            false => terms.link(record).map(|(link, style)| self.links.push((at, link, style))),
+        };
+        self.bytes += record.bytes();
+        self.lines.push(Line {
+            line: record.line,
+            outcome: Outcome::Refused,
+            short_url: String::new(),
+            url: format!("{:.500}", record.get(Field::Destination)).replace(char::is_control, " "),
+            reason: read
+                .err()
+                .map(|refusal| refusal.to_string().replace(char::is_control, " "))
+                .unwrap_or_default(),
+        });
+    }
+}
+
+impl Run {
+    /// Brings in the next batch, and says what became of each of its rows.
+    pub async fn next(&mut self) -> Result<Option<Vec<Line>>> {
+        let Some(Batch { mut lines, links, clicks, .. }) = self.batches.recv().await.transpose()? else {
+            return Ok(None);
+        };
+        if self.rested.elapsed() > WORK && !self.pith.store.is_postgres() && !health::has_started(&self.pith)
+        {
+            tokio::time::sleep(REST).await;
+            self.rested = Instant::now();
+        }
+        if !links.is_empty() {
+            self.land_links(links, &mut lines).await?;
+        }
+        if !clicks.is_empty() {
+            self.land_clicks(clicks, &mut lines).await?;
+        }
+        Ok(Some(lines))
+    }
+
+    async fn land_links(
+        &self,
+        links: Vec<(usize, Incoming, Option<StyleText>)>,
+        lines: &mut [Line],
+    ) -> Result<()> {
+        let (mut places, mut rows) = (Vec::new(), Vec::new());
+        for (at, row, style) in links {
+            let style = if let Some(text) = style { text.parse().await } else { Ok(Style::default()) };
+            match style {
+                Ok(style) => {
+                    places.push(at);
+                    rows.push(Incoming { style, ..row });
+                }
+                Err(refusal) => lines[at].reason = refusal.to_string(),
+            }
+        }
+        let Self { pith, actor, import, updates, is_rehearsal, .. } = self;
+        let landing = Landing {
+            pith,
+            actor,
+            file: import.hash,
+            spared: &import.spared,
+            updates: *updates,
+            is_rehearsal: *is_rehearsal,
+        };
+        for ((at, row), landed) in places.into_iter().zip(&rows).zip(landing.land(&rows).await?) {
+            let line = &mut lines[at];
+            match landed {
+                Ok(Landed::Made(url)) => {
+                    (line.outcome, line.short_url) = (Outcome::Imported, url);
+                    line.reason.extend(row.is_locked.then_some(LOCKED));
+                }
+                Ok(Landed::Known(url)) => (line.outcome, line.short_url) = (Outcome::AlreadyHere, url),
+                Ok(Landed::Updated(url)) => (line.outcome, line.short_url) = (Outcome::Updated, url),
+                Err(refusal) => line.reason = refusal.to_string(),
+            }
+        }
+        Ok(())
+    }
+
+    async fn land_clicks(&self, clicks: Vec<(usize, DomainId, PastClick)>, lines: &mut [Line]) -> Result<()> {
+        self.actor.require(WriteLinks)?;
+        let (mut links, mut places, mut found) = (HashMap::new(), Vec::new(), Vec::new());
+        for (_, on, _) in &clicks {
+            if !links.contains_key(on) {
+                let spellings = clicks.iter().map(|(.., click)| click.address.as_str()).collect();
+                links.insert(
+                    *on,
+                    links::links_at(&self.pith, (self.actor.workspace_id, *on), spellings).await?,
+                );
+            }
+        }
+        for (at, on, click) in clicks {
+            let Some(link) = links[&on].get(&click.address) else {
+                lines[at].reason =
+                    format!("You have no link {}. Import the links first.", cells::quoted(&click.address));
+                continue;
+            };
+            lines[at].short_url = on.base_url(&self.pith).short_url(&click.address);
+            places.push(at);
+            found.push((*link, click));
+        }
+        for (at, is_new) in
+            places.into_iter().zip(intake::record_past(&self.pith, found, self.is_rehearsal).await?)
+        {
+            lines[at].outcome = if is_new { Outcome::Imported } else { Outcome::AlreadyHere };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+use sea_orm::ActiveValue::Set;
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter};
+
+use super::entity::import::{ActiveModel, Column, Entity, Model, Stage};
+use super::{Progress, parts, stored};
+use crate::imports::Import;
+use crate::{Code, Pith, Result, accounts};
+
+/// After a crash it goes on from the last batch that it reported. The one after may then be "already here".
+pub(crate) async fn carry_out(pith: &Pith, id: i64) -> Result<()> {
+    let running = Entity::find_by_id(id).filter(Column::Stage.eq(Stage::Running));
+    let Some(row) = running.one(pith.store.read()).await? else { return Ok(()) };
+    let mut progress: Progress = stored(&row.progress)?;
+    match bring_in(pith, &row, &mut progress).await {
+        Err(outage) if outage.code() == Code::Unavailable => return Err(outage),
+        outcome => progress.fault = outcome.err().map(|fault| fault.to_string()),
+    }
+    save(pith.store.write(), id, Stage::Ended, &progress).await?;
+    Ok(parts::delete_orphans(pith).await?)
+}
+
+async fn bring_in(pith: &Pith, row: &Model, progress: &mut Progress) -> Result<()> {
+    let actor = || accounts::actor_for_job(pith, row.account_id, row.workspace_id);
+    let import = Import::survey(&actor().await?, parts::load_file(pith, row.id).await?).await?;
+    let mut run =
+        import.run_from(progress.tally.rows(), pith, &actor().await?, &stored(&row.options)?, false).await?;
+    while let Some(lines) = run.next().await? {
+        progress.tally.add(&lines);
+        let txn = pith.store.begin().await?;
+        if !save(&txn, row.id, Stage::Running, progress).await? {
+            break;
+        }
+        parts::add_to_report(&txn, row.id, &lines).await?;
+        txn.commit().await?;
+        run.actor = actor().await?;
+    }
+    Ok(())
+}
+
+/// False if the import has been discarded.
+async fn save(db: &impl ConnectionTrait, id: i64, stage: Stage, progress: &Progress) -> Result<bool, DbErr> {
+    let row = ActiveModel {
+        stage: Set(stage),
+        progress: Set(serde_json::json!(progress).to_string()),
+        ..Default::default()
+    };
+    Ok(Entity::update_many().set(row).filter(Column::Id.eq(id)).exec(db).await?.rows_affected == 1)
+}

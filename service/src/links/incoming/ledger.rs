@@ -1,0 +1,199 @@
+//! Who holds the addresses that a batch of rows asks for, and taking those that are free.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use domain::address::{fold, trim};
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter};
+
+use super::{Incoming, Landing};
+use crate::domains::DomainId;
+use crate::links::aliases::exact_key;
+use crate::links::entity::{address, custom_url};
+use crate::links::{Link, LinkId};
+use crate::store::with_rows;
+use crate::{Error, Result};
+
+/// With more values than this, a statement can't be bound.
+const AT_ONCE: usize = 4_000;
+
+type Key = (DomainId, String);
+
+pub(super) enum Verdict {
+    New,
+    Repeat(LinkId),
+    Later,
+}
+
+pub(super) struct Ledger {
+    workspace_id: i64,
+    file: i64,
+    spellings: HashMap<Key, address::Model>,
+    /// The workspace that holds each fold, and whether a link has it.
+    folds: HashMap<Key, (i64, bool)>,
+    lines: HashMap<i64, LinkId>,
+    pub links: HashMap<LinkId, Link>,
+    reserved: HashSet<Key>,
+    /// The folds that the workspace had freed, and that new links take.
+    retaken: Vec<Key>,
+}
+
+/// A visit to a spelling also tries it without its trailing punctuation.
+fn reach(spelling: &str) -> impl Iterator<Item = &str> {
+    [spelling].into_iter().chain(Some(trim(spelling)).filter(|trimmed| *trimmed != spelling))
+}
+
+impl Ledger {
+    pub async fn read(
+        txn: &DatabaseTransaction,
+        landing: &Landing<'_>,
+        rows: &[&Incoming],
+    ) -> Result<Self, DbErr> {
+        let (workspace_id, file) = (landing.actor.workspace_id, landing.file);
+        let (spellings, folds, lines, links, reserved, retaken) = Default::default();
+        let mut ledger = Self { workspace_id, file, spellings, folds, lines, links, reserved, retaken };
+        for on in BTreeSet::from_iter(rows.iter().map(|row| row.domain.0)) {
+            let theirs = rows.iter().filter(|row| row.domain.0 == on).flat_map(|row| row.spellings());
+            for asked in Vec::from_iter(theirs.flat_map(reach)).chunks(AT_ONCE) {
+                ledger.read_holders(txn, DomainId(on), asked).await?;
+            }
+        }
+        let lines = || rows.iter().filter(|row| row.spellings().next().is_none()).map(|row| row.line);
+        if let Some((first, last)) = lines().min().zip(lines().max()) {
+            const FIND: &str = "
+                WITH asked (workspace, hash, low, high) AS (VALUES $ROWS) SELECT line, link_id FROM asked
+                JOIN imported_row ON workspace_id = workspace AND file = hash AND line BETWEEN low AND high";
+            for row in with_rows(txn, FIND, vec![[workspace_id, file, first, last].map(Into::into)]).await? {
+                ledger.lines.insert(row.try_get_by_index(0)?, LinkId(row.try_get_by_index(1)?));
+            }
+        }
+        let own = ledger.spellings.values().filter(|row| row.workspace_id == workspace_id);
+        let ids = Vec::from_iter(own.map(|row| LinkId(row.link_id)).chain(ledger.lines.values().copied()));
+        for ids in ids.chunks(AT_ONCE) {
+            ledger.links.extend(Link::load_by_id(txn, ids.iter().copied()).await?);
+        }
+        Ok(ledger)
+    }
+
+    async fn read_holders(
+        &mut self,
+        txn: &DatabaseTransaction,
+        on: DomainId,
+        asked: &[&str],
+    ) -> Result<(), DbErr> {
+        let exact = address::Entity::find().filter(address::Column::DomainId.eq(on.0));
+        let exact = exact.filter(address::Column::Spelling.is_in(asked.iter().copied())).all(txn).await?;
+        let keys = asked.iter().map(|it| fold(it)).chain(exact.iter().filter_map(|row| row.fold.clone()));
+        let folded = custom_url::Entity::find().filter(custom_url::Column::DomainId.eq(on.0));
+        for row in folded.filter(custom_url::Column::Fold.is_in(keys)).all(txn).await? {
+            self.folds.insert((on, row.fold), (row.workspace_id, row.link_id.is_some()));
+        }
+        self.spellings.extend(exact.into_iter().map(|row| ((on, row.spelling.clone()), row)));
+        Ok(())
+    }
+
+    pub fn judge(&self, row: &Incoming) -> Result<Verdict> {
+        let key = |spelling: &str| (row.domain, spelling.to_owned());
+        if let Some(taken) = row.spellings().find(|spelling| self.reaches_another(row.domain, spelling)) {
+            return Err(Error::refused(format!("“{taken}” already belongs to another workspace.")));
+        }
+        if row.spellings().any(|spelling| self.reserved.contains(&key(spelling))) {
+            return Ok(Verdict::Later);
+        }
+        let in_use = row.spellings().filter_map(|it| self.spellings.get(&key(it))).filter(|it| !it.retired);
+        let by_line = self.lines.get(&row.line).copied();
+        let known = in_use.map(|it| LinkId(it.link_id)).chain(by_line).find(|id| self.links.contains_key(id));
+        match known {
+            Some(id) => Ok(Verdict::Repeat(id)),
+            None => row.objection.clone().map_or(Ok(Verdict::New), Err),
+        }
+    }
+
+    /// It follows a visit, which stops at the first row that it finds.
+    fn reaches_another(&self, on: DomainId, spelling: &str) -> bool {
+        let holder = |asked: &str| {
+            let exact = self.spellings.get(&(on, asked.to_owned())).map(|row| row.workspace_id);
+            exact.or_else(|| self.folds.get(&(on, fold(asked))).map(|(holder, _)| *holder))
+        };
+        reach(spelling).find_map(holder).is_some_and(|holder| holder != self.workspace_id)
+    }
+
+    pub fn is_unheard_of(&self, on: DomainId, spelling: &str) -> bool {
+        !self.spellings.contains_key(&(on, spelling.to_owned()))
+    }
+
+    /// Sets a new row's addresses aside, and gives the key in `custom_url` of each of its aliases.
+    pub fn reserve(&mut self, row: &Incoming) -> Vec<String> {
+        let (on, taken) = (row.domain, (self.workspace_id, true));
+        self.reserved.extend(row.spellings().map(|spelling| (on, spelling.to_owned())));
+        let key_of = |alias: &domain::Alias| {
+            let (exact, folded) = ((on, exact_key(alias.as_str())), (on, alias.fold()));
+            let is_fold_free = self.folds.get(&folded).is_none_or(|held| *held == (self.workspace_id, false));
+            let key = if is_fold_free && !self.folds.contains_key(&exact) { folded } else { exact };
+            if self.folds.insert(key.clone(), taken).is_some() {
+                self.retaken.push(key.clone());
+            }
+            key.1
+        };
+        row.aliases.iter().map(key_of).collect()
+    }
+
+    /// Says whether every address was still free.
+    pub async fn write(
+        self,
+        txn: &DatabaseTransaction,
+        made: &[(&Incoming, Vec<String>, Link)],
+    ) -> Result<bool, DbErr> {
+        for (on, key) in self.retaken {
+            custom_url::Entity::delete_by_id((on.0, key)).exec(txn).await?;
+        }
+        let (mut spellings, mut aliases, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, keys, link) in made {
+            for (position, (alias, key)) in (0..).zip(link.aliases.iter().zip(keys)) {
+                spellings.push(address::Model::new(link, alias, Some(key.clone())));
+                aliases.push(custom_url::Model {
+                    domain_id: link.domain.0,
+                    fold: key.clone(),
+                    alias: alias.clone(),
+                    workspace_id: link.workspace_id,
+                    link_id: Some(link.id.0),
+                    position,
+                });
+            }
+            spellings.extend(row.code.as_ref().map(|code| address::Model::new(link, code, None)));
+            if row.spellings().next().is_none() {
+                lines.push([self.workspace_id, self.file, row.line, link.id.0].map(Into::into));
+            }
+        }
+        // The workspace may use again what its links gave up.
+        for new in spellings
+            .iter()
+            .filter(|it| self.spellings.contains_key(&(DomainId(it.domain_id), it.spelling.clone())))
+        {
+            use address::Column::{DomainId, Shard, Spelling};
+            let old =
+                address::Entity::delete_many().filter(DomainId.eq(new.domain_id)).filter(Shard.eq(new.shard));
+            old.filter(Spelling.eq(&new.spelling)).exec(txn).await?;
+        }
+        const REMEMBER: &str = "
+            INSERT INTO imported_row (workspace_id, file, line, link_id) VALUES $ROWS
+            ON CONFLICT (workspace_id, file, line) DO UPDATE SET link_id = excluded.link_id";
+        with_rows(txn, REMEMBER, lines).await?;
+        Ok(insert_all(txn, aliases).await? && insert_all(txn, spellings).await?)
+    }
+}
+
+/// Says whether none was there already.
+async fn insert_all<M, A>(txn: &DatabaseTransaction, rows: Vec<M>) -> Result<bool, DbErr>
+where
+    M: sea_orm::ModelTrait + IntoActiveModel<A>,
+    A: sea_orm::ActiveModelTrait<Entity: EntityTrait<Model = M>>,
+{
+    let (wanted, mut got, mut rows) = (rows.len() as u64, 0, rows.into_iter());
+    while rows.len() > 0 {
+        let insert = A::Entity::insert_many(rows.by_ref().take(AT_ONCE).map(M::into_active_model));
+        got +=
+            insert.on_conflict(OnConflict::new().do_nothing().to_owned()).exec_without_returning(txn).await?;
+    }
+    Ok(got == wanted)
+}

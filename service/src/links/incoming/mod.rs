@@ -1,0 +1,181 @@
+//! Writing imported links: each is new, or repeats one that is here, or is refused.
+
+mod ledger;
+mod repeat;
+
+use domain::{Alias, Destination, Tags, Title};
+use sea_orm::DbErr;
+
+use super::batch::Batch;
+use super::codes::Claims;
+use super::{Controls, Link, LinkId, Spared, TitleSource};
+use crate::access::Permission::WriteLinks;
+use crate::domains::DomainId;
+use crate::qr::{self, Style};
+use crate::store::shards::Keys;
+use crate::workspaces::Standing;
+use crate::{Actor, Error, Pith, Result, Time};
+use ledger::{Ledger, Verdict};
+
+/// Another workspace can take an address between our look and our insert, and then we look again.
+const MOST_TRIES: usize = 3;
+
+/// A link as a file describes it. Its destinations have been checked.
+pub(crate) struct Incoming {
+    pub line: i64,
+    pub domain: DomainId,
+    /// Only our own exports tell a code from an alias.
+    pub code: Option<String>,
+    pub aliases: Vec<Alias>,
+    pub destination: Destination,
+    pub title: Option<Title>,
+    pub tags: Tags,
+    pub created_at: Option<Time>,
+    pub clicks: i64,
+    pub clicks_left: Option<i64>,
+    pub controls: Controls,
+    /// Its password is one that nobody knows.
+    pub is_locked: bool,
+    pub is_pinned: bool,
+    pub is_deleted: bool,
+    pub style: Style,
+    /// Why a new link couldn't have these addresses.
+    pub objection: Option<Error>,
+}
+
+impl Incoming {
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.aliases.iter().map(Alias::as_str).chain(self.code.as_deref())
+    }
+
+    fn link(&self, batch: &Batch, actor: &Actor) -> Link {
+        let code = self.code.clone().unwrap_or_default();
+        let mut link = Link::new(LinkId(0), actor.workspace_id, code, self.destination.clone(), batch.now);
+        (link.domain, link.made_by) = (self.domain, actor.account_id);
+        link.aliases = self.aliases.iter().map(Alias::to_string).collect();
+        (link.tags, link.controls) = (self.tags.names().to_vec(), self.controls.clone());
+        link.created_at = self.created_at.unwrap_or(batch.now);
+        (link.is_pinned, link.deleted_at) = (self.is_pinned, self.is_deleted.then_some(batch.now));
+        (link.clicks, link.imported_clicks) = (self.clicks, self.clicks);
+        if let Some(limit) = link.controls.max_clicks {
+            link.admitted = self.clicks_left.map_or(self.clicks, |left| limit - left.min(limit));
+        }
+        match &self.title {
+            Some(title) => {
+                (link.title, link.title_source) = (Some(title.as_str().into()), TitleSource::Person)
+            }
+            None => link.await_title(batch.pith),
+        }
+        link
+    }
+}
+
+/// What became of a row, with its short link.
+#[derive(Clone, Debug)]
+pub(crate) enum Landed {
+    Made(String),
+    Known(String),
+    Updated(String),
+}
+
+/// The terms on which one file's links come in.
+pub(crate) struct Landing<'a> {
+    pub pith: &'a Pith,
+    pub actor: &'a Actor,
+    /// A hash of the file, by which rows with no address are known again.
+    pub file: i64,
+    pub spared: &'a Spared,
+    pub updates: bool,
+    /// Everything is done, and then rolled back.
+    pub is_rehearsal: bool,
+}
+
+impl Landing<'_> {
+    /// Decides every row in one transaction. An error here is an error for all of them.
+    pub async fn land(&self, rows: &[Incoming]) -> Result<Vec<Result<Landed>>> {
+        self.actor.require(WriteLinks)?;
+        for _ in 0..MOST_TRIES {
+            let mut batch =
+                Batch::begin(self.pith, [self.actor.workspace_id, self.actor.own_workspace_id]).await?;
+            if batch.standing(self.actor.workspace_id) != Some(Standing::Good) {
+                return Err(Error::Unauthorized);
+            }
+            batch.require_writable(Keys::ALL)?;
+            let mut claims = Claims::for_import(self.pith, self.spared);
+            let Some(results) = self.decide(&mut batch, &mut claims, rows).await? else {
+                batch.txn.rollback().await?;
+                continue;
+            };
+            match self.is_rehearsal {
+                true => batch.txn.rollback().await?,
+                false => claims.commit(batch).await?,
+            }
+            return Ok(results);
+        }
+        Err(DbErr::Custom("others keep taking an import’s addresses".into()).into())
+    }
+
+    /// `None` means that a race was lost.
+    async fn decide(
+        &self,
+        batch: &mut Batch<'_>,
+        claims: &mut Claims<'_>,
+        rows: &[Incoming],
+    ) -> Result<Option<Vec<Result<Landed>>>> {
+        let (mut results, mut waiting) = (Vec::with_capacity(rows.len()), Vec::from_iter(rows));
+        // A row that repeats an earlier one of the batch waits until that is written.
+        while !waiting.is_empty() {
+            let mut ledger = Ledger::read(&batch.txn, self, &waiting).await?;
+            let mut new = Vec::new();
+            for row in std::mem::take(&mut waiting) {
+                let result = match ledger.judge(row) {
+                    Ok(Verdict::Later) => {
+                        waiting.push(row);
+                        continue;
+                    }
+                    Ok(Verdict::Repeat(id)) => repeat::settle(self, batch, &mut ledger, id, row).await,
+                    Ok(Verdict::New) => {
+                        match batch.make_room(self.actor.account_id, self.actor.quota).await {
+                            Ok(()) => {
+                                new.push((row, ledger.reserve(row)));
+                                continue;
+                            }
+                            Err(refusal) => Err(refusal),
+                        }
+                    }
+                    Err(refusal) => Err(refusal),
+                };
+                if let Err(failure @ Error::Unavailable(_)) = result {
+                    return Err(failure);
+                }
+                results.push((row.line, result));
+            }
+            if new.is_empty() {
+                continue;
+            }
+
+            let links = new.iter().map(|(row, _)| row.link(batch, self.actor)).collect();
+            let mut made = Vec::with_capacity(new.len());
+            for ((row, keys), link) in new.into_iter().zip(claims.claim(&batch.txn, links).await?) {
+                let landed = link.as_ref().map(|link| Landed::Made(self.short_url(row, link)));
+                results.push((row.line, landed.map_err(|refusal| refusal.clone().into())));
+                made.extend(link.map(|link| (row, keys, link)));
+            }
+            if !ledger.write(&batch.txn, &made).await? {
+                return Ok(None);
+            }
+            batch.insert(&made.iter().map(|(.., link)| link).collect::<Vec<_>>()).await?;
+            for (row, _, link) in made.iter().filter(|(row, ..)| row.style != Style::default()) {
+                qr::save_style(&batch.txn, (link.workspace_id, link.id), &row.style).await?;
+            }
+        }
+        results.sort_by_key(|(line, _)| *line);
+        Ok(Some(results.into_iter().map(|(_, result)| result).collect()))
+    }
+
+    /// The code that a rehearsal drew won't be the real one.
+    fn short_url(&self, row: &Incoming, link: &Link) -> String {
+        let is_drawn = self.is_rehearsal && row.spellings().next().is_none();
+        if is_drawn { String::new() } else { link.short_url(self.pith) }
+    }
+}

@@ -1,0 +1,80 @@
+//! A row whose link is here already.
+
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+
+use super::ledger::Ledger;
+use super::{Incoming, Landed, Landing};
+use crate::links::batch::Batch;
+use crate::links::entity::link_total::{Column, Entity};
+use crate::links::{Change, Controls, ControlsEdit, Edit, Link, LinkId, change};
+use crate::{Error, Result, qr};
+
+pub(super) async fn settle(
+    landing: &Landing<'_>,
+    batch: &mut Batch<'_>,
+    ledger: &mut Ledger,
+    id: LinkId,
+    row: &Incoming,
+) -> Result<Landed> {
+    let before = ledger.links.get(&id).cloned().ok_or(Error::NotFound)?;
+    let missing: Vec<_> =
+        row.aliases.iter().filter(|it| ledger.is_unheard_of(row.domain, it.as_str())).collect();
+    let (short_url, has_address) = (before.short_url(landing.pith), row.spellings().next().is_some());
+    if !landing.updates || before.workspace_id != landing.actor.workspace_id {
+        let difference = match missing.first() {
+            _ if has_address && before.destination != row.destination => "leads somewhere else".into(),
+            Some(alias) => format!("lacks the alias “{alias}”"),
+            None if before.deleted_at.is_some() && !row.is_deleted => "is in the trash".into(),
+            None => return Ok(Landed::Known(short_url)),
+        };
+        return Err(Error::refused(format!(
+            "{short_url} is here already, but {difference}. Import with “update” to change it."
+        )));
+    }
+    if row.is_deleted && before.deleted_at.is_some() {
+        return Ok(Landed::Known(short_url));
+    }
+
+    let mut link = before.clone();
+    let changes = [Change::Restore, edit(row, &before).into()];
+    for change in changes.into_iter().chain(missing.into_iter().cloned().map(Change::AddAlias)) {
+        link = change::apply(batch, Some(landing.actor.account_id), link, &change).await?;
+        ledger.links.insert(id, link.clone());
+    }
+    // A total only ever rises to the file's, so an export that comes back counts nothing twice.
+    let gain = row.clicks - link.clicks;
+    if gain > 0 {
+        let raise = |column: Column| Expr::col(column).add(gain);
+        let update = Entity::update_many().col_expr(Column::Clicks, raise(Column::Clicks));
+        let update = update.col_expr(Column::ImportedClicks, raise(Column::ImportedClicks));
+        update.filter(Column::LinkId.eq(id.0)).exec(&batch.txn).await?;
+        link.clicks = row.clicks;
+        ledger.links.insert(id, link.clone());
+    }
+    if row.code.is_some() {
+        qr::save_style(&batch.txn, (link.workspace_id, id), &row.style).await?;
+    }
+    Ok(if link == before { Landed::Known(short_url) } else { Landed::Updated(link.short_url(landing.pith)) })
+}
+
+/// What the file leaves empty stays as it is, unless the file is one of ours, which says everything.
+fn edit(row: &Incoming, link: &Link) -> Edit {
+    let (is_whole, given, held) = (row.code.is_some(), row.controls.clone(), link.controls.clone());
+    let password = match is_whole && !row.is_locked {
+        true => given.password.clone(),
+        false => held.password.clone().or(given.password.clone()),
+    };
+    let controls = match is_whole {
+        true => Controls { password, ..given },
+        false => Controls { password, expires_at: given.expires_at.or(held.expires_at), ..held },
+    };
+    Edit {
+        destination: Some(row.destination.clone()),
+        title: row.title.clone().map(Some),
+        tags: (is_whole || !row.tags.names().is_empty()).then(|| row.tags.clone()),
+        controls: ControlsEdit::between(&link.controls, controls),
+        is_pinned: is_whole.then_some(row.is_pinned),
+        ..Edit::default()
+    }
+}

@@ -1,0 +1,112 @@
+//! A workspace's tags as things of their own. A tag exists while a link that isn't in the trash has it.
+
+use domain::Tags;
+use sea_orm::sea_query::Expr;
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, JoinType, Order, PaginatorTrait, QueryFilter, QueryOrder,
+    QuerySelect, Select,
+};
+
+use super::entity::{link_tag, link_total, url};
+use super::filter::{has_any_tag, tag_key};
+use super::totals::{SUMS, not_in_trash};
+use super::walk::Walk;
+use super::{Change, Edit, Numbered, Totals, Window, change};
+use crate::access::Permission::{ReadLinks, WriteLinks};
+use crate::store::shards::Keys;
+use crate::{Actor, Error, Pith, Result, paging};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TagOrder {
+    Name,
+    Links,
+    Clicks,
+    ClicksAndBots,
+}
+
+fn in_use(workspace_id: i64) -> Select<link_tag::Entity> {
+    let totals = link_tag::Entity::belongs_to(link_total::Entity)
+        .from(link_tag::Column::LinkId)
+        .to(link_total::Column::LinkId);
+    link_tag::Entity::find()
+        .join(JoinType::InnerJoin, totals.into())
+        .filter(link_tag::Column::WorkspaceId.eq(workspace_id))
+        .filter(not_in_trash(workspace_id))
+}
+
+/// The tags whose names hold every word of a search, each with the totals of its links.
+pub async fn tag_totals(
+    pith: &Pith,
+    actor: &Actor,
+    search: &str,
+    (by, is_descending): (TagOrder, bool),
+    window: Window,
+) -> Result<Numbered<(String, Totals)>> {
+    actor.require(ReadLinks)?;
+    pith.store.reach(Keys::ALL)?;
+    let (db, fold) = (pith.store.read(), link_tag::Column::Fold);
+    let matches = paging::contains_all(fold.into_expr(), &paging::search_words(search)?);
+    let select = in_use(actor.workspace_id).filter(matches).select_only().group_by(fold);
+    let total = select.clone().column(fold).count(db).await?;
+
+    let first = Expr::cust(match by {
+        TagOrder::Name => "link_tag.fold",
+        TagOrder::Links => "count(*)",
+        TagOrder::Clicks => "sum(clicks)",
+        TagOrder::ClicksAndBots => "sum(clicks + bot_clicks)",
+    });
+    let select = select.expr(Expr::cust("min(link_tag.name)")).expr(Expr::cust(SUMS));
+    let select = select.order_by(first, if is_descending { Order::Desc } else { Order::Asc });
+    let select = select.order_by_asc(fold).limit(window.take).offset(window.skip);
+    let rows: Vec<(String, i64, i64, i64)> = select.into_tuple().all(db).await?;
+    let items = rows
+        .into_iter()
+        .map(|(name, links, clicks, bot_clicks)| (name, Totals { links, clicks, bot_clicks }));
+    Ok(Numbered { items: items.collect(), total })
+}
+
+pub(crate) async fn tag_exists(pith: &Pith, workspace_id: i64, tag: &str) -> Result<bool> {
+    pith.store.reach(Keys::ALL)?;
+    let select = in_use(workspace_id).filter(link_tag::Column::Fold.eq(tag_key(tag)));
+    Ok(select.one(pith.store.read()).await?.is_some())
+}
+
+/// It is [`Error::Refused`] if another tag has the new name, since a merge can't be undone.
+pub async fn rename_tag(pith: &Pith, actor: &Actor, old: &str, new: &str) -> Result<()> {
+    actor.require(WriteLinks)?;
+    let new = Tags::parse([new])?;
+    let new = new.names().first().ok_or_else(|| Error::invalid("tags", "Give the tag’s new name."))?;
+    if !tag_exists(pith, actor.workspace_id, old).await? {
+        return Err(Error::NotFound);
+    }
+    if tag_key(new) != tag_key(old) && tag_exists(pith, actor.workspace_id, new).await? {
+        return Err(Error::refused("Another tag already has that name."));
+    }
+    replace(pith, actor, &[old.to_owned()], Some(new)).await
+}
+
+/// Takes tags off their links. One that no link has is passed over.
+pub async fn remove_tags(pith: &Pith, actor: &Actor, tags: &[String]) -> Result<()> {
+    actor.require(WriteLinks)?;
+    if tags.is_empty() { Ok(()) } else { replace(pith, actor, tags, None).await }
+}
+
+/// Links that are disabled or in the trash can't be edited, and keep their tags.
+async fn replace(pith: &Pith, actor: &Actor, old: &[String], new: Option<&String>) -> Result<()> {
+    let keys: Vec<_> = old.iter().map(|tag| tag_key(tag)).collect();
+    let editable =
+        Condition::all().add(url::Column::DeletedAt.is_null()).add(url::Column::DisabledBy.is_null());
+    let mut walk = Walk::new(actor.workspace_id, editable.add(has_any_tag(old)));
+    while let Some((mut batch, links)) = walk.next(pith).await? {
+        for link in links {
+            let edit = Edit { tags: Some(swapped(&link.tags, &keys, new)?), ..Edit::default() };
+            change::apply(&mut batch, Some(actor.account_id), link, &Change::from(edit)).await?;
+        }
+        batch.commit().await?;
+    }
+    Ok(())
+}
+
+fn swapped(tags: &[String], keys: &[String], new: Option<&String>) -> Result<Tags> {
+    Ok(Tags::parse(tags.iter().filter_map(|tag| if keys.contains(&tag_key(tag)) { new } else { Some(tag) }))?)
+}

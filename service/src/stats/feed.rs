@@ -1,0 +1,57 @@
+//! Visits in the order in which they were recorded. Their writers take turns, so that is the order of their ids.
+
+use std::ops::Range;
+
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{Condition, ConnectionTrait, DbErr};
+
+use super::{Visit, visit};
+use crate::{Pith, Time};
+
+pub(crate) async fn newest(pith: &Pith) -> Result<i64, DbErr> {
+    let select = Query::select().expr(Expr::cust("coalesce(max(id), 0)")).from("visit").take();
+    pith.store.quick_statistics().query_one(&select).await?.map_or(Ok(0), |row| row.try_get_by_index(0))
+}
+
+fn among(ids: Range<i64>) -> Expr {
+    Expr::col("id").gte(ids.start).and(Expr::col("id").lt(ids.end))
+}
+
+/// Hides the workspace's index, which is in another order.
+fn workspace() -> Expr {
+    Expr::cust("workspace_id + 0")
+}
+
+/// The workspaces that have a visit among some ids.
+pub(crate) async fn visited(pith: &Pith, ids: Range<i64>) -> Result<Vec<i64>, DbErr> {
+    let select = Query::select().distinct().expr(workspace()).from("visit").and_where(among(ids)).take();
+    pith.store
+        .quick_statistics()
+        .query_all(&select)
+        .await?
+        .iter()
+        .map(|row| row.try_get_by_index(0))
+        .collect()
+}
+
+/// A workspace's first so many clicks by people among some ids, each with its id.
+pub(crate) async fn read(
+    pith: &Pith,
+    workspace_id: i64,
+    (ids, since): (Range<i64>, Time),
+    most: u64,
+) -> Result<Vec<(i64, Visit)>, DbErr> {
+    let theirs = workspace().eq(workspace_id).and(Expr::col("at").gte(since)).and(Expr::cust("NOT is_bot"));
+    let mut first = Query::select();
+    first
+        .column("id")
+        .from("visit")
+        .and_where(among(ids).and(theirs))
+        .order_by("id", sea_orm::Order::Asc)
+        .limit(most);
+    let which = Condition::all().add(Expr::col("id").in_subquery(first));
+    let mut visits =
+        visit::read(pith.store.quick_statistics(), which, sea_orm::Order::Asc, (0, most)).await?;
+    visits.sort_unstable_by_key(|(id, _)| *id);
+    Ok(visits)
+}

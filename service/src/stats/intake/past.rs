@@ -1,0 +1,113 @@
+//! Clicks from another shortener's log. They give dates to a link's imported total.
+
+use std::collections::{BTreeMap, HashSet};
+use std::net::IpAddr;
+
+use sea_orm::{DatabaseTransaction, DbErr};
+
+use super::{Describer, Salts, links_of, record, summary};
+use crate::clicks::Click;
+use crate::links::LinkId;
+use crate::pith::off_thread;
+use crate::store::with_rows;
+use crate::{Pith, Time};
+
+pub(crate) struct PastClick {
+    /// With its link and its time, this tells it from every other.
+    pub number: i64,
+    pub at: Time,
+    pub address: String,
+    pub ip: IpAddr,
+    pub user_agent: String,
+    pub referrer: String,
+    pub country: String,
+}
+
+/// Says of each click whether it was new. A rehearsal keeps none.
+pub(crate) async fn record_past(
+    pith: &Pith,
+    clicks: Vec<(LinkId, PastClick)>,
+    is_rehearsal: bool,
+) -> Result<Vec<bool>, DbErr> {
+    const MEET: &str = "
+        INSERT INTO imported_click (link_id, at, number) VALUES $ROWS ON CONFLICT DO NOTHING RETURNING link_id, at, number";
+    let keys: Vec<_> = clicks.iter().map(|(link, click)| [link.0, click.at.0, click.number]).collect();
+    let arrivals = if is_rehearsal { Vec::new() } else { describe(pith, clicks).await? };
+
+    let txn = pith.store.write_statistics().begin().await?;
+    summary::lock(&txn).await?;
+    let mut unmet = HashSet::new();
+    for row in with_rows(&txn, MEET, keys.iter().map(|key| key.map(Into::into)).collect()).await? {
+        unmet.insert([row.try_get_by_index::<i64>(0)?, row.try_get_by_index(1)?, row.try_get_by_index(2)?]);
+    }
+    let are_new: Vec<_> = keys.iter().map(|key| unmet.remove(key)).collect();
+    if is_rehearsal {
+        return txn.rollback().await.map(|()| are_new);
+    }
+    let mut arrivals: Vec<_> =
+        arrivals.into_iter().zip(&are_new).filter(|(_, new)| **new).map(|it| it.0).collect();
+    arrivals.sort_by_key(|it| (it.visit.link, it.visit.at));
+    if pith.store.analytics().is_some() {
+        let main = pith.store.begin().await?;
+        date_totals(&main, &arrivals).await?;
+        record(pith, &txn, arrivals).await?;
+        main.commit().await?;
+    } else {
+        date_totals(&txn, &arrivals).await?;
+        record(pith, &txn, arrivals).await?;
+    }
+    txn.commit().await.map(|()| are_new)
+}
+
+async fn describe(pith: &Pith, clicks: Vec<(LinkId, PastClick)>) -> Result<Vec<super::Arrival>, DbErr> {
+    let salts = Salts::of(pith, clicks.iter().map(|(_, click)| Salts::day_of(click.at)).collect()).await?;
+    let pith = pith.clone();
+    Ok(off_thread(move || {
+        let describer = Describer::new(&pith, &salts);
+        let describe = |(link, past): &(LinkId, PastClick)| {
+            describer.describe(&Click {
+                at: past.at,
+                link_id: link.0,
+                ip: past.ip,
+                is_automatic: false,
+                is_routed: false,
+                address: &past.address,
+                destination: "",
+                user_agent: past.user_agent.as_bytes(),
+                referrer: past.referrer.as_bytes(),
+                language: &[],
+                query: &[],
+                country: past.country.as_bytes(),
+                city: &[],
+            })
+        };
+        clicks.iter().map(describe).collect()
+    })
+    .await)
+}
+
+/// A person's click leaves the undated part of the total, or adds to the total once that is used up. A
+/// bot's stays in it, so the total is still the one that the other shortener showed.
+async fn date_totals(txn: &DatabaseTransaction, arrivals: &[super::Arrival]) -> Result<(), DbErr> {
+    const DATE: &str = "
+        WITH dated (link, people, bots, latest) AS (VALUES $ROWS)
+        UPDATE link_total SET
+            clicks = clicks + CASE WHEN people > imported_clicks THEN people - imported_clicks ELSE 0 END,
+            imported_clicks = CASE WHEN people > imported_clicks THEN 0 ELSE imported_clicks - people END,
+            bot_clicks = bot_clicks + bots,
+            last_click_at = CASE WHEN latest > coalesce(last_click_at, 0) THEN latest ELSE last_click_at END
+        FROM dated WHERE link_id = link";
+    let (links, mut sums) = (links_of(txn, arrivals).await?, BTreeMap::<i64, [i64; 3]>::new());
+    for visit in arrivals.iter().map(|it| &it.visit) {
+        if links.get(&visit.link.0).is_some_and(|(_, erased_at)| visit.at >= *erased_at) {
+            let [people, bots, latest] = sums.entry(visit.link.0).or_default();
+            match visit.is_bot {
+                true => *bots += 1,
+                false => (*people, *latest) = (*people + 1, visit.at.0),
+            }
+        }
+    }
+    let rows =
+        sums.into_iter().map(|(link, [people, bots, latest])| [link, people, bots, latest].map(Into::into));
+    with_rows(txn, DATE, rows.collect()).await.map(drop)
+}

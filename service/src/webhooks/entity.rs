@@ -1,0 +1,58 @@
+pub mod webhook {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "webhook")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        pub workspace_id: i64,
+        pub url: String,
+        /// `whsec_` and then the key in base64. It signs, so it can't be kept as a hash.
+        pub secret: String,
+        /// Their names, with spaces between.
+        pub topics: String,
+        pub after_event: i64,
+        pub after_visit: i64,
+        /// In a row.
+        pub failures: i64,
+        pub next_at: crate::Time,
+        pub created_at: crate::Time,
+    }
+
+    no_relations!();
+}
+
+pub mod delivery {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "delivery")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        pub webhook_id: i64,
+        /// The same on every try, so that a receiver can tell a repeat.
+        pub message_id: String,
+        pub topic: String,
+        pub body: String,
+        pub attempts: i64,
+        pub is_delivered: bool,
+        /// The last try's status, or why it had none.
+        pub answer: Option<String>,
+        pub created_at: crate::Time,
+        pub next_at: Option<crate::Time>,
+    }
+
+    impl Model {
+        pub fn status(&self) -> &'static str {
+            match (self.next_at, self.is_delivered) {
+                (Some(_), _) => "waiting",
+                (None, true) => "delivered",
+                (None, false) => "failed",
+            }
+        }
+    }
+
+    no_relations!();
+}

@@ -1,0 +1,83 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
+use domain::{Destination, Schemes};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder};
+
+use super::entity::webhook::{ActiveModel, Column, Entity};
+use super::{Topic, Webhook};
+use crate::access::Permission::ManageWebhooks;
+use crate::audit::Note;
+use crate::stats::feed;
+use crate::{Actor, Error, Pith, Result, events, workspaces};
+
+const MOST_WEBHOOKS: u64 = 10;
+
+fn theirs(actor: &Actor) -> sea_orm::Select<Entity> {
+    Entity::find().filter(Column::WorkspaceId.eq(actor.workspace_id))
+}
+
+/// It hears of what happens from now on.
+pub async fn add(pith: &Pith, actor: &Actor, url: &str, topics: &[Topic]) -> Result<Webhook> {
+    actor.require(ManageWebhooks)?;
+    let url = Destination::parse(url, &Schemes::default()).ok().filter(Destination::is_web);
+    let url = url
+        .ok_or_else(|| Error::invalid("url", "Give a web address, such as https://example.com/hooks/pith"))?;
+    let private = "That address isn’t public. The operator can allow its network with PITH_FETCH_ALLOW.";
+    pith.outgoing.post(url.url()).map(drop).map_err(|_| Error::invalid("url", private))?;
+    crate::links::check_destination(pith, &url)?;
+    let topics =
+        Vec::from_iter(Topic::ALL.into_iter().filter(|topic| topics.contains(topic)).map(Topic::name));
+    if topics.is_empty() {
+        return Err(Error::invalid("events", "Choose at least one kind of event."));
+    }
+    let after_visit = feed::newest(pith).await?;
+
+    let txn = pith.store.begin().await?;
+    workspaces::lock(&txn, [actor.workspace_id]).await?;
+    if theirs(actor).count(&txn).await? >= MOST_WEBHOOKS {
+        return Err(Error::invalid("url", "A workspace can have at most 10 webhooks. Remove one first."));
+    }
+    let newest = events::before(&txn, i64::MAX, (Some(actor.workspace_id), None), 1).await?.pop();
+    let row = ActiveModel {
+        id: NotSet,
+        workspace_id: Set(actor.workspace_id),
+        url: Set(url.as_str().into()),
+        secret: Set(format!("whsec_{}", BASE64_STANDARD.encode(rand::random::<[u8; 30]>()))),
+        topics: Set(topics.join(" ")),
+        after_event: Set(newest.map_or(0, |event| event.id)),
+        after_visit: Set(after_visit),
+        failures: Set(0),
+        next_at: Set(pith.now()),
+        created_at: Set(pith.now()),
+    };
+    let webhook = row.insert(&txn).await?;
+    Note::here(actor, format!("Added a webhook to {}.", webhook.host())).commit(pith, txn).await?;
+    Ok(webhook)
+}
+
+pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Webhook>> {
+    actor.require(ManageWebhooks)?;
+    Ok(theirs(actor).order_by_asc(Column::Id).all(pith.store.read()).await?)
+}
+
+pub async fn get(pith: &Pith, actor: &Actor, id: i64) -> Result<Webhook> {
+    actor.require(ManageWebhooks)?;
+    theirs(actor).filter(Column::Id.eq(id)).one(pith.store.read()).await?.ok_or(Error::NotFound)
+}
+
+pub async fn remove(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
+    let (webhook, txn) = (get(pith, actor, id).await?, pith.store.begin().await?);
+    Entity::delete_by_id(id).exec(&txn).await?;
+    Ok(Note::here(actor, format!("Removed a webhook to {}.", webhook.host())).commit(pith, txn).await?)
+}
+
+impl Webhook {
+    /// The rest of its address is often a secret.
+    pub fn host(&self) -> String {
+        Destination::stored(&self.url).ok().and_then(|url| url.host()).unwrap_or_default()
+    }
+
+    pub fn topics(&self) -> impl Iterator<Item = Topic> {
+        self.topics.split(' ').flat_map(str::parse)
+    }
+}
