@@ -8,6 +8,7 @@ import { creates } from "./creates";
 import { following } from "./following";
 import { machines, regions } from "./machines";
 import { footprint, memory } from "./memory";
+import { moving } from "./moving";
 import { flood, latency, outage, redirects, sustained } from "./redirects";
 import { ROUNDS } from "./report";
 import { search } from "./search";
@@ -26,6 +27,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   codes,
   controls,
   abuse,
+  moving,
   search,
   machines,
   regions,

@@ -123,6 +123,9 @@ export function cpuMicroseconds({ pid }: Server): number {
   return (Number(fields[13]) + Number(fields[14])) * 10_000;
 }
 
-export function residentBytes({ pid }: Server, which: "VmRSS" | "VmHWM" | "RssFile" = "VmRSS"): number {
+export function residentBytes(
+  { pid }: Pick<Server, "pid">,
+  which: "VmRSS" | "VmHWM" | "RssFile" = "VmRSS",
+): number {
   return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${which}:\\s+(\\d+)`)?.[1]) * 1024;
 }
