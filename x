@@ -10,6 +10,7 @@ usage() {
 ./x run [--postgres] [FLAGS]   build and start Pith; FLAGS go to `pith serve`
 ./x cluster [PORT]             start an example of HAProxy, three nodes, a primary, a replica and Valkey
 ./x build                      build target/release/pith
+./x package                    make a tarball and a .deb in target/package
 ./x check                      formatting and lints
 ./x test                       the lints, the suite on both databases and on shards, and the browser tests
 ./x bench [PART...]            measure speed and memory; see docs/performance.md
@@ -59,6 +60,12 @@ build() {
   cargo build --locked --release
 }
 
+package() {
+  build
+  need_program dpkg-shlibdeps dpkg-dev
+  scripts/package.sh target/release/pith
+}
+
 check() {
   need_rust
   need_node
@@ -66,7 +73,7 @@ check() {
   cargo fmt --all --check
   cargo clippy --locked --all-targets -- -D warnings
   cargo clippy --locked --package frontend --target "$wasm" -- -D warnings
-  shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh
+  shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh deploy/debian/*
   npx biome ci --error-on-warnings
   npx tsc
 }
@@ -111,7 +118,7 @@ bench() {
 }
 
 case ${1:-} in
-  run | cluster | build | check | bench) "$@" ;;
+  run | cluster | build | package | check | bench) "$@" ;;
   test) test_all ;;
   *)
     usage >&2
