@@ -13,6 +13,7 @@ import { flood, latency, outage, redirects, sustained } from "./redirects";
 import { ROUNDS } from "./report";
 import { search } from "./search";
 import { stopEverything } from "./servers";
+import { soak } from "./soak";
 import { stats } from "./stats";
 
 const PARTS: Record<string, () => Promise<void>> = {
@@ -33,6 +34,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   regions,
   stats,
   memory,
+  soak,
 };
 
 const asked = process.argv.slice(2);

@@ -8,10 +8,9 @@ use sea_orm::{
     ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
     Statement,
 };
-use serde_json::Value;
 
 use crate::Time;
-use crate::store::Store;
+use crate::store::{Store, insert_all};
 
 pub(crate) use entity::{Kind, Model as Row};
 
@@ -60,27 +59,27 @@ pub(crate) struct Event {
     pub account_id: Option<i64>,
     pub workspace_id: Option<i64>,
     pub link_id: Option<i64>,
-    pub before: Option<Value>,
-    pub after: Option<Value>,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// What an event holds before and after.
+pub(crate) fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("every key is text")
 }
 
 pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Event>) -> Result<(), DbErr> {
-    use sea_orm::ActiveValue::{NotSet, Set};
-    let mut rows = events.into_iter().map(|event| entity::ActiveModel {
-        id: NotSet,
-        at: Set(at),
-        kind: Set(event.kind),
-        account_id: Set(event.account_id),
-        link_id: Set(event.link_id),
-        workspace_id: Set(event.workspace_id),
-        before: Set(event.before.map(|json| json.to_string())),
-        after: Set(event.after.map(|json| json.to_string())),
-    });
-    // More would be too many values for one statement to bind.
-    while rows.len() > 0 {
-        Entity::insert_many(rows.by_ref().take(4_000)).exec_without_returning(txn).await?;
-    }
-    Ok(())
+    let row = |Event { kind, account_id, workspace_id, link_id, before, after }| Row {
+        id: 0,
+        at,
+        kind,
+        account_id,
+        workspace_id,
+        link_id,
+        before,
+        after,
+    };
+    insert_all(txn, events.into_iter().map(row).collect::<Vec<_>>(), "").await.map(drop)
 }
 
 /// A link's newest events among a range of ids, newest first.

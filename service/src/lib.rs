@@ -18,6 +18,7 @@ pub mod backup;
 pub mod checks;
 pub mod clicks;
 mod clock;
+pub mod doctor;
 pub mod domains;
 mod download;
 mod error;

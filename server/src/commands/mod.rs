@@ -2,11 +2,13 @@
 
 mod analytics;
 mod backup;
+mod doctor;
 mod export;
 mod import;
 mod journal;
 mod key;
 mod migrate;
+mod ownership;
 mod restore;
 mod serve;
 mod shard;
@@ -19,10 +21,10 @@ use std::os::fd::AsFd;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use service::{Config, Pith, Schema};
 
-use crate::settings::Storage;
+use crate::settings::{self, Storage};
 
 /// A self-hosted URL shortener
 #[derive(Parser)]
@@ -40,6 +42,8 @@ enum Command {
     Serve(Box<serve::Serve>),
     /// Create or upgrade the database, and stop
     Migrate,
+    /// Check the settings, the database, the journal and the base URL, and say how to mend each fault
+    Doctor(Box<serve::Serve>),
     /// Add users, and let them back in
     #[command(subcommand)]
     User(user::User),
@@ -65,12 +69,35 @@ enum Command {
     /// Spread links over several PostgreSQL servers
     #[command(subcommand)]
     Shard(shard::Shard),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Cli {
-    pub fn run(self) -> Result<()> {
-        let storage = &self.storage;
-        match self.command {
+    /// Reads the settings file and the command line, and does what they say.
+    pub fn main() -> Result<()> {
+        let loaded = settings::load_file();
+        // Help and completions are for those who can't read the file too.
+        let Self { command, storage } = Self::parse();
+        if !matches!(command, Command::Completions { .. }) {
+            loaded?;
+        }
+        if !matches!(command, Command::Doctor(_)) {
+            settings::misspelt().iter().for_each(|warning| eprintln!("pith: warning: {warning}"));
+        }
+        let outcome = Self::run(command, &storage);
+        ownership::hand_back(&storage.data_dir);
+        outcome
+    }
+
+    fn run(command: Command, storage: &Storage) -> Result<()> {
+        match command {
+            Command::Doctor(serve) => doctor::run(&serve, storage),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "pith", &mut script);
+                Ok(std::io::stdout().write_all(&script)?)
+            }
             Command::Serve(serve) => serve.run(storage),
             Command::Migrate => migrate::run(storage),
             Command::User(user) => user.run(storage),

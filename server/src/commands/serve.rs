@@ -2,8 +2,9 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use domain::BaseUrl;
 use service::accounts::join;
-use service::{LinkSettings, OpenError, Operator, Pith, health};
+use service::{Config, LinkSettings, OpenError, Operator, Pith, health};
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::signal::unix::{SignalKind, signal};
@@ -29,7 +30,29 @@ pub struct Serve {
 }
 
 impl Serve {
+    pub fn config(&self, storage: &Storage) -> Result<Config> {
+        self.machines.over(self.sign_in.over(self.server.config(storage)?)?, &self.server.listen)
+    }
+
+    /// `base_url` stands in for one that isn't set.
+    pub fn link_settings(&self, base_url: Option<BaseUrl>) -> Result<LinkSettings> {
+        let (usual, server) = (LinkSettings::default(), &self.server);
+        let base_url = base_url.unwrap_or(usual.base_url.clone());
+        self.links.over(&LinkSettings {
+            base_url,
+            idling: server.idling(),
+            check_hours: server.check_hours,
+            ..usual
+        })
+    }
+
+    pub fn trusts_a_proxy(&self) -> bool {
+        !self.server.http().trusted_proxies.is_empty()
+    }
+
     pub fn run(self, storage: &Storage) -> Result<()> {
+        // Otherwise freed memory is returned only while the allocator is busy, and a password hash frees 19 MB.
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
         let (front, back) = scheduling::runtimes()?;
         let outcome = back.block_on(self.serve(storage, front.handle()));
         // A name lookup that hangs mustn't hold up the exit.
@@ -39,12 +62,12 @@ impl Serve {
     }
 
     async fn serve(self, storage: &Storage, front: &Handle) -> Result<()> {
-        let Self { server, links, sign_in, machines } = self;
+        let Self { server, machines, .. } = &self;
         logging::start(server.log, server.log_format);
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
-        let pith = Pith::new(machines.over(sign_in.over(server.config(storage)?)?, &server.listen)?);
+        let pith = Pith::new(self.config(storage)?);
         pith.claim_data_folder()?;
         let listener = TcpListener::bind(&server.listen)
             .await
@@ -52,12 +75,7 @@ impl Serve {
         let local_url = settings::local_url(listener.local_addr()?)?;
         // A socket is woken by the runtime that it was registered with.
         let listener = (front.enter(), TcpListener::from_std(listener.into_std()?)?).1;
-        let settings = links.over(&LinkSettings {
-            base_url: local_url.clone(),
-            idling: server.idling(),
-            check_hours: server.check_hours,
-            ..LinkSettings::default()
-        })?;
+        let settings = self.link_settings(Some(local_url.clone()))?;
         pith.use_link_settings(settings.clone());
 
         let (opened, stop) = (CancellationToken::new(), CancellationToken::new());

@@ -14,10 +14,10 @@ use service::shards::Placement;
 #[derive(Args)]
 #[command(next_help_heading = "Links")]
 pub struct Links {
-    /// The scheme and host that short links start with [default: from the listen address]
+    /// The scheme and host that short links start with; with https, signing in needs HTTPS [default: from the listen address]
     #[arg(long, env = "PITH_BASE_URL", value_name = "URL")]
     base_url: Option<BaseUrl>,
-    /// The schemes that destinations may use [default: http,https,mailto,tel]
+    /// The schemes that destinations may use, never javascript, data, file or vbscript [default: http,https,mailto,tel]
     #[arg(long, env = "PITH_SCHEMES", value_name = "LIST")]
     schemes: Option<Schemes>,
     /// Keep one link per destination in a workspace [default: false]

@@ -1,5 +1,6 @@
 //! Every setting is a flag and a variable.
 
+mod environment;
 mod links;
 mod machines;
 mod sign_in;
@@ -19,6 +20,7 @@ use service::links::Idling;
 use service::stats::Dimension;
 use service::{Config, Database, GeoFile, Topology};
 
+pub use environment::{file, load_file, misspelt};
 pub use links::Links;
 pub use machines::Machines;
 pub use sign_in::SignIn;
@@ -28,10 +30,10 @@ use crate::{http, logging};
 #[derive(Args)]
 #[command(next_help_heading = "Storage")]
 pub struct Storage {
-    /// The folder of the SQLite file and the click journal
+    /// The folder of the SQLite file, the click journal and uploads; each server needs its own
     #[arg(long, env = "PITH_DATA_DIR", default_value = "./data", global = true, value_name = "FOLDER")]
-    data_dir: PathBuf,
-    /// postgres://user:password@host/database [default: SQLite in the data folder]
+    pub data_dir: PathBuf,
+    /// postgres://user:password@host/database, for PostgreSQL 13 or later [default: SQLite in the data folder]
     #[arg(long, env = "DATABASE_URL", hide_env_values = true, global = true, value_name = "URL")]
     database_url: Option<String>,
     /// A file that holds the database URL
@@ -129,7 +131,7 @@ pub struct Server {
     /// The header in which a trusted proxy gives the visitor's city, such as CF-IPCity
     #[arg(long, env = "PITH_CITY_HEADER", value_name = "NAME", requires = "location_header")]
     city_header: Option<HeaderName>,
-    /// The private networks that titles, checks and block lists may reach, with commas between them
+    /// The private networks that titles, checks, webhooks and block lists may reach, with commas between them
     #[arg(long, env = "PITH_FETCH_ALLOW", value_name = "NETWORKS", value_parser = networks)]
     fetch_allow: Option<Networks>,
     /// Requests a second per API key; 0 turns the limit off
@@ -138,7 +140,7 @@ pub struct Server {
     /// Memory for cached links, in MiB
     #[arg(long, env = "PITH_CACHE_MB", default_value_t = 256, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     cache_mb: u32,
-    /// Disk for clicks that wait to be counted, in MiB
+    /// Disk for clicks that wait to be counted, in MiB; each takes about 250 bytes
     #[arg(long, env = "PITH_JOURNAL_MB", default_value_t = 4096, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     journal_mb: u32,
     /// Seconds that a connection may stay idle, or take to send its headers
@@ -147,6 +149,7 @@ pub struct Server {
     /// The least severe messages to log: error, warn, info or debug
     #[arg(long, env = "PITH_LOG", default_value = "info", value_name = "LEVEL")]
     pub log: tracing::Level,
+    /// text or json
     #[arg(long, env = "PITH_LOG_FORMAT", default_value = "text", value_name = "FORMAT", ignore_case = true)]
     pub log_format: logging::Format,
 }

@@ -61,8 +61,14 @@ impl Note {
 
     async fn record_as(self, kind: Kind, pith: &Pith, txn: &DatabaseTransaction) -> Result<(), DbErr> {
         let Self { account_id, workspace_id, text } = self;
-        let event =
-            Event { kind, account_id, workspace_id, link_id: None, before: None, after: Some(text.into()) };
+        let event = Event {
+            kind,
+            account_id,
+            workspace_id,
+            link_id: None,
+            before: None,
+            after: Some(events::json(&text)),
+        };
         events::record(txn, pith.now(), vec![event]).await
     }
 }

@@ -115,6 +115,12 @@ impl Journal {
         Ok(())
     }
 
+    /// Whether some process has claimed the folder.
+    pub fn is_served(&self) -> bool {
+        File::open(self.data_dir.join("lock"))
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// Tells this data folder from any other. It is kept in the lock file.
     pub fn id(&self) -> String {
         self.id.get().cloned().unwrap_or_default()

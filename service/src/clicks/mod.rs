@@ -7,6 +7,7 @@
 
 mod agents;
 mod drain;
+mod examine;
 mod format;
 mod journal;
 mod losses;
@@ -21,6 +22,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 pub(crate) use agents::{Agent, Agents};
+pub(crate) use examine::examine;
 pub(crate) use format::Click;
 pub(crate) use journal::Journal;
 pub use journal::JournalReadings;

@@ -190,6 +190,25 @@ mod tests {
         }
     }
 
+    /// `FUZZ_ROUNDS` multiplies the work.
+    #[test]
+    fn no_mangling_yields_a_click_twice_or_one_that_was_not_written() {
+        use rand::{RngExt, SeedableRng};
+        let mut random = rand::rngs::StdRng::seed_from_u64(1);
+        for _ in 0..300 * std::env::var("FUZZ_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap()) {
+            let mut bytes = written(8, b"").0;
+            for _ in 0..3 {
+                let [at, from] = [(); 2].map(|()| random.random_range(0..=bytes.len()));
+                let [cut, copied] =
+                    [at, from].map(|start| start..bytes.len().min(start + random.random_range(0..200)));
+                let mut piece = bytes[copied].to_vec();
+                piece.extend(random.random::<bool>().then(|| random.random::<u8>()));
+                bytes.splice(cut, piece);
+            }
+            assert!(recover(&bytes, b"").0.is_sorted_by(|a, b| a < b));
+        }
+    }
+
     #[test]
     fn reads_records_that_straddle_its_buffer() {
         let referrer = [b'r'; 1_000];

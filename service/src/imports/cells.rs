@@ -11,7 +11,7 @@ pub(super) fn bare(cell: &str) -> &str {
 /// The host and the spelling of a short link, which may lack its scheme or be only an address.
 pub(super) fn short_link(cell: &str) -> (Option<String>, String) {
     let cell = bare(cell);
-    let has_host = cell.split_once('/').is_some_and(|(first, _)| first.contains(['.', ':']));
+    let has_host = has_host(cell) || cell.split_once('/').is_some_and(|(first, _)| first.contains(':'));
     let url = match cell.contains("://") {
         true => Url::parse(cell).ok(),
         false => has_host.then(|| Url::parse(&format!("https://{cell}")).ok()).flatten(),
@@ -20,6 +20,12 @@ pub(super) fn short_link(cell: &str) -> (Option<String>, String) {
     // A visit to `/sale/` finds `sale`, and not the other way round.
     let path = url.path().trim_end_matches('/');
     (url.host_str().map(host), address::from_path(path).unwrap_or(path.into()).into())
+}
+
+/// Whether an address is written with its host, as in `go.example/sale` and not in `v1.2/notes`.
+pub(super) fn has_host(cell: &str) -> bool {
+    let ending = cell.split_once('/').and_then(|(host, _)| host.rsplit_once('.')).map(|(_, ending)| ending);
+    cell.contains("://") || ending.is_some_and(|it| it.len() >= 2 && it.chars().all(char::is_alphabetic))
 }
 
 pub(super) fn host(cell: &str) -> String {
@@ -33,6 +39,14 @@ pub(super) fn count(cell: &str) -> Option<i64> {
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|end| cell.strip_suffix(end)).unwrap_or(cell);
     if matches!(whole, "" | "-" | "–" | "N/A" | "n/a") {
         return Some(0);
+    }
+    // A narrow column of a spreadsheet is saved as it is shown.
+    if whole.contains(['e', 'E']) {
+        return whole
+            .parse::<f64>()
+            .ok()
+            .filter(|it| it.fract() == 0.0 && (0.0..=1e12).contains(it))
+            .map(|it| it as i64);
     }
     let groups: Vec<_> = whole.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
     // Indian numbers have groups of two before the last three.
@@ -56,9 +70,16 @@ mod tests {
 
     #[test]
     fn a_count_is_read_however_its_thousands_are_marked() {
-        for cell in
-            ["1234567", "1,234,567", "1.234.567,00", "1 234 567", "12,34,567", "1234567.0", "'1234567"]
-        {
+        for cell in [
+            "1234567",
+            "1,234,567",
+            "1.234.567,00",
+            "1 234 567",
+            "12,34,567",
+            "1234567.0",
+            "'1234567",
+            "1.234567E+06",
+        ] {
             assert_eq!(count(cell), Some(1_234_567), "{cell}");
         }
         for cell in ["1.5", "12,34", "-3", "1.2K", "many", "99999999999999999999"] {

@@ -13,7 +13,9 @@ pub(super) enum Field {
     Tags,
     Created,
     Clicks,
+    Starts,
     Expires,
+    MaxClicks,
     Status,
     Password,
     Banned,
@@ -34,7 +36,7 @@ pub(super) const FIELDS: usize = Field::Country as usize + 1;
 /// its names that is left, so `link` is the destination only where no column has a better claim to be.
 type Names = (Field, &'static str, &'static str);
 
-const OF_LINKS: [Names; 13] = [
+const OF_LINKS: [Names; 15] = [
     (
         Field::Destination,
         "destination",
@@ -61,6 +63,8 @@ const OF_LINKS: [Names; 13] = [
         "clicks",
         "clicks totalclicks clickcount visits visitcount visitscount visitssummary hits engagements totalengagements",
     ),
+    (Field::Starts, "start", "startsat validsince"),
+    (Field::MaxClicks, "click limit", "maxclicks maxvisits"),
     (Field::Expires, "end", "expiresat expirein expires validuntil"),
     (Field::Status, "status", "status"),
     (Field::Password, "has a password", "haspassword password"),
@@ -166,8 +170,10 @@ impl Columns {
     }
 }
 
-/// `Created at (UTC)` is `createdat`.
+/// `Created at (UTC)` is `createdat`, and `Link (long)` is `longlink`.
 fn plain(heading: &str) -> String {
-    let name = heading.split('(').next().unwrap_or_default();
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let heading = heading.to_lowercase();
+    let (name, remark) = heading.split_once('(').unwrap_or((&heading, ""));
+    let kind = ["long", "short", "original"].into_iter().find(|kind| remark.starts_with(kind));
+    kind.unwrap_or_default().chars().chain(name.chars().filter(|c| c.is_alphanumeric())).collect()
 }

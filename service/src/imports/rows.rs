@@ -1,6 +1,7 @@
 //! What one row asks for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::net::Ipv4Addr;
 
 use domain::{Alias, Destination, Tags, Title, address};
@@ -24,13 +25,19 @@ pub(super) fn addresses(record: &Record) -> (String, Vec<String>) {
     if record.get(Field::Code).is_empty() {
         found.extend(record.get(Field::CustomLink).split([',', ' ', '\n']).map(cells::short_link));
         let alias = bare(record.get(Field::Alias));
-        found.push(if alias.contains("://") { cells::short_link(alias) } else { (None, alias.into()) });
+        let is_a_link = cells::has_host(alias) && record.get(Field::ShortUrl).is_empty();
+        found.push(if is_a_link { cells::short_link(alias) } else { (None, alias.into()) });
         found.push(cells::short_link(record.get(Field::ShortUrl)));
     }
     found.retain(|(_, spelling)| !spelling.is_empty());
     let named = Some(record.get(Field::Domain)).filter(|host| !host.is_empty()).map(cells::host);
     let domain = named.or_else(|| found.iter().find_map(|(host, _)| host.clone()));
     (domain.unwrap_or_default(), found.into_iter().map(|(_, spelling)| spelling).collect())
+}
+
+fn count(record: &Record, field: Field) -> Result<i64> {
+    let cell = record.get(field);
+    cells::count(cell).ok_or_else(|| Error::refused(format!("{} isn’t a number of clicks.", quoted(cell))))
 }
 
 /// An import's options, checked.
@@ -42,6 +49,8 @@ pub(super) struct Terms {
     date_order: Option<DateOrder>,
     zone: Zone,
     lock: Password,
+    /// Where several of the file's domains go to one: which of them had each address first, both as hashes.
+    merged: Option<HashMap<u64, u32>>,
 }
 
 impl Terms {
@@ -58,6 +67,8 @@ impl Terms {
         Ok(Self {
             pith: pith.clone(),
             actor: actor.clone(),
+            merged: (HashSet::<&DomainId>::from_iter(mapped.values()).len() < mapped.len())
+                .then(HashMap::new),
             domains: mapped,
             tags: Tags::parse_list(&options.tags)?,
             date_order: options.date_order.or(preview.date_order()),
@@ -71,7 +82,7 @@ impl Terms {
     }
 
     /// The link, and its QR style, whose logo takes too long to read here.
-    pub fn link(&self, record: &Record) -> Result<(Incoming, Option<StyleText>)> {
+    pub fn link(&mut self, record: &Record) -> Result<(Incoming, Option<StyleText>)> {
         record.fault.map_or(Ok(()), |fault| Err(Error::refused(fault)))?;
         let status = record.get(Field::Status).to_lowercase();
         if cells::is_true(record.get(Field::Banned)) || matches!(&*status, "banned" | "disabled") {
@@ -82,6 +93,9 @@ impl Terms {
         let Settings { mut controls, is_pinned, clicks_left, qr } =
             Settings::parse(record.get(Field::Settings))?;
         controls.expires_at = self.date(record, Field::Expires)?.or(controls.expires_at);
+        controls.starts_at = self.date(record, Field::Starts)?.or(controls.starts_at);
+        controls.max_clicks =
+            Some(count(record, Field::MaxClicks)?).filter(|most| *most > 0).or(controls.max_clicks);
         let is_locked = match &controls.password {
             Some(password) => !password.costs_what_ours_do(),
             None => cells::is_true(record.get(Field::Password)),
@@ -89,8 +103,6 @@ impl Terms {
         if is_locked {
             controls.password = Some(self.lock.clone());
         }
-        let clicks = record.get(Field::Clicks);
-        let not_a_count = || Error::refused(format!("{} isn’t a number of clicks.", quoted(clicks)));
         // Only our own tags can have a bar in them.
         let tags = record.get(Field::Tags).replace('|', if code.is_some() { "|" } else { "," });
         let mut link = Incoming {
@@ -101,8 +113,9 @@ impl Terms {
             destination: self.destination(record.get(Field::Destination))?,
             title: Title::fitted(record.get(Field::Title)),
             tags: Tags::parse(Tags::parse_list(&tags)?.names().iter().chain(self.tags.names()))?,
+            has_own_tags: !tags.is_empty(),
             created_at: self.date(record, Field::Created)?,
-            clicks: cells::count(clicks).ok_or_else(not_a_count)?,
+            clicks: count(record, Field::Clicks)?,
             clicks_left: clicks_left.map(i64::from),
             controls: if controls.is_plain() { controls } else { controls.reread(&self.pith)? },
             is_locked,
@@ -117,7 +130,23 @@ impl Terms {
                 link.spellings().find_map(|it| rules.check_alias(address::trim(it), workspace_id).err());
             link.objection = objection.map(Error::from);
         }
+        self.require_no_clash(&domain, &link)?;
         Ok((link, qr))
+    }
+
+    /// It would otherwise pass for a repeat of the other domain's link.
+    fn require_no_clash(&mut self, theirs: &str, link: &Incoming) -> Result<()> {
+        let Some(firsts) = self.merged.as_mut().filter(|_| !theirs.is_empty()) else { return Ok(()) };
+        let (theirs, hasher) = (crc32fast::hash(theirs.as_bytes()), firsts.hasher().clone());
+        let clash = link
+            .spellings()
+            .find(|it| *firsts.entry(hasher.hash_one((link.domain, it))).or_insert(theirs) != theirs);
+        clash.map_or(Ok(()), |spelling| {
+            Err(Error::refused(format!(
+                "An earlier row has {} on another domain. Give each domain its own here.",
+                quoted(spelling)
+            )))
+        })
     }
 
     fn code_and_aliases(&self, code: &str, spellings: &[String]) -> Result<(Option<String>, Vec<Alias>)> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use sea_orm::{ConnectionTrait, DatabaseTransaction};
 use tokio::sync::mpsc;
 
 use super::columns::Field;
@@ -18,8 +19,13 @@ use crate::{Actor, Error, Pith, Result, health};
 
 const BATCH_ROWS: usize = 1_000;
 const BATCH_BYTES: usize = 1 << 20;
-/// A server that waits for SQLite's lock tries again every 100 ms, so a command leaves it that long a gap.
-const WORK: Duration = Duration::from_secs(1);
+/// Random addresses dirty a page of each index for each row, and a commit writes them all twice. So on SQLite a
+/// command puts many batches in one transaction, and keeps those pages in memory.
+const COMMAND_CACHE: &str = "PRAGMA cache_size = -88000";
+/// How long it holds the lock: less than other commands wait, and beside a server less than a click limit does.
+const ALONE: Duration = Duration::from_millis(3_500);
+const BESIDE_A_SERVER: Duration = Duration::from_millis(600);
+/// Those who wait for the lock try again every 100 ms.
 const REST: Duration = Duration::from_millis(105);
 
 const LOCKED: &str = "It had a password, which the file doesn’t give. It stays shut until you set a new one.";
@@ -40,7 +46,6 @@ pub struct Run {
     updates: bool,
     is_rehearsal: bool,
     batches: mpsc::Receiver<Result<Batch>>,
-    rested: Instant,
 }
 
 impl Import {
@@ -64,7 +69,7 @@ impl Import {
         is_rehearsal: bool,
     ) -> Result<Run> {
         actor.require(WriteLinks)?;
-        let terms = Terms::new(pith, actor, &self.preview, options).await?;
+        let mut terms = Terms::new(pith, actor, &self.preview, options).await?;
         let ((sender, batches), file, is_click_log) =
             (mpsc::channel(1), self.file.clone(), self.preview.is_click_log);
         // It ends at its next batch if the run is dropped.
@@ -73,7 +78,7 @@ impl Import {
             let read = read::read(&file, &mut |_, record| {
                 match rows_done.checked_sub(1) {
                     Some(fewer) => rows_done = fewer,
-                    None => batch.add(&terms, &record, is_click_log),
+                    None => batch.add(&mut terms, &record, is_click_log),
                 }
                 if batch.lines.len() >= BATCH_ROWS || batch.bytes >= BATCH_BYTES {
                     sender.blocking_send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Starting)?;
@@ -82,13 +87,13 @@ impl Import {
             });
             let _ = sender.blocking_send(read.map(|()| batch));
         });
-        let (pith, actor, import, rested) = (pith.clone(), actor.clone(), self.clone(), Instant::now());
-        Ok(Run { pith, actor, import, updates: options.updates, is_rehearsal, batches, rested })
+        let (pith, actor, import) = (pith.clone(), actor.clone(), self.clone());
+        Ok(Run { pith, actor, import, updates: options.updates, is_rehearsal, batches })
     }
 }
 
 impl Batch {
-    fn add(&mut self, terms: &Terms, record: &Record, is_click_log: bool) {
+    fn add(&mut self, terms: &mut Terms, record: &Record, is_click_log: bool) {
         let at = self.lines.len();
         let read = match is_click_log {
             true => terms.click(record).map(|(on, click)| self.clicks.push((at, on, click))),
@@ -109,18 +114,39 @@ impl Batch {
 }
 
 impl Run {
-    /// Brings in the next batch, and says what became of each of its rows.
+    /// Brings in the next rows, and says what became of each.
     pub async fn next(&mut self) -> Result<Option<Vec<Line>>> {
+        let is_a_command_on_sqlite = !self.pith.store.is_postgres() && !health::has_started(&self.pith);
+        if !is_a_command_on_sqlite {
+            return self.next_batch(None).await;
+        }
+        if self.import.preview.is_click_log || self.is_rehearsal {
+            let lines = self.next_batch(None).await?;
+            tokio::time::sleep(if self.pith.journal.is_served() { REST } else { Duration::ZERO }).await;
+            return Ok(lines);
+        }
+        let (txn, began, mut lines) = (self.pith.store.begin().await?, Instant::now(), Vec::new());
+        txn.execute_unprepared(COMMAND_CACHE).await?;
+        let turn = if self.pith.journal.is_served() { BESIDE_A_SERVER } else { ALONE };
+        while began.elapsed() < turn
+            && let Some(more) = self.next_batch(Some(&txn)).await?
+        {
+            lines.extend(more);
+        }
+        let was_cut_off = began.elapsed() >= turn;
+        txn.commit().await?;
+        if was_cut_off {
+            tokio::time::sleep(REST).await;
+        }
+        Ok((was_cut_off || !lines.is_empty()).then_some(lines))
+    }
+
+    async fn next_batch(&mut self, within: Option<&DatabaseTransaction>) -> Result<Option<Vec<Line>>> {
         let Some(Batch { mut lines, links, clicks, .. }) = self.batches.recv().await.transpose()? else {
             return Ok(None);
         };
-        if self.rested.elapsed() > WORK && !self.pith.store.is_postgres() && !health::has_started(&self.pith)
-        {
-            tokio::time::sleep(REST).await;
-            self.rested = Instant::now();
-        }
         if !links.is_empty() {
-            self.land_links(links, &mut lines).await?;
+            self.land_links(within, links, &mut lines).await?;
         }
         if !clicks.is_empty() {
             self.land_clicks(clicks, &mut lines).await?;
@@ -130,6 +156,7 @@ impl Run {
 
     async fn land_links(
         &self,
+        within: Option<&DatabaseTransaction>,
         links: Vec<(usize, Incoming, Option<StyleText>)>,
         lines: &mut [Line],
     ) -> Result<()> {
@@ -152,6 +179,7 @@ impl Run {
             spared: &import.spared,
             updates: *updates,
             is_rehearsal: *is_rehearsal,
+            within,
         };
         for ((at, row), landed) in places.into_iter().zip(&rows).zip(landing.land(&rows).await?) {
             let line = &mut lines[at];

@@ -77,8 +77,8 @@ impl Preview {
         if self.domains.len() < MOST_DOMAINS || self.domains.contains_key(&domain) {
             *self.domains.entry(domain).or_default() += 1;
         }
-        let dates =
-            [Field::Created, Field::Expires, Field::ClickTime].map(|field| cells::bare(record.get(field)));
+        let dates = [Field::Created, Field::Starts, Field::Expires, Field::ClickTime]
+            .map(|field| cells::bare(record.get(field)));
         for date in dates.into_iter().filter(|date| !date.is_empty()) {
             match dates::read(date, &Zone::default()) {
                 Some(Reading::One(_, Some(order))) if !self.orders.contains(&order) => {

@@ -1,16 +1,16 @@
 use std::time::Duration;
 
-use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::Expr;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect,
 };
 
 use super::Job;
+use crate::store::insert_all;
 use crate::{Pith, Time};
 
 pub(super) use entity::Model as Row;
-use entity::{ActiveModel, Column, Entity};
+use entity::{Column, Entity};
 
 mod entity {
     use sea_orm::entity::prelude::*;
@@ -38,15 +38,16 @@ pub(crate) async fn enqueue(
     now: Time,
     jobs: impl IntoIterator<Item = Job>,
 ) -> Result<(), DbErr> {
-    let rows = jobs.into_iter().map(|job| ActiveModel {
-        id: NotSet,
-        task: Set(serde_json::json!(job.task).to_string()),
-        lane: Set(job.lane),
-        priority: Set(job.priority),
-        attempts: Set(0),
-        run_at: Set(now),
-    });
-    Entity::insert_many(rows).exec_without_returning(txn).await.map(drop)
+    let row = |Job { task, lane, priority }| Row {
+        id: 0,
+        task: serde_json::json!(task).to_string(),
+        lane,
+        priority,
+        attempts: 0,
+        run_at: now,
+    };
+    let rows = Vec::from_iter(jobs.into_iter().map(row));
+    insert_all(txn, rows, "").await.map(drop)
 }
 
 /// Queues a job for a later moment, unless the same one is already waiting for its first try.

@@ -35,15 +35,18 @@ pub(crate) async fn addresses_of(
         .collect())
 }
 
-/// Those of some spellings that a workspace's links have, or had last.
+/// Those of some spellings that a workspace's links have. One that it gave up may lead to a link that has moved.
 pub(crate) async fn links_at(
     pith: &Pith,
     (workspace_id, on): (i64, DomainId),
     spellings: BTreeSet<&str>,
 ) -> Result<HashMap<String, LinkId>, DbErr> {
-    use address::Column::{DomainId as On, LinkId as Link, Spelling, WorkspaceId};
+    use address::Column::{DomainId as On, LinkId as Link, Retired, Spelling, WorkspaceId};
     let select = address::Entity::find().select_only().columns([Spelling, Link]).filter(On.eq(on.0));
-    let select = select.filter(WorkspaceId.eq(workspace_id)).filter(Spelling.is_in(spellings));
+    let select = select
+        .filter(WorkspaceId.eq(workspace_id))
+        .filter(Retired.eq(false))
+        .filter(Spelling.is_in(spellings));
     let rows: Vec<(String, i64)> = select.into_tuple().all(pith.store.read()).await?;
     Ok(rows.into_iter().map(|(spelling, id)| (spelling, LinkId(id))).collect())
 }

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use domain::Destination;
 use sea_orm::sea_query::Expr;
-use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
+use sea_orm::{ActiveModelTrait, ColumnTrait, DatabaseTransaction, DbErr, EntityTrait};
 use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
-use serde_json::json;
 
 use super::entity::{custom_url, link_tag, link_total, url};
 use super::link::destination_hash;
 use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, codes};
 use crate::domains::DomainId;
-use crate::events::{self, Event, Kind};
+use crate::events::{self, Event, Kind, json};
 use crate::jobs::{self, Job};
+use crate::store::insert_all;
 use crate::store::shards::Keys;
 use crate::workspaces::{self, Standing};
 use crate::{Pith, Time, moderation};
@@ -43,7 +43,15 @@ pub(super) struct Batch<'a> {
 impl<'a> Batch<'a> {
     /// Holds the workspaces until the end, so that what the batch reads of their links stays true.
     pub async fn begin(pith: &'a Pith, workspace_ids: impl IntoIterator<Item = i64>) -> Result<Self, DbErr> {
-        let txn = pith.store.begin().await?;
+        Self::within(pith.store.begin().await?, pith, workspace_ids).await
+    }
+
+    /// The transaction can be a savepoint in a longer one, in a process that answers no redirects.
+    pub async fn within(
+        txn: DatabaseTransaction,
+        pith: &'a Pith,
+        workspace_ids: impl IntoIterator<Item = i64>,
+    ) -> Result<Self, DbErr> {
         let standings = workspaces::lock(&txn, workspace_ids).await?;
         let (events, jobs, rooms, codes, changed, stopped) = Default::default();
         Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, rooms, codes, changed, stopped })
@@ -88,11 +96,9 @@ impl<'a> Batch<'a> {
 
     /// Adds links whose addresses have been claimed.
     pub async fn insert(&mut self, links: &[&Link]) -> Result<(), DbErr> {
-        let rows = links.iter().map(|link| link.row().into_active_model());
-        url::Entity::insert_many(rows).exec_without_returning(&self.txn).await?;
-        let totals = links.iter().map(|link| link.total_row().into_active_model());
-        link_total::Entity::insert_many(totals).exec_without_returning(&self.txn).await?;
-        insert_tags(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect()).await?;
+        insert_all(&self.txn, links.iter().map(|link| link.row()).collect::<Vec<_>>(), "").await?;
+        insert_all(&self.txn, links.iter().map(|link| link.total_row()).collect::<Vec<_>>(), "").await?;
+        insert_all(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect::<Vec<_>>(), "").await?;
 
         for &link in links {
             self.codes.extend(link.aliases.iter().chain([&link.code]).map(|it| link.domain.key(it).into()));
@@ -129,7 +135,7 @@ impl<'a> Batch<'a> {
                 .filter(link_tag::Column::LinkId.eq(after.id.0))
                 .exec(&self.txn)
                 .await?;
-            insert_tags(&self.txn, after.tag_rows().collect()).await?;
+            insert_all(&self.txn, after.tag_rows().collect::<Vec<_>>(), "").await?;
         }
         if before.controls.max_clicks != after.controls.max_clicks || may_be_half_done {
             self.save_limit(before, after).await?;
@@ -162,7 +168,7 @@ impl<'a> Batch<'a> {
             account_id: None,
             workspace_id: Some(link.workspace_id),
             link_id: Some(link.id.0),
-            before: Some(json!(link.code_key())),
+            before: Some(json(&link.code_key())),
             after: None,
         }));
         Ok(())
@@ -194,7 +200,7 @@ impl<'a> Batch<'a> {
             workspace_id: Some(link.workspace_id),
             link_id: Some(link.id.0),
             before: None,
-            after: Some(epitaph(self.pith, link).into()),
+            after: Some(json(&epitaph(self.pith, link))),
         }));
         self.stopped.extend(&ids);
         self.changed.extend(ids);
@@ -212,8 +218,8 @@ impl<'a> Batch<'a> {
             account_id,
             workspace_id: Some(after.workspace_id),
             link_id: Some(after.id.0),
-            before: before.map(|link| json!(Snapshot::of(link))),
-            after: Some(json!(Snapshot::of(after))),
+            before: before.map(|link| json(&Snapshot::of(link))),
+            after: Some(json(&Snapshot::of(after))),
         });
     }
 
@@ -243,15 +249,6 @@ impl<'a> Batch<'a> {
         }
         Ok(())
     }
-}
-
-async fn insert_tags(txn: &impl ConnectionTrait, rows: Vec<link_tag::Model>) -> Result<(), DbErr> {
-    // A full batch of fully tagged links has more values than one statement can bind.
-    for rows in rows.chunks(2_000) {
-        let rows = rows.iter().cloned().map(IntoActiveModel::into_active_model);
-        link_tag::Entity::insert_many(rows).exec_without_returning(txn).await?;
-    }
-    Ok(())
 }
 
 /// All that the audit log keeps of a link. Deleting a workspace mustn't erase what an admin had stopped.

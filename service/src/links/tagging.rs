@@ -82,7 +82,11 @@ pub async fn rename_tag(pith: &Pith, actor: &Actor, old: &str, new: &str) -> Res
     if tag_key(new) != tag_key(old) && tag_exists(pith, actor.workspace_id, new).await? {
         return Err(Error::refused("Another tag already has that name."));
     }
-    replace(pith, actor, &[old.to_owned()], Some(new)).await
+    // It outlasts a request that gives up, since a second try would find the new name taken.
+    let (pith, actor, old, new) = (pith.clone(), actor.clone(), [old.to_owned()], new.clone());
+    tokio::spawn(async move { replace(&pith, &actor, &old, Some(&new)).await })
+        .await
+        .map_err(|_| Error::outage())?
 }
 
 /// Takes tags off their links. One that no link has is passed over.

@@ -4,9 +4,14 @@ use std::fmt::Write;
 
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, DbBackend, DbErr, QueryResult, Statement, Value};
+use sea_orm::{
+    EntityName, EntityTrait, IdenStatic, Iterable, ModelTrait, PrimaryKeyToColumn, PrimaryKeyTrait,
+};
 
 use super::Pool;
 
+/// That one statement can bind.
+const MOST_VALUES: usize = 32_000;
 const DELETED_AT_ONCE: u64 = 2_000;
 
 /// Runs `sql` over all the rows, which stand in it as `VALUES $ROWS`, and gathers what it returns.
@@ -27,6 +32,35 @@ pub(crate) async fn with_rows<const N: usize>(
         results.extend(db.query_all_raw(Statement::from_sql_and_values(backend, sql, values)).await?);
     }
     Ok(results)
+}
+
+/// Inserts whole rows, at a fraction of what building each value into a query costs. `ending` follows the values.
+/// Returns how many went in.
+pub(crate) async fn insert_all<M: ModelTrait>(
+    db: &impl ConnectionTrait,
+    rows: impl IntoIterator<Item = M>,
+    ending: &str,
+) -> Result<u64, DbErr> {
+    let is_given = |column: &_| !is_counted::<M::Entity>(column);
+    let columns = Vec::from_iter(<M::Entity as EntityTrait>::Column::iter().filter(is_given));
+    let names = Vec::from_iter(columns.iter().map(|column| column.as_str())).join(", ");
+    let (backend, mut rows, mut count) = (db.get_database_backend(), rows.into_iter().peekable(), 0);
+    while rows.peek().is_some() {
+        let mut values = Vec::new();
+        for row in rows.by_ref().take(MOST_VALUES / columns.len()) {
+            values.extend(columns.iter().map(|column| row.get(*column)));
+        }
+        let (table, marks) =
+            (M::Entity::default(), placeholders(backend, values.len() / columns.len(), columns.len()));
+        let sql = format!("INSERT INTO {} ({names}) VALUES {marks} {ending}", table.table_name());
+        count += db.execute_raw(Statement::from_sql_and_values(backend, sql, values)).await?.rows_affected();
+    }
+    Ok(count)
+}
+
+/// Whether the database assigns a column.
+fn is_counted<E: EntityTrait>(column: &E::Column) -> bool {
+    E::PrimaryKey::auto_increment() && E::PrimaryKey::from_column(*column).is_some()
 }
 
 fn placeholders(backend: DbBackend, rows: usize, columns: usize) -> String {

@@ -17,11 +17,11 @@ use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, RuntimeErr
 
 pub(crate) use annex::{Annex, copy};
 pub use connect::Database;
-pub(crate) use lists::{among, delete_in_turns, with_rows};
+pub(crate) use lists::{among, delete_in_turns, insert_all, with_rows};
 pub(crate) use pool::{Pool, Pulse};
 pub use schema::{OpenError, Schema};
-pub(crate) use topology::watch;
 pub use topology::{Part, Topology};
+pub(crate) use topology::{look_once, watch};
 pub use valkey::ValkeyUrl;
 
 /// How many shards are asked at once whether they are there.

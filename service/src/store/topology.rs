@@ -91,6 +91,19 @@ pub(crate) fn watch(pith: &Pith) {
     }
 }
 
+/// For a command, which has no watchers. The analytics database is only asked, and not made ready.
+pub(crate) async fn look_once(pith: &Pith) -> Vec<Part> {
+    for replica in &pith.store.replicas {
+        replica.look(pith).await;
+    }
+    pith.store.look_at_valkey().await;
+    shards::look(&pith.store).await;
+    if let Some(own) = &pith.store.analytics {
+        own.pulse.set(own.annex.name(), own.annex.ping().await);
+    }
+    pith.store.parts()
+}
+
 /// The outcome of a look at a server, as its pulse keeps it.
 pub(super) async fn answer_within<T, E: ToString>(
     limit: Duration,

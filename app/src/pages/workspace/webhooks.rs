@@ -3,6 +3,7 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::webhooks::{self, Delivery, Topic, Webhook};
 
+use crate::islands::{Icon, Shape};
 use crate::pages::{number, options};
 use crate::ui::{Action, Age, Checks, Field, Form, Moment, Pager, Panel, Table, count};
 use crate::web::{Member, Outcome, Reply};
@@ -72,7 +73,7 @@ fn delivery(it: Delivery) -> AnyView {
     let answer = it.answer.map(|answer| format!("{answer}, after {}", count(it.attempts, "attempt")));
     view! {
         <tr>
-            <th scope="row"><details><summary>{it.topic}</summary><code class="imported">{format!("{:.2000}", it.body)}</code></details></th>
+            <th scope="row"><details><summary><Icon shape=Shape::Chevron />{it.topic}</summary><code class="imported">{format!("{:.2000}", it.body)}</code></details></th>
             <td><Age at=it.created_at /></td> <td><span class=class>{status}</span></td> <td>{answer} {next}</td>
             <td class="actions"><Action to=resend value=it.id.to_string() class="quiet">"Resend"</Action></td>
         </tr>

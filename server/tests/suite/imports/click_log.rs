@@ -50,3 +50,11 @@ async fn a_click_log_gives_dates_to_an_imported_total_once() {
     let totals = user.links().await.into_iter().map(|link| json!([link["clicks"], link["imported_clicks"]]));
     assert_eq!(Vec::from_iter(totals), [json!([10, 7]), json!([2, 0])]);
 }
+
+#[tokio::test]
+async fn an_alias_that_was_given_up_reaches_no_link() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    user.delete(&format!("{}/aliases/old", user.link("old", "a.example").await)).await;
+    assert_eq!(outcomes(&user.import("click_time,shorturl\n2024-01-01,old", &[]).await), ["refused"]);
+}

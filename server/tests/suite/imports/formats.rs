@@ -106,6 +106,18 @@ async fn a_protected_link_does_not_arrive_open_nor_a_banned_one_at_all() {
     assert_eq!([app.visitor.follow("/bad").await, app.visitor.follow("/over").await], ["404", "410"]);
 }
 
+#[tokio::test]
+async fn a_link_that_had_ended_in_shlink_stays_ended() {
+    let app = App::start().await;
+    let link = |code, meta| json!({ "shortCode": code, "longUrl": TO, "visitsSummary": { "total": 5 }, "meta": meta });
+    let links = [
+        link("late", json!({ "validUntil": "2020-01-01T00:00:00+00:00" })),
+        link("spent", json!({ "maxVisits": 5 })),
+    ];
+    app.user("ada").await.import(json!({ "shortUrls": { "data": links } }).to_string(), &[]).await;
+    assert_eq!([app.visitor.follow("/late").await, app.visitor.follow("/spent").await], ["410", "410"]);
+}
+
 fn workbook(sheets: [&str; 2]) -> Vec<u8> {
     const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let relation = |id: &str, kind, target: &str| {
@@ -155,4 +167,6 @@ async fn a_workbook_is_read_with_its_numbers_and_dates() {
     let user = app.user("ada").await;
     assert_eq!(user.import(workbook([&notes, &links]), &[]).await[0][..3], ["5", "imported", "/2024"]);
     assert_eq!(summary(&user).await, [format!("2024|{TO}|||1200|2024-03-05T12:00:00")]);
+    let long = format!(r#"<row r="1">{}</row>"#, text("A1", "x".repeat(300_000).leak()));
+    user.upload("/app/imports", &[], &workbook([&long, &links])).await.expect(422).says("256 KiB in a row");
 }

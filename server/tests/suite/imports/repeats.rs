@@ -52,3 +52,29 @@ async fn what_was_deleted_comes_back_only_when_asked() {
     assert_eq!(outcomes(&user.import(file, &[("update", "on")]).await), ["updated", "already here"]);
     assert_eq!(app.visitor.follow("/trashed").await, "https://a.example/1");
 }
+
+#[tokio::test]
+async fn an_update_keeps_what_the_file_does_not_give_and_is_all_or_nothing() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    user.import("alias,url,tags\nabc,a.example/1,print\nSale,a.example/2,", &[]).await;
+    user.import("alias,url\nabc,a.example/1", &[("update", "on"), ("tags", "moved")]).await;
+    let report = user
+        .import(
+            "Bitlink,Custom Bitlink,Long URL\nb.example/abc,b.example/sale,a.example/3",
+            &[("update", "on")],
+        )
+        .await;
+    assert_eq!(outcomes(&report), ["refused"]);
+    let link = &user.links().await[0];
+    assert_eq!(json!([link["url"], link["tags"]]), json!(["https://a.example/1", ["print", "moved"]]));
+}
+
+#[tokio::test]
+async fn one_address_on_two_domains_is_no_repeat() {
+    let app = App::start().await;
+    let (user, file) =
+        (app.user("ada").await, "short,url\na.example/sale,c.example/1\nb.example/sale,c.example/2");
+    assert_eq!(outcomes(&user.import(file, &[("update", "on")]).await), ["imported", "refused"]);
+    assert_eq!(app.visitor.follow("/sale").await, "https://c.example/1");
+}

@@ -117,3 +117,27 @@ async fn a_list_keeps_its_commas_and_a_table_without_a_header_is_not_taken_for_o
             .says(cause);
     }
 }
+
+#[tokio::test]
+async fn no_row_is_misread_or_lost_without_a_word() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    let [a, b] = ["https://a.example/", "https://b.example/"];
+    for (file, expected) in [
+        (format!("Links\nURL,Notes\n{a},flyer"), vec![(a, "")]),
+        (format!("{a}\n# Website\n{b}"), vec![(a, ""), (b, "")]),
+        (format!("Link (short),Link (long)\n{b}x,{a}"), vec![(a, "")]),
+        (format!(r#"[{{"url":"{a}","data":null}}]"#), vec![(a, "")]),
+        (format!("url,title\n{a},\"Best of\n{b},Pizza 12\"\n{b},"), vec![(a, "left open"), (b, "")]),
+        (format!("url, title, tags\n{a}, \"Hello, world\""), vec![(a, "space")]),
+    ] {
+        let report = user.import(&file, &[]).await;
+        let is_so = |(row, (url, reason)): (&Vec<String>, &(&str, &str))| {
+            row[3] == *url && row[4].contains(reason) && row[4].is_empty() == reason.is_empty()
+        };
+        assert!(
+            report.len() == expected.len() && report.iter().zip(&expected).all(is_so),
+            "{file}: {report:?}"
+        );
+    }
+}

@@ -56,6 +56,10 @@ impl Install {
         path.display().to_string()
     }
 
+    pub async fn output(&self, arguments: &str) -> std::process::Output {
+        self.command(&[]).args(arguments.split(' ')).output().await.unwrap()
+    }
+
     pub fn spawn(&self, arguments: &str) -> Child {
         self.command(&[]).args(arguments.split(' ')).spawn().unwrap()
     }

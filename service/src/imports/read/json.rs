@@ -79,7 +79,7 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let (mut entry, mut is_a_wrapper) = (Vec::new(), false);
+        let (mut entry, mut is_a_wrapper, before) = (Vec::new(), false, self.entries);
         while let Some(name) = object.next_key::<String>()? {
             // YOURLS numbers its links in their keys.
             if WRAPPERS.contains(&&*name)
@@ -87,12 +87,20 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
             {
                 is_a_wrapper = true;
                 object.next_value_seed(&mut *self)?;
-            } else {
-                let value = object.next_value()?;
-                entry.extend((!is_a_wrapper).then(|| (name, text(value))));
+                continue;
+            }
+            match object.next_value()? {
+                _ if self.entries > before => {}
+                // Shlink keeps a link's dates and limit there.
+                Value::Object(meta) if name == "meta" => {
+                    entry.extend(meta.into_iter().map(|(name, it)| (name, text(it))))
+                }
+                value => entry.push((name, text(value))),
             }
         }
-        if is_a_wrapper || entry.is_empty() { Ok(()) } else { self.emit(entry) }
+        let has_url = || Columns::of(entry.iter().map(|(name, _)| name.as_str())).score().is_some();
+        let is_an_entry = self.entries == before && !entry.is_empty() && (!is_a_wrapper || has_url());
+        if is_an_entry { self.emit(entry) } else { Ok(()) }
     }
 }
 

@@ -72,6 +72,9 @@ pub(super) fn read(mut file: &File, sink: Sink) -> Result<()> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
     let mut head = Vec::new();
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
+    if head.trim_ascii().is_empty() {
+        return Err(refusal("The file is empty."));
+    }
     let ration = Cell::new(MAX_ROW_BYTES);
     let whole = Rationed { from: head.as_slice().chain(text), left: &ration };
     let mut sink = |columns: &Columns, record| {

@@ -1,5 +1,7 @@
 //! Finding a table's header, and reading rows by it.
 
+use std::cmp::Reverse;
+
 use domain::{Destination, Schemes};
 
 use super::{Record, refusal};
@@ -17,23 +19,26 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// Takes for the header the row in which most is understood.
+    /// Takes for the header the row in which most is understood, and of equals the one with more columns.
     pub fn with_header(head: &[Vec<String>]) -> Option<Self> {
-        let rows = head.iter().enumerate().filter(|(_, row)| !row.iter().any(|cell| cell.contains("://")));
-        let tables = rows.map(|(at, row)| Self {
-            columns: Columns::of(row.iter().map(String::as_str)),
-            above: at + 1,
-            has_header: true,
-        });
-        tables.filter(|table| table.columns.score().is_some()).rev().max_by_key(|table| table.columns.score())
+        let first_url = head.iter().position(|row| filled(row).any(starts_with_url)).unwrap_or(head.len());
+        let rank = |(at, row): (usize, &Vec<String>)| {
+            let columns = Columns::of(row.iter().map(String::as_str));
+            let score = columns.score().filter(|_| !filled(row).any(starts_with_url))?;
+            // One word could as well be a comment or a subheading in a list.
+            let is_sure = score > 1 || (at < first_url && !filled(row).all(|cell| cell.starts_with('#')));
+            is_sure.then(|| {
+                ((score, filled(row).count(), Reverse(at)), Self { columns, above: at + 1, has_header: true })
+            })
+        };
+        head.iter().enumerate().filter_map(rank).max_by_key(|(rank, _)| *rank).map(|(_, table)| table)
     }
 
     /// One URL a row, perhaps under a title.
     pub fn list(head: &[Vec<String>]) -> Result<Self> {
         let is_url = |cell: &str| {
-            let first_word = cell.split_whitespace().next().unwrap_or_default();
-            first_word.contains("://")
-                || (first_word == cell && Destination::parse(cell, &Schemes::default()).is_ok())
+            starts_with_url(cell)
+                || (!cell.contains(' ') && Destination::parse(cell, &Schemes::default()).is_ok())
         };
         let above = head.iter().position(|row| filled(row).any(is_url)).ok_or_else(no_header)?;
         let rows: Vec<_> = head[above..]
@@ -70,13 +75,7 @@ impl Table {
         if row.len() == headings.len() && cells().zip(headings).all(is_heading) {
             return None;
         }
-        let has_taken_rows = |cell: &str| cell.split_once('\n').is_some_and(|(_, more)| more.contains("://"));
-        let is_last_open =
-            cells().next_back().is_some_and(|cell| cell.ends_with('\n') && has_taken_rows(cell));
-        let fault = match filled(row.get(headings.len()..).unwrap_or_default()).next() {
-            Some(_) => Some(MORE_CELLS),
-            None => is_last_open.then_some("A quote was left open, and has taken in all the lines below."),
-        };
+        let fault = filled(row.get(headings.len()..).unwrap_or_default()).next().map(|_| MORE_CELLS);
         Some(Record { fault, ..Record::new(line, &self.columns, cells().map(spreadsheet::unguarded)) })
     }
 }
@@ -86,6 +85,10 @@ const MORE_CELLS: &str =
 
 fn filled(row: &[impl AsRef<str>]) -> impl Iterator<Item = &str> {
     row.iter().map(|cell| cell.as_ref().trim()).filter(|cell| !cell.is_empty())
+}
+
+fn starts_with_url(cell: &str) -> bool {
+    cell.split_whitespace().next().is_some_and(|word| word.contains("://"))
 }
 
 fn no_header() -> Error {

@@ -38,6 +38,7 @@ pub(super) fn read(head: &[u8], whole: impl Read, sink: Sink) -> Result<()> {
         line = (reader.position().line() as i64 - within as i64 - i64::from(!is_open)).max(line + 1);
         let cells = cells(&row);
         if let Some(mut record) = table.record(line, &cells) {
+            record.fault = cells.iter().find_map(|cell| fault_in(cell, separator.into())).or(record.fault);
             if cells.iter().any(|cell| matches!(cell, Cow::Owned(_))) {
                 record.fault = Some("Its text isn’t UTF-8. Save the file as “CSV UTF-8”, or as XLSX.");
             }
@@ -45,6 +46,17 @@ pub(super) fn read(head: &[u8], whole: impl Read, sink: Sink) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn fault_in(cell: &str, separator: char) -> Option<&'static str> {
+    let is_a_row = |line: &str| line.contains("://") && (line.contains(separator) || cell.ends_with('\n'));
+    if cell.lines().skip(1).any(is_a_row) {
+        Some("A quote was left open, and has taken in the lines below.")
+    } else if cell.starts_with(" \"") && cell.matches('"').count() == 1 {
+        Some("A quoted cell has a space before it, and so was cut at the separator. Take out the space.")
+    } else {
+        None
+    }
 }
 
 fn reader<R: Read>(from: R, separator: u8, end: u8) -> Reader<R> {

@@ -13,18 +13,21 @@ use crate::Result;
 const MOST_HELD_BYTES: u64 = 128 << 20;
 const MOST_SHEET_BYTES: u64 = 1 << 30;
 const MOST_COLUMNS: usize = 256;
+/// Every cell can name the same long text, so what the cells add up to has limits of its own.
+const MOST_ROW_BYTES: usize = 256 << 10;
 
 pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
     check_size(file)?;
     let not_xlsx =
         |_| refusal("That is a ZIP file but not an XLSX workbook. Unpack it, or save it as XLSX or CSV.");
     let (mut workbook, mut first_refusal) = (Xlsx::new(BufReader::new(file)).map_err(not_xlsx)?, None);
+    let mut all_bytes = 0;
     for name in workbook.sheet_names() {
         // A chart can have a sheet to itself.
         let Ok(mut cells) = workbook.worksheet_cells_reader(&name) else { continue };
         let mut cells = std::iter::from_fn(|| cells.next_cell().transpose()).peekable();
         let mut rows = std::iter::from_fn(|| {
-            let (mut row, mut line) = (Vec::new(), None);
+            let (mut row, mut line, mut bytes) = (Vec::new(), None, 0);
             while let Some(cell) = cells.next_if(|it| {
                 it.as_ref().map_or(true, |it| line.is_none_or(|line| it.get_position().0 == line))
             }) {
@@ -37,6 +40,12 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
                 if column < MOST_COLUMNS {
                     row.resize(row.len().max(column + 1), String::new());
                     row[column] = text(cell.get_value());
+                    (bytes, all_bytes) = (bytes + row[column].len(), all_bytes + row[column].len() as u64);
+                }
+                if bytes > MOST_ROW_BYTES || all_bytes > MOST_SHEET_BYTES {
+                    return Some(Err(refusal(
+                        "A workbook can have 256 KiB in a row, and 1 GiB in all. Save it as CSV.",
+                    )));
                 }
             }
             Some(Ok((i64::from(line?) + 1, row)))

@@ -10,8 +10,7 @@ use std::sync::Arc;
 
 use domain::address::{fold, shard};
 use domain::code::{Attempt, Strategy};
-use sea_orm::sea_query::OnConflict;
-use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
+use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait};
 use sea_orm::{QueryFilter, QuerySelect};
 
 pub(crate) use counters::Lease;
@@ -22,6 +21,7 @@ use super::batch::Batch;
 use super::entity::{address, custom_url};
 use super::link::destination_hash;
 use super::{Link, LinkError, LinkId};
+use crate::store::insert_all;
 use crate::{LinkSettings, Pith};
 
 const MOST_COLLISIONS: u32 = 64;
@@ -177,10 +177,9 @@ async fn insert(txn: &DatabaseTransaction, links: Vec<&Link>) -> Result<HashSet<
         links.into_iter().filter(|link| !aliases.contains(&(link.domain.0, fold(&link.code)))).collect();
     // Two nodes that hash the same destinations would otherwise wait for each other.
     links.sort_by_key(|link| &link.code);
-    let rows = links.iter().map(|link| address::Model::new(link, &link.code, None).into_active_model());
-    let insert = address::Entity::insert_many(rows).on_conflict(OnConflict::new().do_nothing().to_owned());
+    let rows = Vec::from_iter(links.iter().map(|link| address::Model::new(link, &link.code, None)));
     let ids: HashSet<_> = links.iter().map(|link| link.id.0).collect();
-    if insert.exec_without_returning(txn).await? == links.len() as u64 {
+    if insert_all(txn, rows, "ON CONFLICT DO NOTHING").await? == links.len() as u64 {
         return Ok(ids);
     }
     let placed = address::Entity::find().filter(codes_of(links)).all(txn).await?;

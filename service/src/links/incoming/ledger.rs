@@ -3,15 +3,14 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use domain::address::{fold, trim};
-use sea_orm::sea_query::OnConflict;
-use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter};
 
 use super::{Incoming, Landing};
 use crate::domains::DomainId;
 use crate::links::aliases::exact_key;
 use crate::links::entity::{address, custom_url};
 use crate::links::{Link, LinkId};
-use crate::store::with_rows;
+use crate::store::{insert_all, with_rows};
 use crate::{Error, Result};
 
 /// With more values than this, a statement can't be bound.
@@ -179,21 +178,7 @@ impl Ledger {
             INSERT INTO imported_row (workspace_id, file, line, link_id) VALUES $ROWS
             ON CONFLICT (workspace_id, file, line) DO UPDATE SET link_id = excluded.link_id";
         with_rows(txn, REMEMBER, lines).await?;
-        Ok(insert_all(txn, aliases).await? && insert_all(txn, spellings).await?)
+        let (wanted, skip) = ((aliases.len() + spellings.len()) as u64, "ON CONFLICT DO NOTHING");
+        Ok(insert_all(txn, aliases, skip).await? + insert_all(txn, spellings, skip).await? == wanted)
     }
-}
-
-/// Says whether none was there already.
-async fn insert_all<M, A>(txn: &DatabaseTransaction, rows: Vec<M>) -> Result<bool, DbErr>
-where
-    M: sea_orm::ModelTrait + IntoActiveModel<A>,
-    A: sea_orm::ActiveModelTrait<Entity: EntityTrait<Model = M>>,
-{
-    let (wanted, mut got, mut rows) = (rows.len() as u64, 0, rows.into_iter());
-    while rows.len() > 0 {
-        let insert = A::Entity::insert_many(rows.by_ref().take(AT_ONCE).map(M::into_active_model));
-        got +=
-            insert.on_conflict(OnConflict::new().do_nothing().to_owned()).exec_without_returning(txn).await?;
-    }
-    Ok(got == wanted)
 }

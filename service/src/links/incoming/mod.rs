@@ -4,7 +4,7 @@ mod ledger;
 mod repeat;
 
 use domain::{Alias, Destination, Tags, Title};
-use sea_orm::DbErr;
+use sea_orm::{DatabaseTransaction, DbErr, TransactionTrait};
 
 use super::batch::Batch;
 use super::codes::Claims;
@@ -30,6 +30,8 @@ pub(crate) struct Incoming {
     pub destination: Destination,
     pub title: Option<Title>,
     pub tags: Tags,
+    /// Some are the row's, and not only those that the import gives every link.
+    pub has_own_tags: bool,
     pub created_at: Option<Time>,
     pub clicks: i64,
     pub clicks_left: Option<i64>,
@@ -88,6 +90,8 @@ pub(crate) struct Landing<'a> {
     pub updates: bool,
     /// Everything is done, and then rolled back.
     pub is_rehearsal: bool,
+    /// A transaction that several batches share.
+    pub within: Option<&'a DatabaseTransaction>,
 }
 
 impl Landing<'_> {
@@ -95,8 +99,12 @@ impl Landing<'_> {
     pub async fn land(&self, rows: &[Incoming]) -> Result<Vec<Result<Landed>>> {
         self.actor.require(WriteLinks)?;
         for _ in 0..MOST_TRIES {
+            let txn = match self.within {
+                Some(longer) => longer.begin().await?,
+                None => self.pith.store.begin().await?,
+            };
             let mut batch =
-                Batch::begin(self.pith, [self.actor.workspace_id, self.actor.own_workspace_id]).await?;
+                Batch::within(txn, self.pith, [self.actor.workspace_id, self.actor.own_workspace_id]).await?;
             if batch.standing(self.actor.workspace_id) != Some(Standing::Good) {
                 return Err(Error::Unauthorized);
             }

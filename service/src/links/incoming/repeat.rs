@@ -1,13 +1,15 @@
 //! A row whose link is here already.
 
+use domain::Tags;
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::ledger::Ledger;
 use super::{Incoming, Landed, Landing};
+use crate::links::aliases::Holder;
 use crate::links::batch::Batch;
 use crate::links::entity::link_total::{Column, Entity};
-use crate::links::{Change, Controls, ControlsEdit, Edit, Link, LinkId, change};
+use crate::links::{Change, Controls, ControlsEdit, Edit, Link, LinkError, LinkId, MAX_ALIASES, change};
 use crate::{Error, Result, qr};
 
 pub(super) async fn settle(
@@ -36,8 +38,18 @@ pub(super) async fn settle(
         return Ok(Landed::Known(short_url));
     }
 
+    // A row that is refused mustn't have been half done.
+    for alias in &missing {
+        landing.pith.rules.get().check_alias(alias.as_str(), Some(before.workspace_id))?;
+        Holder::of(landing.pith, &batch.txn, (before.workspace_id, before.domain), alias)
+            .await?
+            .require_free()?;
+    }
+    if before.aliases.len() + missing.len() > MAX_ALIASES {
+        return Err(LinkError::TooManyAliases.into());
+    }
     let mut link = before.clone();
-    let changes = [Change::Restore, edit(row, &before).into()];
+    let changes = [Change::Restore, edit(row, &before)?.into()];
     for change in changes.into_iter().chain(missing.into_iter().cloned().map(Change::AddAlias)) {
         link = change::apply(batch, Some(landing.actor.account_id), link, &change).await?;
         ledger.links.insert(id, link.clone());
@@ -59,7 +71,7 @@ pub(super) async fn settle(
 }
 
 /// What the file leaves empty stays as it is, unless the file is one of ours, which says everything.
-fn edit(row: &Incoming, link: &Link) -> Edit {
+fn edit(row: &Incoming, link: &Link) -> Result<Edit> {
     let (is_whole, given, held) = (row.code.is_some(), row.controls.clone(), link.controls.clone());
     let password = match is_whole && !row.is_locked {
         true => given.password.clone(),
@@ -67,14 +79,22 @@ fn edit(row: &Incoming, link: &Link) -> Edit {
     };
     let controls = match is_whole {
         true => Controls { password, ..given },
-        false => Controls { password, expires_at: given.expires_at.or(held.expires_at), ..held },
+        false => Controls {
+            password,
+            starts_at: given.starts_at.or(held.starts_at),
+            expires_at: given.expires_at.or(held.expires_at),
+            max_clicks: given.max_clicks.or(held.max_clicks),
+            ..held
+        },
     };
-    Edit {
+    Ok(Edit {
         destination: Some(row.destination.clone()),
         title: row.title.clone().map(Some),
-        tags: (is_whole || !row.tags.names().is_empty()).then(|| row.tags.clone()),
+        tags: Some(Tags::parse(
+            link.tags.iter().filter(|_| !is_whole && !row.has_own_tags).chain(row.tags.names()),
+        )?),
         controls: ControlsEdit::between(&link.controls, controls),
         is_pinned: is_whole.then_some(row.is_pinned),
         ..Edit::default()
-    }
+    })
 }

@@ -1,0 +1,58 @@
+use std::io::{Write, stdout};
+
+use anyhow::{Result, ensure};
+use service::doctor::{self, Finding, Level};
+use service::{Operator, Pith};
+
+use super::serve::Serve;
+use crate::settings::{self, Storage};
+
+pub fn run(serve: &Serve, storage: &Storage) -> Result<()> {
+    let mut findings =
+        Vec::from_iter(settings::file().map(|path| Level::Fine.of(format!("{} was read.", path.display()))));
+    findings.extend(settings::misspelt().into_iter().map(|warning| Level::Warning.of(warning)));
+    let config =
+        serve.config(storage).and_then(|config| serve.link_settings(None).map(|links| (config, links)));
+    findings.push(match &config {
+        Ok(_) => Level::Fine.of("Every setting can be read."),
+        Err(error) => Level::Fault.of(format!("{error:#}")),
+    });
+    let mut faults = print("Settings", findings)?;
+    if let Ok((config, _)) = config {
+        super::with_pith(config, async |pith| {
+            faults += examine(pith, serve).await?;
+            Ok(String::new())
+        })?;
+    }
+    ensure!(faults == 0, "faults found: {faults}");
+    Ok(())
+}
+
+async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
+    let faults = print("Database", doctor::database(pith, Operator).await)?
+        + print("Journal", doctor::journal(pith, Operator))?;
+    // The one that is set, or else the one that the server last ran with.
+    pith.use_link_settings(serve.link_settings(Some(pith.link_settings().base_url.clone()))?);
+    let mut findings = doctor::base_url(pith, Operator).await;
+    if pith.link_settings().base_url.is_https() && !serve.trusts_a_proxy() {
+        findings.push(
+            Level::Warning
+                .of("Every visitor seems to come from the proxy. Set PITH_TRUSTED_PROXIES to its address."),
+        );
+    }
+    Ok(faults + print("Base URL", findings)?)
+}
+
+/// Returns how many are faults.
+fn print(subject: &str, findings: Vec<Finding>) -> Result<usize> {
+    writeln!(stdout(), "{subject}")?;
+    for Finding { level, text } in &findings {
+        writeln!(
+            stdout(),
+            "  {:8} {}",
+            ["ok", "warning", "FAULT"][*level as usize],
+            text.replace(char::is_control, " ")
+        )?;
+    }
+    Ok(findings.iter().filter(|finding| finding.level == Level::Fault).count())
+}

@@ -1,0 +1,60 @@
+//! What `pith doctor` says of the journal.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::time::Duration;
+
+use super::segment::Segment;
+use crate::Pith;
+use crate::doctor::Finding;
+use crate::doctor::Level::{Fault, Fine, Warning};
+
+/// A segment is closed, counted and deleted within a few minutes.
+const OVERDUE: Duration = Duration::from_mins(15);
+
+pub(crate) fn examine(pith: &Pith) -> Vec<Finding> {
+    let folder = std::path::absolute(pith.journal.folder()).unwrap_or_default().display().to_string();
+    match look(pith, &folder) {
+        Ok(findings) => findings,
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            vec![Warning.of(format!(
+                "There is no {folder}. `pith serve` makes it; if that has run, check PITH_DATA_DIR."
+            ))]
+        }
+        Err(error) => vec![Fault.of(format!(
+            "Pith can’t use {folder}: {error}. Give it to the user that runs Pith, on a disk with room."
+        ))],
+    }
+}
+
+fn look(pith: &Pith, folder: &str) -> io::Result<Vec<Finding>> {
+    let path = pith.journal.folder();
+    io::Write::write_all(&mut tempfile::tempfile_in(&path)?, &[0; 4096])?;
+    let is_served = pith.journal.is_served();
+    let segments = Vec::from_iter(pith.journal.list()?.paths.iter().flat_map(|path| Segment::open(path)));
+    let is_set_aside = |entry: &fs::DirEntry| entry.path().extension().is_some_and(|it| it == "set-aside");
+
+    let mut findings = vec![Fine.of(format!(
+        "{folder} takes writes, and {} server is using it.",
+        if is_served { "a" } else { "no" }
+    ))];
+    if pith.instance_id.get().is_some() && segments.iter().any(|segment| segment.is_foreign(pith)) {
+        findings.push(Fault.of(
+            "It has clicks of another database or a newer release. Check DATABASE_URL and PITH_DATA_DIR.",
+        ));
+    } else if !is_served && !segments.is_empty() {
+        findings.push(Warning.of(
+            "It may have clicks that aren’t counted yet. Start the server, or run `pith journal drain`.",
+        ));
+    } else if segments.iter().rev().skip(1).any(|segment| pith.now().since(segment.created) > OVERDUE) {
+        findings.push(Warning.of(
+            "Clicks have waited in it for over 15 minutes. The server’s log says why it can’t count them.",
+        ));
+    }
+    if fs::read_dir(&path)?.flatten().any(|entry| is_set_aside(&entry)) {
+        findings.push(Warning.of(
+            "It has .set-aside files, which hold visitors’ IP addresses. Delete them, or move them to their own instance’s journal as .clicks.",
+        ));
+    }
+    Ok(findings)
+}

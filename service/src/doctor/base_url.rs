@@ -1,0 +1,59 @@
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::Finding;
+use super::Level::{Fault, Fine, Warning};
+use crate::Pith;
+use crate::domains::DomainId;
+use crate::links::entity::url::{Column, Entity};
+use crate::outgoing::{FetchError, plain_client};
+
+pub(super) async fn examine(pith: &Pith) -> Vec<Finding> {
+    let base = &pith.link_settings().base_url;
+    let mut findings = Vec::new();
+    if base.is_loopback() {
+        findings.push(Warning.of(format!("Links start with {base}, which works only on this machine. Set PITH_BASE_URL before you print any.")));
+    } else if !base.is_https() {
+        findings.push(Warning.of(format!("{base} sends passwords unencrypted. Put a proxy with TLS in front, and use https in PITH_BASE_URL.")));
+    }
+    findings.push(match ask(pith).await {
+        Ok(finding) => finding,
+        // Some networks can't reach their own public address from inside.
+        Err(error) => Warning.of(format!(
+            "{base} can’t be reached from here: {error}. Start the server, or check the DNS and the proxy."
+        )),
+    });
+    findings
+}
+
+async fn ask(pith: &Pith) -> Result<Finding, FetchError> {
+    let base = &pith.link_settings().base_url;
+    let client = plain_client().redirect(reqwest::redirect::Policy::none()).build()?;
+    let health = client.get(format!("{base}/api/health")).send().await?;
+    let status = health.status();
+    if !status.is_success() || !health.bytes().await?.starts_with(br#"{"status":"ok","database":"#) {
+        let mend = "Have the proxy pass every path to PITH_LISTEN, or correct PITH_BASE_URL.";
+        return Ok(Fault.of(format!("{base} answers {status}, and isn’t Pith. {mend}")));
+    }
+    // A preview is no click, and shows that the server there has this database's links.
+    if let Some(code) = a_code(pith).await
+        && client.get(format!("{}+", base.short_url(&code))).send().await?.status() == 404
+    {
+        let mend = "The server there has another database, or the proxy doesn’t pass every path to it.";
+        return Ok(Fault.of(format!("{base} doesn’t know the link /{code}. {mend}")));
+    }
+    Ok(Fine.of(format!("{base} leads to Pith.")))
+}
+
+async fn a_code(pith: &Pith) -> Option<String> {
+    pith.instance_id.get()?;
+    let plain =
+        Entity::find().filter(Column::DomainId.eq(DomainId::MAIN.0)).filter(Column::Controls.is_null());
+    plain
+        .select_only()
+        .column(Column::Code)
+        .order_by_desc(Column::Id)
+        .into_tuple()
+        .one(pith.store.read())
+        .await
+        .ok()?
+}

@@ -1,0 +1,40 @@
+//! Looking an installation over. It changes nothing, and works beside a running server.
+
+mod base_url;
+mod database;
+
+use crate::{Operator, Pith, clicks};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Fine,
+    /// Pith runs, but perhaps not as was meant.
+    Warning,
+    Fault,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub level: Level,
+    /// What was found, and unless it is fine, how to mend it.
+    pub text: String,
+}
+
+impl Level {
+    pub fn of(self, text: impl ToString) -> Finding {
+        Finding { level: self, text: text.to_string() }
+    }
+}
+
+/// Opens the database, so it comes first.
+pub async fn database(pith: &Pith, _: Operator) -> Vec<Finding> {
+    database::examine(pith).await
+}
+
+pub fn journal(pith: &Pith, _: Operator) -> Vec<Finding> {
+    clicks::examine(pith)
+}
+
+pub async fn base_url(pith: &Pith, _: Operator) -> Vec<Finding> {
+    base_url::examine(pith).await
+}
