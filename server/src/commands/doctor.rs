@@ -32,8 +32,14 @@ async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
     let faults = print("Database", doctor::database(pith, Operator).await)?
         + print("Journal", doctor::journal(pith, Operator))?;
     // The one that is set, or else the one that the server last ran with.
-    pith.use_link_settings(serve.link_settings(Some(pith.link_settings().base_url.clone()))?);
+    let recorded = pith.link_settings().base_url.clone();
+    pith.use_link_settings(serve.link_settings(Some(recorded.clone()))?);
     let mut findings = doctor::base_url(pith, Operator).await;
+    if pith.link_settings().base_url != recorded {
+        findings.push(Level::Warning.of(format!(
+            "The server hasn’t started with it yet, and its links start with {recorded}. Restart it."
+        )));
+    }
     if pith.link_settings().base_url.is_https() && !serve.trusts_a_proxy() {
         findings.push(
             Level::Warning

@@ -78,7 +78,8 @@ impl Cli {
     pub fn main() -> Result<()> {
         let loaded = settings::load_file();
         // Help and completions are for those who can't read the file too.
-        let Self { command, storage } = Self::parse();
+        let Self { command, storage } =
+            Self::try_parse().unwrap_or_else(|error| settings::blaming_variable(error).exit());
         if !matches!(command, Command::Completions { .. }) {
             loaded?;
         }

@@ -1,9 +1,11 @@
 //! Where variables come from, and which of them mean nothing.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use clap::error::{ContextKind, ContextValue};
 use clap::{Command, CommandFactory};
 
 use crate::Cli;
@@ -24,6 +26,12 @@ pub fn file() -> Option<PathBuf> {
 /// Variables that are set already win. It must run before any thread is started.
 pub fn load_file() -> Result<()> {
     let Some(path) = file() else { return Ok(()) };
+    // Of two lines with one name the library takes the first, and a shell the last.
+    let mut names = HashSet::new();
+    let mut lines = dotenvy::from_path_iter(&path).into_iter().flatten().map_while(Result::ok);
+    if let Some((name, _)) = lines.find(|(name, _)| !names.insert(name.clone())) {
+        bail!("{} sets {name} twice; take one out", path.display());
+    }
     match dotenvy::from_path(&path) {
         Ok(()) => Ok(()),
         Err(dotenvy::Error::Io(error)) => {
@@ -40,6 +48,19 @@ pub fn load_file() -> Result<()> {
 fn variables(command: &Command) -> Vec<String> {
     let own = command.get_arguments().filter_map(|argument| Some(argument.get_env()?.to_str()?.to_owned()));
     own.chain(command.get_subcommands().flat_map(variables)).collect()
+}
+
+/// Clap names the flag even when the bad value was a variable's.
+pub fn blaming_variable(mut error: clap::Error) -> clap::Error {
+    let said = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let (flag, value) = (said(ContextKind::InvalidArg), said(ContextKind::InvalidValue));
+    let name = format!("PITH_{}", flag.trim_start_matches('-').split(' ').next().unwrap_or_default())
+        .to_uppercase()
+        .replace('-', "_");
+    if env::var(&name).is_ok_and(|set| set == value) {
+        error.insert(ContextKind::InvalidArg, ContextValue::String(name));
+    }
+    error
 }
 
 /// A sentence for each `PITH_` variable that is no setting.

@@ -20,7 +20,7 @@ use service::links::Idling;
 use service::stats::Dimension;
 use service::{Config, Database, GeoFile, Topology};
 
-pub use environment::{file, load_file, misspelt};
+pub use environment::{blaming_variable, file, load_file, misspelt};
 pub use links::Links;
 pub use machines::Machines;
 pub use sign_in::SignIn;

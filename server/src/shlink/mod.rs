@@ -20,6 +20,7 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, any, get, on};
 use service::{Error, Pith};
+use tower::ServiceExt;
 
 use problem::Problem;
 
@@ -65,6 +66,29 @@ routes! {
 }
 
 pub fn router(pith: Pith) -> Router {
+    let service = routes(pith).map_request(join_segments);
+    Router::new().route_service("/rest/", service.clone()).route_service("/rest/{*path}", service)
+}
+
+/// Clients leave the slashes in a short code as they are, and a route can't have a wildcard in its middle.
+fn join_segments(mut request: Request) -> Request {
+    // They hold the outer route's parameter.
+    request.extensions_mut().clear();
+    if let Some((version, rest)) = request.uri().path().split_once("/short-urls/") {
+        let ending =
+            ["/visits", "/redirect-rules"].into_iter().find(|it| rest.ends_with(it)).unwrap_or_default();
+        let (code, query) = (
+            rest[..rest.len() - ending.len()].replace('/', "%2F"),
+            request.uri().query().unwrap_or_default(),
+        );
+        if let Ok(uri) = format!("{version}/short-urls/{code}{ending}?{query}").parse() {
+            *request.uri_mut() = uri;
+        }
+    }
+    request
+}
+
+fn routes(pith: Pith) -> Router {
     (1..=3)
         .fold(Router::new(), add_version)
         .route("/rest/health", get(status::health))

@@ -17,7 +17,15 @@ const ORPHAN_TYPES: [&str; 3] = ["invalid_short_url", "base_url", "regular_404"]
 fn show((visit, followed): (Visit, Option<String>)) -> Value {
     let name = |dimension| visit.name(dimension).unwrap_or_default();
     let (country, city) = (name(Dimension::Country), name(Dimension::City));
-    let agent = format!("{} {}", name(Dimension::Browser), name(Dimension::Os));
+    // Shlink's web client parses this for its charts, and looks for these words.
+    let system = match name(Dimension::Os) {
+        "iOS" => "iPhone",
+        "macOS" => "Macintosh",
+        "ChromeOS" => "CrOS",
+        other => other,
+    };
+    let agent =
+        format!("{} {system}", name(Dimension::Browser).replace("Samsung Internet", "SamsungBrowser"));
     let referrer = visit.name(Dimension::Referrer).map(|host| format!("https://{host}/"));
     let city = city.strip_suffix(&format!(", {country}")).unwrap_or(city);
     json!({

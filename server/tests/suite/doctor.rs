@@ -37,7 +37,7 @@ async fn it_notices_another_instances_journal_and_address() {
     server.visitor.get("/sale").await.expect(302);
     ours.set("PITH_BASE_URL", &server.visitor.base)
         .set("PITH_DATA_DIR", theirs.database.data_dir().display());
-    finds(doctor(&ours).await, false, &["clicks of another database", "doesn’t know the link"]);
+    finds(doctor(&ours).await, false, &["clicks of another database", "doesn’t know the link", "Restart it"]);
     ours.set("PITH_BASE_URL", Site::start("127.0.0.1", Router::new()).await.url(""));
     finds(doctor(&ours).await, false, &["404 Not Found, and isn’t Pith"]);
 }
@@ -73,6 +73,10 @@ async fn commands_read_a_settings_file_under_their_own_variables() {
     let file = install
         .file("pith.env", "# Links\nPITH_BASE_URL=https://go.example\nDATABASE_URL='sqlite:///nowhere'\n");
     assert_eq!(install.set("PITH_CONFIG", &file).shorten("x").await, "https://go.example/x");
+    install.file("pith.env", "PITH_LOG=info\nPITH_LOG=warn");
+    assert!(install.run("migrate").await.unwrap_err().contains("sets PITH_LOG twice"));
+    install.file("pith.env", "PITH_CACHE_MB=lots");
+    assert!(install.run("doctor").await.unwrap_err().contains("'lots' for 'PITH_CACHE_MB'"));
     install.file("pith.env", "PITH_SMTP_URL=a secret");
     let refusal = install.run("migrate").await.unwrap_err();
     assert!(refusal.contains("single quotes") && !refusal.contains("secret"), "{refusal}");

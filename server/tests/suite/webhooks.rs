@@ -175,3 +175,15 @@ async fn a_private_address_is_refused_as_a_literal_and_behind_a_name() {
     eventually(json!(["waiting", 1]), async || newest(&owner, "/webhooks/1").await).await;
     assert_eq!(receiver.site.asked(), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_receiver_that_says_it_is_gone_is_left_alone_until_a_resend() {
+    let (app, receiver) = (start().await, Receiver::start(410).await);
+    let owner = app.user("ada").await;
+    let hook = receiver.subscribe(&owner, Value::Null).await;
+    owner.link("sale", "a.example").await;
+    eventually(true, async || owner.get("/app/workspace/webhooks").await.text.contains("Stopped")).await;
+    receiver.status.store(200, SeqCst);
+    owner.api("POST", &format!("{hook}/deliveries/1/resend"), Value::Null).await.expect(202);
+    eventually(json!(["delivered", 2]), async || newest(&owner, &hook).await).await;
+}

@@ -16,6 +16,8 @@ pub(super) enum Field {
     Starts,
     Expires,
     MaxClicks,
+    ForwardsQuery,
+    HasRules,
     Status,
     Password,
     Banned,
@@ -36,7 +38,7 @@ pub(super) const FIELDS: usize = Field::Country as usize + 1;
 /// its names that is left, so `link` is the destination only where no column has a better claim to be.
 type Names = (Field, &'static str, &'static str);
 
-const OF_LINKS: [Names; 15] = [
+const OF_LINKS: [Names; 17] = [
     (
         Field::Destination,
         "destination",
@@ -66,6 +68,8 @@ const OF_LINKS: [Names; 15] = [
     (Field::Starts, "start", "startsat validsince"),
     (Field::MaxClicks, "click limit", "maxclicks maxvisits"),
     (Field::Expires, "end", "expiresat expirein expires validuntil"),
+    (Field::ForwardsQuery, "forwards the query", "forwardquery"),
+    (Field::HasRules, "has rules", "hasredirectrules"),
     (Field::Status, "status", "status"),
     (Field::Password, "has a password", "haspassword password"),
     (Field::Banned, "banned", "banned"),

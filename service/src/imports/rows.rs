@@ -26,8 +26,12 @@ pub(super) fn addresses(record: &Record) -> (String, Vec<String>) {
         found.extend(record.get(Field::CustomLink).split([',', ' ', '\n']).map(cells::short_link));
         let alias = bare(record.get(Field::Alias));
         let is_a_link = cells::has_host(alias) && record.get(Field::ShortUrl).is_empty();
-        found.push(if is_a_link { cells::short_link(alias) } else { (None, alias.into()) });
-        found.push(cells::short_link(record.get(Field::ShortUrl)));
+        let short_link = cells::short_link(record.get(Field::ShortUrl));
+        // Shlink's web client gives the short link's path again, still percent-encoded.
+        if address::from_path(&format!("/{alias}")).is_none_or(|decoded| decoded != short_link.1) {
+            found.push(if is_a_link { cells::short_link(alias) } else { (None, alias.into()) });
+        }
+        found.push(short_link);
     }
     found.retain(|(_, spelling)| !spelling.is_empty());
     let named = Some(record.get(Field::Domain)).filter(|host| !host.is_empty()).map(cells::host);
@@ -96,6 +100,8 @@ impl Terms {
         controls.starts_at = self.date(record, Field::Starts)?.or(controls.starts_at);
         controls.max_clicks =
             Some(count(record, Field::MaxClicks)?).filter(|most| *most > 0).or(controls.max_clicks);
+        let forwards = record.get(Field::ForwardsQuery);
+        controls.drops_query |= !forwards.is_empty() && !cells::is_true(forwards);
         let is_locked = match &controls.password {
             Some(password) => !password.costs_what_ours_do(),
             None => cells::is_true(record.get(Field::Password)),
@@ -119,6 +125,7 @@ impl Terms {
             clicks_left: clicks_left.map(i64::from),
             controls: if controls.is_plain() { controls } else { controls.reread(&self.pith)? },
             is_locked,
+            had_rules: cells::is_true(record.get(Field::HasRules)),
             is_pinned,
             is_deleted: status == "deleted",
             style: Style::default(),

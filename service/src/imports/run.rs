@@ -21,7 +21,7 @@ const BATCH_ROWS: usize = 1_000;
 const BATCH_BYTES: usize = 1 << 20;
 /// Random addresses dirty a page of each index for each row, and a commit writes them all twice. So on SQLite a
 /// command puts many batches in one transaction, and keeps those pages in memory.
-const COMMAND_CACHE: &str = "PRAGMA cache_size = -88000";
+const COMMAND_CACHE: &str = "PRAGMA cache_size = -80000";
 /// How long it holds the lock: less than other commands wait, and beside a server less than a click limit does.
 const ALONE: Duration = Duration::from_millis(3_500);
 const BESIDE_A_SERVER: Duration = Duration::from_millis(600);
@@ -29,6 +29,8 @@ const BESIDE_A_SERVER: Duration = Duration::from_millis(600);
 const REST: Duration = Duration::from_millis(105);
 
 const LOCKED: &str = "It had a password, which the file doesn’t give. It stays shut until you set a new one.";
+
+const NO_RULES: &str = "It had redirect rules, which the file doesn’t give. Set them again.";
 
 /// Every row's line, and with its place among them, each row that could be read.
 #[derive(Default)]
@@ -118,35 +120,36 @@ impl Run {
     pub async fn next(&mut self) -> Result<Option<Vec<Line>>> {
         let is_a_command_on_sqlite = !self.pith.store.is_postgres() && !health::has_started(&self.pith);
         if !is_a_command_on_sqlite {
-            return self.next_batch(None).await;
+            return self.next_batch(&mut None).await;
         }
         if self.import.preview.is_click_log || self.is_rehearsal {
-            let lines = self.next_batch(None).await?;
+            let lines = self.next_batch(&mut None).await?;
             tokio::time::sleep(if self.pith.journal.is_served() { REST } else { Duration::ZERO }).await;
             return Ok(lines);
         }
         let (txn, began, mut lines) = (self.pith.store.begin().await?, Instant::now(), Vec::new());
         txn.execute_unprepared(COMMAND_CACHE).await?;
+        let mut shared = Some(txn);
         let turn = if self.pith.journal.is_served() { BESIDE_A_SERVER } else { ALONE };
         while began.elapsed() < turn
-            && let Some(more) = self.next_batch(Some(&txn)).await?
+            && let Some(more) = self.next_batch(&mut shared).await?
         {
             lines.extend(more);
         }
         let was_cut_off = began.elapsed() >= turn;
-        txn.commit().await?;
+        shared.ok_or_else(Error::outage)?.commit().await?;
         if was_cut_off {
             tokio::time::sleep(REST).await;
         }
         Ok((was_cut_off || !lines.is_empty()).then_some(lines))
     }
 
-    async fn next_batch(&mut self, within: Option<&DatabaseTransaction>) -> Result<Option<Vec<Line>>> {
+    async fn next_batch(&mut self, shared: &mut Option<DatabaseTransaction>) -> Result<Option<Vec<Line>>> {
         let Some(Batch { mut lines, links, clicks, .. }) = self.batches.recv().await.transpose()? else {
             return Ok(None);
         };
         if !links.is_empty() {
-            self.land_links(within, links, &mut lines).await?;
+            self.land_links(shared, links, &mut lines).await?;
         }
         if !clicks.is_empty() {
             self.land_clicks(clicks, &mut lines).await?;
@@ -156,7 +159,7 @@ impl Run {
 
     async fn land_links(
         &self,
-        within: Option<&DatabaseTransaction>,
+        shared: &mut Option<DatabaseTransaction>,
         links: Vec<(usize, Incoming, Option<StyleText>)>,
         lines: &mut [Line],
     ) -> Result<()> {
@@ -179,14 +182,16 @@ impl Run {
             spared: &import.spared,
             updates: *updates,
             is_rehearsal: *is_rehearsal,
-            within,
         };
-        for ((at, row), landed) in places.into_iter().zip(&rows).zip(landing.land(&rows).await?) {
+        for ((at, row), landed) in places.into_iter().zip(&rows).zip(landing.land(&rows, shared).await?) {
             let line = &mut lines[at];
             match landed {
                 Ok(Landed::Made(url)) => {
                     (line.outcome, line.short_url) = (Outcome::Imported, url);
-                    line.reason.extend(row.is_locked.then_some(LOCKED));
+                    line.reason = Vec::from_iter(
+                        row.is_locked.then_some(LOCKED).into_iter().chain(row.had_rules.then_some(NO_RULES)),
+                    )
+                    .join(" ");
                 }
                 Ok(Landed::Known(url)) => (line.outcome, line.short_url) = (Outcome::AlreadyHere, url),
                 Ok(Landed::Updated(url)) => (line.outcome, line.short_url) = (Outcome::Updated, url),
@@ -210,8 +215,10 @@ impl Run {
         }
         for (at, on, click) in clicks {
             let Some(link) = links[&on].get(&click.address) else {
-                lines[at].reason =
-                    format!("You have no link {}. Import the links first.", cells::quoted(&click.address));
+                lines[at].reason = format!(
+                    "You have no link {}. Import the links first, unless it had been deleted.",
+                    cells::quoted(&click.address)
+                );
                 continue;
             };
             lines[at].short_url = on.base_url(&self.pith).short_url(&click.address);

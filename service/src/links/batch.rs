@@ -46,7 +46,7 @@ impl<'a> Batch<'a> {
         Self::within(pith.store.begin().await?, pith, workspace_ids).await
     }
 
-    /// The transaction can be a savepoint in a longer one, in a process that answers no redirects.
+    /// The same, in a transaction that earlier batches may have used.
     pub async fn within(
         txn: DatabaseTransaction,
         pith: &'a Pith,
@@ -225,6 +225,11 @@ impl<'a> Batch<'a> {
 
     /// Once this returns, this node serves the changes. The others hear of them from the events.
     pub async fn commit(self) -> Result<(), DbErr> {
+        self.end(None).await
+    }
+
+    /// With a place to keep it, the transaction is left open. That is only for a process that answers no redirects.
+    pub async fn end(self, keep: Option<&mut Option<DatabaseTransaction>>) -> Result<(), DbErr> {
         let Self { pith, txn, now, events, mut jobs, codes: mut spellings, changed, stopped, .. } = self;
         if !stopped.is_empty() {
             moderation::reports::close(&txn, &stopped).await?;
@@ -241,6 +246,10 @@ impl<'a> Batch<'a> {
         let has_jobs = !jobs.is_empty();
         events::record(&txn, now, events).await?;
         jobs::enqueue(&txn, now, jobs).await?;
+        if let Some(place) = keep {
+            *place = Some(txn);
+            return Ok(());
+        }
         txn.commit().await?;
 
         pith.resolver.forget(&edited, &spellings, pith.now());

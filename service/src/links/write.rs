@@ -27,7 +27,7 @@ pub(super) async fn write(pith: &Pith, drafts: &[Draft]) -> Result<Vec<Result<Cr
         decided = decide(pith, drafts).await;
     }
     let (batch, claims, results) = decided?;
-    claims.commit(batch).await?;
+    claims.end(batch, None).await?;
     Ok(results)
 }
 

@@ -45,6 +45,8 @@ pub(crate) async fn insert_all<M: ModelTrait>(
     let columns = Vec::from_iter(<M::Entity as EntityTrait>::Column::iter().filter(is_given));
     let names = Vec::from_iter(columns.iter().map(|column| column.as_str())).join(", ");
     let (backend, mut rows, mut count) = (db.get_database_backend(), rows.into_iter().peekable(), 0);
+    // SQLite would otherwise copy every page first, to undo the statement alone. An error ends our transaction.
+    let verb = if backend == DbBackend::Sqlite { "INSERT OR FAIL" } else { "INSERT" };
     while rows.peek().is_some() {
         let mut values = Vec::new();
         for row in rows.by_ref().take(MOST_VALUES / columns.len()) {
@@ -52,7 +54,7 @@ pub(crate) async fn insert_all<M: ModelTrait>(
         }
         let (table, marks) =
             (M::Entity::default(), placeholders(backend, values.len() / columns.len(), columns.len()));
-        let sql = format!("INSERT INTO {} ({names}) VALUES {marks} {ending}", table.table_name());
+        let sql = format!("{verb} INTO {} ({names}) VALUES {marks} {ending}", table.table_name());
         count += db.execute_raw(Statement::from_sql_and_values(backend, sql, values)).await?.rows_affected();
     }
     Ok(count)

@@ -77,6 +77,11 @@ impl Webhook {
         Destination::stored(&self.url).ok().and_then(|url| url.host()).unwrap_or_default()
     }
 
+    /// Its receiver answered 410, and nothing has been sent again since.
+    pub fn is_stopped(&self) -> bool {
+        self.next_at == crate::Time(i64::MAX)
+    }
+
     pub fn topics(&self) -> impl Iterator<Item = Topic> {
         self.topics.split(' ').flat_map(str::parse)
     }

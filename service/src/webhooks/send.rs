@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
+use reqwest::StatusCode;
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 use sha2::Sha256;
@@ -16,9 +17,16 @@ use crate::outgoing::FetchError;
 /// After each failure in turn. They add up to about three days.
 const WAIT_SECONDS: [u64; 9] = [5, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400];
 
-/// Records the outcome, and says whether it arrived.
-pub(super) async fn attempt(pith: &Pith, hook: &Webhook, delivery: &Delivery) -> Result<bool, DbErr> {
-    let (is_delivered, answer) = match post(pith, hook, delivery).await {
+const TIME_LIMIT: Duration = Duration::from_secs(15);
+
+/// Records the outcome, and gives the receiver's status if there was one.
+pub(super) async fn attempt(
+    pith: &Pith,
+    hook: &Webhook,
+    delivery: &Delivery,
+) -> Result<Option<StatusCode>, DbErr> {
+    let status = post(pith, hook, delivery).await;
+    let (is_delivered, answer) = match &status {
         Ok(status) => (status.is_success(), status.to_string()),
         Err(error) => (false, format!("{:.200}", error.to_string().replace(char::is_control, " "))),
     };
@@ -31,16 +39,17 @@ pub(super) async fn attempt(pith: &Pith, hook: &Webhook, delivery: &Delivery) ->
         ..Default::default()
     };
     Entity::update_many().set(row).filter(Column::Id.eq(delivery.id)).exec(pith.store.write()).await?;
-    Ok(is_delivered)
+    Ok(status.ok())
 }
 
-async fn post(pith: &Pith, hook: &Webhook, delivery: &Delivery) -> Result<reqwest::StatusCode, FetchError> {
+async fn post(pith: &Pith, hook: &Webhook, delivery: &Delivery) -> Result<StatusCode, FetchError> {
     let url = url::Url::parse(&hook.url).map_err(|error| FetchError::Refused(error.to_string()))?;
     let timestamp = pith.now().0 / 1_000;
     let signature = sign(&hook.secret, &format!("{}.{timestamp}.{}", delivery.message_id, delivery.body));
     let request = pith
         .outgoing
         .post(&url)?
+        .timeout(TIME_LIMIT)
         .header("content-type", "application/json")
         .header("webhook-id", &delivery.message_id)
         .header("webhook-timestamp", timestamp)

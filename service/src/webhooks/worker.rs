@@ -108,11 +108,14 @@ async fn take_turn(pith: Pith, mut hook: Webhook, newest_visit: Option<i64>) -> 
         use delivery::Column::{Id, NextAt, WebhookId};
         let due = delivery::Entity::find().filter(WebhookId.eq(hook.id)).filter(NextAt.lte(pith.now()));
         match due.order_by_asc(Id).one(pith.store.read()).await? {
-            Some(next) if send::attempt(&pith, &hook, &next).await? => hook.failures = 0,
-            Some(_) => {
-                hook.failures += 1;
-                rest = Duration::from_secs(1 << hook.failures.min(10)).min(LONGEST_REST);
-            }
+            Some(next) => match send::attempt(&pith, &hook, &next).await? {
+                Some(status) if status.is_success() => hook.failures = 0,
+                status => {
+                    hook.failures += 1;
+                    let usual = Duration::from_secs(1 << hook.failures.min(10)).min(LONGEST_REST);
+                    rest = if status == Some(reqwest::StatusCode::GONE) { Duration::MAX } else { usual };
+                }
+            },
             None if gather::gather(&pith, &mut hook, newest_visit).await? => {}
             None => break,
         }

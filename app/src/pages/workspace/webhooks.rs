@@ -30,7 +30,13 @@ pub async fn page(member: Member) -> Reply {
 
 fn row(hook: Webhook) -> AnyView {
     let (path, host) = (format!("/app/workspace/webhooks/{}", hook.id), hook.host());
-    let state = if hook.failures > 0 { ("badge bad", "Failing") } else { ("badge good", "On") };
+    let state = if hook.is_stopped() {
+        ("badge bad", "Stopped")
+    } else if hook.failures > 0 {
+        ("badge bad", "Failing")
+    } else {
+        ("badge good", "On")
+    };
     let topics = hook.topics.replace(' ', ", ");
     view! {
         <tr>

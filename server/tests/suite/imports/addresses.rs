@@ -22,6 +22,17 @@ async fn every_old_address_works_as_it_was_spelled() {
         }
         assert_eq!(client.follow("/AB").await, "https://a.example/0");
     }
+    let key = user
+        .form("/app/account/keys", &[("scope", "read"), ("page", "/app/account/keys")])
+        .await
+        .between("<code>", "<");
+    for ending in ["", "/visits"] {
+        app.visitor
+            .with("x-api-key", &key)
+            .get(&format!("/rest/v3/short-urls/docs/2024/intro{ending}"))
+            .await
+            .expect(200);
+    }
 }
 
 #[tokio::test]

@@ -15,6 +15,7 @@ async fn each_products_export_is_recognised_and_carried_over() {
             "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n2024-03-05T15:30:00+01:00,,s1,https://s.example/s1,\"$\",Sale,a|b c,12",
             "s1|$|Sale|a,b c|12|2024-03-05T14:30:00",
         ),
+        ("Shlink", "shortCode;shortUrl;longUrl\ncaf%C3%A9;https://s.example/caf%C3%A9;$", "café|$|||0|"),
         ("Shlink", "Long URL;Tags;Domain;Short code;Title\n$;a|b;s.example;s2;Sale", "s2|$|Sale|a,b|0|"),
         (
             "Dub",
@@ -116,6 +117,15 @@ async fn a_link_that_had_ended_in_shlink_stays_ended() {
     ];
     app.user("ada").await.import(json!({ "shortUrls": { "data": links } }).to_string(), &[]).await;
     assert_eq!([app.visitor.follow("/late").await, app.visitor.follow("/spent").await], ["410", "410"]);
+}
+
+#[tokio::test]
+async fn what_shlink_says_of_queries_and_rules_is_not_dropped_in_silence() {
+    let app = App::start().await;
+    let link =
+        json!({ "shortCode": "a", "longUrl": "a.example", "forwardQuery": false, "hasRedirectRules": true });
+    assert!(app.user("ada").await.import(link.to_string(), &[]).await[0][4].contains("redirect rules"));
+    assert_eq!(app.visitor.follow("/a?x=1").await, "https://a.example/");
 }
 
 fn workbook(sheets: [&str; 2]) -> Vec<u8> {

@@ -125,9 +125,12 @@ impl Client<'_> {
         let tokens = tokens.map_err(|error| provider.failed(&error))?;
         let id_token =
             tokens.id_token().ok_or_else(|| provider.failed(&Error::refused("it sent no ID token")))?;
-        let claims = id_token
-            .claims(&self.inner.id_token_verifier(), &challenge.nonce)
-            .map_err(|error| provider.failed(&error))?;
+        // Some providers, such as Zitadel, name a second audience. The token must then have been issued to us.
+        let verifier = self.inner.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let claims = id_token.claims(&verifier, &challenge.nonce).map_err(|error| provider.failed(&error))?;
+        if claims.audiences().len() > 1 && claims.authorized_party() != Some(self.inner.client_id()) {
+            return Err(provider.failed(&Error::refused("its ID token was issued to another client")));
+        }
 
         let mut email = claims.email().cloned().zip(claims.email_verified());
         // The specification lets a provider keep these for its user-info endpoint.

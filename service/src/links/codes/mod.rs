@@ -140,9 +140,14 @@ impl<'a> Claims<'a> {
         Ok(None)
     }
 
-    pub async fn commit(self, batch: Batch<'_>) -> Result<(), DbErr> {
+    /// Ends the batch as [`Batch::end`] does.
+    pub async fn end(
+        self,
+        batch: Batch<'_>,
+        keep: Option<&mut Option<DatabaseTransaction>>,
+    ) -> Result<(), DbErr> {
         space::count_collisions(&batch.txn, self.collisions).await?;
-        batch.commit().await?;
+        batch.end(keep).await?;
         *self.pith.lease.lock() = self.lease;
         Ok(())
     }

@@ -4,7 +4,7 @@ mod ledger;
 mod repeat;
 
 use domain::{Alias, Destination, Tags, Title};
-use sea_orm::{DatabaseTransaction, DbErr, TransactionTrait};
+use sea_orm::{DatabaseTransaction, DbErr};
 
 use super::batch::Batch;
 use super::codes::Claims;
@@ -38,6 +38,7 @@ pub(crate) struct Incoming {
     pub controls: Controls,
     /// Its password is one that nobody knows.
     pub is_locked: bool,
+    pub had_rules: bool,
     pub is_pinned: bool,
     pub is_deleted: bool,
     pub style: Style,
@@ -90,17 +91,22 @@ pub(crate) struct Landing<'a> {
     pub updates: bool,
     /// Everything is done, and then rolled back.
     pub is_rehearsal: bool,
-    /// A transaction that several batches share.
-    pub within: Option<&'a DatabaseTransaction>,
 }
 
 impl Landing<'_> {
     /// Decides every row in one transaction. An error here is an error for all of them.
-    pub async fn land(&self, rows: &[Incoming]) -> Result<Vec<Result<Landed>>> {
+    ///
+    /// A transaction that is `shared` is used, and put back. That is for SQLite, where no race can be lost.
+    pub async fn land(
+        &self,
+        rows: &[Incoming],
+        shared: &mut Option<DatabaseTransaction>,
+    ) -> Result<Vec<Result<Landed>>> {
         self.actor.require(WriteLinks)?;
-        for _ in 0..MOST_TRIES {
-            let txn = match self.within {
-                Some(longer) => longer.begin().await?,
+        let is_shared = shared.is_some();
+        for _ in 0..if is_shared { 1 } else { MOST_TRIES } {
+            let txn = match shared.take() {
+                Some(txn) => txn,
                 None => self.pith.store.begin().await?,
             };
             let mut batch =
@@ -116,7 +122,7 @@ impl Landing<'_> {
             };
             match self.is_rehearsal {
                 true => batch.txn.rollback().await?,
-                false => claims.commit(batch).await?,
+                false => claims.end(batch, is_shared.then_some(shared)).await?,
             }
             return Ok(results);
         }
