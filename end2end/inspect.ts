@@ -3,10 +3,15 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page, test } from "@playwright/test";
 
-export const LOOKS = [
+const EVERY_LOOK = [
   [360, "dark"],
-  [1280, "light"],
+  [1440, "light"],
+  [360, "light"],
+  [1440, "dark"],
 ] as const;
+
+/** Two are enough to check each width and each scheme. `EVERY_LOOK=1` gives screenshots of all four. */
+export const LOOKS = EVERY_LOOK.slice(0, process.env.EVERY_LOOK ? 4 : 2);
 
 export async function inspect(page: Page, name: string) {
   await page.waitForLoadState();
