@@ -39,9 +39,9 @@ pub fn typed(name: &str) -> (Option<String>, Option<String>) {
 }
 
 /// Every value that a refused form had under a name.
-pub fn sent(name: &str) -> Vec<String> {
+pub fn sent(name: &str) -> Option<Vec<String>> {
     let values = |form: &Within| Some(form.refused.as_ref()?.0.all(name).map(String::from).collect());
-    with_context(values).flatten().unwrap_or_default()
+    with_context(values).flatten()
 }
 
 /// Two forms on a page may each have a field of one name.
@@ -161,8 +161,7 @@ pub fn Checks(
     options: Vec<(String, String)>,
     chosen: Vec<String>,
 ) -> impl IntoView {
-    let sent = |form: &Within| Some(form.refused.as_ref()?.0.all(name).map(String::from).collect());
-    let chosen: Vec<String> = with_context(sent).flatten().unwrap_or(chosen);
+    let chosen = sent(name).unwrap_or(chosen);
     let check = |(value, text): (String, String)| {
         view! { <label class="check"><input type="checkbox" name=name checked=chosen.contains(&value) value=value.clone() /> {text}</label> }
     };

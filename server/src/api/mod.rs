@@ -108,6 +108,11 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .with_state(pith)
 }
 
+/// Work that outlasts the limit is an outage.
+pub(crate) async fn in_time<T>(work: impl Future<Output = T>) -> Result<T, Error> {
+    tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| Error::outage())
+}
+
 async fn limit_time(request: Request, next: Next) -> Result<Response, Refusal> {
-    Ok(tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| Error::outage())?)
+    Ok(in_time(next.run(request)).await?)
 }

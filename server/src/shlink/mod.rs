@@ -11,8 +11,6 @@ mod status;
 mod tags;
 mod visits;
 
-use std::time::Duration;
-
 use axum::Router;
 use axum::extract::Request;
 use axum::http::{HeaderValue, Method, StatusCode, header};
@@ -22,10 +20,8 @@ use axum::routing::{MethodFilter, any, get, on};
 use service::{Error, Pith};
 use tower::ServiceExt;
 
+use crate::api::in_time;
 use problem::Problem;
-
-/// Covers a body that is sent slowly, and a database that has frozen.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 macro_rules! routes {
     ($($method:ident $path:literal => $handler:expr,)*) => {
@@ -107,7 +103,7 @@ fn routes(pith: Pith) -> Router {
 }
 
 async fn limit_time(request: Request, next: Next) -> Result<Response, Problem> {
-    Ok(tokio::time::timeout(TIME_LIMIT, next.run(request)).await.map_err(|_| Error::outage())?)
+    Ok(in_time(next.run(request)).await?)
 }
 
 /// No route here reads a cookie, so another site can do only what its key allows.

@@ -4,8 +4,6 @@ mod actions;
 mod answer;
 mod fields;
 
-use std::time::Duration;
-
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::response::Response;
@@ -13,13 +11,12 @@ use axum::routing::get;
 use service::accounts::bearer;
 use service::{Actor, Error, Pith, Result};
 
+use crate::api::in_time;
 pub use actions::ACTIONS;
 use answer::Answer;
 use fields::Fields;
 
 pub(crate) const PATH: &str = "/yourls-api.php";
-/// Covers a body that is sent slowly, and a database that has frozen.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn router(pith: Pith) -> Router {
     Router::new().route(PATH, get(handle).post(handle)).with_state(pith)
@@ -27,9 +24,9 @@ pub fn router(pith: Pith) -> Router {
 
 async fn handle(State(pith): State<Pith>, request: Request) -> Response {
     let mut fields = Fields::of_query(request.uri());
-    let outcome = tokio::time::timeout(TIME_LIMIT, act(&pith, &mut fields, request)).await;
+    let outcome = in_time(act(&pith, &mut fields, request)).await;
     let format = fields.get("format").unwrap_or("xml");
-    match outcome.unwrap_or_else(|_| Err(Error::outage())) {
+    match outcome.and_then(|outcome| outcome) {
         Ok(answer) => answer.write(format),
         Err(error) => answer::refuse(&error, format),
     }

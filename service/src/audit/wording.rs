@@ -6,18 +6,18 @@ use crate::links::Snapshot;
 
 /// The sentence, and whether it tells of moderation. A fetched title, and what was erased with its link, have none.
 pub(super) fn describe(pith: &Pith, event: &Row) -> Option<(String, bool)> {
-    let snapshot = |json: &Option<String>| serde_json::from_str::<Snapshot>(json.as_deref()?).ok();
     match event.kind {
         Kind::RulesChanged | Kind::Noted | Kind::LinkPurged => {
             Some((serde_json::from_str(event.after.as_deref()?).ok()?, false))
         }
         Kind::CodeFreed => None,
         Kind::LinkCreated => {
-            let link = snapshot(&event.after)?;
+            let link = Snapshot::read(event.after.as_deref())?;
             Some((format!("Made {}, leading to {}", name(pith, &link), shortened(&link)), false))
         }
         Kind::LinkChanged => {
-            let (old, new) = (snapshot(&event.before)?, snapshot(&event.after)?);
+            let (old, new) =
+                (Snapshot::read(event.before.as_deref())?, Snapshot::read(event.after.as_deref())?);
             Some((change(&name(pith, &new), &old, &new)?, old.is_disabled() != new.is_disabled()))
         }
     }

@@ -37,6 +37,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// One side of an event, if it holds a link.
+    pub(crate) fn read(json: Option<&str>) -> Option<Self> {
+        serde_json::from_str(json?).ok()
+    }
+
     pub(super) fn of(link: &Link) -> Self {
         Self {
             workspace: link.workspace_id,

@@ -44,9 +44,8 @@ pub(super) type Message = (Topic, String);
 
 /// There is none for a link that has since been deleted for good.
 pub(super) fn of_event(pith: &Pith, event: &Row) -> Option<Message> {
-    let snapshot = |json: &Option<String>| serde_json::from_str::<Snapshot>(json.as_deref()?).ok();
-    let link = snapshot(&event.after)?;
-    let topic = match snapshot(&event.before) {
+    let link = Snapshot::read(event.after.as_deref())?;
+    let topic = match Snapshot::read(event.before.as_deref()) {
         Some(before) if before.workspace != link.workspace => Topic::Created,
         Some(before) if link.is_deleted && !before.is_deleted => Topic::Deleted,
         Some(_) => Topic::Updated,

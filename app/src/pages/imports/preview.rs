@@ -52,7 +52,7 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
 }
 
 fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
-    let chosen = sent("ours");
+    let chosen = sent("ours").unwrap_or_default();
     let domain = |(place, (theirs, rows)): (usize, (&String, &u64))| {
         let (id, chosen) = (format!("ours-{place}"), chosen.get(place).unwrap_or(theirs));
         let which =
