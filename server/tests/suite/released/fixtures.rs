@@ -64,6 +64,20 @@ async fn is_whole(mut install: Install, release: &Path) {
     );
     admin.form("/shut", &[("password", "sesame")]).await.expect(303);
     admin.link("newer", "https://a.example/newer").await;
+
+    // These would differ if a released migration had been edited.
+    let is_sqlite = install.database.url.starts_with("sqlite");
+    let fresh = Install::on(if is_sqlite { TestDatabase::sqlite() } else { TestDatabase::new().await });
+    fresh.run("migrate").await.unwrap();
+    let schema = match is_sqlite {
+        true => "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name",
+        false => {
+            "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' UNION
+             SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default)
+             FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1"
+        }
+    };
+    assert_eq!(install.database.column::<String>(schema).await, fresh.database.column::<String>(schema).await);
 }
 
 #[tokio::test]

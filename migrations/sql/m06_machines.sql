@@ -1,16 +1,3 @@
-use sea_orm_migration::prelude::*;
-
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::dialect::apply(manager, TABLES).await
-    }
-}
-
-const TABLES: &str = "
 -- The servers that are running, or may have clicks in their journals.
 CREATE TABLE node (
     id            $KEY PRIMARY KEY,
@@ -40,4 +27,3 @@ CREATE TABLE region_domain (
     domain $KEY PRIMARY KEY,
     region TEXT NOT NULL
 );
-";

@@ -1,16 +1,3 @@
-use sea_orm_migration::prelude::*;
-
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::dialect::apply(manager, TABLES).await
-    }
-}
-
-const TABLES: &str = "
 CREATE TABLE setting (
     name  $KEY PRIMARY KEY,
     value TEXT NOT NULL
@@ -111,4 +98,3 @@ CREATE TABLE throttle (
     attempts     BIGINT NOT NULL,
     ends_at      BIGINT NOT NULL
 );
-";

@@ -1,16 +1,3 @@
-use sea_orm_migration::prelude::*;
-
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::dialect::apply(manager, TABLES).await
-    }
-}
-
-const TABLES: &str = "
 -- Claiming a job moves its `run_at` forward, so the job of a node that died comes due again.
 CREATE TABLE job (
     id       $SERIAL,
@@ -48,4 +35,3 @@ CREATE TABLE click_loss (
     clicks  BIGINT NOT NULL,
     last_at BIGINT NOT NULL
 );
-";

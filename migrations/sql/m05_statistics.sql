@@ -1,17 +1,5 @@
-use sea_orm_migration::prelude::*;
+-- No query joins `visit`, `summary`, `visitor` or `visitor_salt` to a table outside the four.
 
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::dialect::apply(manager, TABLES).await
-    }
-}
-
-// No query joins `visit`, `summary`, `visitor` or `visitor_salt` to a table outside the four.
-const TABLES: &str = "
 -- A text that isn't known is empty. Visits are written a link at a time, and indexing them by the minute
 -- keeps those writes at the end of the index.
 CREATE TABLE visit (
@@ -76,4 +64,3 @@ CREATE TABLE stats_share (
     created_at   BIGINT NOT NULL,
     PRIMARY KEY (workspace_id, link_id, tag)
 );
-";

@@ -1,20 +1,5 @@
-use sea_orm_migration::prelude::*;
+-- `url` and `address` must stay shardable: each has a shard key, and no foreign key names either.
 
-use crate::dialect::{apply, is_postgres};
-
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        apply(manager, TABLES).await?;
-        apply(manager, if is_postgres(manager) { POSTGRES } else { SQLITE }).await
-    }
-}
-
-// `url` and `address` must stay shardable: each has a shard key, and no foreign key names either.
-const TABLES: &str = "
 -- The main domain has no host name, so changing the base URL keeps every link. Another that has no
 -- workspace was removed, and stays so that its addresses never lead to the main domain's links.
 CREATE TABLE domain (
@@ -156,41 +141,3 @@ CREATE TABLE event (
 );
 CREATE INDEX event_by_link ON event (link_id, id);
 CREATE INDEX event_by_workspace ON event (workspace_id, id);
-";
-
-const POSTGRES: &str = "
-CREATE SEQUENCE link_number;
-
--- Ids don't commit in order here, so followers go by the transaction that wrote each event.
-ALTER TABLE event ADD COLUMN xid BIGINT NOT NULL DEFAULT pg_current_xact_id()::text::bigint;
-CREATE INDEX event_by_xid ON event (xid);
-
--- Where the extension is missing or not allowed, search gives the same results by reading every link.
-DO $$ BEGIN
-    CREATE EXTENSION IF NOT EXISTS pg_trgm;
-    CREATE INDEX url_search ON url USING gin (search_text gin_trgm_ops) WITH (gin_pending_list_limit = 1024);
-EXCEPTION WHEN insufficient_privilege OR undefined_file OR feature_not_supported THEN NULL;
-END $$;
-";
-
-const SQLITE: &str = "
-CREATE TABLE link_number (last BIGINT NOT NULL);
-INSERT INTO link_number VALUES (0);
-
-CREATE VIRTUAL TABLE url_search USING fts5 (
-    search_text, content = 'url', content_rowid = 'id',
-    tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0
-);
--- Every commit adds a segment, and merging 16 at a time rewrites each half as often as the default 4.
-INSERT INTO url_search (url_search, rank) VALUES ('automerge', 16), ('crisismerge', 32);
-CREATE TRIGGER url_search_insert AFTER INSERT ON url BEGIN
-    INSERT INTO url_search (rowid, search_text) VALUES (new.id, new.search_text);
-END;
-CREATE TRIGGER url_search_delete AFTER DELETE ON url BEGIN
-    INSERT INTO url_search (url_search, rowid, search_text) VALUES ('delete', old.id, old.search_text);
-END;
-CREATE TRIGGER url_search_update AFTER UPDATE OF search_text ON url BEGIN
-    INSERT INTO url_search (url_search, rowid, search_text) VALUES ('delete', old.id, old.search_text);
-    INSERT INTO url_search (rowid, search_text) VALUES (new.id, new.search_text);
-END;
-";

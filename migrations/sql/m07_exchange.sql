@@ -1,16 +1,3 @@
-use sea_orm_migration::prelude::*;
-
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::dialect::apply(manager, TABLES).await
-    }
-}
-
-const TABLES: &str = "
 -- An uploaded file. `preview`, `options` and `progress` are JSON.
 CREATE TABLE import (
     id           $SERIAL,
@@ -81,4 +68,3 @@ CREATE TABLE delivery (
 );
 CREATE INDEX delivery_by_webhook ON delivery (webhook_id, id);
 CREATE INDEX delivery_by_turn ON delivery (webhook_id, next_at) WHERE next_at IS NOT NULL;
-";

@@ -1,16 +1,3 @@
-use sea_orm_migration::prelude::*;
-
-#[derive(DeriveMigrationName)]
-pub struct Migration;
-
-#[async_trait::async_trait]
-impl MigrationTrait for Migration {
-    async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        crate::dialect::apply(manager, TABLES).await
-    }
-}
-
-const TABLES: &str = "
 CREATE TABLE word (
     id           $SERIAL,
     word         $KEY NOT NULL,
@@ -88,4 +75,3 @@ CREATE TABLE takedown_account (
     PRIMARY KEY (takedown_id, account_id)
 );
 CREATE INDEX takedown_account_by_account ON takedown_account (account_id);
-";
