@@ -32,7 +32,7 @@ start() {
 
 # Usage: await NAME TEXT
 await() {
-  until grep -q "$2" "$folder/$1.log"; do
+  until grep -qs "$2" "$folder/$1.log"; do
     kill -0 "$(<"$folder/$1.pid")" 2>/dev/null || { cat "$folder/$1.log" >&2 && exit 1; }
     sleep 0.1
   done
