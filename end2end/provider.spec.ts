@@ -1,5 +1,6 @@
 // Signing in through a real OpenID Connect provider, which insists on PKCE.
 
+import { generateKeyPairSync, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -13,6 +14,8 @@ interface Issuer {
   person: string;
   /** Changes what Pith asked for, on its way to the provider. */
   tamper?: (query: URLSearchParams) => void;
+  /** Claims that replace those of the ID token, which is then signed again. */
+  claims?: object;
   /** While this is set, the address that the browser would come back to is kept here instead. */
   kept?: string[];
   serve(pith: Pith): void;
@@ -42,6 +45,15 @@ const test = base.extend<{ issuer: Issuer; isWelcoming: boolean }>({
     }),
 });
 
+const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+
+function withClaims(token: string, claims: object) {
+  const [header, payload = ""] = token.split(".");
+  const changed = { ...JSON.parse(Buffer.from(payload, "base64url").toString()), ...claims };
+  const signed = `${header}.${Buffer.from(JSON.stringify(changed)).toString("base64url")}`;
+  return `${signed}.${sign("sha256", Buffer.from(signed), privateKey).toString("base64url")}`;
+}
+
 function handler(issuer: Issuer, pith: Pith) {
   const provider = new Provider(issuer.url, {
     clients: [
@@ -49,6 +61,7 @@ function handler(issuer: Issuer, pith: Pith) {
     ],
     claims: { openid: ["sub"], email: ["email", "email_verified"] },
     features: { devInteractions: { enabled: false } },
+    jwks: { keys: [privateKey.export({ format: "jwk" })] },
     pkce: { required: () => true },
     ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 60, Session: 60 },
     findAccount: (_, sub) => {
@@ -74,6 +87,10 @@ function handler(issuer: Issuer, pith: Pith) {
       return context.redirect(await provider.interactionResult(context.req, context.res, result));
     }
     await next();
+    if (context.path === "/token" && issuer.claims) {
+      const tokens = context.body as { id_token: string };
+      tokens.id_token = withClaims(tokens.id_token, issuer.claims);
+    }
     if (issuer.kept && context.response.get("location")?.startsWith(pith.url)) {
       issuer.kept.push(context.response.get("location"));
       context.status = 200;
@@ -184,6 +201,25 @@ test.describe("where the provider's people are welcome", () => {
       await signInAs(page, pith, issuer, ANA);
       await expect(page.getByText(refusal)).toBeVisible();
     }
+  });
+
+  test("a token with a second audience counts only if it was issued to Pith", async ({
+    page,
+    pith,
+    issuer,
+  }) => {
+    for (const claims of [
+      { aud: ["pith", "other"] },
+      { aud: ["pith", "other"], azp: "other" },
+      { aud: ["other", "third"], azp: "pith" },
+    ]) {
+      issuer.claims = claims;
+      await signInAs(page, pith, issuer, ANA);
+      await expect(page.getByText("didn’t work. Try again")).toBeVisible();
+    }
+    issuer.claims = { aud: ["other", "pith"], azp: "pith" };
+    await signInAs(page, pith, issuer, ANA);
+    await expect(page.locator(".who")).toHaveText("ana@example.com");
   });
 
   test("an answer works only in the browser that asked, and once", async ({
