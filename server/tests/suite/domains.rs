@@ -199,3 +199,21 @@ async fn a_ban_stops_a_teams_landings_and_moved_links_keep_their_certificate() {
     assert_eq!([there.follow("/sale").await, there.follow("/any").await], ["https://b.example/", "404"]);
     assert!(is_certified(&app, "go.example").await);
 }
+
+#[tokio::test]
+async fn a_workspace_with_a_hundred_domains_gets_no_more_by_claim_or_by_gift() {
+    let app = App::start().await;
+    // Their own workspace is 1, and the team's is 2.
+    let owner = app.team("owner").await;
+    let rows = Vec::from_iter((0..100).map(|n| format!("('n{n}.example', 1)"))).join(", ");
+    let insert = format!("INSERT INTO domain (host, workspace_id) VALUES ('go.example', 2), {rows}");
+    app.database.execute(&insert).await;
+
+    let alone = app.key("owner", service::Scope::Write).await;
+    assert_eq!(add(&alone, "more.example").await.problem(), "422 invalid_request host");
+    let give = async || owner.form("/app/workspace/domains/go.example/move", &[("to", "1")]).await;
+    give().await.expect(422);
+    alone.delete("/domains/n0.example").await;
+    give().await.expect(303);
+    assert_eq!(app.database.count("domain WHERE host = 'go.example' AND workspace_id = 1").await, 1);
+}

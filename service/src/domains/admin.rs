@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entity::claim;
 use super::entity::domain::{Column, Entity};
-use super::{Domain, DomainId, Landings, manage};
+use super::{Domain, DomainId, Landings, claims, manage};
 use crate::access::Permission::Administer;
 use crate::audit::Note;
 use crate::instance::{self, Setting};
@@ -83,7 +83,7 @@ pub async fn decide(pith: &Pith, actor: &Actor, claim_id: i64, is_approved: bool
     let text = format!("{} the domain {}.", if is_approved { "Approved" } else { "Refused" }, claim.host);
     let note = Note::by(actor, text).within(claim.workspace_id);
     if is_approved {
-        return manage::grant(pith, claim.workspace_id, &claim.host, note).await;
+        return claims::grant(pith, claim.workspace_id, &claim.host, note).await;
     }
     let txn = pith.store.begin().await?;
     claim::Entity::delete_by_id(claim_id).exec(&txn).await?;

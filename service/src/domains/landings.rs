@@ -28,17 +28,16 @@ pub async fn landings_of(pith: &Pith, actor: &Actor, on: DomainId) -> Result<Lan
 /// With no host, those of the main domain.
 pub async fn set_landings(pith: &Pith, actor: &Actor, host: Option<&str>, landings: Landings) -> Result<()> {
     actor.require(if host.is_some() { ManageDomains } else { Administer })?;
-    let (id, name) = match host.map(manage::parse).transpose().map_err(|_| Error::NotFound)? {
+    let (id, name) = match host {
         Some(host) => {
-            (manage::own(pith.store.read(), actor, host.as_str()).await?.id, host.as_str().to_owned())
+            let row = manage::own(pith.store.read(), actor, host).await?;
+            (row.id, row.host.unwrap_or_default())
         }
         None => (DomainId::MAIN.0, "the main domain".into()),
     };
-    let (root, not_found) =
-        (parse(pith, "root_url", landings.root)?, parse(pith, "not_found_url", landings.not_found)?);
-    if root.as_ref().is_some_and(|it| {
-        it.url().path() == "/" && it.host().is_some_and(|host| is_served(pith, &host) && same_port(pith, it))
-    }) {
+    let root = parse(pith, "root_url", landings.root)?;
+    let not_found = parse(pith, "not_found_url", landings.not_found)?;
+    if root.as_ref().is_some_and(|root| is_own_root(pith, root)) {
         return Err(Error::invalid(
             "root_url",
             "That is the root of one of this site’s domains, and could make a loop.",
@@ -59,9 +58,11 @@ pub async fn set_landings(pith: &Pith, actor: &Actor, host: Option<&str>, landin
     Ok(if host.is_some() { note.within(actor.workspace_id) } else { note }.commit_rules(pith, txn).await?)
 }
 
-fn same_port(pith: &Pith, destination: &Destination) -> bool {
-    url::Url::parse(pith.link_settings().base_url.as_str())
-        .is_ok_and(|base| base.port() == destination.url().port())
+fn is_own_root(pith: &Pith, destination: &Destination) -> bool {
+    let (url, base) = (destination.url(), url::Url::parse(pith.link_settings().base_url.as_str()));
+    url.path() == "/"
+        && base.is_ok_and(|base| base.port() == url.port())
+        && destination.host().is_some_and(|host| is_served(pith, &host))
 }
 
 fn parse(pith: &Pith, field: &'static str, text: Option<String>) -> Result<Option<Destination>> {

@@ -1,25 +1,23 @@
-//! How a workspace gets a domain, and gives one up.
-
-use std::time::Duration;
+//! The domains that a workspace has, and how it gives one up.
 
 use domain::Host;
-use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::sea_query::{Expr, ExprTrait, OnConflict};
+use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QuerySelect,
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, PaginatorTrait, QueryFilter,
+    QuerySelect,
 };
 
 use super::entity::claim;
 use super::entity::domain::{self as held, Column, Entity};
-use super::{Landings, proof};
+use super::{Landings, Record};
 use crate::access::Permission::{ManageDomains, ManageWorkspace, ReadLinks};
-use crate::accounts::{Throttle, secret};
 use crate::audit::Note;
 use crate::links::entity::url;
 use crate::workspaces::{self, Standing};
-use crate::{Actor, Error, Pith, Result, Role, instance};
+use crate::{Actor, Error, Pith, Result, Role};
 
-const MOST_IN_A_WORKSPACE: usize = 100;
+/// Those in use and those claimed, together.
+const MOST_IN_A_WORKSPACE: u64 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Domain {
@@ -27,13 +25,6 @@ pub struct Domain {
     /// What would prove it. With none, it is in use.
     pub record: Option<Record>,
     pub landings: Landings,
-}
-
-/// A TXT record.
-#[derive(Clone, Debug)]
-pub struct Record {
-    pub name: String,
-    pub value: String,
 }
 
 impl From<claim::Model> for Domain {
@@ -49,12 +40,6 @@ impl From<held::Model> for Domain {
             record: None,
             landings: Landings { root: row.root_url, not_found: row.not_found_url },
         }
-    }
-}
-
-impl Record {
-    fn of(claim: &claim::Model) -> Self {
-        Self { name: format!("_pith.{}", claim.host), value: format!("pith-verification={}", claim.proof) }
     }
 }
 
@@ -74,10 +59,7 @@ pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Domain>> {
 /// For those who can change it.
 pub async fn get(pith: &Pith, actor: &Actor, host: &str) -> Result<Domain> {
     actor.require(ManageDomains)?;
-    find(pith, actor, &parse(host).map_err(|_| Error::NotFound)?).await
-}
-
-async fn find(pith: &Pith, actor: &Actor, host: &Host) -> Result<Domain> {
+    let host = known(host)?;
     list(pith, actor).await?.into_iter().find(|it| it.host == host.as_str()).ok_or(Error::NotFound)
 }
 
@@ -86,101 +68,30 @@ pub(super) fn parse(text: &str) -> Result<Host> {
     host.ok_or(Error::invalid("host", "Type a domain with no path, such as go.example.com"))
 }
 
-/// An admin's is in use at once. Anyone else's waits for its record, or for an admin. Adding one again does no harm.
-pub async fn add(pith: &Pith, actor: &Actor, host: &str) -> Result<Domain> {
-    actor.require(ManageDomains)?;
-    let (host, all) = (parse(host)?, list(pith, actor).await?);
-    match all.iter().find(|it| it.host == host.as_str()) {
-        Some(known) if known.record.is_none() || !actor.is_admin => return Ok(known.clone()),
-        None if all.len() >= MOST_IN_A_WORKSPACE => {
-            return Err(Error::invalid("host", "A workspace can have at most 100 domains."));
-        }
-        _ => {}
-    }
-    if actor.is_admin {
-        grant(
-            pith,
-            actor.workspace_id,
-            host.as_str(),
-            Note::here(actor, format!("Added the domain {}.", host.as_str())),
-        )
-        .await?;
-        return find(pith, actor, &host).await;
-    }
-    Throttle::new(format!("claims {}", actor.account_id), 20, Duration::from_hours(24)).spend(pith).await?;
-    let txn = pith.store.begin().await?;
-    require_free(pith, &txn, host.as_str()).await?;
-    let row = claim::ActiveModel {
-        id: NotSet,
-        workspace_id: Set(actor.workspace_id),
-        host: Set(host.as_str().into()),
-        proof: Set(secret::generate()),
-        created_at: Set(pith.now()),
-    };
-    claim::Entity::insert(row)
-        .on_conflict(OnConflict::new().do_nothing().to_owned())
-        .exec_without_returning(&txn)
-        .await?;
-    Note::here(actor, format!("Claimed the domain {}.", host.as_str())).commit(pith, txn).await?;
-    find(pith, actor, &host).await
+/// For a host that should be there already, so that a malformed one is just not found.
+fn known(text: &str) -> Result<Host> {
+    parse(text).map_err(|_| Error::NotFound)
 }
 
-/// Looks for the record now.
-pub async fn verify(pith: &Pith, actor: &Actor, host: &str) -> Result<Domain> {
-    actor.require(ManageDomains)?;
-    let host = parse(host).map_err(|_| Error::NotFound)?;
-    if let Some(record) = find(pith, actor, &host).await?.record {
-        Throttle::new(format!("proofs {}", actor.account_id), 60, Duration::from_hours(1))
-            .spend(pith)
-            .await?;
-        proof::look_for(pith, &record).await?;
-        grant(
-            pith,
-            actor.workspace_id,
-            host.as_str(),
-            Note::here(actor, format!("Proved the domain {}.", host.as_str())),
-        )
-        .await?;
+pub(super) async fn require_room(
+    db: &impl ConnectionTrait,
+    workspace_id: i64,
+    field: &'static str,
+) -> Result<()> {
+    let held = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).count(db).await?;
+    let claims = claim::Entity::find().filter(claim::Column::WorkspaceId.eq(workspace_id)).count(db).await?;
+    if held + claims >= MOST_IN_A_WORKSPACE {
+        return Err(Error::invalid(field, "A workspace can have at most 100 domains."));
     }
-    find(pith, actor, &host).await
-}
-
-/// A domain that was removed comes back under its old id, so its old addresses still lead where they did.
-pub(super) async fn grant(pith: &Pith, workspace_id: i64, host: &str, note: Note) -> Result<()> {
-    let txn = pith.store.begin().await?;
-    instance::lock(&txn).await?;
-    require_free(pith, &txn, host).await?;
-    let row = held::ActiveModel {
-        host: Set(Some(host.into())),
-        workspace_id: Set(Some(workspace_id)),
-        ..Default::default()
-    };
-    let take_over = OnConflict::column(Column::Host).update_column(Column::WorkspaceId).to_owned();
-    Entity::insert(row).on_conflict(take_over).exec_without_returning(&txn).await?;
-    claim::Entity::delete_many().filter(claim::Column::Host.eq(host)).exec(&txn).await?;
-    Ok(note.commit_rules(pith, txn).await?)
-}
-
-async fn require_free(pith: &Pith, db: &impl ConnectionTrait, host: &str) -> Result<()> {
-    if pith.domains.load().is_main(pith, host) {
-        return Err(Error::invalid("host", "That domain already serves this site’s main links."));
-    }
-    let holder = Entity::find()
-        .filter(Column::Host.eq(host))
-        .filter(Column::WorkspaceId.is_not_null())
-        .one(db)
-        .await?;
-    holder.map_or(Ok(()), |_| {
-        Err(Error::invalid("host", "Another workspace has that domain. Ask an admin to release it."))
-    })
+    Ok(())
 }
 
 /// Refused while it has links, which would lose their certificate.
 pub async fn remove(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
     actor.require(ManageDomains)?;
-    let host = parse(host).map_err(|_| Error::NotFound)?;
-    let (note, txn) =
-        (Note::here(actor, format!("Removed the domain {}.", host.as_str())), pith.store.begin().await?);
+    let host = known(host)?;
+    let note = Note::here(actor, format!("Removed the domain {}.", host.as_str()));
+    let txn = pith.store.begin().await?;
     let claims = claim::Entity::delete_many().filter(claim::Column::WorkspaceId.eq(actor.workspace_id));
     if claims.filter(claim::Column::Host.eq(host.as_str())).exec(&txn).await?.rows_affected == 1 {
         return Ok(note.commit(pith, txn).await?);
@@ -201,10 +112,11 @@ pub async fn remove(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
 pub async fn hand_over(pith: &Pith, actor: &Actor, host: &str, to: i64) -> Result<()> {
     actor.require(ManageWorkspace)?;
     let txn = pith.store.begin().await?;
-    let row = own(&txn, actor, parse(host).map_err(|_| Error::NotFound)?.as_str()).await?;
+    let row = own(&txn, actor, host).await?;
     if workspaces::role_of(&txn, to, actor.account_id).await? != Some(Role::Owner) {
         return Err(Error::invalid("to", "Choose a workspace that you own."));
     }
+    require_room(&txn, to, "to").await?;
     Entity::update_many()
         .col_expr(Column::WorkspaceId, Expr::val(to))
         .filter(Column::Id.eq(row.id))
@@ -222,7 +134,7 @@ pub async fn hand_over(pith: &Pith, actor: &Actor, host: &str, to: i64) -> Resul
 
 pub(super) async fn own(db: &impl ConnectionTrait, actor: &Actor, host: &str) -> Result<held::Model> {
     Entity::find()
-        .filter(Column::Host.eq(host))
+        .filter(Column::Host.eq(known(host)?.as_str()))
         .filter(Column::WorkspaceId.eq(actor.workspace_id))
         .one(db)
         .await?
@@ -244,10 +156,13 @@ pub(crate) async fn follow_standing(
     workspace_id: i64,
     standing: Standing,
 ) -> Result<bool, DbErr> {
-    let teams = "workspace_id IN (SELECT member.workspace_id FROM member JOIN account ON account.id = account_id WHERE account.workspace_id";
     let theirs = Column::WorkspaceId.eq(workspace_id);
-    let touched = theirs.clone().or(Expr::cust(format!("{teams} = {workspace_id})")));
-    let has_any = Entity::find().filter(touched).one(txn).await?.is_some();
+    let their_teams = Expr::cust(format!(
+        "workspace_id IN (
+            SELECT member.workspace_id FROM member JOIN account ON account.id = account_id
+            WHERE account.workspace_id = {workspace_id})"
+    ));
+    let has_any = Entity::find().filter(theirs.clone().or(their_teams)).one(txn).await?.is_some();
     if standing != Standing::Good {
         claim::Entity::delete_many().filter(claim::Column::WorkspaceId.eq(workspace_id)).exec(txn).await?;
     }

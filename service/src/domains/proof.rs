@@ -1,4 +1,4 @@
-//! Looking up the record that proves a domain.
+//! The record that proves a domain, and looking it up.
 
 use std::time::Duration;
 
@@ -8,10 +8,23 @@ use hickory_resolver::net::NetError;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use hickory_resolver::proto::rr::RData;
 
-use super::Record;
+use super::entity::claim;
 use crate::{Error, Pith, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// A TXT record.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub name: String,
+    pub value: String,
+}
+
+impl Record {
+    pub(super) fn of(claim: &claim::Model) -> Self {
+        Self { name: format!("_pith.{}", claim.host), value: format!("pith-verification={}", claim.proof) }
+    }
+}
 
 pub(super) async fn look_for(pith: &Pith, Record { name, value }: &Record) -> Result<()> {
     let refusal = match tokio::time::timeout(TIME_LIMIT, texts_at(pith, name)).await {
