@@ -1,29 +1,16 @@
-//! Who is in a workspace. A shared one always keeps an owner.
+//! A workspace's members: listing them, changing their roles and removing them. A team always keeps an owner.
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel};
-use sea_orm::{JoinType, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, Select};
+use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
+use sea_orm::{JoinType, QueryFilter, QueryOrder, QuerySelect};
 
-use super::entity::member::{Column, Entity, Model};
-use super::entity::workspace;
-use super::{Standing, team_name};
+use super::entity::member::{Column, Entity};
+use super::{insert_member, of_account, role_of, team_name};
 use crate::access::Permission::{ManageAccount, ManageWorkspace};
 use crate::accounts::Status;
 use crate::accounts::entity::{account, api_key};
 use crate::audit::Note;
 use crate::{Actor, Error, Pith, Result, Role, Time};
-
-const MOST_MEMBERS: u64 = 1_000;
-const MOST_WORKSPACES: u64 = 100;
-
-/// A workspace, as one of its members has it.
-#[derive(Clone, Debug)]
-pub struct Membership {
-    pub id: i64,
-    /// Their own has none.
-    pub name: Option<String>,
-    pub role: Role,
-}
 
 #[derive(Clone, Debug)]
 pub struct Member {
@@ -32,31 +19,6 @@ pub struct Member {
     pub role: Role,
     pub since: Time,
     is_active: bool,
-}
-
-/// Their own first, and then by name.
-pub(crate) async fn of_account(db: &impl ConnectionTrait, account_id: i64) -> Result<Vec<Membership>, DbErr> {
-    let to = Entity::belongs_to(workspace::Entity).from(Column::WorkspaceId).to(workspace::Column::Id).into();
-    let select = Entity::find().join(JoinType::InnerJoin, to).filter(Column::AccountId.eq(account_id));
-    let select =
-        select.select_only().column(Column::WorkspaceId).column(workspace::Column::Name).column(Column::Role);
-    let mut all: Vec<_> = select
-        .into_tuple()
-        .all(db)
-        .await?
-        .into_iter()
-        .map(|(id, name, role)| Membership { id, name, role })
-        .collect();
-    all.sort_by_cached_key(|it| (it.name.as_deref().map(domain::address::fold), it.id));
-    Ok(all)
-}
-
-pub(crate) async fn role_of(
-    db: &impl ConnectionTrait,
-    workspace_id: i64,
-    account_id: i64,
-) -> Result<Option<Role>, DbErr> {
-    Ok(Entity::find_by_id((workspace_id, account_id)).one(db).await?.map(|member| member.role))
 }
 
 /// In order of email address.
@@ -76,13 +38,10 @@ impl Member {
     }
 }
 
-fn rows_in(workspace_id: i64) -> Select<Entity> {
-    Entity::find().filter(Column::WorkspaceId.eq(workspace_id))
-}
-
 async fn all_in(db: &impl ConnectionTrait, workspace_id: i64) -> Result<Vec<Member>, DbErr> {
     let to = Entity::belongs_to(account::Entity).from(Column::AccountId).to(account::Column::Id).into();
-    let select = rows_in(workspace_id).join(JoinType::InnerJoin, to).select_only();
+    let select = Entity::find().filter(Column::WorkspaceId.eq(workspace_id));
+    let select = select.join(JoinType::InnerJoin, to).select_only();
     let select = select.columns([Column::AccountId, Column::Role, Column::CreatedAt]);
     let select = select
         .columns([account::Column::Email, account::Column::Status])
@@ -99,7 +58,7 @@ async fn all_in(db: &impl ConnectionTrait, workspace_id: i64) -> Result<Vec<Memb
 
 pub async fn set_role(pith: &Pith, actor: &Actor, account_id: i64, role: Role) -> Result<()> {
     let txn = require_owner(pith, actor).await?;
-    let email = release(&txn, actor.workspace_id, account_id, Some(role)).await?;
+    let email = check_can_become(&txn, actor.workspace_id, account_id, Some(role)).await?;
     let update = Entity::update_many().col_expr(Column::Role, Expr::val(role));
     update
         .filter(Column::WorkspaceId.eq(actor.workspace_id))
@@ -145,7 +104,8 @@ pub(crate) async fn adopt(
     admin: &Actor,
     account_id: i64,
 ) -> Result<()> {
-    let (teams, mut has_any) = (of_account(txn, account_id).await?, false);
+    let teams = of_account(txn, account_id).await?;
+    let mut has_any = false;
     super::lock(txn, teams.iter().map(|it| it.id)).await?;
     for team in teams.iter().filter(|it| it.name.is_some()) {
         if !all_in(txn, team.id).await?.iter().any(Member::can_act_as_owner) {
@@ -163,7 +123,7 @@ pub(crate) async fn adopt(
 
 /// Their keys go too, so that none wakes up if they are invited back.
 async fn remove(txn: &DatabaseTransaction, workspace_id: i64, account_id: i64) -> Result<String> {
-    let email = release(txn, workspace_id, account_id, None).await?;
+    let email = check_can_become(txn, workspace_id, account_id, None).await?;
     Entity::delete_by_id((workspace_id, account_id)).exec(txn).await?;
     let keys = api_key::Entity::delete_many().filter(api_key::Column::WorkspaceId.eq(workspace_id));
     keys.filter(api_key::Column::AccountId.eq(account_id)).exec(txn).await?;
@@ -171,7 +131,7 @@ async fn remove(txn: &DatabaseTransaction, workspace_id: i64, account_id: i64) -
 }
 
 /// Checks that a member can take another role, or none, and returns their address.
-async fn release(
+async fn check_can_become(
     txn: &DatabaseTransaction,
     workspace_id: i64,
     account_id: i64,
@@ -197,50 +157,4 @@ pub(super) async fn require_owner(pith: &Pith, actor: &Actor) -> Result<Database
     super::lock(&txn, [actor.workspace_id]).await?;
     let role = role_of(&txn, actor.workspace_id, actor.account_id).await?.ok_or(Error::NotFound)?;
     Actor { role, ..actor.clone() }.require(ManageWorkspace).map(|()| txn)
-}
-
-pub(super) async fn require_room(txn: &DatabaseTransaction, account_id: i64) -> Result<()> {
-    let has_room =
-        Entity::find().filter(Column::AccountId.eq(account_id)).count(txn).await? < MOST_WORKSPACES;
-    has_room
-        .then_some(())
-        .ok_or_else(|| Error::refused("You can be in at most 100 workspaces. Leave one first."))
-}
-
-/// Adds someone who was invited.
-pub(crate) async fn admit(
-    pith: &Pith,
-    txn: &DatabaseTransaction,
-    workspace_id: i64,
-    account_id: i64,
-    role: Role,
-) -> Result<()> {
-    if super::lock(txn, [workspace_id]).await?.get(&workspace_id) != Some(&Standing::Good) {
-        return Err(Error::NotFound);
-    }
-    if role_of(txn, workspace_id, account_id).await?.is_some() {
-        return Err(Error::refused(
-            "You are already in this workspace. The invitation can still be used by someone else.",
-        ));
-    }
-    if rows_in(workspace_id).count(txn).await? >= MOST_MEMBERS {
-        return Err(Error::refused("A workspace can have at most 1,000 members."));
-    }
-    require_room(txn, account_id).await?;
-    insert_member(pith, txn, workspace_id, account_id, role).await?;
-    Ok(Note::by_account(account_id, format!("Joined as {}.", role.name()))
-        .within(workspace_id)
-        .record(pith, txn)
-        .await?)
-}
-
-pub(crate) async fn insert_member(
-    pith: &Pith,
-    txn: &DatabaseTransaction,
-    workspace_id: i64,
-    account_id: i64,
-    role: Role,
-) -> Result<(), DbErr> {
-    let row = Model { workspace_id, account_id, role, created_at: pith.now() };
-    Entity::insert(row.into_active_model()).exec_without_returning(txn).await.map(drop)
 }

@@ -2,6 +2,7 @@
 
 mod entity;
 mod members;
+mod membership;
 mod standing;
 mod teams;
 
@@ -11,8 +12,10 @@ use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
 pub(crate) use entity::workspace::Standing;
 use entity::workspace::{Column, Entity};
-pub use members::{Member, Membership, leave, members, remove_member, set_role};
-pub(crate) use members::{admit, adopt, insert_member, leave_all, of_account, owner_emails, role_of};
+pub use members::{Member, leave, members, remove_member, set_role};
+pub(crate) use members::{adopt, leave_all, owner_emails};
+pub use membership::Membership;
+pub(crate) use membership::{admit, insert_member, of_account, role_of};
 pub(crate) use standing::{commit_standing, lock, standing};
 pub use teams::{create, delete, rename};
 pub(crate) use teams::{insert, team_name};

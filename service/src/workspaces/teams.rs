@@ -10,7 +10,8 @@ use sea_orm::{
 
 use super::entity::member;
 use super::entity::workspace::{ActiveModel, Column, Entity, Standing};
-use super::members::{require_owner, require_room};
+use super::members::require_owner;
+use super::membership::require_room;
 use crate::access::Permission::ManageAccount;
 use crate::accounts::entity::{api_key, token};
 use crate::audit::Note;
@@ -57,14 +58,8 @@ pub async fn delete(pith: &Pith, actor: &Actor, name: &str) -> Result<()> {
     member::Entity::delete_many().filter(member::Column::WorkspaceId.eq(id)).exec(&txn).await?;
     api_key::Entity::delete_many().filter(api_key::Column::WorkspaceId.eq(id)).exec(&txn).await?;
     token::Entity::delete_many().filter(token::Column::WorkspaceId.eq(id)).exec(&txn).await?;
-    super::commit_standing(
-        pith,
-        txn,
-        id,
-        Standing::Deleted,
-        Note::here(actor, format!("Deleted the workspace “{real}”.")),
-    )
-    .await
+    let note = Note::here(actor, format!("Deleted the workspace “{real}”."));
+    super::commit_standing(pith, txn, id, Standing::Deleted, note).await
 }
 
 pub(crate) async fn insert(
