@@ -10,6 +10,7 @@ use lettre::{AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor};
 use sea_orm::{ConnectionTrait, DbErr};
 
 pub(crate) use letters::Letter;
+use letters::Written;
 
 use crate::jobs::{self, Job, Outcome};
 use crate::{Error, Pith, Result};
@@ -28,10 +29,12 @@ impl Mailer {
         // The URL can hold a password, so it isn't repeated.
         let bad_url = "PITH_SMTP_URL should be like smtps://user:password@host, or smtp://user:password@host?tls=required";
         let bad_from = "PITH_MAIL_FROM should be like links@example.com, or Pith <links@example.com>";
+        // lettre passes over an option that it doesn't know, so a misspelt `tls` would send the password in the clear.
+        let knows_options = url::Url::parse(url)
+            .is_ok_and(|url| url.scheme() == "smtps" || url.query_pairs().all(|(name, _)| name == "tls"));
+        let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(url).ok().filter(|_| knows_options);
         Ok(Self {
-            transport: AsyncSmtpTransport::<Tokio1Executor>::from_url(url)
-                .map_err(|_| Error::refused(bad_url))?
-                .build(),
+            transport: transport.ok_or(Error::refused(bad_url))?.build(),
             from: from.parse().map_err(|_| Error::refused(bad_from))?,
         })
     }
@@ -50,9 +53,9 @@ pub(crate) async fn send(pith: &Pith, letter: Letter, attempt: i16) -> Result<Ou
 
     // One each, since a server that refuses one recipient refuses the whole letter.
     let mut may_work_later = false;
-    for to in written.to.iter().filter_map(|to| to.parse().ok()) {
-        let message = Message::builder().from(from.clone()).to(to).subject(&written.subject).message_id(None);
-        let Ok(message) = message.header(ContentType::TEXT_PLAIN).body(written.text.clone()) else {
+    for to in &written.to {
+        let Some(message) = compose(from, to, &written) else {
+            tracing::warn!("a letter wasn't sent, since SMTP can't carry its recipient's address");
             continue;
         };
         let (cause, is_permanent) = match tokio::time::timeout(TIME_LIMIT, transport.send(message)).await {
@@ -64,4 +67,9 @@ pub(crate) async fn send(pith: &Pith, letter: Letter, attempt: i16) -> Result<Ou
         may_work_later |= !is_permanent;
     }
     Ok(if may_work_later { again } else { Outcome::Done })
+}
+
+fn compose(from: &Mailbox, to: &str, written: &Written) -> Option<Message> {
+    let message = Message::builder().from(from.clone()).to(to.parse().ok()?).subject(&written.subject);
+    message.message_id(None).header(ContentType::TEXT_PLAIN).body(written.text.clone()).ok()
 }
