@@ -71,6 +71,7 @@ async fn a_title_is_read_as_a_browser_would_read_it() {
             json!("Own"),
         ),
         (page("text/html", &[b"<body><svg><title>Icon</title></svg>"]), Value::Null),
+        (page("text/html", &[b"<svg><title></title></svg><title>Own</title>"]), json!("Own")),
         (page("text/html", &[emoji.as_bytes()]), json!(cut)),
         (page("text/html", &[&vec![b' '; 1 << 20], b"<title>Too far in</title>"]), Value::Null),
         (page("application/pdf", &[b"%PDF <title>No</title>"]), Value::Null),

@@ -1,5 +1,6 @@
 //! Link health. A round checks every working link's destination, and one that fails is checked each hour after.
 
+mod entity;
 mod probe;
 
 use std::collections::{HashMap, HashSet};
@@ -18,24 +19,6 @@ use crate::links::entity::link_total;
 use crate::links::{self, Link, LinkId, Status};
 use crate::mail::Letter;
 use crate::{Actor, Error, LinkSettings, Pith, Result, Time};
-
-mod entity {
-    use sea_orm::entity::prelude::*;
-
-    #[derive(Clone, Debug, DeriveEntityModel)]
-    #[sea_orm(table_name = "failed_check")]
-    pub struct Model {
-        #[sea_orm(primary_key, auto_increment = false)]
-        pub link_id: i64,
-        pub destination: String,
-        /// In a row.
-        pub failures: i64,
-        pub fault: String,
-        pub next_at: crate::Time,
-    }
-
-    no_relations!();
-}
 
 const LINKS_PER_STEP: u64 = 200;
 const FAILURES_TO_BREAK: i64 = 3;
@@ -120,7 +103,7 @@ async fn check_first(pith: &Pith, ids: Vec<i64>, period: Duration) -> Result<()>
     }
     for link in &links {
         if let Finding::Gone(fault) | Finding::Silent(fault) = &findings[page_of(&link.destination)] {
-            fail(pith, link, (1, fault), period).await?;
+            fail(pith, link, 1, fault, period).await?;
         }
     }
     Ok(())
@@ -143,10 +126,10 @@ async fn check_again(pith: &Pith, rows: Vec<Model>, period: Option<Duration>) ->
     for row in &rows {
         match (wanted(row).map(|link| (link, &findings[page_of(&link.destination)])), period) {
             (Some((link, Finding::Gone(fault) | Finding::Silent(fault))), Some(period)) => {
-                fail(pith, link, (row.failures + 1, fault), period).await?
+                fail(pith, link, row.failures + 1, fault, period).await?
             }
             (Some((link, Finding::Unasked)), Some(period)) if link.broken_at.is_some() => {
-                fail(pith, link, (row.failures, &row.fault), period).await?
+                fail(pith, link, row.failures, &row.fault, period).await?
             }
             _ => {
                 if let Some(link) = links.get(&row.link_id).filter(|link| link.broken_at.is_some()) {
@@ -159,7 +142,7 @@ async fn check_again(pith: &Pith, rows: Vec<Model>, period: Option<Duration>) ->
     Ok(())
 }
 
-async fn fail(pith: &Pith, link: &Link, (failures, fault): (i64, &str), period: Duration) -> Result<()> {
+async fn fail(pith: &Pith, link: &Link, failures: i64, fault: &str, period: Duration) -> Result<()> {
     let wait = if failures < HOURLY_CHECKS || link.controls.falls_back_if_broken { HOUR } else { period };
     let (destination, next_at) = (link.destination.as_str().into(), pith.now().plus(wait));
     let row =
@@ -178,7 +161,8 @@ async fn fail(pith: &Pith, link: &Link, (failures, fault): (i64, &str), period: 
 }
 
 async fn mark(pith: &Pith, link: &Link, is_broken: bool) -> Result<()> {
-    links::set_broken(pith, link, is_broken)
-        .await
-        .or_else(|error| if matches!(error, Error::NotFound) { Ok(()) } else { Err(error) })
+    match links::set_broken(pith, link, is_broken).await {
+        Err(Error::NotFound) => Ok(()),
+        marked => marked,
+    }
 }

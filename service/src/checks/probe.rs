@@ -15,13 +15,14 @@ pub(super) const PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Finding {
-    /// Or it turns robots away, which says nothing of what people get.
+    /// It answered, or it turns robots away, which says nothing of what people get.
     There,
     Gone(String),
     /// No server answered. That can be our own network's fault.
     Silent(String),
     /// The host asked us to slow down, so it is asked nothing more for now.
     Busy,
+    /// Its host had just said that it was busy.
     Unasked,
     /// It isn't public, or its redirects go on too long.
     OutOfReach,
@@ -33,7 +34,9 @@ pub(super) async fn probe<'a>(
     destinations: impl Iterator<Item = &'a Destination>,
 ) -> HashMap<String, Finding> {
     let mut hosts: HashMap<_, BTreeSet<_>> = HashMap::new();
-    destinations.for_each(|it| _ = hosts.entry(it.host()).or_default().insert(page_of(it).to_owned()));
+    for destination in destinations {
+        hosts.entry(destination.host()).or_default().insert(page_of(destination).to_owned());
+    }
     let visits: Vec<_> = hosts.into_values().map(|pages| visit(pith, pages)).collect();
     stream::iter(visits).buffer_unordered(HOSTS_AT_ONCE).concat().await.into_iter().collect()
 }
@@ -61,7 +64,10 @@ async fn visit(pith: &Pith, pages: BTreeSet<String>) -> Vec<(String, Finding)> {
 /// Many servers get `HEAD` wrong, so this is a `GET` whose body is left unread.
 async fn ask(pith: &Pith, page: &str) -> Finding {
     let Ok(url) = page.parse() else { return Finding::There };
-    match pith.outgoing.get(&url, "text/html,*/*").await.map(|response| response.status()) {
+    let status = async {
+        Ok::<_, FetchError>(pith.outgoing.get(&url)?.header("accept", "text/html,*/*").send().await?.status())
+    };
+    match status.await {
         Ok(status) if status == 429 => Finding::Busy,
         // It is also what a site under maintenance, or behind a challenge, answers.
         Ok(status) if status == 503 => Finding::There,

@@ -11,7 +11,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
 use super::blocks::Places;
 use super::entity::destination_rule::{ActiveModel, Column, Entity};
 pub use super::entity::destination_rule::{Kind, Model as Rule};
-use super::{Added, list_file, pasted};
+use super::lists::file::names_on_hosts_line;
+use super::{Added, pasted};
 use crate::access::Permission::Administer;
 use crate::audit::{Note, some_of};
 use crate::links::{self, Filter, Link, Owned, Scan};
@@ -53,8 +54,9 @@ pub async fn add_pasted(pith: &Pith, actor: &Actor, kind: Kind, list: &str) -> R
 }
 
 fn parse(list: &str) -> Result<BTreeSet<Place>> {
-    let lines = list.lines().map(|line| {
-        list_file::names_on_hosts_line(line).map_or_else(|| keep_paths_whole(line), |names| names.join(","))
+    let lines = list.lines().map(|line| match names_on_hosts_line(line) {
+        Some(names) => Vec::from_iter(names).join(","),
+        None => keep_paths_whole(line),
     });
     Ok(pasted::parse("domains", &lines.collect::<Vec<_>>().join("\n"), Place::parse)?.into_iter().collect())
 }
@@ -63,8 +65,8 @@ fn parse(list: &str) -> Result<BTreeSet<Place>> {
 /// for two entries would block the whole of an innocent site.
 fn keep_paths_whole(line: &str) -> String {
     let word = |word: &str| {
-        let (inner, host_at) =
-            (word.trim_end_matches([',', ';', ' ', '\t']), word.find("://").map_or(0, |at| at + 3));
+        let inner = word.trim_end_matches([',', ';', ' ', '\t']);
+        let host_at = word.find("://").map_or(0, |at| at + 3);
         let path_at = inner
             .get(host_at..)
             .and_then(|rest| rest.find(['/', '?']))
@@ -78,7 +80,8 @@ fn keep_paths_whole(line: &str) -> String {
 /// Counts the links that these blocks would stop, and that nothing has stopped yet.
 pub async fn preview(pith: &Pith, actor: &Actor, list: &str) -> Result<Impact> {
     actor.require(Administer)?;
-    let (places, mut trial, began) = (parse(list)?, Places::default(), Instant::now());
+    let (places, began) = (parse(list)?, Instant::now());
+    let mut trial = Places::default();
     places.iter().for_each(|place| trial.insert(place.as_str()));
     // One host's links are found by the index of words.
     let hosts = BTreeSet::from_iter(places.iter().map(|place| Place::split(place.as_str()).0));
@@ -94,10 +97,8 @@ pub async fn preview(pith: &Pith, actor: &Actor, list: &str) -> Result<Impact> {
             .cover(&host, text, "")
             .is_some_and(|block| Some(block) >= rules.places.exceptions.cover(&host, text, ""))
     };
-    let (mut scan, mut impact) = (
-        Scan::new(pith, &filter).await?,
-        Impact { entries: places.iter().map(Place::as_typed).collect(), ..Impact::default() },
-    );
+    let mut scan = Scan::new(pith, &filter).await?;
+    let mut impact = Impact { entries: places.iter().map(Place::as_typed).collect(), ..Impact::default() };
     let (mut seen, mut newest) = (0, Vec::new());
     while let Some(links) = scan.next(pith).await? {
         seen += links.len() as u64;

@@ -5,7 +5,6 @@ mod defaults;
 pub mod destinations;
 mod entity;
 mod error;
-mod list_file;
 pub mod lists;
 pub(crate) mod pasted;
 pub mod reports;

@@ -9,9 +9,10 @@ use domain::Destination;
 use domain::words::{BlockedWords, Word, readings};
 use sea_orm::{DbErr, EntityTrait};
 
+use super::ModerationError;
 use super::blocks::{Places, Verdicts};
 use super::entity::{destination_rule, word};
-use super::{ModerationError, lists};
+use super::lists::editions;
 use crate::pith::off_thread;
 use crate::{Pith, domains, instance};
 
@@ -133,12 +134,12 @@ async fn reload_rules(pith: &Pith) -> Result<(), DbErr> {
 
 async fn reload_lists(pith: &Pith) -> Result<(), DbErr> {
     let mut loaded = pith.rules.editions.lock().await;
-    let mut editions = lists::editions(pith).await?;
-    while *loaded != editions {
-        let places = lists::load(pith, &editions).await?;
+    let mut wanted = editions::current(pith).await?;
+    while *loaded != wanted {
+        let places = editions::load(pith, &wanted).await?;
         // An edition that was replaced meanwhile may have lost parts.
-        let read = std::mem::replace(&mut editions, lists::editions(pith).await?);
-        if read == editions {
+        let read = std::mem::replace(&mut wanted, editions::current(pith).await?);
+        if read == wanted {
             pith.rules.listed.store(Arc::new(places));
             *loaded = read;
         }

@@ -8,21 +8,22 @@ use url::{Host, Url};
 
 static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
     let networks = [
-        "0.0.0.0/8",       // this network
-        "10.0.0.0/8",      // private
-        "100.64.0.0/10",   // carrier-grade NAT
-        "127.0.0.0/8",     // loopback
-        "169.254.0.0/16",  // link-local, where clouds serve metadata
-        "172.16.0.0/12",   // private
-        "192.0.0.0/24",    // protocol assignments
-        "192.0.2.0/24",    // documentation
-        "192.88.99.0/24",  // 6to4 relays
-        "192.168.0.0/16",  // private
-        "198.18.0.0/15",   // benchmarking
-        "198.51.100.0/24", // documentation
-        "203.0.113.0/24",  // documentation
-        "224.0.0.0/3",     // multicast, reserved and broadcast
-        "::/3",            // with the next two, all but global unicast
+        "0.0.0.0/8",        // this network
+        "10.0.0.0/8",       // private
+        "100.64.0.0/10",    // carrier-grade NAT
+        "127.0.0.0/8",      // loopback
+        "168.63.129.16/32", // Azure's channel from a machine to its host, which no registry lists
+        "169.254.0.0/16",   // link-local, where clouds serve metadata
+        "172.16.0.0/12",    // private
+        "192.0.0.0/24",     // protocol assignments
+        "192.0.2.0/24",     // documentation
+        "192.88.99.0/24",   // 6to4 relays
+        "192.168.0.0/16",   // private
+        "198.18.0.0/15",    // benchmarking
+        "198.51.100.0/24",  // documentation
+        "203.0.113.0/24",   // documentation
+        "224.0.0.0/3",      // multicast, reserved and broadcast
+        "::/3",             // with the next two, all but global unicast
         "4000::/2",
         "8000::/1",
         "2001::/23",     // protocol assignments, Teredo among them

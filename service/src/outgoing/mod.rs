@@ -7,7 +7,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ipnet::IpNet;
-use reqwest::Method;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::redirect::Policy;
 use url::Url;
@@ -42,11 +41,7 @@ impl GuardedClient {
     }
 
     /// The time limit covers reading the body too.
-    pub async fn get(&self, url: &Url, accept: &str) -> Result<reqwest::Response, FetchError> {
-        Ok(self.request(Method::GET, url)?.header("accept", accept).send().await?)
-    }
-
-    pub fn request(&self, method: Method, url: &Url) -> Result<reqwest::RequestBuilder, FetchError> {
+    pub fn get(&self, url: &Url) -> Result<reqwest::RequestBuilder, FetchError> {
         let redirects = || {
             let guard = self.guard.clone();
             Policy::custom(move |attempt| match guard.check_literal(attempt.url()) {
@@ -54,11 +49,16 @@ impl GuardedClient {
                 Ok(()) => Policy::limited(MOST_REDIRECTS).redirect(attempt),
             })
         };
-        Ok(self.client_for(url, &self.client, redirects)?.request(method, url.clone()))
+        Ok(self.client_for(url, &self.client, redirects)?.get(url.clone()))
     }
 
     pub fn post(&self, url: &Url) -> Result<reqwest::RequestBuilder, FetchError> {
         Ok(self.client_for(url, &self.poster, Policy::none)?.post(url.clone()))
+    }
+
+    /// Refuses an IP address that isn't public. A name is checked only when it is resolved.
+    pub fn check(&self, url: &Url) -> Result<(), FetchError> {
+        self.guard.check_literal(url).map_err(|refused| FetchError::Refused(refused.to_string()))
     }
 
     fn client_for<'a>(
@@ -67,7 +67,7 @@ impl GuardedClient {
         client: &'a OnceLock<Result<reqwest::Client, String>>,
         redirects: impl FnOnce() -> Policy,
     ) -> Result<&'a reqwest::Client, FetchError> {
-        self.guard.check_literal(url).map_err(|refused| FetchError::Refused(refused.to_string()))?;
+        self.check(url)?;
         let client = client.get_or_init(|| self.build(redirects()).map_err(|error| format!("{error:?}")));
         client.as_ref().map_err(|error| FetchError::Refused(error.clone()))
     }

@@ -13,7 +13,7 @@ const MOST_READ: usize = 1 << 20;
 
 /// Reads a page only as far as the end of its title.
 pub(super) async fn title(client: &GuardedClient, url: &url::Url) -> Result<Option<Title>, FetchError> {
-    let mut response = client.get(url, "text/html,application/xhtml+xml").await?;
+    let mut response = client.get(url)?.header("accept", "text/html,application/xhtml+xml").send().await?;
     if response.status().is_server_error() || response.status() == StatusCode::TOO_MANY_REQUESTS {
         return Err(FetchError::Failed(response.status().to_string()));
     }
@@ -47,8 +47,8 @@ pub(super) async fn title(client: &GuardedClient, url: &url::Url) -> Result<Opti
 
 #[derive(Default)]
 struct Found {
-    /// An SVG image can have a `<title>` too.
-    is_an_images: bool,
+    /// The `<title>` being read is that of an SVG image.
+    is_in_image: bool,
     text: String,
     is_complete: bool,
 }
@@ -58,20 +58,23 @@ fn parser(
     charset: Option<AsciiCompatibleEncoding>,
     found: Arc<Mutex<Found>>,
 ) -> HtmlRewriter<'static, fn(&[u8])> {
-    let in_image = found.clone();
+    let note_place = |is_in_image| {
+        let found = found.clone();
+        move |_: &mut Element| {
+            found.lock().is_in_image = is_in_image;
+            Ok(())
+        }
+    };
     let settings = Settings::new_send()
         .with_encoding(charset.unwrap_or(AsciiCompatibleEncoding::utf_8()))
         .with_adjust_charset_on_meta_tag(charset.is_none())
         .with_strict(false)
-        .append_element_content_handler(element!("svg title", move |_: &mut Element| {
-            in_image.lock().is_an_images = true;
-            Ok(())
-        }))
+        // Handlers run in this order, so the narrower selector has the last word.
+        .append_element_content_handler(element!("title", note_place(false)))
+        .append_element_content_handler(element!("svg title", note_place(true)))
         .append_element_content_handler(text!("title", move |chunk| {
             let mut found = found.lock();
-            if found.is_an_images {
-                found.is_an_images = !chunk.last_in_text_node();
-            } else if !found.is_complete {
+            if !found.is_in_image && !found.is_complete {
                 found.text += chunk.as_str();
                 found.is_complete = chunk.last_in_text_node();
             }

@@ -2,76 +2,34 @@
 //!
 //! A takedown lists what it covers. Undoing it frees only what no other takedown, ban or admin has stopped.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::time::{Duration, Instant};
+mod matches;
+mod settling;
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::{Expr, SelectStatement};
 use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
 use sea_orm::{QueryFilter, QuerySelect, QueryTrait};
 
+pub use matches::{Matches, preview};
+pub(crate) use settling::settle;
+
 pub use super::entity::takedown::Model as Takedown;
 use super::entity::takedown::{ActiveModel, Column, Entity};
 use super::entity::{takedown_account as bans, takedown_link as covers};
 use crate::access::Permission::Administer;
+use crate::accounts::Status;
 use crate::accounts::entity::account;
-use crate::accounts::{Status, standing};
 use crate::audit::Note;
 use crate::jobs::{self, Job};
-use crate::links::{self, BATCH_SIZE, Filter, LinkId, Scan};
+use crate::links::{Filter, LinkId};
 use crate::store::with_rows;
 use crate::{Actor, Error, Page, Pith, Result, TableQuery};
 
-const MOST_LINKS: usize = 100_000;
-const MOST_USERS: usize = 10_000;
-const TIME_TO_COUNT: Duration = Duration::from_secs(3);
 /// How long a request works before it leaves the rest to the job.
 const PATIENCE: Duration = Duration::from_secs(8);
-
-#[derive(Clone, Debug, Default)]
-pub struct Matches {
-    links: Vec<i64>,
-    makers: BTreeSet<i64>,
-    /// Otherwise there are more than these.
-    pub is_complete: bool,
-}
-
-impl Matches {
-    async fn of(pith: &Pith, filter: &Filter, time_limit: Duration) -> Result<Self> {
-        let (mut scan, mut found, began) = (Scan::new(pith, filter).await?, Self::default(), Instant::now());
-        while let Some(links) = scan.next(pith).await? {
-            found.links.extend(links.iter().map(|link| link.id.0));
-            found.makers.extend(links.iter().map(|link| link.made_by));
-            if found.links.len() > MOST_LINKS
-                || found.makers.len() > MOST_USERS
-                || began.elapsed() > time_limit
-            {
-                return Ok(found);
-            }
-        }
-        Ok(Self { is_complete: true, ..found })
-    }
-
-    pub fn links(&self) -> usize {
-        self.links.len()
-    }
-
-    pub fn makers(&self) -> usize {
-        self.makers.len()
-    }
-}
-
-/// A status alone would take in nearly everyone.
-fn is_too_wide(filter: &Filter) -> bool {
-    filter.search.trim().is_empty() && filter.suspects.is_empty()
-}
-
-/// What a takedown would cover now. With no filter there can be none.
-pub async fn preview(pith: &Pith, actor: &Actor, mut filter: Filter) -> Result<Option<Matches>> {
-    actor.require(Administer)?;
-    filter.take_owner_from_search();
-    if is_too_wide(&filter) { Ok(None) } else { Matches::of(pith, &filter, TIME_TO_COUNT).await.map(Some) }
-}
 
 /// No admin is banned by it.
 pub async fn take_down(
@@ -81,11 +39,8 @@ pub async fn take_down(
     bans_makers: bool,
 ) -> Result<Takedown> {
     actor.require(Administer)?;
-    filter.take_owner_from_search();
-    if is_too_wide(&filter) {
-        return Err(Error::refused("Filter the links first."));
-    }
-    let Matches { links, makers, is_complete } = Matches::of(pith, &filter, 2 * PATIENCE).await?;
+    let matches = Matches::of(pith, &mut filter, 2 * PATIENCE).await?;
+    let Matches { links, makers, is_complete } = matches.ok_or(Error::refused("Filter the links first."))?;
     if !is_complete {
         return Err(Error::refused(
             "One action can take at most 100,000 links of 10,000 users, found within 16 seconds. Narrow the filter, by time for example.",
@@ -95,8 +50,8 @@ pub async fn take_down(
         return Err(Error::refused("No links match."));
     }
     let txn = pith.store.begin().await?;
-    let makers =
-        account::Entity::find().filter(account::Column::Id.is_in(makers.into_iter().filter(|_| bans_makers)));
+    let is_to_be_banned = account::Column::Id.is_in(makers.into_iter().filter(|_| bans_makers));
+    let makers = account::Entity::find().filter(is_to_be_banned);
     let makers = makers.filter(account::Column::IsAdmin.eq(false)).all(&txn).await?;
     let row = ActiveModel {
         id: NotSet,
@@ -111,20 +66,25 @@ pub async fn take_down(
     let takedown = row.insert(&txn).await?;
     let rows = links.into_iter().map(|link| [takedown.id.into(), link.into()]).collect();
     with_rows(&txn, "INSERT INTO takedown_link (takedown_id, link_id) VALUES $ROWS", rows).await?;
-    let earlier = live_bans(&txn, makers.iter().map(|maker| maker.id).collect()).await?;
-    let ban = |maker: account::Model| {
-        // If another takedown has banned them, undoing both must bring back what they were before either.
-        let status_before =
-            earlier.get(&maker.id).filter(|_| maker.status == Status::Banned).unwrap_or(&maker.status);
-        [takedown.id.into(), maker.id.into(), (*status_before).into()]
-    };
-    const BAN: &str = "INSERT INTO takedown_account (takedown_id, account_id, status_before) VALUES $ROWS";
-    with_rows(&txn, BAN, makers.into_iter().map(ban).collect()).await?;
+    record_bans(&txn, takedown.id, makers).await?;
     let text = format!(
         "Took down the links {}. Links: {}. Users banned: {}.",
         takedown.about, takedown.links, takedown.users
     );
     commit(pith, txn, takedown.id, Note::by(actor, text)).await
+}
+
+async fn record_bans(txn: &DatabaseTransaction, takedown_id: i64, makers: Vec<account::Model>) -> Result<()> {
+    let earlier = live_bans(txn, makers.iter().map(|maker| maker.id).collect()).await?;
+    let row = |maker: account::Model| {
+        // If another takedown has banned them, undoing both must bring back what they were before either.
+        let status_before =
+            earlier.get(&maker.id).filter(|_| maker.status == Status::Banned).unwrap_or(&maker.status);
+        [takedown_id.into(), maker.id.into(), (*status_before).into()]
+    };
+    const BAN: &str = "INSERT INTO takedown_account (takedown_id, account_id, status_before) VALUES $ROWS";
+    with_rows(txn, BAN, makers.into_iter().map(row).collect()).await?;
+    Ok(())
 }
 
 pub async fn undo(pith: &Pith, actor: &Actor, id: i64) -> Result<Takedown> {
@@ -154,50 +114,6 @@ async fn commit(pith: &Pith, txn: DatabaseTransaction, id: i64, note: Note) -> R
     note.commit(pith, txn).await?;
     tokio::time::timeout(PATIENCE, settle(pith, id)).await.unwrap_or(Ok(()))?;
     Entity::find_by_id(id).one(pith.store.read()).await?.ok_or(Error::NotFound)
-}
-
-/// It is safe to repeat.
-pub(crate) async fn settle(pith: &Pith, id: i64) -> Result<()> {
-    let db = pith.store.read();
-    let Some(takedown) = Entity::find_by_id(id).filter(Column::IsSettled.eq(false)).one(db).await? else {
-        return Ok(());
-    };
-    let is_undoing = takedown.undone_at.is_some();
-    let ids = covers::Entity::find()
-        .select_only()
-        .column(covers::Column::LinkId)
-        .filter(covers::Column::TakedownId.eq(id));
-    let ids: Vec<_> = ids.into_tuple().all(db).await?.into_iter().map(LinkId).collect();
-    for ids in ids.chunks(BATCH_SIZE) {
-        links::set_taken_down(pith, takedown.account_id, ids, is_undoing).await?;
-    }
-    for ban in bans::Entity::find().filter(bans::Column::TakedownId.eq(id)).all(db).await? {
-        settle_ban(pith, &takedown, ban).await?;
-    }
-    let same = if is_undoing { Column::UndoneAt.is_not_null() } else { Column::UndoneAt.is_null() };
-    let update = Entity::update_many().col_expr(Column::IsSettled, Expr::val(true)).filter(Column::Id.eq(id));
-    update.filter(same).exec(pith.store.write()).await?;
-    Ok(())
-}
-
-async fn settle_ban(pith: &Pith, takedown: &Takedown, ban: bans::Model) -> Result<()> {
-    let txn = pith.store.begin().await?;
-    let Some(account) = account::Entity::find_by_id(ban.account_id).lock_exclusive().one(&txn).await? else {
-        return Ok(());
-    };
-    let (status, verb) = match (live_bans(&txn, vec![account.id]).await?.get(&account.id), account.status) {
-        (Some(_), Status::Active | Status::Pending | Status::Disabled)
-            if takedown.undone_at.is_none() && !account.is_admin =>
-        {
-            (Status::Banned, "Banned")
-        }
-        (None, Status::Banned) if ban.status_before != Status::Banned => {
-            (ban.status_before, "Lifted the ban on")
-        }
-        _ => return Ok(()),
-    };
-    let note = Note::by_account(takedown.account_id, format!("{verb} {}.", account.email));
-    standing::commit_status(pith, txn, account, status, note).await
 }
 
 /// Those among some links that a takedown covers, and hasn't been undone.

@@ -27,28 +27,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Reading, String> {
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
     for line in lines {
-        let bare = || {
-            vec![
-                line.split(" #")
-                    .next()
-                    .unwrap_or(line)
-                    .split("\t#")
-                    .next()
-                    .unwrap_or(line)
-                    .trim_matches([' ', '\t', '"', ',', ';']),
-            ]
-        };
-        for name in names_on_hosts_line(line).unwrap_or_else(bare).into_iter().filter(|name| !name.is_empty())
-        {
-            // A list doesn't get to block a whole top-level domain.
-            match Place::parse(name).ok().filter(|place| Place::split(place.as_str()).0.contains(['.', ':']))
-            {
-                Some(place) => reading.add(place.as_str()),
-                None => reading.skipped += 1,
-            }
-        }
-        if reading.entries > MOST_ENTRIES {
-            return Err("A list can have at most 2,000,000 entries.".into());
+        match names_on_hosts_line(line) {
+            Some(mut names) => names.try_for_each(|name| reading.add(name))?,
+            None => reading.add(bare(line))?,
         }
     }
     if reading.entries == 0 || reading.skipped > reading.entries.max(2) {
@@ -62,25 +43,38 @@ pub(super) fn read(bytes: &[u8]) -> Result<Reading, String> {
 }
 
 impl Reading {
-    fn add(&mut self, place: &str) {
+    fn add(&mut self, text: &str) -> Result<(), String> {
+        // A list doesn't get to block a whole top-level domain.
+        let is_narrow = |place: &Place| Place::split(place.as_str()).0.contains(['.', ':']);
+        let Some(place) = Place::parse(text).ok().filter(is_narrow) else {
+            self.skipped += i64::from(!text.is_empty());
+            return Ok(());
+        };
+        if self.entries == MOST_ENTRIES {
+            return Err("A list can have at most 2,000,000 entries.".into());
+        }
         match self.parts.last_mut().filter(|part| part.len() < PART_BYTES) {
-            Some(part) => part.extend([place, "\n"]),
-            None => self.parts.push(format!("{place}\n")),
+            Some(part) => part.extend([place.as_str(), "\n"]),
+            None => self.parts.push(format!("{}\n", place.as_str())),
         }
         self.entries += 1;
+        Ok(())
     }
 }
 
-/// A line of a hosts file is the address that its names are sunk to, and then the names. Those that every such
-/// file has for the machine itself are left out.
-pub(super) fn names_on_hosts_line(line: &str) -> Option<Vec<&str>> {
-    let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#')).peekable();
-    words.next()?.split('%').next()?.parse::<IpAddr>().ok().and(words.peek())?;
-    Some(
-        words
-            .filter(|name| name.contains('.') && !matches!(*name, "localhost.localdomain" | "0.0.0.0"))
-            .collect(),
-    )
+/// A line without its comment or a spreadsheet's punctuation. A `#` with no space before it begins a fragment.
+fn bare(line: &str) -> &str {
+    let comment = [" #", "\t#"].into_iter().filter_map(|mark| line.find(mark)).min();
+    line[..comment.unwrap_or(line.len())].trim_matches([' ', '\t', '"', ',', ';'])
+}
+
+/// A line of a hosts file is the address that its names are sunk to, and then the names, as far as any `#`.
+/// Those that every such file has for the machine itself are left out.
+pub(in crate::moderation) fn names_on_hosts_line(line: &str) -> Option<impl Iterator<Item = &str>> {
+    let mut words = line.split('#').next()?.split_whitespace().peekable();
+    let address_without_zone = words.next()?.split('%').next()?;
+    address_without_zone.parse::<IpAddr>().ok().and(words.peek())?;
+    Some(words.filter(|name| name.contains('.') && !matches!(*name, "localhost.localdomain" | "0.0.0.0")))
 }
 
 #[cfg(test)]
@@ -96,6 +90,7 @@ mod tests {
             b"\xef\xbb\xbf# List\r\n\r\nA.EXAMPLE # why\r\n\"https://b.example/x\",\r\n",
             b"127.0.0.1 localhost localhost.localdomain\nfe80::1%lo0 localhost\n0.0.0.0 0.0.0.0\n0.0.0.0\ta.example\nb.example/x",
             b"Bad sites\ndomain\n*.a.example\rhttp://b.example/x/",
+            b"0.0.0.0 a.example#see c.example\nb.example/x\t# why",
             &utf16,
         ] {
             assert_eq!(read(file).unwrap().parts, ["a.example\nb.example/x\n"], "{}", String::from_utf8_lossy(file));

@@ -1,0 +1,62 @@
+//! The entries of one reading of a list. They are written in parts, under an id of their own, and the list's row
+//! is then pointed at them. So no transaction is long, and no node ever holds half a list.
+
+use std::time::Duration;
+
+use sea_orm::{
+    ColumnTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+    Select,
+};
+
+use crate::Pith;
+use crate::moderation::blocks::Places;
+use crate::moderation::entity::block_list;
+use crate::moderation::entity::block_list_part::{Column, Entity, Model};
+use crate::pith::off_thread;
+
+/// Returns the new edition.
+pub(super) async fn store(pith: &Pith, parts: Vec<String>) -> Result<i64, DbErr> {
+    let edition = rand::random_range(0..i64::MAX);
+    for (number, places) in (0..).zip(parts) {
+        let row = Model { edition, number, created_at: pith.now(), places }.into_active_model();
+        Entity::insert(row).exec_without_returning(pith.store.write()).await?;
+    }
+    Ok(edition)
+}
+
+pub(super) async fn delete(pith: &Pith, edition: i64) -> Result<(), DbErr> {
+    Entity::delete_many().filter(Column::Edition.eq(edition)).exec(pith.store.write()).await.map(drop)
+}
+
+/// Those of loads that were cut short.
+pub(super) async fn delete_strays(pith: &Pith) -> Result<(), DbErr> {
+    let unused = Entity::delete_many().filter(Column::Edition.not_in_subquery(of_lists().into_query()));
+    let strays = unused.filter(Column::CreatedAt.lt(pith.now().minus(Duration::from_hours(1))));
+    strays.exec(pith.store.write()).await.map(drop)
+}
+
+pub(in crate::moderation) async fn current(pith: &Pith) -> Result<Vec<i64>, DbErr> {
+    of_lists().order_by_asc(block_list::Column::Id).into_tuple().all(pith.store.read()).await
+}
+
+fn of_lists() -> Select<block_list::Entity> {
+    block_list::Entity::find().select_only().column(block_list::Column::Edition)
+}
+
+/// Holds the text of only one part at a time.
+pub(in crate::moderation) async fn load(pith: &Pith, editions: &[i64]) -> Result<Places, DbErr> {
+    let mut all = Places::default();
+    for &edition in editions {
+        for number in 0.. {
+            let Some(part) = Entity::find_by_id((edition, number)).one(pith.store.read()).await? else {
+                break;
+            };
+            all = off_thread(move || {
+                part.places.lines().for_each(|place| all.insert(place));
+                all
+            })
+            .await;
+        }
+    }
+    Ok(all)
+}

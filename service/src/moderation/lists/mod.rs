@@ -1,0 +1,104 @@
+//! Block lists, from a file or from an address that is read again every few hours.
+
+pub(super) mod editions;
+pub(super) mod file;
+mod subscriptions;
+
+use domain::Title;
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::{ActiveModelTrait, DbErr, EntityTrait, QueryOrder};
+
+use file::Reading;
+pub(crate) use subscriptions::refresh_due;
+pub use subscriptions::{refresh, subscribe};
+
+pub use super::entity::block_list::Model as List;
+use super::entity::block_list::{ActiveModel, Column, Entity};
+use crate::access::Permission::Administer;
+use crate::audit::Note;
+use crate::pith::off_thread;
+use crate::{Actor, Error, Pith, Result, instance};
+
+pub const MAX_BYTES: usize = 128 << 20;
+const MOST_LISTS: usize = 20;
+
+/// In order of adding.
+pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<List>> {
+    actor.require(Administer)?;
+    Ok(Entity::find().order_by_asc(Column::Id).all(pith.store.read()).await?)
+}
+
+/// A file replaces the list of the same name.
+pub async fn upload(
+    pith: &Pith,
+    actor: &Actor,
+    name: &str,
+    bytes: impl AsRef<[u8]> + Send + 'static,
+) -> Result<List> {
+    actor.require(Administer)?;
+    let name = Title::fitted(name).ok_or(Error::invalid("name", "Give the list a name."))?;
+    let old = existing(pith, actor, "name", name.as_str()).await?;
+    let reading = off_thread(move || file::read(bytes.as_ref())).await;
+    let reading = reading.map_err(|fault| Error::invalid("file", fault))?;
+    save(pith, Some(actor), old, name.as_str(), None, reading).await
+}
+
+pub async fn remove(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
+    actor.require(Administer)?;
+    let txn = pith.store.begin().await?;
+    instance::lock(&txn).await?;
+    let list = Entity::find_by_id(id).one(&txn).await?.ok_or(Error::NotFound)?;
+    Entity::delete_by_id(id).exec(&txn).await?;
+    Note::by(actor, format!("Removed the block list “{}”.", list.name)).commit_rules(pith, txn).await?;
+    Ok(editions::delete(pith, list.edition).await?)
+}
+
+/// The list that has this address, or has none and this name. If there is no such list, there must be room for it.
+async fn existing(pith: &Pith, actor: &Actor, field: &'static str, key: &str) -> Result<Option<List>> {
+    let all = list(pith, actor).await?;
+    match all.iter().find(|it| it.url.as_ref().unwrap_or(&it.name) == key) {
+        None if all.len() >= MOST_LISTS => {
+            Err(Error::invalid(field, "There can be at most 20 lists. Remove one first."))
+        }
+        found => Ok(found.cloned()),
+    }
+}
+
+/// Gives `NotFound` if the old list was removed while the new one was being read.
+async fn save(
+    pith: &Pith,
+    actor: Option<&Actor>,
+    old: Option<List>,
+    name: &str,
+    url: Option<&str>,
+    reading: Reading,
+) -> Result<List> {
+    let now = pith.now();
+    let row = ActiveModel {
+        id: old.as_ref().map_or(NotSet, |old| Set(old.id)),
+        name: Set(name.into()),
+        url: Set(url.map(String::from)),
+        edition: Set(editions::store(pith, reading.parts).await?),
+        digest: Set(reading.digest),
+        entries: Set(reading.entries),
+        skipped: Set(reading.skipped),
+        loaded_at: Set(now),
+        tried_at: Set(now),
+        fault: Set(None),
+    };
+    let txn = pith.store.begin().await?;
+    let list = match if old.is_some() { row.update(&txn).await } else { row.insert(&txn).await } {
+        Err(DbErr::RecordNotUpdated | DbErr::RecordNotFound(_)) => return Err(Error::NotFound),
+        saved => saved?,
+    };
+    let text = format!("Loaded the block list “{name}”, with {} entries.", list.entries);
+    let note = match actor {
+        Some(actor) => Note::by(actor, text),
+        None => Note::by_pith(text),
+    };
+    note.commit_rules(pith, txn).await?;
+    if let Some(old) = old {
+        editions::delete(pith, old.edition).await?;
+    }
+    Ok(list)
+}

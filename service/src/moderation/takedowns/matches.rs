@@ -1,0 +1,54 @@
+//! Finding the links and the users that a takedown would cover.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use crate::access::Permission::Administer;
+use crate::links::{Filter, Scan};
+use crate::{Actor, Pith, Result};
+
+const MOST_LINKS: usize = 100_000;
+const MOST_USERS: usize = 10_000;
+const TIME_TO_COUNT: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Default)]
+pub struct Matches {
+    pub(super) links: Vec<i64>,
+    pub(super) makers: BTreeSet<i64>,
+    /// Otherwise there are more than these.
+    pub is_complete: bool,
+}
+
+/// What a takedown would cover now. With no filter there can be none.
+pub async fn preview(pith: &Pith, actor: &Actor, mut filter: Filter) -> Result<Option<Matches>> {
+    actor.require(Administer)?;
+    Matches::of(pith, &mut filter, TIME_TO_COUNT).await
+}
+
+impl Matches {
+    /// `None` for a filter that has only a status, which would take in nearly everyone.
+    pub(super) async fn of(pith: &Pith, filter: &mut Filter, time_limit: Duration) -> Result<Option<Self>> {
+        filter.take_owner_from_search();
+        if filter.search.trim().is_empty() && filter.suspects.is_empty() {
+            return Ok(None);
+        }
+        let mut scan = Scan::new(pith, filter).await?;
+        let (mut found, began) = (Self::default(), Instant::now());
+        while let Some(links) = scan.next(pith).await? {
+            found.links.extend(links.iter().map(|link| link.id.0));
+            found.makers.extend(links.iter().map(|link| link.made_by));
+            if found.links() > MOST_LINKS || found.makers() > MOST_USERS || began.elapsed() > time_limit {
+                return Ok(Some(found));
+            }
+        }
+        Ok(Some(Self { is_complete: true, ..found }))
+    }
+
+    pub fn links(&self) -> usize {
+        self.links.len()
+    }
+
+    pub fn makers(&self) -> usize {
+        self.makers.len()
+    }
+}
