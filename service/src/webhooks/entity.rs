@@ -12,10 +12,12 @@ pub mod webhook {
         pub secret: String,
         /// Their names, with spaces between.
         pub topics: String,
+        /// Its cursors: the last event and the last visit that its queue was filled from.
         pub after_event: i64,
         pub after_visit: i64,
         /// In a row.
         pub failures: i64,
+        /// When a node may next give it a turn. The end of time means that it is stopped.
         pub next_at: crate::Time,
         pub created_at: crate::Time,
     }
@@ -41,6 +43,7 @@ pub mod delivery {
         /// The last try's status, or why it had none.
         pub answer: Option<String>,
         pub created_at: crate::Time,
+        /// None once it is delivered or given up.
         pub next_at: Option<crate::Time>,
     }
 

@@ -14,7 +14,7 @@ const MOST_WAITING: u64 = 200;
 const EVENTS_AT_ONCE: u64 = 100;
 const CLICKS_IN_A_BATCH: u64 = 200;
 /// Of every workspace, that one query looks through.
-const VISITS_AT_ONCE: i64 = 100_000;
+pub(super) const VISITS_AT_ONCE: i64 = 100_000;
 
 /// Says whether its cursors moved. `newest_visit` is none while the statistics are away.
 pub(super) async fn gather(
@@ -25,6 +25,7 @@ pub(super) async fn gather(
     use delivery::Column::{NextAt, WebhookId};
     let waiting = delivery::Entity::find().filter(WebhookId.eq(hook.id)).filter(NextAt.is_not_null());
     let room = MOST_WAITING.saturating_sub(waiting.count(pith.store.read()).await?);
+    // One place is kept for a batch of clicks.
     if room < 2 {
         return Ok(false);
     }
@@ -33,8 +34,8 @@ pub(super) async fn gather(
             .await?;
     let mut messages = Vec::from_iter(events.iter().filter_map(|event| messages::of_event(pith, event)));
     messages.retain(|(topic, _)| hook.topics().any(|wanted| wanted == *topic));
-    let (after_event, mut after_visit) =
-        (events.last().map_or(hook.after_event, |event| event.id), hook.after_visit);
+    let after_event = events.last().map_or(hook.after_event, |event| event.id);
+    let mut after_visit = hook.after_visit;
     if let Some(newest) = newest_visit.filter(|_| hook.topics().any(|topic| topic == Topic::Clicked)) {
         // The cursor goes back if the visits have, as after they moved to an empty database.
         let end = newest.min(after_visit + VISITS_AT_ONCE);

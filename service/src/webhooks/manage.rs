@@ -23,7 +23,7 @@ pub async fn add(pith: &Pith, actor: &Actor, url: &str, topics: &[Topic]) -> Res
     let url = url
         .ok_or_else(|| Error::invalid("url", "Give a web address, such as https://example.com/hooks/pith"))?;
     let private = "That address isn’t public. The operator can allow its network with PITH_FETCH_ALLOW.";
-    pith.outgoing.post(url.url()).map(drop).map_err(|_| Error::invalid("url", private))?;
+    pith.outgoing.check(url.url()).map_err(|_| Error::invalid("url", private))?;
     crate::links::check_destination(pith, &url)?;
     let topics =
         Vec::from_iter(Topic::ALL.into_iter().filter(|topic| topics.contains(topic)).map(Topic::name));

@@ -22,7 +22,12 @@ impl Topic {
     pub const ALL: [Self; 4] = [Self::Created, Self::Updated, Self::Deleted, Self::Clicked];
 
     pub fn name(self) -> &'static str {
-        ["link.created", "link.updated", "link.deleted", "link.clicked"][self as usize]
+        match self {
+            Self::Created => "link.created",
+            Self::Updated => "link.updated",
+            Self::Deleted => "link.deleted",
+            Self::Clicked => "link.clicked",
+        }
     }
 
     fn message(self, at: Time, data: Value) -> Message {

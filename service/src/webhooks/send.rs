@@ -57,6 +57,7 @@ async fn post(pith: &Pith, hook: &Webhook, delivery: &Delivery) -> Result<Status
     Ok(request.body(delivery.body.clone()).send().await?.status())
 }
 
+/// Version 1 of the Standard Webhooks signature.
 fn sign(secret: &str, content: &str) -> String {
     let key = BASE64_STANDARD.decode(secret.trim_start_matches("whsec_")).unwrap_or_default();
     let mac =

@@ -1,7 +1,7 @@
 //! Gives each webhook that has something to send a turn, on one node. They stay out of the job queue, where
 //! a few dead receivers could take every place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use sea_orm::sea_query::Expr;
@@ -33,9 +33,10 @@ struct Visits {
 }
 
 impl Visits {
+    /// Catches up, and gives the newest id. After a long gap, or if the ids have gone back, it starts afresh.
     async fn look(&mut self, pith: &Pith) -> Result<i64, DbErr> {
         let newest = feed::newest(pith).await?;
-        if self.first.is_none() || !(0..100_000).contains(&(newest - self.newest)) {
+        if self.first.is_none() || !(0..gather::VISITS_AT_ONCE).contains(&(newest - self.newest)) {
             *self = Self { first: Some(newest), ..Self::default() };
         } else if newest > self.newest {
             let visited = feed::visited(pith, self.newest + 1..newest + 1).await?;
@@ -45,7 +46,8 @@ impl Visits {
         Ok(newest)
     }
 
-    fn concern(&self, hook: &Webhook) -> bool {
+    /// Whether there may be clicks that the webhook wants and hasn't gathered.
+    fn has_news_for(&self, hook: &Webhook) -> bool {
         let last = self.by_workspace.get(&hook.workspace_id).copied().or(self.first).unwrap_or(0);
         hook.topics().any(|topic| topic == Topic::Clicked)
             && !(last..=self.newest).contains(&hook.after_visit)
@@ -80,17 +82,12 @@ async fn start_turns(
             AND kind IN ('link_created', 'link_changed'))",
         pith.now().0
     ));
-    let busy: Vec<i64> = Entity::find()
-        .select_only()
-        .column(Column::Id)
-        .filter(has_work)
-        .into_tuple()
-        .all(pith.store.read())
-        .await?;
+    let busy = Entity::find().select_only().column(Column::Id).filter(has_work);
+    let busy: HashSet<_> = busy.into_tuple::<i64>().all(pith.store.read()).await?.into_iter().collect();
     let newest_visit = visits.look(pith).await.ok();
     let due = hooks
         .into_iter()
-        .filter(|hook| busy.contains(&hook.id) || (newest_visit.is_some() && visits.concern(hook)));
+        .filter(|hook| busy.contains(&hook.id) || (newest_visit.is_some() && visits.has_news_for(hook)));
     for hook in due.take(MOST_TURNS - turns.len()) {
         turns.spawn(take_turn(pith.clone(), hook, newest_visit));
     }
