@@ -1,5 +1,7 @@
 //! What admins have decided about who may join, how they sign in and how much they may make.
 
+use std::collections::BTreeSet;
+
 use domain::Host;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +18,7 @@ pub struct Policy {
     pub sign_up: SignUp,
     pub needs_approval: bool,
     pub needs_verified_email: bool,
-    /// Each covers its subdomains.
+    /// In order. Each covers its subdomains.
     pub refused_email_domains: Vec<String>,
     pub second_factor: Required,
     pub quota: Quota,
@@ -79,12 +81,8 @@ pub enum Change<'a> {
 
 pub async fn change(pith: &Pith, actor: &Actor, change: Change<'_>) -> Result<()> {
     actor.require(Administer)?;
-    let refused = match change {
-        Change::SignUp { refused_domains, .. } if !refused_domains.trim().is_empty() => {
-            pasted::parse("refused_domains", refused_domains, |text| {
-                Host::parse(text.trim_start_matches('@'))
-            })?
-        }
+    let refused_email_domains = match change {
+        Change::SignUp { refused_domains, .. } => parse_domains(refused_domains)?,
         _ => Vec::new(),
     };
     let txn = pith.store.begin().await?;
@@ -92,9 +90,6 @@ pub async fn change(pith: &Pith, actor: &Actor, change: Change<'_>) -> Result<()
     let mut policy: Policy = instance::get(&txn).await?.unwrap_or_default();
     let text = match change {
         Change::SignUp { mode, needs_approval, needs_verified_email, .. } => {
-            let refused =
-                std::collections::BTreeSet::from_iter(refused.iter().map(|host| host.as_str().to_owned()));
-            let refused_email_domains = Vec::from_iter(refused);
             policy = Policy {
                 sign_up: mode,
                 needs_approval,
@@ -106,7 +101,12 @@ pub async fn change(pith: &Pith, actor: &Actor, change: Change<'_>) -> Result<()
         }
         Change::SecondFactor(who) => {
             policy.second_factor = who;
-            format!("Required two-step sign-in of {}.", format!("{who:?}").to_lowercase())
+            let who = match who {
+                Required::Nobody => "nobody",
+                Required::Admins => "admins",
+                Required::Everyone => "everyone",
+            };
+            format!("Required two-step sign-in of {who}.")
         }
         Change::Quota(quota) => {
             quota.check()?;
@@ -118,7 +118,22 @@ pub async fn change(pith: &Pith, actor: &Actor, change: Change<'_>) -> Result<()
     Ok(Note::by(actor, text).commit_rules(pith, txn).await?)
 }
 
+fn parse_domains(list: &str) -> Result<Vec<String>> {
+    if list.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let hosts = pasted::parse("refused_domains", list, |text| Host::parse(text.trim_start_matches('@')))?;
+    Ok(Vec::from_iter(BTreeSet::from_iter(hosts.iter().map(|host| host.as_str().to_owned()))))
+}
+
 impl Policy {
+    /// The entry that refuses addresses at a domain, if any does.
+    pub(crate) fn refusing<'a>(&self, email_domain: &'a str) -> Option<&'a str> {
+        let is_listed =
+            |name: &&str| self.refused_email_domains.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
+        Host::covering(email_domain).find(is_listed)
+    }
+
     fn sign_up_in_words(&self) -> String {
         let mode = match self.sign_up {
             SignUp::Open => "open",

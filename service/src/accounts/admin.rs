@@ -2,7 +2,7 @@
 
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
-use sea_orm::{PaginatorTrait, QueryFilter, QueryTrait};
+use sea_orm::{DatabaseTransaction, PaginatorTrait, QueryFilter, QueryTrait};
 
 use super::entity::account::{self, Column, Entity};
 use super::entity::token::Purpose;
@@ -103,43 +103,63 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
         standing::step_down(&txn, id).await?;
     }
     let account = find(&txn, id).await?;
-    let (email, is_approval) = (account.email.clone(), change == Enable && account.status == Status::Pending);
-    let (status, text) = match change {
-        Promote => (None, format!("Made {email} an admin.")),
-        Demote => (None, format!("Took admin rights from {email}.")),
-        RemoveSecondFactor => (None, format!("Turned off two-step sign-in for {email}.")),
-        TakeOverTeams => (None, format!("Took over the teams of {email}.")),
-        Enable if is_approval => (Some(Status::Active), format!("Approved {email}.")),
-        Enable => (Some(Status::Active), format!("Enabled {email}.")),
-        Disable => (Some(Status::Disabled), format!("Disabled {email}.")),
-        Ban => (Some(Status::Banned), format!("Banned {email}.")),
+    let email = account.email.clone();
+    let text = match change {
+        Promote => {
+            set_admin(&txn, account, true).await?;
+            format!("Made {email} an admin.")
+        }
+        Demote => {
+            set_admin(&txn, account, false).await?;
+            format!("Took admin rights from {email}.")
+        }
+        RemoveSecondFactor => {
+            second_factor::remove(&txn, id).await?;
+            format!("Turned off two-step sign-in for {email}.")
+        }
+        TakeOverTeams => {
+            workspaces::adopt(pith, &txn, actor, id).await?;
+            format!("Took over the teams of {email}.")
+        }
+        Enable => return set_status(pith, txn, actor, account, Status::Active).await,
+        Disable => return set_status(pith, txn, actor, account, Status::Disabled).await,
+        Ban => return set_status(pith, txn, actor, account, Status::Banned).await,
     };
-    if is_approval {
-        mail::post(pith, &txn, Letter::Approved { email }).await?;
-    }
-    let note = Note::by(actor, text);
-    match status {
-        Some(status) => {
-            // From now on it is this admin's decision, which undoing a takedown leaves alone.
-            takedowns::forget_account(&txn, id).await?;
-            return standing::commit_status(pith, txn, account, status, note).await;
+    Ok(Note::by(actor, text).commit(pith, txn).await?)
+}
+
+async fn set_admin(txn: &DatabaseTransaction, account: account::Model, is_admin: bool) -> Result<(), DbErr> {
+    account::ActiveModel { is_admin: Set(is_admin), ..account.into_active_model() }
+        .update(txn)
+        .await
+        .map(drop)
+}
+
+async fn set_status(
+    pith: &Pith,
+    txn: DatabaseTransaction,
+    actor: &Actor,
+    account: account::Model,
+    status: Status,
+) -> Result<()> {
+    let verb = match (account.status, status) {
+        (_, Status::Banned) => "Banned",
+        (_, Status::Disabled) => "Disabled",
+        (Status::Pending, _) => {
+            mail::post(pith, &txn, Letter::Approved { email: account.email.clone() }).await?;
+            "Approved"
         }
-        None if change == TakeOverTeams => workspaces::adopt(pith, &txn, actor, id).await?,
-        None if change == RemoveSecondFactor => second_factor::remove(&txn, id).await?,
-        None => {
-            _ = account::ActiveModel { is_admin: Set(change == Promote), ..account.into_active_model() }
-                .update(&txn)
-                .await?
-        }
-    }
-    Ok(note.commit(pith, txn).await?)
+        _ => "Enabled",
+    };
+    // From now on it is this admin's decision, which undoing a takedown leaves alone.
+    takedowns::forget_account(&txn, account.id).await?;
+    let note = Note::by(actor, format!("{verb} {}.", account.email));
+    standing::commit_status(pith, txn, account, status, note).await
 }
 
 /// On their own account, these would get round being asked for their password and code.
 fn require_another(actor: &Actor, id: i64) -> Result<()> {
-    (actor.account_id != id)
-        .then_some(())
-        .ok_or_else(|| Error::refused("Use your own Account page for that."))
+    if actor.account_id == id { Err(Error::refused("Use your own Account page for that.")) } else { Ok(()) }
 }
 
 pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, quota: Quota) -> Result<()> {

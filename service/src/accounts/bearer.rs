@@ -24,28 +24,29 @@ const USE_PRECISION: Duration = Duration::from_mins(1);
 pub(crate) struct SeenKeys {
     limiter: Option<DefaultKeyedRateLimiter<i64>>,
     by_hash: Cache<String, Seen>,
-    doubts: AtomicU64,
+    /// Rises with each change that could touch a key. What was read in an earlier one is read again.
+    generation: AtomicU64,
 }
 
 #[derive(Clone)]
 struct Seen {
     key_id: i64,
     actor: Actor,
-    /// When the query began, and how many doubts there had been by then.
+    /// When the query began, and the generation then.
     read_at: Time,
-    doubts: u64,
+    generation: u64,
     use_noted_at: Time,
 }
 
 impl SeenKeys {
     pub fn new(per_second: Option<NonZeroU32>) -> Self {
         let limiter = per_second.map(|rate| RateLimiter::keyed(Quota::per_second(rate)));
-        Self { limiter, by_hash: Cache::new(1_024), doubts: AtomicU64::new(0) }
+        Self { limiter, by_hash: Cache::new(1_024), generation: AtomicU64::new(0) }
     }
 
     /// Makes a change to a key or an account, which has just been committed, hold at once on this node.
     pub fn doubt_all(&self) {
-        self.doubts.fetch_add(1, SeqCst);
+        self.generation.fetch_add(1, SeqCst);
     }
 }
 
@@ -57,7 +58,8 @@ pub async fn authenticate(pith: &Pith, key: &str) -> Result<Actor> {
     let (keys, hash) = (&pith.seen_keys, secret::hash(key));
     let seen = match keys.by_hash.get(&hash) {
         Some(seen)
-            if seen.doubts == keys.doubts.load(SeqCst) && pith.now().since(seen.read_at) < BELIEVED_FOR =>
+            if seen.generation == keys.generation.load(SeqCst)
+                && pith.now().since(seen.read_at) < BELIEVED_FOR =>
         {
             seen
         }
@@ -82,7 +84,7 @@ pub async fn authenticate_scraper(pith: &Pith, key: &str) -> Result<Actor> {
 
 async fn read(pith: &Pith, hash: String) -> Result<Seen> {
     let (keys, read_at) = (&pith.seen_keys, pith.now());
-    let doubts = keys.doubts.load(SeqCst);
+    let generation = keys.generation.load(SeqCst);
     let owner = Entity::belongs_to(account::Entity).from(Column::AccountId).to(account::Column::Id).into();
     let select = Entity::find().join(JoinType::InnerJoin, owner).select_also(account::Entity);
     let found = select.filter(Column::SecretHash.eq(&hash)).one(pith.store.read()).await?;
@@ -103,7 +105,7 @@ async fn read(pith: &Pith, hash: String) -> Result<Seen> {
     let noted = keys.by_hash.get(&hash).map(|seen| seen.use_noted_at);
     let use_noted_at =
         noted.filter(|at| read_at.since(*at) < USE_PRECISION).unwrap_or_else(|| note_use(pith, key.id));
-    let seen = Seen { key_id: key.id, actor, read_at, doubts, use_noted_at };
+    let seen = Seen { key_id: key.id, actor, read_at, generation, use_noted_at };
     keys.by_hash.insert(hash, seen.clone());
     Ok(seen)
 }

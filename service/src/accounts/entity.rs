@@ -11,6 +11,7 @@ pub mod account {
         /// Someone who came through the provider has none.
         pub password_hash: Option<String>,
         pub totp_secret: Option<String>,
+        /// The 30-second step of the last code used. Only a later one is taken.
         pub totp_step: i64,
         pub is_admin: bool,
         pub status: Status,
@@ -143,6 +144,7 @@ pub mod token {
         pub was_mailed: bool,
         pub workspace_id: Option<i64>,
         pub role: Option<crate::Role>,
+        /// For a sign-in at the provider, its challenge and where to go next, as JSON.
         pub detail: Option<String>,
         pub created_at: crate::Time,
         pub expires_at: crate::Time,

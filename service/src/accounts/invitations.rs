@@ -46,7 +46,7 @@ pub struct Offer {
 }
 
 /// An invitation whose sender may still give it.
-pub(super) struct Valid {
+pub(super) struct ValidInvitation {
     pub token: Model,
     pub sender: account::Model,
 }
@@ -87,9 +87,12 @@ pub async fn invite(pith: &Pith, actor: &Actor, role: Option<Role>, email: Optio
             .spend(pith)
             .await?;
     }
-    let mut draft = tokens::Draft::new(purpose, Some(actor.account_id));
-    (draft.0.email, draft.0.role) = (email.map(|email| email.0.clone()), role);
-    draft.0.workspace_id = role.map(|_| actor.workspace_id);
+    let draft = tokens::Draft {
+        email: email.map(|email| email.0.clone()),
+        workspace_id: role.map(|_| actor.workspace_id),
+        role,
+        ..tokens::Draft::new(purpose, Some(actor.account_id))
+    };
 
     let txn = pith.store.begin().await?;
     let issued = draft.issue(pith, &txn).await?;
@@ -124,17 +127,17 @@ pub async fn revoke(pith: &Pith, actor: &Actor, to: To, id: i64) -> Result<()> {
 
 /// For anyone who has the link.
 pub async fn offer(pith: &Pith, secret: &str) -> Result<Offer> {
-    let valid = Valid::find(pith, secret).await?;
+    let valid = ValidInvitation::find(pith, secret).await?;
     let (id, role) = valid.token.workspace_id.zip(valid.token.role).ok_or(AccountError::SpentLink)?;
-    let (workspace, admits_newcomers) =
-        (workspaces::team_name(pith.store.read(), id).await?, valid.admits_newcomers(pith));
+    let workspace = workspaces::team_name(pith.store.read(), id).await?;
+    let admits_newcomers = valid.admits_newcomers(pith);
     Ok(Offer { workspace, role, from: valid.sender.email, admits_newcomers })
 }
 
 /// Returns the workspace that they have joined.
 pub async fn accept(pith: &Pith, actor: &Actor, secret: &str) -> Result<i64> {
     actor.require(ManageAccount)?;
-    let valid = Valid::find(pith, secret).await?;
+    let valid = ValidInvitation::find(pith, secret).await?;
     let workspace_id = valid.token.workspace_id.ok_or(AccountError::SpentLink)?;
     let txn = pith.store.begin().await?;
     valid.spend(pith, &txn, actor.account_id, &actor.email).await?;
@@ -142,7 +145,7 @@ pub async fn accept(pith: &Pith, actor: &Actor, secret: &str) -> Result<i64> {
     Ok(workspace_id)
 }
 
-impl Valid {
+impl ValidInvitation {
     pub async fn find(pith: &Pith, secret: &str) -> Result<Self> {
         let db = pith.store.read();
         let token = match tokens::find(pith, Purpose::Invitation, secret).await? {

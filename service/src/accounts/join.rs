@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use domain::Host;
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter,
@@ -11,7 +10,7 @@ use sea_orm::{
 
 use super::entity::token::Purpose;
 use super::entity::{account, token};
-use super::invitations::Valid;
+use super::invitations::ValidInvitation;
 use super::{AccountError, Email, EmailState, Proof, Status, Throttle, email, tokens, verification};
 use crate::audit::Note;
 use crate::policy::SignUp;
@@ -70,7 +69,7 @@ pub(super) async fn add_trusted(
     is_admin: bool,
 ) -> Result<Proof> {
     let account =
-        create(pith, &txn, email, Some(hash), (Status::Active, EmailState::Unverified, is_admin)).await?;
+        create(pith, &txn, email, Some(hash), Status::Active, EmailState::Unverified, is_admin).await?;
     Note::by_pith(format!("Added {}{}.", email.0, if is_admin { " as an admin" } else { "" }))
         .commit(pith, txn)
         .await?;
@@ -107,14 +106,14 @@ pub async fn sign_up(
 
 /// The right to make an account.
 pub(super) struct Admission {
-    invitation: Option<Valid>,
+    invitation: Option<ValidInvitation>,
 }
 
 impl Admission {
     /// `is_welcome` is for someone who needs no invitation, whatever the policy.
     pub async fn find(pith: &Pith, token: &str, is_welcome: bool) -> Result<Self> {
         let mode = if is_welcome { SignUp::Open } else { pith.policy.load().sign_up };
-        let invitation = match (token, Valid::find(pith, token).await) {
+        let invitation = match (token, ValidInvitation::find(pith, token).await) {
             (_, Ok(valid)) if is_welcome || valid.admits_newcomers(pith) => Some(valid),
             (_, Err(failure @ crate::Error::Unavailable(_))) => return Err(failure),
             _ if mode == SignUp::Open => None,
@@ -160,7 +159,7 @@ impl Admission {
             false => EmailState::Unverified,
         };
         let account =
-            create(pith, txn, newcomer.email, newcomer.password_hash, (status, email_state, false)).await?;
+            create(pith, txn, newcomer.email, newcomer.password_hash, status, email_state, false).await?;
         Note::by_account(account.id, format!("Signed up as {}.", account.email)).record(pith, txn).await?;
         if let Some(valid) = &self.invitation {
             valid.spend(pith, txn, account.id, &account.email).await?;
@@ -171,10 +170,7 @@ impl Admission {
 }
 
 pub(super) fn check_email_domain(pith: &Pith, email: &Email) -> Result<()> {
-    let policy = pith.policy.load();
-    let is_refused =
-        |name: &&str| policy.refused_email_domains.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
-    let refused = Host::covering(email.domain()).find(is_refused);
+    let refused = pith.policy.load().refusing(email.domain());
     refused.map_or(Ok(()), |name| Err(AccountError::EmailDomainRefused(name.into()).into()))
 }
 
@@ -184,7 +180,9 @@ async fn create(
     txn: &DatabaseTransaction,
     email: &Email,
     password_hash: Option<String>,
-    (status, email_state, is_admin): (Status, EmailState, bool),
+    status: Status,
+    email_state: EmailState,
+    is_admin: bool,
 ) -> Result<account::Model> {
     let account = account::ActiveModel {
         id: NotSet,

@@ -6,7 +6,7 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, PaginatorTrait, QueryF
 pub use super::entity::api_key::Model as Key;
 use super::entity::api_key::{ActiveModel, Column, Entity};
 use super::secret;
-use crate::access::Permission::{Administer, ManageAccount};
+use crate::access::Permission::ManageAccount;
 use crate::audit::Note;
 use crate::clock::DAY;
 use crate::{Actor, Error, Pith, Result, Scope};
@@ -24,22 +24,22 @@ pub async fn create(
     days: Option<i64>,
 ) -> Result<String> {
     actor.require(ManageAccount)?;
-    if scope.is_for_admins() && actor.require(Administer).is_err() {
+    if scope.is_for_admins() && !actor.is_admin() {
         return Err(Error::Forbidden("Only an admin can have a key with that scope."));
     }
     let name = domain::Title::fitted(name).map_or("Unnamed".into(), |name| name.as_str().to_owned());
     if name.chars().count() > MAX_NAME_CHARS {
         return Err(Error::invalid("name", "A key’s name can have at most 100 characters."));
     }
-    if Entity::find().filter(Column::AccountId.eq(actor.account_id)).count(pith.store.read()).await?
-        >= MOST_KEYS
-    {
+    let theirs = Entity::find().filter(Column::AccountId.eq(actor.account_id));
+    if theirs.count(pith.store.read()).await? >= MOST_KEYS {
         return Err(Error::invalid("name", "An account can have at most 100 keys. Revoke one first."));
     }
-    let days = days.map(|days| u32::try_from(days).ok().filter(|days| (1..=3_650).contains(days)));
-    let days = days
-        .map(|days| days.ok_or(Error::invalid("days", "A key can last from 1 to 3,650 days.")))
-        .transpose()?;
+    let expires_at = match days {
+        None => None,
+        Some(days @ 1..=3_650) => Some(pith.now().plus(DAY * days as u32)),
+        Some(_) => return Err(Error::invalid("days", "A key can last from 1 to 3,650 days.")),
+    };
     let note = Note::here(actor, format!("Made the {} key “{name}”.", scope.name()));
     let key = format!("pith_{}", secret::generate());
     let row = ActiveModel {
@@ -52,7 +52,7 @@ pub async fn create(
         workspace_id: Set(actor.workspace_id),
         created_at: Set(pith.now()),
         last_used_at: Set(None),
-        expires_at: Set(days.map(|days| pith.now().plus(DAY * days))),
+        expires_at: Set(expires_at),
     };
     let txn = pith.store.begin().await?;
     row.insert(&txn).await?;

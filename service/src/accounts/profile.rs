@@ -33,10 +33,10 @@ pub async fn get(pith: &Pith, actor: &Actor) -> Result<Profile> {
     Ok(Profile {
         is_email_verified: account.email_state == EmailState::Verified,
         has_password: account.password_hash.is_some(),
-        recovery_codes: account
-            .totp_secret
-            .as_ref()
-            .and(Some(second_factor::codes_left(pith, account.id).await?)),
+        recovery_codes: match account.totp_secret {
+            Some(_) => Some(second_factor::codes_left(pith, account.id).await?),
+            None => None,
+        },
         needs_second_factor: account.needs_second_factor(pith),
         is_connected: provider::is_connected(pith, account.id).await?,
     })

@@ -114,18 +114,12 @@ async fn spend_code(pith: &Pith, account: &account::Model, code: &str) -> Result
     let spent = match step_of(pith, &totp(parse(secret)?), code) {
         Some(step) => {
             let update = Entity::update_many().col_expr(Column::TotpStep, Expr::val(step));
-            update
-                .filter(Column::Id.eq(account.id))
-                .filter(Column::TotpStep.lt(step))
-                .exec(db)
-                .await?
-                .rows_affected
+            let if_unused = update.filter(Column::Id.eq(account.id)).filter(Column::TotpStep.lt(step));
+            if_unused.exec(db).await?.rows_affected
         }
         None => {
-            recovery_code::Entity::delete_by_id((account.id, secret::hash(&bare(code))))
-                .exec(db)
-                .await?
-                .rows_affected
+            let delete = recovery_code::Entity::delete_by_id((account.id, secret::hash(&bare(code))));
+            delete.exec(db).await?.rows_affected
         }
     };
     if spent == 0 { Err(AccountError::WrongCode.into()) } else { throttle.refund(db).await }

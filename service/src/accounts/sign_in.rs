@@ -24,6 +24,10 @@ impl Proof {
         Self { account_id: account.id, at: pith.now(), has_code: false, password_mark: mark(account) }
     }
 
+    pub(super) fn unless_shut_out(pith: &Pith, account: &account::Model) -> Result<Self> {
+        account.status.can_sign_in().then(|| Self::of(pith, account)).ok_or(AccountError::Disabled.into())
+    }
+
     /// For someone who is signed in already, and so has given all that the account asks.
     pub(super) fn renewed(pith: &Pith, account: &account::Model) -> Self {
         Self { has_code: account.totp_secret.is_some(), ..Self::of(pith, account) }
@@ -55,5 +59,5 @@ pub async fn sign_in(pith: &Pith, email: &Email, password: &str, from: IpAddr) -
 
     by_address.refund(pith.store.write()).await?;
     by_account.clear(pith.store.write()).await?;
-    account.status.can_sign_in().then(|| Proof::of(pith, &account)).ok_or(AccountError::Disabled.into())
+    Proof::unless_shut_out(pith, &account)
 }

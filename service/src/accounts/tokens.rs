@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use sea_orm::ActiveValue::NotSet;
-use sea_orm::IntoActiveModel;
+use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ActiveModelTrait, ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter};
 
@@ -11,12 +10,19 @@ use super::entity::account;
 use super::entity::token::{ActiveModel, Column, Entity, Model, Purpose};
 use super::secret;
 use crate::clock::DAY;
-use crate::{Pith, Time};
+use crate::{Pith, Role, Time};
 
-/// A token that is yet to be made.
-pub(crate) struct Draft(pub Model);
+/// A token that is yet to be made. Its fields are those of [`Model`].
+pub(super) struct Draft {
+    pub purpose: Purpose,
+    pub account_id: Option<i64>,
+    pub email: Option<String>,
+    pub workspace_id: Option<i64>,
+    pub role: Option<Role>,
+    pub detail: Option<String>,
+}
 
-pub(crate) struct Issued {
+pub(super) struct Issued {
     pub id: i64,
     pub secret: String,
     /// The secret is in its query, which logs leave out.
@@ -25,38 +31,31 @@ pub(crate) struct Issued {
 
 impl Draft {
     pub fn new(purpose: Purpose, account_id: Option<i64>) -> Self {
-        let (id, secret_hash, email, was_mailed, workspace_id, role, detail, created_at, expires_at) =
-            Default::default();
-        Self(Model {
-            id,
-            secret_hash,
-            purpose,
-            account_id,
-            email,
-            was_mailed,
-            workspace_id,
-            role,
-            detail,
-            created_at,
-            expires_at,
-        })
+        Self { purpose, account_id, email: None, workspace_id: None, role: None, detail: None }
     }
 
     /// It holds only for as long as the account keeps its address.
     pub fn about(purpose: Purpose, account: &account::Model) -> Self {
-        Self(Model { email: Some(account.email.clone()), ..Self::new(purpose, Some(account.id)).0 })
+        Self { email: Some(account.email.clone()), ..Self::new(purpose, Some(account.id)) }
     }
 
     pub async fn issue(self, pith: &Pith, db: &impl ConnectionTrait) -> Result<Issued, DbErr> {
-        let (secret, now, purpose) = (secret::generate(), pith.now(), self.0.purpose);
-        let row = Model {
-            secret_hash: secret::hash(&secret),
-            created_at: now,
-            expires_at: now.plus(terms(purpose).1),
-            ..self.0
+        let (secret, now) = (secret::generate(), pith.now());
+        let (_, lifetime) = terms(self.purpose);
+        let row = ActiveModel {
+            id: NotSet,
+            secret_hash: Set(secret::hash(&secret)),
+            purpose: Set(self.purpose),
+            account_id: Set(self.account_id),
+            email: Set(self.email),
+            was_mailed: Set(false),
+            workspace_id: Set(self.workspace_id),
+            role: Set(self.role),
+            detail: Set(self.detail),
+            created_at: Set(now),
+            expires_at: Set(now.plus(lifetime)),
         };
-        let row = ActiveModel { id: NotSet, ..row.into_active_model().reset_all() }.insert(db).await?;
-        Ok(Issued { id: row.id, link: link(pith, purpose, &secret), secret })
+        Ok(Issued { id: row.insert(db).await?.id, link: link(pith, self.purpose, &secret), secret })
     }
 }
 
@@ -81,26 +80,27 @@ pub(crate) async fn renew_for_mail(pith: &Pith, id: i64) -> Result<Option<(Model
     let secret = secret::generate();
     let update = Entity::update_many().col_expr(Column::SecretHash, Expr::val(secret::hash(&secret)));
     let update = update.col_expr(Column::WasMailed, Expr::val(true)).filter(Column::Id.eq(id));
-    let token = update.exec_with_returning(pith.store.write()).await?.pop();
-    Ok(token.map(|token| (link(pith, token.purpose, &secret), token)).map(|(link, token)| (token, link)))
+    let Some(token) = update.exec_with_returning(pith.store.write()).await?.pop() else { return Ok(None) };
+    let link = link(pith, token.purpose, &secret);
+    Ok(Some((token, link)))
 }
 
-pub(crate) fn live(purpose: Purpose, now: Time) -> Condition {
+pub(super) fn live(purpose: Purpose, now: Time) -> Condition {
     Condition::all().add(Column::Purpose.eq(purpose)).add(Column::ExpiresAt.gt(now))
 }
 
-pub(crate) async fn find(pith: &Pith, purpose: Purpose, token: &str) -> Result<Option<Model>, DbErr> {
+pub(super) async fn find(pith: &Pith, purpose: Purpose, token: &str) -> Result<Option<Model>, DbErr> {
     let select =
         Entity::find().filter(live(purpose, pith.now())).filter(Column::SecretHash.eq(secret::hash(token)));
     select.one(pith.store.read()).await
 }
 
 /// Uses a token up. Of two requests that race for it, one gets `true`.
-pub(crate) async fn spend(txn: &impl ConnectionTrait, token: &Model) -> Result<bool, DbErr> {
+pub(super) async fn spend(txn: &impl ConnectionTrait, token: &Model) -> Result<bool, DbErr> {
     Ok(Entity::delete_by_id(token.id).exec(txn).await?.rows_affected == 1)
 }
 
-pub(crate) async fn revoke(
+pub(super) async fn revoke(
     txn: &impl ConnectionTrait,
     purpose: Purpose,
     account_id: i64,

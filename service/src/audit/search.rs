@@ -1,6 +1,7 @@
 //! Words are matched against each entry as it is shown, never against the stored event, which can hold the
 //! hash of a link's password.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::wording::describe;
@@ -54,31 +55,18 @@ async fn search(pith: &Pith, workspace_id: Option<i64>, query: &Query) -> Result
     while began.elapsed() < PATIENCE {
         let rows = events::before(db, before, (workspace_id, account_id), READ_AT_ONCE).await?;
         let Some(last) = rows.last().map(|row| row.id) else { return Ok(Page { items, next_cursor: None }) };
-        let emails = accounts::emails_of(db, rows.iter().filter_map(|row| row.account_id)).await?;
-        let names = workspaces::names(pith, rows.iter().filter_map(|row| row.workspace_id)).await?;
-        let (reader, words) = (pith.clone(), words.clone());
-        let entry = move |row: events::Row| {
-            let (text, is_moderation) = describe(&reader, &row)?;
-            // Owners aren't told which admin it was.
-            let is_anonymous = is_moderation && workspace_id.is_some();
-            if is_anonymous && account_id.is_some() {
-                return None;
-            }
-            let by = row.account_id.map(|id| match emails.get(&id) {
-                _ if is_anonymous => "an admin".into(),
-                Some(email) => email.clone(),
-                None => format!("former user {id}"),
-            });
-            let workspace =
-                row.workspace_id.filter(|_| workspace_id.is_none()).and_then(|id| names.get(&id).cloned());
-            let shown = [Some(&*text), by.as_deref(), workspace.as_deref()].map(Option::unwrap_or_default);
-            let shown = domain::address::fold(&shown.join("\n"));
-            words
-                .iter()
-                .all(|word| shown.contains(word))
-                .then_some((row.id, Entry { at: row.at, by, workspace, text }))
+        let reader = Reader {
+            pith: pith.clone(),
+            is_for_owners: workspace_id.is_some(),
+            is_by_one_account: account_id.is_some(),
+            words: words.clone(),
+            emails: accounts::emails_of(db, rows.iter().filter_map(|row| row.account_id)).await?,
+            workspaces: workspaces::names(pith, rows.iter().filter_map(|row| row.workspace_id)).await?,
         };
-        for (id, entry) in off_thread(|| rows.into_iter().filter_map(entry).collect::<Vec<_>>()).await {
+        let found = off_thread(move || {
+            Vec::from_iter(rows.iter().filter_map(|row| Some((row.id, reader.entry(row)?))))
+        });
+        for (id, entry) in found.await {
             if items.len() as u64 == TABLE_ROWS {
                 return Ok(Page { items, next_cursor: Some((id + 1).to_string()) });
             }
@@ -87,4 +75,40 @@ async fn search(pith: &Pith, workspace_id: Option<i64>, query: &Query) -> Result
         before = last;
     }
     Ok(Page { items, next_cursor: Some(before.to_string()) })
+}
+
+/// Turns a batch of events into the entries that one search shows.
+struct Reader {
+    pith: Pith,
+    is_for_owners: bool,
+    is_by_one_account: bool,
+    words: Vec<String>,
+    emails: HashMap<i64, String>,
+    workspaces: HashMap<i64, String>,
+}
+
+impl Reader {
+    fn entry(&self, row: &events::Row) -> Option<Entry> {
+        let (text, is_moderation) = describe(&self.pith, row)?;
+        // Owners aren't told which admin it was, and can't find out by searching for each in turn.
+        let is_anonymous = is_moderation && self.is_for_owners;
+        if is_anonymous && self.is_by_one_account {
+            return None;
+        }
+        let by = row.account_id.map(|id| match self.emails.get(&id) {
+            _ if is_anonymous => "an admin".into(),
+            Some(email) => email.clone(),
+            None => format!("former user {id}"),
+        });
+        let workspace =
+            row.workspace_id.filter(|_| !self.is_for_owners).and_then(|id| self.workspaces.get(&id).cloned());
+        let shown = [Some(&*text), by.as_deref(), workspace.as_deref()].map(Option::unwrap_or_default);
+        let shown = domain::address::fold(&shown.join("\n"));
+        self.words.iter().all(|word| shown.contains(word)).then_some(Entry {
+            at: row.at,
+            by,
+            workspace,
+            text,
+        })
+    }
 }

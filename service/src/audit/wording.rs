@@ -32,18 +32,28 @@ fn shortened(link: &Snapshot) -> &str {
     link.url.as_str().get(..500).unwrap_or(link.url.as_str())
 }
 
+/// A change of state, which is told in place of any edit that came with it.
+fn switch(name: &str, old: &Snapshot, new: &Snapshot) -> Option<String> {
+    Some(if old.is_deleted != new.is_deleted {
+        format!("{} {name}.", if new.is_deleted { "Deleted" } else { "Restored" })
+    } else if old.is_disabled() != new.is_disabled() {
+        format!("{} {name}.", if new.is_disabled() { "Disabled" } else { "Enabled" })
+    } else if old.is_idle != new.is_idle {
+        if new.is_idle { format!("Expired {name} for being idle.") } else { format!("Revived {name}.") }
+    } else if old.workspace != new.workspace {
+        format!("Moved {name} in from another workspace.")
+    } else if old.is_broken != new.is_broken {
+        format!("Found {name} {}.", if new.is_broken { "broken" } else { "working" })
+    } else {
+        return None;
+    })
+}
+
 fn change(name: &str, old: &Snapshot, new: &Snapshot) -> Option<String> {
-    let switches = [
-        (old.is_deleted, new.is_deleted, ("Deleted", ""), ("Restored", "")),
-        (old.is_disabled(), new.is_disabled(), ("Disabled", ""), ("Enabled", "")),
-        (old.is_idle, new.is_idle, ("Expired", " for being idle"), ("Revived", "")),
-        (false, old.workspace != new.workspace, ("Moved", " in from another workspace"), ("", "")),
-        (old.is_broken, new.is_broken && old.url == new.url, ("Found", " broken"), ("Found", " working")),
-    ];
-    let switched = switches.into_iter().find(|(was, is, ..)| was != is && old.url == new.url);
-    if let Some((_, is_on, on, off)) = switched {
-        let (verb, rest) = if is_on { on } else { off };
-        return Some(format!("{verb} {name}{rest}."));
+    if old.url == new.url
+        && let Some(sentence) = switch(name, old, new)
+    {
+        return Some(sentence);
     }
     let (a, b) = (&old.controls, &new.controls);
     let list = |what: &str, names: &[String]| format!("{what} to “{}”", names.join(", "));

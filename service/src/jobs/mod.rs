@@ -102,47 +102,36 @@ impl Job {
 impl Task {
     /// A task may run twice, if its node dies or loses the database.
     async fn run(self, pith: &Pith, attempt: i16) -> Result<Outcome> {
+        let in_minutes = |minutes| Ok(Outcome::RepeatIn(Duration::from_mins(minutes)));
         match self {
-            Self::FetchTitle { link } => titles::fetch_for(pith, LinkId(link), attempt).await,
-            Self::Settle { whose } => links::settle(pith, whose, None).await.map(|()| Outcome::Done),
-            Self::SettleTakedown { takedown } => {
-                moderation::takedowns::settle(pith, takedown).await.map(|()| Outcome::Done)
-            }
-            Self::Import { import } => {
-                imports::uploads::carry_out(pith, import).await.map(|()| Outcome::Done)
-            }
-            Self::Mail { letter } => mail::send(pith, letter, attempt).await,
-            Self::MoveStatistics { links } => {
-                Ok(stats::follow_links(pith, &links).await.map(|()| Outcome::Done)?)
-            }
+            Self::Settle { whose } => links::settle(pith, whose, None).await?,
+            Self::SettleTakedown { takedown } => moderation::takedowns::settle(pith, takedown).await?,
+            Self::Import { import } => imports::uploads::carry_out(pith, import).await?,
+            Self::MoveStatistics { links } => stats::follow_links(pith, &links).await?,
+            Self::EraseStatistics { links, before } => stats::finish_erasing(pith, &links, before).await?,
+
+            Self::FetchTitle { link } => return titles::fetch_for(pith, LinkId(link), attempt).await,
+            Self::Mail { letter } => return mail::send(pith, letter, attempt).await,
+
+            Self::CheckLinks => return checks::run(pith).await.map(Outcome::RepeatIn),
             Self::RefreshLists => {
                 moderation::lists::refresh_due(pith).await?;
-                Ok(Outcome::RepeatIn(Duration::from_mins(5)))
-            }
-            Self::CheckLinks => checks::run(pith).await.map(Outcome::RepeatIn),
-            Self::EraseStatistics { links, before } => {
-                stats::finish_erasing(pith, &links, before).await?;
-                Ok(Outcome::Done)
+                return in_minutes(5);
             }
             Self::ExpireVisits => {
                 stats::delete_expired(pith).await?;
-                Ok(Outcome::RepeatIn(Duration::from_mins(15)))
+                return in_minutes(15);
             }
             // It reads every link, so it is seldom. After an expiry it soon looks for clicks that crossed it.
-            Self::ExpireIdle => {
-                Ok(Outcome::RepeatIn(Duration::from_mins(if links::expire_idle(pith).await? {
-                    1
-                } else {
-                    60
-                })))
-            }
+            Self::ExpireIdle => return in_minutes(if links::expire_idle(pith).await? { 1 } else { 60 }),
             Self::Tidy => {
                 accounts::delete_expired(pith).await?;
                 imports::uploads::delete_expired(pith).await?;
                 webhooks::tidy(pith).await?;
                 links::empty_old_trash(pith).await?;
-                Ok(Outcome::RepeatIn(Duration::from_mins(15)))
+                return in_minutes(15);
             }
         }
+        Ok(Outcome::Done)
     }
 }

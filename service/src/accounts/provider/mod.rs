@@ -15,8 +15,8 @@ use protocol::{Challenge, Person};
 
 use super::entity::token::Purpose;
 use super::entity::{account, identity};
-use super::join::{Admission, Newcomer};
-use super::{AccountError, Email, EmailState, Proof, Throttle, profile, tokens};
+use super::join::{Admission, Newcomer, check_email_domain};
+use super::{Email, EmailState, Proof, Throttle, profile, tokens};
 use crate::audit::Note;
 use crate::{Actor, Error, Pith, Result};
 
@@ -76,10 +76,10 @@ pub async fn begin_connecting(pith: &Pith, actor: &Actor, password: &str, next: 
 }
 
 async fn depart(pith: &Pith, account_id: Option<i64>, next: &str) -> Result<Departure> {
-    let (client, challenge) = (provider(pith)?.discover(pith).await?, Challenge::new());
-    let mut draft = tokens::Draft::new(Purpose::Provider, account_id);
-    let errand = Errand { challenge, next: next.chars().take(2_000).collect() };
-    draft.0.detail = Some(serde_json::json!(errand).to_string());
+    let client = provider(pith)?.discover(pith).await?;
+    let errand = Errand { challenge: Challenge::new(), next: next.chars().take(2_000).collect() };
+    let detail = Some(serde_json::json!(errand).to_string());
+    let draft = tokens::Draft { detail, ..tokens::Draft::new(Purpose::Provider, account_id) };
     let state = draft.issue(pith, pith.store.write()).await?.secret;
     Ok(Departure { url: client.sign_in_url(&state, &errand.challenge), state })
 }
@@ -100,16 +100,12 @@ pub async fn finish(pith: &Pith, callback: Callback<'_>) -> Result<Arrival> {
 
     if let Some(id) = token.account_id {
         callback.actor.filter(|actor| actor.account_id == id).ok_or_else(stale)?;
-        let txn = pith.store.begin().await?;
-        link(pith, &txn, &person, id).await?;
-        txn.commit().await?;
+        link(pith, pith.store.begin().await?, &person, id).await?;
         return Ok(Arrival { proof: None, workspace_id: None, next });
     }
     let (account, workspace_id) = account_of(pith, &person, &callback).await?;
     throttle(callback.from).refund(pith.store.write()).await?;
-    let proof =
-        account.status.can_sign_in().then(|| Proof::of(pith, &account)).ok_or(AccountError::Disabled)?;
-    Ok(Arrival { proof: Some(proof), workspace_id, next })
+    Ok(Arrival { proof: Some(Proof::unless_shut_out(pith, &account)?), workspace_id, next })
 }
 
 /// An address leads to an account only if both sides have verified it. Otherwise whoever typed it first, here
@@ -120,58 +116,59 @@ async fn account_of(
     callback: &Callback<'_>,
 ) -> Result<(account::Model, Option<i64>)> {
     let (db, provider) = (pith.store.read(), provider(pith)?);
-    if let Some(known) =
-        identity::Entity::find_by_id((person.issuer.clone(), person.subject.clone())).one(db).await?
-    {
-        return Ok((
-            account::Entity::find_by_id(known.account_id).one(db).await?.ok_or(Error::Unauthorized)?,
-            None,
-        ));
+    let known = identity::Entity::find_by_id((person.issuer.clone(), person.subject.clone()));
+    if let Some(known) = known.one(db).await? {
+        let account = account::Entity::find_by_id(known.account_id).one(db).await?;
+        return Ok((account.ok_or(Error::Unauthorized)?, None));
     }
     let connect_instead = "Sign in with your password, and connect it on your account’s Security page.";
     let email = person.verified_email.as_deref().and_then(|email| Email::parse(email).ok());
     let email = email.ok_or_else(|| {
         Error::refused(format!("{} hasn’t verified your email address. {connect_instead}", provider.name))
     })?;
-    let (account, txn, workspace_id) = match email.find(db).await? {
-        Some(account) if account.email_state == EmailState::Verified => {
-            (account, pith.store.begin().await?, None)
-        }
-        Some(_) => {
-            return Err(Error::refused(format!(
-                "An account here has your email address, but hasn’t confirmed it. {connect_instead}"
-            )));
-        }
-        None => {
-            let admission = Admission::find(pith, callback.invitation, provider.admits_anyone).await?;
-            if !provider.admits_anyone {
-                admission.check(pith, &email, callback.from).await?;
-            } else {
-                super::join::check_email_domain(pith, &email)?;
-            }
-            let (txn, newcomer) = (
-                pith.store.begin().await?,
-                Newcomer { email: &email, password_hash: None, is_email_verified: true },
-            );
-            (admission.enter(pith, &txn, newcomer).await?, txn, admission.workspace_id())
-        }
-    };
-    link(pith, &txn, person, account.id).await?;
-    txn.commit().await?;
-    Ok((account, workspace_id))
+    let Some(account) = email.find(db).await? else { return sign_up(pith, person, &email, callback).await };
+    if account.email_state != EmailState::Verified {
+        return Err(Error::refused(format!(
+            "An account here has your email address, but hasn’t confirmed it. {connect_instead}"
+        )));
+    }
+    link(pith, pith.store.begin().await?, person, account.id).await?;
+    Ok((account, None))
 }
 
-async fn link(pith: &Pith, txn: &DatabaseTransaction, person: &Person, account_id: i64) -> Result<()> {
+/// The new account, and the workspace that they were invited to.
+async fn sign_up(
+    pith: &Pith,
+    person: &Person,
+    email: &Email,
+    callback: &Callback<'_>,
+) -> Result<(account::Model, Option<i64>)> {
+    let is_welcome = provider(pith)?.admits_anyone;
+    let admission = Admission::find(pith, callback.invitation, is_welcome).await?;
+    if is_welcome {
+        check_email_domain(pith, email)?;
+    } else {
+        admission.check(pith, email, callback.from).await?;
+    }
+    let txn = pith.store.begin().await?;
+    let newcomer = Newcomer { email, password_hash: None, is_email_verified: true };
+    let account = admission.enter(pith, &txn, newcomer).await?;
+    link(pith, txn, person, account.id).await?;
+    Ok((account, admission.workspace_id()))
+}
+
+/// Makes the person's identity lead to the account, and commits.
+async fn link(pith: &Pith, txn: DatabaseTransaction, person: &Person, account_id: i64) -> Result<()> {
     let name = &provider(pith)?.name;
     let row = identity::Model { issuer: person.issuer.clone(), subject: person.subject.clone(), account_id };
     let insert = identity::Entity::insert(row.into_active_model())
         .on_conflict(OnConflict::new().do_nothing().to_owned());
-    if insert.exec_without_returning(txn).await? == 0 {
+    if insert.exec_without_returning(&txn).await? == 0 {
         return Err(Error::refused(format!(
             "This account, or that one at {name}, is already connected to another."
         )));
     }
-    Ok(Note::by_account(account_id, format!("Connected their account to {name}.")).record(pith, txn).await?)
+    Ok(Note::by_account(account_id, format!("Connected their account to {name}.")).commit(pith, txn).await?)
 }
 
 pub async fn disconnect(pith: &Pith, actor: &Actor, password: &str) -> Result<()> {
