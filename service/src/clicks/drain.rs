@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use sea_orm::DbErr;
 
 use super::losses::{self, Cause};
-use super::segment::Segment;
+use super::segment::{self, Segment};
 use super::{position, totals};
 use crate::Pith;
 use crate::pith::off_thread;
@@ -81,7 +81,7 @@ pub(super) async fn pass(pith: &Pith, too_full: f64) -> Result<(), DrainError> {
             let path = path.clone();
             let segment = Arc::new(off_thread(move || Segment::open(&path)).await?);
             if segment.is_foreign(pith) {
-                return set_aside(pith, &segment).await;
+                return set_aside(pith, &segment);
             }
             let up_to = listing.whole_bytes_of(&segment);
             if !journal.totals.has_finished(&segment.path) {
@@ -105,11 +105,12 @@ pub(super) async fn pass(pith: &Pith, too_full: f64) -> Result<(), DrainError> {
     outcome.inspect(|()| journal.totals.catch_up_to(began))
 }
 
-async fn set_aside(pith: &Pith, segment: &Segment) -> Result<(), DrainError> {
-    std::fs::rename(&segment.path, segment.path.with_extension("set-aside"))?;
+/// Its positions stay: a newer release may have counted part of it here, and may be given it back.
+fn set_aside(pith: &Pith, segment: &Segment) -> Result<(), DrainError> {
+    std::fs::rename(&segment.path, segment.path.with_extension(segment::SET_ASIDE))?;
     pith.journal.losses.add(Cause::Foreign, segment.header.map_or(0, |header| header.records), pith.now());
     pith.journal.removed(segment);
-    Ok(position::forget(&pith.store, segment.id).await?)
+    Ok(())
 }
 
 async fn delete(pith: &Pith, segment: &Arc<Segment>, is_read: bool) -> Result<(), DrainError> {

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
-use super::segment::Segment;
+use super::segment::{SET_ASIDE, Segment};
 use crate::Pith;
 use crate::doctor::Finding;
 use crate::doctor::Level::{Fault, Fine, Warning};
@@ -32,7 +32,7 @@ fn look(pith: &Pith, folder: &str) -> io::Result<Vec<Finding>> {
     io::Write::write_all(&mut tempfile::tempfile_in(&path)?, &[0; 4096])?;
     let is_served = pith.journal.is_served();
     let segments = Vec::from_iter(pith.journal.list()?.paths.iter().flat_map(|path| Segment::open(path)));
-    let is_set_aside = |entry: &fs::DirEntry| entry.path().extension().is_some_and(|it| it == "set-aside");
+    let is_set_aside = |entry: &fs::DirEntry| entry.path().extension().is_some_and(|it| it == SET_ASIDE);
 
     let mut findings = vec![Fine.of(format!(
         "{folder} takes writes, and {} server is using it.",

@@ -7,6 +7,9 @@
 //!
 //! A record's CRC is seeded with the segment's random id, so that a visitor can't plant a record inside
 //! a header value for the search after damage to find. The numbers show how many records damage took.
+//!
+//! Every later version must keep this header and its CRC. A release that can't read a header takes the
+//! segment for a damaged one of its own, and deletes it.
 
 use std::net::IpAddr;
 

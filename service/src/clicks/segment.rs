@@ -10,6 +10,7 @@ use super::format::{Click, HEADER_BYTES, Header, MAX_RECORD_BYTES, VERSION};
 use crate::{Pith, Time};
 
 pub(super) const EXTENSION: &str = "clicks";
+pub(super) const SET_ASIDE: &str = "set-aside";
 const READ_BYTES: usize = 4 * MAX_RECORD_BYTES;
 
 /// Names sort by age, and repeat the id so that the records can still be read if the header is damaged.

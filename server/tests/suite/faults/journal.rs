@@ -72,6 +72,32 @@ async fn another_instances_segment_is_set_aside_and_reported() {
 }
 
 #[tokio::test]
+async fn a_newer_releases_segment_that_is_set_aside_and_given_back_counts_once() {
+    let install = Install::empty().await;
+    let key = install.populate().await;
+    let server = install.serve().await;
+    click(&server, 5).await;
+    assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, 5);
+    server.kill().await;
+
+    let segment = install.segments().remove(0);
+    let (ours, aside) = (fs::read(&segment).unwrap(), segment.with_extension("set-aside"));
+    let mut newer = ours.clone();
+    newer[8] += 1;
+    let mut crc = flate2::Crc::new();
+    crc.update(&newer[..52]);
+    newer[52..56].copy_from_slice(&crc.sum().to_le_bytes());
+    fs::write(&segment, newer).unwrap();
+    let mut server = install.serve().await;
+    eventually(true, async || aside.exists()).await;
+    assert!(server.terminate().await.success());
+
+    fs::write(&segment, ours).unwrap();
+    let server = install.serve().await;
+    assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, 5);
+}
+
+#[tokio::test]
 async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
     let mut install = Install::empty().await;
     let key = install.populate().await;
