@@ -2,6 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
+use std::io::ErrorKind::{NotFound, QuotaExceeded, StorageFull};
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -184,12 +185,19 @@ impl Journal {
                 && (open.bytes >= SEGMENT_BYTES.min(self.limit / 4) || now.since(open.created) >= SEGMENT_AGE)
         });
         if is_due && !is_closed {
-            // On a full disk the old one is finished all the same, so that counting it can make room.
-            let next = self
-                .create(instance_id, now)
-                .inspect_err(|error| tracing::error!(%error, "can't start a journal segment"));
-            self.switch_to(next.ok(), now);
-        } else if let Some(open) = open.filter(|open| open.header.records > open.synced) {
+            match self.create(instance_id, now) {
+                Ok(next) => return self.switch_to(Some(next), now),
+                Err(error) => {
+                    tracing::error!(%error, "can't start a journal segment");
+                    // On a full disk the old one is finished, so that counting it can make room, and without
+                    // its folder nobody would read it. Otherwise, as when out of descriptors, it goes on.
+                    if matches!(error.kind(), StorageFull | QuotaExceeded | NotFound) {
+                        return self.switch_to(None, now);
+                    }
+                }
+            }
+        }
+        if let Some(open) = open.filter(|open| open.header.records > open.synced) {
             open.sync();
             if let Some(current) = &mut self.writer.lock().open {
                 current.synced = open.header.records;

@@ -154,6 +154,18 @@ async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported()
 }
 
 #[tokio::test]
+async fn the_open_segment_goes_on_while_the_next_cannot_be_started() {
+    let mut install = Install::empty().await;
+    let key = install.populate().await;
+    let server = install.set("PITH_JOURNAL_MB", 1).serve().await;
+    fs::create_dir(install.database.data_dir().join("journal/next")).unwrap();
+    click(&server, 300).await;
+    eventually(true, async || server.output().contains("can't start a journal segment")).await;
+    click(&server, 10).await;
+    assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, 310);
+}
+
+#[tokio::test]
 async fn clicks_on_a_link_that_is_gone_for_good_do_not_block_the_others() {
     let install = Install::empty().await;
     let key = install.populate().await;
