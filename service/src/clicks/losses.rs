@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sea_orm::sea_query::{ExprTrait, OnConflict};
@@ -53,41 +52,40 @@ impl Cause {
 
 /// Losses wait here until the database can take them, since it may be away or share the full disk.
 #[derive(Default)]
-pub(super) struct PendingLosses(Mutex<Counts>);
+pub(super) struct PendingLosses {
+    counts: Mutex<Counts>,
+    /// Carries the unsaved across a restart, with the text that it was last given. It is rewritten in place,
+    /// which needs no room on the disk. Its lock is its own, so that no request waits for the disk.
+    file: Mutex<Option<(File, String)>>,
+}
 
+/// For each [`Cause`].
 #[derive(Default)]
 struct Counts {
     unsaved: [Option<Loss>; 5],
     since_start: [u64; 5],
-    /// Carries `unsaved` across a restart. It is rewritten in place, which needs no room on the disk.
-    file: Option<Arc<File>>,
-    in_file: String,
 }
 
 impl PendingLosses {
     /// Takes up the losses that the last process couldn't save.
     pub fn resume(&self, file: File) {
-        let left: Vec<Loss> = serde_json::from_reader(&file).unwrap_or_default();
-        let mut counts = self.0.lock();
-        for loss in left {
+        for loss in serde_json::from_reader::<_, Vec<Loss>>(&file).unwrap_or_default() {
             let cause = loss.cause as usize;
-            counts.unsaved[cause] = Some(loss);
+            self.counts.lock().unsaved[cause] = Some(loss);
         }
-        counts.file = Some(Arc::new(file));
+        *self.file.lock() = Some((file, String::new()));
     }
 
     pub fn write_down(&self) {
+        let Some((file, written)) = &mut *self.file.lock() else { return };
         let text = format!("{:1024}", serde_json::json!(self.unsaved()).to_string());
-        let mut counts = self.0.lock();
-        if let Some(file) = counts.file.clone().filter(|_| counts.in_file != text) {
-            counts.in_file.clone_from(&text);
-            drop(counts);
-            let _ = file.write_all_at(text.as_bytes(), 0);
+        if text != *written && file.write_all_at(text.as_bytes(), 0).is_ok() {
+            *written = text;
         }
     }
 
     pub fn add(&self, cause: Cause, clicks: u64, at: Time) {
-        let mut counts = self.0.lock();
+        let mut counts = self.counts.lock();
         counts.since_start[cause as usize] += clicks;
         let loss = counts.unsaved[cause as usize].get_or_insert_with(|| {
             tracing::error!(cause = cause.name(), "clicks are being lost");
@@ -98,15 +96,15 @@ impl PendingLosses {
 
     pub fn note_saved(&self, cause: Cause, clicks: u64) {
         tracing::error!(cause = cause.name(), clicks, "clicks were lost");
-        self.0.lock().since_start[cause as usize] += clicks;
+        self.counts.lock().since_start[cause as usize] += clicks;
     }
 
     pub fn since_start(&self) -> Vec<(Cause, u64)> {
-        Cause::iter().zip(self.0.lock().since_start).collect()
+        Cause::iter().zip(self.counts.lock().since_start).collect()
     }
 
     fn unsaved(&self) -> Vec<Loss> {
-        self.0.lock().unsaved.iter().flatten().cloned().collect()
+        self.counts.lock().unsaved.iter().flatten().cloned().collect()
     }
 }
 
@@ -125,7 +123,7 @@ pub(super) async fn save(
 pub(super) async fn save_pending(pith: &Pith) -> Result<(), DbErr> {
     for saved in pith.journal.losses.unsaved() {
         save(pith.store.write(), saved.cause, saved.clicks as u64, saved.last_at).await?;
-        pith.journal.losses.0.lock().unsaved[saved.cause as usize].take_if(|loss| {
+        pith.journal.losses.counts.lock().unsaved[saved.cause as usize].take_if(|loss| {
             loss.clicks -= saved.clicks;
             loss.clicks == 0
         });
