@@ -1,11 +1,11 @@
 //! Erases a link's statistics, and takes them out of its workspace's.
 
 use sea_orm::sea_query::{Expr, ExprTrait};
-use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, QueryFilter};
 
 use super::span::Span;
-use super::summary::{self, Column, Entity, Key};
-use super::{own_database, visit};
+use super::summary::{self, Column};
+use super::visit;
 use crate::access::Permission::WriteLinks;
 use crate::jobs::{self, Job};
 use crate::links::entity::link_total;
@@ -13,23 +13,22 @@ use crate::links::{self, LinkId};
 use crate::store::delete_in_turns;
 use crate::{Actor, Pith, Result, Time};
 
-const SUMMARIES_PER_TRANSACTION: u64 = 64;
 /// How long a request goes on erasing before it leaves the rest to the job.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(10);
 
 /// Clicks from this moment on are counted afresh. Earlier ones that are still in a journal are dropped.
 pub async fn erase(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
     actor.require(WriteLinks)?;
-    let workspace_id = links::get(pith, actor, id).await?.workspace_id;
+    links::get(pith, actor, id).await?;
 
-    let txn = pith.store.write_statistics().begin().await?;
-    summary::lock(&txn).await?;
-    own_database::admit(pith, &txn, [].into()).await?;
+    let txn = summary::begin(pith).await?;
     let now = pith.now();
-    // Later clicks will be added to these three, so they can't wait.
-    let current =
-        Span::ALL.map(|span| Key { link_id: id.0, workspace_id, span, start: span.around(now).start });
-    summary::hand_over(&txn, &current, |_| None).await?;
+    // Later clicks will be added to these, so they can't wait. After a move they may be in another workspace.
+    for span in Span::ALL {
+        let current =
+            Condition::all().add(Column::LinkId.eq(id.0)).add(summary::within(span, &span.around(now)));
+        while summary::hand_over(&txn, current.clone(), |_| None).await? {}
+    }
     if pith.store.analytics().is_some() {
         // It lands while the statistics are locked, so no click falls between the two databases.
         let main = pith.store.begin().await?;
@@ -57,29 +56,26 @@ async fn reset_totals(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Resul
 pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option<Time>) -> Result<(), DbErr> {
     let theirs = Expr::col("link_id").is_in(link_ids.iter().copied());
     for span in Span::ALL {
-        let select = Entity::find().select_only().filter(theirs.clone()).filter(Column::Span.eq(span));
-        let select = select
-            .columns([Column::LinkId, Column::WorkspaceId, Column::Span, Column::Start])
-            .filter(Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start)))
-            .limit(SUMMARIES_PER_TRANSACTION);
+        let ended = Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start));
+        let which = Condition::all().add(theirs.clone()).add(Column::Span.eq(span)).add(ended);
         loop {
-            let txn = pith.store.write_statistics().begin().await?;
-            summary::lock(&txn).await?;
-            own_database::admit(pith, &txn, [].into()).await?;
-            let keys: Vec<Key> = select.clone().into_model().all(&txn).await?;
-            summary::hand_over(&txn, &keys, |_| None).await?;
+            let txn = summary::begin(pith).await?;
+            let were_any = summary::hand_over(&txn, which.clone(), |_| None).await?;
             txn.commit().await?;
-            if keys.is_empty() {
+            if !were_any {
                 break;
             }
         }
     }
-    let earlier = before.map(|at| Expr::col("minute").lte(visit::minute(at)).and(Expr::col("at").lt(at)));
-    delete_in_turns(
-        pith.store.write_statistics(),
-        "visit",
-        &["id"],
-        earlier.into_iter().fold(theirs, Expr::and),
-    )
-    .await
+    let db = pith.store.write_statistics();
+    match before {
+        Some(at) => {
+            let earlier = Expr::col("minute").lte(visit::minute(at)).and(Expr::col("at").lt(at));
+            delete_in_turns(db, "visit", &["id"], theirs.and(earlier)).await
+        }
+        None => {
+            delete_in_turns(db, "visit", &["id"], theirs.clone()).await?;
+            delete_in_turns(db, "imported_click", &["link_id", "at", "number"], theirs).await
+        }
+    }
 }

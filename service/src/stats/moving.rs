@@ -5,35 +5,24 @@ use std::collections::HashMap;
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
 use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
 
-use super::own_database;
-use super::summary::{self, Column, Entity, Key};
+use super::summary::{self, Column};
 use crate::Pith;
 use crate::links::entity::link_total;
 
-const SUMMARIES_PER_TRANSACTION: u64 = 64;
 const VISITS_AT_ONCE: u64 = 2_000;
 
 /// It is safe to repeat, and to run while the links move again.
 pub(crate) async fn follow_links(pith: &Pith, link_ids: &[i64]) -> Result<(), DbErr> {
     loop {
-        let txn = pith.store.write_statistics().begin().await?;
-        summary::lock(&txn).await?;
-        own_database::admit(pith, &txn, [].into()).await?;
+        let txn = summary::begin(pith).await?;
         // Under this lock, every later click is recorded where the links are now.
         let homes = homes(pith, link_ids).await?;
         let is_astray =
             |(link, home): (&i64, &i64)| Column::LinkId.eq(*link).and(Column::WorkspaceId.ne(*home));
-        let select = Entity::find().select_only().columns([
-            Column::LinkId,
-            Column::WorkspaceId,
-            Column::Span,
-            Column::Start,
-        ]);
-        let select = select.filter(homes.iter().map(is_astray).fold(Condition::any(), Condition::add));
-        let keys: Vec<Key> = select.limit(SUMMARIES_PER_TRANSACTION).into_model().all(&txn).await?;
-        summary::hand_over(&txn, &keys, |key| homes.get(&key.link_id).copied()).await?;
+        let astray = homes.iter().map(is_astray).fold(Condition::any(), Condition::add);
+        let were_any = summary::hand_over(&txn, astray, |key| homes.get(&key.link_id).copied()).await?;
         txn.commit().await?;
-        if keys.is_empty() {
+        if !were_any {
             for (link, home) in homes {
                 move_visits(pith, link, home).await?;
             }

@@ -10,18 +10,20 @@ use std::ops::Range;
 
 use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{DatabaseTransaction, DbBackend, FromQueryResult};
+use sea_orm::{Condition, DatabaseTransaction, DbBackend, FromQueryResult, QuerySelect};
 
+use super::own_database;
 use super::span::Span;
 use super::tally::Tally;
-use crate::Time;
 use crate::store::with_rows;
 use crate::zone::STEP;
+use crate::{Pith, Time};
 
 /// The `link_id` of a whole workspace's summaries.
 pub(super) const WHOLE: i64 = 0;
 /// The names that a summary keeps of one dimension, so that no visitor can make it grow without bound.
 const MOST_NAMES: usize = 500;
+const HANDED_OVER_AT_ONCE: u64 = 64;
 
 #[derive(Clone, Debug, DeriveEntityModel)]
 #[sea_orm(table_name = "summary")]
@@ -112,6 +114,14 @@ pub(super) async fn lock(txn: &DatabaseTransaction) -> Result<(), DbErr> {
     Ok(())
 }
 
+/// Begins a transaction that holds that lock, in the database that has the statistics.
+pub(super) async fn begin(pith: &Pith) -> Result<DatabaseTransaction, DbErr> {
+    let txn = pith.store.write_statistics().begin().await?;
+    lock(&txn).await?;
+    own_database::admit(pith, &txn, [].into()).await?;
+    Ok(txn)
+}
+
 /// Adds to each tally what is stored under its key.
 pub(super) async fn add_stored(
     txn: &DatabaseTransaction,
@@ -148,12 +158,17 @@ pub(super) async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally
     with_rows(txn, SAVE, rows).await.map(drop)
 }
 
-/// Takes links' summaries out of their workspaces', and adds each to the workspace that `to` names, if any.
+/// Takes a few of the links' summaries that meet `which` out of their workspaces', and adds each to the
+/// workspace that `to` names, if any. Says whether there were any.
 pub(super) async fn hand_over(
     txn: &DatabaseTransaction,
-    keys: &[Key],
+    which: Condition,
     to: impl Fn(&Key) -> Option<i64>,
-) -> Result<(), DbErr> {
+) -> Result<bool, DbErr> {
+    let key = [Column::LinkId, Column::WorkspaceId, Column::Span, Column::Start];
+    let select = Entity::find().select_only().columns(key).filter(which).limit(HANDED_OVER_AT_ONCE);
+    let keys: Vec<Key> = select.into_model().all(txn).await?;
+
     let whole = |key: Key| Key { link_id: WHOLE, ..key };
     let heirs = |key: &Key| {
         to(key).map(|workspace_id| Key { workspace_id, ..*key }).into_iter().flat_map(|it| [it, whole(it)])
@@ -161,10 +176,11 @@ pub(super) async fn hand_over(
     let touched = keys.iter().flat_map(|key| [*key, whole(*key)].into_iter().chain(heirs(key)));
     let mut tallies: BTreeMap<_, _> = touched.map(|key| (key, Tally::default())).collect();
     add_stored(txn, &mut tallies).await?;
-    for key in keys {
+    for key in &keys {
         let part = tallies.insert(*key, Tally::default()).unwrap_or_default();
         tallies.entry(whole(*key)).or_default().remove(&part);
         heirs(key).for_each(|heir| tallies.entry(heir).or_default().add(&part));
     }
-    save(txn, tallies).await
+    save(txn, tallies).await?;
+    Ok(!keys.is_empty())
 }

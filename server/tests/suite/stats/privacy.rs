@@ -90,6 +90,30 @@ async fn erasing_a_links_statistics_takes_them_out_of_the_workspaces() {
 }
 
 #[tokio::test]
+async fn erasing_reaches_summaries_that_have_yet_to_follow_their_link_to_its_workspace() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let sale = ana.link("sale", "https://a.example/").await;
+    app.visitor.get("/sale").await;
+    recorded(&ana, 1).await;
+    app.database.execute("UPDATE summary SET workspace_id = workspace_id + 1000").await;
+    ana.delete(&format!("{sale}/stats")).await;
+    assert_eq!(app.database.count("summary").await, 0);
+}
+
+#[tokio::test]
+async fn the_times_of_imported_clicks_go_with_their_link() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let sale = ana.link("sale", "https://a.example/").await;
+    ana.import("click_time,shorturl\n2024-01-01,sale", &[]).await;
+    assert_eq!(app.database.count("imported_click").await, 1);
+    ana.delete(&sale).await;
+    travel(&app, "2040-01-01T00:00Z");
+    eventually(0, async || app.database.count("imported_click").await).await;
+}
+
+#[tokio::test]
 async fn no_address_is_left_in_the_data_or_the_log_and_no_cookie_is_set() {
     let mut install = Install::empty().await;
     let key = install.populate().await;
