@@ -2,7 +2,7 @@ use std::io::Write;
 
 use futures_util::TryStreamExt;
 use migrations::{Migrator, MigratorTrait};
-use sea_orm::{DbErr, StreamTrait};
+use sea_orm::{ConnectionTrait, DbErr, StreamTrait};
 use serde_json::json;
 
 use super::{BackupError, Contents, Header, Heading, TABLES, catalogue, file};
@@ -14,15 +14,17 @@ use crate::{Operator, Pith};
 /// a moment later, with their own positions in the journal.
 pub async fn save(pith: &Pith, _: Operator, to: impl Write) -> Result<Contents, BackupError> {
     let main = pith.store.read().snapshot().await?;
+    // A shard's snapshot begins when it is first asked. Asking all now, before the counters are read, keeps
+    // them close to the centre's, and leaves no link in the file whose id the counter would give out again.
+    main.execute_unprepared("SELECT 1 FROM address WHERE domain_id = 0").await?;
     let apart = match instance::get::<HaveMoved>(&main).await? {
         None => None,
         moved => {
             let txn = pith.store.analytics().ok_or(BackupError::NoAnalytics)?.annex.pool.snapshot().await?;
-            Some(if instance::get(&txn).await? == moved {
-                txn
-            } else {
+            if instance::get(&txn).await? != moved {
                 return Err(BackupError::NoAnalytics);
-            })
+            }
+            Some(txn)
         }
     };
     let (tables, mut counters) = (catalogue::tables(&main).await?, catalogue::counters(&main).await?);
