@@ -59,8 +59,10 @@ impl super::Store {
         let Some(valkey) = &self.valkey else { return };
         let look = async {
             if valkey.connection.lock().is_none() {
-                let connection =
-                    answer_within(TIME_TO_CONNECT, valkey.url.0.get_multiplexed_async_connection()).await?;
+                // The client's own limit is shorter than ours.
+                let config = redis::AsyncConnectionConfig::new().set_connection_timeout(None);
+                let connect = valkey.url.0.get_multiplexed_async_connection_with_config(&config);
+                let connection = answer_within(TIME_TO_CONNECT, connect).await?;
                 *valkey.connection.lock() = Some(connection);
             }
             valkey.send(&redis::cmd("PING")).await
