@@ -60,7 +60,7 @@ pub async fn set(pith: &Pith, actor: &Actor, domain: &str, region: &str) -> Resu
     if !known.names.contains(&region) {
         return Err(Error::invalid("region", "No shard is in that region."));
     }
-    if known.domains.len() >= MOST_DOMAINS {
+    if known.domains.len() >= MOST_DOMAINS && known.domains.iter().all(|(it, _)| it != domain.as_str()) {
         return Err(Error::invalid("domain", "The table can have at most 1,000 domains."));
     }
     let replace = OnConflict::column(Column::Domain).update_column(Column::Region).to_owned();
