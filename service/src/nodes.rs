@@ -45,7 +45,7 @@ impl Node {
     fn this(pith: &Pith) -> Self {
         let (seen_at, journal) = (pith.now(), pith.journal.readings(pith.now()));
         Self {
-            id: pith.journal.id(),
+            id: pith.journal.data_folder.id(),
             name: pith.node_name.clone(),
             region: pith.store.region().map(String::from),
             version: env!("CARGO_PKG_VERSION").into(),
@@ -86,12 +86,12 @@ async fn report(pith: &Pith) -> Result<u64, DbErr> {
 
 /// The time of this node's last report that has reached a replica.
 pub(crate) async fn own_report(pith: &Pith, replica: &Pool) -> Result<Option<Time>, DbErr> {
-    Ok(Entity::find_by_id(pith.journal.id()).one(replica).await?.map(|node| node.seen_at))
+    Ok(Entity::find_by_id(pith.journal.data_folder.id()).one(replica).await?.map(|node| node.seen_at))
 }
 
 /// For a node whose journal has nothing left.
 pub(crate) async fn leave(pith: &Pith) -> Result<(), DbErr> {
-    Entity::delete_by_id(pith.journal.id()).exec(pith.store.write()).await.map(drop)
+    Entity::delete_by_id(pith.journal.data_folder.id()).exec(pith.store.write()).await.map(drop)
 }
 
 /// This node first, and the other servers as it sees them.
@@ -126,5 +126,5 @@ pub(crate) async fn counted_until(pith: &Pith) -> Result<Time, DbErr> {
 }
 
 fn others(pith: &Pith) -> Select<Entity> {
-    Entity::find().filter(Column::Id.ne(pith.journal.id()))
+    Entity::find().filter(Column::Id.ne(pith.journal.data_folder.id()))
 }

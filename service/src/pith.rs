@@ -103,7 +103,6 @@ pub struct Parts {
     pub(crate) jobs_waiting: tokio::sync::Notify,
     pub(crate) health: health::Health,
     pub(crate) node_name: String,
-    data_dir: PathBuf,
     drain_timeout: Duration,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -140,7 +139,7 @@ impl Pith {
             lease: Default::default(),
             guesses: Default::default(),
             search_sample: Default::default(),
-            journal: clicks::Journal::new(config.data_dir.clone(), config.journal_bytes),
+            journal: clicks::Journal::new(config.data_dir, config.journal_bytes),
             agents: Default::default(),
             visit_days: config.visit_days,
             geo_file: config.geo_file,
@@ -150,7 +149,6 @@ impl Pith {
             jobs_waiting: Default::default(),
             health: Default::default(),
             node_name: config.node_name,
-            data_dir: config.data_dir,
             drain_timeout: config.drain_timeout,
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -176,7 +174,7 @@ impl Pith {
 
     /// Makes this the only server of its data folder, until it stops.
     pub fn claim_data_folder(&self) -> Result<(), OpenError> {
-        self.journal.claim_folder()
+        self.journal.claim()
     }
 
     /// Opens the database as a server does, and starts the background work. If it fails with
@@ -226,12 +224,12 @@ impl Pith {
                 "stopping with clicks still in the journal; the next start counts them, or `pith journal drain`"
             );
         }
-        self.journal.release_folder();
+        self.journal.data_folder.release();
     }
 
     /// A file with no name, in the data folder, since the system's temporary one is often memory.
     pub fn scratch_file(&self) -> std::io::Result<std::fs::File> {
-        tempfile::tempfile_in(&self.data_dir)
+        self.journal.data_folder.scratch_file()
     }
 
     pub fn now(&self) -> Time {

@@ -31,6 +31,7 @@ pub(super) enum DrainError {
 }
 
 pub(super) async fn run(pith: Pith) {
+    // `emptiest` is the least full that the journal has been since counting last failed.
     let (mut was_failing, mut emptiest) = (false, 1.0);
     loop {
         let began = Instant::now();
@@ -72,6 +73,7 @@ pub(super) async fn in_time<T, E: From<DbErr>>(step: impl Future<Output = Result
 }
 
 /// Counts everything that was in the journal when it began. One bad segment doesn't hold up the others.
+/// While the journal is fuller than `too_full`, it deletes segments that the statistics haven't reached.
 pub(super) async fn pass(pith: &Pith, too_full: f64) -> Result<(), DrainError> {
     let (began, journal, lister) = (pith.now(), &pith.journal, pith.clone());
     let listing = off_thread(move || lister.journal.list()).await?;

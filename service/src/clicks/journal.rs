@@ -1,15 +1,16 @@
 //! The writing end of the journal.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, File};
 use std::io;
 use std::io::ErrorKind::{NotFound, QuotaExceeded, StorageFull};
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::data_folder::{DataFolder, private};
 use super::format::{Click, HEADER_BYTES, Header, VERSION};
 use super::losses::{Cause, PendingLosses};
 use super::progress::Progress;
@@ -22,10 +23,8 @@ const SEGMENT_BYTES: u64 = 128 << 20;
 const SEGMENT_AGE: Duration = Duration::from_mins(1);
 
 pub(crate) struct Journal {
-    data_dir: PathBuf,
+    pub data_folder: DataFolder,
     limit: u64,
-    id: OnceLock<String>,
-    folder_lock: Mutex<Option<File>>,
     writer: Mutex<Writer>,
     /// Held while segments are made, finished or listed.
     upkeep: Mutex<()>,
@@ -53,17 +52,9 @@ struct Open {
     file: Arc<File>,
     created: Time,
     header: Header,
+    /// How many of its records have reached the disk.
     synced: u64,
     bytes: u64,
-}
-
-#[derive(Debug)]
-pub struct JournalReadings {
-    pub clicks: u64,
-    /// For the reader that is further behind.
-    pub backlog_bytes: u64,
-    pub backlog_age: Duration,
-    pub lost: Vec<(Cause, u64)>,
 }
 
 /// The segments that exist, oldest first.
@@ -82,53 +73,34 @@ impl Listing {
 
 impl Journal {
     pub fn new(data_dir: PathBuf, limit: u64) -> Self {
-        let (id, folder_lock, writer, upkeep, losses, totals, statistics) = Default::default();
-        Self { data_dir, limit, id, folder_lock, writer, upkeep, losses, totals, statistics }
+        Self {
+            data_folder: DataFolder::new(data_dir),
+            limit,
+            writer: Mutex::default(),
+            upkeep: Mutex::default(),
+            losses: PendingLosses::default(),
+            totals: Progress::default(),
+            statistics: Progress::default(),
+        }
     }
 
     pub(super) fn folder(&self) -> PathBuf {
-        self.data_dir.join("journal")
+        self.data_folder.journal()
     }
 
-    /// The operating system holds the lock, so it goes with the process however that ends.
-    pub fn claim_folder(&self) -> Result<(), OpenError> {
-        let place = std::path::absolute(&self.data_dir).unwrap_or_default().display().to_string();
-        let failed = |error| OpenError::Folder(place.clone(), error);
-        let open = |name| private().read(true).create(true).open(self.data_dir.join(name)).map_err(failed);
-        DirBuilder::new().recursive(true).mode(0o700).create(self.folder()).map_err(failed)?;
-        let lock = open("lock")?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => OpenError::FolderInUse(place.clone()),
-            TryLockError::Error(error) => failed(error),
-        })?;
-        let mut id = io::read_to_string(&lock).map_err(failed)?;
-        if id.is_empty() {
-            id = format!("{:016x}", rand::random::<u64>());
-            // On a full disk the node runs all the same, and has another id next time.
-            let _ = lock.write_all_at(id.as_bytes(), 0);
-        }
-        self.id.get_or_init(|| id);
-        *self.folder_lock.lock() = Some(lock);
-
-        self.losses.resume(open("losses")?);
+    /// Claims the data folder, and takes up what the last process left in it.
+    pub fn claim(&self) -> Result<(), OpenError> {
+        self.data_folder.claim()?;
+        let failed = |error| self.data_folder.failed(error);
+        self.losses.resume(self.data_folder.open("losses").map_err(failed)?);
         let files = self.list().map_err(failed)?.paths.into_iter().filter_map(|path| path.metadata().ok());
         self.writer.lock().bytes = files.map(|file| file.len().saturating_sub(HEADER_BYTES as u64)).sum();
         Ok(())
     }
 
-    /// Whether some process has claimed the folder.
+    /// Whether a server, in any process, is writing to it.
     pub fn is_served(&self) -> bool {
-        File::open(self.data_dir.join("lock"))
-            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
-    }
-
-    /// Tells this data folder from any other. It is kept in the lock file.
-    pub fn id(&self) -> String {
-        self.id.get().cloned().unwrap_or_default()
-    }
-
-    pub fn release_folder(&self) {
-        self.folder_lock.lock().take();
+        self.data_folder.is_claimed()
     }
 
     /// Requests that are ready together share one `write`: each adds its record and yields, and the
@@ -226,7 +198,7 @@ impl Journal {
         let path = self.folder().join(segment::file_name(created, header.segment_id));
         // It gets its name only once it has its header, so a crash here leaves nothing that looks damaged.
         let unnamed = self.folder().join("next");
-        let file = private().create(true).truncate(true).open(&unnamed)?;
+        let file = private().truncate(true).open(&unnamed)?;
         file.write_all_at(&header.encode(), 0)?;
         file.sync_data()?;
         fs::rename(unnamed, path)?;
@@ -254,45 +226,19 @@ impl Journal {
         writer.bytes = writer.bytes.saturating_sub(segment.bytes.saturating_sub(HEADER_BYTES as u64));
     }
 
-    /// Dates the backlog that the last process left.
-    pub(super) fn note_left_overs(&self, now: Time) {
-        let oldest = self.list().ok().and_then(|it| it.paths.first()?.metadata().ok()?.modified().ok());
-        let age = oldest.and_then(|modified| modified.elapsed().ok()).unwrap_or_default();
-        self.totals.catch_up_to(now.minus(age));
-        self.statistics.catch_up_to(now.minus(age));
-    }
-
     /// How many have been written since the process started.
     pub(super) fn clicks(&self) -> u64 {
         self.writer.lock().clicks
     }
 
-    /// No click from before this is still to reach the links' totals.
-    pub fn counted_until(&self) -> Time {
-        self.totals.reading().1
-    }
-
-    /// No click from before this is still to reach the statistics.
-    pub fn described_until(&self) -> Time {
-        self.statistics.reading().1
+    /// Of the records in all segments.
+    pub(super) fn bytes(&self) -> u64 {
+        self.writer.lock().bytes
     }
 
     /// From 0 to 1, at its limit.
     pub(super) fn fullness(&self) -> f64 {
-        self.writer.lock().bytes as f64 / self.limit as f64
-    }
-
-    pub fn readings(&self, now: Time) -> JournalReadings {
-        let (passed, until) = self.totals.reading().min(self.statistics.reading());
-        let writer = self.writer.lock();
-        let backlog_bytes = writer.bytes.saturating_sub(passed);
-        let waiting_since = if backlog_bytes == 0 { now } else { until };
-        JournalReadings {
-            clicks: writer.clicks,
-            backlog_bytes,
-            backlog_age: now.since(waiting_since),
-            lost: self.losses.since_start(),
-        }
+        self.bytes() as f64 / self.limit as f64
     }
 }
 
@@ -305,10 +251,4 @@ impl Open {
             tracing::error!(%error, "can't sync the click journal");
         }
     }
-}
-
-fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.write(true).mode(0o600);
-    options
 }

@@ -6,6 +6,8 @@
 //! behind that the journal would fill.
 
 mod agents;
+mod backlog;
+mod data_folder;
 mod drain;
 mod examine;
 mod format;
@@ -22,10 +24,10 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 pub(crate) use agents::{Agent, Agents};
+pub use backlog::JournalReadings;
 pub(crate) use examine::examine;
 pub(crate) use format::Click;
 pub(crate) use journal::Journal;
-pub use journal::JournalReadings;
 pub use losses::{Cause, Loss};
 pub(crate) use losses::{forget_losses, losses};
 pub(crate) use rescue::finish;

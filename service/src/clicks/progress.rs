@@ -44,9 +44,12 @@ impl Progress {
         self.0.lock().until = time;
     }
 
-    /// The bytes passed, and the time before which nothing waits.
-    pub fn reading(&self) -> (u64, Time) {
-        let state = self.0.lock();
-        (state.passed.values().map(|(bytes, _)| bytes).sum(), state.until)
+    pub fn until(&self) -> Time {
+        self.0.lock().until
+    }
+
+    /// Of the records passed, in the segments that still exist.
+    pub fn bytes(&self) -> u64 {
+        self.0.lock().passed.values().map(|(bytes, _)| bytes).sum()
     }
 }

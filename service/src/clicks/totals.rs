@@ -36,9 +36,11 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
     while position.start_byte < goal {
         let end = position.end_byte.unwrap_or(goal);
         let erased = erasures(pith.store.read(), segment).await?;
-        let inputs = (pith.clone(), segment.clone(), position.clone(), erased.clone());
-        let (sums, reading) =
-            off_thread(move || sum(&inputs.0, &inputs.1, &inputs.2, end, &inputs.3)).await?;
+        let (sums, reading) = {
+            let (pith, segment, from, erased) =
+                (pith.clone(), segment.clone(), position.clone(), erased.clone());
+            off_thread(move || sum(&pith, &segment, &from, end, &erased)).await?
+        };
 
         let mut rest = sums.as_slice();
         loop {
@@ -73,13 +75,8 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
 async fn erasures(db: &impl ConnectionTrait, segment: &Segment) -> Result<Erasures, DbErr> {
     use link_total::Column::{ErasedAt, LinkId};
     let select = link_total::Entity::find().select_only().columns([LinkId, ErasedAt]);
-    Ok(select
-        .filter(ErasedAt.gte(segment.created))
-        .into_tuple::<(i64, Time)>()
-        .all(db)
-        .await?
-        .into_iter()
-        .collect())
+    let erased: Vec<(i64, Time)> = select.filter(ErasedAt.gte(segment.created)).into_tuple().all(db).await?;
+    Ok(erased.into_iter().collect())
 }
 
 /// The clicks of each link that the position hasn't done yet, in order of link.
