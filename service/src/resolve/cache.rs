@@ -1,24 +1,22 @@
-//! Targets by their [key](crate::domains::DomainId::key), within a budget of bytes. Entries never expire: changes replace them.
+//! Targets by their [key](crate::domains::DomainId::key), within a budget of bytes. Entries never expire:
+//! changes replace them.
 //!
 //! A read of the database can be overtaken by an edit, and must not then put its stale result here. So
 //! each read takes a [`Tick`] before it begins, each change stamps its addresses with a later one, and
 //! a result is kept only if nothing has stamped its address since.
 
-use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash, Hasher, RandomState};
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use domain::address::family;
 use parking_lot::Mutex;
-use quick_cache::{Weighter, sync};
+use quick_cache::sync;
 
 use super::Target;
+use super::entry::{Bytes, Spelling, Variants};
 
 /// Addresses share stamps. A stamp meant for another address only costs one more read.
 const STAMPS: usize = 16_384;
-/// What an entry takes besides its text: its slot, the index, and the allocator's rounding.
-const ENTRY_BYTES: u64 = 144;
 /// The loose spellings kept for one family, so that nobody can fill the cache with `/sale...`.
 const MOST_VARIANTS: usize = 16;
 
@@ -35,8 +33,6 @@ pub(super) struct Cache {
     stamps: Mutex<Vec<Tick>>,
     hasher: RandomState,
 }
-
-type Variants = Arc<[(Box<str>, Target)]>;
 
 impl Cache {
     pub fn new(budget: u64) -> Self {
@@ -130,56 +126,6 @@ impl Cache {
 
     fn stamp_of(&self, family: &str) -> usize {
         self.hasher.hash_one(family) as usize % STAMPS
-    }
-}
-
-/// A key that shares its target's allocation.
-struct Spelling(Arc<str>, u16);
-
-impl Spelling {
-    fn of(target: &Target) -> Self {
-        Self(target.text().clone(), target.key_end)
-    }
-
-    fn as_str(&self) -> &str {
-        &self.0[..self.1.into()]
-    }
-}
-
-impl Borrow<str> for Spelling {
-    fn borrow(&self) -> &str {
-        self.as_str()
-    }
-}
-
-impl Hash for Spelling {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.as_str().hash(state);
-    }
-}
-
-impl PartialEq for Spelling {
-    fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
-    }
-}
-
-impl Eq for Spelling {}
-
-#[derive(Clone)]
-struct Bytes;
-
-impl Weighter<Spelling, Target> for Bytes {
-    fn weight(&self, _: &Spelling, target: &Target) -> u64 {
-        ENTRY_BYTES + target.bytes()
-    }
-}
-
-impl Weighter<String, Variants> for Bytes {
-    fn weight(&self, family: &String, variants: &Variants) -> u64 {
-        let each =
-            variants.iter().map(|(spelling, target)| ENTRY_BYTES + spelling.len() as u64 + target.bytes());
-        family.len() as u64 + each.sum::<u64>()
     }
 }
 

@@ -37,7 +37,7 @@ impl Edits {
         self.slot(link_id).is_some_and(|slot| slot.load(SeqCst) < minute(now.minus(REMEMBERED_FOR)))
     }
 
-    /// Links are numbered in turn, so recent ones don't share.
+    /// An id is a number and six bits of shard key. Links are numbered in turn, so recent ones don't share.
     fn slot(&self, link_id: i64) -> Option<&AtomicI32> {
         self.0.get((link_id >> 6) as usize % SLOTS)
     }

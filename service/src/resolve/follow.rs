@@ -168,7 +168,7 @@ impl State {
         if has_returned {
             self.owed.clear();
         }
-        if !(!reachable).is_empty() && self.owed.len() <= MOST_OWED {
+        if reachable != Keys::ALL && self.owed.len() <= MOST_OWED {
             self.owed.extend(changes.links);
         }
         if resolver.filter.is_overfull() || reachable != self.reachable {

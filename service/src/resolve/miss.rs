@@ -4,13 +4,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use domain::address;
 
-use super::{PATIENCE, Source, Target, Unsure, lookup, nearby};
+use super::counters::Source;
+use super::{PATIENCE, Target, Unsure, lookup, nearby};
 use crate::Pith;
 use crate::store::shards::Keys;
 
 pub(super) async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Unsure> {
     let resolver = &pith.resolver;
-    resolver.misses.fetch_add(1, Relaxed);
+    resolver.counters.misses.fetch_add(1, Relaxed);
     if let Some(target) = in_region(pith, asked).await {
         return Ok(Some(target));
     }
@@ -38,7 +39,7 @@ pub(super) async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Uns
     if unknown_as_of.is_some_and(|tick| tick > arrived) {
         return Ok(None);
     }
-    resolver.lookups.fetch_add(1, Relaxed);
+    resolver.counters.lookups.fetch_add(1, Relaxed);
     let (began, as_of) = (resolver.cache.tick(), pith.now());
     let mut found = nearby::in_a_copy(pith, asked).await;
     if found.is_none() {
@@ -71,13 +72,12 @@ async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
 /// A new link can take a deleted one's alias, and another process may have made one a moment ago.
 pub(super) async fn look_again(pith: &Pith, asked: &str) -> Option<Target> {
     let resolver = &pith.resolver;
-    resolver.hits.fetch_add(1, Relaxed);
+    resolver.counters.hits.fetch_add(1, Relaxed);
     let look = async {
-        resolver
-            .is_following()
-            .then(|| resolver.follower.catch_up_past(resolver.cache.tick()))?
-            .await
-            .ok()?;
+        if !resolver.is_following() {
+            return None;
+        }
+        resolver.follower.catch_up_past(resolver.cache.tick()).await.ok()?;
         match resolver.cache.get(asked) {
             None => miss(pith, asked).await.ok()?,
             cached => cached,

@@ -2,7 +2,9 @@
 //! with a wrong 404.
 
 mod cache;
+mod counters;
 mod edits;
+mod entry;
 mod filter;
 mod flights;
 mod follow;
@@ -13,11 +15,12 @@ mod preview;
 mod target;
 mod warm;
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use sea_orm::DbErr;
 
+pub use counters::CacheReadings;
 pub(crate) use edits::recall_edits;
 pub(crate) use follow::follow;
 use miss::{look_again, miss};
@@ -39,10 +42,7 @@ pub(crate) struct Resolver {
     flights: flights::Flights,
     follower: follow::Follower,
     is_warm: AtomicBool,
-    hits: AtomicU64,
-    misses: AtomicU64,
-    lookups: AtomicU64,
-    answers: [AtomicU64; Source::ALL.len()],
+    counters: counters::Counters,
     edits: edits::Edits,
 }
 
@@ -55,30 +55,6 @@ pub enum Answer {
     Unsure,
 }
 
-#[derive(Clone, Copy)]
-enum Source {
-    Region,
-    Valkey,
-    Replica,
-    Primary,
-}
-
-impl Source {
-    const ALL: [&str; 4] = ["region", "valkey", "replica", "primary"];
-}
-
-#[derive(Debug)]
-pub struct CacheReadings {
-    pub hits: u64,
-    pub misses: u64,
-    /// The misses that the filter, or another request's query, couldn't answer.
-    pub lookups: u64,
-    /// The misses that each source answered with a link.
-    pub answers: [(&'static str, u64); Source::ALL.len()],
-    pub entries: u64,
-    pub bytes: u64,
-}
-
 /// Tries the exact spelling, then an alias's fold, then both without trailing punctuation.
 pub async fn resolve(pith: &Pith, on: DomainId, asked: &str, query: &str) -> Answer {
     let (resolver, asked) = (&pith.resolver, &*on.key(asked));
@@ -87,7 +63,7 @@ pub async fn resolve(pith: &Pith, on: DomainId, asked: &str, query: &str) -> Ans
             Box::pin(look_again(pith, asked)).await.unwrap_or(target)
         }
         Some(target) => {
-            resolver.hits.fetch_add(1, Relaxed);
+            resolver.counters.hits.fetch_add(1, Relaxed);
             target
         }
         None if asked.len() > MAX_SPELLING_BYTES => return Answer::Unknown,
@@ -116,21 +92,18 @@ pub(crate) async fn link_at(pith: &Pith, on: DomainId, asked: &str) -> Result<Op
         .map(|target| LinkId(target.link_id)))
 }
 
+/// The database can't say just now, so the answer mustn't be a 404.
 struct Unsure;
 
 impl Resolver {
     pub fn new(budget_bytes: u64, has_copies: bool) -> Self {
-        let (filter, flights, follower, is_warm, hits, misses, lookups, answers) = Default::default();
         Self {
             cache: cache::Cache::new(budget_bytes),
-            filter,
-            flights,
-            follower,
-            is_warm,
-            hits,
-            misses,
-            lookups,
-            answers,
+            filter: Default::default(),
+            flights: Default::default(),
+            follower: Default::default(),
+            is_warm: Default::default(),
+            counters: Default::default(),
             edits: edits::Edits::new(has_copies),
         }
     }
@@ -154,17 +127,5 @@ impl Resolver {
     /// How long ago it last had every edit.
     pub fn lag(&self) -> Duration {
         self.follower.lag()
-    }
-
-    fn count(&self, source: Source) {
-        self.answers[source as usize].fetch_add(1, Relaxed);
-    }
-
-    pub fn readings(&self) -> CacheReadings {
-        let (entries, bytes) = self.cache.size();
-        let [hits, misses, lookups] =
-            [&self.hits, &self.misses, &self.lookups].map(|count| count.load(Relaxed));
-        let answers = std::array::from_fn(|at| (Source::ALL[at], self.answers[at].load(Relaxed)));
-        CacheReadings { hits, misses, lookups, answers, entries, bytes }
     }
 }

@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
-use super::{Source, Target, lookup};
+use super::counters::Source;
+use super::{Target, lookup};
 use crate::store::Pool;
 use crate::store::shards::Keys;
 use crate::{Pith, Time};
@@ -40,8 +41,11 @@ pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
         && pith.now().since(as_of) < SHARED_FOR
         && host.len() + destination.len() <= 2 * domain::Destination::MAX_BYTES
     {
-        // Nor would a replica do for a link that has been edited.
-        resolver.edits.is_settled(link_id, now).then(|| resolver.count(Source::Valkey))?;
+        if !resolver.edits.is_settled(link_id, now) {
+            // A replica would be doubted too.
+            return None;
+        }
+        resolver.count(Source::Valkey);
         return Some(Target::live(link_id, asked, &host, &destination));
     }
     let (replica, as_of) = pith.store.replica(now)?;

@@ -32,9 +32,10 @@ pub(super) fn start(pith: &Pith, reachable: Keys) -> AbortOnDropHandle<()> {
 
 async fn load(pith: &Pith, reachable: Keys) -> Result<(), DbErr> {
     let mut filter = None;
-    if (!reachable).is_empty() {
+    if reachable == Keys::ALL {
         let empty = pith.resolver.filter.restart(address::Entity::find().count(pith.store.read()).await?);
-        pith.resolver.cache.leave_room_for(filter.insert(empty).bytes());
+        pith.resolver.cache.leave_room_for(empty.bytes());
+        filter = Some(empty);
     }
 
     // When not all fit: first the links in use, then the newest.
