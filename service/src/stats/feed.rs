@@ -6,11 +6,12 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{Condition, ConnectionTrait, DbErr};
 
 use super::{Visit, visit};
+use crate::store::sql;
 use crate::{Pith, Time};
 
 pub(crate) async fn newest(pith: &Pith) -> Result<i64, DbErr> {
     let select = Query::select().expr(Expr::cust("coalesce(max(id), 0)")).from("visit").take();
-    pith.store.quick_statistics().query_one(&select).await?.map_or(Ok(0), |row| row.try_get_by_index(0))
+    sql::value(pith.store.quick_statistics().query_one(&select).await?)
 }
 
 fn among(ids: Range<i64>) -> Expr {
@@ -25,13 +26,7 @@ fn workspace() -> Expr {
 /// The workspaces that have a visit among some ids.
 pub(crate) async fn visited(pith: &Pith, ids: Range<i64>) -> Result<Vec<i64>, DbErr> {
     let select = Query::select().distinct().expr(workspace()).from("visit").and_where(among(ids)).take();
-    pith.store
-        .quick_statistics()
-        .query_all(&select)
-        .await?
-        .iter()
-        .map(|row| row.try_get_by_index(0))
-        .collect()
+    sql::column(&pith.store.quick_statistics().query_all(&select).await?)
 }
 
 /// A workspace's first so many clicks by people among some ids, each with its id.

@@ -8,6 +8,7 @@ use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, Query
 use super::summary::{self, Column};
 use crate::Pith;
 use crate::links::entity::link_total;
+use crate::store::sql;
 
 const VISITS_AT_ONCE: u64 = 2_000;
 
@@ -53,7 +54,7 @@ async fn move_visits(pith: &Pith, link_id: i64, home: i64) -> Result<(), DbErr> 
         let rows = db.query_all(select.order_by("minute", Order::Asc).limit(VISITS_AT_ONCE)).await?;
         let Some(last) = rows.last() else { return Ok(()) };
         minute = last.try_get_by_index(1)?;
-        let ids = rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<i64>, _>>()?;
+        let ids: Vec<i64> = sql::column(&rows)?;
         let mut update = Query::update();
         update
             .table("visit")

@@ -47,7 +47,7 @@ pub async fn numbered_visits(
 
     let db = pith.store.statistics();
     let total = visit::count(db, which.clone()).await?;
-    let visits = visit::latest_after(db, which, window.skip, window.take).await?;
+    let visits = visit::latest(db, which, window.skip, window.take).await?;
     let ids: Vec<_> = visits.iter().map(|visit| visit.link).collect();
     let links = Link::load_by_id(pith.store.read(), ids.into_iter()).await?;
     let with_short_link = |visit: Visit| {

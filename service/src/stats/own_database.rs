@@ -5,13 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, Statement};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
 use serde::{Deserialize, Serialize};
 
 use super::{summary, visit};
 use crate::clock::DAY;
 use crate::instance::{self, Setting};
-use crate::store::{Analytics, copy};
+use crate::store::{Analytics, copy, sql};
 use crate::{OpenError, Operator, Pith, Time};
 
 /// Each table, and those of its rows that are the statistics'.
@@ -57,6 +57,7 @@ pub(crate) async fn look(pith: &Pith) {
     own.pulse.set(format!("the analytics database {}", own.annex.name()), state.await);
 }
 
+/// Gives it the schema, and says whether the statistics are in it.
 async fn prepare(pith: &Pith, own: &Analytics) -> Result<bool, DbErr> {
     let txn = open(pith, own).await?;
     let (here, in_main) = (instance::get::<HaveMoved>(&txn).await?, instance::get(pith.store.read()).await?);
@@ -66,7 +67,10 @@ async fn prepare(pith: &Pith, own: &Analytics) -> Result<bool, DbErr> {
     }
     // A new instance needs no command.
     let is_new = summary::Entity::find().one(pith.store.read()).await?.is_none();
-    Ok(is_new && transfer(pith, own).await.map(|_| true)?)
+    if is_new {
+        transfer(pith, own).await?;
+    }
+    Ok(is_new)
 }
 
 async fn open(pith: &Pith, own: &Analytics) -> Result<DatabaseTransaction, DbErr> {
@@ -95,8 +99,8 @@ async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
     // Expiry and new salts don't take that lock.
     from.execute_unprepared("LOCK visit, summary, visitor, visitor_salt, imported_click IN SHARE MODE")
         .await?;
-    let days = from.query_all_raw(query("SELECT DISTINCT minute / 1440 * 86400000 FROM visit")).await?;
-    make_room(&to, days.iter().map(|day| day.try_get_by_index(0)).collect::<Result<_, _>>()?).await?;
+    let days = sql::postgres("SELECT DISTINCT minute / 1440 * 86400000 FROM visit", []);
+    make_room(&to, BTreeSet::from_iter(sql::column(&from.query_all_raw(days).await?)?)).await?;
     let mut counts = Vec::new();
     for (table, which) in TABLES {
         to.execute_unprepared(&format!("DELETE FROM {table} WHERE {which}")).await?;
@@ -129,7 +133,7 @@ async fn make_room(txn: &DatabaseTransaction, days: BTreeSet<Time>) -> Result<()
     for day in days {
         let (name, [start, end]) = (partition(day), [day, day.plus(DAY)].map(visit::minute));
         let is_there = format!("SELECT 1 WHERE to_regclass('{name}') IS NOT NULL");
-        if txn.query_one_raw(query(&is_there)).await?.is_none() {
+        if txn.query_one_raw(sql::postgres(is_there, [])).await?.is_none() {
             // Attaching, unlike making it in place, doesn't wait for those who are reading.
             let make = format!(
                 "CREATE TABLE {name} (LIKE visit); ALTER TABLE visit ATTACH PARTITION {name} FOR VALUES FROM ({start}) TO ({end})"
@@ -146,14 +150,10 @@ pub(super) async fn drop_days_before(pith: &Pith, day: Time) -> Result<(), DbErr
         SELECT relname::text FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = 'visit'::regclass AND relname < $1";
     if pith.store.analytics().is_some() {
         let db = pith.store.write_statistics();
-        for row in db
-            .query_all_raw(Statement::from_sql_and_values(DbBackend::Postgres, OLD, [partition(day).into()]))
-            .await?
-        {
-            let txn = db.begin().await?;
-            summary::lock(&txn).await?;
-            txn.execute_unprepared(&format!("DROP TABLE IF EXISTS {}", row.try_get_by_index::<String>(0)?))
-                .await?;
+        let old = db.query_all_raw(sql::postgres(OLD, [partition(day).into()])).await?;
+        for name in sql::column::<String>(&old)? {
+            let txn = summary::begin(pith).await?;
+            txn.execute_unprepared(&format!("DROP TABLE IF EXISTS {name}")).await?;
             txn.commit().await?;
         }
     }
@@ -162,8 +162,4 @@ pub(super) async fn drop_days_before(pith: &Pith, day: Time) -> Result<(), DbErr
 
 fn partition(day: Time) -> String {
     day.timestamp().strftime("visit_%Y%m%d").to_string()
-}
-
-fn query(sql: &str) -> Statement {
-    Statement::from_string(DbBackend::Postgres, sql)
 }

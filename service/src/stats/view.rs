@@ -88,7 +88,7 @@ impl View {
     /// The latest visits, each with its link.
     pub async fn recent(&self, most: u64) -> Result<Vec<(Visit, Link)>> {
         let which = self.single_visits()?.add(visit::within(&self.kept(&self.period.range)));
-        self.with_links(visit::latest(self.of.pith.store.statistics(), which, most).await?).await
+        self.with_links(visit::latest(self.of.pith.store.statistics(), which, 0, most).await?).await
     }
 
     pub(super) async fn with_links(&self, visits: Vec<Visit>) -> Result<Vec<(Visit, Link)>> {

@@ -9,7 +9,7 @@ use super::dimension::ByDimension;
 use super::{Counts, Dimension};
 use crate::Time;
 use crate::links::LinkId;
-use crate::store::with_rows;
+use crate::store::{sql, with_rows};
 use crate::zone::STEP;
 
 const FACTS: [&str; 7] = ["workspace_id", "link_id", "minute", "at", "is_bot", "is_first", "is_scan"];
@@ -69,17 +69,8 @@ pub(super) async fn insert(txn: &DatabaseTransaction, visits: Vec<(i64, Visit)>)
     with_rows(txn, &sql, visits.into_iter().map(row).collect()).await.map(drop)
 }
 
-/// The latest, newest first.
+/// The latest but for the first `skip`, newest first.
 pub(super) async fn latest(
-    db: &impl ConnectionTrait,
-    which: Condition,
-    most: u64,
-) -> Result<Vec<Visit>, DbErr> {
-    latest_after(db, which, 0, most).await
-}
-
-/// The same, past the first `skip`.
-pub(super) async fn latest_after(
     db: &impl ConnectionTrait,
     which: Condition,
     skip: u64,
@@ -94,8 +85,7 @@ pub(super) async fn latest_after(
 pub(super) async fn count(db: &impl ConnectionTrait, which: Condition) -> Result<u64, DbErr> {
     let mut select = Query::select();
     select.expr(Expr::cust("count(*)")).from("visit").cond_where(which);
-    let count: Option<i64> = db.query_one(&select).await?.map(|row| row.try_get_by_index(0)).transpose()?;
-    Ok(count.unwrap_or(0).cast_unsigned())
+    sql::value(db.query_one(&select).await?).map(i64::cast_unsigned)
 }
 
 /// The counts of each step that has any, when no breakdown is wanted.
@@ -177,8 +167,7 @@ pub(super) async fn read(
     }
     let mut select = Query::select();
     select.expr(Expr::cust("coalesce(string_agg(line, '\n'), '')")).from_subquery(lines, "page");
-    let text: String =
-        db.query_one(&select).await?.map(|row| row.try_get_by_index(0)).transpose()?.unwrap_or_default();
+    let text: String = sql::value(db.query_one(&select).await?)?;
     text.lines().map(|line| parse(line).ok_or_else(|| DbErr::Type("a visit can't be read".into()))).collect()
 }
 

@@ -4,12 +4,12 @@
 use std::time::Duration;
 
 use migrations::{Migrator, MigratorTrait};
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Statement};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 use serde::{Deserialize, Serialize};
 
 use super::schema::TAKE_TURNS;
 use super::topology::answer_within;
-use super::{Database, Pool};
+use super::{Database, Pool, sql};
 use crate::instance::{self, InstanceId, Setting};
 
 const ROWS_AT_ONCE: usize = 1_000;
@@ -77,7 +77,6 @@ pub(crate) async fn copy(
     (to, target): (&DatabaseTransaction, &str),
     which: &str,
 ) -> Result<u64, DbErr> {
-    let query = |sql: String| Statement::from_string(DbBackend::Postgres, sql);
     from.execute_unprepared(&format!(
         "DECLARE copied CURSOR FOR SELECT it::text FROM {source} it WHERE {which}"
     ))
@@ -85,25 +84,21 @@ pub(crate) async fn copy(
     let (insert, mut count) =
         (format!("INSERT INTO {target} SELECT * FROM unnest($1::text[]::{target}[])"), 0);
     loop {
-        let rows = from.query_all_raw(query(format!("FETCH {ROWS_AT_ONCE} FROM copied"))).await?;
-        let rows = rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<String>, _>>()?;
+        let fetch = sql::postgres(format!("FETCH {ROWS_AT_ONCE} FROM copied"), []);
+        let rows: Vec<String> = sql::column(&from.query_all_raw(fetch).await?)?;
         if rows.is_empty() {
             break;
         }
         count += rows.len() as u64;
-        to.execute_raw(Statement::from_sql_and_values(DbBackend::Postgres, &insert, [rows.into()])).await?;
+        to.execute_raw(sql::postgres(&insert, [rows.into()])).await?;
     }
     from.execute_unprepared("CLOSE copied").await?;
 
-    let mut digests = Vec::<Option<String>>::new();
+    let mut digests = Vec::<String>::new();
     for (txn, table) in [(from, source), (to, target)] {
         let sum = "sum(('x' || left(md5(it::text), 15))::bit(60)::bigint)";
-        let row = txn
-            .query_one_raw(query(format!(
-                "SELECT concat(count(*), ' ', {sum}) FROM {table} it WHERE {which}"
-            )))
-            .await?;
-        digests.push(row.map(|row| row.try_get_by_index(0)).transpose()?);
+        let digest = format!("SELECT concat(count(*), ' ', {sum}) FROM {table} it WHERE {which}");
+        digests.push(sql::value(txn.query_one_raw(sql::postgres(digest, [])).await?)?);
     }
     if digests[0] == digests[1] {
         Ok(count)

@@ -7,19 +7,21 @@ mod pool;
 mod replicas;
 mod schema;
 pub mod shards;
+pub(crate) mod sql;
 mod topology;
 mod valkey;
 
 use std::sync::atomic::AtomicU64;
 
 use arc_swap::ArcSwap;
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, RuntimeErr};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr};
 
 pub(crate) use annex::{Annex, copy};
 pub use connect::Database;
 pub(crate) use lists::{among, delete_in_turns, insert_all, with_rows};
 pub(crate) use pool::{Pool, Pulse};
 pub use schema::{OpenError, Schema};
+pub(crate) use sql::has_code;
 pub use topology::{Part, Topology};
 pub(crate) use topology::{look_once, watch};
 pub use valkey::ValkeyUrl;
@@ -114,13 +116,4 @@ impl Store {
             pool.close().await;
         }
     }
-}
-
-/// Whether the database gave this SQLSTATE.
-pub(crate) fn has_code(error: &DbErr, code: &str) -> bool {
-    let (DbErr::Exec(RuntimeErr::SqlxError(error)) | DbErr::Query(RuntimeErr::SqlxError(error))) = error
-    else {
-        return false;
-    };
-    error.as_database_error().and_then(|error| error.code()).is_some_and(|given| given == code)
 }

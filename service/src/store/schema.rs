@@ -77,9 +77,13 @@ impl Store {
     pub async fn begin_afresh(&self) -> Result<DatabaseTransaction, OpenError> {
         self.database.create().map_err(|error| OpenError::Folder(self.database.to_string(), error))?;
         self.database.probe().await.map_err(|error| self.unreachable(error))?;
-        let txn = self.begin().await.map_err(|error| self.unreachable(error))?;
+        self.begin_migrating().await.map_err(|error| self.unreachable(error))
+    }
+
+    async fn begin_migrating(&self) -> Result<DatabaseTransaction, DbErr> {
+        let txn = self.begin().await?;
         if self.is_postgres() {
-            txn.execute_unprepared(TAKE_TURNS).await.map_err(|error| self.unreachable(error))?;
+            txn.execute_unprepared(TAKE_TURNS).await?;
         }
         Ok(txn)
     }
@@ -90,9 +94,8 @@ impl Store {
 
     /// All or nothing, and once, however many processes start together.
     async fn migrate(&self) -> Result<(), shards::ShardError> {
-        let txn = self.begin().await?;
+        let txn = self.begin_migrating().await?;
         if self.is_postgres() {
-            txn.execute_unprepared(TAKE_TURNS).await?;
             shards::migrate(&txn).await?;
         } else {
             Migrator::up(&txn, None).await?;

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::Arrival;
 use crate::clicks::Click;
 use crate::clock::DAY;
-use crate::store::{delete_in_turns, with_rows};
+use crate::store::{delete_in_turns, sql, with_rows};
 use crate::{Pith, Time};
 
 pub(crate) struct Salts(BTreeMap<Time, Vec<u8>>);
@@ -63,7 +63,7 @@ pub(super) async fn mark_firsts(txn: &DatabaseTransaction, arrivals: &mut [Arriv
     let keys: BTreeSet<_> =
         people.map(|it| [Salts::day_of(it.visit.at).0, it.visit.link.0, it.visitor]).collect();
     let rows = with_rows(txn, MEET, keys.into_iter().map(|key| key.map(Into::into)).collect()).await?;
-    let mut new = rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<HashSet<i64>, _>>()?;
+    let mut new = HashSet::<i64>::from_iter(sql::column(&rows)?);
     for Arrival { visit, visitor } in arrivals {
         visit.is_first = !visit.is_bot && new.remove(visitor);
     }

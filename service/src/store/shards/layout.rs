@@ -14,11 +14,12 @@ use migrations::{Migrator, MigratorTrait};
 use percent_encoding::percent_decode_str;
 use sea_orm::sqlx::ConnectOptions;
 use sea_orm::sqlx::postgres::PgConnectOptions;
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Statement};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
 use super::map::{Map, Server};
 use super::{Keys, ShardError};
 use crate::instance::{self, InstanceId};
+use crate::store::sql;
 
 pub(super) const TABLES: [&str; 2] = ["address", "url"];
 
@@ -169,18 +170,14 @@ async fn count_in(
         "CREATE FOREIGN TABLE pith_trial (shard SMALLINT) SERVER pith_shard_{id} OPTIONS (schema_name '{schema}', table_name '{table}')"
     );
     txn.execute_unprepared(&create).await?;
-    let count =
-        Statement::from_string(DbBackend::Postgres, format!("SELECT count(*) FROM pith_trial WHERE {which}"));
-    let count: i64 = txn.query_one_raw(count).await?.map_or(Ok(0), |row| row.try_get_by_index(0))?;
+    let count = sql::postgres(format!("SELECT count(*) FROM pith_trial WHERE {which}"), []);
+    let count: i64 = sql::value(txn.query_one_raw(count).await?)?;
     txn.execute_unprepared("DROP FOREIGN TABLE pith_trial").await.map(|_| count.unsigned_abs())
 }
 
 /// Brings every shard, and then the centre, to this release's schema. Migrations see plain tables.
 pub(in crate::store) async fn migrate(txn: &DatabaseTransaction) -> Result<(), ShardError> {
-    let is_sharded = Statement::from_string(
-        DbBackend::Postgres,
-        "SELECT 1 WHERE to_regclass('pith_shard.url') IS NOT NULL",
-    );
+    let is_sharded = sql::postgres("SELECT 1 WHERE to_regclass('pith_shard.url') IS NOT NULL", []);
     if txn.query_one_raw(is_sharded).await?.is_none() {
         return Ok(Migrator::up(txn, None).await?);
     }

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use sea_orm::sqlx::postgres::PgConnectOptions;
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Statement, Value};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
 use super::map::Map;
 use super::moving::{self, commit, insist};
 use super::{CENTRE, Keys, ShardError, layout, parse_name};
-use crate::store::{Annex, Database};
+use crate::store::{Annex, Database, sql};
 use crate::{Operator, Pith};
 
 const MOST_SHARDS: usize = 62;
@@ -43,7 +43,7 @@ pub struct Shard {
 pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardError> {
     let Database::Postgres(centre) = &pith.store.database else { return Err(ShardError::NeedsPostgres) };
     let (name, region) = (parse_name(&new.name)?, new.region.as_deref().map(parse_name).transpose()?);
-    new.direct_url.as_deref().map(postgres).transpose()?;
+    new.direct_url.as_deref().map(parse_url).transpose()?;
     let turn = moving::take_turn(pith).await?;
 
     let map = Map::load(pith.store.write()).await?;
@@ -57,7 +57,7 @@ pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardEr
         (Some(_), None) if name == CENTRE => Some(loopback(pith.store.write(), centre).await?),
         (Some(_), None) => None,
         (_, Some(url)) => {
-            let (at, instance) = (postgres(url)?, *pith.instance_id.get().expect("the database is open"));
+            let (at, instance) = (parse_url(url)?, *pith.instance_id.get().expect("the database is open"));
             let annex = Annex::new(Database::Postgres(at.clone().into()), false);
             let prepared = annex.open(instance, &format!("shard {name}"), "").await.map_err(failed)?;
             prepared.commit().await.map_err(failed)?;
@@ -76,7 +76,8 @@ pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardEr
         }
     }
     const DESCRIBE: &str = "UPDATE shard SET region = coalesce($2, region), direct_url = coalesce($3, direct_url) WHERE name = $1";
-    txn.execute_raw(statement(DESCRIBE, [name.clone().into(), region.into(), new.direct_url.into()])).await?;
+    txn.execute_raw(sql::postgres(DESCRIBE, [name.clone().into(), region.into(), new.direct_url.into()]))
+        .await?;
     commit(pith, txn).await?;
 
     let map = Map::load(pith.store.write()).await?;
@@ -85,7 +86,7 @@ pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardEr
     moving::transfer(pith, &turn, new.keys.unwrap_or_else(fair_share), &name).await
 }
 
-fn postgres(url: &str) -> Result<PgConnectOptions, ShardError> {
+fn parse_url(url: &str) -> Result<PgConnectOptions, ShardError> {
     match url.parse() {
         Ok(Database::Postgres(options)) => Ok(*options),
         _ => Err(ShardError::BadUrl),
@@ -105,7 +106,7 @@ async fn become_centre(pith: &Pith, centre: &PgConnectOptions) -> Result<(), DbE
 /// How the main database reaches itself. Our own URL for it may be a pooler's or a balancer's.
 async fn loopback(db: &impl ConnectionTrait, centre: &PgConnectOptions) -> Result<PgConnectOptions, DbErr> {
     let own = db
-        .query_one_raw(statement("SELECT current_setting('port')::int, current_database()::text", []))
+        .query_one_raw(sql::postgres("SELECT current_setting('port')::int, current_database()::text", []))
         .await?;
     let own = own.ok_or(DbErr::RecordNotInserted)?;
     let (port, database): (i32, String) = (own.try_get_by_index(0)?, own.try_get_by_index(1)?);
@@ -124,8 +125,8 @@ async fn register(
         INSERT INTO shard (name, url, keys, leaving) VALUES ($1, $2, $3, 0)
         ON CONFLICT (name) DO UPDATE SET url = excluded.url RETURNING id";
     let row =
-        txn.query_one_raw(statement(ADD, [name.into(), url.into(), keys.0.cast_signed().into()])).await?;
-    let id = row.ok_or(DbErr::RecordNotInserted)?.try_get_by_index(0)?;
+        txn.query_one_raw(sql::postgres(ADD, [name.into(), url.into(), keys.0.cast_signed().into()])).await?;
+    let id = sql::value(row)?;
     layout::introduce(txn, id, at).await.map(|()| id)
 }
 
@@ -157,20 +158,11 @@ pub async fn list(pith: &Pith, _: Operator) -> Result<Vec<Shard>, ShardError> {
         let count = format!("SELECT count(*) FROM pith_shard.url_on_{}", server.id);
         let links = match server.keys.is_empty() {
             true => Some(0),
-            false => db
-                .query_one_raw(statement(&count, []))
-                .await
-                .ok()
-                .flatten()
-                .and_then(|row| row.try_get_by_index(0).ok()),
+            false => db.query_one_raw(sql::postgres(count, [])).await.and_then(sql::value).ok(),
         };
         let place = server.annex()?.map_or_else(|| pith.store.database.to_string(), |annex| annex.name());
         let (keys, leaving) = (server.keys, server.keys & map.moving);
         shards.push(Shard { name: server.name, place, region: server.region, keys, leaving, links });
     }
     Ok(shards)
-}
-
-pub(super) fn statement<const N: usize>(sql: &str, values: [Value; N]) -> Statement {
-    Statement::from_sql_and_values(DbBackend::Postgres, sql, values)
 }

@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use sea_orm::{ConnectionTrait, DbBackend, DbErr, FromQueryResult, Statement};
+use sea_orm::{ConnectionTrait, DbErr, FromQueryResult};
 
 use super::{Keys, regions};
 use crate::store::topology::answer_within;
-use crate::store::{Annex, PROBES, Pool, Pulse, Store};
+use crate::store::{Annex, PROBES, Pool, Pulse, Store, sql};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -73,7 +73,7 @@ impl Map {
     pub(super) async fn load(db: &impl ConnectionTrait) -> Result<Self, DbErr> {
         const ALL: &str = "SELECT id, name, url, direct_url, region, keys, leaving FROM shard ORDER BY id";
         let mut map = Self::default();
-        for row in Row::find_by_statement(Statement::from_string(DbBackend::Postgres, ALL)).all(db).await? {
+        for row in Row::find_by_statement(sql::postgres(ALL, [])).all(db).await? {
             let Row { id, name, url, direct_url, region, keys, leaving } = row;
             let (keys, pulse) = (Keys(keys.cast_unsigned()), Pulse::well());
             map.moving = map.moving | Keys(leaving.cast_unsigned());

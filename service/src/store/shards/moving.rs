@@ -8,17 +8,17 @@ use std::time::Duration;
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
 use super::layout::{self, TABLES};
-use super::manage::statement;
 use super::map::{Map, Server};
 use super::{Keys, ShardError, parse_name};
 use crate::audit::Note;
-use crate::store::{Pool, copy};
+use crate::store::{Pool, copy, sql};
 use crate::{Operator, Pith};
 
 pub(super) const TAKE_TURNS: &str = "SELECT pg_advisory_xact_lock(hashtext('pith shards'))";
 /// While we wait for a table, redirects' lookups wait behind us. It is also less than PostgreSQL waits
 /// before it looks for a deadlock, so that we give way and never a user.
 pub(super) const IMPATIENT: &str = "SET LOCAL lock_timeout = '400ms';";
+const LOCK_NOT_AVAILABLE: &str = "55P03";
 const MOST_TRIES: u32 = 100;
 /// About as many as are closed to writes at one time, unless one key has more.
 const LINKS_PER_STEP: i64 = 100_000;
@@ -68,7 +68,7 @@ async fn move_step(
     // Nodes stop trying to write, and the trigger stops any that hasn't heard.
     let txn = pith.store.begin().await?;
     let values = [source.server.id.into(), keys.0.cast_signed().into()];
-    txn.execute_raw(statement("UPDATE shard SET leaving = $2 WHERE id = $1", values)).await?;
+    txn.execute_raw(sql::postgres("UPDATE shard SET leaving = $2 WHERE id = $1", values)).await?;
     commit(pith, txn).await?;
     source.close_to_writes(keys).await?;
     source.run(&source.server.views(source.server.keys & !keys)).await?;
@@ -94,7 +94,7 @@ async fn move_step(
             return Err(DbErr::Custom("the main database doesn’t see the links that were copied".into()));
         }
         turn.execute_unprepared("SELECT 1").await?;
-        txn.execute_raw(statement(SWAP, [target.server.id.into(), keys.0.cast_signed().into()])).await?;
+        txn.execute_raw(sql::postgres(SWAP, [target.server.id.into(), keys.0.cast_signed().into()])).await?;
         txn.execute_unprepared(&format!("{IMPATIENT} {}", layout::partitions(&Map::load(&txn).await?))).await?;
         commit(pith, txn).await
     })
@@ -125,7 +125,7 @@ pub(super) async fn commit(pith: &Pith, txn: DatabaseTransaction) -> Result<(), 
 pub(super) async fn insist<F: Future<Output = Result<(), DbErr>>>(work: impl Fn() -> F) -> Result<(), DbErr> {
     for _ in 1..MOST_TRIES {
         match work().await {
-            Err(error) if crate::store::has_code(&error, "55P03") => {
+            Err(error) if sql::has_code(&error, LOCK_NOT_AVAILABLE) => {
                 tokio::time::sleep(Duration::from_millis(600)).await
             }
             outcome => return outcome,
@@ -151,9 +151,8 @@ impl<'a> Side<'a> {
     async fn keys_per_step(&self) -> Result<usize, ShardError> {
         const ESTIMATE: &str =
             "SELECT greatest(reltuples, 1)::bigint FROM pg_class WHERE oid = $1::text::regclass";
-        let row = self.db.query_one_raw(statement(ESTIMATE, [self.server.table("url").into()])).await;
-        let links: i64 =
-            row.map_err(|error| self.failed(error))?.map_or(Ok(1), |row| row.try_get_by_index(0))?;
+        let row = self.db.query_one_raw(sql::postgres(ESTIMATE, [self.server.table("url").into()])).await;
+        let links: i64 = row.and_then(sql::value).map_err(|error| self.failed(error))?;
         Ok((self.server.keys.len() as i64 * LINKS_PER_STEP / links).max(1) as usize)
     }
 

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use domain::Host;
+use sea_orm::IntoActiveModel;
 use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::OnConflict;
-use sea_orm::{IntoActiveModel, QuerySelect};
 
 use crate::access::Permission::Administer;
 use crate::audit::Note;
@@ -32,14 +32,7 @@ pub struct Regions {
 }
 
 pub(super) async fn load(db: &impl ConnectionTrait) -> Result<HashMap<String, String>, DbErr> {
-    Ok(Entity::find()
-        .select_only()
-        .columns([Column::Domain, Column::Region])
-        .into_tuple()
-        .all(db)
-        .await?
-        .into_iter()
-        .collect())
+    Ok(Entity::find().all(db).await?.into_iter().map(|row| (row.domain, row.region)).collect())
 }
 
 pub fn list(pith: &Pith, actor: &Actor) -> Result<Regions> {
