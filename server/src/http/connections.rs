@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use hyper::server::conn::http1;
@@ -13,6 +13,7 @@ use hyper_util::rt::TokioIo;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::{sleep, timeout};
+use tokio_util::io::InspectWriter;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -34,7 +35,10 @@ pub(super) async fn accept(listener: TcpListener, front: Arc<Front>, stop: Cance
             match listener.accept().await {
                 Ok((stream, peer)) => {
                     let connection = converse(stream, peer.ip().to_canonical(), front.clone(), stop.clone());
-                    tokio::spawn(async move { (connection.await, drop(place)) });
+                    tokio::spawn(async move {
+                        connection.await;
+                        drop(place);
+                    });
                 }
                 Err(error) => {
                     tracing::warn!(%error, "can't accept a connection");
@@ -52,9 +56,10 @@ pub(super) async fn accept(listener: TcpListener, front: Arc<Front>, stop: Cance
 /// connection a lock on every request.
 #[derive(Default)]
 struct Watch {
-    /// Goes up when a request's headers have arrived and again when it is answered, so it is odd while
-    /// we are the ones at work.
-    steps: AtomicU64,
+    /// From when a request's headers have arrived until its answer begins.
+    is_answering: AtomicBool,
+    /// Since the watchdog last looked. A long download is not idle while the peer goes on taking it.
+    has_sent: AtomicBool,
     close: Notify,
 }
 
@@ -69,12 +74,14 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
 
     let (front, watch) = (&front, &*watch);
     let service = service_fn(|request| async move {
-        watch.steps.fetch_add(1, Relaxed);
+        watch.is_answering.store(true, Relaxed);
         let response = front.answer(request, peer).await;
-        watch.steps.fetch_add(1, Relaxed);
+        watch.is_answering.store(false, Relaxed);
         Ok::<_, Infallible>(response)
     });
+    let stream = InspectWriter::new(stream, |_: &[u8]| watch.has_sent.store(true, Relaxed));
     let mut builder = http1::Builder::new();
+    // The watchdog does the timing. A client may close its half once it has asked, and still gets its answer.
     builder.header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES).half_close(true).writev(false);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
@@ -90,12 +97,11 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
 async fn watchdog(watch: Arc<Watch>, idle_timeout: Duration, stop: CancellationToken) {
     const LOOKS: u32 = 4;
     let until_idle = async {
-        let (mut seen, mut quiet_looks) = (0, 0);
+        let mut quiet_looks = 0;
         while quiet_looks < LOOKS {
             sleep(idle_timeout / LOOKS).await;
-            let steps = watch.steps.load(Relaxed);
-            quiet_looks = if steps == seen && steps.is_multiple_of(2) { quiet_looks + 1 } else { 0 };
-            seen = steps;
+            let is_active = watch.has_sent.swap(false, Relaxed) || watch.is_answering.load(Relaxed);
+            quiet_looks = if is_active { 0 } else { quiet_looks + 1 };
         }
     };
     stop.run_until_cancelled(until_idle).await;

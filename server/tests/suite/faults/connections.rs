@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
@@ -31,6 +32,29 @@ async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {
     assert_eq!(sent, redirected);
 
     server.visitor.with("cookie", "x".repeat(200_000)).get("/sale").await.expect(431);
+}
+
+#[tokio::test]
+async fn a_long_answer_arrives_whole_on_a_slow_line() {
+    let mut install = Install::empty().await;
+    let key = install.populate().await;
+    let server = install.set("PITH_IDLE_TIMEOUT", 3).serve().await;
+    // The answer repeats each address, and so is several times what the sockets can hold.
+    let link = json!({ "url": format!("https://a.example/{}", "x".repeat(15_000)) });
+    let body = json!({ "links": vec![link; 1_000] }).to_string();
+    let request = format!(
+        "POST /api/v1/links/bulk HTTP/1.1\r\nAuthorization: Bearer {key}\r\nConnection: close\r\n\
+         Content-Length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    let mut stream = TcpStream::connect(&server.visitor.base["http://".len()..]).await.unwrap();
+    stream.write_all(request.as_bytes()).await.unwrap();
+
+    let mut answer = Vec::new();
+    while (&mut stream).take(64 << 10).read_to_end(&mut answer).await.unwrap() > 0 {
+        tokio::time::sleep(Duration::from_millis(40)).await;
+    }
+    assert_eq!(String::from_utf8(answer).unwrap().matches(r#""status":201"#).count(), 1_000);
 }
 
 #[tokio::test]
