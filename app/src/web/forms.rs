@@ -5,14 +5,15 @@
 
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use service::Error;
 
+use super::body::read_form;
 use super::failure::{Failure, report};
-use super::{Fields, Guest, MAX_BODY_BYTES, Site, upload};
+use super::upload::{Uploads, takes_uploads};
+use super::{Fields, Guest, Site};
 
 #[derive(Clone)]
 pub struct Submitted {
@@ -47,14 +48,12 @@ pub(super) async fn answer(
         return Ok(next.run(request).await);
     }
     let (mut head, body) = request.into_parts();
-    let mut limit = MAX_BODY_BYTES;
-    if upload::takes_uploads(head.uri.path())
-        && let Ok(member) = Guest::from_request_parts(&mut head, &site).await?.identify().await
-    {
-        limit = upload::limit(head.uri.path(), &member.actor);
-    }
-    let media_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let (fields, body) = upload::receive(&site.pith, head.uri.path(), media_type, body, limit).await?;
+    let sender = match takes_uploads(head.uri.path()) {
+        true => Guest::from_request_parts(&mut head, &site).await?.identify().await.ok(),
+        false => None,
+    };
+    let uploads = Uploads::at(&site.pith, head.uri.path(), sender.as_ref().map(|member| &member.actor));
+    let (fields, body) = read_form(&head.headers, body, uploads).await?;
     head.extensions.insert(fields.clone());
     let response = next.clone().run(Request::from_parts(head.clone(), body.into())).await;
 

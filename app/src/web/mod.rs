@@ -1,5 +1,6 @@
 //! How pages meet HTTP: who is asking, how forms are answered, and how a view becomes a response.
 
+mod body;
 mod download;
 mod failure;
 mod fields;
@@ -21,6 +22,7 @@ use service::accounts::sessions;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{Expiry, SessionManagerLayer};
 
+pub use body::{MAX_BODY_BYTES, read_body, read_form_texts};
 pub use download::{download, qr_image};
 pub(crate) use failure::Reply;
 pub use failure::{report, status_of};
@@ -32,7 +34,6 @@ pub(crate) use server_functions::{caller, fail};
 pub(crate) use table::Routes;
 
 pub const SESSION_COOKIE: &str = "pith_session";
-pub const MAX_BODY_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub struct Site {

@@ -42,9 +42,7 @@ impl<T: DeserializeOwned, const MIB: usize> FromRequest<Pith> for Body<T, MIB> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &Pith) -> Result<Self, Refusal> {
-        let bytes = axum::body::to_bytes(request.into_body(), MIB << 20)
-            .await
-            .map_err(|_| Error::TooLarge { mib: MIB })?;
+        let bytes = app::read_body(request.into_body(), MIB << 20).await?;
         from_json(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map(Self)
     }
 }

@@ -143,9 +143,7 @@ impl FromRequest<Pith> for Body {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &Pith) -> Reply<Self> {
-        let bytes = axum::body::to_bytes(request.into_body(), 1 << 20)
-            .await
-            .map_err(|_| Error::TooLarge { mib: 1 })?;
+        let bytes = app::read_body(request.into_body(), app::MAX_BODY_BYTES).await?;
         let object = serde_json::from_slice(&bytes);
         Ok(Self(object.map_err(|_| Error::Refused("The body isn’t a JSON object.".into()))?))
     }

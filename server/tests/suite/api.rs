@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 use crate::rig::App;
 
@@ -63,6 +65,43 @@ async fn limits_hold_at_their_edge() {
     let fully_tagged =
         json!({ "url": "a.example", "tags": (0..50).map(|n| n.to_string()).collect::<Vec<_>>() });
     assert_eq!(bulk(vec![fully_tagged; 1_000]).await.json()["results"][999]["status"], 201);
+}
+
+#[tokio::test]
+async fn a_form_has_at_most_two_thousand_fields() {
+    let app = App::start().await;
+    let (most, too_many) = (vec![("a", ""); 2_000], vec![("a", ""); 2_001]);
+    app.visitor.form("/yourls-api.php", &most).await.says("error:auth");
+    for path in ["/app/sign-in", "/yourls-api.php"] {
+        app.visitor.form(path, &too_many).await.says("at most 2,000 fields");
+        app.visitor.upload(path, &most, b"").await.says("at most 2,000 fields");
+    }
+}
+
+#[tokio::test]
+async fn only_the_file_of_an_upload_may_be_large() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let list = format!("https://a.example/{}\n", "x".repeat(16_000)).repeat(600);
+    ana.upload("/app/imports", &[], list.as_bytes()).await.expect(303);
+
+    let form = ana.with("content-type", "multipart/form-data; boundary=cut");
+    for start in ["", "--cut\r\nEndless: ", "--cut\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n"]
+    {
+        let body = start.to_owned() + &"x".repeat((8 << 20) + 1 - start.len());
+        form.send("POST", "/app/imports", body).await.expect(413);
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_breaks_off_is_not_called_too_large() {
+    let app = App::start().await;
+    let mut stream = TcpStream::connect(&app.visitor.base["http://".len()..]).await.unwrap();
+    stream.write_all(b"POST /yourls-api.php HTTP/1.1\r\nContent-Length: 50\r\n\r\naction=").await.unwrap();
+    stream.shutdown().await.unwrap();
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).await.unwrap();
+    assert!(answer.starts_with("HTTP/1.1 400") && answer.contains("didn’t arrive whole"), "{answer}");
 }
 
 #[tokio::test]
