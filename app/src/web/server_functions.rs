@@ -1,6 +1,6 @@
 //! The endpoints that islands call. Each is public, so each starts with [`caller`].
 
-use axum::extract::{Request, State};
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use leptos::prelude::*;
@@ -24,7 +24,6 @@ async fn handle(State(site): State<Site>, request: Request) -> Response {
 }
 
 pub async fn caller() -> Result<Member, ServerFnError> {
-    use axum::extract::FromRequestParts;
     let guest = Guest::from_request_parts(&mut expect_context(), &expect_context()).await;
     guest.map_err(|failure| fail(failure.0))?.identify().await.map_err(fail)
 }

@@ -14,6 +14,9 @@ use tower_sessions::session_store::{Error, Result};
 /// The keys of a session's data. Only people who have signed in have a session.
 pub(super) const PROOF: &str = "proof";
 pub(super) const DEVICE: &str = "device";
+pub(super) const NOTICE: &str = "notice";
+pub(super) const WORKSPACE: &str = "workspace";
+pub(super) const SEEN: &str = "seen";
 
 #[derive(Clone)]
 pub(super) struct Store(pub Pith);
@@ -48,6 +51,11 @@ impl SessionStore for Store {
     async fn delete(&self, id: &Id) -> Result<()> {
         sessions::delete(&self.0, &id.to_string()).await.map_err(failed)
     }
+}
+
+pub(super) fn unavailable(error: tower_sessions::session::Error) -> service::Error {
+    tracing::warn!(%error, "a session couldn't be read or written");
+    service::Error::outage()
 }
 
 fn failed(error: impl fmt::Debug) -> Error {

@@ -1,45 +1,23 @@
-//! What a handler is given: a [`Guest`], or a [`Member`] who has signed in.
+//! Someone who has signed in: who they are, in which workspace, and what their next page tells them.
 
-use std::net::IpAddr;
 use std::ops::Deref;
 use std::time::Duration;
 
 use axum::extract::FromRequestParts;
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderName, Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
-use service::accounts::{AccountError, Proof, sessions};
+use service::accounts::{AccountError, sessions};
 use service::workspaces::Membership;
-use service::{Actor, Error, Hold, Pith, Result, Time, Zone};
-use tower_sessions::Session;
-use tower_sessions::cookie::Cookie;
+use service::{Actor, Error, Hold, Result, Time};
 
 use super::failure::{Failure, Reply};
-use super::forms::own_page;
-use super::session_store::{DEVICE, PROOF};
-use super::{Assets, ClientIp, Fields, Site, Submitted};
+use super::session_store::{NOTICE, SEEN, WORKSPACE, unavailable};
+use super::{Guest, Site};
 
-const NOTICE: &str = "notice";
-const WORKSPACE: &str = "workspace";
-const SEEN: &str = "seen";
 /// How exact a session's "last seen" is. Saving it also extends the session.
 const SEEN_PRECISION: Duration = Duration::from_mins(10);
-
-/// Anyone at all.
-#[derive(Clone)]
-pub struct Guest {
-    pub pith: Pith,
-    pub ip: IpAddr,
-    pub query: Fields,
-    pub form: Fields,
-    /// The path and query asked for.
-    pub here: String,
-    pub assets: Assets,
-    pub submitted: Option<Submitted>,
-    headers: HeaderMap,
-    session: Session,
-}
 
 pub struct Member {
     pub actor: Actor,
@@ -58,28 +36,6 @@ pub struct Notice {
 impl<T: Into<String>> From<T> for Notice {
     fn from(text: T) -> Self {
         Self { text: text.into(), undo_trash: None }
-    }
-}
-
-impl FromRequestParts<Site> for Guest {
-    type Rejection = Failure;
-
-    async fn from_request_parts(head: &mut Parts, site: &Site) -> Result<Self, Failure> {
-        let (Some(session), Some(ClientIp(ip))) = (head.extensions.get().cloned(), head.extensions.get())
-        else {
-            unreachable!("the server and the router's layers add these to every request")
-        };
-        Ok(Self {
-            pith: site.pith.clone(),
-            ip: *ip,
-            query: Fields::parse(head.uri.query().unwrap_or_default().as_bytes()),
-            form: head.extensions.get().cloned().unwrap_or_default(),
-            here: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
-            assets: site.assets,
-            submitted: head.extensions.get().cloned(),
-            headers: head.headers.clone(),
-            session,
-        })
     }
 }
 
@@ -111,15 +67,11 @@ impl FromRequestParts<Site> for Member {
 }
 
 impl Guest {
-    pub async fn proof(&self) -> Result<Proof> {
-        self.session.get(PROOF).await.map_err(unavailable)?.ok_or(Error::Unauthorized)
-    }
-
     /// A form names the workspace that it was shown in, since another tab may have switched since. A query can
     /// name one too. Either becomes the session's.
     pub async fn identify(self) -> Result<Member> {
         let [sent, asked] =
-            [&self.form, &self.query].map(|fields| fields.text(WORKSPACE).parse::<i64>().ok());
+            [&self.form, &self.query].map(|fields| fields.text("workspace").parse::<i64>().ok());
         let (proof, usual) = (self.proof().await?, self.session.get(WORKSPACE).await.map_err(unavailable)?);
         let (actor, workspaces) =
             sessions::authenticate(&self.pith, &proof, sent.or(asked).or(usual)).await?;
@@ -138,54 +90,12 @@ impl Guest {
         Ok(Member { actor, workspaces, guest: self })
     }
 
-    /// Always with a new id, so that one which someone else planted is worth nothing.
-    pub async fn begin_session(&self, proof: Proof) -> Result<()> {
-        let device = service::clicks::describe_browser(&self.pith, self.header(header::USER_AGENT));
-        let begin = async {
-            self.session.cycle_id().await?;
-            self.session.insert(PROOF, proof).await?;
-            self.session.insert(DEVICE, device).await?;
-            self.session.insert(SEEN, self.pith.now()).await?;
-            self.session.save().await
-        };
-        begin.await.map_err(unavailable)
-    }
-
-    pub async fn end_session(&self) -> Result<()> {
-        self.session.flush().await.map_err(unavailable)
-    }
-
-    /// Empty if it wasn't sent.
-    pub fn header(&self, name: HeaderName) -> &str {
-        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
-    }
-
-    /// The time zone that their browser has told us.
-    pub fn zone(&self) -> Option<Zone> {
-        self.cookie(crate::islands::ZONE_COOKIE)?.parse().ok()
-    }
-
-    pub fn cookie(&self, name: &str) -> Option<String> {
-        let mut cookies = Cookie::split_parse(self.header(header::COOKIE)).flatten();
-        Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
-    }
-
     /// Whoever is signed in, on a page that is for others too.
     pub async fn member(&self) -> Result<Option<Member>> {
         match self.clone().identify().await {
             Err(error) if error.code() == service::Code::Unauthorized => Ok(None),
             member => member.map(Some),
         }
-    }
-
-    /// The page that the form was on.
-    pub fn form_page(&self) -> &str {
-        own_page(self.form.text("page"))
-    }
-
-    /// Goes to one of our pages.
-    pub fn go(&self, page: &str) -> Reply {
-        Ok(Redirect::to(own_page(page)).into_response())
     }
 }
 
@@ -224,9 +134,4 @@ impl Deref for Member {
     fn deref(&self) -> &Guest {
         &self.guest
     }
-}
-
-fn unavailable(error: tower_sessions::session::Error) -> Error {
-    tracing::warn!(%error, "a session couldn't be read or written");
-    Error::outage()
 }
