@@ -86,8 +86,7 @@ impl Guest {
     }
 
     pub fn cookie(&self, name: &str) -> Option<String> {
-        let mut cookies = Cookie::split_parse(self.header(header::COOKIE)).flatten();
-        Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
+        cookie(&self.headers, name)
     }
 
     /// The page that the form was on.
@@ -99,4 +98,11 @@ impl Guest {
     pub fn go(&self, page: &str) -> Reply {
         Ok(Redirect::to(own_page(page)).into_response())
     }
+}
+
+/// Other sites under the same domain can set cookies too, and theirs needn't be ASCII.
+pub(super) fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
 }

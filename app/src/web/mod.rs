@@ -17,6 +17,7 @@ mod upload;
 use std::net::IpAddr;
 
 use axum::Router;
+use axum::http::{HeaderMap, Method};
 use axum::middleware::from_fn_with_state;
 use service::Pith;
 use service::accounts::sessions;
@@ -35,7 +36,7 @@ pub(crate) use render::{Rendering, policy_for_style, standalone};
 pub(crate) use server_functions::{caller, fail};
 pub(crate) use table::Routes;
 
-pub const SESSION_COOKIE: &str = "pith_session";
+const SESSION_COOKIE: &str = "pith_session";
 
 #[derive(Clone)]
 pub struct Site {
@@ -56,8 +57,13 @@ pub struct Assets {
 pub struct ClientIp(pub IpAddr);
 
 /// The method and path of every page, form and server function.
-pub fn routes() -> Vec<(axum::http::Method, &'static str)> {
+pub fn routes() -> Vec<(Method, &'static str)> {
     table().listed
+}
+
+/// Whether a request names a session, valid or not.
+pub fn has_session(headers: &HeaderMap) -> bool {
+    guest::cookie(headers, SESSION_COOKIE).is_some()
 }
 
 pub fn router(site: Site, is_https: bool) -> Router {

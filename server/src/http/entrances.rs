@@ -26,7 +26,7 @@ pub(super) fn own_route(
 ) -> Option<Response> {
     let path = head.uri.path();
     if path == "/"
-        && !(is_main && has_session(head))
+        && !(is_main && app::has_session(&head.headers))
         && let Some(response) = land(pith, head, domain, Landing::Root)
     {
         return Some(response);
@@ -42,11 +42,4 @@ fn land(pith: &Pith, head: &Parts, on: DomainId, landing: Landing) -> Option<Res
     let destination =
         domains::landing(pith, on, landing).filter(|_| matches!(head.method, Method::GET | Method::HEAD))?;
     Some(redirect(StatusCode::FOUND, destination.as_str(), head.uri.query().unwrap_or_default()))
-}
-
-fn has_session(head: &Parts) -> bool {
-    let cookies = head.headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-    cookies
-        .flat_map(|line| line.split(';'))
-        .any(|cookie| cookie.trim().split('=').next() == Some(app::SESSION_COOKIE))
 }

@@ -101,6 +101,19 @@ async fn the_preview_shows_the_destination_and_title_as_text() {
 }
 
 #[tokio::test]
+async fn the_root_is_the_dashboard_for_someone_signed_in_whatever_other_cookies_they_have() {
+    let app = App::start().await;
+    let admin = app.admin().await;
+    let admin = admin.with("x-api-key", admin.new_key("admin").await);
+    let landing = json!({ "domain": "DEFAULT", "baseUrlRedirect": "https://a.example/" });
+    admin.send("PATCH", "/rest/v3/domains/redirects", landing.to_string()).await.expect(200);
+    assert_eq!(app.visitor.follow("/").await, "https://a.example/");
+
+    let session = admin.cookie.lock().unwrap().clone().unwrap();
+    assert_eq!(app.browser().with("cookie", format!("town=Malmö; {session}")).follow("/").await, "200");
+}
+
+#[tokio::test]
 async fn app_is_the_dashboard_unless_a_link_has_that_address() {
     let app = App::start().await;
     let admin = app.admin().await;

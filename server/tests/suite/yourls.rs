@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use crate::rig::{App, Reply, eventually};
-use crate::shlink::new_key;
 
 struct Scene {
     app: App,
@@ -13,7 +12,7 @@ struct Scene {
 impl Scene {
     async fn new() -> Self {
         let app = App::start().await;
-        let key = new_key(&app.user("ann").await, "write").await;
+        let key = app.user("ann").await.new_key("write").await;
         Self { app, key }
     }
 

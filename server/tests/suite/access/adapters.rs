@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::Scene;
 use crate::rig::Reply;
-use crate::shlink::new_key;
 
 /// Each route or action, whether it changes anything, and its status for a user of another workspace.
 const CALLS: [(&str, bool, u16); 29] = [
@@ -85,7 +84,7 @@ async fn a_stranger_gets_nowhere() {
 async fn another_user_can_neither_see_nor_change_what_is_not_theirs() {
     let scene = Scene::new().await;
     let (key, link) =
-        (new_key(&scene.app.user("other").await, "write").await, format!("/links/{}", scene.link_id));
+        (scene.app.user("other").await.new_key("write").await, format!("/links/{}", scene.link_id));
     let before = scene.owner.read(&link).await;
     for (name, _, status) in CALLS {
         let reply = call(&scene, &key, name).await;
@@ -99,7 +98,7 @@ async fn another_user_can_neither_see_nor_change_what_is_not_theirs() {
 async fn a_viewer_and_a_read_key_can_only_read() {
     let scene = Scene::new().await;
     let viewer = scene.app.teammate(&scene.owner, "member", "viewer").await;
-    for key in [new_key(&viewer, "write").await, new_key(&scene.owner, "read").await] {
+    for key in [viewer.new_key("write").await, scene.owner.new_key("read").await] {
         for (name, is_a_change, elsewhere) in CALLS {
             let expected = match (is_a_change, elsewhere) {
                 (true, _) => 403,

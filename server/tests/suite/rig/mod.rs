@@ -8,19 +8,22 @@ mod load;
 mod post;
 mod process;
 mod proxy;
+mod reply;
 mod servers;
 mod site;
+mod steps;
 
 use std::time::{Duration, Instant};
 
 pub use app::{App, PASSWORD, add_shard};
-pub use client::{Client, Reply};
+pub use client::Client;
 pub use counts::{counted, metric};
 pub use database::{TestDatabase, postgres_server};
 pub use load::Load;
 pub use post::PostOffice;
 pub use process::{Install, Server};
 pub use proxy::{Line, Proxy, host_of};
+pub use reply::Reply;
 pub use servers::{Daemon, Postgres, free_address};
 pub use site::Site;
 

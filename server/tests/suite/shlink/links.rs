@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{call, make, new_key, problem, read, start};
+use super::{call, make, problem, read, start};
 use crate::rig::Client;
 
 async fn listed(client: &Client, query: &str) -> String {
@@ -73,7 +73,7 @@ async fn a_prefix_goes_before_the_slug_or_the_code() {
 #[tokio::test]
 async fn one_get_makes_a_link() {
     let (app, ann) = start().await;
-    let key = new_key(&ann, "write").await;
+    let key = ann.new_key("write").await;
     let path = format!("/rest/v3/short-urls/shorten?apiKey={key}&longUrl=https://a.example/&format=txt");
     let short = app.visitor.get(&path).await.expect(200).text;
     assert_eq!(

@@ -9,17 +9,11 @@ use serde_json::{Value, json};
 
 use crate::rig::{App, Client, Reply};
 
-/// A new key for the workspace that a session is in.
-pub async fn new_key(person: &Client, scope: &str) -> String {
-    let made = person.form("/app/account/keys", &[("scope", scope), ("page", "/app/account/keys")]).await;
-    made.between("<code>", "<")
-}
-
 /// A user who can call both Shlink's API and Pith's.
 async fn start() -> (App, Client) {
     let app = App::start().await;
     let user = app.user("ann").await;
-    let key = new_key(&user, "write").await;
+    let key = user.new_key("write").await;
     (app, user.with("x-api-key", key))
 }
 
@@ -91,7 +85,7 @@ async fn a_page_on_another_site_may_call_it() {
 async fn a_domain_has_its_own_links_and_redirects() {
     let app = App::start().await;
     let admin = app.admin().await;
-    let admin = admin.with("x-api-key", new_key(&admin, "admin").await);
+    let admin = admin.with("x-api-key", admin.new_key("admin").await);
     admin.api("POST", "/domains", json!({ "host": "go.example" })).await.expect(201);
     make(&admin, "menu", json!({})).await;
     let host =
