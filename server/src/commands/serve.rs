@@ -1,3 +1,4 @@
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::settings::{self, Links, Machines, Server, SignIn, Storage};
+use crate::settings::{Links, Machines, Server, SignIn, Storage};
 use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
@@ -72,9 +73,12 @@ impl Serve {
         let listener = TcpListener::bind(&server.listen)
             .await
             .with_context(|| format!("can't listen on {}", server.listen))?;
-        let local_url = settings::local_url(listener.local_addr()?)?;
+        let local_url = local_url(listener.local_addr()?)?;
         // A socket is woken by the runtime that it was registered with.
-        let listener = (front.enter(), TcpListener::from_std(listener.into_std()?)?).1;
+        let listener = {
+            let _in_front = front.enter();
+            TcpListener::from_std(listener.into_std()?)?
+        };
         let settings = self.link_settings(Some(local_url.clone()))?;
         pith.use_link_settings(settings.clone());
 
@@ -129,4 +133,14 @@ async fn start(pith: &Pith, settings: LinkSettings) -> Result<(), OpenError> {
         }
         sleep(Duration::from_millis(500)).await;
     }
+}
+
+/// Where a browser on the same machine finds a server that listens on `address`.
+fn local_url(address: SocketAddr) -> Result<BaseUrl> {
+    let host = if address.ip().is_unspecified() {
+        format!("localhost:{}", address.port())
+    } else {
+        address.to_string()
+    };
+    Ok(format!("http://{host}").parse()?)
 }

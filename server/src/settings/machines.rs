@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use service::{Config, shards};
 
-use super::secret;
+use super::{filled, secret};
 
 #[derive(Args)]
 #[command(next_help_heading = "Many machines")]
@@ -44,18 +44,18 @@ impl Machines {
             secret("PITH_REPLICA_URLS", &self.replica_urls, &self.replica_urls_file)?.unwrap_or_default();
         let replicas = replicas.split([',', ' ', '\r', '\n']).filter(|url| !url.is_empty());
         let valkey = secret("PITH_VALKEY_URL", &self.valkey_url, &self.valkey_url_file)?;
-        let region = self.region.as_deref().filter(|name| !name.is_empty());
 
         let topology = &mut config.topology;
         topology.replicas =
             replicas.map(str::parse).collect::<Result<_, _>>().context("PITH_REPLICA_URLS")?;
         topology.valkey = valkey.map(|url| url.parse()).transpose()?;
-        topology.region = region.map(shards::parse_name).transpose().context("PITH_REGION")?;
+        topology.region =
+            filled(&self.region).as_deref().map(shards::parse_name).transpose().context("PITH_REGION")?;
         topology.check(&config.database)?;
 
         let (system, port) = (rustix::system::uname(), listen.rsplit(':').next().unwrap_or_default());
         let node_name =
-            self.node_name.clone().unwrap_or(format!("{}:{port}", system.nodename().to_string_lossy()));
+            filled(&self.node_name).unwrap_or(format!("{}:{port}", system.nodename().to_string_lossy()));
         Ok(Config { node_name, drain_timeout: Duration::from_secs(self.drain_timeout.into()), ..config })
     }
 

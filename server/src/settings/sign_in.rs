@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use service::accounts::provider::Provider;
 use service::{Config, Mailer};
 
-use super::secret;
+use super::{filled, secret};
 
 #[derive(Args)]
 #[command(next_help_heading = "Mail and sign-in")]
@@ -44,7 +44,6 @@ pub struct SignIn {
 
 impl SignIn {
     pub fn over(&self, mut config: Config) -> Result<Config> {
-        let filled = |setting: &Option<String>| setting.clone().filter(|text| !text.trim().is_empty());
         if let Some(url) = secret("PITH_SMTP_URL", &self.smtp_url, &self.smtp_url_file)? {
             config.mailer = Some(Mailer::new(
                 &url,

@@ -1,0 +1,140 @@
+//! How the server listens, what it keeps, and its limits.
+
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::http::HeaderName;
+use clap::{Args, value_parser};
+use ipnet::IpNet;
+use service::links::Idling;
+use service::stats::Dimension;
+use service::{Config, GeoFile};
+
+use super::Storage;
+use crate::{http, logging};
+
+#[derive(Args)]
+pub struct GeoIp {
+    /// A MaxMind or DB-IP .mmdb file, for visitors' countries and cities; read again when it changes
+    #[arg(long, env = "PITH_GEOIP_FILE", value_name = "FILE")]
+    geoip_file: Option<PathBuf>,
+}
+
+impl GeoIp {
+    pub fn open(&self) -> Result<Option<GeoFile>> {
+        let open = |file: &PathBuf| {
+            GeoFile::open(file).with_context(|| format!("can't read the GeoIP file {}", file.display()))
+        };
+        self.geoip_file.as_ref().map(open).transpose()
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Server")]
+pub struct Server {
+    /// The address and port to listen on
+    #[arg(long, env = "PITH_LISTEN", default_value = "127.0.0.1:3000", value_name = "ADDRESS")]
+    pub listen: String,
+    /// The networks whose X-Forwarded-For is believed, with commas between them
+    #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = networks)]
+    trusted_proxies: Option<Networks>,
+    #[command(flatten)]
+    geo_ip: GeoIp,
+    /// Days that single visits are kept; totals and breakdowns are kept for good
+    #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    visit_days: u32,
+    /// Days without a click after which a link expires, unless it is pinned or has an alias [default: never]
+    #[arg(long, env = "PITH_IDLE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    idle_days: Option<u32>,
+    /// Days after that when the link is deleted, and another may get its code [default: never]
+    #[arg(long, env = "PITH_IDLE_REUSE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    #[arg(requires = "idle_days")]
+    idle_reuse_days: Option<u32>,
+    /// Hours between checks that each link's destination is still there [default: never]
+    #[arg(long, env = "PITH_CHECK_HOURS", value_name = "N", value_parser = value_parser!(u32).range(1..=8_760))]
+    pub check_hours: Option<u32>,
+    /// The name server that is asked for a domain's proof [default: the system's]
+    #[arg(long, env = "PITH_DNS_SERVER", value_name = "ADDRESS", value_parser = name_server)]
+    dns_server: Option<SocketAddr>,
+    /// The header in which a trusted proxy gives the visitor's country, such as CF-IPCountry
+    #[arg(long, env = "PITH_LOCATION_HEADER", value_name = "NAME")]
+    location_header: Option<HeaderName>,
+    /// The header in which a trusted proxy gives the visitor's city, such as CF-IPCity
+    #[arg(long, env = "PITH_CITY_HEADER", value_name = "NAME", requires = "location_header")]
+    city_header: Option<HeaderName>,
+    /// The private networks that titles, checks, webhooks and block lists may reach, with commas between them
+    #[arg(long, env = "PITH_FETCH_ALLOW", value_name = "NETWORKS", value_parser = networks)]
+    fetch_allow: Option<Networks>,
+    /// Requests a second per API key; 0 turns the limit off
+    #[arg(long, env = "PITH_API_RATE", default_value_t = 600, value_name = "N")]
+    api_rate: u32,
+    /// Memory for cached links, in MiB
+    #[arg(long, env = "PITH_CACHE_MB", default_value_t = 256, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    cache_mb: u32,
+    /// Disk for clicks that wait to be counted, in MiB; each takes about 250 bytes
+    #[arg(long, env = "PITH_JOURNAL_MB", default_value_t = 4096, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    journal_mb: u32,
+    /// Seconds that a connection may stay idle, or take to send its headers
+    #[arg(long, env = "PITH_IDLE_TIMEOUT", default_value_t = 30, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    idle_timeout: u32,
+    /// The least severe messages to log: error, warn, info or debug
+    #[arg(long, env = "PITH_LOG", default_value = "info", value_name = "LEVEL")]
+    pub log: tracing::Level,
+    /// text or json
+    #[arg(long, env = "PITH_LOG_FORMAT", default_value = "text", value_name = "FORMAT", ignore_case = true)]
+    pub log_format: logging::Format,
+}
+
+impl Server {
+    pub fn config(&self, storage: &Storage) -> Result<Config> {
+        let told = [(&self.location_header, Dimension::Country), (&self.city_header, Dimension::City)];
+        Ok(Config {
+            geo_file: self.geo_ip.open()?,
+            told_places: told.into_iter().filter_map(|(header, by)| header.as_ref().map(|_| by)).collect(),
+            dns_server: self.dns_server,
+            visit_days: self.visit_days,
+            cache_bytes: u64::from(self.cache_mb) << 20,
+            journal_bytes: u64::from(self.journal_mb) << 20,
+            api_rate: NonZeroU32::new(self.api_rate),
+            fetch_allow: self.fetch_allow.clone().unwrap_or_default().0,
+            ..storage.config()?
+        })
+    }
+
+    pub fn idling(&self) -> Idling {
+        Idling::new(self.idle_days, self.idle_reuse_days)
+    }
+
+    pub fn http(&self) -> http::Options {
+        http::Options {
+            trusted_proxies: self.trusted_proxies.clone().unwrap_or_default().0,
+            location_header: self.location_header.clone(),
+            city_header: self.city_header.clone(),
+            idle_timeout: Duration::from_secs(self.idle_timeout.into()),
+        }
+    }
+}
+
+fn name_server(text: &str) -> Result<SocketAddr> {
+    text.parse()
+        .or_else(|_| text.parse().map(|ip| SocketAddr::new(ip, 53)))
+        .context("give an IP address, with a port unless it is 53")
+}
+
+#[derive(Clone, Default)]
+struct Networks(Vec<IpNet>);
+
+fn networks(list: &str) -> Result<Networks> {
+    let network = |text: &str| {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network.ok().with_context(|| format!("{text} isn't an address or a network such as 10.0.0.0/8"))
+    };
+    list.split([',', ';', ' '])
+        .filter(|text| !text.is_empty())
+        .map(network)
+        .collect::<Result<_>>()
+        .map(Networks)
+}
