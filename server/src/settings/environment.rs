@@ -1,10 +1,10 @@
 //! Where variables come from, and which of them mean nothing.
 
 use std::collections::HashSet;
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, ensure};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Command, CommandFactory};
 
@@ -26,23 +26,32 @@ pub fn file() -> Option<PathBuf> {
 /// Variables that are set already win. It must run before any thread is started.
 pub fn load_file() -> Result<()> {
     let Some(path) = file() else { return Ok(()) };
-    // Of two lines with one name the library takes the first, and a shell the last.
-    let mut names = HashSet::new();
-    let mut lines = dotenvy::from_path_iter(&path).into_iter().flatten().map_while(Result::ok);
-    if let Some((name, _)) = lines.find(|(name, _)| !names.insert(name.clone())) {
-        bail!("{} sets {name} twice; take one out", path.display());
+    let name = path.display();
+    let text = fs::read_to_string(&path).map_err(|error| {
+        anyhow!("can't read the settings in {name}: {error}; try sudo, or set {FILE_SETTING}")
+    })?;
+    let mut seen = HashSet::new();
+    // A line at a time, so that a stray quote can't swallow the settings after it.
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        // Neither the line nor the library's message is shown, since it may hold a secret.
+        let unreadable = || {
+            anyhow!(
+                "line {number} of {name} isn't NAME=VALUE; put single quotes round a value with spaces, $ or #, \
+                 and a comment on a line of its own"
+            )
+        };
+        let Some(setting) = dotenvy::from_read_iter(line.as_bytes()).next() else { continue };
+        let (variable, _) = setting.ok().filter(|_| !would_expand(line)).ok_or_else(unreadable)?;
+        // Of two lines with one name the library takes the first, and a shell the last.
+        ensure!(seen.insert(variable.clone()), "{name} sets {variable} twice; take one out");
+        dotenvy::from_read(line.as_bytes()).map_err(|_| unreadable())?;
     }
-    match dotenvy::from_path(&path) {
-        Ok(()) => Ok(()),
-        Err(dotenvy::Error::Io(error)) => {
-            bail!("can't read the settings in {}: {error}; try sudo, or set {FILE_SETTING}", path.display())
-        }
-        // The library's message has the line, which may be a secret.
-        Err(_) => bail!(
-            "{} has a line that isn't NAME=VALUE; put single quotes round a value with spaces, $ or #",
-            path.display()
-        ),
-    }
+    Ok(())
+}
+
+/// Outside single quotes the library takes `$word` for a variable, and so would drop part of a password.
+fn would_expand(line: &str) -> bool {
+    line.split('\'').step_by(2).any(|unquoted| unquoted.contains('$'))
 }
 
 fn variables(command: &Command) -> Vec<String> {

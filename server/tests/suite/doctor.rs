@@ -77,7 +77,12 @@ async fn commands_read_a_settings_file_under_their_own_variables() {
     assert!(install.run("migrate").await.unwrap_err().contains("sets PITH_LOG twice"));
     install.file("pith.env", "PITH_CACHE_MB=lots");
     assert!(install.run("doctor").await.unwrap_err().contains("'lots' for 'PITH_CACHE_MB'"));
-    install.file("pith.env", "PITH_SMTP_URL=a secret");
-    let refusal = install.run("migrate").await.unwrap_err();
-    assert!(refusal.contains("single quotes") && !refusal.contains("secret"), "{refusal}");
+    for line in ["PITH_OIDC_NAME=a secret", "PITH_OIDC_NAME=my$secret", "PITH_LOG=info  # it's no secret"] {
+        install.file("pith.env", format!("\u{feff}# Notes\n{line}\nPITH_CODES=hash\n# That's all\n"));
+        let refusal = install.run("migrate").await.unwrap_err();
+        assert!(refusal.contains("line 2 of") && !refusal.contains("secret"), "{refusal}");
+    }
+    install
+        .file("pith.env", "\r\nPITH_OIDC_NAME='my$ #secret'\r\nPITH_BASE_URL=https://b.example # Ours\r\n");
+    assert_eq!(install.shorten("y").await, "https://b.example/y");
 }
