@@ -42,6 +42,7 @@ impl Export {
             while let Some(chunk) = chunks.try_next().await? {
                 stdout().write_all(&chunk)?;
             }
+            stdout().flush()?;
             Ok(String::new())
         })
     }

@@ -1,3 +1,4 @@
+use std::io::{Write, stdout};
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::time::Duration;
@@ -88,7 +89,7 @@ impl Serve {
                 (opened.clone(), http::serve(listener, pith.clone(), server.http(), stop.clone()));
             async move {
                 opened.run_until_cancelled(sleep(HOLD_VISITORS)).await;
-                println!("Pith is running at {local_url}");
+                announce(&format!("Pith is running at {local_url}"));
                 serve.await;
             }
         });
@@ -97,7 +98,7 @@ impl Serve {
             let set_up_link = join::set_up_link(&pith, Operator).await;
             opened.cancel();
             match set_up_link {
-                Ok(Some(link)) => println!("Create the admin account at {link}"),
+                Ok(Some(link)) => announce(&format!("Create the admin account at {link}")),
                 Ok(None) => {}
                 Err(error) => tracing::error!(?error, "can't make the set-up link; restart to try again"),
             }
@@ -117,6 +118,11 @@ impl Serve {
         pith.stop().await;
         Ok(())
     }
+}
+
+/// A closed pipe or a full disk at standard output is no reason to stop serving.
+fn announce(line: &str) {
+    let _ = writeln!(stdout(), "{line}");
 }
 
 /// Keeps trying for as long as the database is merely away.

@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::rig::{Install, PASSWORD, eventually};
+use crate::rig::{Client, Install, PASSWORD, eventually, free_address};
 
 #[track_caller]
 fn fails_with(outcome: Result<String, String>, words: &str) {
@@ -36,6 +36,18 @@ async fn serve_prints_a_set_up_link_logs_no_secret_and_stops_cleanly() {
         [&token, &key, PASSWORD, "private"].iter().all(|secret| !json!(log).to_string().contains(secret)),
         "{output}"
     );
+}
+
+#[tokio::test]
+async fn serve_goes_on_when_nothing_can_be_written_to_its_output() {
+    let (mut install, address) = (Install::empty().await, free_address());
+    let (reader, closed_pipe) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = install.set("PITH_LISTEN", &address).command(&[]);
+    let _server = command.arg("serve").stdout(closed_pipe).spawn().unwrap();
+    eventually(true, async || tokio::net::TcpStream::connect(&address).await.is_ok()).await;
+    let visitor = Client::new(&format!("http://{address}"));
+    eventually(200, async || visitor.get("/api/ready").await.status).await;
 }
 
 #[tokio::test]

@@ -144,7 +144,7 @@ impl Install {
         paths
     }
 
-    fn command(&self, wrapper: &[String]) -> Command {
+    pub fn command(&self, wrapper: &[String]) -> Command {
         let mut words = wrapper.iter().map(String::as_str).chain([BINARY]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).env_clear().envs(std::env::var("PATH").map(|path| ("PATH", path)));
