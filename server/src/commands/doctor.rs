@@ -53,12 +53,12 @@ async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
 fn print(subject: &str, findings: Vec<Finding>) -> Result<usize> {
     writeln!(stdout(), "{subject}")?;
     for Finding { level, text } in &findings {
-        writeln!(
-            stdout(),
-            "  {:8} {}",
-            ["ok", "warning", "FAULT"][*level as usize],
-            text.replace(char::is_control, " ")
-        )?;
+        let label = match level {
+            Level::Fine => "ok",
+            Level::Warning => "warning",
+            Level::Fault => "FAULT",
+        };
+        writeln!(stdout(), "  {label:8} {}", text.replace(char::is_control, " "))?;
     }
     Ok(findings.iter().filter(|finding| finding.level == Level::Fault).count())
 }

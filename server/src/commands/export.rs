@@ -2,9 +2,8 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
-use service::accounts::{Email, operator};
 use service::links::Filter;
-use service::{Operator, Schema, exports};
+use service::{Schema, exports};
 
 use crate::settings::Storage;
 
@@ -33,9 +32,7 @@ pub struct Export {
 impl Export {
     pub fn run(self, storage: &Storage) -> Result<()> {
         super::with_database(storage, Schema::Require, async |pith| {
-            let actor =
-                operator::act_as(pith, Operator, &Email::parse(&self.user)?, self.workspace.as_deref())
-                    .await?;
+            let actor = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let filter =
                 Filter::parse(&self.search.unwrap_or_default(), self.tag.as_deref(), self.status.as_deref())?;
             let mut chunks = exports::export(pith, &actor, filter, self.format.parse()?).await?.chunks;

@@ -1,12 +1,11 @@
 use std::fs::File;
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use service::accounts::{Email, operator};
-use service::imports::{self, DateOrder, Options, Preview, Tally};
-use service::{Actor, Operator, Pith, Schema, domains};
+use service::imports::{self, DateOrder, Options, Preview, Run, Tally};
+use service::{Actor, Pith, Schema, domains};
 
 use crate::settings::{Links, Storage};
 
@@ -56,48 +55,26 @@ impl Import {
     pub fn run(self, storage: &Storage) -> Result<()> {
         super::with_database(storage, Schema::Require, async |pith| {
             pith.use_link_settings(self.links.over(&pith.link_settings())?);
-            let actor =
-                operator::act_as(pith, Operator, &Email::parse(&self.user)?, self.workspace.as_deref())
-                    .await?;
+            let actor = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let import = imports::Import::survey(&actor, super::seekable(&self.file)?).await?;
             let options = self.options(&import.preview);
-            let mut run = import.run(pith, &actor, &options, self.dry_run).await?;
-            let create = |path: &PathBuf| {
-                File::create_new(path).with_context(|| format!("can't make {}", path.display()))
-            };
-            let mut report = self.report.as_ref().map(create).transpose()?;
-            report.iter_mut().try_for_each(|file| file.write_all(&imports::csv_heading()))?;
+            let run = import.run(pith, &actor, &options, self.dry_run).await?;
+            let report = self.report.as_deref().map(begin_report).transpose()?;
             describe(pith, &actor, &import.preview, &options)?;
-
-            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
-            let (bar, mut tally) =
-                (ProgressBar::new(import.preview.rows).with_style(style), Tally::default());
-            let cut_short =
-                |tally: &Tally| format!("stopped after {} rows; run it again for the rest", tally.rows());
-            while let Some(lines) = run.next().await.with_context(|| cut_short(&tally))? {
-                tally.add(&lines);
-                report.iter_mut().try_for_each(|file| file.write_all(&imports::csv_of(&lines)))?;
-                let mut remarks = lines.iter().filter(|it| !it.reason.is_empty());
-                bar.suspend(|| {
-                    remarks.try_for_each(|it| {
-                        writeln!(stdout(), "Line {} {}: {}", it.line, it.outcome.name(), it.reason)
-                    })
-                })?;
-                bar.inc(lines.len() as u64);
-            }
-            bar.finish_and_clear();
-            let summary = tally.in_words(|count| count.to_string());
-            let summary = if self.dry_run {
-                format!("Nothing was changed. It would be {summary}.")
-            } else {
-                summary + "."
-            };
-            match tally.remarks.iter().find(|it| it.outcome == imports::Outcome::Refused) {
-                Some(first) => bail!("{summary} The first refused is line {}: {}", first.line, first.reason),
-                None if tally.refused > 0 => bail!(summary),
-                None => Ok(summary),
-            }
+            self.sum_up(&follow(run, import.preview.rows, report).await?)
         })
+    }
+
+    /// Any refused row makes it a failure, so that a script notices.
+    fn sum_up(&self, tally: &Tally) -> Result<String> {
+        let counts = tally.in_words(|count| count.to_string());
+        let summary =
+            if self.dry_run { format!("Nothing was changed. It would be {counts}.") } else { counts + "." };
+        match tally.remarks.iter().find(|it| it.outcome == imports::Outcome::Refused) {
+            Some(first) => bail!("{summary} The first refused is line {}: {}", first.line, first.reason),
+            None if tally.refused > 0 => bail!(summary),
+            None => Ok(summary),
+        }
     }
 
     fn options(&self, preview: &Preview) -> Options {
@@ -109,10 +86,41 @@ impl Import {
             domains: self.domain.iter().flat_map(pairs).collect(),
             tags: self.tag.join(","),
             updates: self.update,
-            date_order: self.dates.map(|dates| [DateOrder::DayFirst, DateOrder::MonthFirst][dates as usize]),
+            date_order: self.dates.map(|dates| match dates {
+                Dates::DayFirst => DateOrder::DayFirst,
+                Dates::MonthFirst => DateOrder::MonthFirst,
+            }),
             zone: self.zone.clone(),
         }
     }
+}
+
+fn begin_report(path: &Path) -> Result<File> {
+    let mut file = File::create_new(path).with_context(|| format!("can't make {}", path.display()))?;
+    file.write_all(&imports::csv_heading())?;
+    Ok(file)
+}
+
+/// Runs it to its end under a progress bar, and prints each remark as it comes.
+async fn follow(mut run: Run, rows: u64, mut report: Option<File>) -> Result<Tally> {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
+    let (bar, mut tally) = (ProgressBar::new(rows).with_style(style), Tally::default());
+    let cut_short = |tally: &Tally| format!("stopped after {} rows; run it again for the rest", tally.rows());
+    while let Some(lines) = run.next().await.with_context(|| cut_short(&tally))? {
+        tally.add(&lines);
+        if let Some(file) = &mut report {
+            file.write_all(&imports::csv_of(&lines))?;
+        }
+        let mut remarks = lines.iter().filter(|it| !it.reason.is_empty());
+        bar.suspend(|| {
+            remarks.try_for_each(|it| {
+                writeln!(stdout(), "Line {} {}: {}", it.line, it.outcome.name(), it.reason)
+            })
+        })?;
+        bar.inc(lines.len() as u64);
+    }
+    bar.finish_and_clear();
+    Ok(tally)
 }
 
 fn describe(pith: &Pith, actor: &Actor, preview: &Preview, options: &Options) -> Result<()> {

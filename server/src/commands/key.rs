@@ -1,6 +1,6 @@
 use anyhow::Result;
-use service::accounts::{Email, keys, operator};
-use service::{Operator, Schema};
+use service::Schema;
+use service::accounts::keys;
 
 use crate::settings::Storage;
 
@@ -28,8 +28,7 @@ impl Key {
     pub fn run(self, storage: &Storage) -> Result<()> {
         let Self::Add { email, scope, name, days, workspace } = self;
         super::with_database(storage, Schema::Require, async |pith| {
-            let owner =
-                operator::act_as(pith, Operator, &Email::parse(&email)?, workspace.as_deref()).await?;
+            let owner = super::act_as(pith, &email, workspace.as_deref()).await?;
             Ok(keys::create(pith, &owner, &name, scope.parse()?, days).await?)
         })
     }

@@ -22,7 +22,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
-use service::{Config, Pith, Schema};
+use service::accounts::{Email, operator};
+use service::{Actor, Config, Operator, Pith, Schema};
 
 use crate::settings::{self, Storage};
 
@@ -142,7 +143,15 @@ fn with_pith(config: Config, work: impl AsyncFnOnce(&Pith) -> Result<String>) ->
         pith.stop().await;
         line
     })?;
-    Ok(if line.is_empty() { Ok(()) } else { writeln!(std::io::stdout(), "{line}") }?)
+    if !line.is_empty() {
+        writeln!(std::io::stdout(), "{line}")?;
+    }
+    Ok(())
+}
+
+/// The user whom a command names, in a shared workspace or else their own.
+async fn act_as(pith: &Pith, email: &str, workspace: Option<&str>) -> Result<Actor> {
+    Ok(operator::act_as(pith, Operator, &Email::parse(email)?, workspace).await?)
 }
 
 /// A file that can be read twice. A pipe is copied to a temporary one.

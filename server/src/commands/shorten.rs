@@ -1,7 +1,6 @@
 use anyhow::Result;
-use service::accounts::{Email, operator};
 use service::links::{self, NewLink};
-use service::{Operator, Schema, domains};
+use service::{Schema, domains};
 
 use crate::settings::{Links, Storage};
 
@@ -29,9 +28,7 @@ impl Shorten {
     pub fn run(self, storage: &Storage) -> Result<()> {
         super::with_database(storage, Schema::Require, async |pith| {
             pith.use_link_settings(self.links.over(&pith.link_settings())?);
-            let owner =
-                operator::act_as(pith, Operator, &Email::parse(&self.user)?, self.workspace.as_deref())
-                    .await?;
+            let owner = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let mut new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
             new.domain = domains::named(pith, &owner, self.domain.as_deref().unwrap_or_default())?;
             Ok(links::create(pith, &owner, new).await?.link.short_url(pith))
