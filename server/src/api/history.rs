@@ -1,20 +1,12 @@
 use axum::Json;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use service::{Error, links};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 use super::controls_json::Controls;
 use super::link_json::Link;
 use super::problem::{Refusals, Reply};
-use super::request::{Caller, Path, Query};
-
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct HistoryQuery {
-    /// The `next_cursor` of the page before.
-    cursor: Option<String>,
-}
+use super::request::{Caller, PageQuery, Path, Query};
 
 /// Up to 50 edits, newest first.
 #[derive(Serialize, ToSchema)]
@@ -76,12 +68,12 @@ impl From<links::Snapshot> for LinkState {
 
 /// List a link's edits
 #[utoipa::path(get, path = "/api/v1/links/{id}/history", tag = "Links", operation_id = "list_history",
-    params(("id" = String, Path), HistoryQuery), responses((status = 200, body = History, description = "A page of edits."), Refusals)
+    params(("id" = String, Path), PageQuery), responses((status = 200, body = History, description = "A page of edits."), Refusals)
 )]
 pub async fn list(
     Caller { pith, actor }: Caller,
     Path(id): Path<String>,
-    Query(query): Query<HistoryQuery>,
+    Query(query): Query<PageQuery>,
 ) -> Reply<Json<History>> {
     let page = links::history(&pith, &actor, id.parse()?, query.cursor.as_deref()).await?;
     let items = page.items.into_iter().map(|revision| Revision {

@@ -102,6 +102,7 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .route("/api/v1/openapi.json", get(async move || Json(&*json).into_response()))
         .route("/api/docs", get(async move || app::api_docs::page(ASSETS, &serde_json::json!(*document))))
         .method_not_allowed_fallback(async || Refusal::wrong_method())
+        .route("/api/", any(async || Refusal::from(Error::NotFound)))
         .route("/api/{*unknown}", any(async || Refusal::from(Error::NotFound)))
         .layer(from_fn(limit_time))
         .layer(Extension(traffic))

@@ -49,7 +49,7 @@ pub struct Refusal {
 impl Refusal {
     /// A request that couldn't be read, with the path of the value at fault.
     pub fn unreadable(status: StatusCode, field: Option<String>, detail: String) -> Self {
-        Self { error: Error::invalid("", detail), status, field }
+        Self { error: Error::Refused(detail), status, field }
     }
 
     pub fn wrong_method() -> Self {

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use service::accounts::bearer;
 use service::{Actor, Error, Pith};
+use utoipa::IntoParams;
 
 use super::problem::Refusal;
 
@@ -76,6 +77,15 @@ impl<T: DeserializeOwned> FromRequestParts<Pith> for Query<T> {
         let fields = serde_html_form::Deserializer::from_bytes(query.as_bytes());
         serde_path_to_error::deserialize(fields).map(Self).map_err(|error| wrong_shape(&error))
     }
+}
+
+/// The query of a list that has no filters.
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    /// The `next_cursor` of the page before.
+    pub cursor: Option<String>,
 }
 
 /// A path that can't be read names nothing that exists.

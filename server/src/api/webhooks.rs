@@ -2,10 +2,10 @@ use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use service::webhooks::{self, Topic};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
-use super::request::{Body, Caller, Path, Query};
+use super::request::{Body, Caller, PageQuery, Path, Query};
 
 /// An address that is told of the workspace's links and clicks.
 #[derive(Serialize, ToSchema)]
@@ -108,22 +108,14 @@ pub struct DeliveryPage {
     next_cursor: Option<String>,
 }
 
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct LogQuery {
-    /// The `next_cursor` of the page before.
-    cursor: Option<String>,
-}
-
 /// Read a webhook's log
 #[utoipa::path(get, path = "/api/v1/webhooks/{id}/deliveries", tag = "Webhooks", operation_id = "list_deliveries",
-    params(("id" = String, Path), LogQuery), responses((status = 200, body = DeliveryPage, description = "Its deliveries."), Refusals)
+    params(("id" = String, Path), PageQuery), responses((status = 200, body = DeliveryPage, description = "Its deliveries."), Refusals)
 )]
 pub async fn deliveries(
     Caller { pith, actor }: Caller,
     Path(id): Path<i64>,
-    Query(query): Query<LogQuery>,
+    Query(query): Query<PageQuery>,
 ) -> Reply<Json<DeliveryPage>> {
     let page = webhooks::deliveries(&pith, &actor, id, query.cursor.as_deref()).await?;
     let delivery = |it: webhooks::Delivery| Delivery {

@@ -50,7 +50,8 @@ pub(super) async fn answer(
     let (path, status, took) = (uri.path(), response.status(), began.elapsed());
     let is_api = ["/api/", "/rest/", yourls::PATH].iter().any(|start| path.starts_with(start));
     front.traffic.observe(if is_api { Door::Api } else { Door::Page }, status, took);
-    let routine = ["/api/health", "/api/ready", "/api/metrics", "/rest/health", "/app/assets/"];
+    let routine =
+        ["/api/health", "/api/ready", "/api/metrics", "/rest/health", "/rest/v3/health", "/app/assets/"];
     if status != StatusCode::NOT_MODIFIED && !routine.iter().any(|routine| path.starts_with(routine)) {
         tracing::info!(%method, path, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
     }

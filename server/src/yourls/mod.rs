@@ -26,7 +26,7 @@ async fn handle(State(pith): State<Pith>, request: Request) -> Response {
     let mut fields = Fields::of_query(request.uri());
     let outcome = in_time(act(&pith, &mut fields, request)).await;
     let format = fields.get("format").unwrap_or("xml");
-    match outcome.and_then(|outcome| outcome) {
+    match outcome.flatten() {
         Ok(answer) => answer.write(format),
         Err(error) => answer::refuse(&error, format),
     }

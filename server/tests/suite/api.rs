@@ -36,6 +36,7 @@ async fn every_error_is_a_problem_document() {
             "{route}"
         );
     }
+    assert_eq!(ana.get("/api/").await.problem(), "404 not_found");
 }
 
 #[tokio::test]
