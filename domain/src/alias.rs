@@ -39,7 +39,7 @@ pub enum AliasError {
 
 impl Alias {
     pub const MAX_CHARS: usize = 128;
-    pub const MAX_IMPORTED_CHARS: usize = 255;
+    const MAX_IMPORTED_CHARS: usize = 255;
 
     pub fn parse(text: &str) -> Result<Self, AliasError> {
         // Composing joins at most four characters into one, so longer text needn't be looked at.

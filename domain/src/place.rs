@@ -22,7 +22,7 @@ pub enum PlaceError {
 }
 
 impl Place {
-    pub const MOST_STEPS: usize = 32;
+    const MOST_STEPS: usize = 32;
 
     pub fn parse(text: &str) -> Result<Self, PlaceError> {
         let host = match Host::parse(text) {

@@ -14,7 +14,7 @@ pub use week::{Day, Hours};
 
 use crate::Destination;
 
-pub const MAX_RULES: usize = 50;
+const MAX_RULES: usize = 50;
 pub const MAX_SHARES: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
