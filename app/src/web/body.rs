@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use axum::body::{Body, Bytes};
 use axum::http::HeaderMap;
 use axum::http::header::CONTENT_TYPE;
-use futures_util::StreamExt;
+use futures_util::{Stream, StreamExt, stream};
 use http_body_util::LengthLimitError;
 use multer::{Constraints, Multipart, SizeLimit};
 use service::{Error, Result};
@@ -55,9 +55,7 @@ async fn read_multipart(body: Body, boundary: String, uploads: Uploads<'_>) -> R
     let Uploads { limit, spool } = uploads;
     // The bytes that have arrived, less those that have gone to a file.
     let held = &AtomicUsize::new(0);
-    let chunks = body.into_data_stream().then(|chunk| async move {
-        // The parser takes every chunk that is ready before it hands any on.
-        tokio::task::yield_now().await;
+    let chunks = one_at_a_time(body).map(|chunk| {
         let chunk = chunk.map_err(|_| broken())?;
         let total = held.fetch_add(chunk.len(), Relaxed) + chunk.len();
         if total > MAX_HELD_BYTES { Err(too_large(MAX_BODY_BYTES)) } else { Ok(chunk) }
@@ -88,6 +86,15 @@ async fn read_multipart(body: Body, boundary: String, uploads: Uploads<'_>) -> R
         }
     }
     Ok(fields)
+}
+
+/// The parser takes every chunk that is ready before it looks at any. It also mistakes a form for an empty one
+/// if the whole of it, and its end, arrive just after it has first looked. A pause before each read prevents both.
+fn one_at_a_time(body: Body) -> impl Stream<Item = Result<Bytes, axum::Error>> {
+    stream::unfold(body.into_data_stream(), |mut chunks| async move {
+        tokio::task::yield_now().await;
+        Some((chunks.next().await?, chunks))
+    })
 }
 
 async fn copy(
