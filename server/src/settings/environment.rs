@@ -32,7 +32,7 @@ pub fn load_file() -> Result<()> {
     })?;
     let mut seen = HashSet::new();
     // A line at a time, so that a stray quote can't swallow the settings after it.
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)) {
         // Neither the line nor the library's message is shown, since it may hold a secret.
         let unreadable = || {
             anyhow!(
@@ -51,7 +51,8 @@ pub fn load_file() -> Result<()> {
 
 /// Outside single quotes the library takes `$word` for a variable, and so would drop part of a password.
 fn would_expand(line: &str) -> bool {
-    line.split('\'').step_by(2).any(|unquoted| unquoted.contains('$'))
+    line.split_once('=')
+        .is_some_and(|(_, value)| value.contains('$') && !value.trim_start().starts_with('\''))
 }
 
 fn variables(command: &Command) -> Vec<String> {

@@ -1,4 +1,5 @@
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
@@ -44,7 +45,7 @@ async fn serve_goes_on_when_nothing_can_be_written_to_its_output() {
     let (reader, closed_pipe) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = install.set("PITH_LISTEN", &address).command(&[]);
-    let _server = command.arg("serve").stdout(closed_pipe).spawn().unwrap();
+    let _server = command.arg("serve").stdout(closed_pipe).stderr(Stdio::null()).spawn().unwrap();
     eventually(true, async || tokio::net::TcpStream::connect(&address).await.is_ok()).await;
     let visitor = Client::new(&format!("http://{address}"));
     eventually(200, async || visitor.get("/api/ready").await.status).await;

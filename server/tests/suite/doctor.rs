@@ -83,6 +83,6 @@ async fn commands_read_a_settings_file_under_their_own_variables() {
         assert!(refusal.contains("line 2 of") && !refusal.contains("secret"), "{refusal}");
     }
     install
-        .file("pith.env", "\r\nPITH_OIDC_NAME='my$ #secret'\r\nPITH_BASE_URL=https://b.example # Ours\r\n");
+        .file("pith.env", "\r\nPITH_OIDC_NAME='my$ #secret' \r\nPITH_BASE_URL=https://b.example # Ours\r\n");
     assert_eq!(install.shorten("y").await, "https://b.example/y");
 }
