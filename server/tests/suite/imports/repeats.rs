@@ -78,3 +78,20 @@ async fn one_address_on_two_domains_is_no_repeat() {
     assert_eq!(outcomes(&user.import(file, &[("update", "on")]).await), ["imported", "refused"]);
     assert_eq!(app.visitor.follow("/sale").await, "https://c.example/1");
 }
+
+#[tokio::test]
+async fn rows_agree_on_an_alias_that_an_update_adds() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    user.import("alias,url\nabc,a.example/1", &[]).await;
+    let update = async |rows: &str| {
+        user.import(format!("Bitlink,Custom Bitlink,Long URL\n{rows}"), &[("update", "on")]).await
+    };
+    let report =
+        update("abc,sale,a.example/1\nabc,sale,a.example/1\nsale,,a.example/1\nSALE,,a.example/2").await;
+    assert_eq!(outcomes(&report), ["updated", "already here", "already here", "imported"]);
+    assert_eq!(outcomes(&update("News,,a.example/3\nabc,news,a.example/1").await), ["imported", "refused"]);
+    for (path, page) in [("/sale", 1), ("/SALE", 2), ("/news", 3)] {
+        assert_eq!(app.visitor.follow(path).await, format!("https://a.example/{page}"));
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use domain::Alias;
 use domain::address::{fold, trim};
 use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter};
 
@@ -21,9 +22,11 @@ type Key = (DomainId, String);
 pub(super) enum Verdict {
     New,
     Repeat(LinkId),
+    /// It can't be judged until the new links before it are written.
     Later,
 }
 
+#[derive(Default)]
 pub(super) struct Ledger {
     workspace_id: i64,
     file: i64,
@@ -32,7 +35,10 @@ pub(super) struct Ledger {
     folds: HashMap<Key, (i64, bool)>,
     lines: HashMap<i64, LinkId>,
     pub links: HashMap<LinkId, Link>,
+    /// The spellings of the new links, which aren't written yet.
     reserved: HashSet<Key>,
+    /// The keys that their aliases will have in `custom_url`.
+    reserved_folds: HashSet<Key>,
     /// The folds that the workspace had freed, and that new links take.
     retaken: Vec<Key>,
 }
@@ -49,8 +55,7 @@ impl Ledger {
         rows: &[&Incoming],
     ) -> Result<Self, DbErr> {
         let (workspace_id, file) = (landing.actor.workspace_id, landing.file);
-        let (spellings, folds, lines, links, reserved, retaken) = Default::default();
-        let mut ledger = Self { workspace_id, file, spellings, folds, lines, links, reserved, retaken };
+        let mut ledger = Self { workspace_id, file, ..Self::default() };
         for on in BTreeSet::from_iter(rows.iter().map(|row| row.domain.0)) {
             let theirs = rows.iter().filter(|row| row.domain.0 == on).flat_map(|row| row.spellings());
             for asked in Vec::from_iter(theirs.flat_map(reach)).chunks(AT_ONCE) {
@@ -74,7 +79,7 @@ impl Ledger {
         Ok(ledger)
     }
 
-    async fn read_holders(
+    pub async fn read_holders(
         &mut self,
         txn: &DatabaseTransaction,
         on: DomainId,
@@ -102,7 +107,9 @@ impl Ledger {
         let in_use = row.spellings().filter_map(|it| self.spellings.get(&key(it))).filter(|it| !it.retired);
         let by_line = self.lines.get(&row.line).copied();
         let known = in_use.map(|it| LinkId(it.link_id)).chain(by_line).find(|id| self.links.contains_key(id));
+        let is_reserved = |alias: &Alias| self.reserved_folds.contains(&key(&alias.fold()));
         match known {
+            Some(_) if row.aliases.iter().any(is_reserved) => Ok(Verdict::Later),
             Some(id) => Ok(Verdict::Repeat(id)),
             None => row.objection.clone().map_or(Ok(Verdict::New), Err),
         }
@@ -125,13 +132,14 @@ impl Ledger {
     pub fn reserve(&mut self, row: &Incoming) -> Vec<String> {
         let (on, taken) = (row.domain, (self.workspace_id, true));
         self.reserved.extend(row.spellings().map(|spelling| (on, spelling.to_owned())));
-        let key_of = |alias: &domain::Alias| {
+        let key_of = |alias: &Alias| {
             let (exact, folded) = ((on, exact_key(alias.as_str())), (on, alias.fold()));
             let is_fold_free = self.folds.get(&folded).is_none_or(|held| *held == (self.workspace_id, false));
             let key = if is_fold_free && !self.folds.contains_key(&exact) { folded } else { exact };
             if self.folds.insert(key.clone(), taken).is_some() {
                 self.retaken.push(key.clone());
             }
+            self.reserved_folds.insert(key.clone());
             key.1
         };
         row.aliases.iter().map(key_of).collect()

@@ -49,10 +49,16 @@ pub(super) async fn settle(
         return Err(LinkError::TooManyAliases.into());
     }
     let mut link = before.clone();
-    let changes = [Change::Restore, edit(row, &before)?.into()];
-    for change in changes.into_iter().chain(missing.into_iter().cloned().map(Change::AddAlias)) {
+    for change in [Change::Restore, edit(row, &before)?.into()] {
         link = change::apply(batch, Some(landing.actor.account_id), link, &change).await?;
         ledger.links.insert(id, link.clone());
+    }
+    for alias in missing {
+        let change = Change::AddAlias(alias.clone());
+        link = change::apply(batch, Some(landing.actor.account_id), link, &change).await?;
+        ledger.links.insert(id, link.clone());
+        // A later row may name it.
+        ledger.read_holders(&batch.txn, row.domain, &[alias.as_str()]).await?;
     }
     // A total only ever rises to the file's, so an export that comes back counts nothing twice.
     let gain = row.clicks - link.clicks;
