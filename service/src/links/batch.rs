@@ -9,7 +9,7 @@ use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait}
 
 use super::entity::{custom_url, link_tag, link_total, url};
 use super::link::destination_hash;
-use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, codes};
+use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, codes, quota};
 use crate::domains::DomainId;
 use crate::events::{self, Event, Kind, json};
 use crate::jobs::{self, Job};
@@ -31,7 +31,7 @@ pub(super) struct Batch<'a> {
     standings: HashMap<i64, Standing>,
     events: Vec<Event>,
     pub jobs: Vec<Job>,
-    pub rooms: super::quota::Rooms,
+    pub used: quota::Used,
     /// Those claimed may now outrank a looser match that the cache holds, and those freed lead nowhere.
     codes: Vec<String>,
     /// The links whose addresses the cache must forget.
@@ -53,8 +53,8 @@ impl<'a> Batch<'a> {
         workspace_ids: impl IntoIterator<Item = i64>,
     ) -> Result<Self, DbErr> {
         let standings = workspaces::lock(&txn, workspace_ids).await?;
-        let (events, jobs, rooms, codes, changed, stopped) = Default::default();
-        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, rooms, codes, changed, stopped })
+        let (events, jobs, used, codes, changed, stopped) = Default::default();
+        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, used, codes, changed, stopped })
     }
 
     pub fn standing(&self, workspace_id: i64) -> Option<Standing> {

@@ -2,56 +2,67 @@
 
 use std::collections::HashMap;
 
-use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait,
+};
 
 use super::LinkError;
 use super::batch::Batch;
 use super::entity::url::{Column, Entity};
-use crate::Result;
 use crate::clock::DAY;
 use crate::policy::Quota;
+use crate::{Result, Time};
 
-/// What each account has used, in all and in the last day.
-pub(super) type Rooms = HashMap<i64, (i64, i64)>;
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Limit {
+    Total,
+    Daily,
+}
+
+/// How much of a limit an account has used, once a batch has needed to know.
+pub(super) type Used = HashMap<(i64, Limit), i64>;
 
 impl Batch<'_> {
-    /// Counts one more link against a quota, unless it is used up.
+    /// Counts one more link against each limit of a quota, unless one is used up.
     pub async fn make_room(&mut self, account_id: i64, quota: Quota) -> Result<()> {
-        if quota == Quota::default() {
-            return Ok(());
+        let mut raised = Vec::new();
+        for (limit, most) in [(Limit::Total, quota.total), (Limit::Daily, quota.daily)] {
+            let Some(most) = most else { continue };
+            let used = match self.used.get(&(account_id, limit)) {
+                Some(used) => *used,
+                None => self.count(account_id, limit, most).await?,
+            };
+            self.used.insert((account_id, limit), used);
+            match limit {
+                _ if used < most => raised.push(((account_id, limit), used + 1)),
+                Limit::Total => return Err(LinkError::TotalQuota(most).into()),
+                Limit::Daily => return Err(LinkError::DailyQuota(most).into()),
+            }
         }
-        let (total, today) = match self.rooms.get(&account_id) {
-            Some(used) => *used,
-            None => (
-                self.count(account_id, Column::DeletedAt.is_null(), quota.total).await?,
-                self.count(account_id, Column::AddedAt.gt(self.now.minus(DAY)), quota.daily).await?,
-            ),
-        };
-        let refusal = quota.total.filter(|most| total >= *most).map(LinkError::TotalQuota);
-        let refusal = refusal.or(quota.daily.filter(|most| today >= *most).map(LinkError::DailyQuota));
-        let one = i64::from(refusal.is_none());
-        self.rooms.insert(account_id, (total + one, today + one));
-        refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
+        self.used.extend(raised);
+        Ok(())
     }
 
-    async fn count(&self, account_id: i64, which: Expr, up_to: Option<i64>) -> Result<i64, DbErr> {
-        let Some(most) = up_to else { return Ok(0) };
+    async fn count(&self, account_id: i64, limit: Limit, most: i64) -> Result<i64, DbErr> {
+        let counted = match limit {
+            Limit::Total => Column::DeletedAt.is_null(),
+            Limit::Daily => Column::AddedAt.gt(self.now.minus(DAY)),
+        };
         let theirs = Entity::find()
             .select_only()
             .column(Column::Id)
             .filter(Column::AccountId.eq(account_id))
-            .filter(which);
-        let theirs = theirs.apply_if(self.pith.store.reachable().named(Column::Shard), QueryFilter::filter);
+            .filter(counted)
+            .apply_if(self.pith.store.reachable().named(Column::Shard), QueryFilter::filter);
         Ok(theirs.limit(most.unsigned_abs()).into_tuple::<i64>().count(&self.txn).await? as i64)
     }
 }
 
 /// Deleting such a workspace would take those links out of the count.
 pub(crate) async fn has_any_since(
-    db: &impl sea_orm::ConnectionTrait,
+    db: &impl ConnectionTrait,
     workspace_id: i64,
-    since: crate::Time,
+    since: Time,
 ) -> Result<bool, DbErr> {
     let select = Entity::find().select_only().column(Column::Id).filter(Column::WorkspaceId.eq(workspace_id));
     Ok(select.filter(Column::AddedAt.gt(since)).into_tuple::<i64>().one(db).await?.is_some())
