@@ -52,13 +52,12 @@ pub(super) struct Terms {
     tags: Tags,
     date_order: Option<DateOrder>,
     zone: Zone,
-    lock: Password,
     /// Where several of the file's domains go to one: which of them had each address first, both as hashes.
     merged: Option<HashMap<u64, u32>>,
 }
 
 impl Terms {
-    pub async fn new(pith: &Pith, actor: &Actor, preview: &Preview, options: &Options) -> Result<Self> {
+    pub fn new(pith: &Pith, actor: &Actor, preview: &Preview, options: &Options) -> Result<Self> {
         let own = |host: &String| (host.clone(), domains::named(pith, actor, host).unwrap_or_default());
         let mut mapped: HashMap<_, _> = preview.domains.keys().map(own).collect();
         for (theirs, ours) in &options.domains {
@@ -77,7 +76,6 @@ impl Terms {
             tags: Tags::parse_list(&options.tags)?,
             date_order: options.date_order.or(preview.date_order()),
             zone: zone.unwrap_or_default(),
-            lock: Password::unknown(pith).await?,
         })
     }
 
@@ -107,7 +105,7 @@ impl Terms {
             None => cells::is_true(record.get(Field::Password)),
         };
         if is_locked {
-            controls.password = Some(self.lock.clone());
+            controls.password = Some(Password::unknown());
         }
         // Only our own tags can have a bar in them.
         let tags = record.get(Field::Tags).replace('|', if code.is_some() { "|" } else { "," });

@@ -59,10 +59,10 @@ impl Import {
         options: &Options,
         is_rehearsal: bool,
     ) -> Result<Run> {
-        self.run_from(0, pith, actor, options, is_rehearsal).await
+        self.run_from(0, pith, actor, options, is_rehearsal)
     }
 
-    pub(super) async fn run_from(
+    pub(super) fn run_from(
         &self,
         mut rows_done: u64,
         pith: &Pith,
@@ -71,7 +71,7 @@ impl Import {
         is_rehearsal: bool,
     ) -> Result<Run> {
         actor.require(WriteLinks)?;
-        let mut terms = Terms::new(pith, actor, &self.preview, options).await?;
+        let mut terms = Terms::new(pith, actor, &self.preview, options)?;
         let ((sender, batches), file, is_click_log) =
             (mpsc::channel(1), self.file.clone(), self.preview.is_click_log);
         // It ends at its next batch if the run is dropped.

@@ -23,7 +23,7 @@ async fn bring_in(pith: &Pith, row: &Model, progress: &mut Progress) -> Result<(
     let actor = || accounts::actor_for_job(pith, row.account_id, row.workspace_id);
     let import = Import::survey(&actor().await?, parts::load_file(pith, row.id).await?).await?;
     let mut run =
-        import.run_from(progress.tally.rows(), pith, &actor().await?, &stored(&row.options)?, false).await?;
+        import.run_from(progress.tally.rows(), pith, &actor().await?, &stored(&row.options)?, false)?;
     while let Some(lines) = run.next().await? {
         progress.tally.add(&lines);
         let txn = pith.store.begin().await?;

@@ -139,7 +139,7 @@ pub async fn get(pith: &Pith, actor: &Actor, id: i64) -> Result<Upload> {
 /// It runs with the actor's rights. Starting it twice does nothing more.
 pub async fn start(pith: &Pith, actor: &Actor, id: i64, options: Options) -> Result<()> {
     let upload = get(pith, actor, id).await?;
-    Terms::new(pith, actor, &upload.preview, &options).await?;
+    Terms::new(pith, actor, &upload.preview, &options)?;
     let started = ActiveModel {
         account_id: Set(actor.account_id),
         stage: Set(Stage::Running),

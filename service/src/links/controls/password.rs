@@ -1,5 +1,7 @@
 use std::collections::HashMap;
 
+use argon2::Params;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Permission::WriteLinks;
@@ -14,25 +16,29 @@ const MOST_IN_A_REQUEST: usize = 100;
 pub struct Password(pub(crate) String);
 
 impl Password {
-    /// One that nobody knows, for a link that must stay shut until its owner sets another.
-    pub(crate) async fn unknown(pith: &Pith) -> Result<Self> {
-        pith.hasher.hash_any(&crate::accounts::secret::generate()).await.map(Self)
+    /// One that nobody knows, for a link that must stay shut until its owner sets another. Its hash is
+    /// random bytes, so it takes no hashing to make.
+    pub(crate) fn unknown() -> Self {
+        let salt = BASE64_STANDARD_NO_PAD.encode(rand::random::<[u8; 16]>());
+        let hash = BASE64_STANDARD_NO_PAD.encode(rand::random::<[u8; 32]>());
+        Self(format!("{}{salt}${hash}", our_cost()))
     }
 
     /// A hash names its own cost, and one from a file could ask for gigabytes.
     pub(crate) fn costs_what_ours_do(&self) -> bool {
-        use argon2::Params;
-        let (memory, time, lanes) = (Params::DEFAULT_M_COST, Params::DEFAULT_T_COST, Params::DEFAULT_P_COST);
-        self.0.len() < 200
-            && self.0.is_ascii()
-            && !self.0.contains('\0')
-            && self.0.starts_with(&format!("$argon2id$v=19$m={memory},t={time},p={lanes}$"))
+        self.0.len() < 200 && self.0.is_ascii() && !self.0.contains('\0') && self.0.starts_with(&our_cost())
     }
 
     /// It is passed on in messages and typed on phones, and both add spaces and compose accents their own way.
     pub(crate) fn as_meant(typed: &str) -> String {
         domain::address::compose(typed.trim()).into()
     }
+}
+
+/// How each of our hashes begins.
+fn our_cost() -> String {
+    let (memory, time, lanes) = (Params::DEFAULT_M_COST, Params::DEFAULT_T_COST, Params::DEFAULT_P_COST);
+    format!("$argon2id$v=19$m={memory},t={time},p={lanes}$")
 }
 
 /// Hashes the passwords of one request, each once however many links have it.
@@ -63,5 +69,17 @@ impl<'a> Passwords<'a> {
             self.hashed.insert(text.clone(), Password(self.pith.hasher.hash_any(&text).await?));
         }
         Ok(self.hashed.get(&text).cloned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_password_looks_like_any_other() {
+        let unknown = Password::unknown();
+        assert!(unknown.costs_what_ours_do() && argon2::PasswordHash::new(&unknown.0).is_ok());
+        assert_ne!(unknown, Password::unknown());
     }
 }
