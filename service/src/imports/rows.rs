@@ -139,6 +139,13 @@ impl Terms {
         Ok((link, qr))
     }
 
+    /// For a row that was done before a restart, and that a later one can still clash with.
+    pub fn pass_over(&mut self, record: &Record) {
+        if self.merged.is_some() {
+            let _ = self.link(record);
+        }
+    }
+
     /// It would otherwise pass for a repeat of the other domain's link.
     fn require_no_clash(&mut self, theirs: &str, link: &Incoming) -> Result<()> {
         let Some(firsts) = self.merged.as_mut().filter(|_| !theirs.is_empty()) else { return Ok(()) };

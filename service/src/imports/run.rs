@@ -74,16 +74,18 @@ impl Import {
         let mut terms = Terms::new(pith, actor, &self.preview, options)?;
         let ((sender, batches), file, is_click_log) =
             (mpsc::channel(1), self.file.clone(), self.preview.is_click_log);
-        // It ends at its next batch if the run is dropped.
+        // If the run is dropped, the next send fails and ends the reading. Nobody sees that error.
         tokio::task::spawn_blocking(move || {
             let mut batch = Batch::default();
             let read = read::read(&file, &mut |_, record| {
-                match rows_done.checked_sub(1) {
-                    Some(fewer) => rows_done = fewer,
-                    None => batch.add(&mut terms, &record, is_click_log),
+                if rows_done > 0 {
+                    rows_done -= 1;
+                    terms.pass_over(&record);
+                    return Ok(());
                 }
+                batch.add(&mut terms, &record, is_click_log);
                 if batch.lines.len() >= BATCH_ROWS || batch.bytes >= BATCH_BYTES {
-                    sender.blocking_send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Starting)?;
+                    sender.blocking_send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::outage())?;
                 }
                 Ok(())
             });

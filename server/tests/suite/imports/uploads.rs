@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::rig::{App, eventually};
+use crate::rig::{App, Client, eventually};
 
 #[tokio::test]
 async fn a_preview_changes_nothing_and_a_refused_form_keeps_its_options() {
@@ -33,21 +33,39 @@ async fn uploads_are_limited_in_number_and_do_not_last() {
     assert_eq!([app.database.count("import").await, app.database.count("import_part").await], [0, 0]);
 }
 
+/// Has a job take up the first upload, as if a node had died after importing two of its rows.
+async fn resume(app: &App, user: &Client, options: &str) {
+    let progress = r#"{"tally":{"imported":2,"updated":0,"already_here":0,"refused":0,"remarks":[]},"sample":[],"fault":null}"#;
+    app.database
+        .execute(&format!(
+            r#"UPDATE import SET stage = 'running', options = '{options}', progress = '{progress}';
+            INSERT INTO job (task, lane, priority, attempts, run_at) VALUES ('{{"task":"import","import":1}}', 'imports', 1, 1, 0)"#
+        ))
+        .await;
+    eventually(true, async || user.get("/app/imports/1").await.text.contains("Download the report")).await;
+}
+
 #[tokio::test]
 async fn an_import_whose_node_died_goes_on_from_its_last_batch() {
     let app = App::start().await;
     let user = app.user("ada").await;
     let list = String::from_iter((0..3).map(|n| format!("https://a.example/{n}\n")));
     user.upload("/app/imports", &[], list.as_bytes()).await.expect(303);
-    let progress = r#"{"tally":{"imported":2,"updated":0,"already_here":0,"refused":0,"remarks":[]},"sample":[],"fault":null}"#;
-    app.database
-        .execute(&format!(
-            r#"UPDATE import SET stage = 'running', options = '{{}}', progress = '{progress}';
-            INSERT INTO job (task, lane, priority, attempts, run_at) VALUES ('{{"task":"import","import":1}}', 'imports', 1, 1, 0)"#
-        ))
-        .await;
-    eventually(true, async || user.get("/app/imports/1").await.text.contains("Download the report")).await;
+    resume(&app, &user, "{}").await;
     user.get("/app/imports/1").await.says("3 of 3 rows");
     assert_eq!(super::summary(&user).await, ["|https://a.example/2|||0|"]);
     eventually(0, async || app.database.count("import_part WHERE NOT is_report").await).await;
+}
+
+#[tokio::test]
+async fn one_address_on_two_domains_is_no_repeat_after_a_restart_either() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    user.link("sale", "c.example/1").await;
+    let file =
+        "short,url\na.example/sale,c.example/1\na.example/news,c.example/2\nb.example/sale,c.example/3";
+    user.upload("/app/imports", &[], file.as_bytes()).await.expect(303);
+    resume(&app, &user, r#"{"updates":true}"#).await;
+    user.get("/app/imports/1/report").await.says("on another domain");
+    assert_eq!(app.visitor.follow("/sale").await, "https://c.example/1");
 }

@@ -21,6 +21,7 @@ pub(crate) async fn carry_out(pith: &Pith, id: i64) -> Result<()> {
 
 async fn bring_in(pith: &Pith, row: &Model, progress: &mut Progress) -> Result<()> {
     let actor = || accounts::actor_for_job(pith, row.account_id, row.workspace_id);
+    // The row keeps only the preview. The addresses that new codes must avoid come from reading the file again.
     let import = Import::survey(&actor().await?, parts::load_file(pith, row.id).await?).await?;
     let mut run =
         import.run_from(progress.tally.rows(), pith, &actor().await?, &stored(&row.options)?, false)?;
