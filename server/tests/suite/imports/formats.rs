@@ -134,7 +134,8 @@ fn workbook(sheets: [&str; 2]) -> Vec<u8> {
         format!(r#"<Relationship Id="{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#)
     };
     let sheet = |rows| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
-    let [one, two] = [1, 2].map(|n| relation(&format!("r{n}"), "worksheet", &format!("worksheets/s{n}.xml")));
+    let [one, two] =
+        [1, 2].map(|n| relation(&format!("r{n}"), "worksheet", &format!("worksheets/sheet{n}.xml")));
     let parts = [
         (
             "_rels/.rels",
@@ -151,8 +152,8 @@ fn workbook(sheets: [&str; 2]) -> Vec<u8> {
             "xl/styles.xml",
             r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#.into(),
         ),
-        ("xl/worksheets/s1.xml", sheet(sheets[0])),
-        ("xl/worksheets/s2.xml", sheet(sheets[1])),
+        ("xl/worksheets/sheet1.xml", sheet(sheets[0])),
+        ("xl/worksheets/sheet2.xml", sheet(sheets[1])),
     ];
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, xml) in parts {
@@ -177,6 +178,8 @@ async fn a_workbook_is_read_with_its_numbers_and_dates() {
     let user = app.user("ada").await;
     assert_eq!(user.import(workbook([&notes, &links]), &[]).await[0][..3], ["5", "imported", "/2024"]);
     assert_eq!(summary(&user).await, [format!("2024|{TO}|||1200|2024-03-05T12:00:00")]);
-    let long = format!(r#"<row r="1">{}</row>"#, text("A1", "x".repeat(300_000).leak()));
-    user.upload("/app/imports", &[], &workbook([&long, &links])).await.expect(422).says("256 KiB in a row");
+    for (bytes, refusal) in [(300_000, "256 KiB in a row"), (5 << 20, "longer than 4 MiB")] {
+        let long = format!(r#"<row r="1">{}</row>"#, text("A1", "x".repeat(bytes).leak()));
+        user.upload("/app/imports", &[], &workbook([&long, &links])).await.expect(422).says(refusal);
+    }
 }

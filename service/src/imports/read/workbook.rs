@@ -1,20 +1,24 @@
 //! XLSX, a cell at a time. The first sheet that has links is read.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, Reader, Xlsx};
+use quick_xml::events::Event;
 
 use super::table::{HEAD_ROWS, Table};
-use super::{Sink, refusal, unreadable};
+use super::{MAX_ROW_BYTES, Rationed, Sink, refusal, unreadable};
 use crate::Result;
 
 /// All but the sheets is held in memory, and a workbook's texts are there.
 const MOST_HELD_BYTES: u64 = 128 << 20;
 const MOST_SHEET_BYTES: u64 = 1 << 30;
+/// Any number of sheets can name the same large part of the archive.
+const MOST_SHEETS: usize = 32;
 const MOST_COLUMNS: usize = 256;
 /// Every cell can name the same long text, so what the cells add up to has limits of its own.
-const MOST_ROW_BYTES: usize = 256 << 10;
+const MOST_TEXT_IN_A_ROW: usize = 256 << 10;
 
 pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
     check_size(file)?;
@@ -22,7 +26,7 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
         |_| refusal("That is a ZIP file but not an XLSX workbook. Unpack it, or save it as XLSX or CSV.");
     let (mut workbook, mut first_refusal) = (Xlsx::new(BufReader::new(file)).map_err(not_xlsx)?, None);
     let mut all_bytes = 0;
-    for name in workbook.sheet_names() {
+    for name in workbook.sheet_names().into_iter().take(MOST_SHEETS) {
         // A chart can have a sheet to itself.
         let Ok(mut cells) = workbook.worksheet_cells_reader(&name) else { continue };
         let mut cells = std::iter::from_fn(|| cells.next_cell().transpose()).peekable();
@@ -42,7 +46,7 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
                     row[column] = text(cell.get_value());
                     (bytes, all_bytes) = (bytes + row[column].len(), all_bytes + row[column].len() as u64);
                 }
-                if bytes > MOST_ROW_BYTES || all_bytes > MOST_SHEET_BYTES {
+                if bytes > MOST_TEXT_IN_A_ROW || all_bytes > MOST_SHEET_BYTES {
                     return Some(Err(refusal(
                         "A workbook can have 256 KiB in a row, and 1 GiB in all. Save it as CSV.",
                     )));
@@ -78,17 +82,49 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
 
 /// The sizes that an archive states can be lies, so it is unpacked into nothing first.
 fn check_size(file: &File) -> Result<()> {
+    let too_large = "A workbook can have 128 MiB of text and 1 GiB of sheets once unpacked. Save it as CSV.";
     let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(unreadable)?;
-    let mut left = [MOST_HELD_BYTES, MOST_SHEET_BYTES];
+    let (mut left_to_hold, mut left_for_sheets) = (MOST_HELD_BYTES, MOST_SHEET_BYTES);
     for place in 0..archive.len() {
         let entry = archive.by_index(place).map_err(unreadable)?;
-        let left = &mut left[usize::from(entry.name_raw().starts_with(b"xl/worksheets/"))];
-        let size = io::copy(&mut entry.take(*left + 1), &mut io::sink()).map_err(unreadable)?;
-        let too_large =
-            "A workbook can have 128 MiB of text and 1 GiB of sheets once unpacked. Save it as CSV.";
-        *left = left.checked_sub(size).ok_or_else(|| refusal(too_large))?;
+        let is_a_sheet = is_a_sheet(entry.name_raw());
+        let left = if is_a_sheet { &mut left_for_sheets } else { &mut left_to_hold };
+        let mut entry = entry.take(*left + 1);
+        let checked = match is_a_sheet {
+            true => check_rows(&mut entry).map_err(unreadable),
+            false => io::copy(&mut entry, &mut io::sink()).map(drop).map_err(unreadable),
+        };
+        *left = entry.limit().checked_sub(1).ok_or_else(|| refusal(too_large))?;
+        checked?;
     }
     Ok(())
+}
+
+/// One with an unusual name is still read, but counts as held in memory.
+fn is_a_sheet(name: &[u8]) -> bool {
+    let number = name.strip_prefix(b"xl/worksheets/sheet").and_then(|rest| rest.strip_suffix(b".xml"));
+    number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
+}
+
+/// calamine makes three copies of a cell before it shows us one, so a sheet's rows are measured first.
+fn check_rows(sheet: impl Read) -> quick_xml::Result<()> {
+    /// Inside `<worksheet>` and `<sheetData>`.
+    const BETWEEN_ROWS: i32 = 2;
+    let ration = Cell::new(MAX_ROW_BYTES);
+    let mut xml = quick_xml::Reader::from_reader(BufReader::new(Rationed { from: sheet, left: &ration }));
+    let (mut buffer, mut depth) = (Vec::new(), 0);
+    loop {
+        match xml.read_event_into(&mut buffer)? {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+        buffer.clear();
+        if depth <= BETWEEN_ROWS {
+            ration.set(MAX_ROW_BYTES);
+        }
+    }
 }
 
 fn text(cell: &DataRef) -> String {
