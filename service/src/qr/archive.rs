@@ -1,6 +1,6 @@
 //! A set as a ZIP file: an image for each link, and then a CSV that lists them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ struct Archive {
     options: SimpleFileOptions,
     /// Each link's file, and the short link that is in it.
     files: HashMap<LinkId, [String; 2]>,
-    folded_names: HashSet<String>,
+    names: Names,
 }
 
 impl Set {
@@ -71,17 +71,12 @@ impl Archive {
             outbox,
             options: SimpleFileOptions::default().last_modified_time(at.unwrap_or_default()),
             files: HashMap::new(),
-            folded_names: HashSet::new(),
+            names: Names::default(),
         }
     }
 
     fn add_image(&mut self, link: &Link, short_url: String, extension: &str, bytes: &[u8]) -> io::Result<()> {
-        let stem = stem_of(link);
-        // `aB3` and `Ab3` are two codes, and on most computers one file.
-        let mut names = (1..).map(|n| {
-            if n == 1 { format!("{stem}.{extension}") } else { format!("{stem} ({n}).{extension}") }
-        });
-        let name = names.find(|name| self.folded_names.insert(fold(name))).unwrap_or_default();
+        let name = self.names.take(&stem_of(link), extension);
         self.start(&name)?.write_all(bytes)?;
         self.files.insert(link.id, [name, short_url]);
         Ok(())
@@ -110,6 +105,25 @@ impl Archive {
     }
 }
 
+/// `aB3` and `Ab3` are two codes, and on most computers one file. So this holds each name in use, folded, and
+/// the last number that was tried for its namesakes.
+#[derive(Default)]
+struct Names(HashMap<String, u32>);
+
+impl Names {
+    fn take(&mut self, stem: &str, extension: &str) -> String {
+        let mut name = format!("{stem}.{extension}");
+        let wanted = fold(&name);
+        while self.0.contains_key(&fold(&name)) {
+            let number = self.0.entry(wanted.clone()).or_default();
+            *number += 1;
+            name = format!("{stem} ({number}).{extension}");
+        }
+        self.0.insert(fold(&name), 1);
+        name
+    }
+}
+
 /// The address, as far as a file's name can hold it. A spreadsheet would take a leading `-` for a formula.
 fn stem_of(link: &Link) -> String {
     let address = if link.address().len() > MAX_STEM_BYTES { &link.code } else { link.address() };
@@ -134,5 +148,15 @@ impl Write for Outbox {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_names_differ_only_in_case() {
+        let mut names = super::Names::default();
+        let taken = ["ab", "ab (3)", "AB", "Ab", "AB (2)"].map(|stem| names.take(stem, "png"));
+        assert_eq!(taken, ["ab.png", "ab (3).png", "AB (2).png", "Ab (4).png", "AB (2) (2).png"]);
     }
 }
