@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::access::Permission::{ReadLinks, WriteLinks};
-use crate::links::{Controls, Filter, Link, Reading};
+use crate::links::{Controls, Filter, Link, Scan};
 use crate::qr::{self, StyleText};
 use crate::{Actor, Download, Error, Pith, Result, spreadsheet};
 
@@ -109,8 +109,9 @@ impl Entry {
 struct Export {
     pith: Pith,
     format: Format,
-    reading: Reading,
-    read: std::vec::IntoIter<Link>,
+    scan: Scan,
+    /// Read, and not yet written.
+    links: std::vec::IntoIter<Link>,
     /// A hash can be guessed at without a throttle, so it is only for those who could change the password.
     has_hashes: bool,
     separator: &'static str,
@@ -118,11 +119,11 @@ struct Export {
 
 impl Export {
     async fn next(&mut self) -> Result<Option<Vec<u8>>> {
-        while self.read.len() == 0 {
-            let Some(links) = self.reading.next(&self.pith).await? else { return Ok(None) };
-            self.read = links.into_iter();
+        while self.links.len() == 0 {
+            let Some(links) = self.scan.next(&self.pith).await? else { return Ok(None) };
+            self.links = Link::complete(self.pith.store.read(), links).await?.into_iter();
         }
-        let links: Vec<_> = self.read.by_ref().take(STYLES_AT_ONCE).collect();
+        let links: Vec<_> = self.links.by_ref().take(STYLES_AT_ONCE).collect();
         let ids: Vec<_> = links.iter().map(|link| link.id).collect();
         let mut styles = qr::load_styles(self.pith.store.read(), &ids).await?;
         let entries: Vec<_> =
@@ -168,10 +169,10 @@ impl Export {
 /// The matches of a filter, oldest first.
 pub async fn export(pith: &Pith, actor: &Actor, filter: Filter, format: Format) -> Result<Download> {
     actor.require(ReadLinks)?;
-    let (reading, has_hashes) =
-        (Reading::new(pith, actor.workspace_id, filter).await?, actor.require(WriteLinks).is_ok());
+    let scan = Scan::in_workspace(pith, actor.workspace_id, filter).await?;
+    let has_hashes = actor.require(WriteLinks).is_ok();
     let export =
-        Export { pith: pith.clone(), format, reading, read: Default::default(), has_hashes, separator: "\n" };
+        Export { pith: pith.clone(), format, scan, links: Default::default(), has_hashes, separator: "\n" };
     let entries =
         stream::try_unfold(export, async |mut export| Ok(export.next().await?.map(|chunk| (chunk, export))));
     let (extension, media_type, start, end) = match format {

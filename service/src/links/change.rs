@@ -5,6 +5,7 @@ use super::aliases::{self, Holder};
 use super::batch::Batch;
 use super::create::check_destination;
 use super::entity::url::DisabledBy;
+use super::finding::link_to;
 use super::{ControlsEdit, Link, LinkError, LinkId, RuleChange, TitleSource};
 use crate::access::Permission;
 use crate::moderation::takedowns;
@@ -179,7 +180,9 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
 
 pub(super) async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<()> {
     let is_taken = batch.pith.link_settings.load().one_to_one
-        && batch.link_to((link.workspace_id, link.domain), &link.destination).await?.is_some();
+        && link_to(batch.pith, &batch.txn, (link.workspace_id, link.domain), &link.destination)
+            .await?
+            .is_some();
     if is_taken { Err(LinkError::DestinationTaken.into()) } else { Ok(()) }
 }
 

@@ -1,12 +1,11 @@
 use super::scan::sift;
 use super::{Filter, Link, Sort};
 use crate::access::Permission::{Administer, ReadLinks};
-use crate::accounts::{self, Email};
 use crate::store::shards::Keys;
-use crate::{Actor, Error, Page, Pith, Result, workspaces};
+use crate::{Actor, Error, Page, Pith, Result, accounts, workspaces};
 
-pub const MAX_LIMIT: u64 = 200;
-const MOST_TAGS_OFFERED: u64 = 500;
+pub(crate) const MAX_LIMIT: u64 = 200;
+const DEFAULT_LIMIT: u64 = 50;
 
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
@@ -55,53 +54,23 @@ pub(crate) async fn with_owners(pith: &Pith, links: Vec<Link>) -> Result<Vec<Own
     Ok(links.into_iter().map(owned).collect())
 }
 
-impl Filter {
-    pub(crate) fn take_owner_from_search(&mut self) {
-        if let (Ok(email), None) = (Email::parse(&self.search), &self.suspects.owner) {
-            (self.suspects.owner, self.search) = (Some(email), String::new());
-        }
-    }
-}
-
-/// The workspace's tags, in alphabetical order.
-pub async fn tags(pith: &Pith, actor: &Actor) -> Result<Vec<String>> {
-    actor.require(ReadLinks)?;
-    // One index seek per tag, however many links carry it. Both databases take this as it stands.
-    const DISTINCT: &str = "
-        WITH RECURSIVE tag (fold) AS (
-            SELECT min(fold) FROM link_tag WHERE workspace_id = $1
-            UNION ALL
-            SELECT (SELECT min(fold) FROM link_tag WHERE workspace_id = $1 AND fold > tag.fold)
-            FROM tag WHERE tag.fold IS NOT NULL
-        )
-        SELECT (SELECT name FROM link_tag WHERE workspace_id = $1 AND fold = tag.fold ORDER BY link_id LIMIT 1)
-        FROM tag WHERE tag.fold IS NOT NULL LIMIT $2";
-    let values = [actor.workspace_id.into(), (MOST_TAGS_OFFERED as i64).into()];
-    let query = sea_orm::Statement::from_sql_and_values(pith.store.backend(), DISTINCT, values);
-    let rows = sea_orm::ConnectionTrait::query_all_raw(pith.store.read(), query).await?;
-    Ok(rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<_, _>>()?)
-}
-
 pub(crate) fn check_limit(limit: u64) -> Result<u64> {
     let refusal = || Error::invalid("limit", "The limit must be from 1 to 200.");
     (1..=MAX_LIMIT).contains(&limit).then_some(limit).ok_or_else(refusal)
 }
 
 pub(crate) async fn list_in(pith: &Pith, workspace_id: Option<i64>, listing: &Listing) -> Result<Page<Link>> {
-    let limit = check_limit(listing.limit.unwrap_or(50))?;
+    let limit = check_limit(listing.limit.unwrap_or(DEFAULT_LIMIT))? as usize;
     pith.store.reach(Keys::ALL)?;
     let sort = listing.sort;
     let found = listing.filter.condition(pith, workspace_id).await?;
-    let admits = |link: &Link| listing.filter.admits(pith, link);
-    let mut rows =
-        sift(pith, workspace_id, (sort, listing.cursor.clone()), found, limit as usize + 1, |row, link| {
-            admits(link).then_some(row)
-        })
-        .await?;
-    let has_more = rows.len() as u64 > limit;
-    rows.truncate(limit as usize);
-    let last = rows.last().filter(|_| has_more).cloned().map(Link::from_row).transpose()?;
-    let items = Link::complete(pith.store.read(), rows).await?;
+    let admitted = |link: Link| listing.filter.admits(pith, &link).then_some(link);
+    let mut links =
+        sift(pith, workspace_id, (sort, listing.cursor.clone()), found, limit + 1, admitted).await?;
+    let has_more = links.len() > limit;
+    links.truncate(limit);
+    let last = links.last().filter(|_| has_more).cloned();
+    let items = Link::complete(pith.store.read(), links).await?;
     // The last row may have been left out, and the next page still begins after it.
     let next_cursor =
         last.map(|last| sort.cursor_after(items.last().filter(|it| it.id == last.id).unwrap_or(&last)));

@@ -7,7 +7,7 @@ use super::entity::url;
 use super::filter::Reach;
 use super::scan::sift;
 use super::walk::Walk;
-use super::{Change, Edit, Filter, Link, LinkId, MAX_BULK, Sort, change, moving};
+use super::{Change, Edit, Filter, Link, LinkError, LinkId, MAX_BULK, Sort, change, moving};
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, Time};
@@ -27,7 +27,7 @@ impl Selection {
 
     pub(super) async fn condition(&self, pith: &Pith, actor: &Actor) -> Result<Condition> {
         Ok(match self {
-            Self::These(ids) if ids.len() > MAX_BULK => return Err(super::LinkError::TooManyLinks.into()),
+            Self::These(ids) if ids.len() > MAX_BULK => return Err(LinkError::TooManyLinks.into()),
             Self::These(ids) => LinkId::rows(ids),
             Self::Matching(filter) => filter.condition(pith, Some(actor.workspace_id)).await?.0,
             Self::TrashedAt(at) => Condition::all().add(url::Column::DeletedAt.eq(*at)),
@@ -45,7 +45,7 @@ pub(crate) async fn select(
     actor.require(ReadLinks)?;
     pith.store.reach(Keys::ALL)?;
     let found = (selection.condition(pith, actor).await?, Reach::Many);
-    let id_of = |_, link: &Link| selection.admits(pith, link).then_some(link.id);
+    let id_of = |link: Link| selection.admits(pith, &link).then_some(link.id);
     sift(pith, Some(actor.workspace_id), (Sort::Oldest, None), found, most, id_of).await
 }
 

@@ -140,6 +140,5 @@ pub async fn numbered(
     let total = select.clone().select_only().column(url::Column::Id).count(db).await?;
     let order = if is_descending { Order::Desc } else { Order::Asc };
     let select = select.order_by(Expr::cust(by.sql()), order.clone()).order_by(url::Column::Id, order);
-    let rows = select.limit(window.take).offset(window.skip).all(db).await?;
-    Ok(Numbered { items: Link::complete(db, rows).await?, total })
+    Ok(Numbered { items: Link::find(db, select.limit(window.take).offset(window.skip)).await?, total })
 }

@@ -2,7 +2,6 @@
 
 use sea_orm::{Condition, QueryFilter, QuerySelect};
 
-use super::entity::url;
 use super::filter::Reach;
 use super::{Filter, Link, Sort};
 use crate::store::shards::Keys;
@@ -10,84 +9,62 @@ use crate::{Pith, Result};
 
 const ROWS_AT_ONCE: usize = 500;
 
-/// The first so many rows, from a cursor on, of which `keep` makes something.
+/// What `keep` makes of the first so many bare links that it takes, from a cursor on.
 pub(super) async fn sift<T>(
     pith: &Pith,
     workspace_id: Option<i64>,
     (sort, mut cursor): (Sort, Option<String>),
     (condition, reach): (Condition, Reach),
     wanted: usize,
-    keep: impl Fn(url::Model, &Link) -> Option<T>,
+    keep: impl Fn(Link) -> Option<T>,
 ) -> Result<Vec<T>> {
     let (db, mut kept, mut asked) = (pith.store.read(), Vec::new(), wanted.min(ROWS_AT_ONCE));
     loop {
         let select = sort.select(workspace_id, cursor.as_deref(), reach)?.filter(condition.clone());
-        let rows = select.limit(asked as u64).all(db).await?;
-        let last = rows.get(asked - 1).cloned();
-        for row in rows {
-            kept.extend(keep(row.clone(), &Link::from_row(row)?));
-        }
-        kept.truncate(wanted);
+        let links = Link::find_bare(db, select.limit(asked as u64)).await?;
+        let last = links.get(asked - 1).cloned();
+        kept.extend(links.into_iter().filter_map(&keep).take(wanted - kept.len()));
         let Some(last) = last.filter(|_| kept.len() < wanted) else { return Ok(kept) };
-        let whole = Link::complete(db, vec![last.clone()]).await?.pop();
-        (cursor, asked) =
-            (Some(sort.cursor_after(&whole.map_or_else(|| Link::from_row(last), Ok)?)), ROWS_AT_ONCE);
+        // A cursor can hold its clicks.
+        let last = Link::complete(db, vec![last.clone()]).await?.pop().unwrap_or(last);
+        (cursor, asked) = (Some(sort.cursor_after(&last)), ROWS_AT_ONCE);
     }
 }
 
-/// Every workspace's matches of a filter, newest first, without their aliases, tags and totals.
-pub(crate) struct Scan<'a> {
-    filter: &'a Filter,
-    found: (Condition, Reach),
-    cursor: Option<String>,
-}
-
-impl<'a> Scan<'a> {
-    pub async fn new(pith: &Pith, filter: &'a Filter) -> Result<Self> {
-        pith.store.reach(Keys::ALL)?;
-        Ok(Self { filter, found: filter.condition(pith, None).await?, cursor: None })
-    }
-
-    /// A step can find none and still not be the last.
-    pub async fn next(&mut self, pith: &Pith) -> Result<Option<Vec<Link>>> {
-        let select =
-            Sort::Newest.select(None, self.cursor.as_deref(), self.found.1)?.filter(self.found.0.clone());
-        let rows = select.limit(ROWS_AT_ONCE as u64).all(pith.store.read()).await?;
-        let mut links = rows.into_iter().map(Link::from_row).collect::<Result<Vec<_>, _>>()?;
-        let Some(last) = links.last() else { return Ok(None) };
-        self.cursor = Some(Sort::Newest.cursor_after(last));
-        links.retain(|link| self.filter.admits(pith, link));
-        Ok(Some(links))
-    }
-}
-
-/// A workspace's matches of a filter, oldest first, holding no connection between steps.
-pub(crate) struct Reading {
-    workspace_id: i64,
+/// All the matches of a filter, as bare links. It holds no connection between steps.
+pub(crate) struct Scan {
+    workspace_id: Option<i64>,
+    sort: Sort,
     filter: Filter,
-    found: (Condition, Reach),
+    condition: Condition,
+    reach: Reach,
     cursor: Option<String>,
 }
 
-impl Reading {
-    pub async fn new(pith: &Pith, workspace_id: i64, filter: Filter) -> Result<Self> {
+impl Scan {
+    /// In every workspace, newest first.
+    pub async fn new(pith: &Pith, filter: &Filter) -> Result<Self> {
+        Self::open(pith, None, Sort::Newest, filter.clone()).await
+    }
+
+    /// Oldest first.
+    pub async fn in_workspace(pith: &Pith, workspace_id: i64, filter: Filter) -> Result<Self> {
+        Self::open(pith, Some(workspace_id), Sort::Oldest, filter).await
+    }
+
+    async fn open(pith: &Pith, workspace_id: Option<i64>, sort: Sort, filter: Filter) -> Result<Self> {
         pith.store.reach(Keys::ALL)?;
-        Ok(Self {
-            found: filter.condition(pith, Some(workspace_id)).await?,
-            workspace_id,
-            filter,
-            cursor: None,
-        })
+        let (condition, reach) = filter.condition(pith, workspace_id).await?;
+        Ok(Self { workspace_id, sort, filter, condition, reach, cursor: None })
     }
 
     /// A step can find none and still not be the last.
     pub async fn next(&mut self, pith: &Pith) -> Result<Option<Vec<Link>>> {
-        let select = Sort::Oldest.select(Some(self.workspace_id), self.cursor.as_deref(), self.found.1)?;
-        let rows =
-            select.filter(self.found.0.clone()).limit(ROWS_AT_ONCE as u64).all(pith.store.read()).await?;
-        let Some(last) = rows.last() else { return Ok(None) };
-        self.cursor = Some(Sort::Oldest.cursor_after(&Link::from_row(last.clone())?));
-        let mut links = Link::complete(pith.store.read(), rows).await?;
+        let select = self.sort.select(self.workspace_id, self.cursor.as_deref(), self.reach)?;
+        let select = select.filter(self.condition.clone()).limit(ROWS_AT_ONCE as u64);
+        let mut links = Link::find_bare(pith.store.read(), select).await?;
+        let Some(last) = links.last() else { return Ok(None) };
+        self.cursor = Some(self.sort.cursor_after(last));
         links.retain(|link| self.filter.admits(pith, link));
         Ok(Some(links))
     }

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::link::destination_hash;
+use super::rows::destination_hash;
 use super::{Link, LinkId, NewLink, Status};
 use crate::Pith;
 

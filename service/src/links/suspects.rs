@@ -3,8 +3,8 @@
 use domain::Host;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
-use super::Link;
 use super::entity::url::Column::{AccountId, AddedAt, WorkspaceId};
+use super::{Filter, Link};
 use crate::accounts::Email;
 use crate::accounts::entity::account;
 use crate::clock::DAY;
@@ -58,7 +58,13 @@ impl Suspects {
     }
 }
 
-impl super::Filter {
+impl Filter {
+    pub(crate) fn take_owner_from_search(&mut self) {
+        if let (Ok(email), None) = (Email::parse(&self.search), &self.suspects.owner) {
+            (self.suspects.owner, self.search) = (Some(email), String::new());
+        }
+    }
+
     pub(crate) fn in_words(&self) -> String {
         let Suspects { host, owner, account_days, made_from, made_until } = &self.suspects;
         let parts = [

@@ -3,8 +3,8 @@
 use domain::Tags;
 use sea_orm::sea_query::Expr;
 use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, JoinType, Order, PaginatorTrait, QueryFilter, QueryOrder,
-    QuerySelect, Select,
+    ColumnTrait, Condition, ConnectionTrait, EntityTrait, JoinType, Order, PaginatorTrait, QueryFilter,
+    QueryOrder, QuerySelect, Select, Statement,
 };
 
 use super::entity::{link_tag, link_total, url};
@@ -16,12 +16,33 @@ use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, paging};
 
+const MOST_OFFERED: i64 = 500;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TagOrder {
     Name,
     Links,
     Clicks,
     ClicksAndBots,
+}
+
+/// The workspace's tags, in alphabetical order.
+pub async fn tags(pith: &Pith, actor: &Actor) -> Result<Vec<String>> {
+    actor.require(ReadLinks)?;
+    // One index seek per tag, however many links carry it. Both databases take this as it stands.
+    const DISTINCT: &str = "
+        WITH RECURSIVE tag (fold) AS (
+            SELECT min(fold) FROM link_tag WHERE workspace_id = $1
+            UNION ALL
+            SELECT (SELECT min(fold) FROM link_tag WHERE workspace_id = $1 AND fold > tag.fold)
+            FROM tag WHERE tag.fold IS NOT NULL
+        )
+        SELECT (SELECT name FROM link_tag WHERE workspace_id = $1 AND fold = tag.fold ORDER BY link_id LIMIT 1)
+        FROM tag WHERE tag.fold IS NOT NULL LIMIT $2";
+    let values = [actor.workspace_id.into(), MOST_OFFERED.into()];
+    let query = Statement::from_sql_and_values(pith.store.backend(), DISTINCT, values);
+    let rows = pith.store.read().query_all_raw(query).await?;
+    Ok(rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<_, _>>()?)
 }
 
 fn in_use(workspace_id: i64) -> Select<link_tag::Entity> {

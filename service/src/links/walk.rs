@@ -49,14 +49,13 @@ impl Walk {
 
         let batch = Batch::begin(pith, self.also.into_iter().chain([self.workspace_id])).await?;
         let ids: Vec<_> = found.into_iter().map(|(_, id)| LinkId(id)).collect();
-        let rows = url::Entity::find()
+        let select = url::Entity::find()
             .filter(LinkId::rows(&ids))
             .filter(WorkspaceId.eq(self.workspace_id))
-            .filter(self.condition.clone())
-            .all(&batch.txn)
-            .await?;
-        let mut orphans: Vec<_> = rows.iter().map(|row| LinkId(row.id)).collect();
-        let links = Link::complete(&batch.txn, rows).await?;
+            .filter(self.condition.clone());
+        let bare = Link::find_bare(&batch.txn, select).await?;
+        let mut orphans: Vec<_> = bare.iter().map(|link| link.id).collect();
+        let links = Link::complete(&batch.txn, bare).await?;
         // Under the workspace's lock, a row that is no whole link will never become one.
         orphans.retain(|id| links.iter().all(|link| link.id != *id));
         if !orphans.is_empty() {

@@ -9,8 +9,9 @@ use super::batch::Batch;
 use super::codes::{self, Claims};
 use super::create::Draft;
 use super::entity::url;
-use super::link::destination_hash;
-use super::{Change, Created, Edit, Link, LinkError, LinkId, TitleSource, change};
+use super::finding::link_to;
+use super::rows::destination_hash;
+use super::{Change, Created, Edit, Link, LinkError, LinkId, change};
 use crate::store::has_code;
 use crate::workspaces::Standing;
 use crate::{Error, Pith, Result};
@@ -164,7 +165,8 @@ async fn existing(batch: &mut Batch<'_>, draft: &Draft, holder: &Holder) -> Resu
     if !new.reuse && !is_one_to_one {
         return Ok(None);
     }
-    Ok(match (batch.link_to((*workspace_id, new.domain), &new.destination).await?, &new.alias) {
+    let found = link_to(batch.pith, &batch.txn, (*workspace_id, new.domain), &new.destination).await?;
+    Ok(match (found, &new.alias) {
         (Some(link), None) if will_do(&link) => Some(link),
         (Some(link), Some(alias)) if will_do(&link) && new.reuse => {
             Some(change::apply(batch, Some(*account_id), link, &Change::AddAlias(alias.clone())).await?)
@@ -183,12 +185,7 @@ impl Draft {
         (link.domain, link.made_by) = (new.domain, self.account_id);
         (link.tags, link.controls, link.is_pinned) =
             (new.tags.names().to_vec(), new.controls.clone(), new.is_pinned);
-        match &new.title {
-            Some(title) => {
-                (link.title, link.title_source) = (Some(title.as_str().into()), TitleSource::Person)
-            }
-            None => link.await_title(batch.pith),
-        }
+        link.set_title(batch.pith, new.title.as_ref());
         link
     }
 }

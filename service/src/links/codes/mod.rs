@@ -19,7 +19,7 @@ pub(crate) use spared::Spared;
 
 use super::batch::Batch;
 use super::entity::{address, custom_url};
-use super::link::destination_hash;
+use super::rows::destination_hash;
 use super::{Link, LinkError, LinkId};
 use crate::store::insert_all;
 use crate::{LinkSettings, Pith};

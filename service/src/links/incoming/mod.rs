@@ -8,7 +8,7 @@ use sea_orm::{DatabaseTransaction, DbErr};
 
 use super::batch::Batch;
 use super::codes::Claims;
-use super::{Controls, Link, LinkId, Spared, TitleSource};
+use super::{Controls, Link, LinkId, Spared};
 use crate::access::Permission::WriteLinks;
 use crate::domains::DomainId;
 use crate::qr::{self, Style};
@@ -63,12 +63,7 @@ impl Incoming {
         if let Some(limit) = link.controls.max_clicks {
             link.admitted = self.clicks_left.map_or(self.clicks, |left| limit - left.min(limit));
         }
-        match &self.title {
-            Some(title) => {
-                (link.title, link.title_source) = (Some(title.as_str().into()), TitleSource::Person)
-            }
-            None => link.await_title(batch.pith),
-        }
+        link.set_title(batch.pith, self.title.as_ref());
         link
     }
 }

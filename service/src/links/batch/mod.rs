@@ -1,16 +1,15 @@
 //! The one way that links are written: in a transaction that also records what happened to each.
 
+mod purge;
+
 use std::collections::HashMap;
 
-use domain::Destination;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ActiveModelTrait, ColumnTrait, DatabaseTransaction, DbErr, EntityTrait};
-use sea_orm::{IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+use sea_orm::{IntoActiveModel, Iterable, QueryFilter};
 
-use super::entity::{custom_url, link_tag, link_total, url};
-use super::link::destination_hash;
-use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, codes, quota};
-use crate::domains::DomainId;
+use super::entity::{link_tag, link_total, url};
+use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, quota};
 use crate::events::{self, Event, Kind, json};
 use crate::jobs::{self, Job};
 use crate::store::insert_all;
@@ -32,8 +31,8 @@ pub(super) struct Batch<'a> {
     events: Vec<Event>,
     pub jobs: Vec<Job>,
     pub used: quota::Used,
-    /// Those claimed may now outrank a looser match that the cache holds, and those freed lead nowhere.
-    codes: Vec<String>,
+    /// For the cache to forget. One that was claimed may outrank a looser match, and one that was freed leads nowhere.
+    spellings: Vec<String>,
     /// The links whose addresses the cache must forget.
     changed: Vec<i64>,
     /// Those of them that there is no more to report about.
@@ -53,8 +52,8 @@ impl<'a> Batch<'a> {
         workspace_ids: impl IntoIterator<Item = i64>,
     ) -> Result<Self, DbErr> {
         let standings = workspaces::lock(&txn, workspace_ids).await?;
-        let (events, jobs, used, codes, changed, stopped) = Default::default();
-        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, used, codes, changed, stopped })
+        let (events, jobs, used, spellings, changed, stopped) = Default::default();
+        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, used, spellings, changed, stopped })
     }
 
     pub fn standing(&self, workspace_id: i64) -> Option<Standing> {
@@ -66,34 +65,6 @@ impl<'a> Batch<'a> {
         if keys.overlap(!self.pith.store.writable()) { Err(LinkError::ShardAway) } else { Ok(()) }
     }
 
-    /// The workspace's oldest working link on a domain to a destination. One with controls counts only where there
-    /// may be no second.
-    pub async fn link_to(
-        &self,
-        (workspace_id, on): (i64, DomainId),
-        destination: &Destination,
-    ) -> Result<Option<Link>, DbErr> {
-        let hash = destination_hash(destination);
-        let homes = self.pith.store.homes_of(&self.pith.link_settings.load(), [hash]);
-        self.pith.store.reach(homes)?;
-        let select = url::Entity::find()
-            .apply_if(homes.named(url::Column::Shard), QueryFilter::filter)
-            .filter(url::Column::DestinationHash.eq(hash))
-            .filter(url::Column::WorkspaceId.eq(workspace_id))
-            .filter(url::Column::DomainId.eq(on.0))
-            .filter(url::Column::Destination.eq(destination.as_str()))
-            .filter(url::Column::DeletedAt.is_null())
-            .filter(url::Column::DisabledBy.is_null())
-            .filter(url::Column::IdleAt.is_null())
-            .filter(Expr::cust("EXISTS (SELECT 1 FROM link_total WHERE link_id = url.id)"));
-        let select = select.order_by_asc(url::Column::Id).limit(1);
-        let mut rows = select.clone().filter(url::Column::Controls.is_null()).all(&self.txn).await?;
-        if rows.is_empty() && self.pith.link_settings.load().one_to_one {
-            rows = select.all(&self.txn).await?;
-        }
-        Ok(Link::complete(&self.txn, rows).await?.pop())
-    }
-
     /// Adds links whose addresses have been claimed.
     pub async fn insert(&mut self, links: &[&Link]) -> Result<(), DbErr> {
         insert_all(&self.txn, links.iter().map(|link| link.row()).collect::<Vec<_>>(), "").await?;
@@ -101,7 +72,8 @@ impl<'a> Batch<'a> {
         insert_all(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect::<Vec<_>>(), "").await?;
 
         for &link in links {
-            self.codes.extend(link.aliases.iter().chain([&link.code]).map(|it| link.domain.key(it).into()));
+            self.spellings
+                .extend(link.aliases.iter().chain([&link.code]).map(|it| link.domain.key(it).into()));
             self.note(Kind::LinkCreated, Some(link.made_by), None, link);
         }
         Ok(())
@@ -122,7 +94,7 @@ impl<'a> Batch<'a> {
         after.updated_at = if before == after { before.updated_at } else { self.now };
         let (old, mut row) = (before.row().into_active_model(), after.row().into_active_model().reset_all());
         // Columns that stay the same are left out, and with them the work on their indexes.
-        for column in <url::Column as sea_orm::Iterable>::iter() {
+        for column in url::Column::iter() {
             if old.get(column).into_value() == row.get(column).into_value() {
                 row.not_set(column);
             }
@@ -159,54 +131,6 @@ impl<'a> Batch<'a> {
         update.filter(LinkId.eq(after.id.0)).exec(&self.txn).await.map(drop)
     }
 
-    /// Lets anyone have the codes of links that have been purged.
-    pub async fn free_codes(&mut self, links: &[Link]) -> Result<(), DbErr> {
-        codes::give_back(&self.txn, links).await?;
-        self.codes.extend(links.iter().map(Link::code_key));
-        self.events.extend(links.iter().map(|link| Event {
-            kind: Kind::CodeFreed,
-            account_id: None,
-            workspace_id: Some(link.workspace_id),
-            link_id: Some(link.id.0),
-            before: Some(json(&link.code_key())),
-            after: None,
-        }));
-        Ok(())
-    }
-
-    /// Deletes links for good. Their addresses stay with their workspace, and answer 410.
-    pub async fn purge(&mut self, links: &[Link]) -> Result<(), DbErr> {
-        let link_ids: Vec<_> = links.iter().map(|link| link.id).collect();
-        let ids: Vec<_> = link_ids.iter().map(|id| id.0).collect();
-        url::Entity::delete_many().filter(LinkId::rows(&link_ids)).exec(&self.txn).await?;
-        link_tag::Entity::delete_many()
-            .filter(link_tag::Column::LinkId.is_in(ids.clone()))
-            .exec(&self.txn)
-            .await?;
-        link_total::Entity::delete_many()
-            .filter(link_total::Column::LinkId.is_in(ids.clone()))
-            .exec(&self.txn)
-            .await?;
-        let free = custom_url::Entity::update_many().col_expr(custom_url::Column::LinkId, Expr::null());
-        free.filter(custom_url::Column::LinkId.is_in(ids.clone())).exec(&self.txn).await?;
-        events::erase_history(&self.txn, &ids).await?;
-        crate::stats::share::delete_for(&self.txn, links).await?;
-        crate::qr::delete_for(&self.txn, links).await?;
-        self.jobs.push(Job::erase_statistics(ids.clone(), None));
-
-        self.events.extend(links.iter().map(|link| Event {
-            kind: Kind::LinkPurged,
-            account_id: None,
-            workspace_id: Some(link.workspace_id),
-            link_id: Some(link.id.0),
-            before: None,
-            after: Some(json(&epitaph(self.pith, link))),
-        }));
-        self.stopped.extend(&ids);
-        self.changed.extend(ids);
-        Ok(())
-    }
-
     fn note(&mut self, kind: Kind, account_id: Option<i64>, before: Option<&Link>, after: &Link) {
         let was_awaited = before
             .is_some_and(|it| it.title_source == TitleSource::Pending && it.destination == after.destination);
@@ -230,7 +154,7 @@ impl<'a> Batch<'a> {
 
     /// With a place to keep it, the transaction is left open. That is only for a process that answers no redirects.
     pub async fn end(self, keep: Option<&mut Option<DatabaseTransaction>>) -> Result<(), DbErr> {
-        let Self { pith, txn, now, events, mut jobs, codes: mut spellings, changed, stopped, .. } = self;
+        let Self { pith, txn, now, events, mut jobs, mut spellings, changed, stopped, .. } = self;
         if !stopped.is_empty() {
             moderation::reports::close(&txn, &stopped).await?;
         }
@@ -258,17 +182,4 @@ impl<'a> Batch<'a> {
         }
         Ok(())
     }
-}
-
-/// All that the audit log keeps of a link. Deleting a workspace mustn't erase what an admin had stopped.
-fn epitaph(pith: &Pith, link: &Link) -> String {
-    let evidence = link
-        .is_disabled()
-        .then(|| format!(" It had been disabled, and led to {:.500}", link.destination.as_str()));
-    format!(
-        "Deleted {}/{} for good.{}",
-        link.domain.base_url(pith).authority(),
-        link.address(),
-        evidence.unwrap_or_default()
-    )
 }
