@@ -1,7 +1,9 @@
 //! Keyset paging, and the word search that narrows a list.
 
 use sea_orm::sea_query::{Condition, Expr, ExprTrait, LikeExpr};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 
+use crate::store::Pool;
 use crate::{Error, Result};
 
 /// The rows of a page in the admin's tables.
@@ -61,14 +63,13 @@ pub struct TableQuery {
 
 impl TableQuery {
     /// Lists `select` newest first, searching in `text`.
-    pub(crate) async fn run<E: sea_orm::EntityTrait>(
+    pub(crate) async fn run<E: EntityTrait>(
         &self,
-        db: &crate::store::Pool,
-        select: sea_orm::Select<E>,
+        db: &Pool,
+        select: Select<E>,
         (id, text): (E::Column, E::Column),
         id_of: impl Fn(&E::Model) -> i64,
     ) -> Result<Page<E::Model>> {
-        use sea_orm::{ColumnTrait, QueryFilter, QueryOrder, QuerySelect};
         let before = self.cursor.as_deref().map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
         let words = search_words(&self.q)?;
         let select = select.filter(id.lt(before)).filter(contains_all(text.into_expr(), &words));

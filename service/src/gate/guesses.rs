@@ -66,15 +66,19 @@ impl Lock {
         let count =
             |more| standing.iter().for_each(|&(who, wrong, until)| counts.insert(who, (wrong + more, until)));
         count(1);
-        let check =
-            async { (pith.hasher.join_line()?, pith.hasher.verify(&typed, Some(stored.0.clone())).await).1 };
+        let check = async {
+            let _place = pith.hasher.join_line()?;
+            pith.hasher.verify(&typed, Some(stored.0.clone())).await
+        };
         match check.await {
             Ok(true) => count(0),
             Err(_) if known.is_none() => {
                 count(0);
                 return Err(Refusal::Wait(Duration::from_secs(1)));
             }
-            Ok(false) | Err(_) => return Err(Refusal::Wrong),
+            // The hasher is busy, but the digest has already shown this to be wrong.
+            Err(_) => return Err(Refusal::Wrong),
+            Ok(false) => return Err(Refusal::Wrong),
         }
         *known = Some(digest);
         Ok(())

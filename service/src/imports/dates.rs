@@ -40,14 +40,11 @@ pub(super) fn read(text: &str, zone: &Zone) -> Option<Reading> {
     let text = text.split('(').next()?.to_lowercase();
     let (date, clock, offset) = split_off_time(&text)?;
     let moment = |year: i16, month: i16, day: i16| {
-        let year = year
-            + if year >= 100 {
-                0
-            } else if year < 70 {
-                2000
-            } else {
-                1900
-            };
+        let year = match year {
+            ..70 => 2000 + year,
+            70..100 => 1900 + year,
+            _ => year,
+        };
         let local = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?.to_datetime(clock);
         let at = offset.map_or(Some(zone.moment(local)), |it| it.to_timestamp(local).ok().map(Time::from));
         at.filter(|at| at.is_in_range())

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::spreadsheet;
 
+const MOST_REMARKS: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -15,7 +17,12 @@ pub enum Outcome {
 
 impl Outcome {
     pub fn name(self) -> &'static str {
-        ["imported", "updated", "already here", "refused"][self as usize]
+        match self {
+            Self::Imported => "imported",
+            Self::Updated => "updated",
+            Self::AlreadyHere => "already here",
+            Self::Refused => "refused",
+        }
     }
 }
 
@@ -44,10 +51,14 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, lines: &[Line]) {
         for line in lines {
-            *[&mut self.imported, &mut self.updated, &mut self.already_here, &mut self.refused]
-                [line.outcome as usize] += 1;
+            match line.outcome {
+                Outcome::Imported => self.imported += 1,
+                Outcome::Updated => self.updated += 1,
+                Outcome::AlreadyHere => self.already_here += 1,
+                Outcome::Refused => self.refused += 1,
+            }
         }
-        let room = 20 - self.remarks.len();
+        let room = MOST_REMARKS - self.remarks.len();
         self.remarks.extend(lines.iter().filter(|line| !line.reason.is_empty()).take(room).cloned());
     }
 

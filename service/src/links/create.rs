@@ -45,7 +45,7 @@ pub(super) struct Draft {
     pub workspace_id: i64,
     pub quota: Quota,
     /// With a quota, the maker's own workspace, whose lock makes all their new links take turns.
-    pub turnstile: Option<i64>,
+    pub quota_lock: Option<i64>,
     pub new: NewLink,
 }
 
@@ -102,9 +102,9 @@ impl Draft {
         }
         new.reuse = (new.reuse || pith.link_settings.load().codes.strategy.implies_reuse())
             && new.controls.is_plain();
-        let (quota, turnstile) =
-            (actor.quota, (actor.quota != Quota::default()).then_some(actor.own_workspace_id));
-        Ok(Self { account_id: actor.account_id, workspace_id: actor.workspace_id, quota, turnstile, new })
+        let &Actor { account_id, workspace_id, quota, .. } = actor;
+        let quota_lock = (quota != Quota::default()).then_some(actor.own_workspace_id);
+        Ok(Self { account_id, workspace_id, quota, quota_lock, new })
     }
 
     pub fn may_exist(&self, pith: &Pith) -> bool {

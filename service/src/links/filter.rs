@@ -9,6 +9,7 @@ use super::search::Search;
 use super::{Link, LinkId, Status, Suspects, idle};
 use crate::{Pith, Result};
 
+/// The most matches that are listed by id.
 const FEW: usize = 2_000;
 
 /// How a page of matches is best found.

@@ -51,12 +51,18 @@ async fn write_all(pith: Pith) {
         for (reply, result) in replies.into_iter().zip(results) {
             let _ = reply.send(result);
         }
-        // Busy clients come straight back. Without a moment to regroup they would split into ever
-        // smaller batches, each with the whole cost of a transaction.
-        for _ in 0..if clients >= A_CROWD { REGROUP_MS } else { 0 } {
-            if waiting(&pith) < clients.min(BATCH_SIZE) {
-                sleep(Duration::from_millis(1)).await;
-            }
+        if clients >= A_CROWD {
+            regroup(&pith, clients.min(BATCH_SIZE)).await;
+        }
+    }
+}
+
+/// Busy clients come straight back. Without a moment to regroup they would split into ever smaller batches,
+/// each with the whole cost of a transaction.
+async fn regroup(pith: &Pith, clients: usize) {
+    for _ in 0..REGROUP_MS {
+        if waiting(pith) < clients {
+            sleep(Duration::from_millis(1)).await;
         }
     }
 }

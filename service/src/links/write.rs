@@ -16,13 +16,16 @@ use crate::store::has_code;
 use crate::workspaces::Standing;
 use crate::{Error, Pith, Result};
 
+/// PostgreSQL's codes for a serialization failure and a deadlock.
+const LOST_RACE: [&str; 2] = ["40001", "40P01"];
+
 /// Decides every draft in one transaction. An error here is an error for all of them.
 pub(super) async fn write(pith: &Pith, drafts: &[Draft]) -> Result<Vec<Result<Created>>> {
     let writable = pith.store.writable();
     let mut decided = decide(pith, drafts).await;
     // Nothing has been committed yet. A shard's transaction can lose a race that a local one would wait out.
     if let Err(Error::Unavailable(error)) = &decided
-        && (["40001", "40P01"].iter().any(|code| has_code(error, code))
+        && (LOST_RACE.iter().any(|code| has_code(error, code))
             || pith.store.have_shards_changed(writable).await)
     {
         decided = decide(pith, drafts).await;
@@ -36,14 +39,8 @@ async fn decide<'a>(
     pith: &'a Pith,
     drafts: &[Draft],
 ) -> Result<(Batch<'a>, Claims<'a>, Vec<Result<Created>>)> {
-    let mut batch = Batch::begin(
-        pith,
-        drafts
-            .iter()
-            .flat_map(|draft| draft.turnstile.into_iter().chain([draft.workspace_id]))
-            .collect::<Vec<_>>(),
-    )
-    .await?;
+    let held = drafts.iter().flat_map(|draft| draft.quota_lock.into_iter().chain([draft.workspace_id]));
+    let mut batch = Batch::begin(pith, Vec::from_iter(held)).await?;
     let (mut claims, mut results) = (Claims::new(pith), Vec::with_capacity(drafts.len()));
     for run in find_simple(&batch, drafts).await?.chunk_by(|a, b| *a && *b) {
         let drafts = &drafts[results.len()..][..run.len()];
@@ -93,10 +90,13 @@ async fn write_simple(
 ) -> Result<Vec<Result<Created>>> {
     let (mut refusals, mut wanted) = (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
     for draft in drafts {
-        refusals.push(match batch.make_room(draft.account_id, draft.quota).await {
-            Err(failure @ Error::Unavailable(_)) => return Err(failure),
-            room => room.map(|()| wanted.push(draft.link(batch))).err(),
-        });
+        let refusal = batch.make_room(draft.account_id, draft.quota).await.err();
+        match refusal {
+            Some(failure @ Error::Unavailable(_)) => return Err(failure),
+            Some(_) => {}
+            None => wanted.push(draft.link(batch)),
+        }
+        refusals.push(refusal);
     }
     let links = if wanted.is_empty() { Vec::new() } else { claims.claim(&batch.txn, wanted).await? };
     batch.insert(&links.iter().flatten().collect::<Vec<_>>()).await?;

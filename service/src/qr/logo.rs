@@ -22,7 +22,11 @@ pub struct Logo(pub(super) Arc<[u8]>);
 impl Logo {
     pub(super) async fn parse(file: Vec<u8>) -> Result<Self> {
         let turn = READING.acquire().await;
-        let png = off_thread(move || (redraw(&file), drop(turn)).0).await;
+        let png = off_thread(move || {
+            let _turn = turn;
+            redraw(&file)
+        })
+        .await;
         let refusal = "A logo is a PNG or JPEG file of at most 4,096 pixels each way.";
         png.map(|png| Self(png.into())).map_err(|_| Error::invalid("logo", refusal))
     }

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use domain::Colour;
 use qrcode::EcLevel;
 
-pub use set::{Label, MOST_IN_A_SET, Set};
+pub use set::{Label, Set};
 pub use style::{Style, StyleEdit, set_style, style, styled_links};
 pub(crate) use style::{StyleText, delete_for, load as load_styles, save as save_style};
 
@@ -100,5 +100,5 @@ pub async fn image(pith: &Pith, actor: &Actor, id: LinkId, options: Options) -> 
 
 /// A code of any text, as an element.
 pub(crate) fn plain_svg(text: &str) -> Result<String> {
-    Ok(draw::Drawing::of_text(text, qrcode::EcLevel::M, Style::default())?.svg_file(200))
+    Ok(Drawing::of_text(text, EcLevel::M, Style::default())?.svg_file(200))
 }

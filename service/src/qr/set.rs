@@ -14,7 +14,7 @@ use crate::links::{self, Link, LinkId, Selection};
 use crate::pith::off_thread;
 use crate::{Actor, Error, Pith, Result};
 
-pub const MOST_IN_A_SET: usize = 10_000;
+const MOST_IN_A_SET: usize = 10_000;
 /// Each can bring a logo of up to a megabyte.
 const AT_A_TIME: usize = 32;
 
@@ -123,7 +123,11 @@ impl Set {
                     drawing.map(|drawing| finish(link, drawing))
                 };
                 let turn = DRAWING.acquire().await;
-                off_thread(|| (links.into_iter().map(draw).collect(), drop(turn)).0).await
+                off_thread(move || {
+                    let _turn = turn;
+                    links.into_iter().map(draw).collect()
+                })
+                .await
             }
         };
         stream::iter(pages).then(draw_page).boxed()

@@ -119,21 +119,19 @@ pub async fn set_style(pith: &Pith, actor: &Actor, id: LinkId, edit: StyleEdit) 
     let colours = parse_colours(&edit.color, &edit.background)?;
     let logo = match edit.logo {
         Some(Some(file)) => Some(Some(Logo::parse(file).await?)),
-        unchanged_or_removed => unchanged_or_removed.map(|_| None),
+        Some(None) => Some(None),
+        None => None,
     };
 
     // Under the workspace's lock, the link can't be deleted for good meanwhile.
     let txn = pith.store.begin().await?;
     workspaces::lock(&txn, [actor.workspace_id]).await?;
-    let links = Link::load(&txn, &[id]).await?;
-    let workspace_id = links
-        .iter()
-        .map(|link| link.workspace_id)
-        .find(|id| *id == actor.workspace_id)
-        .ok_or(Error::NotFound)?;
+    if !Link::load(&txn, &[id]).await?.iter().any(|link| link.workspace_id == actor.workspace_id) {
+        return Err(Error::NotFound);
+    }
     let old = load_one(&txn, id).await?;
     let style = Style { logo: logo.unwrap_or(old.logo), ..old }.recoloured(colours)?;
-    save(&txn, (workspace_id, id), &style).await?;
+    save(&txn, (actor.workspace_id, id), &style).await?;
     txn.commit().await?;
     Ok(style)
 }

@@ -1,7 +1,7 @@
 //! An upload's file and report, in pieces small enough for one write each.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
@@ -25,7 +25,9 @@ pub(super) async fn save_file(pith: &Pith, import_id: i64, file: Arc<File>) -> R
     loop {
         let (file, mut bytes) = (file.clone(), vec![0; PART_BYTES]);
         let read = off_thread(move || {
-            file.read_at(&mut bytes, offset as u64).map(|count| (bytes.truncate(count), bytes).1)
+            let count = file.read_at(&mut bytes, offset as u64)?;
+            bytes.truncate(count);
+            io::Result::Ok(bytes)
         });
         let part =
             Model { import_id, is_report: false, number: offset, bytes: read.await.map_err(unreadable)? };

@@ -5,8 +5,9 @@ use domain::address::fold;
 pub(crate) struct Spared(Vec<u32>);
 
 impl Spared {
+    /// Only one that could be a code is kept.
     pub fn add(&mut self, spelling: &str) {
-        if spelling.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        if !spelling.is_empty() && spelling.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             self.0.push(hash(spelling));
         }
     }
