@@ -127,7 +127,8 @@ async fn a_restored_link_neither_resets_nor_uses_the_daily_quota() {
     let app = App::start().await;
     let user = app.user("ada").await;
     user.delete(&user.link("old", "a.example/old").await).await;
-    app.database.execute("UPDATE account SET total_quota = 100, daily_quota = 2").await;
+    user.link("kept", "a.example/kept").await;
+    app.database.execute("UPDATE account SET total_quota = 100, daily_quota = 3").await;
     let file = "alias,url\nold,a.example/old\none,a.example/1\ntwo,a.example/2";
     assert_eq!(outcomes(&user.import(file, &[("update", "on")]).await), ["updated", "imported", "refused"]);
 }
