@@ -50,7 +50,7 @@ function filling(links: number, database: Database): string {
 }
 
 function sqlOn(target: string): Instance["sql"] {
-  const psql = join(process.env.PITH_POSTGRES_BIN ?? "", "psql");
+  const psql = join(process.env.POSTGRES_BIN ?? "", "psql");
   const [program, ...words] = target.startsWith("postgres:")
     ? [psql, "-qAt", "-v", "ON_ERROR_STOP=1", target]
     : ["sqlite3", "-bail", target];

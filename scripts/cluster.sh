@@ -49,7 +49,7 @@ POSTGRES_1=127.0.0.1:$(<"$folder/primary/port") POSTGRES_2=127.0.0.1:$(<"$folder
 export POSTGRES_1 POSTGRES_2
 cp deploy/is-primary.sh "$folder"
 (umask 077 && echo "user=pith password=$(<"$folder/primary/password")" >"$folder/postgres-login")
-PATH=${PITH_POSTGRES_BIN:-}:$PATH start haproxy haproxy -f deploy/haproxy-postgres.cfg -f deploy/haproxy-nodes.cfg
+PATH=${POSTGRES_BIN:-}:$PATH start haproxy haproxy -f deploy/haproxy-postgres.cfg -f deploy/haproxy-nodes.cfg
 # Until its first check, HAProxy takes the replica for a primary too.
 await haproxy 'primary/second is DOWN'
 
@@ -67,7 +67,7 @@ $(grep 'Create the admin' "$folder/node3.log")
 Watch Admin, Machines while you try these. Ctrl-C stops and deletes everything.
   stop a node       kill $(<"$folder/node1.pid")
   lose Valkey       kill $(<"$folder/valkey.pid")
-  lose the primary  PITH_POSTGRES_BIN=${PITH_POSTGRES_BIN:-} scripts/postgres.sh stop $folder/primary immediate
-  promote           PITH_POSTGRES_BIN=${PITH_POSTGRES_BIN:-} scripts/postgres.sh promote $folder/replica
+  lose the primary  POSTGRES_BIN=${POSTGRES_BIN:-} scripts/postgres.sh stop $folder/primary immediate
+  promote           POSTGRES_BIN=${POSTGRES_BIN:-} scripts/postgres.sh promote $folder/replica
 END
 wait

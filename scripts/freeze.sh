@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Has a binary write one of everything that users store, for the tests that every later release must pass.
-# Run it once for a release, with PITH_POSTGRES_BIN set: scripts/freeze.sh target/release/pith
+# Run it once for a release, with POSTGRES_BIN set: scripts/freeze.sh target/release/pith
 set -euo pipefail
 pith=$(realpath "$1")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -8,8 +8,6 @@ out=server/tests/released/$("$pith" --version | cut -d' ' -f2)
 mkdir "$out" "$out/journal"
 work=$(mktemp -d)
 postgres=$(mktemp -d)
-postgres_bin=$PITH_POSTGRES_BIN
-unset PITH_POSTGRES_BIN
 trap 'kill "${server:-}" 2>/dev/null || true; rm -rf "$work" "$postgres"' EXIT
 
 password='plum orchard lantern ferry'
@@ -71,8 +69,8 @@ kill -9 "$server"
 wait "$server" 2>/dev/null || true
 cp "$PITH_DATA_DIR"/journal/*.clicks "$out/journal"
 
-database=$(PITH_POSTGRES_BIN=$postgres_bin scripts/postgres.sh start "$postgres")
+database=$(scripts/postgres.sh start "$postgres")
 "$pith" restore "$out/pith.backup" --database-url "$database" --data-dir "$work/other" >/dev/null
-"$postgres_bin/pg_dump" --inserts --no-owner --no-privileges --no-comments "$database" | grep -v '^\(--\|\\\|SET \)' | gzip -9n >"$out/postgres.sql.gz"
-PITH_POSTGRES_BIN=$postgres_bin scripts/postgres.sh stop "$postgres"
+"$POSTGRES_BIN/pg_dump" --inserts --no-owner --no-privileges --no-comments "$database" | grep -v '^\(--\|\\\|SET \)' | gzip -9n >"$out/postgres.sql.gz"
+scripts/postgres.sh stop "$postgres"
 chmod -R a+rX "$out"

@@ -15,7 +15,7 @@ cluster=$folder/cluster
 postgres() {
   local as=()
   if ((EUID == 0)); then as=(setpriv --reuid=nobody --regid=nogroup --clear-groups); fi
-  (cd / && "${as[@]}" "${PITH_POSTGRES_BIN:+$PITH_POSTGRES_BIN/}$1" "${@:2}")
+  (cd / && "${as[@]}" "${POSTGRES_BIN:+$POSTGRES_BIN/}$1" "${@:2}")
 }
 
 free_port() {

@@ -63,8 +63,8 @@ need_postgres() {
   local debian
   debian=$(find /usr/lib/postgresql -name initdb 2>/dev/null | sort --version-sort | tail -n 1) || true
   if [[ -z $debian ]]; then need_from_conda initdb; fi
-  PITH_POSTGRES_BIN=${PITH_POSTGRES_BIN:-$(dirname "${debian:-$(command -v initdb)}")}
-  export PITH_POSTGRES_BIN
+  POSTGRES_BIN=${POSTGRES_BIN:-$(dirname "${debian:-$(command -v initdb)}")}
+  export POSTGRES_BIN
 }
 
 need_node() {

@@ -10,3 +10,4 @@ pub mod shlink;
 pub mod yourls;
 
 pub use commands::Cli;
+pub use settings::BadSettings;

@@ -7,8 +7,9 @@ fn main() -> ExitCode {
     match pith::Cli::main() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("pith: {}", format!("{error:#}").replace(char::is_control, " "));
-            ExitCode::FAILURE
+            eprintln!("pith: {}", service::in_one_line(&*error));
+            // As for a bad flag. The systemd unit takes 2 to mean that starting again won't help.
+            if error.is::<pith::BadSettings>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
 }

@@ -127,6 +127,17 @@ impl From<DbErr> for Error {
     }
 }
 
+/// An error and its causes, for a command's last line.
+pub fn in_one_line(error: &(dyn std::error::Error + 'static)) -> String {
+    let of_database = error.downcast_ref().or_else(|| error.downcast_ref().map(Arc::<DbErr>::as_ref));
+    let line = match (of_database, error.source()) {
+        (Some(error), _) => crate::store::sql::reason(error),
+        (None, Some(cause)) => format!("{}: {}", error.to_string().trim_end_matches('.'), in_one_line(cause)),
+        (None, None) => error.to_string(),
+    };
+    line.replace(char::is_control, " ")
+}
+
 fn in_words(wait: Duration) -> String {
     match wait.as_secs() {
         0..=1 => "a second".into(),

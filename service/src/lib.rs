@@ -51,7 +51,7 @@ mod zone;
 pub use access::{Actor, Hold, Operator, Role, Scope};
 pub use clock::{Clock, Time};
 pub use download::Download;
-pub use error::{Code, Error, Result};
+pub use error::{Code, Error, Result, in_one_line};
 pub use instance::LinkSettings;
 pub use mail::Mailer;
 pub use paging::{Page, TableQuery};

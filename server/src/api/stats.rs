@@ -28,7 +28,7 @@ pub struct StatsQuery {
     tag: Option<String>,
     /// Only the link with this id.
     link: Option<String>,
-    /// This and the next nine keep the clicks with that name in its breakdown. `(none)` is an unknown one.
+    /// This and the next ten keep the clicks with that name in its breakdown. `(none)` is an unknown one.
     country: Option<String>,
     city: Option<String>,
     referrer: Option<String>,

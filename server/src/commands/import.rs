@@ -58,7 +58,7 @@ impl Import {
             let actor = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let import = imports::Import::survey(&actor, super::seekable(&self.file)?).await?;
             let options = self.options(&import.preview);
-            let run = import.run(pith, &actor, &options, self.dry_run).await?;
+            let run = import.run(pith, &actor, &options, self.dry_run)?;
             let report = self.report.as_deref().map(begin_report).transpose()?;
             describe(pith, &actor, &import.preview, &options)?;
             self.sum_up(&follow(run, import.preview.rows, report).await?)
@@ -68,8 +68,11 @@ impl Import {
     /// Any refused row makes it a failure, so that a script notices.
     fn sum_up(&self, tally: &Tally) -> Result<String> {
         let counts = tally.in_words(|count| count.to_string());
-        let summary =
-            if self.dry_run { format!("Nothing was changed. It would be {counts}.") } else { counts + "." };
+        let summary = if self.dry_run {
+            format!("Nothing was changed. A real run would end with: {counts}.")
+        } else {
+            counts + "."
+        };
         match tally.remarks.iter().find(|it| it.outcome == imports::Outcome::Refused) {
             Some(first) => bail!("{summary} The first refused is line {}: {}", first.line, first.reason),
             None if tally.refused > 0 => bail!(summary),
@@ -96,7 +99,8 @@ impl Import {
 }
 
 fn begin_report(path: &Path) -> Result<File> {
-    let mut file = File::create_new(path).with_context(|| format!("can't make {}", path.display()))?;
+    let mut file = File::create_new(path)
+        .with_context(|| format!("can't make the report as a new file, {}", path.display()))?;
     file.write_all(&imports::csv_heading())?;
     Ok(file)
 }

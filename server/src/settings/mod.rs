@@ -34,3 +34,8 @@ fn secret(name: &str, given: &Option<String>, file: &Option<PathBuf>) -> Result<
 fn filled(setting: &Option<String>) -> Option<String> {
     setting.clone().filter(|text| !text.trim().is_empty())
 }
+
+/// Settings that can't be read, or that don't agree with each other.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct BadSettings(pub(crate) anyhow::Error);

@@ -86,3 +86,12 @@ async fn commands_read_a_settings_file_under_their_own_variables() {
         .file("pith.env", "\r\nPITH_OIDC_NAME='my$ #secret' \r\nPITH_BASE_URL=https://b.example # Ours\r\n");
     assert_eq!(install.shorten("y").await, "https://b.example/y");
 }
+
+#[tokio::test]
+async fn bad_settings_exit_with_the_code_that_stops_systemd_restarting() {
+    let mut install = Install::empty().await;
+    install.set("PITH_CODES", "hash").set("PITH_CODE_LENGTH", 9);
+    assert_eq!(install.output("serve").await.status.code(), Some(2));
+    let file = install.file("pith.env", "no setting");
+    assert_eq!(install.set("PITH_CONFIG", file).output("serve").await.status.code(), Some(2));
+}

@@ -69,10 +69,12 @@ async fn imports() {
     for (round, bytes) in mangled(&samples, 150).enumerate() {
         let options = Options { updates: round % 2 == 0, ..Options::default() };
         let outcome = async {
-            let mut run = Import::survey(&actor, file_of(&bytes))
-                .await?
-                .run(&app.pith, &actor, &options, round % 3 == 0)
-                .await?;
+            let mut run = Import::survey(&actor, file_of(&bytes)).await?.run(
+                &app.pith,
+                &actor,
+                &options,
+                round % 3 == 0,
+            )?;
             while run.next().await?.is_some() {}
             Ok::<_, service::Error>(())
         };

@@ -80,7 +80,7 @@ pub enum BackupError {
     NoAnalytics,
     #[error(transparent)]
     Open(#[from] OpenError),
-    #[error("the database failed: {0}")]
+    #[error("the database failed: {}", crate::store::sql::reason(.0))]
     Database(DbErr),
     #[error(transparent)]
     File(#[from] std::io::Error),

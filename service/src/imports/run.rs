@@ -52,13 +52,7 @@ pub struct Run {
 
 impl Import {
     /// A rehearsal changes nothing, and so can't see that a row repeats one of an earlier batch.
-    pub async fn run(
-        &self,
-        pith: &Pith,
-        actor: &Actor,
-        options: &Options,
-        is_rehearsal: bool,
-    ) -> Result<Run> {
+    pub fn run(&self, pith: &Pith, actor: &Actor, options: &Options, is_rehearsal: bool) -> Result<Run> {
         self.run_from(0, pith, actor, options, is_rehearsal)
     }
 

@@ -105,6 +105,8 @@ impl Database {
         let options = sqlite(path)
             .pragma("cache_size", "-16000")
             .pragma("wal_autocheckpoint", "4000")
+            // The log grows while a backup or an import runs, and would otherwise stay that large.
+            .pragma("journal_size_limit", "67108864")
             .pragma("temp_store", "MEMORY");
         let renewed = Renewed::new(Instant::now().into());
         Pool::new(

@@ -1,7 +1,7 @@
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
 
-use super::{Database, Store, shards};
+use super::{Database, Store, shards, sql};
 
 pub(super) const TAKE_TURNS: &str = "SELECT pg_advisory_xact_lock(hashtext('pith migrations'))";
 
@@ -42,7 +42,7 @@ pub enum OpenError {
     Unreachable(String, String),
     #[error("can't use the data folder {0}: {1}")]
     Folder(String, std::io::Error),
-    #[error("another Pith server is using the data folder {0}; give each server its own PITH_DATA_DIR")]
+    #[error("another Pith server is using the data folder {0}; stop it first, or use another PITH_DATA_DIR")]
     FolderInUse(String),
 }
 
@@ -54,7 +54,7 @@ impl Store {
         } else if matches!(&self.database, Database::Sqlite(path) if !path.exists()) {
             return Err(OpenError::Missing(place));
         }
-        self.database.probe().await.map_err(|error| self.unreachable(error))?;
+        self.probe().await?;
 
         let pending = match Migrator::get_pending_migrations_read_only(&self.writer).await {
             Ok(pending) => pending.len(),
@@ -69,14 +69,14 @@ impl Store {
             _ if pending == 0 && !(schema == Schema::UpgradeEverywhere && self.is_postgres()) => Ok(()),
             Schema::Require if is_empty => Err(OpenError::Missing(place)),
             Schema::Require | Schema::Create if !is_empty => Err(OpenError::Older(place)),
-            _ => self.migrate().await.map_err(|error| self.unreachable(error)),
+            _ => self.migrate().await.map_err(|error| OpenError::Unreachable(place, error.to_string())),
         }
     }
 
     /// Begins a transaction in a database that may not exist yet, and in which nobody else migrates.
     pub async fn begin_afresh(&self) -> Result<DatabaseTransaction, OpenError> {
         self.database.create().map_err(|error| OpenError::Folder(self.database.to_string(), error))?;
-        self.database.probe().await.map_err(|error| self.unreachable(error))?;
+        self.probe().await?;
         self.begin_migrating().await.map_err(|error| self.unreachable(error))
     }
 
@@ -103,7 +103,11 @@ impl Store {
         Ok(txn.commit().await?)
     }
 
-    pub fn unreachable(&self, cause: impl ToString) -> OpenError {
-        OpenError::Unreachable(self.database.to_string(), cause.to_string())
+    async fn probe(&self) -> Result<(), OpenError> {
+        self.database.probe().await.map_err(|error| OpenError::Unreachable(self.name(), error.to_string()))
+    }
+
+    pub fn unreachable(&self, cause: DbErr) -> OpenError {
+        OpenError::Unreachable(self.database.to_string(), sql::reason(&cause))
     }
 }

@@ -1,5 +1,6 @@
 //! Statements that are written by hand, and their answers.
 
+use sea_orm::sqlx::error::DatabaseError;
 use sea_orm::{DbBackend, DbErr, QueryResult, RuntimeErr, Statement, TryGetable, Value};
 
 pub(crate) fn postgres<const N: usize>(sql: impl Into<String>, values: [Value; N]) -> Statement {
@@ -18,9 +19,22 @@ pub(crate) fn column<T: TryGetable>(rows: &[QueryResult]) -> Result<Vec<T>, DbEr
 
 /// Whether the database gave this SQLSTATE.
 pub(crate) fn has_code(error: &DbErr, code: &str) -> bool {
-    let (DbErr::Exec(RuntimeErr::SqlxError(error)) | DbErr::Query(RuntimeErr::SqlxError(error))) = error
-    else {
-        return false;
+    answer(error).and_then(DatabaseError::code).is_some_and(|given| given == code)
+}
+
+/// What went wrong, without the labels that each library on the way puts before it.
+pub(crate) fn reason(error: &DbErr) -> String {
+    match (error, answer(error)) {
+        (_, Some(answer)) => answer.message().to_owned(),
+        (DbErr::Custom(reason), _) => reason.clone(),
+        _ => error.to_string(),
+    }
+}
+
+fn answer(error: &DbErr) -> Option<&dyn DatabaseError> {
+    use {DbErr::*, RuntimeErr::SqlxError};
+    let (Conn(SqlxError(error)) | Exec(SqlxError(error)) | Query(SqlxError(error))) = error else {
+        return None;
     };
-    error.as_database_error().and_then(|error| error.code()).is_some_and(|given| given == code)
+    error.as_database_error()
 }

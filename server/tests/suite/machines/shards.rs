@@ -269,3 +269,18 @@ async fn postgres_migrations_visit_every_shard() {
     );
     assert_eq!((shard.count("job").await, install.database.count("url").await), (0, 2));
 }
+
+#[tokio::test]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_a_role_that_may_not_make_shards_is_told_what_to_ask_for() {
+    let (main, shard) = (TestDatabase::new().await, TestDatabase::new().await);
+    let (place, name) = (main.url.split_once('@').unwrap().1, main.url.rsplit('/').next().unwrap());
+    main.execute(&format!("CREATE ROLE {name} LOGIN PASSWORD 'x'; ALTER DATABASE {name} OWNER TO {name}"))
+        .await;
+    let install = Install::on(TestDatabase::at(&format!("postgres://{name}:x@{place}")));
+    install.populate().await;
+    let add = format!("shard add one {}", shard.url);
+    let advice = install.run(&add).await.unwrap_err();
+    main.execute(advice.split_once("main database: ").expect(&advice).1).await;
+    install.run(&add).await.unwrap();
+}

@@ -77,7 +77,10 @@ async fn is_whole(mut install: Install, release: &Path) {
              FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1"
         }
     };
-    assert_eq!(install.database.column::<String>(schema).await, fresh.database.column::<String>(schema).await);
+    assert_eq!(
+        install.database.column::<String>(schema).await,
+        fresh.database.column::<String>(schema).await
+    );
 }
 
 #[tokio::test]

@@ -141,8 +141,7 @@ impl Daemon {
             format!("user=pith password={}", password_of(&first.url)),
         )
         .unwrap();
-        let path =
-            ["PITH_POSTGRES_BIN", "PATH"].map(|name| std::env::var(name).unwrap_or_default()).join(":");
+        let path = ["POSTGRES_BIN", "PATH"].map(|name| std::env::var(name).unwrap_or_default()).join(":");
         command
             .arg("-f")
             .arg(in_checkout("deploy/haproxy-postgres.cfg"))

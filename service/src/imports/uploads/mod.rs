@@ -87,7 +87,7 @@ pub async fn add(pith: &Pith, actor: &Actor, name: &str, file: File) -> Result<i
     if import.preview.rows == 0 {
         return Err(refusal("The file has no rows."));
     }
-    let sample = import.run(pith, actor, &Options::default(), true).await?.next().await?.unwrap_or_default();
+    let sample = import.run(pith, actor, &Options::default(), true)?.next().await?.unwrap_or_default();
     let mut progress = Progress { sample, ..Progress::default() };
     progress.tally.add(&progress.sample);
     progress.sample.truncate(5);

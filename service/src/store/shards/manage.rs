@@ -65,7 +65,13 @@ pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardEr
         }
     };
     if map.servers.is_empty() {
-        insist(|| become_centre(pith, centre)).await?;
+        const NOT_PERMITTED: &str = "42501";
+        insist(|| become_centre(pith, centre)).await.map_err(|error| {
+            match sql::has_code(&error, NOT_PERMITTED) {
+                true => ShardError::NeedsWrapper(centre.get_username().into()),
+                false => error.into(),
+            }
+        })?;
     }
     let txn = pith.store.begin().await?;
     if let Some(at) = &at {

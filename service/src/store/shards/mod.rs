@@ -13,6 +13,8 @@ pub mod regions;
 
 use sea_orm::DbErr;
 
+use super::sql::reason;
+
 pub use keys::Keys;
 pub(super) use layout::migrate;
 pub use manage::{NewShard, Shard, add, list};
@@ -39,10 +41,21 @@ pub enum ShardError {
     CentreHasUrl,
     #[error("there can be at most 62 shards")]
     TooMany,
-    #[error("the shard {0} can’t be used: {1}")]
+    #[error(
+        "shards need postgres_fdw; have a superuser run this in the main database: CREATE EXTENSION IF NOT EXISTS \
+         postgres_fdw; GRANT USAGE ON FOREIGN DATA WRAPPER postgres_fdw TO {0}"
+    )]
+    NeedsWrapper(String),
+    #[error("the shard {} can’t be used: {}", .0, reason(.1))]
     At(String, DbErr),
-    #[error("{0}")]
-    Centre(#[from] DbErr),
+    #[error("{}", reason(.0))]
+    Centre(DbErr),
+}
+
+impl From<DbErr> for ShardError {
+    fn from(error: DbErr) -> Self {
+        Self::Centre(error)
+    }
 }
 
 /// Of a shard or a region, in lower case.
