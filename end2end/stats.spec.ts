@@ -20,6 +20,9 @@ test("a click shows with no reload, and rows filter the page", async ({ admin: p
   await expect(page.locator("body[data-same-page]")).toBeAttached();
   await expect(page.locator("#point-29:focus text")).toContainText("3 clicks");
 
+  await expect(page.locator("#referrer rect").first()).toHaveAttribute("width", "100.0%");
+  await expect(page.locator("#utm_source, #alias")).toHaveCount(0);
+
   await page.locator("#referrer").getByRole("link", { name: "news.example" }).click();
   await expect(clicks).toHaveText("2");
   await page.locator("#language").getByRole("link", { name: "Swedish" }).click();

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use service::stats::{Dimension, Table, UNKNOWN};
 
 use super::map::map;
-use super::names::{heading, label};
+use super::names::{heading, isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
 use crate::ui::grouped;
@@ -17,11 +17,20 @@ pub fn cards(section: &Section) -> Option<AnyView> {
     if section.report.total.clicks == 0 {
         return None;
     }
-    let rest = [Referrer, City, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias];
-    let is_routed = section.report.by(Destination).rows.iter().any(|(name, _)| name.is_some());
-    let destinations = is_routed.then(|| card(section, Destination));
-    let cards = view! { {destinations} <div class="cards">{card(section, Country)} {rest.map(|by| card(section, by))}</div> };
+    let has_something_to_say = |by: &Dimension| match by {
+        Destination | UtmSource | UtmCampaign => !is_blank(section, *by),
+        Alias => section.report.by(Alias).rows.len() > 1,
+        _ => true,
+    };
+    let destinations = has_something_to_say(&Destination).then(|| card(section, Destination));
+    let rest = [Country, Referrer, City, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias];
+    let rest = rest.into_iter().filter(has_something_to_say).map(|by| card(section, by));
+    let cards = view! { {destinations} <div class="cards">{rest.collect_view()}</div> };
     Some(cards.into_any())
+}
+
+fn is_blank(section: &Section, by: Dimension) -> bool {
+    section.report.by(by).rows.iter().all(|(name, _)| name.is_none())
 }
 
 /// The heading of a card, with its download.
@@ -46,11 +55,12 @@ fn card(section: &Section, by: Dimension) -> AnyView {
         view! { <span>{grouped(clicks)}</span> " " <span class="muted">{percent}</span> }
     };
 
+    let most = ranking.rows.iter().map(|(_, clicks)| *clicks).fold(1, i64::max);
     let rows = ranking.rows[..shown].iter().map(|(name, clicks)| {
         let href = address.with(&[(by.name(), name.as_deref().unwrap_or(UNKNOWN))]);
-        let (text, share) = (label(by, name.as_deref()), format!("{:.1}%", share(*clicks)));
-        let bar = view! { <svg aria-hidden="true"><rect width=share height="100%" rx="4" /></svg> };
-        view! { <li><a href=href>{bar} <bdi>{text}</bdi> " " {figures(*clicks)}</a></li> }
+        let width = format!("{:.1}%", *clicks as f64 * 100.0 / most as f64);
+        let bar = view! { <svg aria-hidden="true"><rect width=width height="100%" rx="4" /></svg> };
+        view! { <li><a href=href>{bar} {isolated(by, label(by, name.as_deref()))} " " {figures(*clicks)}</a></li> }
     });
     let hidden = ranking.rows.len() - shown;
     let other = (other > 0).then(|| {
@@ -58,7 +68,7 @@ fn card(section: &Section, by: Dimension) -> AnyView {
         let text = if hidden > 0 { format!("Show {} more", grouped(hidden as i64)) } else { "Other".into() };
         view! { <li class="muted"><a href=href><bdi>{text}</bdi> " " {figures(other)}</a></li> }
     });
-    let is_blank = ranking.rows.iter().all(|(name, _)| name.is_none());
+    let is_blank = is_blank(section, by);
     let map = (by == Dimension::Country && !is_blank).then(|| map(section));
     view! {
         <section id=by.name() class="card breakdown" class:wide=by == Dimension::Country>

@@ -23,6 +23,8 @@ pub fn chart(section: &Section) -> AnyView {
     let now: Vec<_> = series.iter().map(|point| (metric.of)(point.counts)).collect();
     let before: Vec<_> = series.iter().map(|point| (metric.of)(point.previous)).collect();
     let has_before = before.iter().any(|value| *value > 0);
+    let is_flat = !has_before && now.iter().all(|value| *value == 0);
+    let nothing = is_flat.then(|| format!("No {}s in this period", metric.unit));
     let scale = Scale::new(series.len(), now.iter().chain(&before).copied().max().unwrap_or(0));
 
     let level = |value: i64| {
@@ -43,8 +45,9 @@ pub fn chart(section: &Section) -> AnyView {
             <g class="levels" aria-hidden="true">{scale.levels().map(level).collect_view()}</g>
             <g class="dates" aria-hidden="true">{series.iter().enumerate().skip(every / 2).step_by(every).map(date).collect_view()}</g>
             {series.iter().enumerate().map(bar).collect_view()}
+            {nothing.map(|text| view! { <text class="nothing" x="50%" y="30%">{text}</text> })}
             {has_before.then(|| view! {
-                <svg viewBox="0 0 100 100" preserveAspectRatio="none"><path class="before" d=scale.steps(&before) /></svg>
+                <svg viewBox="0 0 100 100" preserveAspectRatio="none"><path class="before" d=scale.line(&before) /></svg>
             })}
         </svg>
         <div class="legend">
@@ -104,11 +107,10 @@ impl Scale {
         100.0 - value as f64 * 100.0 / self.top as f64
     }
 
-    fn steps(&self, values: &[i64]) -> String {
-        let step = |(at, value): (usize, &i64)| {
-            format!("V{:.2}H{:.2}", self.y(*value), (at + 1) as f64 * self.width())
-        };
-        format!("M0 {:.2}{}", self.y(values[0]), values.iter().enumerate().map(step).collect::<String>())
+    /// It runs on to both edges, so that even one point shows.
+    fn line(&self, values: &[i64]) -> String {
+        let point = |(at, value): (usize, &i64)| format!("L{:.2} {:.2}", self.x(at), self.y(*value));
+        format!("M0 {:.2}{}H100", self.y(values[0]), values.iter().enumerate().map(point).collect::<String>())
     }
 
     /// The whole column takes the pointer, and its words go above the chart, where no bar can cover them.
@@ -119,7 +121,7 @@ impl Scale {
         view! {
             <g class="point" id=format!("point-{at}") tabindex=if is_stop { "0" } else { "-1" } role="img" aria-label=format!("{when}: {words}")>
                 <rect class="column" x=percent(x - width / 2.0) width=percent(width) height="100%" />
-                <rect x=percent(x - filled / 2.0) y=percent(y) width=percent(filled) height=percent(100.0 - y) />
+                <rect x=percent(x - filled / 2.0) y=percent(y) width=percent(filled) height=percent(100.0 - y) rx="2" />
                 <text y="-14"><tspan>{when.clone()}</tspan> <tspan dx="8">{words.clone()}</tspan></text>
             </g>
         }

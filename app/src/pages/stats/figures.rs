@@ -32,7 +32,8 @@ pub fn figures(section: &Section) -> AnyView {
     let (report, charted) = (&section.report, charted(section));
     let figure = |metric: Metric| {
         let now = (metric.of)(report.total);
-        let change = report.previous.as_ref().map(|(_, before)| change(now, (metric.of)(*before)));
+        let before = report.previous.as_ref().map(|(_, before)| (metric.of)(*before));
+        let change = before.filter(|before| *before > 0).map(|before| change(now, before));
         view! {
             <a href=section.address.with(&[("show", metric.name)]) aria-current=(metric.name == charted.name).then_some("true")>
                 <span class="note">{metric.heading}</span> " " <span class="figure">{grouped(now)}</span> " " {change}
@@ -44,7 +45,7 @@ pub fn figures(section: &Section) -> AnyView {
 
 fn change(now: i64, before: i64) -> AnyView {
     let (class, sign) = if now >= before { ("good", "+") } else { ("bad", "−") };
-    let percent = if before == 0 { 0 } else { ((now - before).abs() * 100 + before / 2) / before };
+    let percent = ((now - before).abs() * 100 + before / 2) / before;
     let percent =
         (percent > 0).then(|| view! { <span class=class>{format!("{sign}{}% ", grouped(percent))}</span> });
     view! { <span class="note">{percent} {format!("vs {}", grouped(before))} <span class="unseen">" in the period before"</span></span> }.into_any()

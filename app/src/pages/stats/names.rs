@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use leptos::prelude::*;
 use service::stats::Dimension;
 
 pub struct Country {
@@ -49,6 +50,11 @@ pub fn heading(by: Dimension) -> &'static str {
         Dimension::Alias => "Alias used",
         Dimension::Destination => "Destination",
     }
+}
+
+/// An address runs left to right from its slash, whatever its script.
+pub fn isolated(by: Dimension, text: String) -> AnyView {
+    view! { <bdi dir=(by == Dimension::Alias).then_some("ltr")>{text}</bdi> }.into_any()
 }
 
 pub fn label(by: Dimension, name: Option<&str>) -> String {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use service::Time;
 use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN};
 
-use super::names::{heading, label};
+use super::names::{heading, isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
 use crate::pages::options;
@@ -38,8 +38,8 @@ pub fn picker(section: &Section) -> AnyView {
             <nav class="choices" aria-label="Period">{Preset::ALL.map(preset)}</nav>
             <details open=section.refusal.is_some()>
                 <summary>
+                    {if first == last { first } else { format!("{first} – {last}") }}
                     <Icon shape=Shape::Chevron />
-                    {if first == last { first } else { format!("{first} to {last}") }}
                 </summary>
                 {custom(section)}
             </details>
@@ -86,16 +86,16 @@ fn custom(section: &Section) -> AnyView {
 fn filters(section: &Section) -> Option<AnyView> {
     let (address, of) = (&section.address, &section.view.of);
     let link = of.link.as_ref().filter(|_| !matches!(of.subject, Subject::Link(_)));
-    let link = link.map(|link| ("link", "Link", format!("/{}", link.address())));
+    let link = link.map(|link| ("link", "Link", isolated(Dimension::Alias, format!("/{}", link.address()))));
     let named = Dimension::ALL.into_iter().filter_map(|by| {
         let name = address.fields.filled(by.name())?;
-        Some((by.name(), heading(by), label(by, Some(name).filter(|name| *name != UNKNOWN))))
+        Some((by.name(), heading(by), isolated(by, label(by, Some(name).filter(|name| *name != UNKNOWN)))))
     });
-    let chip = |(field, heading, text): (&str, &'static str, String)| {
+    let chip = |(field, heading, text): (&str, &'static str, AnyView)| {
         view! {
             <a class="chip" href=address.with(&[(field, "")])>
                 <span class="unseen">"Remove the filter "</span>
-                <span class="muted">{heading}</span> <bdi>{text}</bdi> <Icon shape=Shape::Cross />
+                <span class="muted">{heading}</span> {text} <Icon shape=Shape::Cross />
             </a>
         }
     };

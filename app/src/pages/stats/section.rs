@@ -76,11 +76,11 @@ impl Section {
                 {picker::picker(self)} {self.reach().map(|text| view! { <p class="banner warn">{text}</p> })}
                 <div id="figures" class="stack" data-live="">
                     <div class="card overview">{figures::figures(self)} {chart::chart(self)}</div>
+                    {tables::links(self)} {cards::cards(self)} {tables::recent(self)}
                     <p class="note">
                         "A visitor counts once per link and day, where days are UTC. Clicks include QR scans, and leave out \
                          bots, link previews and prefetches. Times are in " {self.view.period.zone.name().to_owned()} "."
                     </p>
-                    {tables::links(self)} {cards::cards(self)} {tables::recent(self)}
                 </div>
                 <Live version=self.version.clone() guessed_zone=self.guessed_zone />
             </section>

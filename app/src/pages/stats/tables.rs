@@ -5,7 +5,7 @@ use service::links::Link;
 use service::stats::{Dimension, LinkFigures, Table, Visit};
 
 use super::cards::card_head;
-use super::names::label;
+use super::names::{isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
 use crate::pages::links::{heading_of, status_badge};
@@ -75,7 +75,7 @@ fn visit_row(section: &Section, visit: &Visit, link: &Link) -> AnyView {
         <tr>
             <th scope="row" class="when">{section.view.period.zone.format(visit.at, "%-d %b, %H:%M:%S")}</th>
             <td>
-                <a href=format!("/app/links/{}", link.id)><bdi>{named(Alias)}</bdi></a> " "
+                <a href=format!("/app/links/{}", link.id)>{named(Alias).map(|text| isolated(Alias, text))}</a> " "
                 {mark.map(|(_, text)| view! { <span class="badge">{text}</span> })}
             </td>
             <td><bdi>{named(City).or(named(Country))}</bdi></td>
