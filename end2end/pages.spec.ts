@@ -61,6 +61,10 @@ for (const [width, colorScheme] of LOOKS) {
     test("set-up", async ({ page, pith }) => {
       await page.goto(pith.setUpLink);
       await inspect(page, "set-up");
+      await page.getByLabel("Email").fill("admin@example.com");
+      await page.getByLabel("Password").fill("password1234");
+      await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+      await expect(page.getByLabel("Password")).toBeFocused();
     });
 
     test.describe("with idle expiry", () => {
@@ -122,6 +126,13 @@ for (const [width, colorScheme] of LOOKS) {
         Promise.all([page.waitForEvent("load"), page.getByRole("button", { name }).click()]);
 
       await inspect(page, "empty");
+      await visit("/app/stats?tz=UTC", "stats-empty");
+      await expect(page.getByText("No clicks in this period")).toBeVisible();
+      await page.goto(`${pith.url}/app/admin/links`);
+      await expect(page.getByText("Nobody has made a link yet.")).toBeVisible();
+      await page.goto(`${pith.url}/app/admin/links?q=sale`);
+      await expect(page.getByText("Nothing matches.")).toBeVisible();
+      await page.goto(pith.url);
       await furnish(pith);
       await shorten(page, "hello world", "sale");
       await inspect(page, "refused");

@@ -80,7 +80,7 @@ for (const [width, colorScheme] of LOOKS) {
     test("two-step sign-in", async ({ admin: page, pith }) => {
       await page.goto(`${pith.url}/app/admin/sign-up`);
       await page.getByLabel("Everyone").check();
-      await press(page, "Require it");
+      await press(page, "Apply");
       await inspect(page, "enrol");
       const app = URI.parse(scan(await page.locator(".enrol svg").screenshot()));
       expect(app).toBeInstanceOf(TOTP);

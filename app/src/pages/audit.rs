@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use service::audit::{self, Entry, Query};
 use service::{Page, Result};
 
-use crate::ui::{Moment, Pager, SearchBox};
+use crate::ui::{Moment, Pager, SearchBox, empty_list};
 use crate::web::{Member, Reply};
 
 pub async fn of_instance(member: Member, tabs: fn() -> AnyView) -> Reply {
@@ -25,7 +25,7 @@ async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView
     let content = move || {
         let list = match (items.is_empty(), &next_cursor) {
             (false, _) => view! { <ol class="card rows log">{items.into_iter().map(row).collect_view()}</ol> }.into_any(),
-            (true, None) => view! { <p class="card empty">"Nothing matches."</p> }.into_any(),
+            (true, None) => empty_list("Nothing has been changed yet."),
             (true, Some(_)) => view! { <p class="card empty">"Nothing matches so far. The next page searches further back."</p> }.into_any(),
         };
         view! {

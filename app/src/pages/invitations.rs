@@ -38,7 +38,7 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
                 <button class="button primary">"Invite"</button>
             </Form>
         </Panel>
-        {(!waiting.is_empty()).then(|| view! { <Table headings=&["Invited", "Expires"] rows=waiting.into_iter().map(row).collect() empty="" /> })}
+        <Table headings=&["Invited", "Expires"] rows=waiting.into_iter().map(row).collect() />
     }
     .into_any()
 }

@@ -115,6 +115,10 @@ pub fn Field(
     let (id, (typed, error)) = (id_of(name), typed(name));
     let value = typed.filter(|_| kind != "password").unwrap_or(value);
     let (is_refused, note_id) = (error.is_some(), format!("{id}-note"));
+    // A browser takes the first field that asks for the focus, and that should be the one at fault.
+    let is_any_refused =
+        with_context(|form: &Within| form.refused.as_ref().is_some_and(|(_, error)| error.field().is_some()))
+            == Some(true);
     let note = error.or(hint.map(String::from));
     let shared = view! {
         <{..}
@@ -123,7 +127,7 @@ pub fn Field(
             dir="auto"
             placeholder=placeholder
             required=required
-            autofocus=autofocus || is_refused
+            autofocus=is_refused || (autofocus && !is_any_refused)
             aria-invalid=is_refused.then_some("true")
             aria-describedby=note.is_some().then(|| note_id.clone())
         />

@@ -105,6 +105,12 @@ fn secret() -> Option<AnyView> {
     Some(shown.into_any())
 }
 
+/// Leads up from a page that has no tab.
+#[component]
+pub fn Back(#[prop(into)] to: String, text: &'static str) -> impl IntoView {
+    view! { <a class="back" href=to><Icon shape=Shape::Back />{text}</a> }
+}
+
 /// The heading of a section, and the links to its pages.
 #[component]
 pub fn Tabs(

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::islands::{Icon, Shape};
+use crate::islands::{CopyButton, Icon, Shape};
 use crate::web::Rendering;
 
 /// The fields that say which list this is, as opposed to where in it we are.
@@ -25,11 +25,23 @@ pub fn SearchBox(label: &'static str, #[prop(optional)] children: Option<Childre
     }
 }
 
+/// Says `text`, unless it is a search that left the list empty.
+pub fn empty_list(text: &'static str) -> AnyView {
+    let is_narrowed = Rendering::read(|page| FILTERS.iter().any(|name| page.query.filled(name).is_some()));
+    view! { <p class="card empty">{if is_narrowed { "Nothing matches." } else { text }}</p> }.into_any()
+}
+
 /// On a phone, each row becomes a block.
 #[component]
-pub fn Table(headings: &'static [&'static str], rows: Vec<AnyView>, empty: &'static str) -> impl IntoView {
+pub fn Table(
+    headings: &'static [&'static str],
+    rows: Vec<AnyView>,
+    /// Without it, a table with no rows is left out.
+    #[prop(optional)]
+    empty: Option<&'static str>,
+) -> impl IntoView {
     if rows.is_empty() {
-        return view! { <p class="card empty">{empty}</p> }.into_any();
+        return empty.map(empty_list).into_any();
     }
     view! {
         <table class="card">
@@ -43,6 +55,12 @@ pub fn Table(headings: &'static [&'static str], rows: Vec<AnyView>, empty: &'sta
         </table>
     }
     .into_any()
+}
+
+/// A line of a `<dl class="record">`.
+pub fn copyable(label: &'static str, text: String) -> AnyView {
+    view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> }
+        .into_any()
 }
 
 #[component]

@@ -29,7 +29,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {super::tabs()}
             <Panel title="New key" about="A key lets a program act as you in this workspace, within its scope.">
-                <Form action="/app/account/keys" class="pairs">
+                <Form action="/app/account/keys" class="thirds">
                     <Field name="name" label="Name" placeholder="What will use it" />
                     <Menu name="scope" label="Scope" options=scopes />
                     <Menu name="days" label="Expires" options=terms />

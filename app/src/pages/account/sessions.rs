@@ -11,7 +11,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {super::tabs()}
             <p class="muted">"These browsers are signed in to your account. A session ends by itself after 30 days without use."</p>
-            <Table headings=&["Browser", "Signed in", "Last seen"] rows=sessions.into_iter().map(row).collect() empty="No sessions." />
+            <Table headings=&["Browser", "Signed in", "Last seen"] rows=sessions.into_iter().map(row).collect() />
             {has_others.then(|| view! { <Action to="/app/account/sessions/end-others">"End all other sessions"</Action> })}
         }
     };

@@ -8,8 +8,7 @@ use serde_json::json;
 use service::accounts::keys;
 use service::{Role, Scope};
 
-use crate::islands::CopyButton;
-use crate::ui::{Action, Panel, has_role};
+use crate::ui::{Action, Panel, copyable, has_role};
 use crate::web::{Guest, Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -18,7 +17,6 @@ pub async fn page(member: Member) -> Reply {
         "javascript:void(open('{base}/app/share?'+new URLSearchParams({{url:location.href}}),'_blank','noopener'))"
     );
     let content = move || {
-        let address = |label: &'static str, text: String| view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> };
         view! {
             {super::tabs()}
             <div class="pairs">
@@ -37,7 +35,7 @@ pub async fn page(member: Member) -> Reply {
             </div>
             {has_role(Role::Owner).then(|| view! { <p>"To tell your own programs of new links and clicks, " <a href="/app/workspace/webhooks">"add a webhook"</a> "."</p> })}
             <Panel title="Shlink and YOURLS clients" about="Apps and plugins made for those work here. Give them one of these addresses, and an API key.">
-                <dl class="record">{address("Shlink", base.clone())} {address("YOURLS", format!("{base}/yourls-api.php"))}</dl>
+                <dl class="record">{copyable("Shlink", base.clone())} {copyable("YOURLS", format!("{base}/yourls-api.php"))}</dl>
             </Panel>
         }
     };

@@ -9,7 +9,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {super::tabs()}
-            <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() empty="" />
+            <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() />
             <Panel title="New shared workspace" about="Its links belong to the team, and stay when someone leaves.">
                 <Form action="/app/account/workspaces" class="beside">
                     <Field name="name" label="Name" required=true /> <button class="button primary">"Create"</button>

@@ -41,8 +41,8 @@ pub async fn page(member: Member) -> Reply {
                     {form("allow", "Domains or URL prefixes to allow", "Add to the allowlist")}
                 </Fold>
             </Panel>
-            <SearchBox label="Search entries"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
-            <Table headings=&["Destination", "Rule", "Added"] rows=page.items.into_iter().map(row).collect() empty="No entries here." />
+            <SearchBox label="Search destinations"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
+            <Table headings=&["Destination", "Rule", "Added"] rows=page.items.into_iter().map(row).collect() empty="Nothing is blocked here yet." />
             <Pager next_cursor=page.next_cursor />
             <p><a href="/app/admin/links?status=blocked">"See the links that are stopped"</a></p>
         }
@@ -99,7 +99,7 @@ pub async fn preview(member: Member) -> Reply {
                     <div class="buttons"><button class="button primary">"Block"</button> <a href=PAGE>"Cancel"</a></div>
                 </form>
             </section>
-            {(!newest.is_empty()).then(|| view! { <Table headings=&["The newest of them", "Owner"] rows=newest.into_iter().map(stopped).collect() empty="" /> })}
+            <Table headings=&["The newest of them", "Owner"] rows=newest.into_iter().map(stopped).collect() />
         }
     };
     member.render("Before you block", content).await

@@ -14,7 +14,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {super::tabs()}
-            <p>{about(&recipe)}</p>
+            <p class="muted">{about(&recipe)}</p>
             <div class="lengths">{lengths.into_iter().map(|(length, used)| card(&recipe, length, used)).collect_view()}</div>
             <p class="note">
                 "“Full” is also the chance that a guess finds a link, and that the next drawn code is taken. A collision \
@@ -41,10 +41,10 @@ fn about(recipe: &Recipe) -> String {
     };
     let Alphabet { no_look_alikes, .. } = recipe.alphabet;
     format!(
-        "PITH_CODES is {}: codes are {how}. They use {} characters{}.{}",
-        recipe.strategy.name(),
+        "Codes are {how}. They use {} characters{}. The setting is PITH_CODES={}.{}",
         recipe.alphabet.digits().len(),
         if no_look_alikes { ", without the look-alikes" } else { "" },
+        recipe.strategy.name(),
         recipe
             .class
             .map(|class| format!(" This node takes the numbers of class {class}."))
@@ -60,7 +60,7 @@ fn card(recipe: &Recipe, length: u8, LengthUse { codes, collisions }: LengthUse)
         ("Codes made", grouped(codes as i64)),
         ("Possible", i64::try_from(space).map_or_else(|_| format!("{:.2e}", space as f64), grouped)),
         ("Full", chance(codes as f64 / space as f64)),
-        ("Chance of any collision", chance(odds::of_any_collision(drawn, space))),
+        ("Any collision", chance(odds::of_any_collision(drawn, space))),
         ("Retries expected", format!("{:.1}", odds::expected_collisions(drawn, space))),
         ("Retries seen", grouped(collisions as i64)),
     ];

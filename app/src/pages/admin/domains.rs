@@ -14,15 +14,15 @@ pub async fn page(member: Member) -> Reply {
         admin::overview(&member.pith, &member.actor, &member.query.table_query()).await?;
     let about = "Signed-in people still get the dashboard at the root, and others can sign in at /app/.";
     let content = move || {
-        let claims = (!claims.is_empty()).then(|| view! { <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() empty="" /> });
         view! {
-            {super::tabs()} {claims}
+            {super::tabs()}
+            <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() />
             <Panel title="Main domain" about>
                 <Form action="/app/admin/short-domains/main" class="pairs">{landing_fields(main)}</Form>
                 {former_hosts.into_iter().map(former).collect_view()}
             </Panel>
             <SearchBox label="Search workspaces’ domains" />
-            <Table headings=&["Domain", "Workspace"] rows=held.items.into_iter().map(row).collect() empty="No workspace has a domain that matches." />
+            <Table headings=&["Domain", "Workspace"] rows=held.items.into_iter().map(row).collect() empty="No workspace has a domain of its own yet." />
             <Pager next_cursor=held.next_cursor />
             <p><a href="/app/workspace/domains">"Add a domain to your workspace"</a></p>
         }

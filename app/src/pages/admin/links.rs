@@ -44,13 +44,13 @@ pub async fn page(member: Member) -> Reply {
         let results = match found {
             Ok((page, matches)) => view! {
                 {matches.and_then(super::takedowns::offer)}
-                <Table headings=&["Link", "Owner", "Clicks", "Made"] rows=page.items.into_iter().map(row).collect() empty="No links match." />
+                <Table headings=&["Link", "Owner", "Clicks", "Made"] rows=page.items.into_iter().map(row).collect() empty="Nobody has made a link yet." />
                 <Pager next_cursor=page.next_cursor />
             }
             .into_any(),
             Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> }.into_any(),
         };
-        view! { {super::tabs()} {filter_form()} {results} <p><a href="/app/admin/links/takedowns">"Takedowns, which can be undone"</a></p> }
+        view! { {super::tabs()} {filter_form()} {results} <p><a href="/app/admin/links/takedowns">"See past takedowns"</a></p> }
     };
     member.render("All links", content).await
 }
@@ -77,7 +77,7 @@ fn filter_form() -> AnyView {
                 <div class="thirds">
                     <Field name="host" label="Destination host" value=host placeholder="With its subdomains" />
                     <Field name="owner" label="Owner’s email" value=owner />
-                    <Field name="account_days" label="Account at most this many days old" value=days />
+                    <Field name="account_days" label="Account age, at most (days)" value=days />
                     <Field name="from" label="Made from" kind="datetime-local" value=from />
                     <Field name="until" label="Made until" kind="datetime-local" value=until />
                     <ZoneField zone is_in_use=has_times />

@@ -28,7 +28,7 @@ pub async fn page(member: Member) -> Reply {
         });
         view! {
             {super::tabs()} {advice}
-            <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows empty="" />
+            <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
             {parts} {(!regions.names.is_empty()).then(|| placing(regions))}
         }
     };

@@ -47,7 +47,7 @@ pub async fn page(member: Member) -> Reply {
             <Panel title="Who must use two-step sign-in" about="Those who don’t yet are asked to set it up. Their API keys go on working.">
                 <Form action="/app/admin/second-factor">
                     <Radios name="who" options=WHO chosen=who />
-                    <div class="buttons"><button class="button">"Require it"</button></div>
+                    <div class="buttons"><button class="button">"Apply"</button></div>
                 </Form>
             </Panel>
             <Panel title="Quota" about="For each user but the admins, in all their workspaces together. A user’s own page can set another.">

@@ -33,7 +33,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {super::tabs()}
             <header><h2>"Takedowns"</h2><p class="muted">"Undoing one frees only the links and users that nothing else has stopped."</p></header>
-            <Table headings=&["The links", "Disabled", "Banned", "When"] rows=all.items.into_iter().map(row).collect() empty="None yet. Filter all links to make one." />
+            <Table headings=&["Takedown", "Disabled", "Banned", "When"] rows=all.items.into_iter().map(row).collect() empty="No takedowns yet. To make one, filter the Links tab and disable every match." />
             <Pager next_cursor=all.next_cursor />
         }
     };
@@ -44,7 +44,7 @@ fn row(Takedown { id, about, links, users, created_at, undone_at, is_settled, ..
     let badges = [undone_at.map(|_| "Undone"), (!is_settled).then_some("Under way")].into_iter().flatten();
     view! {
         <tr>
-            <th scope="row"><bdi>{about}</bdi> {badges.map(|text| view! { " " <span class="badge">{text}</span> }).collect_view()}</th>
+            <th scope="row">"Links " <bdi>{about}</bdi> {badges.map(|text| view! { " " <span class="badge">{text}</span> }).collect_view()}</th>
             <td data-label="Disabled">{grouped(links)}</td> <td data-label="Banned">{grouped(users)}</td> <td><Age at=created_at /></td>
             <td class="actions">{undone_at.is_none().then(|| view! { <Action to=format!("/app/admin/takedowns/{id}/undo") class="quiet">"Undo"</Action> })}</td>
         </tr>

@@ -30,7 +30,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
                 </header>
                 {actions(&user, is_another)}
             </section>
-            <Panel title="Quota" about="In place of the one for everyone."><Form action class="pairs">{quota_fields(own_quota, "The usual")}</Form></Panel>
+            <Panel title="Quota" about="A limit set here replaces the one on the Access tab."><Form action class="pairs">{quota_fields(own_quota, "As for everyone")}</Form></Panel>
         }
     };
     member.render(title, content).await

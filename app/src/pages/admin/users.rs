@@ -26,7 +26,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {super::tabs()}
             <SearchBox label="Search users"><Menu name="status" label="Status" options=statuses label_unseen=true /></SearchBox>
-            <Table headings=&["User", "Joined"] rows=page.items.into_iter().map(row).collect() empty="No users match." />
+            <Table headings=&["User", "Joined"] rows=page.items.into_iter().map(row).collect() empty="There are no more users." />
             <Pager next_cursor=page.next_cursor />
             <p class="muted">"Disabling stops someone’s sign-in and keys. A ban stops their links too. Enabling undoes either."</p>
         }

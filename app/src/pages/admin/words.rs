@@ -20,7 +20,7 @@ pub async fn page(member: Member) -> Reply {
             {try_it::panel(verdict)}
             <div class="pairs">{reserve_form()} {block_form()}</div>
             <SearchBox label="Search words"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
-            <Table headings=&["Word", "Rule"] rows=page.items.into_iter().map(row).collect() empty="No words match." />
+            <Table headings=&["Word", "Rule"] rows=page.items.into_iter().map(row).collect() empty="No word is reserved or blocked." />
             <Pager next_cursor=page.next_cursor />
             <p><a href=CONFLICTS>"See the existing aliases that match a word"</a></p>
         }

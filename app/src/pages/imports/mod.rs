@@ -41,7 +41,6 @@ async fn page(member: Member) -> Reply {
                 </Panel>
             }
         });
-        let earlier = (!all.is_empty()).then(|| view! { <Table headings=&["Import", "State", "Uploaded"] rows=all.into_iter().map(row).collect() empty="" /> });
         view! {
             <h1>"Import and export"</h1>
             <div class="pairs">
@@ -54,7 +53,7 @@ async fn page(member: Member) -> Reply {
                     <p class="note">"To export only some, filter " <a href="/">"your links"</a> " and use the links below the list."</p>
                 </Panel>
             </div>
-            {earlier}
+            <Table headings=&["Import", "State", "Uploaded"] rows=all.into_iter().map(row).collect() />
         }
     };
     member.render("Import and export", content).await
@@ -95,7 +94,8 @@ fn lines(lines: Vec<Line>, is_preview: bool) -> AnyView {
         }
         .into_any()
     };
-    view! { <Table headings=&["Row", "Outcome", "Link"] rows=lines.into_iter().map(row).collect() empty="" /> }.into_any()
+    view! { <Table headings=&["Row", "Outcome", "Link"] rows=lines.into_iter().map(row).collect() /> }
+        .into_any()
 }
 
 async fn upload(member: Member) -> Reply {

@@ -4,9 +4,8 @@ use service::domains;
 use service::imports::uploads::{self, Upload};
 use service::imports::{Options, Preview};
 
-use crate::islands::{Icon, Shape};
 use crate::pages::{number, options};
-use crate::ui::{Action, Check, Field, Form, Menu, Panel, count, grouped, sent, zone_list};
+use crate::ui::{Action, Back, Check, Field, Form, Menu, Panel, count, grouped, sent, zone_list};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Upload) -> Reply {
@@ -31,7 +30,7 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
             preview.columns.clone(),
         );
         view! {
-            <a class="back" href="/app/imports"><Icon shape=Shape::Back />"Import and export"</a>
+            <Back to="/app/imports" text="Import and export" />
             <header class="head">
                 <div class="about"><h1 dir="auto">{name}</h1> <p class="muted">{about}</p></div>
                 <Action to=format!("/app/imports/{id}/discard")>"Discard"</Action>

@@ -3,8 +3,8 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::imports::uploads::{Progress, Stage, Upload};
 
-use crate::islands::{Icon, Live, Shape};
-use crate::ui::{Action, count, grouped};
+use crate::islands::Live;
+use crate::ui::{Action, Back, count, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .. }: Upload) -> Reply {
@@ -40,7 +40,7 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
         };
         let done = tally.rows();
         view! {
-            <a class="back" href="/app/imports"><Icon shape=Shape::Back />"Import and export"</a>
+            <Back to="/app/imports" text="Import and export" />
             <h1 dir="auto" data-live-page=here>{name}</h1>
             <div id="import" class="stack" data-live="">
                 <section class="card stack">

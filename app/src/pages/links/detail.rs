@@ -9,7 +9,7 @@ use super::shorten::destination_field;
 use super::{aliases, controls, qr};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, share_panel};
-use crate::ui::{Action, Age, Field, Form, Panel, can_edit, count, grouped, typed};
+use crate::ui::{Action, Age, Back, Field, Form, Panel, can_edit, count, grouped, typed};
 use crate::web::{Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
@@ -40,7 +40,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let style = service::qr::style(pith, actor, id).await?;
     let content = move || {
         view! {
-            <a class="back" href="/"><Icon shape=Shape::Back />"All links"</a>
+            <Back to="/" text="All links" />
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
             {broken_notice(&link, fault)} {controls::idle_notice(&link)}
@@ -121,7 +121,7 @@ fn why_stopped(link: &Link, status: Status) -> Option<&'static str> {
 fn lifetime(link: &Link) -> AnyView {
     let imported =
         (link.imported_clicks > 0).then(|| format!(" ({} before import)", grouped(link.imported_clicks)));
-    let last_click = link.last_click_at.map(|at| view! { ", the last " <Age at /> });
+    let last_click = link.last_click_at.map(|at| view! { ", most recently " <Age at /> });
     view! { <p id="lifetime" class="note" data-live="">"Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {imported} {last_click}</p> }
         .into_any()
 }

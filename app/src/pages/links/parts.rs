@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use service::domains::DomainId;
 use service::links::{Link, Status, TitleSource};
 
-use crate::islands::{CopyButton, Icon, Shape, TitleWatcher};
-use crate::ui::{count, grouped};
+use crate::islands::{CopyButton, TitleWatcher};
+use crate::ui::{Back, count, grouped};
 use crate::web::Rendering;
 
 /// The title, or until there is one, the destination's site.
@@ -78,7 +78,7 @@ pub fn status_badge(link: &Link) -> AnyView {
 /// The top of a page about one side of a link.
 pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
     view! {
-        <a class="back" href=format!("/app/links/{}#settings", link.id)><Icon shape=Shape::Back />"Back to the link"</a>
+        <Back to=format!("/app/links/{}#settings", link.id) text="Back to the link" />
         <header class="head">
             <div class="about">
                 <h1>{heading}</h1>

@@ -10,8 +10,8 @@ use service::qr::{self, Options, Style, StyleEdit};
 use super::parts::loopback_warning;
 use crate::islands::{Icon, Shape};
 use crate::pages::options;
-use crate::ui::{Check, Field, Form, Menu, Panel, can_edit};
-use crate::web::{Fields, Member, Rendering, Reply, qr_image};
+use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_edit};
+use crate::web::{Fields, Member, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = format!("/app/links/{}/qr", link.id);
@@ -46,10 +46,8 @@ pub fn download_button(format: &'static str, text: &'static str) -> impl IntoVie
 }
 
 fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
-    let is_open = Rendering::read(|page| page.submitted.as_ref().is_some_and(|sent| sent.action == action));
     view! {
-        <details class="looks" open=is_open>
-            <summary><Icon shape=Shape::Chevron />"Colours and logo"</summary>
+        <Fold summary="Colours and logo" action=action.clone()>
             <Form action has_files=true>
                 <div class="halves">
                     <Field name="color" label="Colour" kind="color" value=color.to_string() />
@@ -59,7 +57,7 @@ fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
                 {logo.map(|_| view! { <Check name="no_logo" label="Remove the logo" /> })}
                 <div class="buttons"><button class="button">"Apply"</button></div>
             </Form>
-        </details>
+        </Fold>
     }
     .into_any()
 }

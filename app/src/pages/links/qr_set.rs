@@ -6,10 +6,9 @@ use service::qr::{self, Set};
 
 use super::parts::loopback_warning;
 use super::qr::{asked_for, download_button, menus};
-use crate::islands::{Icon, Shape};
 use crate::pages::options;
 use crate::pages::sheet::sheet;
-use crate::ui::{Menu, Panel, count};
+use crate::ui::{Back, Menu, Panel, count};
 use crate::web::{Fields, Member, Reply, download};
 
 /// The fields that say which links.
@@ -31,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
         let (for_sheet, for_zip) =
             (carried(&query, &styles, "Look on the sheet"), carried(&query, &styles, "Look in the archive"));
         view! {
-            <a class="back" href=format!("/?{}", query.encode(&SELECTION[2..], &[]))><Icon shape=Shape::Back />"Back to the links"</a>
+            <Back to=format!("/?{}", query.encode(&SELECTION[2..], &[])) text="Back to the links" />
             <h1>{heading}</h1>
             {loopback_warning(Default::default())}
             <div class="pairs">

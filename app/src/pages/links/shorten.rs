@@ -85,7 +85,7 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
     };
     view! {
         <Form action="/app/links" class>
-            {destination_field(&url, is_first)} {domain()} {alias_field("Alias", "optional")}
+            {destination_field(&url, is_first)} {domain()} {alias_field("Alias", "Optional")}
             <button class="button primary">"Shorten"</button>
             {options()}
         </Form>

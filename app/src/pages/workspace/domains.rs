@@ -3,8 +3,7 @@ use leptos::prelude::*;
 use service::Role;
 use service::domains::{self, Domain, Landings, Record};
 
-use crate::islands::CopyButton;
-use crate::ui::{Action, Field, Fold, Form, Menu, Panel, has_role, other_workspaces};
+use crate::ui::{Action, Field, Fold, Form, Menu, Panel, copyable, has_role, other_workspaces};
 use crate::web::{Fields, Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -48,10 +47,9 @@ fn card(Domain { host, record, landings }: Domain) -> AnyView {
 }
 
 fn proof(path: &str, Record { name, value }: Record) -> AnyView {
-    let line = |label: &'static str, text: String| view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> };
     view! {
         <p>"Add this TXT record where the domain’s DNS is kept, or ask an admin to approve it."</p>
-        <dl class="record">{line("Name", name)} {line("Value", value)}</dl>
+        <dl class="record">{copyable("Name", name)} {copyable("Value", value)}</dl>
         <div class="buttons"><Action to=format!("{path}/verify") class="button primary">"Check now"</Action></div>
     }
     .into_any()
@@ -90,7 +88,7 @@ pub async fn add(member: Member) -> Reply {
         .done(if domain.record.is_some() {
             "Now prove that the domain is yours."
         } else {
-            "You can make links on it."
+            "The domain is added, and you can make links on it."
         })
         .await
 }

@@ -21,7 +21,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {super::tabs()}
-            <Table headings=&["Member", "Role", "Joined"] rows=members.into_iter().map(|it| row(it, own_id)).collect() empty="" />
+            <Table headings=&["Member", "Role", "Joined"] rows=members.into_iter().map(|it| row(it, own_id)).collect() />
             {waiting.map(|waiting| view! { {crate::pages::invitations::panel(To::Workspace, waiting)} {owner_panels(name)} })}
         }
     };

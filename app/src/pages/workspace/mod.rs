@@ -11,7 +11,7 @@ use service::accounts::invitations::To;
 pub use domains::{landing_fields, landings};
 
 use super::{audit, invitations};
-use crate::ui::{Tabs, has_role, workspace_name};
+use crate::ui::{Back, Tabs, has_role, workspace_name};
 use crate::web::{Rendering, Routes};
 
 pub fn routes(routes: Routes) -> Routes {
@@ -47,5 +47,5 @@ fn tabs() -> AnyView {
     if has_role(Role::Owner) {
         tabs.extend([("/app/workspace/webhooks", "Webhooks"), ("/app/workspace/audit", "Audit log")]);
     }
-    view! { <Tabs heading tabs /> }.into_any()
+    view! { <Back to="/app/account/workspaces" text="All workspaces" /> <Tabs heading tabs /> }.into_any()
 }

@@ -40,7 +40,7 @@ fn row(hook: Webhook) -> AnyView {
     let topics = hook.topics.replace(' ', ", ");
     view! {
         <tr>
-            <th scope="row" class="imported">{hook.url}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
+            <th scope="row">{hook.url}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
             <td class="actions">
                 <a class="quiet" href=path.clone() aria-label=format!("Log of {host}")>"Log"</a>
                 <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action>
@@ -57,7 +57,7 @@ pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
     let content = move || {
         view! {
             {super::tabs()}
-            <h2 class="imported">"Deliveries to " {hook.url}</h2>
+            <h2>"Deliveries to " {hook.url}</h2>
             <Table headings=&["Event", "Sent", "State", "Answer"] rows=page.items.into_iter().map(delivery).collect() empty="Nothing has been sent yet." />
             <Pager next_cursor=page.next_cursor />
         }
@@ -79,7 +79,7 @@ fn delivery(it: Delivery) -> AnyView {
     let answer = it.answer.map(|answer| format!("{answer}, after {}", count(it.attempts, "attempt")));
     view! {
         <tr>
-            <th scope="row"><details><summary><Icon shape=Shape::Chevron />{it.topic}</summary><code class="imported">{format!("{:.2000}", it.body)}</code></details></th>
+            <th scope="row"><details><summary><Icon shape=Shape::Chevron />{it.topic}</summary><code class="payload">{format!("{:.2000}", it.body)}</code></details></th>
             <td><Age at=it.created_at /></td> <td><span class=class>{status}</span></td> <td>{answer} {next}</td>
             <td class="actions"><Action to=resend value=it.id.to_string() class="quiet">"Resend"</Action></td>
         </tr>

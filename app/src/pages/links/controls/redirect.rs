@@ -25,7 +25,7 @@ pub(super) fn fold(link: &Link) -> AnyView {
         ]);
         view! {
             <Menu name="redirect_status" label="Status" options value=status.code().to_string() />
-            <p class="note warn">{WARNING}</p>
+            <p class="note warn if-permanent">{WARNING}</p>
             <Check name="forward_query" label="Pass the visitor’s query on to the destination" checked=!drops_query />
             {save_button()}
         }

@@ -54,7 +54,7 @@ pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
                         <Field name="language" label="Their language" value=query.text("language") />
                     </div>
                     <Field name="query" label="Their query" value=query.text("query") placeholder="ref=poster" />
-                    <Field name="at" label="When" kind="datetime-local" value=query.text("at") hint="Leave it empty for now." />
+                    <Field name="at" label="When" kind="datetime-local" value=query.text("at") hint="If empty, the present moment." />
                     <ZoneField zone is_in_use=query.filled("zone").is_some() />
                     <div class="buttons"><button class="button" name="try" value="1">"Try it"</button></div>
                 </form>
