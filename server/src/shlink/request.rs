@@ -1,10 +1,12 @@
 //! Reading a request as Shlink does: unknown fields are ignored, and a blank parameter is an absent one.
 
+use std::collections::HashMap;
+
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::value::RawValue;
 use service::accounts::bearer;
 use service::domains::{self, DomainId};
 use service::links::{self, Link};
@@ -112,19 +114,19 @@ impl FromRequestParts<Pith> for Query {
     }
 }
 
-/// A JSON object of at most a mebibyte.
-pub struct Body(Map<String, Value>);
+/// A JSON object of at most a mebibyte. A field is parsed only if it is asked for.
+pub struct Body(HashMap<String, Box<RawValue>>);
 
 impl Body {
     /// `None` if it is absent, and `Some(None)` if it is `null` or empty.
     pub fn given<T: DeserializeOwned>(&self, name: &'static str) -> Result<Option<Option<T>>> {
-        let Some(value) = self.0.get(name) else { return Ok(None) };
-        if value.is_null() || value.as_str() == Some("") {
+        let Some(value) = self.0.get(name).map(|raw| raw.get()) else { return Ok(None) };
+        if matches!(value, "null" | r#""""#) {
             return Ok(Some(None));
         }
         // Clients that are built on forms send numbers and booleans as strings.
-        let unquoted = || serde_json::from_str::<T>(value.as_str()?).ok();
-        match T::deserialize(value).ok().or_else(unquoted) {
+        let unquoted = || serde_json::from_str(&serde_json::from_str::<String>(value).ok()?).ok();
+        match serde_json::from_str(value).ok().or_else(unquoted) {
             Some(read) => Ok(Some(Some(read))),
             None => Err(Error::invalid(name, format!("{name} has the wrong type or shape."))),
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tokio::sync::Semaphore;
 
 use super::columns::{Columns, Field};
 use super::dates::{self, DateOrder, Reading};
@@ -20,6 +21,9 @@ use crate::{Actor, Result, Zone};
 const MOST_ROWS: u64 = 20_000_000;
 const MOST_DOMAINS: usize = 100;
 const MOST_HEADINGS: usize = 50;
+
+/// A small workbook can unpack to a large one, so files take turns.
+static SURVEYING: Semaphore = Semaphore::const_new(1);
 
 /// A file that has been read through once.
 #[derive(Clone)]
@@ -97,7 +101,9 @@ impl Preview {
 impl Import {
     pub async fn survey(actor: &Actor, file: File) -> Result<Self> {
         actor.require(WriteLinks)?;
+        let turn = SURVEYING.acquire().await;
         off_thread(move || {
+            let _turn = turn;
             let (mut preview, mut spared) = (Preview::default(), Spared::default());
             read::read(&file, &mut |columns, record| preview.count(columns, &record, &mut spared))?;
             if preview.product.is_empty() && preview.rows > 0 {

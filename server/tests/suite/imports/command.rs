@@ -9,7 +9,7 @@ async fn good_rows_land_while_a_server_runs_and_the_command_fails_for_the_rest()
     let server = install.serve().await;
     let file = install.file("links.csv", "alias,url\none,a.example/1\ntwo,nowhere\n");
     let rehearsed = install.run(&format!("import {file} {USER} --dry-run")).await.unwrap_err();
-    assert!(rehearsed.contains("would be 1 imported, 1 refused"), "{rehearsed}");
+    assert!(rehearsed.contains("would end with: 1 imported, 1 refused"), "{rehearsed}");
     assert_eq!(server.visitor.follow("/one").await, "404");
 
     let failure =

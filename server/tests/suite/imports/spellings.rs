@@ -141,3 +141,21 @@ async fn no_row_is_misread_or_lost_without_a_word() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_row_with_too_many_parts_is_refused_by_name() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let fields = |count| String::from_iter((1..count).map(|n| format!(r#","x{n}":0"#)));
+    let files = |more: usize| {
+        [
+            (format!("url,title\na.example{}", ",".repeat(16_383 + more)), "16,384 cells"),
+            (format!(r#"[{{"url":"a.example"{}}}]"#, fields(16_384 + more)), "16,384 fields"),
+            (format!(r#"[{{"url":"a.example","x":[{}0]}}]"#, "0,".repeat(69_999 + more)), "70,000 values"),
+        ]
+    };
+    for ((most, _), (too_many, says)) in files(0).into_iter().zip(files(1)) {
+        ana.upload("/app/imports", &[], most.as_bytes()).await.expect(303);
+        ana.upload("/app/imports", &[], too_many.as_bytes()).await.expect(422).says(says);
+    }
+}

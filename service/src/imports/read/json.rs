@@ -5,12 +5,15 @@ use std::io::{BufRead, BufReader, Read};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::{Record, Sink, unreadable};
+use super::{MOST_CELLS, Record, Sink, unreadable};
 use crate::imports::columns::Columns;
 use crate::{Error, Result};
 
 const WRAPPERS: [&str; 4] = ["links", "data", "items", "shortUrls"];
+/// In the lists and objects of one field. Each can take a hundred times its bytes once it is parsed.
+const MOST_NESTED_VALUES: usize = 70_000;
 
 pub(super) fn read(text: impl Read, sink: Sink) -> Result<()> {
     let (mut text, mut walk) =
@@ -89,7 +92,7 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
                 object.next_value_seed(&mut *self)?;
                 continue;
             }
-            match object.next_value()? {
+            match parse(&object.next_value::<Box<RawValue>>()?)? {
                 _ if self.entries > before => {}
                 // Shlink keeps a link's dates and limit there.
                 Value::Object(meta) if name == "meta" => {
@@ -97,11 +100,22 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
                 }
                 value => entry.push((name, text(value))),
             }
+            if entry.len() > MOST_CELLS {
+                return Err(de::Error::custom("an entry has more than 16,384 fields"));
+            }
         }
         let has_url = || Columns::of(entry.iter().map(|(name, _)| name.as_str())).score().is_some();
         let is_an_entry = self.entries == before && !entry.is_empty() && (!is_a_wrapper || has_url());
         if is_an_entry { self.emit(entry) } else { Ok(()) }
     }
+}
+
+fn parse<E: de::Error>(field: &RawValue) -> Result<Value, E> {
+    let text = field.get();
+    if !text.starts_with('"') && text.matches([',', '[', '{']).nth(MOST_NESTED_VALUES).is_some() {
+        return Err(E::custom("a field holds more than 70,000 values"));
+    }
+    serde_json::from_str(text).map_err(E::custom)
 }
 
 /// A list has an item a line. An object stands for its name or its total, as a tag or Shlink's visits do.

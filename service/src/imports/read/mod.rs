@@ -16,6 +16,8 @@ use crate::{Error, Result};
 
 /// One of our own rows can hold a QR code's logo.
 const MAX_ROW_BYTES: usize = 4 << 20;
+/// As many as a sheet in Excel has, since some programs write every one.
+const MOST_CELLS: usize = 16_384;
 /// What is looked at to find the separator and the header.
 const HEAD_BYTES: u64 = 128 << 10;
 

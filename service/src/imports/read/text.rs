@@ -6,7 +6,7 @@ use std::io::Read;
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 
 use super::table::{HEAD_ROWS, Table};
-use super::{Sink, refusal};
+use super::{MOST_CELLS, Sink, refusal};
 use crate::Result;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -36,6 +36,9 @@ pub(super) fn read(head: &[u8], whole: impl Read, sink: Sink) -> Result<()> {
         let (within, is_open) =
             (row.as_slice().iter().filter(|byte| **byte == b'\n').count(), reader.is_done());
         line = (reader.position().line() as i64 - within as i64 - i64::from(!is_open)).max(line + 1);
+        if row.len() > MOST_CELLS {
+            return Err(refusal(format!("Line {line} has more than 16,384 cells.")));
+        }
         let cells = cells(&row);
         if let Some(mut record) = table.record(line, &cells) {
             record.fault = cells.iter().find_map(|cell| fault_in(cell, separator.into())).or(record.fault);

@@ -88,9 +88,10 @@ fn check_size(file: &File) -> Result<()> {
     for place in 0..archive.len() {
         let entry = archive.by_index(place).map_err(unreadable)?;
         let is_a_sheet = is_a_sheet(entry.name_raw());
+        let has_cells = is_a_sheet || entry.name_raw() == b"xl/sharedStrings.xml";
         let left = if is_a_sheet { &mut left_for_sheets } else { &mut left_to_hold };
         let mut entry = entry.take(*left + 1);
-        let checked = match is_a_sheet {
+        let checked = match has_cells {
             true => check_rows(&mut entry).map_err(unreadable),
             false => io::copy(&mut entry, &mut io::sink()).map(drop).map_err(unreadable),
         };
@@ -106,7 +107,7 @@ fn is_a_sheet(name: &[u8]) -> bool {
     number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
 }
 
-/// calamine makes three copies of a cell before it shows us one, so a sheet's rows are measured first.
+/// calamine makes three copies of a cell before it shows us one, so rows and shared texts are measured first.
 fn check_rows(sheet: impl Read) -> quick_xml::Result<()> {
     /// Inside `<worksheet>` and `<sheetData>`.
     const BETWEEN_ROWS: i32 = 2;
