@@ -28,6 +28,8 @@ pub enum Error {
     TooLarge { mib: usize },
     #[error("The server is starting or stopping. Try again shortly.")]
     Starting,
+    #[error("The request took too long, and may be partly done. Check before you send it again.")]
+    TooSlow,
     #[error("Too many attempts. Try again in {}.", in_words(*.0))]
     RateLimited(Duration),
     #[error("The database isn’t answering, or is locked or full. Try again shortly.")]
@@ -113,7 +115,7 @@ impl Error {
             Self::Within { field, cause, .. } => (cause.code(), Some(field)),
             Self::TooLarge { .. } => (Code::TooLarge, None),
             Self::RateLimited(_) => (Code::RateLimited, None),
-            Self::Starting | Self::Unavailable(_) => (Code::Unavailable, None),
+            Self::Starting | Self::TooSlow | Self::Unavailable(_) => (Code::Unavailable, None),
             Self::Link(error) => error.classify(),
             Self::Account(error) => error.classify(),
             Self::Moderation(error) => error.classify(),

@@ -6,14 +6,15 @@ use crate::ui::Logo;
 use crate::web::{Assets, standalone};
 
 pub fn page(assets: Assets, error: &Error) -> Response {
+    let is_outage = matches!(error, Error::Unavailable(_));
     let title = match error.code() {
         Code::NotFound => "Not found",
         Code::Forbidden | Code::Unauthorized => "Not allowed",
         Code::RateLimited => "Too many attempts",
-        Code::Unavailable => "The database is away",
+        _ if is_outage => "The database is away",
         _ => "That didn’t work",
     };
-    let comfort = (error.code() == Code::Unavailable).then_some(
+    let comfort = is_outage.then_some(
         "Links that this server has in memory go on redirecting, and their clicks will be counted when the database \
          is back. If you were sending a form, reload this page then to send it again.",
     );

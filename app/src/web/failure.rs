@@ -70,7 +70,10 @@ pub(super) async fn explain(State(site): State<Site>, request: Request, next: Ne
         true => tokio::time::timeout(limit, next.run(request)).await.ok(),
         false => None,
     }
-    .unwrap_or_else(|| Failure(Error::outage()).into_response());
+    .unwrap_or_else(|| {
+        Failure(if health::database_is_up(&site.pith) { Error::TooSlow } else { Error::outage() })
+            .into_response()
+    });
     match response.extensions_mut().remove() {
         Some(Failure(error)) => report(&error, crate::pages::error::page(site.assets, &error)),
         None => response,

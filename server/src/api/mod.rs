@@ -109,9 +109,8 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .with_state(pith)
 }
 
-/// Work that outlasts the limit is an outage.
 pub(crate) async fn in_time<T>(work: impl Future<Output = T>) -> Result<T, Error> {
-    tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| Error::outage())
+    tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| Error::TooSlow)
 }
 
 async fn limit_time(request: Request, next: Next) -> Result<Response, Refusal> {

@@ -1,7 +1,10 @@
 //! Changing several links at once: the rows that someone ticked, or every match of a filter.
 
+use std::time::Duration;
+
 use domain::Tags;
 use sea_orm::{ColumnTrait, Condition};
+use tokio::sync::oneshot;
 
 use super::entity::url;
 use super::filter::Reach;
@@ -11,6 +14,9 @@ use super::{Change, Edit, Filter, Link, LinkError, LinkId, MAX_BULK, Sort, chang
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, Time};
+
+/// Less than a request may take.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug)]
 pub enum Selection {
@@ -77,12 +83,26 @@ impl Tally {
     }
 }
 
+/// Gives `None` for a change that takes long. It then goes on for as long as this node runs.
 pub async fn change_many(
     pith: &Pith,
     actor: &Actor,
-    selection: &Selection,
+    selection: Selection,
     change: ManyChange,
-) -> Result<Tally> {
+) -> Result<Option<Tally>> {
+    let ((sender, receiver), node, actor) = (oneshot::channel(), pith.clone(), actor.clone());
+    pith.spawn(async move {
+        if let Err(Err(error)) = sender.send(change_all(&node, &actor, &selection, change).await) {
+            tracing::warn!(?error, "a change to many links stopped part way");
+        }
+    });
+    match tokio::time::timeout(PATIENCE, receiver).await {
+        Ok(outcome) => outcome.map_err(|_| Error::Starting)?.map(Some),
+        Err(_) => Ok(None),
+    }
+}
+
+async fn change_all(pith: &Pith, actor: &Actor, selection: &Selection, change: ManyChange) -> Result<Tally> {
     actor.require(WriteLinks)?;
     let change = match change {
         ManyChange::AddTags(tags) if tags.names().is_empty() => {

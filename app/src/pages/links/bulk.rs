@@ -86,15 +86,15 @@ pub async fn change(member: Member) -> Reply {
         Verb::Move => ManyChange::MoveTo(form.number("to")?.unwrap_or_default()),
         Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&super::qr_set::SELECTION, &[]))),
     };
-    apply(&member, &selection, change).await
+    apply(&member, selection, change).await
 }
 
 pub async fn untrash(member: Member) -> Reply {
     let at = Time(crate::pages::number(member.form.text("at"))?);
-    apply(&member, &Selection::TrashedAt(at), ManyChange::Restore).await
+    apply(&member, Selection::TrashedAt(at), ManyChange::Restore).await
 }
 
-async fn apply(member: &Member, selection: &Selection, change: ManyChange) -> Reply {
+async fn apply(member: &Member, selection: Selection, change: ManyChange) -> Reply {
     let (done, can_undo) = match change {
         ManyChange::AddTags(_) => ("Tagged", false),
         ManyChange::Trash => ("Deleted", true),
@@ -103,7 +103,10 @@ async fn apply(member: &Member, selection: &Selection, change: ManyChange) -> Re
         ManyChange::Pin => ("Pinned", false),
         ManyChange::Revive => ("Revived", false),
     };
-    let tally = links::change_many(&member.pith, &member.actor, selection, change).await?;
+    let Some(tally) = links::change_many(&member.pith, &member.actor, selection, change).await? else {
+        let text = "That is a lot of links, so the work goes on in the background. Reload to see how far it has come.";
+        return member.done(Notice { text: text.into(), undo_trash: None }).await;
+    };
     let mut text = format!("{done} {}.", count(tally.changed, "link"));
     if let Some(refusal) = tally.first_refusal {
         text += &format!(" Skipped {}: {refusal}", count(tally.refused, "link"));
