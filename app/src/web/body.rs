@@ -31,27 +31,36 @@ pub async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
 
 /// The names and values of a form in either encoding, without its files.
 pub async fn read_form_texts(headers: &HeaderMap, body: Body) -> Result<Vec<(String, String)>> {
-    Ok(read_form(headers, body, Uploads::SMALL).await?.0.texts)
+    let mut fields = Fields::default();
+    read_form(headers, body, Uploads::SMALL, &mut fields).await?;
+    Ok(fields.texts)
 }
 
-/// The fields, and the body again for a server function to read.
+/// Gives the body again, for a server function to read. If a file is refused, the fields before it are kept.
 pub(super) async fn read_form(
     headers: &HeaderMap,
     body: Body,
     uploads: Uploads<'_>,
-) -> Result<(Fields, Bytes)> {
+    fields: &mut Fields,
+) -> Result<Bytes> {
     let media_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if let Ok(boundary) = multer::parse_boundary(media_type) {
-        return Ok((read_multipart(body, boundary, uploads).await?, Bytes::new()));
+        return read_multipart(body, boundary, uploads, fields).await.map(|()| Bytes::new());
     }
     let body = read_body(body, MAX_BODY_BYTES).await?;
     if body.split(|byte| *byte == b'&').nth(MAX_FIELDS).is_some() {
         return Err(too_many_fields());
     }
-    Ok((Fields::parse(&body), body))
+    *fields = Fields::parse(&body);
+    Ok(body)
 }
 
-async fn read_multipart(body: Body, boundary: String, uploads: Uploads<'_>) -> Result<Fields> {
+async fn read_multipart(
+    body: Body,
+    boundary: String,
+    uploads: Uploads<'_>,
+    fields: &mut Fields,
+) -> Result<()> {
     let Uploads { limit, spool } = uploads;
     // The bytes that have arrived, less those that have gone to a file.
     let held = &AtomicUsize::new(0);
@@ -65,7 +74,6 @@ async fn read_multipart(body: Body, boundary: String, uploads: Uploads<'_>) -> R
     let constraints = Constraints::new().size_limit(sizes.for_field("file", limit as u64));
     let mut parts = Multipart::with_constraints(chunks, boundary, constraints);
 
-    let mut fields = Fields::default();
     while let Some(part) = parts.next_field().await.map_err(unreadable)? {
         if part.index() >= MAX_FIELDS {
             return Err(too_many_fields());
@@ -85,7 +93,7 @@ async fn read_multipart(body: Body, boundary: String, uploads: Uploads<'_>) -> R
             (None, _) => fields.texts.push((name, part.text().await.map_err(unreadable)?)),
         }
     }
-    Ok(fields)
+    Ok(())
 }
 
 /// The parser takes every chunk that is ready before it looks at any. It also mistakes a form for an empty one

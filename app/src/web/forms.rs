@@ -53,9 +53,14 @@ pub(super) async fn answer(
         false => None,
     };
     let uploads = Uploads::at(&site.pith, head.uri.path(), sender.as_ref().map(|member| &member.actor));
-    let (fields, body) = read_form(&head.headers, body, uploads).await?;
+    let mut fields = Fields::default();
+    let body = read_form(&head.headers, body, uploads, &mut fields).await;
     head.extensions.insert(fields.clone());
-    let response = next.clone().run(Request::from_parts(head.clone(), body.into())).await;
+    let response = match body {
+        Ok(body) => next.clone().run(Request::from_parts(head.clone(), body.into())).await,
+        Err(refusal) if fields.filled("page").is_some() => Failure(refusal).into_response(),
+        Err(refusal) => return Err(refusal.into()),
+    };
 
     let refusal = response.extensions().get().map(|Failure(error)| error.clone());
     let outcome = refusal.clone().map(Outcome::Refused).or_else(|| response.extensions().get().cloned());

@@ -126,3 +126,13 @@ async fn a_style_that_could_not_be_scanned_or_read_is_refused() {
     }
     assert_eq!(ana.get(&format!("/api/v1{link}/qr?color=eee")).await.problem(), "422 invalid_request color");
 }
+
+#[tokio::test]
+async fn a_logo_that_is_too_large_costs_no_other_field() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let page = format!("/app{}", ana.link("sale", "https://a.example/").await);
+    let fields = [("page", page.as_str()), ("color", "#123456")];
+    let refused = ana.upload(&format!("{page}/qr/style"), &fields, &vec![0; 1 << 20]).await;
+    refused.expect(413).says("1 MiB").says("#123456");
+}
