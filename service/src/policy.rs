@@ -142,7 +142,7 @@ impl Policy {
         };
         let with = |is_so| if is_so { "with" } else { "without" };
         format!(
-            "Set sign-up to {mode}, {} approval and {} a verified email. Email domains refused: {}.",
+            "Made sign-up {mode}, {} approval and {} a verified email. Email domains refused: {}.",
             with(self.needs_approval),
             with(self.needs_verified_email),
             self.refused_email_domains.len()

@@ -11,7 +11,8 @@ use crate::paging::{TABLE_ROWS, bad_cursor, search_words};
 use crate::pith::off_thread;
 use crate::{Actor, Page, Pith, Result, Time, events, workspaces};
 
-const READ_AT_ONCE: u64 = 500;
+/// A little more than a page. An event can hold a link’s controls twice over.
+const READ_AT_ONCE: u64 = 128;
 /// After this long, a page is sent with what has been found and a cursor to go on from.
 const PATIENCE: Duration = Duration::from_secs(3);
 

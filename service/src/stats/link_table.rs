@@ -7,7 +7,7 @@ use sea_orm::{ConnectionTrait, Order};
 
 use super::span::Piece;
 use super::{Subject, View, summary, visit};
-use crate::links::{self, Filter, Link, LinkId, Listing};
+use crate::links::{self, Filter, Link, LinkId, Listing, MAX_LIMIT};
 use crate::paging::bad_cursor;
 use crate::{Page, Result};
 
@@ -84,6 +84,7 @@ impl LinkTable {
         let mut listing = Listing {
             filter: Filter { tag, ..Filter::default() },
             cursor: rest.clone(),
+            limit: Some(MAX_LIMIT),
             ..Listing::default()
         };
         loop {

@@ -91,7 +91,8 @@ async fn save(
         Err(DbErr::RecordNotUpdated | DbErr::RecordNotFound(_)) => return Err(Error::NotFound),
         saved => saved?,
     };
-    let text = format!("Loaded the block list “{name}”, with {} entries.", list.entries);
+    let noun = if list.entries == 1 { "entry" } else { "entries" };
+    let text = format!("Loaded the block list “{name}”, with {} {noun}.", list.entries);
     let note = match actor {
         Some(actor) => Note::by(actor, text),
         None => Note::by_pith(text),
