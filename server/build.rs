@@ -76,9 +76,22 @@ fn build_wasm(out: &Path) -> Result<()> {
     // The outer build holds the lock on its own folder. `out` is TARGET/PROFILE/build/PACKAGE/out, and
     // all profiles share this one.
     let target = out.ancestors().nth(4).context("OUT_DIR is in a target folder")?.join("frontend");
+    // Under `cargo leptos watch`, pages have marks for reloading, which only a debug build can hydrate.
+    println!("cargo::rerun-if-env-changed=LEPTOS_WATCH");
+    let (profile, folder) =
+        if env::var_os("LEPTOS_WATCH").is_some() { ("dev", "debug") } else { ("wasm", "wasm") };
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
-        .args(["build", "--locked", "--package=frontend", "--profile=wasm", "--target", WASM, "--target-dir"])
+        .args([
+            "build",
+            "--locked",
+            "--package=frontend",
+            "--profile",
+            profile,
+            "--target",
+            WASM,
+            "--target-dir",
+        ])
         .arg(&target);
     for meant_for_the_host in
         ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_TARGET"]
@@ -88,6 +101,6 @@ fn build_wasm(out: &Path) -> Result<()> {
     ensure!(cargo.status()?.success(), "building the wasm failed");
 
     let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
-    bindings.input_path(target.join(WASM).join("wasm/frontend.wasm")).out_name("app").web(true)?;
+    bindings.input_path(target.join(WASM).join(folder).join("frontend.wasm")).out_name("app").web(true)?;
     bindings.remove_name_section(true).remove_producers_section(true).generate(out)
 }

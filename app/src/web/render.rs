@@ -82,8 +82,11 @@ impl Guest {
             workspaces: member.map(|member| member.workspaces.clone()).unwrap_or_default(),
         };
         let (assets, nonce) = (self.assets, Nonce::new());
-        let policy =
-            policy(&format!("script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self';"));
+        // `cargo leptos watch` reloads the page through a socket on another port.
+        let reload = if option_env!("LEPTOS_WATCH").is_some() { " ws:" } else { "" };
+        let policy = policy(&format!(
+            "script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; connect-src 'self'{reload};"
+        ));
         let context = move || {
             provide_context(rendering.clone());
             provide_context(nonce.clone());

@@ -19,6 +19,8 @@ pub(super) fn router() -> Router {
 }
 
 async fn file(Path(name): Path<String>, request: HeaderMap) -> Response {
+    // A build by `cargo leptos` asks for it by this name.
+    let name = if name == "app.wasm" { "app_bg.wasm" } else { &name };
     let Some(&(_, plain, gzipped)) = FILES.iter().find(|file| file.0 == name) else {
         return StatusCode::NOT_FOUND.into_response();
     };
