@@ -25,7 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use service::accounts::{Email, operator};
 use service::{Actor, Config, Operator, Pith, Schema};
 
-use crate::settings::{self, BadSettings, Storage};
+use crate::settings::{self, Storage};
 
 /// A self-hosted URL shortener
 #[derive(Parser)]
@@ -82,7 +82,7 @@ impl Cli {
         let Self { command, storage } =
             Self::try_parse().unwrap_or_else(|error| settings::blaming_variable(error).exit());
         if !matches!(command, Command::Completions { .. }) {
-            loaded.map_err(BadSettings)?;
+            loaded.map_err(settings::blame)?;
         }
         if !matches!(command, Command::Doctor(_)) {
             settings::misspelt().iter().for_each(|warning| eprintln!("pith: warning: {warning}"));

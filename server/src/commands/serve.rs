@@ -13,7 +13,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::settings::{BadSettings, Links, Machines, Server, SignIn, Storage};
+use crate::settings::{self, Links, Machines, Server, SignIn, Storage};
 use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
@@ -69,7 +69,7 @@ impl Serve {
         let (mut terminate, mut interrupt) =
             (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
-        let pith = Pith::new(self.config(storage).map_err(BadSettings)?);
+        let pith = Pith::new(self.config(storage).map_err(settings::blame)?);
         pith.claim_data_folder()?;
         let listener = TcpListener::bind(&server.listen)
             .await
@@ -80,7 +80,7 @@ impl Serve {
             let _in_front = front.enter();
             TcpListener::from_std(listener.into_std()?)?
         };
-        let settings = self.link_settings(Some(local_url.clone())).map_err(BadSettings)?;
+        let settings = self.link_settings(Some(local_url.clone())).map_err(settings::blame)?;
         pith.use_link_settings(settings.clone());
 
         let (opened, stop) = (CancellationToken::new(), CancellationToken::new());

@@ -35,7 +35,12 @@ fn filled(setting: &Option<String>) -> Option<String> {
     setting.clone().filter(|text| !text.trim().is_empty())
 }
 
-/// Settings that can't be read, or that don't agree with each other.
+/// Settings that can't be parsed, or that don't agree with each other.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct BadSettings(pub(crate) anyhow::Error);
+pub struct BadSettings(anyhow::Error);
+
+/// A file that a setting names may yet turn up, as when its volume is mounted late, so that is no bad setting.
+pub fn blame(error: anyhow::Error) -> anyhow::Error {
+    if error.chain().any(|cause| cause.is::<std::io::Error>()) { error } else { BadSettings(error).into() }
+}

@@ -90,6 +90,9 @@ async fn commands_read_a_settings_file_under_their_own_variables() {
 #[tokio::test]
 async fn bad_settings_exit_with_the_code_that_stops_systemd_restarting() {
     let mut install = Install::empty().await;
+    install.set("PITH_GEOIP_FILE", "not-mounted-yet.mmdb");
+    assert_eq!(install.output("serve").await.status.code(), Some(1));
+    install.unset("PITH_GEOIP_FILE");
     install.set("PITH_CODES", "hash").set("PITH_CODE_LENGTH", 9);
     assert_eq!(install.output("serve").await.status.code(), Some(2));
     let file = install.file("pith.env", "no setting");
