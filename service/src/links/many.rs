@@ -92,8 +92,10 @@ pub async fn change_many(
 ) -> Result<Option<Tally>> {
     let ((sender, receiver), node, actor) = (oneshot::channel(), pith.clone(), actor.clone());
     pith.spawn(async move {
-        if let Err(Err(error)) = sender.send(change_all(&node, &actor, &selection, change).await) {
-            tracing::warn!(?error, "a change to many links stopped part way");
+        match sender.send(change_all(&node, &actor, &selection, change).await) {
+            Ok(()) => {}
+            Err(Ok(Tally { changed, refused, .. })) => tracing::info!(changed, refused, "changed many links"),
+            Err(Err(error)) => tracing::warn!(?error, "a change to many links stopped part way"),
         }
     });
     match tokio::time::timeout(PATIENCE, receiver).await {

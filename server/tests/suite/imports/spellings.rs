@@ -159,3 +159,10 @@ async fn a_row_with_too_many_parts_is_refused_by_name() {
         ana.upload("/app/imports", &[], too_many.as_bytes()).await.expect(422).says(says);
     }
 }
+
+#[tokio::test]
+async fn a_broken_character_in_json_is_placed_by_its_line_in_the_file() {
+    let app = App::start().await;
+    let file = [r#"[{"url":"a.example"},"#, "", r#"{"url":"a.example","title":"cut \ud83d"}]"#].join("\n");
+    app.user("ana").await.upload("/app/imports", &[], file.as_bytes()).await.expect(422).says("at line 3 ");
+}

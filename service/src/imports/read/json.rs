@@ -115,7 +115,8 @@ fn parse<E: de::Error>(field: &RawValue) -> Result<Value, E> {
     if !text.starts_with('"') && text.matches([',', '[', '{']).nth(MOST_NESTED_VALUES).is_some() {
         return Err(E::custom("a field holds more than 70,000 values"));
     }
-    serde_json::from_str(text).map_err(E::custom)
+    // Its own error would give a place in the field, and this one gets the place in the file.
+    serde_json::from_str(text).map_err(|_| E::custom("a field has a broken character, number or nesting"))
 }
 
 /// A list has an item a line. An object stands for its name or its total, as a tag or Shlink's visits do.

@@ -88,12 +88,12 @@ fn check_size(file: &File) -> Result<()> {
     for place in 0..archive.len() {
         let entry = archive.by_index(place).map_err(unreadable)?;
         let is_a_sheet = is_a_sheet(entry.name_raw());
-        let has_cells = is_a_sheet || entry.name_raw() == b"xl/sharedStrings.xml";
+        let depth_of_rows = depth_of_rows(entry.name_raw());
         let left = if is_a_sheet { &mut left_for_sheets } else { &mut left_to_hold };
         let mut entry = entry.take(*left + 1);
-        let checked = match has_cells {
-            true => check_rows(&mut entry).map_err(unreadable),
-            false => io::copy(&mut entry, &mut io::sink()).map(drop).map_err(unreadable),
+        let checked = match depth_of_rows {
+            Some(depth) => check_rows(&mut entry, depth).map_err(unreadable),
+            None => io::copy(&mut entry, &mut io::sink()).map(drop).map_err(unreadable),
         };
         *left = entry.limit().checked_sub(1).ok_or_else(|| refusal(too_large))?;
         checked?;
@@ -107,10 +107,16 @@ fn is_a_sheet(name: &[u8]) -> bool {
     number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
 }
 
+/// How many elements enclose a part's rows, or its shared texts.
+fn depth_of_rows(name: &[u8]) -> Option<i32> {
+    match name {
+        b"xl/sharedStrings.xml" => Some(1),
+        _ => (name.starts_with(b"xl/worksheets/") && name.ends_with(b".xml")).then_some(2),
+    }
+}
+
 /// calamine makes three copies of a cell before it shows us one, so rows and shared texts are measured first.
-fn check_rows(sheet: impl Read) -> quick_xml::Result<()> {
-    /// Inside `<worksheet>` and `<sheetData>`.
-    const BETWEEN_ROWS: i32 = 2;
+fn check_rows(sheet: impl Read, depth_of_rows: i32) -> quick_xml::Result<()> {
     let ration = Cell::new(MAX_ROW_BYTES);
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(Rationed { from: sheet, left: &ration }));
     let (mut buffer, mut depth) = (Vec::new(), 0);
@@ -122,7 +128,7 @@ fn check_rows(sheet: impl Read) -> quick_xml::Result<()> {
             _ => {}
         }
         buffer.clear();
-        if depth <= BETWEEN_ROWS {
+        if depth <= depth_of_rows {
             ration.set(MAX_ROW_BYTES);
         }
     }

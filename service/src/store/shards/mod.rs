@@ -43,7 +43,7 @@ pub enum ShardError {
     TooMany,
     #[error(
         "shards need postgres_fdw; have a superuser run this in the main database: CREATE EXTENSION IF NOT EXISTS \
-         postgres_fdw; GRANT USAGE ON FOREIGN DATA WRAPPER postgres_fdw TO {0}"
+         postgres_fdw; GRANT USAGE ON FOREIGN DATA WRAPPER postgres_fdw TO \"{0}\""
     )]
     NeedsWrapper(String),
     #[error("the shard {} can’t be used: {}", .0, reason(.1))]
