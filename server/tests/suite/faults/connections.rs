@@ -5,7 +5,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::rig::{Install, Load};
+use crate::rig::{Client, Install, Load};
 
 #[tokio::test]
 async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {
@@ -39,13 +39,16 @@ async fn a_long_answer_arrives_whole_on_a_slow_line() {
     let mut install = Install::empty().await;
     let key = install.populate().await;
     let server = install.set("PITH_IDLE_TIMEOUT", 3).serve().await;
-    // The answer repeats each address, and so is several times what the sockets can hold.
-    let link = json!({ "url": format!("https://a.example/{}", "x".repeat(15_000)) });
-    let body = json!({ "links": vec![link; 1_000] }).to_string();
+    let links = vec![json!({ "url": "a.example" }); 200];
+    Client::new(&server.visitor.base)
+        .with_key(&key)
+        .api("POST", "/links/bulk", json!({ "links": links }))
+        .await
+        .expect(200);
+    // A page of these is several times what the sockets can hold, and takes little work to make.
+    install.database.execute(&format!("UPDATE url SET title = '{}'", "x".repeat(100_000))).await;
     let request = format!(
-        "POST /api/v1/links/bulk HTTP/1.1\r\nAuthorization: Bearer {key}\r\nConnection: close\r\n\
-         Content-Length: {}\r\n\r\n{body}",
-        body.len()
+        "GET /api/v1/links?limit=200 HTTP/1.1\r\nAuthorization: Bearer {key}\r\nConnection: close\r\n\r\n"
     );
     let mut stream = TcpStream::connect(&server.visitor.base["http://".len()..]).await.unwrap();
     stream.write_all(request.as_bytes()).await.unwrap();
@@ -54,7 +57,7 @@ async fn a_long_answer_arrives_whole_on_a_slow_line() {
     while (&mut stream).take(64 << 10).read_to_end(&mut answer).await.unwrap() > 0 {
         tokio::time::sleep(Duration::from_millis(40)).await;
     }
-    assert_eq!(String::from_utf8(answer).unwrap().matches(r#""status":201"#).count(), 1_000);
+    assert_eq!(String::from_utf8(answer).unwrap().matches("short_url").count(), 200);
 }
 
 #[tokio::test]
