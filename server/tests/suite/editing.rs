@@ -69,9 +69,9 @@ async fn the_trash_is_emptied_after_thirty_days_and_the_address_stays_gone() {
     let (old, recent) =
         (ana.link("old", "https://a.example/").await, ana.link("recent", "https://a.example/").await);
     ana.delete(&old).await;
-    app.clock.advance(Duration::from_hours(2 * 24));
+    app.pass(Duration::from_hours(2 * 24), "tidy").await;
     ana.delete(&recent).await;
-    app.clock.advance(Duration::from_hours(29 * 24));
+    app.pass(Duration::from_hours(29 * 24), "tidy").await;
 
     eventually(404, async || ana.api("GET", &old, Value::Null).await.status).await;
     assert_eq!(ana.read(&recent).await["status"], "deleted");

@@ -5,7 +5,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::rig::{Client, Install, Load};
+use crate::rig::{Install, Load};
 
 #[tokio::test]
 async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {
@@ -40,11 +40,7 @@ async fn a_long_answer_arrives_whole_on_a_slow_line() {
     let key = install.populate().await;
     let server = install.set("PITH_IDLE_TIMEOUT", 3).serve().await;
     let links = vec![json!({ "url": "a.example" }); 200];
-    Client::new(&server.visitor.base)
-        .with_key(&key)
-        .api("POST", "/links/bulk", json!({ "links": links }))
-        .await
-        .expect(200);
+    server.visitor.with_key(&key).api("POST", "/links/bulk", json!({ "links": links })).await.expect(200);
     // A page of these is several times what the sockets can hold, and takes little work to make.
     install.database.execute(&format!("UPDATE url SET title = '{}'", "x".repeat(100_000))).await;
     let request = format!(

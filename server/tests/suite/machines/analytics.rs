@@ -92,7 +92,7 @@ async fn postgres_visits_are_partitioned_by_day_expire_by_partition_and_can_be_e
         has_clicks(&admin, day * 2).await;
     }
     assert_eq!(analytics.count(PARTITIONS).await, 3);
-    app.clock.advance(DAY * 3);
+    app.pass(DAY * 3, "expire_visits").await;
     eventually(1, async || analytics.count(PARTITIONS).await).await;
     has_clicks(&admin, 6).await;
 
