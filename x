@@ -99,8 +99,8 @@ test_all() {
   # Those left out foretell the codes, to which placement adds a character.
   # These keep the cores busy, and a shard that is starved of them is taken to be away.
   RUST_TEST_THREADS=2 PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
-    addresses:: aliases:: controls:: creating:: destinations:: editing:: idle:: listing:: repeats:: shlink:: teams:: users:: \
-    --skip unsharded_
+    addresses:: aliases:: controls::{history,limits,schedule}:: creating:: destinations:: editing:: idle:: listing:: \
+    repeats:: shlink::{links,tags}:: teams:: users:: --skip unsharded_
   echo "== Chromium"
   build
   npx playwright test --config end2end
