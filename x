@@ -88,7 +88,9 @@ test_all() {
   need_from_conda mailpit
   need_python_clients
   scratch=$(mktemp -d)
-  start_postgres "$scratch" -c fsync=off -c max_connections=500
+  # Each test logs in many times, and a debug build takes about 0.1 s over each SCRAM login. The servers that
+  # tests start for themselves still ask for it.
+  POSTGRES_AUTH=password start_postgres "$scratch" -c fsync=off -c max_connections=500
   # Most tests wait on a server, so more can run at once than there are cores.
   export RUST_TEST_THREADS=${RUST_TEST_THREADS:-4}
   echo "== SQLite"

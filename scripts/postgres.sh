@@ -39,8 +39,8 @@ prepare() {
 
 create() {
   prepare "$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')"
-  postgres initdb --pgdata "$cluster" --username pith --pwfile "$folder/password" --auth scram-sha-256 \
-    --encoding UTF8 --no-locale --no-sync >/dev/null
+  postgres initdb --pgdata "$cluster" --username pith --pwfile "$folder/password" \
+    --auth "${POSTGRES_AUTH:-scram-sha-256}" --encoding UTF8 --no-locale --no-sync >/dev/null
 }
 
 is_running() { postgres pg_ctl status --pgdata "$cluster" >/dev/null 2>&1; }
