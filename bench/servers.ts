@@ -75,6 +75,13 @@ export async function startPith(settings: Record<string, string>, cores = "0"): 
   return whenReady(spawn("taskset", ["-c", cores, BINARY, "serve"], { env, stdio: "ignore" }), port);
 }
 
+/** Lifts a server's pinning for work that isn't measured. */
+export async function onBothCores<T>({ pid }: Server, work: () => Promise<T>): Promise<T> {
+  const pin = (cores: string) => execFileSync("taskset", ["--all-tasks", "-pc", cores, String(pid)]);
+  pin("0,1");
+  return work().finally(() => pin("0"));
+}
+
 /** One worker, answering from a `map`, with no log. */
 export async function startNginx(links: string[][]): Promise<Server> {
   const [folder, port] = [scratch(), await freePort()];

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { clickForAYear } from "./history";
 import { DATABASES, type Database, get, type Instance, signIn, startInstance } from "./instance";
 import { interleave, median, report } from "./report";
-import { stopEverything } from "./servers";
+import { onBothCores } from "./servers";
 import { AGENTS, type Load, skewedVisits, wrk } from "./wrk";
 
 const CLICKS = Number(process.env.BENCH_CLICKS ?? 10_000_000);
@@ -15,13 +15,12 @@ interface Filled {
   load(path: string): Promise<number>;
 }
 
-async function filled(database: Database, clicks: number): Promise<Filled> {
-  const pith = await startInstance(1_000, database, { settings: { PITH_VISIT_DAYS: "400" } });
-  const link = await clickForAYear(pith, clicks);
+async function filled(pith: Instance, clicks: number): Promise<Filled> {
+  const link = await onBothCores(pith, () => clickForAYear(pith, clicks));
   if (JSON.parse(await get(pith, "/api/v1/stats?period=all")).clicks !== clicks)
     throw new Error("Clicks are missing.");
   // Pith would have deleted these day by day, and PostgreSQL would have vacuumed.
-  pith.sql(`DELETE FROM visitor; ${database === "PostgreSQL" ? "VACUUM ANALYZE; CHECKPOINT;" : ""}`);
+  pith.sql(`DELETE FROM visitor; ${pith.postgres ? "VACUUM ANALYZE; CHECKPOINT;" : ""}`);
   const cookie = await signIn(pith);
   const load = async (path: string) => {
     const began = performance.now();
@@ -101,18 +100,21 @@ async function freshness(database: Database, { pith, link }: Filled) {
 }
 
 export async function stats() {
-  for (const database of DATABASES) {
-    const [small, began] = [await filled(database, CLICKS / 10), performance.now()];
-    const large = await filled(database, CLICKS);
-    report(`${database}: clicks recorded a second from a backlog`, [
-      (CLICKS * 1000) / (performance.now() - began),
-    ]);
+  const start = (database: Database) =>
+    startInstance(1_000, database, { settings: { PITH_VISIT_DAYS: "400" } });
+  const pairs = await Promise.all(
+    DATABASES.map(async (database) => ({
+      database,
+      small: await filled(await start(database), CLICKS / 10),
+      large: await filled(await start(database), CLICKS),
+    })),
+  );
+  for (const { database, small, large } of pairs) {
     for (const table of ["visit", "summary"]) {
       report(`${database}: bytes a click in ${table}`, [bytesOf(large, table) / CLICKS]);
     }
     await pages(database, small, large);
     await underReloads(database, large);
     await freshness(database, large);
-    await stopEverything();
   }
 }
