@@ -15,7 +15,7 @@ mod web;
 pub use {
     pages::{api_docs, sheet::sheet, visitor},
     web::{
-        Assets, ClientIp, MAX_BODY_BYTES, Site, download, has_session, qr_image, read_body, read_form_texts,
-        report, router, routes, status_of,
+        Assets, ClientIp, MAX_BODY_BYTES, RequestId, Site, download, has_session, qr_image, read_body,
+        read_form_texts, report, router, routes, status_of,
     },
 };

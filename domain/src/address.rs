@@ -53,6 +53,25 @@ pub fn fold(text: &str) -> String {
     compose(&caseless::default_case_fold_str(&decomposed)).into_owned()
 }
 
+/// Folded text as someone would type it who has no key for its accents.
+pub fn without_accents(folded: &str) -> String {
+    let decomposed = DecomposingNormalizerBorrowed::new_nfd().normalize(folded);
+    let mut plain = String::with_capacity(folded.len());
+    for letter in decomposed.chars() {
+        match letter {
+            '\u{300}'..='\u{36f}' => {}
+            'æ' => plain.push_str("ae"),
+            'œ' => plain.push_str("oe"),
+            'đ' | 'ð' => plain.push('d'),
+            'ı' => plain.push('i'),
+            'ł' => plain.push('l'),
+            'ø' => plain.push('o'),
+            _ => plain.push(letter),
+        }
+    }
+    compose(&plain).into_owned()
+}
+
 /// Unicode's NFC.
 pub fn compose(text: &str) -> Cow<'_, str> {
     ComposingNormalizerBorrowed::new_nfc().normalize(text)

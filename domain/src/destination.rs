@@ -28,6 +28,8 @@ pub enum DestinationError {
     Dangerous(String),
     #[error("{0}: addresses aren’t allowed here. The operator can add the scheme to PITH_SCHEMES.")]
     Scheme(String),
+    #[error("{0}: looks like a slip. A web address starts with https://")]
+    MistypedScheme(String),
     #[error("Only a web address can carry UTM parameters.")]
     UtmOffTheWeb,
 }
@@ -47,6 +49,9 @@ impl Destination {
             Ok(url) if schemes.allows(url.scheme()) => url,
             Ok(url) if Schemes::is_dangerous(url.scheme()) => {
                 return Err(DestinationError::Dangerous(url.scheme().into()));
+            }
+            Ok(url) if is_slip_for_web(url.scheme()) && url.as_str().contains(":/") => {
+                return Err(DestinationError::MistypedScheme(url.scheme().into()));
             }
             // `a.example:8443/page` parses with `a.example` as its scheme.
             Ok(url) if url.has_host() => return Err(DestinationError::Scheme(url.scheme().into())),
@@ -70,6 +75,17 @@ impl Destination {
     /// A destination that passed `parse` before it was stored, under the schemes of that day.
     pub fn stored(text: &str) -> Result<Self, DestinationError> {
         Url::parse(text).map(Self).map_err(DestinationError::Malformed)
+    }
+
+    /// A quick test that text is as [`Self::as_str`] gives it, for where parsing would cost too much.
+    pub fn could_be_stored(text: &str) -> bool {
+        let is_scheme = |scheme: &str| {
+            scheme.starts_with(|c: char| c.is_ascii_lowercase())
+                && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+        };
+        text.len() <= Self::MAX_BYTES
+            && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+            && text.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
     }
 
     pub fn as_str(&self) -> &str {
@@ -111,6 +127,11 @@ impl<'de> Deserialize<'de> for Destination {
 }
 
 /// Reads text with no scheme as a browser's address bar would, if it clearly starts with a host.
+/// `htp`, `htps`, `ttps`, `hhtp` and the like, which have only the letters of `https`.
+fn is_slip_for_web(scheme: &str) -> bool {
+    !matches!(scheme, "http" | "https") && scheme.len() > 2 && scheme.chars().all(|c| "htps".contains(c))
+}
+
 fn assume_https(text: &str) -> Result<Url, DestinationError> {
     let text = text.strip_prefix("//").unwrap_or(text);
     let url = Url::parse(&format!("https://{text}")).map_err(|_| DestinationError::NotAnAddress)?;
@@ -165,6 +186,8 @@ mod tests {
             ("com.example.app://open", Scheme("com.example.app".into())),
             (&format!("https://{}example", "a.".repeat(124)), HostTooLong),
             ("sms:4912", Scheme("sms".into())),
+            ("htp:/broken", MistypedScheme("htp".into())),
+            ("ttps://a.example", MistypedScheme("ttps".into())),
         ] {
             assert_eq!(parse(text), Err(why), "{text:?}");
         }

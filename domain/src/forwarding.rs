@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use url::form_urlencoded;
 
@@ -9,15 +10,22 @@ pub fn is_scan(visitor_query: &[u8]) -> bool {
     form_urlencoded::parse(visitor_query).any(|(key, value)| key == SCAN_MARK && value == "1")
 }
 
+/// What lies between an address's `?` and its fragment.
+pub fn query_of(address: &str) -> &str {
+    address.split('#').next().and_then(|page| page.split_once('?')).unwrap_or_default().1
+}
+
 /// Adds a visitor's query to a destination, byte for byte, before any fragment.
 ///
-/// The destination's own parameters win, so a visitor can't override what its owner chose. Only web
-/// addresses take a query: `?bcc=` would change who a `mailto:` link writes to.
+/// The destination's own parameters win, so a visitor can't override what its owner chose. UTM parameters
+/// only say where this visit came from, so there the visitor's do. Only web addresses take a query: `?bcc=`
+/// would change who a `mailto:` link writes to.
 pub fn forward_query<'a>(destination: &'a str, visitor_query: &str) -> Cow<'a, str> {
     if visitor_query.is_empty() || !(destination.starts_with("https:") || destination.starts_with("http:")) {
         return destination.into();
     }
     let (page, fragment) = destination.split_at(destination.find('#').unwrap_or(destination.len()));
+    let page = &*without_campaign_of(page, visitor_query);
     let own_query = page.split_once('?').map(|(_, query)| query);
     let mut own_keys: Vec<_> = own_query.unwrap_or_default().split('&').filter_map(key).collect();
     own_keys.sort_unstable();
@@ -37,6 +45,21 @@ pub fn forward_query<'a>(destination: &'a str, visitor_query: &str) -> Cow<'a, s
     (location + fragment).into()
 }
 
+/// Takes out of a page's address the UTM parameters to which the visitor gives a value.
+fn without_campaign_of<'a>(page: &'a str, visitor_query: &str) -> Cow<'a, str> {
+    let Some((path, query)) = page.split_once('?') else { return page.into() };
+    let is_utm = |key: &str| key.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("utm_"));
+    let given: HashSet<_> = form_urlencoded::parse(visitor_query.as_bytes())
+        .filter(|(key, value)| is_utm(key) && !value.is_empty())
+        .map(|(key, _)| key.to_ascii_lowercase())
+        .collect();
+    if given.is_empty() {
+        return page.into();
+    }
+    let is_kept = |pair: &&str| key(pair).is_none_or(|key| !given.contains(&key.to_ascii_lowercase()));
+    format!("{path}?{}", Vec::from_iter(query.split('&').filter(is_kept)).join("&")).into()
+}
+
 fn key(pair: &str) -> Option<Cow<'_, str>> {
     form_urlencoded::parse(pair.as_bytes()).next().map(|(key, _)| key)
 }
@@ -54,6 +77,17 @@ mod tests {
             ("https://a.example/?a+b=1", "a%20b=2&flag", "https://a.example/?a+b=1&flag"),
             ("https://a.example/?", "x=1", "https://a.example/?x=1"),
             ("https://a.example/#/route?x=1", "x=2", "https://a.example/?x=2#/route?x=1"),
+            (
+                "https://a.example/?utm_source=web&a=1",
+                "utm_source=poster&a=2",
+                "https://a.example/?a=1&utm_source=poster",
+            ),
+            (
+                "https://a.example/?UTM_Source=web#top",
+                "utm_source=poster",
+                "https://a.example/?utm_source=poster#top",
+            ),
+            ("https://a.example/?utm_source=web", "utm_source=", "https://a.example/?utm_source=web"),
             ("https://a.example/", "qr=1", "https://a.example/"),
             ("https://a.example/", "&&qr=1&qrs=2", "https://a.example/?qrs=2"),
             ("mailto:team@a.example", "bcc=x@b.example", "mailto:team@a.example"),

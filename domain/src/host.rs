@@ -51,6 +51,18 @@ impl Host {
     }
 }
 
+/// An international name as it reads. Any other is itself.
+pub fn host_as_read(host: &str) -> String {
+    let (readable, valid) = idna::domain_to_unicode(host);
+    if valid.is_ok() && !readable.is_ascii() { readable } else { host.to_owned() }
+}
+
+/// The same, and beside it the spelling that is really used, if that differs.
+pub fn readable_host(host: &str) -> String {
+    let readable = host_as_read(host);
+    if readable == host { readable } else { format!("{readable} ({host})") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

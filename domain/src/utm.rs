@@ -20,6 +20,13 @@ impl Utm {
         Self(Self::NAMES.map(|name| value(name).map(|(_, value)| value.into())))
     }
 
+    /// Gives a web address those of these that it has no value for.
+    pub fn fill_in(&self, destination: &Destination) -> Result<Destination, DestinationError> {
+        let own = Self::of(destination).0;
+        let is_lacking = |at: usize| own[at].is_none() && destination.is_web();
+        Self(std::array::from_fn(|at| self.0[at].clone().filter(|_| is_lacking(at)))).put_on(destination)
+    }
+
     /// Every other part of the destination stays byte for byte, and so does a value that is already right.
     pub fn put_on(&self, destination: &Destination) -> Result<Destination, DestinationError> {
         let mut url = destination.url().clone();

@@ -26,6 +26,7 @@ const STEPS: &[Step] = &[
     step!("m05_statistics"),
     step!("m06_machines"),
     step!("m07_exchange"),
+    step!("m08_safe_defaults"),
 ];
 
 pub struct Migrator;

@@ -7,6 +7,8 @@ use sea_orm::DeriveValueType;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const DAY: Duration = Duration::from_hours(24);
+/// How far the clocks of two nodes can differ without either being taken for wrong.
+pub(crate) const SKEW: Duration = Duration::from_secs(5);
 
 /// A moment, in milliseconds since 1970. It prints as RFC 3339.
 #[derive(
@@ -26,6 +28,11 @@ impl Time {
     /// Zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
+    }
+
+    /// For telling whether something is recent: a moment in the future isn't, since the clock has gone back.
+    pub fn apart_from(self, other: Self) -> Duration {
+        Duration::from_millis(self.0.abs_diff(other.0))
     }
 
     /// The start of the UTC minute, hour or day, or other step since 1970, that it is in.
@@ -55,7 +62,7 @@ impl fmt::Display for Time {
     }
 }
 
-/// The system's clock, which a test can put forward instead of waiting.
+/// The system's clock, which a test can put forward instead of waiting, and back.
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
     ahead: Arc<AtomicI64>,
@@ -68,6 +75,10 @@ impl Clock {
 
     pub fn advance(&self, by: Duration) {
         self.ahead.fetch_add(millis(by), Ordering::Relaxed);
+    }
+
+    pub fn put_back(&self, by: Duration) {
+        self.ahead.fetch_sub(millis(by), Ordering::Relaxed);
     }
 }
 

@@ -34,6 +34,8 @@ pub enum Error {
     RateLimited(Duration),
     #[error("The database isn’t answering, or is locked or full. Try again shortly.")]
     Unavailable(#[source] Arc<DbErr>),
+    #[error("Something went wrong in Pith. The cause is in its log.")]
+    Internal(#[source] Arc<DbErr>),
     #[error(transparent)]
     Link(#[from] LinkError),
     #[error(transparent)]
@@ -61,6 +63,7 @@ pub enum Code {
     TooLarge,
     RateLimited,
     Unavailable,
+    Internal,
 }
 
 impl Error {
@@ -92,6 +95,16 @@ impl Error {
         DbErr::Custom("the database is not answering".into()).into()
     }
 
+    /// Whether the work failed, as opposed to being refused.
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Unavailable(_) | Self::Internal(_))
+    }
+
+    /// For something stored that can't be read, or a task that panicked.
+    pub fn internal(cause: impl ToString) -> Self {
+        DbErr::Type(cause.to_string()).into()
+    }
+
     pub(crate) fn unless_found(deleted: sea_orm::DeleteResult) -> Result<()> {
         if deleted.rows_affected == 0 { Err(Self::NotFound) } else { Ok(()) }
     }
@@ -116,6 +129,7 @@ impl Error {
             Self::TooLarge { .. } => (Code::TooLarge, None),
             Self::RateLimited(_) => (Code::RateLimited, None),
             Self::Starting | Self::TooSlow | Self::Unavailable(_) => (Code::Unavailable, None),
+            Self::Internal(_) => (Code::Internal, None),
             Self::Link(error) => error.classify(),
             Self::Account(error) => error.classify(),
             Self::Moderation(error) => error.classify(),
@@ -125,7 +139,10 @@ impl Error {
 
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
-        Self::Unavailable(Arc::new(error))
+        match crate::store::sql::is_outage(&error) {
+            true => Self::Unavailable(Arc::new(error)),
+            false => Self::Internal(Arc::new(error)),
+        }
     }
 }
 
@@ -134,6 +151,7 @@ pub fn in_one_line(error: &(dyn std::error::Error + 'static)) -> String {
     let of_database = error.downcast_ref().or_else(|| error.downcast_ref().map(Arc::<DbErr>::as_ref));
     let line = match (of_database, error.source()) {
         (Some(error), _) => crate::store::sql::reason(error),
+        (None, Some(cause)) if matches!(error.downcast_ref(), Some(Error::Internal(_))) => in_one_line(cause),
         (None, Some(cause)) => format!("{}: {}", error.to_string().trim_end_matches('.'), in_one_line(cause)),
         (None, None) => error.to_string(),
     };

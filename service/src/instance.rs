@@ -1,6 +1,6 @@
 //! What the database remembers about the instance as a whole.
 
-use domain::code::Recipe;
+use domain::code::{Recipe, Strategy};
 use domain::{BaseUrl, Schemes};
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QuerySelect};
@@ -28,6 +28,8 @@ mod setting {
 /// A value that is kept, as JSON, under a name.
 pub(crate) trait Setting: Serialize + DeserializeOwned {
     const NAME: &str;
+    /// What is used if the stored value can't be read, until it is next saved. With none, that is an error.
+    const STAND_IN: Option<fn() -> Self> = None;
 }
 
 /// How links are made. `serve` records these, so that commands make links as it does.
@@ -50,7 +52,7 @@ impl Default for LinkSettings {
         Self {
             base_url: "http://127.0.0.1:3000".parse().expect("the default base URL is valid"),
             schemes: Schemes::default(),
-            codes: Recipe::default(),
+            codes: Recipe::usual(Strategy::default()),
             idling: Idling::default(),
             placement: Placement::default(),
             one_to_one: false,
@@ -62,6 +64,7 @@ impl Default for LinkSettings {
 
 impl Setting for LinkSettings {
     const NAME: &str = "links";
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
 }
 
 /// Tells this database from any other, so that no journal is counted into the wrong one.
@@ -73,9 +76,19 @@ impl Setting for InstanceId {
 }
 
 pub(crate) async fn get<S: Setting>(db: &impl ConnectionTrait) -> Result<Option<S>, DbErr> {
+    let Some(row) = setting::Entity::find_by_id(S::NAME).one(db).await? else { return Ok(None) };
+    serde_json::from_str(&row.value).map(Some).or_else(|error| {
+        let fault = format!("the setting “{}” can't be read: {error}", S::NAME);
+        let stand_in = S::STAND_IN.ok_or_else(|| DbErr::Json(fault.clone()))?;
+        tracing::error!("{fault}; its default is in use");
+        Ok(Some(stand_in()))
+    })
+}
+
+/// Whether it is absent, or can be read.
+pub(crate) async fn is_readable<S: Setting>(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
     let row = setting::Entity::find_by_id(S::NAME).one(db).await?;
-    row.map(|row| serde_json::from_str(&row.value).map_err(|error| DbErr::Json(error.to_string())))
-        .transpose()
+    Ok(row.is_none_or(|row| serde_json::from_str::<S>(&row.value).is_ok()))
 }
 
 pub(crate) async fn set<S: Setting>(db: &impl ConnectionTrait, value: &S) -> Result<(), DbErr> {

@@ -34,11 +34,17 @@ pub(crate) fn bad_cursor() -> Error {
     Error::invalid("cursor", "That cursor doesn’t belong to this list. Start again from the first page.")
 }
 
-/// The words of a search, folded as searchable text is.
+/// The words of a search, folded as searchable text is. A phrase in quotes is one word.
 pub(crate) fn search_words(search: &str) -> Result<Vec<String>> {
     let folded = domain::address::fold(search);
-    let words = folded.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let words: Vec<_> = words.take(MAX_SEARCH_WORDS + 1).map(String::from).collect();
+    let mut words = Vec::new();
+    for (place, part) in folded.split(['"', '“', '”', '„', '«', '»']).enumerate() {
+        let own = part.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+        match place % 2 {
+            0 => words.extend(own.map(String::from)),
+            _ => words.extend(Some(Vec::from_iter(own).join(" ")).filter(|phrase| !phrase.is_empty())),
+        }
+    }
     if words.len() > MAX_SEARCH_WORDS || search.len() > domain::Destination::MAX_BYTES {
         return Err(Error::invalid("q", "A search can have at most 32 words, in 16,384 bytes."));
     }
@@ -47,10 +53,13 @@ pub(crate) fn search_words(search: &str) -> Result<Vec<String>> {
 
 /// True when every word is somewhere in the text.
 pub(crate) fn contains_all(text: Expr, words: &[String]) -> Condition {
-    words.iter().fold(Condition::all(), |all, word| {
-        let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        all.add(text.clone().like(LikeExpr::new(format!("%{literal}%")).escape('!')))
-    })
+    words.iter().fold(Condition::all(), |all, word| all.add(text.clone().like(holding(word, "%"))))
+}
+
+/// The pattern of a text that holds a word, and then ends as `ending` says.
+pub(crate) fn holding(word: &str, ending: &str) -> LikeExpr {
+    let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    LikeExpr::new(format!("%{literal}{ending}")).escape('!')
 }
 
 /// The search and cursor of one of the admin's tables.

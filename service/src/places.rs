@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use arc_swap::ArcSwap;
-use maxminddb::{MaxMindDbError, geoip2};
+use maxminddb::{LookupResult, MaxMindDbError, PathElement, path};
 use parking_lot::Mutex;
 
 use crate::Pith;
@@ -14,7 +14,7 @@ use crate::Pith;
 type Reader = maxminddb::Reader<Vec<u8>>;
 type Stamp = Option<(SystemTime, u64)>;
 
-/// A MaxMind or DB-IP file, held in memory so that it can be replaced or rewritten at any moment.
+/// A MaxMind, DB-IP or IPinfo file, held in memory so that it can be replaced or rewritten at any moment.
 pub struct GeoFile {
     path: PathBuf,
     seen: Mutex<Stamp>,
@@ -22,8 +22,8 @@ pub struct GeoFile {
 }
 
 impl GeoFile {
-    pub fn open(path: &Path) -> Result<Self, MaxMindDbError> {
-        let (seen, reader) = (Mutex::new(stamp(path)), ArcSwap::from_pointee(Reader::open_readfile(path)?));
+    pub fn open(path: &Path) -> Result<Self, GeoFileError> {
+        let (seen, reader) = (Mutex::new(stamp(path)), ArcSwap::from_pointee(read(path)?));
         Ok(Self { path: path.to_owned(), seen, reader })
     }
 
@@ -31,12 +31,41 @@ impl GeoFile {
     fn refresh(&self) {
         let (mut seen, now) = (self.seen.lock(), stamp(&self.path));
         if std::mem::replace(&mut *seen, now) != now {
-            match Reader::open_readfile(&self.path) {
+            match read(&self.path) {
                 Ok(newer) => self.reader.store(Arc::new(newer)),
                 Err(error) => tracing::warn!(%error, "can't read the changed GeoIP file; keeping the last"),
             }
         }
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GeoFileError {
+    #[error(transparent)]
+    Unreadable(#[from] MaxMindDbError),
+    #[error("it names no countries; use a country or a city database")]
+    NoCountries,
+}
+
+fn read(path: &Path) -> Result<Reader, GeoFileError> {
+    let reader = Reader::open_readfile(path)?;
+    let mut sample = reader.networks(Default::default())?.take(10_000).flatten();
+    let has_countries = sample.any(|found| place_in(&found).is_some());
+    if has_countries { Ok(reader) } else { Err(GeoFileError::NoCountries) }
+}
+
+/// MaxMind and DB-IP nest each name in a record, and IPinfo and others give it as a plain field.
+fn place_in(found: &LookupResult<Vec<u8>>) -> Option<(String, String)> {
+    let text = |path: &[PathElement]| found.decode_path::<&str>(path).ok().flatten();
+    let countries: [&[PathElement]; 3] =
+        [&path!["country", "iso_code"], &path!["country_code"], &path!["country"]];
+    let country = countries.into_iter().filter_map(text).find(|code| is_country(code))?;
+    let city = text(&path!["city", "names", "en"]).or_else(|| text(&path!["city"]));
+    Some((country.to_ascii_uppercase(), city.unwrap_or_default().into()))
+}
+
+fn is_country(code: &str) -> bool {
+    code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -68,23 +97,13 @@ impl Places {
     }
 
     fn look_up(&self, ip: IpAddr) -> Option<(String, String)> {
-        /// Decoding only these takes a fraction of the time of a whole record.
-        #[derive(Default, serde::Deserialize)]
-        #[serde(default)]
-        struct Record<'a> {
-            #[serde(borrow)]
-            country: geoip2::city::Country<'a>,
-            city: geoip2::city::City<'a>,
-        }
-        let Record { country, city } = self.0.as_ref()?.lookup(ip).ok()?.decode().ok()??;
-        Some((country.iso_code?.into(), city.names.english.unwrap_or_default().into()))
+        place_in(&self.0.as_ref()?.lookup(ip).ok()?)
     }
 }
 
 /// Proxies send `XX` or `ZZ` for unknown and `T1` for Tor, and some percent-encode the city.
 fn told(country: &[u8], city: &[u8]) -> Option<(String, String)> {
     let country = str::from_utf8(country).ok()?.to_ascii_uppercase();
-    let is_country = country.len() == 2 && country.bytes().all(|byte| byte.is_ascii_alphabetic());
-    (is_country && country != "XX" && country != "ZZ")
+    (is_country(&country) && country != "XX" && country != "ZZ")
         .then(|| (country, percent_encoding::percent_decode(city).decode_utf8_lossy().into()))
 }

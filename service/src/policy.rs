@@ -26,6 +26,8 @@ pub struct Policy {
 
 impl Setting for Policy {
     const NAME: &str = "policy";
+    /// It lets nobody sign up.
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
 }
 
 /// Who may make an account for themselves.
@@ -58,7 +60,7 @@ pub struct Quota {
 }
 
 impl Quota {
-    pub(crate) fn check(self) -> Result<()> {
+    fn check(self) -> Result<()> {
         let is_wrong = |(_, quota): &(_, Option<i64>)| quota.is_some_and(|it| !(0..=1_000_000).contains(&it));
         let wrong = [("total", self.total), ("daily", self.daily)].into_iter().find(is_wrong);
         wrong.map_or(Ok(()), |(field, _)| {
@@ -73,45 +75,64 @@ impl Quota {
     }
 }
 
+/// A field that is `None` stays as it is.
 pub enum Change<'a> {
-    SignUp { mode: SignUp, needs_approval: bool, needs_verified_email: bool, refused_domains: &'a str },
-    SecondFactor(Required),
-    Quota(Quota),
+    SignUp {
+        mode: Option<SignUp>,
+        needs_approval: Option<bool>,
+        needs_verified_email: Option<bool>,
+        refused_domains: Option<&'a str>,
+    },
+    SecondFactor(Option<Required>),
+    Quota(QuotaEdit),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QuotaEdit {
+    pub total: Option<Option<i64>>,
+    pub daily: Option<Option<i64>>,
+}
+
+impl QuotaEdit {
+    pub(crate) fn over(self, old: Quota) -> Result<Quota> {
+        let quota = Quota { total: self.total.unwrap_or(old.total), daily: self.daily.unwrap_or(old.daily) };
+        quota.check().map(|()| quota)
+    }
+}
+
+pub fn get(pith: &Pith, actor: &Actor) -> Result<std::sync::Arc<Policy>> {
+    actor.require(Administer).map(|()| pith.policy())
 }
 
 pub async fn change(pith: &Pith, actor: &Actor, change: Change<'_>) -> Result<()> {
     actor.require(Administer)?;
     let refused_email_domains = match change {
-        Change::SignUp { refused_domains, .. } => parse_domains(refused_domains)?,
-        _ => Vec::new(),
+        Change::SignUp { refused_domains, .. } => refused_domains.map(parse_domains).transpose()?,
+        _ => None,
     };
     let txn = pith.store.begin().await?;
     instance::lock(&txn).await?;
     let mut policy: Policy = instance::get(&txn).await?.unwrap_or_default();
     let text = match change {
         Change::SignUp { mode, needs_approval, needs_verified_email, .. } => {
-            policy = Policy {
-                sign_up: mode,
-                needs_approval,
-                needs_verified_email,
-                refused_email_domains,
-                ..policy
-            };
+            policy.sign_up = mode.unwrap_or(policy.sign_up);
+            policy.needs_approval = needs_approval.unwrap_or(policy.needs_approval);
+            policy.needs_verified_email = needs_verified_email.unwrap_or(policy.needs_verified_email);
+            policy.refused_email_domains = refused_email_domains.unwrap_or(policy.refused_email_domains);
             policy.sign_up_in_words()
         }
         Change::SecondFactor(who) => {
-            policy.second_factor = who;
-            let who = match who {
+            policy.second_factor = who.unwrap_or(policy.second_factor);
+            let who = match policy.second_factor {
                 Required::Nobody => "nobody",
                 Required::Admins => "admins",
                 Required::Everyone => "everyone",
             };
             format!("Required two-step sign-in of {who}.")
         }
-        Change::Quota(quota) => {
-            quota.check()?;
-            policy.quota = quota;
-            format!("Set the quota of links to {}.", quota.in_words("any number"))
+        Change::Quota(edit) => {
+            policy.quota = edit.over(policy.quota)?;
+            format!("Set the quota of links to {}.", policy.quota.in_words("any number"))
         }
     };
     instance::set(&txn, &policy).await?;

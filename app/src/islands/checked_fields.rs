@@ -8,8 +8,19 @@ use leptos::task::spawn_local;
 
 const TYPING_PAUSE: Duration = Duration::from_millis(200);
 
-/// What is said under a field: the reason for a refusal, or good news.
-type Verdict = Option<Result<&'static str, String>>;
+/// What is said under a field.
+type Verdict = Option<(Tone, String)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Tone {
+    Good,
+    Warning,
+    Refusal,
+}
+
+fn refused(reason: impl ToString) -> (Tone, String) {
+    (Tone::Refusal, reason.to_string())
+}
 
 #[island]
 pub fn DestinationField(
@@ -19,12 +30,12 @@ pub fn DestinationField(
     is_first: bool,
 ) -> impl IntoView {
     let has_focus = is_first || error.is_some();
-    let (verdict, set_verdict) = signal::<Verdict>(error.map(Err));
+    let (verdict, set_verdict) = signal::<Verdict>(error.map(refused));
     // Half an address is always wrong, so it is judged only once it is left.
     let on_change = move |event| {
         let text = event_target_value(&event);
         let refusal = Destination::parse(&text, &schemes).err().filter(|_| !text.is_empty());
-        set_verdict.set(refusal.map(|error| Err(error.to_string())));
+        set_verdict.set(refusal.map(refused));
     };
     view! {
         <input
@@ -49,7 +60,7 @@ pub fn DestinationField(
 
 #[island]
 pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> impl IntoView {
-    let (verdict, set_verdict) = signal::<Verdict>(error.map(Err));
+    let (verdict, set_verdict) = signal::<Verdict>(error.map(refused));
     // An answer counts only if nothing has been typed since its question.
     let keystrokes = StoredValue::new(0u32);
     let on_input = move |event| {
@@ -63,11 +74,8 @@ pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> 
         let judge = async move {
             let answer = match Alias::parse(&text) {
                 _ if text.trim().is_empty() || !is_current() => None,
-                Err(error) => Some(Err(error.to_string())),
-                Ok(_) => alias_refusal(text, domain)
-                    .await
-                    .ok()
-                    .map(|refusal| refusal.map_or(Ok("That alias is free."), Err)),
+                Err(error) => Some(refused(error)),
+                Ok(_) => alias_verdict(text, domain).await.ok(),
             };
             if is_current() {
                 set_verdict.set(answer);
@@ -93,36 +101,39 @@ pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> 
 }
 
 fn is_refusal(verdict: ReadSignal<Verdict>) -> &'static str {
-    if matches!(*verdict.read(), Some(Err(_))) { "true" } else { "false" }
+    if matches!(*verdict.read(), Some((Tone::Refusal, _))) { "true" } else { "false" }
 }
 
 #[component]
 fn Note(id: &'static str, verdict: ReadSignal<Verdict>) -> impl IntoView {
     let class = move || match *verdict.read() {
         None => "note silent",
-        Some(Ok(_)) => "note good",
-        Some(Err(_)) => "note bad",
+        Some((Tone::Good, _)) => "note good",
+        Some((Tone::Warning, _)) => "note warn",
+        Some((Tone::Refusal, _)) => "note bad",
     };
-    let text = move || {
-        verdict.get().map(|verdict| verdict.map_or_else(|refusal| refusal, String::from)).unwrap_or_default()
-    };
+    let text = move || verdict.get().map(|(_, text)| text).unwrap_or_default();
     view! { <p id=id class=class aria-live="polite">{text}</p> }
 }
 
-/// Why the signed-in person can't have an alias, if they can't.
-#[server(prefix = "/app/fn", endpoint = "alias-refusal")]
-async fn alias_refusal(
+/// Whether the signed-in person can have an alias, and what they should know first.
+#[server(prefix = "/app/fn", endpoint = "alias-verdict")]
+async fn alias_verdict(
     alias: String,
     #[server(default)] domain: String,
-) -> Result<Option<String>, ServerFnError> {
+) -> Result<(Tone, String), ServerFnError> {
     let member = crate::web::caller().await?;
     let (pith, actor) = (&member.pith, &member.actor);
     let check = async {
         let on = service::domains::named(pith, actor, &domain)?;
-        service::links::check_alias(pith, actor, on, &Alias::parse(&alias)?).await
+        let alias = Alias::parse(&alias)?;
+        service::links::check_alias(pith, actor, on, &alias).await?;
+        Ok::<_, service::Error>(service::links::past_of(pith, actor, on, &alias).await?.warning(&alias))
     };
     match check.await {
         Err(error) if error.field().is_none() => Err(crate::web::fail(error)),
-        checked => Ok(checked.err().map(|refusal| refusal.to_string())),
+        Err(refusal) => Ok(refused(refusal)),
+        Ok(Some(warning)) => Ok((Tone::Warning, warning)),
+        Ok(None) => Ok((Tone::Good, "That alias is free.".into())),
     }
 }

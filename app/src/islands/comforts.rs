@@ -2,7 +2,7 @@ use js_sys::{Date, JSON};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, KeyboardEvent};
+use web_sys::{HtmlElement, HtmlFormElement, HtmlInputElement, KeyboardEvent};
 
 /// Tells the server the time zone of someone who has signed in.
 pub const ZONE_COOKIE: &str = "pith_zone";
@@ -14,6 +14,14 @@ pub fn Comforts() -> impl IntoView {
     Effect::new(|| {
         window_event_listener(ev::keydown, |event| _ = shortcut(&event));
         window_event_listener(ev::change, |event| _ = apply_choice(&event_target(&event)));
+        window_event_listener(ev::change, |event| _ = follow_tick(&event_target(&event)));
+        window_event_listener(ev::submit, |event| _ = super::drafts::keep(&event_target(&event)));
+        // A page that the browser kept for going back still has the choice that led away from it.
+        window_event_listener(ev::pageshow, |event| {
+            if event.persisted() {
+                each("form.instant", |form| form.unchecked_into::<HtmlFormElement>().reset());
+            }
+        });
         // A paste that no field would take starts a new link.
         window_event_listener(ev::keydown, |event| {
             if (event.ctrl_key() || event.meta_key()) && event.key() == "v" && !is_typing(&event) {
@@ -22,6 +30,7 @@ pub fn Comforts() -> impl IntoView {
         });
         each("time[datetime]", |time| _ = localise(&time));
         remember_zone();
+        super::drafts::restore();
         document().body().map(|body| body.set_attribute("data-hydrated", ""));
     });
 }
@@ -61,7 +70,18 @@ fn shortcut(event: &KeyboardEvent) -> Option<()> {
 
 fn apply_choice(changed: &HtmlElement) -> Option<()> {
     let form = changed.closest("form.instant").ok()?.filter(|_| changed.tag_name() == "SELECT")?;
-    form.unchecked_into::<web_sys::HtmlFormElement>().submit().ok()
+    form.unchecked_into::<HtmlFormElement>().submit().ok()
+}
+
+/// "Select all" ticks or clears every row, and clearing a row leaves only the others selected.
+fn follow_tick(changed: &HtmlInputElement) -> Option<()> {
+    let followers = match changed.get_attribute("name")?.as_str() {
+        "every" => "input[form=bulk]",
+        "id" if !changed.checked() => "#bulk [name=every]",
+        _ => return None,
+    };
+    each(followers, |other| other.unchecked_into::<HtmlInputElement>().set_checked(changed.checked()));
+    Some(())
 }
 
 /// An age such as "2 h ago" keeps its text, and gets the moment as its tooltip.

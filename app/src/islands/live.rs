@@ -60,7 +60,9 @@ async fn refresh(version: &str) -> Option<String> {
     });
     each("[data-live] :is(a, [tabindex])", |element: HtmlElement| {
         if focused.is_some() && identity(&element) == focused {
-            let _ = element.focus();
+            let in_place = web_sys::FocusOptions::new();
+            in_place.set_prevent_scroll(true);
+            let _ = element.focus_with_options(&in_place);
         }
     });
     Some(version)

@@ -3,6 +3,7 @@
 mod checked_fields;
 mod comforts;
 mod copy;
+mod drafts;
 mod icon;
 mod live;
 mod titles;

@@ -80,9 +80,11 @@ fn shape(name: &str, schema: &Value, document: &Value) -> AnyView {
 }
 
 fn term(name: String, schema: &Value, is_required: bool, description: &Value) -> AnyView {
+    let example = items(&schema["examples"]).chain([&schema["example"]]).find(|it| !it.is_null());
+    let example = example.map(|it| it.as_str().map_or_else(|| it.to_string(), String::from));
     view! {
         <dt><code>{name}</code> " " <span class="muted">{type_of(schema)} {is_required.then_some(", required")}</span></dt>
-        <dd>{prose(&text(description))}</dd>
+        <dd>{prose(&text(description))} {example.map(|it| view! { " For example: " <code>{it}</code> })}</dd>
     }
     .into_any()
 }

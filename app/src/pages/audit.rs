@@ -31,7 +31,7 @@ async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView
         view! {
             {tabs()}
             <SearchBox label="Search the log">
-                <div class="field"><input type="email" name="by" value=by placeholder="By (email)" aria-label="By whom" /></div>
+                <div class="field"><input name="by" value=by placeholder="By (email, or a part)" aria-label="By whom" /></div>
                 <button class="button scripted-only">"Search"</button>
             </SearchBox>
             {list} <Pager next_cursor />

@@ -1,13 +1,16 @@
 use axum::response::Response;
 use leptos::prelude::*;
+use service::accounts::AccountError;
 use service::{Code, Error};
 
 use crate::ui::Logo;
-use crate::web::{Assets, standalone};
+use crate::web::{Assets, RequestId, standalone};
 
-pub fn page(assets: Assets, error: &Error) -> Response {
+pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
+    let is_spent = matches!(error, Error::Account(AccountError::SpentLink));
     let is_outage = matches!(error, Error::Unavailable(_));
     let title = match error.code() {
+        _ if is_spent => "This link no longer works",
         Code::NotFound => "Not found",
         Code::Forbidden | Code::Unauthorized => "Not allowed",
         Code::RateLimited => "Too many attempts",
@@ -18,6 +21,16 @@ pub fn page(assets: Assets, error: &Error) -> Response {
         "Links that this server has in memory go on redirecting, and their clicks will be counted when the database \
          is back. If you were sending a form, reload this page then to send it again.",
     );
+    let id = id.filter(|_| error.code() == Code::Internal);
+    let onward = match is_spent {
+        true => view! {
+            <p class="muted">"For a new invitation, ask whoever sent you this one."</p>
+            <a class="button primary" href="/app/">"Sign in"</a>
+            <a class="button" href="/app/forgot">"Get a new link to reset your password"</a>
+        }
+        .into_any(),
+        false => view! { <p><a href="/">"Go to your links"</a></p> }.into_any(),
+    };
     let content = view! {
         <main class="narrow">
             <Logo />
@@ -25,8 +38,9 @@ pub fn page(assets: Assets, error: &Error) -> Response {
                 <h1>{title}</h1>
                 <p>{error.to_string()}</p>
                 {comfort.map(|text| view! { <p class="muted">{text}</p> })}
-                <p><a href="/">"Go to your links"</a></p>
-            </div>
+                {id.map(|id| view! { <p class="muted">"The request was " <code>{id.to_string()}</code> "."</p> })}
+                {onward}
+                </div>
         </main>
     };
     standalone(assets, title, content.into_any())

@@ -3,7 +3,7 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
-use service::accounts::invitations::{self, Invitation, Sent, To};
+use service::accounts::invitations::{self, Invitation, Sent, State, To};
 
 use super::{number, options};
 use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Table};
@@ -20,12 +20,29 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
         ("viewer", "Viewer: sees links and statistics"),
         ("owner", "Owner: also runs the workspace"),
     ]);
-    let row = |Invitation { id, email, role, expires_at }| {
+    let row = |Invitation { id, email, role, expires_at, state }| {
+        let fault = match state {
+            State::Waiting => None,
+            State::Undelivered => Some("It couldn’t be delivered. Check the address."),
+            State::Void => Some("It no longer works, since its sender has lost the right to give it."),
+            State::NeedsAccount => {
+                Some("They have no account and can’t make one. An admin must let them in first.")
+            }
+        };
+        let again = (state != State::Waiting).then(|| {
+            view! { <Action to=format!("{action}/{id}/again") class="quiet">"Send again"</Action> }
+        });
         view! {
             <tr>
-                <th scope="row">{email.unwrap_or("Whoever has the link".into())} " " {role.map(|role| view! { <span class="badge">{role.name()}</span> })}</th>
+                <th scope="row">
+                    {email.unwrap_or("Whoever has the link".into())} " "
+                    {role.map(|role| view! { <span class="badge">{role.name()}</span> })}
+                    {fault.map(|text| view! { <p class="note bad">{text}</p> })}
+                </th>
                 <td data-label="Expires"><Moment at=expires_at /></td>
-                <td class="actions"><Action to=format!("{action}/{id}/revoke") class="quiet">"Revoke"</Action></td>
+                <td class="actions">
+                    {again} <Action to=format!("{action}/{id}/revoke") class="quiet">"Revoke"</Action>
+                </td>
             </tr>
         }
         .into_any()
@@ -45,8 +62,16 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
 
 pub async fn invite(member: Member, to: To) -> Reply {
     let role = (to == To::Workspace).then(|| member.form.choice("role")).transpose()?;
-    match invitations::invite(&member.pith, &member.actor, role, member.form.email("email")?.as_ref()).await?
-    {
+    let email = member.form.email("email")?;
+    tell(&member, invitations::invite(&member.pith, &member.actor, role, email.as_ref()).await?).await
+}
+
+pub async fn send_again(member: Member, Path(id): Path<String>, to: To) -> Reply {
+    tell(&member, invitations::send_again(&member.pith, &member.actor, to, number(&id)?).await?).await
+}
+
+async fn tell(member: &Member, sent: Sent) -> Reply {
+    match sent {
         Sent::ByMail => member.done("The invitation is on its way.").await,
         Sent::AsLink(secret) => {
             Ok(Outcome::Secret { about: "This link lets in one person, within seven days.".into(), secret }

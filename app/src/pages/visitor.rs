@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use leptos::prelude::*;
 use service::gate::Refusal;
-use service::links::{SocialCard, Stage};
+use service::links::{Controls, SocialCard, Stage};
 use service::resolve::{Gone, Preview};
 
 use crate::web::policy_for_style;
@@ -43,6 +43,9 @@ pub fn gone(why: Gone) -> &'static str {
         Gone::Deleted => message!("This link is gone", "Its owner has removed it."),
         Gone::Expired => message!("This link has expired", "It no longer leads anywhere."),
         Gone::UsedUp => message!("This link is used up", "It has been opened as often as its owner allows."),
+        Gone::Damaged => {
+            message!("This link needs repair", "Something is wrong with it, and its owner can mend it.")
+        }
         Gone::Disabled | Gone::Blocked => {
             message!("This link has been stopped", "The people who run this site have turned it off.")
         }
@@ -77,7 +80,14 @@ pub fn preview(
     page("Where this link leads", None, content.into_any())
 }
 
-/// The form goes back to this very address. `referrer` goes with it, since the click is counted then.
+/// These forms go back to this very address. `referrer` goes with them, since the click is counted then.
+fn hidden_fields(referrer: String) -> impl IntoView {
+    view! {
+        <input type="hidden" name="referrer" value=referrer />
+        <input type="hidden" name="page" value={rand::random::<i64>()} />
+    }
+}
+
 pub fn password(card: Option<&SocialCard>, referrer: String, refusal: Option<Refusal>) -> String {
     let refusal = refusal.map(|refusal| match refusal {
         Refusal::Wrong => "That isn’t the password. Capital and small letters make a difference.".into(),
@@ -86,7 +96,7 @@ pub fn password(card: Option<&SocialCard>, referrer: String, refusal: Option<Ref
     let is_refused = refusal.is_some();
     let content = view! {
         <form method="post">
-            <input type="hidden" name="referrer" value=referrer />
+            {hidden_fields(referrer)}
             <label for="password">"Password"</label>
             <input
                 id="password" name="password" type="password" autocomplete="off" required autofocus
@@ -99,10 +109,18 @@ pub fn password(card: Option<&SocialCard>, referrer: String, refusal: Option<Ref
     page("This link needs a password", card, content.into_any())
 }
 
-/// A person can be shown this too, if their browser loaded it ahead of their click.
-pub fn withheld(card: Option<&SocialCard>, here: String) -> String {
-    let content = view! { <p>"It can be opened only so many times, so it waits for a person to follow it."</p> {onward(here)} };
-    page("This link is limited", card, content.into_any())
+/// The button that only a person presses.
+pub fn press(controls: &Controls, referrer: String) -> String {
+    let (title, text) = match controls.max_clicks {
+        Some(1) => ("This link opens once", "Continue when you are ready to use it."),
+        Some(_) => ("This link is limited", "It can be opened only so many times, so it waits for you."),
+        None => ("Open this link", "It waits for you, so that no program opens it first."),
+    };
+    let content = view! {
+        <p>{text}</p>
+        <form method="post">{hidden_fields(referrer)} <button autofocus>"Continue"</button></form>
+    };
+    page(title, controls.social.as_ref(), content.into_any())
 }
 
 pub fn card(card: Option<&SocialCard>, destination: &str) -> String {

@@ -1,13 +1,14 @@
 //! Forms whose fields fill themselves in again after a refusal.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use leptos::context::Provider;
 use leptos::prelude::*;
 
 use crate::islands::{Icon, Shape};
-use crate::web::{Fields, Outcome, Rendering};
+use crate::web::{Fields, ONCE, Outcome, Rendering, was};
 
 /// Whether something on the page has shown the refusal.
 #[derive(Clone, Default)]
@@ -23,24 +24,54 @@ impl Claimed {
 #[derive(Clone)]
 struct Within {
     action: String,
-    refused: Option<(Fields, service::Error)>,
+    /// What it had when it was last sent, if nothing came of that.
+    unsaved: Option<Fields>,
+    refusal: Option<service::Error>,
+    /// It changes something that exists, so each field says what it showed.
+    edits: bool,
 }
 
-/// What was typed in a field of a refused form, and the refusal if it was that field's fault.
+/// What was typed in a field of a form that wasn't saved, and the refusal if it was that field's fault. A field
+/// that was left as it was shows today's value instead.
 pub fn typed(name: &str) -> (Option<String>, Option<String>) {
-    let Some((fields, error)) = with_context(|form: &Within| form.refused.clone()).flatten() else {
-        return (None, None);
-    };
-    let message = (error.field() == Some(name)).then(|| {
-        with_context(|claimed: &Claimed| claimed.0.store(true, Relaxed));
-        error.to_string()
-    });
-    (Some(fields.text(name).to_owned()), message)
+    let Some(Within { unsaved: Some(fields), refusal, .. }) = use_context() else { return (None, None) };
+    let message = refusal.filter(|error| error.field() == Some(name)).map(|error| claim(&error));
+    let is_untouched = fields.shown(name).is_some() && !fields.is_changed(name);
+    ((!is_untouched).then(|| fields.text(name).to_owned()), message)
+}
+
+/// The message of a refusal, which the caller will show.
+pub(super) fn claim(error: &service::Error) -> String {
+    with_context(|claimed: &Claimed| claimed.0.store(true, Relaxed));
+    error.to_string()
+}
+
+/// Whether any of these fields was changed, or is at fault, in a form that wasn't saved.
+pub fn needs_attention(names: &[&str]) -> bool {
+    let Some(Within { unsaved: Some(fields), refusal, .. }) = use_context() else { return false };
+    let at_fault = refusal.and_then(|error| error.field());
+    names
+        .iter()
+        .any(|name| at_fault == Some(name) || (fields.is_changed(name) && fields.shown(name).is_some()))
+}
+
+/// Says what a field shows, in a form that edits. A change that wasn't saved is still one to the older value,
+/// unless the user has now been told of the newer.
+pub fn shown(name: &str, value: &str) -> Option<AnyView> {
+    let Within { unsaved, refusal, .. } = use_context().filter(|form: &Within| form.edits)?;
+    let is_told = refusal.is_some_and(|error| error.field() == Some(name));
+    let unsaved = unsaved.filter(|fields| fields.is_changed(name) && !is_told);
+    Some(state(name, unsaved.as_ref().and_then(|fields| fields.shown(name)).unwrap_or(value)))
+}
+
+/// Says how something stood that isn't in any one field.
+pub fn state(name: &str, value: &str) -> AnyView {
+    view! { <input type="hidden" name=was(name) value=value.to_owned() /> }.into_any()
 }
 
 /// Every value that a refused form had under a name.
 pub fn sent(name: &str) -> Option<Vec<String>> {
-    let values = |form: &Within| Some(form.refused.as_ref()?.0.all(name).map(String::from).collect());
+    let values = |form: &Within| Some(form.unsaved.as_ref()?.all(name).map(String::from).collect());
     with_context(values).flatten()
 }
 
@@ -56,19 +87,27 @@ pub fn Form(
     #[prop(default = "stack")] class: &'static str,
     #[prop(optional)] id: Option<&'static str>,
     #[prop(optional)] has_files: bool,
+    /// The page to come back to, if this one can't be opened by its address.
+    #[prop(optional)]
+    page: Option<&'static str>,
+    /// It changes something that exists, and its handler reads only what was changed.
+    #[prop(optional)]
+    edits: bool,
     children: Children,
 ) -> impl IntoView {
     let (here, submitted) =
         Rendering::read(|page| (page.here.clone(), page.submitted.clone().filter(|it| it.action == action)));
-    let refused = submitted.and_then(|submitted| match submitted.outcome {
-        Outcome::Refused(error) => Some((submitted.fields, error)),
-        Outcome::Secret { .. } => None,
-    });
+    let (unsaved, refusal) = match submitted.map(|it| (it.fields, it.outcome)) {
+        Some((fields, Outcome::Refused(error))) => (Some(fields), Some(error)),
+        Some((fields, Outcome::Question { .. })) => (Some(fields), None),
+        Some((_, Outcome::Secret { .. })) | None => (None, None),
+    };
     let workspace = Rendering::read(|page| page.actor.as_ref().map(service::Actor::workspace_id));
-    let within = Within { action: action.clone(), refused };
+    let within = Within { action: action.clone(), unsaved, refusal, edits };
     view! {
         <form method="post" action=action class=class id=id enctype=has_files.then_some("multipart/form-data")>
-            <input type="hidden" name="page" value=here />
+            <input type="hidden" name="page" value=page.map_or(here, String::from) />
+            <input type="hidden" name=ONCE value=Rendering::read(|page| page.once.clone()) />
             {workspace.map(|id| view! { <input type="hidden" name="workspace" value=id /> })}
             <Provider value=within>{children()}</Provider>
         </form>
@@ -85,10 +124,14 @@ pub fn Action(
     #[prop(optional, into)]
     label: Option<String>,
     #[prop(optional, into)] value: Option<String>,
+    /// How the thing stands that it acts on, which its handler finds under `state`.
+    #[prop(optional, into)]
+    seen: Option<String>,
     children: Children,
 ) -> impl IntoView {
     view! {
-        <Form action=to class="inline">
+            <Form action=to class="inline">
+                {seen.map(|seen| state("state", &seen))}
             <button class=class aria-label=label.clone() title=label name=value.is_some().then_some("value") value=value>
                 {children()}
             </button>
@@ -113,11 +156,14 @@ pub fn Field(
     #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
     let (id, (typed, error)) = (id_of(name), typed(name));
+    let shown = shown(name, &value);
     let value = typed.filter(|_| kind != "password").unwrap_or(value);
+    // A browser counts whole minutes from the value that it was given, and would refuse any other time.
+    let step = (kind == "datetime-local" && value.matches(':').count() > 1).then_some("any");
     let (is_refused, note_id) = (error.is_some(), format!("{id}-note"));
     // A browser takes the first field that asks for the focus, and that should be the one at fault.
     let is_any_refused =
-        with_context(|form: &Within| form.refused.as_ref().is_some_and(|(_, error)| error.field().is_some()))
+        with_context(|form: &Within| form.refusal.as_ref().is_some_and(|error| error.field().is_some()))
             == Some(true);
     let note = error.or(hint.map(String::from));
     let shared = view! {
@@ -134,13 +180,16 @@ pub fn Field(
     };
     let control = match kind {
         "lines" => view! { <textarea rows="4" spellcheck="false" {..shared}>{value}</textarea> }.into_any(),
-        _ => view! { <input {..shared} type=kind value=value autocomplete=autocomplete list=list /> }
-            .into_any(),
+        _ => {
+            view! { <input {..shared} type=kind value=value autocomplete=autocomplete list=list step=step /> }
+                .into_any()
+        }
     };
     view! {
         <div class="field">
             <label for=id>{label}</label>
             {control}
+            {shown}
             {note.map(|note| view! { <p id=note_id class=if is_refused { "note bad" } else { "note" }>{note}</p> })}
         </div>
     }
@@ -150,8 +199,10 @@ pub fn Field(
 #[component]
 pub fn Check(name: &'static str, label: &'static str, #[prop(optional)] checked: bool) -> impl IntoView {
     let (typed, error) = typed(name);
+    let shown = shown(name, if checked { "on" } else { "" });
     let checked = typed.map_or(checked, |value| !value.is_empty());
     view! {
+        {shown}
         <label class="check"><input type="checkbox" name=name checked=checked autofocus=error.is_some() /> {label}</label>
         {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
     }
@@ -182,15 +233,17 @@ pub fn Menu(
     #[prop(optional)] label_unseen: bool,
 ) -> impl IntoView {
     let id = format!("{}-{}", id_of(name), label.replace(' ', "-"));
-    let refused =
-        with_context(|form: &Within| Some(form.refused.as_ref()?.0.text(name).to_owned())).flatten();
-    let chosen =
-        refused.or(value).unwrap_or_else(|| Rendering::read(|page| page.query.text(name).to_owned()));
+    let shown = shown(name, value.as_deref().unwrap_or_default());
+    let (typed, error) = typed(name);
+    let chosen = typed.or(value).unwrap_or_else(|| Rendering::read(|page| page.query.text(name).to_owned()));
     let option = |(value, text): (String, String)| view! { <option selected=value == chosen value=value.clone()>{text}</option> };
     view! {
         <div class="field">
             <label for=id.clone() class=label_unseen.then_some("unseen")>{label}</label>
-            <select id=id name=name>{options.into_iter().map(option).collect_view()}</select>
+            // Going back would otherwise restore a choice that the page doesn't show.
+            <select id=id name=name autocomplete="off">{options.into_iter().map(option).collect_view()}</select>
+            {shown}
+            {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
         </div>
     }
     .into_any()
@@ -203,9 +256,9 @@ pub fn Radios(
     options: &'static [[&'static str; 3]],
     #[prop(into)] chosen: String,
 ) -> impl IntoView {
-    let chosen = with_context(|form: &Within| Some(form.refused.as_ref()?.0.text(name).to_owned()))
-        .flatten()
-        .unwrap_or(chosen);
+    let shown = shown(name, &chosen);
+    let (typed, error) = typed(name);
+    let chosen = typed.unwrap_or(chosen);
     let radio = |&[value, label, about]: &[&'static str; 3]| {
         view! {
             <label class="check">
@@ -214,7 +267,8 @@ pub fn Radios(
             </label>
         }
     };
-    options.iter().map(radio).collect_view().into_any()
+    let error = error.map(|text| view! { <p class="note bad" role="alert">{text}</p> });
+    view! { {options.iter().map(radio).collect_view()} {shown} {error} }.into_any()
 }
 
 /// Carries fields of the page's query on to a form.

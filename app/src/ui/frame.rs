@@ -1,15 +1,15 @@
 //! What surrounds a page's own content.
 
 use leptos::prelude::*;
-use service::Actor;
 use service::health::Warning;
+use service::{Actor, Time};
 
 use super::Action;
 use super::form::{Claimed, Form};
 use super::warnings::warning;
 use super::workspaces::switcher;
 use crate::islands::{Comforts, CopyButton, Icon, Shape};
-use crate::web::{Notice, Outcome, Rendering};
+use crate::web::{CONFIRMED, Notice, ONCE, Outcome, Rendering};
 
 #[component]
 pub fn Logo() -> impl IntoView {
@@ -60,7 +60,8 @@ pub fn MemberFrame(
         </header>
         <main id="content" class="stack">
             {actor.hold().map(|hold| view! { <p class="banner warn">{hold.explain()}</p> })}
-            {warnings.into_iter().map(warning).collect_view()} {notice.map(done)} {secret()} {content}
+            {warnings.into_iter().map(warning).collect_view()} {notice.map(done)} {secret()}
+            {question()} {content}
         </main>
         <Comforts />
     }
@@ -79,14 +80,37 @@ fn with_stray_refusal(children: Children) -> AnyView {
 }
 
 fn done(notice: Notice) -> AnyView {
-    let undo = notice.undo_trash.map(|at| {
-        view! {
-            <Form action="/app/links/untrash" class="inline">
-                <button class="quiet strong" name="at" value=at.0>"Undo"</button>
-            </Form>
-        }
-    });
+    let undo = notice.undo_trash.map(undo_trash);
     view! { <div class="banner good" role="status"><p>{notice.text}</p>{undo}</div> }.into_any()
+}
+
+/// Restores the links that were put in the trash at one moment.
+pub fn undo_trash(at: Time) -> AnyView {
+    view! {
+        <Form action="/app/links/untrash" class="inline">
+            <button class="quiet strong" name="at" value=at.0>"Undo"</button>
+        </Form>
+    }
+    .into_any()
+}
+
+/// It sends the form that raised it again.
+fn question() -> Option<AnyView> {
+    let (sent, here) = Rendering::read(|page| Some((page.submitted.clone()?, page.here.clone())))?;
+    let Outcome::Question { text, verb } = sent.outcome else { return None };
+    let fields = sent.fields.without(&["page", "workspace", ONCE]).pairs().to_vec();
+    let hidden = |(name, value): (String, String)| view! { <input type="hidden" name=name value=value /> };
+    let asked = view! {
+        <Form action=sent.action class="banner warn question">
+            {fields.into_iter().map(hidden).collect_view()}
+            <p role="alert">{text}</p>
+            <div class="buttons">
+                <button class="button danger" name=CONFIRMED value="on">{verb}</button>
+                <a class="button" href=here>"Cancel"</a>
+            </div>
+        </Form>
+    };
+    Some(asked.into_any())
 }
 
 fn secret() -> Option<AnyView> {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::islands::{CopyButton, Icon, Shape};
-use crate::web::Rendering;
+use crate::web::{Outcome, Rendering};
 
 /// The fields that say which list this is, as opposed to where in it we are.
 pub const FILTERS: [&str; 12] =
@@ -12,17 +12,48 @@ pub const FILTERS: [&str; 12] =
 /// A search field, and any menus beside it.
 #[component]
 pub fn SearchBox(label: &'static str, #[prop(optional)] children: Option<Children>) -> impl IntoView {
-    let (path, search) = Rendering::read(|page| (page.path().to_owned(), page.query.text("q").to_owned()));
+    let path = Rendering::read(|page| page.path().to_owned());
+    let (field, refusal) = search_field(label);
     view! {
-        <form class="filters instant" role="search" action=path>
-            <div class="search">
-                <Icon shape=Shape::Search />
-                <input id="search" type="search" name="q" value=search placeholder=label aria-label=label />
-            </div>
-            {children.map(|menus| menus())}
-            <button class="button unscripted">"Search"</button>
-        </form>
-    }
+    <form class="filters instant" role="search" action=path>
+        {field}
+        {children.map(|menus| menus())}
+        <button class="button unscripted">"Search"</button>
+            </form>
+            {refusal}
+            }
+}
+
+/// The field, and the note to put under it if its search was refused. The list is then shown without it.
+pub fn search_field(label: &'static str) -> (AnyView, Option<AnyView>) {
+    let (search, refusal) = Rendering::read(|page| match &page.submitted {
+        Some(sent) if sent.action.is_empty() => {
+            (sent.fields.text("q").to_owned(), Some(sent.outcome.clone()))
+        }
+        _ => (page.query.text("q").to_owned(), None),
+    });
+    let refusal = match refusal {
+        Some(Outcome::Refused(error)) => Some(super::form::claim(&error)),
+        _ => None,
+    };
+    let field = view! {
+        <div class="search">
+            <Icon shape=Shape::Search />
+            <input
+                id="search"
+                type="search"
+                name="q"
+                value=search
+                placeholder=label
+                autocomplete="off"
+                aria-label=label
+                aria-invalid=refusal.is_some().then_some("true")
+                aria-describedby=refusal.is_some().then_some("search-note")
+            />
+        </div>
+    };
+    let note = |text| view! { <p id="search-note" class="note bad" role="alert">{text}</p> }.into_any();
+    (field.into_any(), refusal.map(note))
 }
 
 /// Says `text`, unless it is a search that left the list empty.

@@ -8,8 +8,11 @@ use crate::web::{Fields, Rendering};
 
 #[component]
 pub fn MomentField(name: &'static str, label: &'static str, at: Option<Time>, zone: Zone) -> impl IntoView {
-    let value = at.map(|at| zone.format(at, if at.0 % 60_000 == 0 { "%FT%R" } else { "%FT%T" }));
-    view! { <Field name label kind="datetime-local" value=value.unwrap_or_default() /> }
+    view! { <Field name label kind="datetime-local" value=as_typed(at, &zone) /> }
+}
+
+fn as_typed(at: Option<Time>, zone: &Zone) -> String {
+    at.map(|at| zone.format(at, if at.0 % 60_000 < 1_000 { "%FT%R" } else { "%FT%T" })).unwrap_or_default()
 }
 
 /// On a first visit the server doesn't know the viewer's zone, and a script puts it in, unless the form
@@ -38,6 +41,15 @@ pub fn own_zone() -> Zone {
 impl Fields {
     pub fn zone(&self) -> Result<Zone> {
         self.filled("zone").map_or(Ok(Zone::default()), str::parse).map_err(|error| error.at("zone"))
+    }
+
+    /// As [`Fields::edit`]. Giving it another time zone changes it too.
+    pub fn edit_moment(&self, name: &'static str, now: Option<Time>) -> Result<Option<Option<Time>>> {
+        let shown_in = self.shown("zone").and_then(|name| name.parse().ok()).unwrap_or_default();
+        match self.edit(name, &as_typed(now, &shown_in), || self.moment(name))? {
+            None if self.is_changed("zone") && self.filled(name).is_some() => self.moment(name).map(Some),
+            edited => Ok(edited),
+        }
     }
 
     pub fn moment(&self, name: &'static str) -> Result<Option<Time>> {

@@ -21,6 +21,11 @@ pub(super) fn warning(warning: Warning) -> AnyView {
         Warning::DomainClaims(claims) => {
             return task("Domains that are not yet proved", *claims, "/app/admin/short-domains");
         }
+        Warning::FailingJobs(jobs) => return task("Jobs that are failing", *jobs, "/app/admin/machines"),
+        Warning::Panicked(task, message) => (
+            format!("The background task “{}” crashed, and was started again: {message:.300}", task.name()),
+            None,
+        ),
         Warning::UntrustedProxy(peer) => {
             let text = format!(
                 "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to PITH_TRUSTED_PROXIES. \

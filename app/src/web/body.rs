@@ -1,6 +1,7 @@
 //! Reading a request's body, within its limits.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use axum::body::{Body, Bytes};
 use axum::http::HeaderMap;
@@ -87,7 +88,7 @@ async fn read_multipart(
             }
             (Some(_), None) => {
                 let mut bytes = Vec::new();
-                copy(part, &mut bytes, held).await?;
+                copy(part, &mut bytes, held).await.map_err(|error| blame_file(&name, error))?;
                 fields.files.push((name, bytes.into()));
             }
             (None, _) => fields.texts.push((name, part.text().await.map_err(unreadable)?)),
@@ -115,6 +116,15 @@ async fn copy(
         held.fetch_sub(chunk.len(), Relaxed);
     }
     to.flush().await.map_err(no_room)
+}
+
+fn blame_file(field: &str, error: Error) -> Error {
+    match (field, error) {
+        ("logo", Error::TooLarge { mib }) => {
+            Error::invalid("logo", format!("A logo can have at most {mib} MiB."))
+        }
+        (_, error) => error,
+    }
 }
 
 fn unreadable(error: multer::Error) -> Error {

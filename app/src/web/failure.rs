@@ -17,6 +17,22 @@ const TIME_TO_UPLOAD: Duration = Duration::from_mins(15);
 
 pub type Reply = Result<Response, Failure>;
 
+/// Ties an answer to the lines that the log has about it.
+#[derive(Clone, Copy, Debug)]
+pub struct RequestId(u64);
+
+impl RequestId {
+    pub fn random() -> Self {
+        Self(rand::random())
+    }
+}
+
+impl std::fmt::Display for RequestId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
 /// An error on its way out. A layer further out shows it: at its form's field, or as a page of its own.
 #[derive(Clone)]
 pub struct Failure(pub Error);
@@ -46,14 +62,17 @@ pub fn status_of(code: Code) -> StatusCode {
         TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         RateLimited => StatusCode::TOO_MANY_REQUESTS,
         Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 
 /// Gives a response the status and headers of an error, and logs a cause that only the operator should see.
 pub fn report(error: &Error, mut response: Response) -> Response {
     *response.status_mut() = status_of(error.code());
-    if let Error::Unavailable(cause) = error {
-        tracing::warn!(%cause, "a request failed");
+    match error {
+        Error::Unavailable(cause) => tracing::warn!(%cause, "a request failed"),
+        Error::Internal(cause) => tracing::error!(%cause, "a request failed"),
+        _ => {}
     }
     let wait = match error {
         Error::RateLimited(wait) => Some(wait.as_secs().max(1)),
@@ -63,9 +82,14 @@ pub fn report(error: &Error, mut response: Response) -> Response {
     response
 }
 
+pub(super) fn time_limit(path: &str) -> Duration {
+    if takes_uploads(path) { TIME_TO_UPLOAD } else { TIME_LIMIT }
+}
+
 /// Turns a failure that no form showed into a page.
 pub(super) async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let limit = if takes_uploads(request.uri().path()) { TIME_TO_UPLOAD } else { TIME_LIMIT };
+    let limit = time_limit(request.uri().path());
+    let id = request.extensions().get().copied();
     let mut response = match health::database_is_up(&site.pith) {
         true => tokio::time::timeout(limit, next.run(request)).await.ok(),
         false => None,
@@ -75,7 +99,7 @@ pub(super) async fn explain(State(site): State<Site>, request: Request, next: Ne
             .into_response()
     });
     match response.extensions_mut().remove() {
-        Some(Failure(error)) => report(&error, crate::pages::error::page(site.assets, &error)),
+        Some(Failure(error)) => report(&error, crate::pages::error::page(site.assets, &error, id)),
         None => response,
     }
 }

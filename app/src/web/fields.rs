@@ -4,6 +4,7 @@ use axum::body::Bytes;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use service::accounts::Email;
 use service::{Error, Result, TableQuery};
+use sha2::{Digest, Sha256};
 
 use super::upload::Spooled;
 
@@ -16,8 +17,27 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub(super) fn parse(encoded: &[u8]) -> Self {
+    pub fn parse(encoded: &[u8]) -> Self {
         Self { texts: serde_html_form::from_bytes(encoded).unwrap_or_default(), ..Self::default() }
+    }
+
+    /// Differs for any other form, or the same one sent to another path.
+    pub(super) fn digest(&self, path: &str) -> [u8; 32] {
+        let spooled =
+            self.spooled.as_ref().map(|it| (&it.name, it.file.metadata().map_or(0, |file| file.len())));
+        let mut digest = Sha256::new_with_prefix(serde_json::json!([path, self.texts, spooled]).to_string());
+        self.files.iter().for_each(|(_, bytes)| digest.update(Sha256::digest(bytes)));
+        digest.finalize().into()
+    }
+
+    pub fn pairs(&self) -> &[(String, String)] {
+        &self.texts
+    }
+
+    pub fn without(&self, names: &[&str]) -> Self {
+        let mut rest = self.clone();
+        rest.texts.retain(|(name, _)| !names.contains(&name.as_str()));
+        rest
     }
 
     /// The name and the contents of a file that was too large for memory.

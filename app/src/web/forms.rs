@@ -1,19 +1,24 @@
 //! Answers a form with the page that it was sent from, so that nothing typed is lost without scripts.
 //!
-//! A form's handler only calls the service and returns. If that was refused, or made a secret to show
-//! once, the form's page is rendered again here, and its fields find what was typed in [`Submitted`].
+//! A form's handler only calls the service and returns. If that was refused, has a question, or made a secret
+//! to show once, the form's page is rendered again here, and its fields find what was typed in [`Submitted`].
 
 use axum::body::Body;
-use axum::extract::{FromRequestParts, Request, State};
+use axum::extract::Request;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
 use axum::http::{Method, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use service::Error;
 
-use super::body::read_form;
+use super::Fields;
 use super::failure::{Failure, report};
-use super::upload::{Uploads, takes_uploads};
-use super::{Fields, Guest, Site};
+
+/// The field that a form has when its question has been answered with yes.
+pub const CONFIRMED: &str = "confirmed";
+/// The fields of a search, which show their own refusals.
+const SEARCHES: [&str; 2] = ["q", "by"];
 
 #[derive(Clone)]
 pub struct Submitted {
@@ -26,6 +31,11 @@ pub struct Submitted {
 #[derive(Clone)]
 pub enum Outcome {
     Refused(Error),
+    /// Nothing was done yet. `verb` is the button that sends the form again, confirmed.
+    Question {
+        text: String,
+        verb: &'static str,
+    },
     /// Kept nowhere, so it can't go through a redirect.
     Secret {
         about: String,
@@ -39,43 +49,50 @@ impl IntoResponse for Outcome {
     }
 }
 
-pub(super) async fn answer(
-    State(site): State<Site>,
-    request: Request,
-    next: Next,
-) -> Result<Response, Failure> {
-    if request.method() != Method::POST {
-        return Ok(next.run(request).await);
-    }
+pub(super) async fn answer(request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
-    let sender = match takes_uploads(head.uri.path()) {
-        true => Guest::from_request_parts(&mut head, &site).await?.identify().await.ok(),
-        false => None,
+    let response = match head.extensions.remove::<Failure>() {
+        Some(unreceived) => unreceived.into_response(),
+        None => next.clone().run(Request::from_parts(head.clone(), body)).await,
     };
-    let uploads = Uploads::at(&site.pith, head.uri.path(), sender.as_ref().map(|member| &member.actor));
-    let mut fields = Fields::default();
-    let body = read_form(&head.headers, body, uploads, &mut fields).await;
-    head.extensions.insert(fields.clone());
-    let response = match body {
-        Ok(body) => next.clone().run(Request::from_parts(head.clone(), body.into())).await,
-        Err(refusal) if fields.filled("page").is_some() => Failure(refusal).into_response(),
-        Err(refusal) => return Err(refusal.into()),
-    };
-
     let refusal = response.extensions().get().map(|Failure(error)| error.clone());
     let outcome = refusal.clone().map(Outcome::Refused).or_else(|| response.extensions().get().cloned());
-    let Some(outcome) = outcome else { return Ok(response) };
+    let Some(outcome) = outcome else { return response };
+    let Some(Origin { page, action, fields }) = origin_of(&head, refusal.as_ref()) else { return response };
 
-    let page = own_page(fields.text("page")).parse().unwrap_or_default();
-    let action = std::mem::replace(&mut head.uri, page).path().to_owned();
+    head.uri = page.parse().unwrap_or_default();
     head.method = Method::GET;
     head.extensions.insert(Submitted { action, fields, outcome });
     let shown = next.run(Request::from_parts(head, Body::empty())).await;
-    Ok(match refusal {
-        Some(error) if shown.status().is_success() => report(&error, shown),
+    let is_page =
+        shown.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+    match refusal {
+        Some(error) if shown.status().is_success() && is_page => report(&error, shown),
         Some(_) => response,
         None => shown,
-    })
+    }
+}
+
+/// The form that a request came from.
+struct Origin {
+    page: String,
+    /// Empty for a search.
+    action: String,
+    fields: Fields,
+}
+
+fn origin_of(head: &Parts, refusal: Option<&Error>) -> Option<Origin> {
+    if let Some(fields) = head.extensions.get::<Fields>().cloned() {
+        return Some(Origin {
+            page: own_page(fields.text("page")).into(),
+            action: head.uri.path().into(),
+            fields,
+        });
+    }
+    let refused = refusal?.field().filter(|name| SEARCHES.contains(name))?;
+    let fields = Fields::parse(head.uri.query()?.as_bytes());
+    let rest = serde_html_form::to_string(fields.without(&[refused]).pairs()).ok()?;
+    Some(Origin { page: format!("{}?{rest}", head.uri.path()), action: String::new(), fields })
 }
 
 /// A page to come back to, as a form or a link named it. Anything that isn't ours means the dashboard.

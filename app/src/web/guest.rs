@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, header};
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{IntoResponse, Redirect, Response};
 use service::accounts::Proof;
 use service::{Error, Pith, Result, Zone};
 use tower_sessions::Session;
@@ -13,8 +13,8 @@ use tower_sessions::cookie::Cookie;
 
 use super::failure::{Failure, Reply};
 use super::forms::own_page;
-use super::session_store::{DEVICE, PROOF, SEEN, unavailable};
-use super::{Assets, ClientIp, Fields, Site, Submitted};
+use super::session_store::{DEVICE, KNOWN_DEVICE, PROOF, SEEN, unavailable};
+use super::{Assets, ClientIp, Fields, Outcome, Site, Submitted};
 
 /// Anyone at all.
 #[derive(Clone)]
@@ -65,6 +65,7 @@ impl Guest {
             self.session.cycle_id().await?;
             self.session.insert(PROOF, proof).await?;
             self.session.insert(DEVICE, device).await?;
+            self.session.insert(KNOWN_DEVICE, false).await?;
             self.session.insert(SEEN, self.pith.now()).await?;
             self.session.save().await
         };
@@ -87,6 +88,17 @@ impl Guest {
 
     pub fn cookie(&self, name: &str) -> Option<String> {
         cookie(&self.headers, name)
+    }
+
+    /// The secret by which this browser is known, if it has signed in before.
+    pub fn device(&self) -> Option<String> {
+        self.cookie(super::devices::COOKIE)
+    }
+
+    /// Unless the form has been confirmed, the question to answer it with.
+    pub fn ask_first(&self, text: impl Into<String>, verb: &'static str) -> Option<Response> {
+        (!self.form.is_ticked(super::CONFIRMED))
+            .then(|| Outcome::Question { text: text.into(), verb }.into_response())
     }
 
     /// The page that the form was on.

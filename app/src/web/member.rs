@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use axum::extract::FromRequestParts;
-use axum::http::Method;
 use axum::http::request::Parts;
+use axum::http::{Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use service::accounts::{AccountError, sessions};
@@ -13,8 +13,8 @@ use service::workspaces::Membership;
 use service::{Actor, Error, Hold, Result, Time};
 
 use super::failure::{Failure, Reply};
-use super::session_store::{NOTICE, SEEN, WORKSPACE, unavailable};
-use super::{Guest, Site};
+use super::session_store::{ENROLMENT, NOTICE, SEEN, WORKSPACE, unavailable};
+use super::{Guest, Site, workspace};
 
 /// How exact a session's "last seen" is. Saving it also extends the session.
 const SEEN_PRECISION: Duration = Duration::from_mins(10);
@@ -61,33 +61,42 @@ impl FromRequestParts<Site> for Member {
         match member.actor.hold().filter(|_| !is_about_account) {
             Some(Hold::SecondFactor) => Err(to("/app/account/security".into())),
             Some(Hold::Verification | Hold::Approval) => Err(to("/app/account".into())),
+            None if member.lacks_workspace(&head.method) => Err(to(member.in_workspace(&member.here))),
             None => Ok(member),
         }
     }
 }
 
 impl Guest {
-    /// A form names the workspace that it was shown in, since another tab may have switched since. A query can
-    /// name one too. Either becomes the session's.
+    /// A form names the workspace that it was shown in, and so does a query. A request that names none is in that
+    /// of the page that it came from, or else in the one that the session last opened.
     pub async fn identify(self) -> Result<Member> {
         let [sent, asked] =
-            [&self.form, &self.query].map(|fields| fields.text("workspace").parse::<i64>().ok());
-        let (proof, usual) = (self.proof().await?, self.session.get(WORKSPACE).await.map_err(unavailable)?);
-        let (actor, workspaces) =
-            sessions::authenticate(&self.pith, &proof, sent.or(asked).or(usual)).await?;
-        if sent.is_some_and(|id| id != actor.workspace_id()) {
-            return Err(Error::Forbidden("You are no longer in that workspace, so nothing was changed."));
+            [&self.form, &self.query].map(|fields| fields.text(workspace::FIELD).parse::<i64>().ok());
+        let named = sent.or(asked);
+        let proof = self.proof().await?;
+        let usual = self.session.get(WORKSPACE).await.map_err(unavailable)?;
+        let wanted = named.or(self.workspace_of_referrer().unwrap_or(usual));
+        let (actor, workspaces) = sessions::authenticate(&self.pith, &proof, wanted).await?;
+        if named.is_some_and(|id| id != actor.workspace_id()) {
+            return Err(Error::Forbidden(match sent {
+                Some(_) => "You are no longer in that workspace, so nothing was changed.",
+                None => "You aren’t in that workspace. Ask one of its owners for an invitation.",
+            }));
         }
-        if sent.or(asked).is_some_and(|id| id == actor.workspace_id() && Some(id) != usual)
-            && workspaces.len() > 1
-        {
+        if named.is_some() && named != usual && workspaces.len() > 1 && !self.is_refreshing() {
             self.session.insert(WORKSPACE, actor.workspace_id()).await.map_err(unavailable)?;
         }
         let seen: Time = self.session.get(SEEN).await.map_err(unavailable)?.unwrap_or_default();
-        if self.pith.now().since(seen) > SEEN_PRECISION {
+        if self.pith.now().apart_from(seen) > SEEN_PRECISION {
             self.session.insert(SEEN, self.pith.now()).await.map_err(unavailable)?;
         }
         Ok(Member { actor, workspaces, guest: self })
+    }
+
+    /// Whether it is a live page asking for itself, and not something that a person did.
+    fn is_refreshing(&self) -> bool {
+        !self.header(header::IF_NONE_MATCH).is_empty()
     }
 
     /// Whoever is signed in, on a page that is for others too.
@@ -109,19 +118,50 @@ impl Member {
         self.session.id().map(|id| id.to_string()).unwrap_or_default()
     }
 
+    /// Whether a browser is opening a page whose address, if reloaded later, could show another workspace.
+    fn lacks_workspace(&self, method: &Method) -> bool {
+        let is_opened = method == Method::GET
+            && self.submitted.is_none()
+            && self.header(header::ACCEPT).starts_with("text/html");
+        is_opened && self.in_workspace(&self.here) != self.here
+    }
+
+    fn in_workspace(&self, page: &str) -> String {
+        if self.workspaces.len() > 1 {
+            workspace::named_in(page, self.actor.workspace_id(), "&")
+        } else {
+            page.into()
+        }
+    }
+
+    /// Goes to one of our pages, in this workspace unless it names another.
+    pub fn go(&self, page: &str) -> Reply {
+        self.guest.go(&self.in_workspace(page))
+    }
+
+    /// The key that the Security page last offered in this session.
+    pub async fn enrolment(&self) -> Result<Option<String>> {
+        Ok(self.session.get(ENROLMENT).await.map_err(unavailable)?.flatten())
+    }
+
+    pub async fn set_enrolment(&self, key: Option<&str>) -> Result<()> {
+        self.session.insert(ENROLMENT, key).await.map_err(unavailable)
+    }
+
     /// Goes back to the form's page, which says what was done.
     pub async fn done(&self, notice: impl Into<Notice>) -> Reply {
         self.done_at(self.form_page(), notice).await
     }
 
     pub async fn done_at(&self, page: &str, notice: impl Into<Notice>) -> Reply {
-        self.session.insert(NOTICE, notice.into()).await.map_err(unavailable)?;
-        self.go(page)
+        let notice = notice.into();
+        self.session.insert(NOTICE, &notice).await.map_err(unavailable)?;
+        Ok((axum::Extension(notice), self.go(page)?).into_response())
     }
 
     pub(super) async fn take_notice(&self) -> Result<Option<Notice>> {
         // Removing a key marks the session as changed even if it wasn't there.
-        if self.session.get_value(NOTICE).await.map_err(unavailable)?.is_none() {
+        if self.is_refreshing() || self.session.get_value(NOTICE).await.map_err(unavailable)?.is_none() {
             return Ok(None);
         }
         self.session.remove(NOTICE).await.map_err(unavailable)

@@ -1,18 +1,23 @@
 //! How pages meet HTTP: who is asking, how forms are answered, and how a view becomes a response.
 
 mod body;
+mod devices;
 mod download;
+mod edits;
 mod failure;
 mod fields;
 mod forms;
 mod guest;
 mod member;
+mod once;
+mod receive;
 mod render;
 mod same_origin;
 mod server_functions;
 mod session_store;
 mod table;
 mod upload;
+mod workspace;
 
 use std::net::IpAddr;
 
@@ -26,12 +31,14 @@ use tower_sessions::{Expiry, SessionManagerLayer};
 
 pub use body::{MAX_BODY_BYTES, read_body, read_form_texts};
 pub use download::{download, qr_image};
+pub(crate) use edits::was;
 pub(crate) use failure::Reply;
-pub use failure::{report, status_of};
+pub use failure::{RequestId, report, status_of};
 pub(crate) use fields::Fields;
-pub(crate) use forms::{Outcome, Submitted};
+pub(crate) use forms::{CONFIRMED, Outcome, Submitted};
 pub(crate) use guest::Guest;
 pub(crate) use member::{Member, Notice};
+pub(crate) use once::ONCE;
 pub(crate) use render::{Rendering, policy_for_style, standalone};
 pub(crate) use server_functions::{caller, fail};
 pub(crate) use table::Routes;
@@ -78,8 +85,11 @@ pub fn router(site: Site, is_https: bool) -> Router {
     // The layers wrap the routing too, so that a refused form can ask for its page again.
     Router::new()
         .fallback_service(table().into_router().with_state(site.clone()))
-        .layer(from_fn_with_state(site.clone(), forms::answer))
+        .layer(axum::middleware::from_fn(forms::answer))
+        .layer(from_fn_with_state(site.clone(), devices::remember))
         .layer(sessions)
+        .layer(from_fn_with_state(site.clone(), once::act_once))
+        .layer(from_fn_with_state(site.clone(), receive::read))
         .layer(from_fn_with_state(site.clone(), same_origin::check))
         .layer(from_fn_with_state(site, failure::explain))
 }

@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
 use service::workspaces::Membership;
-use service::{Actor, Pith, Zone, health};
+use service::{Actor, Error, Pith, Zone, health};
 use sha2::{Digest, Sha256};
 
 use super::{Assets, Fields, Guest, Member, Reply, Submitted};
@@ -19,6 +19,8 @@ use crate::ui::{Document, GuestFrame, Logo, MemberFrame};
 pub struct Rendering {
     pub pith: Pith,
     pub here: String,
+    /// The secret of its forms.
+    pub once: String,
     pub query: Fields,
     pub submitted: Option<Submitted>,
     /// The viewer's, once a script has told us.
@@ -75,6 +77,7 @@ impl Guest {
         let rendering = Rendering {
             pith: self.pith.clone(),
             here: self.here.clone(),
+            once: format!("{:032x}", rand::random::<u128>()),
             query: self.query.clone(),
             submitted: self.submitted.clone(),
             zone: self.zone(),
@@ -115,7 +118,15 @@ impl Member {
         let content = Box::new(move || content().into_any());
         let framed =
             Box::new(move || view! { <MemberFrame actor notice warnings children=content /> }.into_any());
-        Ok(self.respond(Some(self), title.into(), true, framed).await)
+        let page = self.respond(Some(self), title.into(), true, framed).await;
+        if self.workspaces.len() < 2 {
+            return Ok(page);
+        }
+        let (head, body) = page.into_parts();
+        let html = axum::body::to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
+        let html =
+            super::workspace::named_throughout(&String::from_utf8_lossy(&html), self.actor.workspace_id());
+        Ok(Response::from_parts(head, html.map_err(Error::internal)?.into()))
     }
 }
 

@@ -17,6 +17,18 @@ pub(super) const DEVICE: &str = "device";
 pub(super) const NOTICE: &str = "notice";
 pub(super) const WORKSPACE: &str = "workspace";
 pub(super) const SEEN: &str = "seen";
+/// Its browser has the cookie of a known device.
+pub(super) const KNOWN_DEVICE: &str = "known_device";
+/// The key that the Security page offers to an authenticator app.
+pub(super) const ENROLMENT: &str = "enrolment";
+
+/// How long a page waits for a write that it can do without.
+pub(super) const PATIENCE: Duration = Duration::from_secs(1);
+
+/// For the layers that come before the one that finds a request's session.
+pub(super) fn open(pith: &Pith, id: &str) -> Option<tower_sessions::Session> {
+    Some(tower_sessions::Session::new(Some(id.parse().ok()?), std::sync::Arc::new(Store(pith.clone())), None))
+}
 
 #[derive(Clone)]
 pub(super) struct Store(pub Pith);
@@ -35,7 +47,7 @@ impl SessionStore for Store {
     /// page for, while the database is locked or full.
     async fn save(&self, record: &Record) -> Result<()> {
         let (id, data) = (record.id.to_string(), serde_json::to_string(&record.data).map_err(failed)?);
-        let _ = tokio::time::timeout(Duration::from_secs(1), sessions::save(&self.0, &id, data)).await;
+        let _ = tokio::time::timeout(PATIENCE, sessions::save(&self.0, &id, data)).await;
         Ok(())
     }
 
@@ -43,9 +55,9 @@ impl SessionStore for Store {
         let Some(data) = sessions::load(&self.0, &id.to_string()).await.map_err(failed)? else {
             return Ok(None);
         };
-        let (data, expiry_date) =
-            (serde_json::from_str(&data).map_err(failed)?, OffsetDateTime::now_utc() + sessions::LIFETIME);
-        Ok(Some(Record { id: *id, data, expiry_date }))
+        // A session that can't be read has ended.
+        let expiry_date = OffsetDateTime::now_utc() + sessions::LIFETIME;
+        Ok(serde_json::from_str(&data).ok().map(|data| Record { id: *id, data, expiry_date }))
     }
 
     async fn delete(&self, id: &Id) -> Result<()> {
@@ -54,6 +66,9 @@ impl SessionStore for Store {
 }
 
 pub(super) fn unavailable(error: tower_sessions::session::Error) -> service::Error {
+    if let tower_sessions::session::Error::SerdeJson(_) = error {
+        return service::Error::Unauthorized;
+    }
     tracing::warn!(%error, "a session couldn't be read or written");
     service::Error::outage()
 }

@@ -25,7 +25,7 @@ pub(super) fn takes_uploads(path: &str) -> bool {
 /// How a form's files are received.
 pub(super) struct Uploads<'a> {
     pub limit: usize,
-    /// A file to import can be larger than memory, so it goes to this instance's disk as it comes.
+    /// A file to import or a block list can be larger than memory, so it goes to this instance's disk as it comes.
     pub spool: Option<&'a Pith>,
 }
 
@@ -38,6 +38,6 @@ impl<'a> Uploads<'a> {
             (BLOCK_LISTS, Some(actor)) if actor.is_admin() => lists::MAX_BYTES,
             _ => MAX_BODY_BYTES,
         };
-        Self { limit, spool: (path == IMPORTS).then_some(pith) }
+        Self { limit, spool: takes_uploads(path).then_some(pith) }
     }
 }

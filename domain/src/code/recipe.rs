@@ -39,6 +39,11 @@ impl Strategy {
         }
     }
 
+    /// Whether its codes are left to chance. The others' follow from the alphabet, so theirs must stay as it is.
+    pub fn is_drawn(self) -> bool {
+        matches!(self, Self::Random | Self::SaltedHash)
+    }
+
     pub fn implies_reuse(self) -> bool {
         matches!(self, Self::Hash | Self::HashChain)
     }
@@ -84,6 +89,12 @@ pub struct Attempt<'a> {
 }
 
 impl Recipe {
+    /// Codes that are left to chance can be copied from paper.
+    pub fn usual(strategy: Strategy) -> Self {
+        let alphabet = Alphabet { no_look_alikes: strategy.is_drawn(), ..Alphabet::default() };
+        Self { strategy, alphabet, ..Self::default() }
+    }
+
     /// The code to try next, or `None` when there is no other.
     pub fn propose(&self, attempt: Attempt, rng: &mut (impl CryptoRng + ?Sized)) -> Option<String> {
         let Attempt { destination, number, collisions, skips } = attempt;

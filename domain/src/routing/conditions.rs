@@ -84,10 +84,21 @@ impl Conditions {
     }
 }
 
+/// The language that an `Accept-Language` header likes best, and of equals the first. A weight of 0 refuses one.
+pub fn first_language(accepted: &str) -> Option<&str> {
+    let weighed = accepted.split(',').filter_map(|entry| {
+        let mut parts = entry.split(';').map(str::trim);
+        let language = parts.next().filter(|language| !language.is_empty())?;
+        let weight = parts.find_map(|part| part.strip_prefix(['q', 'Q'])?.trim_start().strip_prefix('='));
+        let weight: f32 = weight.map_or(Ok(1.0), |weight| weight.trim().parse()).ok()?;
+        (weight > 0.0).then_some((language, weight))
+    });
+    weighed.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(language, _)| language)
+}
+
 /// `pt` covers `pt-BR`, and `pt-BR` only itself.
 fn speaks(accepted: &str, language: &str) -> bool {
-    let first = accepted.split([',', ';']).next().unwrap_or_default().trim();
-    let mut parts = first.split(['-', '_']);
+    let mut parts = first_language(accepted).unwrap_or_default().split(['-', '_']);
     language.split('-').all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
 }
 

@@ -6,7 +6,7 @@ mod week;
 
 use std::net::IpAddr;
 
-pub use conditions::{Conditions, Visitor};
+pub use conditions::{Conditions, Visitor, first_language};
 pub use names::{DEVICES, SYSTEMS, country, device, language, system};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -20,6 +20,8 @@ pub struct Controls {
     fallback_url: Option<String>,
     fallback_if_broken: bool,
     has_password: bool,
+    #[schema(required)]
+    confirm: Option<bool>,
     redirect_status: u16,
     forward_query: bool,
     rules: Vec<Rule>,
@@ -37,6 +39,7 @@ impl From<links::Controls> for Controls {
             fallback_url: controls.fallback.map(text),
             fallback_if_broken: controls.falls_back_if_broken,
             has_password: controls.password.is_some(),
+            confirm: controls.confirm,
             redirect_status: controls.status.code(),
             forward_query: !controls.drops_query,
             rules: controls.rules.into_iter().map(Rule::from).collect(),

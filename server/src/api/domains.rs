@@ -19,6 +19,8 @@ pub struct Domain {
     /// Until then, the DNS record that would prove it.
     #[schema(required)]
     record: Option<Record>,
+    /// Whether an admin has refused the claim. Adding the domain again asks anew.
+    refused: bool,
     /// Where its root leads.
     #[schema(required)]
     root_url: Option<String>,
@@ -37,12 +39,13 @@ pub struct Record {
 }
 
 impl From<domains::Domain> for Domain {
-    fn from(domains::Domain { host, record, landings }: domains::Domain) -> Self {
+    fn from(domains::Domain { host, record, landings, is_refused }: domains::Domain) -> Self {
         Self {
             id: host.clone(),
             host,
             verified: record.is_none(),
             record: record.map(|domains::Record { name, value }| Record { r#type: "TXT", name, value }),
+            refused: is_refused,
             root_url: landings.root,
             not_found_url: landings.not_found,
         }

@@ -18,7 +18,7 @@ macro_rules! with_controls {
         #[serde(deny_unknown_fields)]
         pub struct $name {
             $($own)*
-            /// Written into `url`.
+            /// Written into `url`, and into every other destination that is a web address.
             #[serde(default, deserialize_with = "present")]
             utm: Option<Option<UtmJson>>,
             /// It never expires for being idle.
@@ -43,6 +43,11 @@ macro_rules! with_controls {
             /// Up to 256 characters. It is never returned.
             #[serde(default, deserialize_with = "present")]
             password: Option<Option<String>>,
+            /// Whether a visitor presses a button, which posts to the short link and gets a 303. With `null`,
+            /// they do if `max_clicks` is 1.
+            #[serde(default, deserialize_with = "present")]
+            confirm: Option<Option<bool>>,
+
             /// 302 by default, or 301, 307 or 308. Browsers remember 301 and 308 for a day, and meanwhile miss
             /// edits and aren't counted.
             #[serde(default, deserialize_with = "present")]
@@ -70,6 +75,7 @@ macro_rules! with_controls {
                     starts_at: self.starts_at.take().map(|it| time("starts_at", it)).transpose()?,
                     expires_at: self.expires_at.take().map(|it| time("expires_at", it)).transpose()?,
                     max_clicks: self.max_clicks,
+                    confirm: self.confirm,
                     fallback: self.fallback_url.take().map(fallback).transpose()?,
                     falls_back_if_broken: self.fallback_if_broken.map(Option::unwrap_or_default),
                     status: self.redirect_status.map(status).transpose()?,
@@ -123,13 +129,16 @@ impl NewLink {
     ) -> Result<links::NewLink> {
         let new = links::NewLink::parse(pith, &self.url, self.alias.as_deref())?;
         let Edit { controls, utm, is_pinned, .. } = self.take_controls(pith, passwords).await?;
+        let utm = utm.unwrap_or_default();
+        let mut controls = controls.over(new.controls);
+        controls.put_on_destinations(&utm)?;
         Ok(links::NewLink {
-            destination: utm.unwrap_or_default().put_on(&new.destination)?,
+            destination: utm.put_on(&new.destination)?,
             domain: domains::named(pith, actor, &self.domain.unwrap_or_default())?,
             alias: new.alias,
             title: Title::parse(&self.title.unwrap_or_default())?,
             tags: Tags::parse(self.tags.unwrap_or_default())?,
-            controls: controls.over(new.controls),
+            controls,
             is_pinned: is_pinned.unwrap_or_default(),
             reuse: self.reuse.unwrap_or_default(),
         })

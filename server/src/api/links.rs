@@ -118,6 +118,30 @@ pub async fn revive(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>>
     change(&caller, &id, Change::Revive).await
 }
 
+/// Mend a damaged link
+///
+/// It keeps what can be read of it. If its password can't be, it gets one that nobody knows.
+#[utoipa::path(post, path = "/api/v1/links/{id}/mend", tag = "Links", operation_id = "mend_link",
+    params(("id" = String, Path), MendQuery),
+    responses((status = 200, body = Link, description = "The mended link."), Refusals)
+)]
+pub async fn mend(
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(query): Query<MendQuery>,
+) -> Reply<Json<Link>> {
+    let destination = query.url.map(|url| super::controls_json::destination(&caller.pith, "url", &url));
+    change(&caller, &id, Change::Mend(destination.transpose()?)).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct MendQuery {
+    /// Its destination, if that can't be read.
+    url: Option<String>,
+}
+
 pub async fn change(Caller { pith, actor }: &Caller, id: &str, change: Change) -> Reply<Json<Link>> {
     Ok(Json(Link::new(pith, links::change(pith, actor, id.parse()?, change).await?)))
 }

@@ -19,7 +19,7 @@ pub struct Problem {
     pub status: u16,
     /// One of `invalid_request`, `invalid_url`, `invalid_alias`, `alias_reserved`, `alias_blocked`,
     /// `domain_blocked`, `alias_taken`, `destination_taken`, `unauthorized`, `forbidden`, `quota_exceeded`,
-    /// `not_found`, `too_large`, `rate_limited` and `unavailable`.
+    /// `not_found`, `too_large`, `rate_limited`, `unavailable` and `internal`.
     #[schema(value_type = String)]
     code: Code,
     /// The field at fault, if one is.
@@ -35,6 +35,9 @@ pub enum Refusals {
     /// The request was refused.
     #[response(status = "4XX", content_type = "application/problem+json")]
     Refused(Problem),
+    /// A fault in Pith. Its log has the cause, under the `X-Request-Id` of this answer.
+    #[response(status = 500, content_type = "application/problem+json")]
+    Internal(Problem),
     /// The database is away. `Retry-After` says when to try again.
     #[response(status = 503, content_type = "application/problem+json")]
     Unavailable(Problem),

@@ -114,9 +114,9 @@ impl SetQuery {
         let Self { ids, q, tag, status, style_of, format, size, ecc, color, background } = self;
         let selection = match ids {
             Some(ids) => Selection::These(ids.split(',').map(|id| id.trim().parse()).collect::<Result<_>>()?),
-            None => {
-                Selection::Matching(Filter::parse(&q.unwrap_or_default(), tag.as_deref(), status.as_deref())?)
-            }
+            None => Selection::Matching(
+                Filter::parse(&q.unwrap_or_default(), tag.as_deref(), status.as_deref())?.into(),
+            ),
         };
         let options = qr::Options { format, size, ecc, color, background };
         Set::open(pith, actor, &selection, &options, style_of.map(|id| id.parse()).transpose()?).await

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use serde::Serialize;
@@ -18,16 +18,36 @@ use crate::http::metrics::Traffic;
 /// How this server is.
 #[derive(Serialize, ToSchema)]
 pub struct Health {
-    /// Always `ok`.
+    /// `ok`, or `failing` while a task that counts clicks or follows edits is down.
     status: &'static str,
     /// Whether the database is answering. Cached links redirect either way.
     database: bool,
+    /// The background tasks that have panicked, and haven't yet run steadily again. Absent if there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    tasks_down: Vec<String>,
 }
 
 /// Whether the server is alive
-#[utoipa::path(get, path = "/api/health", tag = "Status", security(()), responses((status = 200, body = Health, description = "It is.")))]
-pub async fn health(State(pith): State<Pith>) -> Json<Health> {
-    Json(Health { status: "ok", database: service::health::database_is_up(&pith) })
+#[utoipa::path(get, path = "/api/health", tag = "Status", security(()), responses(
+    (status = 200, body = Health, description = "It is."),
+    (status = 503, body = Health, description = "It has stopped counting clicks or following edits.")
+)
+)]
+pub async fn health(State(pith): State<Pith>) -> (StatusCode, Json<Health>) {
+    let health = Health::of(&pith);
+    (if health.status == "ok" { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(health))
+}
+
+impl Health {
+    fn of(pith: &Pith) -> Self {
+        let down = service::health::tasks_down(pith);
+        Self {
+            status: if down.iter().any(|task| task.is_vital()) { "failing" } else { "ok" },
+            database: service::health::database_is_up(pith),
+            tasks_down: down.into_iter().map(|task| task.name()).collect(),
+        }
+    }
 }
 
 /// Whether the server should be sent visitors
@@ -37,7 +57,7 @@ pub async fn health(State(pith): State<Pith>) -> Json<Health> {
     responses((status = 200, body = Health, description = "It should."), Refusals)
 )]
 pub async fn ready(state: State<Pith>) -> Reply<Json<Health>> {
-    if service::health::is_ready(&state) { Ok(health(state).await) } else { Err(Error::Starting.into()) }
+    if service::health::is_ready(&state) { Ok(Json(Health::of(&state))) } else { Err(Error::Starting.into()) }
 }
 
 /// Metrics for Prometheus

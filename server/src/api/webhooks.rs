@@ -18,6 +18,8 @@ pub struct Webhook {
     secret: Option<String>,
     /// The tries that have failed since one last arrived.
     failures: i64,
+    /// `on`, `stopped` (its receiver answered 410) or `paused` (whoever made it has lost their access).
+    state: &'static str,
     #[schema(format = DateTime)]
     created_at: String,
 }
@@ -26,7 +28,14 @@ impl From<webhooks::Webhook> for Webhook {
     fn from(hook: webhooks::Webhook) -> Self {
         let (id, events, created_at) =
             (hook.id.to_string(), hook.topics().map(Topic::name).collect(), hook.created_at.to_string());
-        Self { id, url: hook.url, events, secret: None, failures: hook.failures, created_at }
+        let state = if hook.paused_for.is_some() {
+            "paused"
+        } else if hook.is_stopped() {
+            "stopped"
+        } else {
+            "on"
+        };
+        Self { id, state, url: hook.url, events, secret: None, failures: hook.failures, created_at }
     }
 }
 
@@ -80,6 +89,15 @@ pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Repl
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Turn on a webhook that is stopped or paused
+#[utoipa::path(post, path = "/api/v1/webhooks/{id}/resume", tag = "Webhooks", operation_id = "resume_webhook",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Webhook, description = "It is on, and is sent what it has missed."), Refusals)
+)]
+pub async fn resume(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<Json<Webhook>> {
+    Ok(Json(webhooks::resume(&pith, &actor, id).await?.into()))
+}
+
 /// One message to a webhook.
 #[derive(Serialize, ToSchema)]
 pub struct Delivery {
@@ -89,7 +107,7 @@ pub struct Delivery {
     event: String,
     /// The JSON that is sent.
     body: String,
-    /// `waiting`, `delivered` or `failed`.
+    /// `waiting`, `delivered`, `failed`, or `stopped` while its webhook is off.
     status: &'static str,
     attempts: i64,
     /// The last try's HTTP status, or why it had none.
@@ -118,8 +136,9 @@ pub async fn deliveries(
     Query(query): Query<PageQuery>,
 ) -> Reply<Json<DeliveryPage>> {
     let page = webhooks::deliveries(&pith, &actor, id, query.cursor.as_deref()).await?;
+    let hook = webhooks::get(&pith, &actor, id).await?;
     let delivery = |it: webhooks::Delivery| Delivery {
-        status: it.status(),
+        status: it.status(&hook),
         id: it.id.to_string(),
         message_id: it.message_id,
         event: it.topic,

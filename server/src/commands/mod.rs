@@ -45,7 +45,7 @@ enum Command {
     Migrate,
     /// Check the settings, the database, the journal and the base URL, and say how to mend each fault
     Doctor(Box<serve::Serve>),
-    /// Add users, and let them back in
+    /// Add and delete users, and let them back in
     #[command(subcommand)]
     User(user::User),
     /// Make API keys

@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use hyper::server::conn::http1;
@@ -82,7 +83,8 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
     let stream = InspectWriter::new(stream, |_: &[u8]| watch.has_sent.store(true, Relaxed));
     let mut builder = http1::Builder::new();
     // The watchdog does the timing. A client may close its half once it has asked, and still gets its answer.
-    builder.header_read_timeout(None).max_buf_size(MAX_HEAD_BYTES).half_close(true).writev(false);
+    builder.max_header_size(MAX_HEAD_BYTES).max_buf_size(MAX_HEAD_BYTES);
+    builder.header_read_timeout(None).half_close(true).writev(false);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
     tokio::select! {
         biased;

@@ -10,21 +10,21 @@ use axum::response::Response;
 use hyper::body::Incoming;
 use service::Pith;
 use service::clicks::{self, Visit};
-use service::gate::{Passage, Refusal};
+use service::gate::{Passage, Press, Refusal};
 use service::links::Controls;
 use service::resolve::Target;
 
-use super::replies::{page, redirect, unsure, with, wrong_method};
+use super::replies::{gone, page, redirect, unsure, with, wrong_method};
 
 const MAX_FORM_BYTES: usize = 16 << 10;
 const TIME_TO_SEND: Duration = Duration::from_secs(10);
 
 /// A form with any other field is meant for the destination.
-#[derive(serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-struct PasswordForm {
-    password: String,
-    #[serde(default)]
+#[derive(Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct OwnForm {
+    password: Option<String>,
+    page: Option<i64>,
     referrer: String,
 }
 
@@ -38,14 +38,18 @@ pub(super) async fn answer(
     let form = read_form(body.filter(|_| head.method == Method::POST)).await;
     let plain = Controls::default();
     let controls = target.gate().map_or(&plain, |gate| &gate.controls);
+    // An empty body is a press only where one is asked for.
+    let is_ours = |form: &OwnForm| form.password.is_some() || form.page.is_some() || controls.needs_press();
+    let form = form.filter(is_ours);
     let is_forwardable = controls.status.keeps_method() && controls.password.is_none();
     if !matches!(head.method, Method::GET | Method::HEAD) && form.is_none() && !is_forwardable {
         return wrong_method();
     }
     let visit =
         Visit { referrer: form.as_ref().map_or(visit.referrer, |it| it.referrer.as_bytes()), ..visit };
+    let press = form.as_ref().map(|form| Press { page: form.page, password: form.password.as_deref() });
     let passage = match target.gate() {
-        Some(gate) => gate.pass(pith, target, visit, form.as_ref().map(|it| it.password.as_str())).await,
+        Some(gate) => gate.pass(pith, target, visit, press).await,
         None => {
             clicks::record(pith, target, visit, None).await;
             Passage::To(target.destination())
@@ -59,6 +63,7 @@ pub(super) async fn answer(
         Passage::To(to) | Passage::Instead(to) if form.is_some() => {
             redirect(StatusCode::SEE_OTHER, to, query)
         }
+        Passage::Again(to) => redirect(StatusCode::SEE_OTHER, to, query),
         Passage::Instead(fallback) => redirect(StatusCode::FOUND, fallback, query),
         Passage::Card(destination) if head.method == Method::GET => {
             page(StatusCode::OK, visitor::card(card, destination))
@@ -66,22 +71,15 @@ pub(super) async fn answer(
         Passage::To(destination) | Passage::Card(destination) => {
             chosen_redirect(controls, destination, query)
         }
-        Passage::Withheld => {
-            let here = format!(
-                "/{}?{}",
-                domain::address::to_path(target.spelling()),
-                head.uri.query().unwrap_or_default()
-            );
-            page(StatusCode::OK, visitor::withheld(card, here.trim_end_matches('?').into()))
-        }
+        Passage::AskToPress => page(StatusCode::OK, visitor::press(controls, referrer_of(visit))),
         Passage::AskPassword(refusal) => ask_password(controls, visit, refusal),
         Passage::NotStarted => page(StatusCode::NOT_FOUND, visitor::not_started()),
-        Passage::Gone(why) => page(StatusCode::GONE, visitor::gone(why)),
+        Passage::Gone(why) => gone(why),
         Passage::Unsure => unsure(),
     }
 }
 
-async fn read_form(body: Option<Incoming>) -> Option<PasswordForm> {
+async fn read_form(body: Option<Incoming>) -> Option<OwnForm> {
     let bytes =
         tokio::time::timeout(TIME_TO_SEND, axum::body::to_bytes(Body::new(body?), MAX_FORM_BYTES)).await;
     serde_html_form::from_bytes(&bytes.ok()?.ok()?).ok()
@@ -103,8 +101,11 @@ fn ask_password(controls: &Controls, visit: Visit, refusal: Option<Refusal>) -> 
         Some(Refusal::Wrong) => (StatusCode::FORBIDDEN, None),
         Some(Refusal::Wait(wait)) => (StatusCode::TOO_MANY_REQUESTS, Some(wait.as_secs().max(1))),
     };
-    let referrer = String::from_utf8_lossy(&visit.referrer[..visit.referrer.len().min(1_024)]);
-    let mut response = page(status, visitor::password(controls.social.as_ref(), referrer.into(), refusal));
+    let mut response = page(status, visitor::password(controls.social.as_ref(), referrer_of(visit), refusal));
     response.headers_mut().extend(wait.map(|seconds| (header::RETRY_AFTER, seconds.into())));
     response
+}
+
+pub(super) fn referrer_of(visit: Visit) -> String {
+    String::from_utf8_lossy(&visit.referrer[..visit.referrer.len().min(1_024)]).into()
 }

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use prometheus_client::encoding::text;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use service::health::Readings;
@@ -51,7 +51,8 @@ impl Traffic {
         latency.observe(took.as_secs_f64());
     }
 
-    pub fn render(&self, Readings { database_up, cache, journal, jobs_due }: Readings) -> String {
+    pub fn render(&self, readings: Readings) -> String {
+        let Readings { database_up, cache, journal, jobs_due, jobs_failing, tasks } = readings;
         let mut registry = Registry::with_prefix("pith");
         registry.register("requests", "Requests answered", self.requests.clone());
         registry.register(
@@ -70,6 +71,15 @@ impl Traffic {
             answers.get_or_create(&[("source", source)]).inc_by(count);
         }
         registry.register("cache_fills", "Misses that were answered with a link, by who had it", answers);
+        let up = Family::<[(&str, String); 1], Gauge>::default();
+        let panics = Family::<[(&str, String); 1], Counter>::default();
+        for (task, state) in tasks {
+            up.get_or_create(&[("task", task.name())]).set((!state.is_down).into());
+            panics.get_or_create(&[("task", task.name())]).inc_by(state.panics);
+        }
+        registry.register("task_up", "Whether a background task is running steadily", up);
+        registry.register("task_panics", "Times that a background task has panicked", panics);
+
         for (name, help, count) in [
             ("clicks_journalled", "Clicks written to the journal", journal.clicks),
             ("cache_hits", "Addresses answered from memory", cache.hits),
@@ -89,9 +99,12 @@ impl Traffic {
                 journal.backlog_age.as_secs_f64(),
             ),
         ];
-        for (name, help, value) in
-            gauges.into_iter().chain(jobs_due.map(|due| ("jobs_due", "Jobs waiting to run", due as f64)))
-        {
+        let jobs = [
+            ("jobs_due", "Jobs waiting to run", jobs_due),
+            ("jobs_failing", "Jobs whose last try failed", jobs_failing),
+        ];
+        let jobs = jobs.into_iter().filter_map(|(name, help, count)| Some((name, help, count? as f64)));
+        for (name, help, value) in gauges.into_iter().chain(jobs) {
             registry.register(name, help, ConstGauge::new(value));
         }
         let mut page = String::new();

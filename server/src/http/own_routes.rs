@@ -1,19 +1,24 @@
 //! The dashboard, the API and the assets, with the headers and the log line that they all get.
 
 use std::net::IpAddr;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
-use axum::http::{HeaderValue, Request, StatusCode, header};
-use axum::response::Response;
+use axum::http::{HeaderName, HeaderValue, Request, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
 use service::Pith;
 use tower::ServiceExt;
+use tracing::Instrument;
 
 use super::metrics::{Door, Traffic};
 use super::{ASSETS, Front, assets};
 use crate::{api, shlink, yourls};
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
     let pages = app::router(
@@ -35,7 +40,17 @@ pub(super) async fn answer(
 ) -> Response {
     let (method, uri) = (request.method().clone(), request.uri().clone());
     request.extensions_mut().insert(app::ClientIp(ip));
-    let Ok(mut response) = front.router.clone().oneshot(request).await;
+    let id = app::RequestId::random();
+    request.extensions_mut().insert(id);
+    let span = tracing::error_span!("request", %id);
+    let routed =
+        AssertUnwindSafe(front.router.clone().oneshot(request)).catch_unwind().instrument(span.clone()).await;
+    let _in_span = span.enter();
+    let Ok(mut response) = routed.unwrap_or_else(|_| {
+        tracing::error!("a request panicked");
+        Ok(StatusCode::INTERNAL_SERVER_ERROR.into_response())
+    });
+    response.headers_mut().extend(HeaderValue::try_from(id.to_string()).map(|id| (REQUEST_ID, id)));
 
     for (name, default) in [
         (header::CACHE_CONTROL, "private, no-store"),

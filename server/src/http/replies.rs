@@ -7,6 +7,7 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::response::Response;
+use service::resolve::Gone;
 
 /// A browser that remembered a redirect would miss an edit, and its next click wouldn't be counted.
 static NO_STORE: HeaderValue = HeaderValue::from_static("private, no-store");
@@ -29,6 +30,11 @@ pub(super) fn pixel() -> Response {
 
 pub(super) fn unsure() -> Response {
     with(page(StatusCode::SERVICE_UNAVAILABLE, visitor::unsure()), header::RETRY_AFTER, "5")
+}
+
+pub(super) fn gone(why: Gone) -> Response {
+    let status = if why == Gone::Damaged { StatusCode::INTERNAL_SERVER_ERROR } else { StatusCode::GONE };
+    page(status, visitor::gone(why))
 }
 
 pub(super) fn wrong_method() -> Response {

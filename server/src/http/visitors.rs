@@ -12,7 +12,7 @@ use service::resolve::{self, Answer, Target};
 use service::{Pith, health};
 
 use super::client_ip::Client;
-use super::replies::{page, pixel, redirect, unsure, wrong_method};
+use super::replies::{gone, page, pixel, redirect, unsure, wrong_method};
 use super::{Front, Options, controlled, entrances};
 
 const TRACK: &str = "/track";
@@ -46,13 +46,14 @@ pub(super) async fn answer(
     Some(match answer {
         Answer::Found(_) if previewed.is_some() && !is_reading => wrong_method(),
         Answer::Found(target) if previewed.is_some() => Box::pin(preview(pith, on, &target)).await,
-        Answer::Found(target) if is_reading && target.gate().is_none() => {
-            clicks::record(pith, &target, visit(front, head, client), None).await;
-            redirect(StatusCode::FOUND, target.destination(), query)
-        }
-        Answer::Found(target) => {
-            Box::pin(controlled::answer(pith, &target, head, body.take(), visit(front, head, client))).await
-        }
+        Answer::Found(target) => match visit(front, head, client) {
+            visit if visit.is_prefetch => Box::pin(refuse_prefetch(pith, &target, visit)).await,
+            visit if is_reading && target.gate().is_none() => {
+                clicks::record(pith, &target, visit, None).await;
+                redirect(StatusCode::FOUND, target.destination(), query)
+            }
+            visit => Box::pin(controlled::answer(pith, &target, head, body.take(), visit)).await,
+        },
         Answer::Unknown if is_reading && asked.ends_with(TRACK) => {
             Box::pin(track(front, head, (client, on), &asked)).await
         }
@@ -60,6 +61,13 @@ pub(super) async fn answer(
         Answer::Unknown if previewed.is_none() => entrances::unknown(pith, head, on),
         answer => turn_away(answer),
     })
+}
+
+/// A browser shows what it prefetched without asking again, and the click would never be seen. One that was
+/// refused asks again when the person clicks.
+async fn refuse_prefetch(pith: &Pith, target: &Target, visit: Visit<'_>) -> Response {
+    clicks::record(pith, target, visit, None).await;
+    page(StatusCode::FORBIDDEN, visitor::press(&Default::default(), controlled::referrer_of(visit)))
 }
 
 /// Shlink's image for counting the openings of an email, which may be in mail that was sent years ago.
@@ -79,7 +87,7 @@ async fn track(front: &Front, head: &Parts, (client, on): (Client, DomainId), as
 
 fn turn_away(answer: Answer) -> Response {
     match answer {
-        Answer::Gone(why) => page(StatusCode::GONE, visitor::gone(why)),
+        Answer::Gone(why) => gone(why),
         Answer::Unknown => page(StatusCode::NOT_FOUND, visitor::unknown()),
         Answer::Found(_) | Answer::Unsure => unsure(),
     }
@@ -99,7 +107,8 @@ fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
             "accept-language" => visit.language = value,
             // Browsers send one of these when they load a link that nobody has clicked.
             "sec-purpose" | "purpose" | "x-purpose" | "x-moz" => {
-                visit.is_automatic |= value.starts_with(b"pre")
+                visit.is_automatic |= value.starts_with(b"pre");
+                visit.is_prefetch |= value.starts_with(b"prefetch");
             }
             _ if !client.via_trusted_proxy => {}
             _ if Some(name) == location_header.as_ref() => visit.country = value,

@@ -50,7 +50,7 @@ struct Codes {
     /// 36 leaves out capital letters [default: 62]
     #[arg(long, env = "PITH_CODE_BASE", value_name = "N", value_parser = PossibleValuesParser::new(["62", "36"]))]
     code_base: Option<String>,
-    /// Use 0, o, O, 1, l and I, which are easily taken for each other in print [default: true]
+    /// Use 0, o, O, 1, l and I, which are easily taken for each other in print [default: false for random and salted-hash, else true]
     #[arg(long, env = "PITH_CODE_LOOK_ALIKES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     code_look_alikes: Option<bool>,
@@ -88,9 +88,10 @@ impl Codes {
             (shortest, longest) => Lengths::new(shortest.unwrap_or(base.lengths.shortest()), longest)?,
         };
         strategy.check_length(self.code_max_length.unwrap_or(lengths.shortest()))?;
+        let usual = if strategy == base.strategy { base.alphabet } else { Recipe::usual(strategy).alphabet };
         let alphabet = Alphabet {
             no_capitals: self.code_base.as_ref().map_or(base.alphabet.no_capitals, |base| base == "36"),
-            no_look_alikes: self.code_look_alikes.map_or(base.alphabet.no_look_alikes, |is_used| !is_used),
+            no_look_alikes: self.code_look_alikes.map_or(usual.no_look_alikes, |is_used| !is_used),
         };
         let key = super::secret("PITH_SEQUENCE_KEY", &self.sequence_key, &self.sequence_key_file)?;
         Ok(Recipe {

@@ -46,6 +46,10 @@ pub struct Server {
     /// Days that single visits are kept; totals and breakdowns are kept for good
     #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
     visit_days: u32,
+    /// Days that links' history and the audit log are kept
+    #[arg(long, env = "PITH_HISTORY_DAYS", default_value_t = 730, value_name = "N", value_parser = value_parser!(u32).range(30..=36_500))]
+    history_days: u32,
+
     /// Days without a click after which a link expires, unless it is pinned or has an alias [default: never]
     #[arg(long, env = "PITH_IDLE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
     idle_days: Option<u32>,
@@ -96,6 +100,7 @@ impl Server {
             told_places: told.into_iter().filter_map(|(header, by)| header.as_ref().map(|_| by)).collect(),
             dns_server: self.dns_server,
             visit_days: self.visit_days,
+            history_days: self.history_days,
             cache_bytes: u64::from(self.cache_mb) << 20,
             journal_bytes: u64::from(self.journal_mb) << 20,
             api_rate: NonZeroU32::new(self.api_rate),

@@ -53,6 +53,7 @@ impl<E: Into<Error>> From<E> for Problem {
             code @ TooLarge => (app::status_of(code), "too-large"),
             code @ RateLimited => (app::status_of(code), "too-many-requests"),
             code @ Unavailable => (app::status_of(code), "unavailable"),
+            code @ Internal => (app::status_of(code), "internal-server-error"),
         };
         let elements = (kind == "invalid-data").then(|| Vec::from_iter(error.field().map(their_name)));
         Self { error, status, kind, members: Vec::new() }.with("invalidElements", elements)

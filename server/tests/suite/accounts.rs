@@ -170,7 +170,7 @@ async fn deleting_an_account_erases_its_links_and_keeps_their_addresses_from_oth
     ana.link("sale", "https://secret.example/").await;
     assert_eq!(app.visitor.follow("/sale").await, "https://secret.example/");
     ana.form("/app/account/delete", &[("current_password", "wrong")]).await.expect(422);
-    ana.form("/app/account/delete", &[("current_password", PASSWORD)]).await.expect(303);
+    ana.form("/app/account/delete", &[("current_password", PASSWORD), ("links", "delete")]).await.expect(303);
 
     assert_eq!([app.visitor.follow("/sale").await, app.visitor.follow("/SALE").await], ["410", "410"]);
     assert_eq!(

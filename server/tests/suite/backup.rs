@@ -69,7 +69,7 @@ async fn every_table_is_in_a_backup_but_those_that_must_not_be() {
     let all = BTreeSet::<String>::from_iter(install.database.column(list).await);
     assert_eq!(
         Vec::from_iter(all.difference(&saved)),
-        ["node", "seaql_migrations", "shard", "visitor", "visitor_salt"]
+        ["form_receipt", "node", "press", "seaql_migrations", "shard", "visitor", "visitor_salt"]
     );
 }
 

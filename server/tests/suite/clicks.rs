@@ -9,7 +9,7 @@ async fn totals(owner: &Client, link: &str) -> Value {
 }
 
 #[tokio::test]
-async fn bots_previews_and_prefetches_are_redirected_and_counted_apart() {
+async fn bots_previews_and_prefetches_are_counted_apart() {
     let app = App::start().await;
     let ana = app.user("ana").await;
     let link = ana.link("sale", "https://a.example/").await;
@@ -23,6 +23,7 @@ async fn bots_previews_and_prefetches_are_redirected_and_counted_apart() {
         "Misskey/2024.11.0 (https://social.example)",
         "Mozilla/5.0 (Windows NT 6.1; WOW64) SkypeUriPreview Preview/0.5",
         "Microsoft Office Existence Discovery",
+        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/56.0 Safari/537.36 GoogleMessages/20.1",
         "Mozilla/5.0 (Windows NT 5.1; rv:11.0) Gecko Firefox/11.0 (via ggpht.com GoogleImageProxy)",
     ];
     let people = [
@@ -34,10 +35,12 @@ async fn bots_previews_and_prefetches_are_redirected_and_counted_apart() {
         app.visitor.with("user-agent", agent).get("/sale").await.expect(302);
     }
     app.visitor.send("HEAD", "/sale", "").await.expect(302);
-    app.visitor.with("sec-purpose", "prefetch;prerender").get("/sale").await.expect(302);
+    app.visitor.without("user-agent").get("/sale").await.expect(302);
+    // A browser keeps no refused prefetch, so it asks again when the person opens the link.
+    app.visitor.with("sec-purpose", "prefetch;prerender").get("/sale").await.expect(403);
     app.visitor.get("/sale+").await.expect(200);
     app.visitor.get("/sale?qr=1").await.expect(302);
-    eventually(json!({ "people": 4, "bots": 12 }), async || totals(&ana, &link).await).await;
+    eventually(json!({ "people": 4, "bots": 14 }), async || totals(&ana, &link).await).await;
 }
 
 #[tokio::test]
@@ -48,7 +51,7 @@ async fn an_odd_visitor_is_counted_and_so_are_those_around_them() {
     let visitor = &app.visitor;
     let odd = [
         visitor.with("referer", "r".repeat(6_000)),
-        visitor.without("user-agent"),
+        visitor.with("accept-language", b"\xff;q=x"),
         visitor.with("user-agent", b"Mozilla/5.0 (\xff\xfe)"),
     ];
     for client in odd.iter().flat_map(|odd| [odd, visitor]) {

@@ -14,7 +14,7 @@ const BASE32: Alphabet = Alphabet { no_capitals: true, no_look_alikes: true };
 
 fn recipe(strategy: Strategy, shortest: u8, longest: u8) -> Recipe {
     let lengths = serde_json::from_value(json!({ "shortest": shortest, "longest": longest })).unwrap();
-    Recipe { strategy, lengths, ..Recipe::default() }
+    Recipe { lengths, ..Recipe::usual(strategy) }
 }
 
 fn switch(app: &App, codes: Recipe) {
@@ -32,7 +32,7 @@ async fn make(owner: &Client, pages: std::ops::Range<u32>) -> Vec<String> {
 #[tokio::test]
 async fn a_hash_gives_a_workspace_the_same_link_again_and_anyone_else_another() {
     for (strategy, first) in [(Strategy::Hash, "2JOKop"), (Strategy::HashChain, "2y66KY")] {
-        let app = App::with(|it| it.links.codes.strategy = strategy).await;
+        let app = App::with(|it| it.links.codes = Recipe::usual(strategy)).await;
         let (ana, bo) = (app.user("ana").await, app.user("bo").await);
         assert_eq!(ana.create(json!({ "url": ARTICLE })).await.expect(201).json()["code"], first);
         let again = ana.create(json!({ "url": ARTICLE, "alias": "kv" })).await.expect(200).json();
@@ -55,7 +55,7 @@ async fn a_hash_gives_a_workspace_the_same_link_again_and_anyone_else_another() 
 #[tokio::test]
 async fn many_links_to_one_page_get_hashes_until_a_chain_ends() {
     for (strategy, made) in [(Strategy::Hash, 100), (Strategy::HashChain, 12)] {
-        let app = App::with(|it| it.links.codes.strategy = strategy).await;
+        let app = App::with(|it| it.links.codes = Recipe::usual(strategy)).await;
         let links = vec![json!({ "url": ARTICLE, "max_clicks": 1 }); 100];
         app.user("ana").await.api("POST", "/links/bulk", json!({ "links": links })).await.expect(200);
         assert_eq!(app.database.count("url").await, made, "{strategy:?}");
@@ -193,11 +193,25 @@ async fn commands_follow_the_settings_and_name_one_that_cannot_work() {
 
 #[tokio::test]
 async fn the_admins_page_works_out_the_odds() {
-    let app = App::start().await;
+    let app = App::with(|it| it.links.codes.alphabet = Alphabet::default()).await;
     let admin = app.admin().await;
     for (links, says) in
         [("1000", "0.05451%"), ("4,292", "1.000%"), ("35+638", "50.00%"), ("1.5", "whole number")]
     {
         admin.get(&format!("/app/admin/codes?length=5&links={links}")).await.says(says);
+    }
+}
+
+#[tokio::test]
+async fn codes_that_are_left_to_chance_can_be_copied_from_paper() {
+    for (strategy, has_look_alikes) in [("", false), ("salted-hash", false), ("hash", true)] {
+        let mut install = Install::empty().await;
+        if !strategy.is_empty() {
+            install.set("PITH_CODES", strategy);
+        }
+        let key = install.populate().await;
+        let server = install.serve().await;
+        let codes = make(&server.visitor.with_key(&key), 0..100).await.concat();
+        assert_eq!(codes.contains(['0', 'O', 'o', '1', 'l', 'I']), has_look_alikes, "{strategy}");
     }
 }

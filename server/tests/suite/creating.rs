@@ -11,7 +11,7 @@ use crate::rig::{App, Reply};
 /// The codes that a test's instance will draw.
 fn coming_codes() -> impl Iterator<Item = String> {
     let mut random = StdRng::seed_from_u64(1);
-    std::iter::from_fn(move || Recipe::default().propose(Attempt::default(), &mut random))
+    std::iter::from_fn(move || Recipe::usual(Default::default()).propose(Attempt::default(), &mut random))
 }
 
 fn count(replies: &[Reply], status: u16) -> usize {
@@ -63,7 +63,7 @@ async fn unsharded_codes_grow_before_one_in_ten_thousand_is_used() {
             .expect(200);
     }
     let of_length = async |length| app.database.count(&format!("url WHERE length(code) = {length}")).await;
-    assert_eq!((of_length(4).await, of_length(5).await), (1_477, 23));
+    assert_eq!((of_length(4).await, of_length(5).await), (983, 517));
 }
 
 #[tokio::test]

@@ -137,7 +137,7 @@ async fn clicks_still_in_a_journal_count() {
 async fn unsharded_a_freed_code_brings_no_clicks_and_no_old_destination() {
     let app = App::with(|it| {
         it.links.idling = Idling::new(Some(2), Some(3));
-        it.links.codes.strategy = Strategy::Hash;
+        it.links.codes = domain::code::Recipe::usual(Strategy::Hash);
     })
     .await;
     let (ana, bo, second) =

@@ -4,6 +4,10 @@ use crate::rig::{App, PASSWORD, PostOffice, eventually};
 
 const NEW_PASSWORD: &str = "quiet harbour maple drum";
 
+fn link_in(letter: &str) -> String {
+    letter[letter.find("/app/").unwrap()..].lines().next().unwrap().into()
+}
+
 async fn start() -> (App, PostOffice) {
     let post = PostOffice::closed().open().await;
     (App::with(|it| it.config.mailer = post.mailer()).await, post)
@@ -21,12 +25,12 @@ async fn an_address_is_confirmed_only_by_its_link_in_its_own_session() {
     ana.form("/app/account/email", &[("email", "ana@example.com"), ("current_password", PASSWORD)])
         .await
         .expect(303);
-    let link = format!("/app/verify?token={}", post.token("ana@example.com", "Confirm").await);
-    ana.get(&format!("/app/verify?token={mistyped}")).await.expect(403);
+    let link = link_in(&post.collect_all(2).await["ana@example.com"]);
     admin.get(&link).await.expect(403).says("another account");
     assert!(app.visitor.get(&link).await.header("location").starts_with("/app/sign-in?next="));
     ana.get(&link).await.expect(303);
     ana.get("/").await.expect(200).says("is confirmed");
+    ana.get(&format!("/app/verify?token={mistyped}")).await.expect(403);
 }
 
 #[tokio::test]
@@ -109,4 +113,32 @@ fn a_misspelt_request_for_encryption_is_refused() {
     for options in ["?tls=true", "?TLS=required", "?starttls=true", "?ssl"] {
         assert!(!is_taken(options), "{options}");
     }
+}
+
+#[tokio::test]
+async fn a_new_address_waits_to_be_confirmed_and_the_old_one_is_told() {
+    let (app, post) = start().await;
+    let ana = app.user("ana").await;
+    let change = ana.open("/app/account", "/email").await.with("current_password", PASSWORD);
+    change.with("email", "typo@example.com").send().await.expect(303);
+    let letters = post.collect_all(2).await;
+    assert!(letters["ana@example.com"].contains("typo@example.com") && !letters["ana@example.com"].contains("token="));
+
+    let link = link_in(&letters["typo@example.com"]);
+    assert!(app.visitor.get(&link).await.header("location").starts_with("/app/sign-in"));
+    app.browser().sign_in("typo", PASSWORD).await.expect(401);
+    app.browser().sign_in("ana", PASSWORD).await.expect(303);
+    ana.open("/app/account", "/email/cancel").await.send().await.expect(303);
+    ana.get(&link).await.expect(403);
+}
+
+#[tokio::test]
+async fn an_invitation_that_bounced_says_so_and_can_be_sent_again() {
+    let flags = ["--smtp-auth-allow-insecure", "--smtp-allowed-recipients=@example.com$"].map(String::from);
+    let post = PostOffice::closed().open_with(&flags).await;
+    let app = App::with(|it| it.config.mailer = post.mailer()).await;
+    let owner = app.team("admin").await;
+    owner.open("/app/workspace", "/invitations").await.with("email", "ana@exmaple.example").send().await.expect(303);
+    eventually(true, async || owner.get("/app/workspace").await.text.contains("couldn’t be delivered")).await;
+    owner.open("/app/workspace", "/again").await.send().await.expect(303);
 }

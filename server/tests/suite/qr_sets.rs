@@ -21,7 +21,7 @@ fn unzip(reply: Reply) -> Vec<(String, Vec<u8>)> {
 
 #[tokio::test]
 async fn an_archive_has_a_readable_file_for_each_match_and_a_list_of_them() {
-    let app = App::with(|it| it.links.codes.strategy = Strategy::Sequence).await;
+    let app = App::with(|it| it.links.codes = domain::code::Recipe::usual(Strategy::Sequence)).await;
     let ana = app.user("ana").await;
     let mut links = vec![json!({ "url": "a.example", "tags": ["print"], "title": "=1+1" }); 40];
     for alias in ["봄", "con", &"😀".repeat(128)] {

@@ -51,7 +51,7 @@ async fn a_password_alone_opens_nothing_and_each_code_works_once() {
     let now = code(&app, &secret);
     for typed in [format!("{} {}", &now[..3], &now[3..]), recovery[0].to_uppercase().replace('-', " ")] {
         let (first, second) = (with_password(&app).await, with_password(&app).await);
-        first.form("/app/fn/alias-refusal", &[("alias", "x")]).await.expect(401);
+        first.form("/app/fn/alias-verdict", &[("alias", "x")]).await.expect(401);
         answer(&first, &typed).await.expect(303);
         answer(&second, &typed).await.expect(422);
         assert!(first.is_signed_in().await && !second.is_signed_in().await);

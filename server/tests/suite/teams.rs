@@ -35,7 +35,7 @@ async fn links_outlive_the_member_who_made_them() {
     let (hers, his) =
         (ana.link("hers", "https://a.example/").await, bo.link("his", "https://b.example/").await);
     ana.form("/app/workspace/leave", &[]).await.expect(303);
-    bo.form("/app/account/delete", &[("current_password", PASSWORD)]).await.expect(303);
+    bo.form("/app/account/delete", &[("current_password", PASSWORD), ("links", "delete")]).await.expect(303);
 
     assert_eq!(
         [app.visitor.follow("/hers").await, app.visitor.follow("/his").await],
@@ -56,7 +56,7 @@ async fn a_team_always_keeps_an_owner() {
         ("workspace/members/1/role", ("role", "viewer")),
         ("account/delete", ("current_password", PASSWORD)),
     ] {
-        owner.form(&format!("/app/{path}"), &[field]).await.expect(422).says("would have no owner");
+        owner.form(&format!("/app/{path}"), &[field, ("confirmed", "on"), ("links", "delete")]).await.expect(422).says("would have no owner");
     }
     owner.form("/app/workspace/members/2/role", &[("role", "owner")]).await.expect(303);
     tokio::join!(
@@ -134,7 +134,7 @@ async fn a_form_goes_to_the_workspace_that_it_was_shown_in() {
     assert_eq!(owner.listed("").await, ["stale-tab", "theirs"]);
     let other = app.user("other").await;
     other.form("/app/links", &[("url", "b.example"), ("workspace", "2")]).await.expect(403);
-    assert!(!other.get("/?workspace=2").await.text.contains("theirs"));
+    other.get("/?workspace=2").await.expect(403);
 }
 
 #[tokio::test]

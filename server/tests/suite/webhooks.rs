@@ -183,6 +183,8 @@ async fn a_receiver_that_says_it_is_gone_is_left_alone_until_a_resend() {
     let hook = receiver.subscribe(&owner, Value::Null).await;
     owner.link("sale", "a.example").await;
     eventually(true, async || owner.get("/app/workspace/webhooks").await.text.contains("Stopped")).await;
+    assert_eq!(newest(&owner, &hook).await, json!(["stopped", 1]));
+    assert!(!owner.get(&format!("/app/workspace{hook}")).await.text.contains("Next try"));
     receiver.status.store(200, SeqCst);
     owner.api("POST", &format!("{hook}/deliveries/1/resend"), Value::Null).await.expect(202);
     eventually(json!(["delivered", 2]), async || newest(&owner, &hook).await).await;

@@ -64,6 +64,13 @@ pub(crate) async fn emails_of(
     Ok(select.into_tuple::<(i64, String)>().all(db).await?.into_iter().collect())
 }
 
+/// The accounts whose address holds a word before its @, or anywhere if the word has an @ itself.
+pub(crate) async fn named_by(db: &impl ConnectionTrait, word: &str) -> Result<Vec<i64>, DbErr> {
+    let pattern = crate::paging::holding(word, if word.contains('@') { "%" } else { "%@%" });
+    let select = Entity::find().select_only().column(Column::Id).filter(Column::Email.like(pattern));
+    select.limit(10_000).into_tuple().all(db).await
+}
+
 pub(crate) async fn quota_of(pith: &Pith, db: &impl ConnectionTrait, id: i64) -> Result<Quota, DbErr> {
     Ok(Entity::find_by_id(id).one(db).await?.map(|account| account.quota(pith)).unwrap_or_default())
 }

@@ -1,8 +1,10 @@
 //! What admins can do to other people's accounts.
 
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
-use sea_orm::{DatabaseTransaction, PaginatorTrait, QueryFilter, QueryTrait};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel,
+    PaginatorTrait, QueryFilter, QuerySelect, QueryTrait,
+};
 
 use super::entity::account::{self, Column, Entity};
 use super::entity::token::Purpose;
@@ -11,7 +13,7 @@ use crate::access::Permission::Administer;
 use crate::audit::Note;
 use crate::mail::{self, Letter};
 use crate::moderation::takedowns;
-use crate::policy::Quota;
+use crate::policy::{Quota, QuotaEdit};
 use crate::{Actor, Error, Page, Pith, Result, TableQuery, Time, workspaces};
 
 #[derive(Clone, Debug)]
@@ -84,7 +86,7 @@ pub async fn user(pith: &Pith, actor: &Actor, id: i64) -> Result<User> {
     Ok(find(pith.store.read(), id).await?.into())
 }
 
-async fn find(db: &impl ConnectionTrait, id: i64) -> Result<account::Model> {
+pub(super) async fn find(db: &impl ConnectionTrait, id: i64) -> Result<account::Model> {
     Entity::find_by_id(id).one(db).await?.ok_or(Error::NotFound)
 }
 
@@ -92,7 +94,14 @@ pub(crate) async fn count_pending(pith: &Pith) -> Result<u64, DbErr> {
     Entity::find().filter(Column::Status.eq(Status::Pending)).count(pith.store.read()).await
 }
 
-pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange) -> Result<()> {
+/// `shown` is the status that the admin saw them have.
+pub async fn change_user(
+    pith: &Pith,
+    actor: &Actor,
+    id: i64,
+    change: UserChange,
+    shown: Option<Status>,
+) -> Result<()> {
     use UserChange::*;
     actor.require(Administer)?;
     if change == RemoveSecondFactor {
@@ -102,8 +111,17 @@ pub async fn change_user(pith: &Pith, actor: &Actor, id: i64, change: UserChange
     if matches!(change, Demote | Disable | Ban) {
         standing::step_down(&txn, id).await?;
     }
-    let account = find(&txn, id).await?;
+    let account = Entity::find_by_id(id).lock_exclusive().one(&txn).await?.ok_or(Error::NotFound)?;
     let email = account.email.clone();
+    let is_stale = shown.is_some_and(|shown| shown != account.status);
+    match (change, account.status) {
+        (Disable, Status::Banned) => return Err(Error::refused(format!("{email} is banned, and stays so."))),
+        (Enable, Status::Disabled | Status::Banned) | (Disable, Status::Active) if is_stale => {
+            let status = format!("{:?}", account.status).to_lowercase();
+            return Err(Error::refused(format!("{email} has become {status} meanwhile, and stays so.")));
+        }
+        _ => {}
+    }
     let text = match change {
         Promote => {
             set_admin(&txn, account, true).await?;
@@ -158,15 +176,16 @@ async fn set_status(
 }
 
 /// On their own account, these would get round being asked for their password and code.
-fn require_another(actor: &Actor, id: i64) -> Result<()> {
+pub(super) fn require_another(actor: &Actor, id: i64) -> Result<()> {
     if actor.account_id == id { Err(Error::refused("Use your own Account page for that.")) } else { Ok(()) }
 }
 
-pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, quota: Quota) -> Result<()> {
+pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, edit: QuotaEdit) -> Result<()> {
     actor.require(Administer)?;
-    quota.check()?;
     let txn = pith.store.begin().await?;
-    let mut account = find(&txn, id).await?.into_active_model();
+    let account = find(&txn, id).await?;
+    let quota = edit.over(Quota { total: account.total_quota, daily: account.daily_quota })?;
+    let mut account = account.into_active_model();
     (account.total_quota, account.daily_quota) = (Set(quota.total), Set(quota.daily));
     let text =
         format!("Set the quota of {} to {}.", account.update(&txn).await?.email, quota.in_words("the usual"));

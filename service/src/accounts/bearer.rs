@@ -1,7 +1,8 @@
 //! From the API key on a request to who is asking.
 
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
@@ -59,7 +60,7 @@ pub async fn authenticate(pith: &Pith, key: &str) -> Result<Actor> {
     let seen = match keys.by_hash.get(&hash) {
         Some(seen)
             if seen.generation == keys.generation.load(SeqCst)
-                && pith.now().since(seen.read_at) < BELIEVED_FOR =>
+                && pith.now().apart_from(seen.read_at) < BELIEVED_FOR =>
         {
             seen
         }
@@ -104,7 +105,7 @@ async fn read(pith: &Pith, hash: String) -> Result<Seen> {
 
     let noted = keys.by_hash.get(&hash).map(|seen| seen.use_noted_at);
     let use_noted_at =
-        noted.filter(|at| read_at.since(*at) < USE_PRECISION).unwrap_or_else(|| note_use(pith, key.id));
+        noted.filter(|at| read_at.apart_from(*at) < USE_PRECISION).unwrap_or_else(|| note_use(pith, key.id));
     let seen = Seen { key_id: key.id, actor, read_at, generation, use_noted_at };
     keys.by_hash.insert(hash, seen.clone());
     Ok(seen)

@@ -144,6 +144,8 @@ pub mod token {
         pub was_mailed: bool,
         pub workspace_id: Option<i64>,
         pub role: Option<crate::Role>,
+        /// Why an invitation will let nobody in.
+        pub fault: Option<Fault>,
         /// For a sign-in at the provider, its challenge and where to go next, as JSON.
         pub detail: Option<String>,
         pub created_at: crate::Time,
@@ -160,8 +162,50 @@ pub mod token {
         Membership,
         Reset,
         Verification,
+        /// Its address is the one that the account is to have.
+        EmailChange,
         /// The `state` of a sign-in at the provider.
         Provider,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    pub enum Fault {
+        /// The mail server didn't take it.
+        Undelivered,
+        /// Its sender has lost the right to give it.
+        Void,
+    }
+
+    no_relations!();
+}
+
+pub mod device {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "device")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub account_id: i64,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub secret_hash: String,
+        pub created_at: crate::Time,
+    }
+
+    no_relations!();
+}
+
+pub mod former_account {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "former_account")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub id: i64,
+        pub email: String,
+        pub deleted_at: crate::Time,
     }
 
     no_relations!();

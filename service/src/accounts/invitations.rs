@@ -1,15 +1,20 @@
 //! Invitations, to the site from an admin or to a workspace from an owner. Each admits one person.
 
-use sea_orm::{ColumnTrait, Condition, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder};
+use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::{
+    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, PaginatorTrait,
+    QueryFilter, QueryOrder,
+};
 
 use super::entity::account;
-use super::entity::token::{Column, Entity, Model, Purpose};
+use super::entity::token::{Column, Entity, Fault, Model, Purpose};
 use super::{AccountError, Email, Status, Throttle, tokens};
 use crate::access::Permission::{Administer, ManageAccount, ManageWorkspace};
 use crate::audit::Note;
 use crate::clock::DAY;
 use crate::mail::{self, Letter};
 use crate::policy::SignUp;
+use crate::workspaces::former_member;
 use crate::{Actor, Error, Pith, Result, Role, Time, workspaces};
 
 const MOST_WAITING: u64 = 200;
@@ -28,6 +33,18 @@ pub struct Invitation {
     pub email: Option<String>,
     pub role: Option<Role>,
     pub expires_at: Time,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Waiting,
+    /// The mail server didn't take it.
+    Undelivered,
+    /// Its sender has lost the right to give it.
+    Void,
+    /// Its address has no account, and it can't make one.
+    NeedsAccount,
 }
 
 pub enum Sent {
@@ -108,12 +125,72 @@ pub async fn invite(pith: &Pith, actor: &Actor, role: Option<Role>, email: Optio
 
 /// Newest first.
 pub async fn list(pith: &Pith, actor: &Actor, to: To) -> Result<Vec<Invitation>> {
-    let rows =
-        Entity::find().filter(to.open(pith, actor)?).order_by_desc(Column::Id).all(pith.store.read()).await?;
-    Ok(rows
-        .into_iter()
-        .map(|Model { id, email, role, expires_at, .. }| Invitation { id, email, role, expires_at })
-        .collect())
+    let db = pith.store.read();
+    let mut invitations = Vec::new();
+    for token in Entity::find().filter(to.open(pith, actor)?).order_by_desc(Column::Id).all(db).await? {
+        let state = match ValidInvitation::of(pith, token.clone()).await? {
+            _ if token.fault == Some(Fault::Undelivered) => State::Undelivered,
+            None => State::Void,
+            Some(valid) if valid.admits_newcomers(pith) => State::Waiting,
+            Some(_) => match &token.email {
+                Some(email) if Email(email.clone()).find(db).await?.is_none() => State::NeedsAccount,
+                _ => State::Waiting,
+            },
+        };
+        let Model { id, email, role, expires_at, .. } = token;
+        invitations.push(Invitation { id, email, role, expires_at, state });
+    }
+    Ok(invitations)
+}
+
+/// Replaces an invitation with a new one from the actor.
+pub async fn send_again(pith: &Pith, actor: &Actor, to: To, id: i64) -> Result<Sent> {
+    let old = Entity::find_by_id(id)
+        .filter(to.open(pith, actor)?)
+        .one(pith.store.read())
+        .await?
+        .ok_or(Error::NotFound)?;
+    let sent = invite(pith, actor, old.role, old.email.clone().map(Email).as_ref()).await?;
+    tokens::spend(pith.store.write(), &old).await?;
+    Ok(sent)
+}
+
+pub(crate) fn sent_by(account_id: i64) -> Condition {
+    let purposes = [Purpose::Invitation, Purpose::Membership];
+    Condition::all().add(Column::Purpose.is_in(purposes)).add(Column::AccountId.eq(account_id))
+}
+
+/// They stay listed, so that someone can send them again.
+pub(crate) async fn void(txn: &impl ConnectionTrait, which: Condition) -> Result<(), DbErr> {
+    Entity::update_many()
+        .col_expr(Column::Fault, Expr::val(Fault::Void))
+        .filter(which)
+        .exec(txn)
+        .await
+        .map(drop)
+}
+
+/// Someone who leaves may hold other invitations, which name no address. None from before lets them back in.
+pub(crate) async fn end_for_leaver(
+    txn: &impl ConnectionTrait,
+    workspace_id: i64,
+    account_id: i64,
+) -> Result<(), DbErr> {
+    use former_member::Column::{AccountId, LastToken, WorkspaceId};
+    if let Some(account) = account::Entity::find_by_id(account_id).one(txn).await? {
+        delete_for(txn, workspace_id, &account.email).await?;
+    }
+    let newest = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).order_by_desc(Column::Id);
+    let Some(Model { id: last_token, .. }) = newest.one(txn).await? else { return Ok(()) };
+    let row = former_member::Model { workspace_id, account_id, last_token }.into_active_model();
+    let replace = OnConflict::columns([WorkspaceId, AccountId]).update_column(LastToken).to_owned();
+    former_member::Entity::insert(row).on_conflict(replace).exec_without_returning(txn).await.map(drop)
+}
+
+async fn delete_for(txn: &impl ConnectionTrait, workspace_id: i64, email: &str) -> Result<(), DbErr> {
+    let theirs =
+        Entity::delete_many().filter(Column::WorkspaceId.eq(workspace_id)).filter(Column::Email.eq(email));
+    theirs.exec(txn).await.map(drop)
 }
 
 pub async fn revoke(pith: &Pith, actor: &Actor, to: To, id: i64) -> Result<()> {
@@ -147,19 +224,22 @@ pub async fn accept(pith: &Pith, actor: &Actor, secret: &str) -> Result<i64> {
 
 impl ValidInvitation {
     pub async fn find(pith: &Pith, secret: &str) -> Result<Self> {
-        let db = pith.store.read();
         let token = match tokens::find(pith, Purpose::Invitation, secret).await? {
             None => tokens::find(pith, Purpose::Membership, secret).await?,
             found => found,
         };
-        let token = token.ok_or(AccountError::SpentLink)?;
+        Self::of(pith, token.ok_or(AccountError::SpentLink)?).await?.ok_or(AccountError::SpentLink.into())
+    }
+
+    async fn of(pith: &Pith, token: Model) -> Result<Option<Self>, DbErr> {
+        let db = pith.store.read();
         let sender = account::Entity::find_by_id(token.account_id.unwrap_or_default()).one(db).await?;
-        let sender = sender.filter(|it| it.status == Status::Active).ok_or(AccountError::SpentLink)?;
+        let Some(sender) = sender.filter(|it| it.status == Status::Active) else { return Ok(None) };
         let may_give = match token.workspace_id {
             Some(id) => workspaces::role_of(db, id, sender.id).await? == Some(Role::Owner),
             None => sender.is_admin,
         };
-        may_give.then_some(Self { token, sender }).ok_or(AccountError::SpentLink.into())
+        Ok((may_give && token.fault != Some(Fault::Void)).then_some(Self { token, sender }))
     }
 
     /// Only an admin can let in someone who couldn't sign up anyway.
@@ -181,9 +261,15 @@ impl ValidInvitation {
         if let Some(invited) = self.token.email.as_ref().filter(|invited| *invited != email) {
             return Err(AccountError::InvitedAnother(invited.clone()).into());
         }
+        tokens::spend(txn, &self.token).await?.then_some(()).ok_or(AccountError::SpentLink)?;
         if let Some((id, role)) = self.token.workspace_id.zip(self.token.role) {
             workspaces::admit(pith, txn, id, account_id, role).await?;
+            let left = former_member::Entity::find_by_id((id, account_id)).one(txn).await?;
+            if left.is_some_and(|left| self.token.id <= left.last_token) {
+                return Err(AccountError::SpentLink.into());
+            }
+            delete_for(txn, id, email).await?;
         }
-        tokens::spend(txn, &self.token).await?.then_some(()).ok_or(AccountError::SpentLink.into())
+        Ok(())
     }
 }

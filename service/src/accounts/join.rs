@@ -115,7 +115,7 @@ impl Admission {
         let mode = if is_welcome { SignUp::Open } else { pith.policy.load().sign_up };
         let invitation = match (token, ValidInvitation::find(pith, token).await) {
             (_, Ok(valid)) if is_welcome || valid.admits_newcomers(pith) => Some(valid),
-            (_, Err(failure @ crate::Error::Unavailable(_))) => return Err(failure),
+            (_, Err(failure)) if failure.is_failure() => return Err(failure),
             _ if mode == SignUp::Open => None,
             _ if mode == SignUp::Closed => return Err(AccountError::SignUpClosed.into()),
             ("", _) | (_, Ok(_)) => return Err(AccountError::InvitationNeeded.into()),

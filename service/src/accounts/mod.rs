@@ -3,9 +3,13 @@
 mod actor;
 pub mod admin;
 pub mod bearer;
+pub mod deletion;
+pub mod devices;
 mod email;
+pub mod email_change;
 pub(crate) mod entity;
 mod error;
+pub(crate) mod former;
 pub mod invitations;
 pub mod join;
 pub mod keys;
@@ -25,7 +29,7 @@ pub mod verification;
 
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
-pub(crate) use actor::{actor_for_job, emails_of, quota_of};
+pub(crate) use actor::{actor_for_job, emails_of, named_by, quota_of};
 pub(crate) use bearer::SeenKeys;
 pub use email::Email;
 pub use entity::account::{EmailState, Status};
@@ -40,5 +44,6 @@ pub(crate) async fn delete_expired(pith: &crate::Pith) -> Result<(), DbErr> {
     let (db, now) = (pith.store.write(), pith.now());
     session::Entity::delete_many().filter(session::Column::ExpiresAt.lte(now)).exec(db).await?;
     token::Entity::delete_many().filter(token::Column::ExpiresAt.lte(now)).exec(db).await?;
+    devices::delete_old(pith).await?;
     throttle::Entity::delete_many().filter(throttle::Column::EndsAt.lte(now)).exec(db).await.map(drop)
 }

@@ -3,6 +3,7 @@
 use super::{AccountError, Email, join, profile, second_factor};
 use crate::access::Door;
 use crate::audit::Note;
+use crate::revocation::Grant;
 use crate::{Actor, Error, Operator, Pith, Result, workspaces};
 
 pub async fn add_user(pith: &Pith, _: Operator, email: &Email, password: &str, is_admin: bool) -> Result<()> {
@@ -10,10 +11,17 @@ pub async fn add_user(pith: &Pith, _: Operator, email: &Email, password: &str, i
     join::add_trusted(pith, pith.store.begin().await?, email, hash, is_admin).await.map(drop)
 }
 
-pub async fn set_password(pith: &Pith, _: Operator, email: &Email, password: &str) -> Result<()> {
+/// It is a reset, and so ends their keys, webhooks and the like unless they are all kept. Returns what it ended.
+pub async fn set_password(
+    pith: &Pith,
+    _: Operator,
+    email: &Email,
+    password: &str,
+    keeps_access: bool,
+) -> Result<Vec<Grant>> {
     let account = email.account(pith.store.read()).await?;
     let note = Note::by_pith(format!("Set the password of {}.", email.0));
-    profile::set_password(pith, account, password, None, note).await.map(drop)
+    profile::set_password(pith, account, password, None, |_| keeps_access, note).await.map(|(_, ended)| ended)
 }
 
 pub async fn remove_second_factor(pith: &Pith, _: Operator, email: &Email) -> Result<()> {

@@ -5,14 +5,15 @@ use std::time::Duration;
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
-use super::entity::token::Purpose;
 use super::entity::{account, identity, token};
-use super::{AccountError, Email, EmailState, Proof, Throttle};
-use super::{email, join, provider, second_factor, sessions, standing, tokens, verification};
+use super::{
+    AccountError, EmailState, Proof, Throttle, devices, email_change, provider, second_factor, sessions,
+    tokens,
+};
 use crate::access::Door;
 use crate::access::Permission::SecureAccount;
 use crate::audit::Note;
-use crate::workspaces::{self, Standing};
+use crate::revocation::{self, Grant};
 use crate::{Actor, Error, Pith, Result};
 
 /// For this long after signing in, someone with no password needs to show nothing more.
@@ -21,6 +22,8 @@ const FRESH_FOR: Duration = Duration::from_mins(10);
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub is_email_verified: bool,
+    /// The address that it will have once that is confirmed.
+    pub next_email: Option<String>,
     pub has_password: bool,
     /// With no second factor, `None`.
     pub recovery_codes: Option<u64>,
@@ -32,6 +35,7 @@ pub async fn get(pith: &Pith, actor: &Actor) -> Result<Profile> {
     let account = own(pith, actor).await?;
     Ok(Profile {
         is_email_verified: account.email_state == EmailState::Verified,
+        next_email: email_change::waiting(pith, account.id).await?,
         has_password: account.password_hash.is_some(),
         recovery_codes: match account.totp_secret {
             Some(_) => Some(second_factor::codes_left(pith, account.id).await?),
@@ -42,26 +46,6 @@ pub async fn get(pith: &Pith, actor: &Actor) -> Result<Profile> {
     })
 }
 
-pub async fn change_email(pith: &Pith, actor: &Actor, current_password: &str, email: &Email) -> Result<()> {
-    let account = confirm(pith, actor, current_password).await?;
-    if account.email == email.0 {
-        return Ok(());
-    }
-    if !account.is_admin {
-        join::check_email_domain(pith, email)?;
-    }
-    verification::throttle(account.id).spend(pith).await?;
-    let is_held = pith.policy.load().needs_verified_email && !account.is_admin;
-    let email_state = Set(if is_held { EmailState::Awaited } else { EmailState::Unverified });
-    let note = Note::by(actor, format!("Changed their email from {} to {}.", account.email, email.0));
-
-    let txn = pith.store.begin().await?;
-    let account =
-        account::ActiveModel { email: Set(email.0.clone()), email_state, ..account.into_active_model() };
-    verification::post(pith, &txn, &account.update(&txn).await.map_err(email::taken_if_conflict)?).await?;
-    Ok(note.commit(pith, txn).await?)
-}
-
 /// Ends every session. The proof starts a new one for the browser that asked.
 pub async fn change_password(
     pith: &Pith,
@@ -70,21 +54,10 @@ pub async fn change_password(
     password: &str,
 ) -> Result<Proof> {
     let account = confirm(pith, actor, current_password).await?;
-    let account =
-        set_password(pith, account, password, None, Note::by(actor, "Changed their password.")).await?;
+    let (account, _) =
+        set_password(pith, account, password, None, |_| true, Note::by(actor, "Changed their password."))
+            .await?;
     Ok(Proof::renewed(pith, &account))
-}
-
-/// Deletes the account and its own workspace, whose addresses answer 410 from then on. What they made in a
-/// shared workspace stays there.
-pub async fn delete_account(pith: &Pith, actor: &Actor, current_password: &str) -> Result<()> {
-    let account = confirm(pith, actor, current_password).await?;
-    let txn = pith.store.begin().await?;
-    standing::step_down(&txn, account.id).await?;
-    workspaces::leave_all(pith, &txn, actor).await?;
-    account::Entity::delete_by_id(account.id).exec(&txn).await?;
-    let note = Note::by(actor, format!("Deleted their account, {}.", account.email));
-    workspaces::commit_standing(pith, txn, account.workspace_id, Standing::Deleted, note).await
 }
 
 pub(super) async fn own(pith: &Pith, actor: &Actor) -> Result<account::Model> {
@@ -100,7 +73,7 @@ pub(super) async fn confirm(pith: &Pith, actor: &Actor, password: &str) -> Resul
         return is_fresh.then_some(account).ok_or(AccountError::SignInAgain.into());
     }
     let _place = pith.hasher.join_line()?;
-    let throttle = Throttle::account(&account.email);
+    let throttle = Throttle::confirmation(account.id);
     throttle.spend(pith).await?;
     if !pith.hasher.verify(password, account.password_hash.clone()).await? {
         return Err(AccountError::WrongPassword.into());
@@ -109,13 +82,15 @@ pub(super) async fn confirm(pith: &Pith, actor: &Actor, password: &str) -> Resul
     Ok(account)
 }
 
+/// Also returns the keys, webhooks and the like that it has ended, which are those whose handle isn't kept.
 pub(super) async fn set_password(
     pith: &Pith,
     account: account::Model,
     password: &str,
     reset: Option<token::Model>,
+    is_kept: impl Fn(&str) -> bool,
     note: Note,
-) -> Result<account::Model> {
+) -> Result<(account::Model, Vec<Grant>)> {
     let hash = pith.hasher.hash_new(password, &account.email).await?;
     let txn = pith.store.begin().await?;
     if let Some(reset) = reset {
@@ -131,8 +106,11 @@ pub(super) async fn set_password(
     let account = account::ActiveModel { password_hash: Set(Some(hash)), ..account.into_active_model() };
     let account = account.update(&txn).await?;
     sessions::end_all(&txn, account.id).await?;
-    tokens::revoke(&txn, Purpose::Reset, account.id).await?;
+    tokens::revoke_own(&txn, account.id).await?;
+    devices::forget_all(&txn, account.id).await?;
+    let ended = revocation::end_grants(pith, &txn, account.id, is_kept).await?;
+    Throttle::confirmation(account.id).clear(&txn).await?;
     Throttle::account(&account.email).clear(&txn).await?;
     note.commit(pith, txn).await?;
-    Ok(account)
+    Ok((account, ended))
 }

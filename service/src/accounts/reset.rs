@@ -10,6 +10,7 @@ use super::entity::{account, token};
 use super::{AccountError, Email, Proof, Throttle, profile, tokens};
 use crate::audit::Note;
 use crate::mail::{self, Letter};
+use crate::revocation::{self, Grant};
 use crate::{Error, Pith, Result};
 
 const HOUR: Duration = Duration::from_hours(1);
@@ -32,15 +33,19 @@ pub(crate) async fn token_for(pith: &Pith, email: &Email) -> Result<Option<i64>>
     Ok(Some(tokens::Draft::about(Purpose::Reset, &account).issue(pith, pith.store.write()).await?.id))
 }
 
-/// The email address of the account that a link is for.
-pub async fn check(pith: &Pith, token: &str) -> Result<String> {
-    Ok(find(pith, token).await?.1.email)
+/// The email address of the account that a link is for, and what a reset would end.
+pub async fn check(pith: &Pith, token: &str) -> Result<(String, Vec<Grant>)> {
+    let (_, account) = find(pith, token).await?;
+    Ok((account.email, revocation::grants_of(pith, pith.store.read(), account.id).await?))
 }
 
-pub async fn finish(pith: &Pith, token: &str, password: &str) -> Result<Proof> {
+/// Someone else may have had the account, so of those only the ones whose handles are `kept` go on.
+pub async fn finish(pith: &Pith, token: &str, password: &str, kept: &[&str]) -> Result<Proof> {
     let (token, account) = find(pith, token).await?;
     let note = Note::by_account(account.id, "Reset their password.");
-    Ok(Proof::of(pith, &profile::set_password(pith, account, password, Some(token), note).await?))
+    let is_kept = |handle: &str| kept.contains(&handle);
+    let (account, _) = profile::set_password(pith, account, password, Some(token), is_kept, note).await?;
+    Ok(Proof::of(pith, &account))
 }
 
 async fn find(pith: &Pith, token: &str) -> Result<(token::Model, account::Model)> {

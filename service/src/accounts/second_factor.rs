@@ -17,6 +17,8 @@ use crate::audit::Note;
 use crate::{Actor, Error, Pith, Result, qr};
 
 const RECOVERY_CODES: usize = 10;
+/// A last code from further ahead than this was taken while the clock was wrong.
+const STEPS_AHEAD: i64 = 10;
 /// How long after the password the code may come.
 const TIME_TO_ANSWER: Duration = Duration::from_mins(10);
 
@@ -114,7 +116,9 @@ async fn spend_code(pith: &Pith, account: &account::Model, code: &str) -> Result
     let spent = match step_of(pith, &totp(parse(secret)?), code) {
         Some(step) => {
             let update = Entity::update_many().col_expr(Column::TotpStep, Expr::val(step));
-            let if_unused = update.filter(Column::Id.eq(account.id)).filter(Column::TotpStep.lt(step));
+            let if_unused = update
+                .filter(Column::Id.eq(account.id))
+                .filter(Column::TotpStep.not_between(step, step + STEPS_AHEAD));
             if_unused.exec(db).await?.rows_affected
         }
         None => {

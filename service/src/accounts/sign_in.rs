@@ -44,20 +44,36 @@ fn mark(account: &account::Model) -> String {
     secret::hash(account.password_hash.as_deref().unwrap_or_default())
 }
 
-pub async fn sign_in(pith: &Pith, email: &Email, password: &str, from: IpAddr) -> Result<Proof> {
+/// `device` is the secret that the browser holds, if it has signed in before.
+pub async fn sign_in(
+    pith: &Pith,
+    email: &Email,
+    password: &str,
+    from: IpAddr,
+    device: Option<&str>,
+) -> Result<Proof> {
     let _place = pith.hasher.join_line()?;
-    let (by_address, by_account) = (Throttle::address(from), Throttle::account(&email.0));
-    by_address.spend(pith).await?;
-    by_account.spend(pith).await?;
-
     let account = email.find(pith.store.read()).await?;
+    // It is looked for whether or not there is an account, so that the time tells nothing.
+    let account_id = account.as_ref().map_or(0, |account| account.id);
+    let (by_address, by_guesser) = match device {
+        Some(device) if super::devices::is_known(pith.store.read(), account_id, device).await? => {
+            (None, Throttle::device(account_id, device))
+        }
+        _ => (Some(Throttle::address(from)), Throttle::account(&email.0)),
+    };
+    for throttle in by_address.iter().chain([&by_guesser]) {
+        throttle.spend(pith).await?;
+    }
     let is_right = pith
         .hasher
         .verify(password, account.as_ref().and_then(|account| account.password_hash.clone()))
         .await?;
     let account = account.filter(|_| is_right).ok_or(AccountError::WrongCredentials)?;
 
-    by_address.refund(pith.store.write()).await?;
-    by_account.clear(pith.store.write()).await?;
+    if let Some(throttle) = by_address {
+        throttle.refund(pith.store.write()).await?;
+    }
+    by_guesser.clear(pith.store.write()).await?;
     Proof::unless_shut_out(pith, &account)
 }

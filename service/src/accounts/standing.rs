@@ -4,17 +4,19 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
-use sea_orm::{IntoActiveModel, QueryFilter, QuerySelect};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel,
+    QueryFilter, QuerySelect,
+};
 
 use super::entity::account::{self, Column, Entity};
 use super::entity::token::{self, Purpose};
-use super::{AccountError, Status, sessions, tokens};
+use super::{AccountError, Status, invitations, sessions, tokens};
 use crate::audit::Note;
 use crate::jobs::{self, Job};
 use crate::links::{self, SETTLED_AT_ONCE, Whose};
 use crate::workspaces::{self, Standing};
-use crate::{Pith, Result, instance};
+use crate::{Pith, Result, instance, revocation};
 
 /// By then no node still believes their keys, so no new link comes after the job.
 const KEYS_HAVE_LAPSED: Duration = Duration::from_secs(2);
@@ -29,14 +31,18 @@ pub(crate) async fn commit_status(
 ) -> Result<()> {
     let (maker, own) = (Whose::Maker(account.id), account.workspace_id);
     let is_ban_changed = (account.status == Status::Banned) != (status == Status::Banned);
-    if !status.can_sign_in() {
+    if status.can_sign_in() {
+        revocation::let_back_in(&txn, account.id).await?;
+    } else {
         sessions::end_all(&txn, account.id).await?;
+        tokens::revoke_own(&txn, account.id).await?;
+        revocation::shut_out(&txn, account.id).await?;
     }
     account::ActiveModel { status: Set(status), ..account.into_active_model() }.update(&txn).await?;
     if !is_ban_changed {
         return Ok(note.commit(pith, txn).await?);
     }
-    jobs::enqueue(&txn, pith.now().plus(KEYS_HAVE_LAPSED), [Job::settle(maker)]).await?;
+    jobs::enqueue(&txn, pith.now(), [Job::settle(maker).after(KEYS_HAVE_LAPSED)]).await?;
     let standing = if status == Status::Banned { Standing::Banned } else { Standing::Good };
     workspaces::commit_standing(pith, txn, own, standing, note).await?;
     links::settle(pith, maker, Some(SETTLED_AT_ONCE)).await
@@ -69,5 +75,6 @@ pub(super) async fn step_down(txn: &DatabaseTransaction, leaving: i64) -> Result
     }
     // They may hold a reset link for anyone.
     token::Entity::delete_many().filter(token::Column::Purpose.eq(Purpose::Reset)).exec(txn).await?;
-    Ok(tokens::revoke(txn, Purpose::Invitation, leaving).await?)
+    let to_the_site = invitations::sent_by(leaving).add(token::Column::Purpose.eq(Purpose::Invitation));
+    Ok(invitations::void(txn, to_the_site).await?)
 }

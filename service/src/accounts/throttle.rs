@@ -8,6 +8,7 @@ use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryF
 
 use super::entity::throttle::{Column, Entity, Model};
 use super::secret;
+use crate::clock::SKEW;
 use crate::{Error, Pith, Result};
 
 const GUESSING: Duration = Duration::from_mins(15);
@@ -28,6 +29,15 @@ impl Throttle {
         Self::new(format!("account {email}"), 10, GUESSING)
     }
 
+    pub fn device(account_id: i64, secret: &str) -> Self {
+        Self::new(format!("device {account_id} {secret}"), 10, GUESSING)
+    }
+
+    /// For someone who is signed in, and is asked for their password again. Strangers can't use it up.
+    pub fn confirmation(account_id: i64) -> Self {
+        Self::new(format!("confirmation {account_id}"), 10, GUESSING)
+    }
+
     pub fn address(ip: IpAddr) -> Self {
         Self::new(format!("address {}", domain::network_of(ip)), 30, GUESSING)
     }
@@ -35,18 +45,21 @@ impl Throttle {
     /// Counts an attempt before it is made, so that guesses sent all at once can't slip past the limit.
     pub async fn spend(&self, pith: &Pith) -> Result<()> {
         let now = pith.now();
-        let refuse_from = |row: Model, attempts: i64| match row.attempts >= attempts && row.ends_at > now {
-            true => Err(Error::RateLimited(row.ends_at.since(now))),
-            false => Ok(()),
-        };
+        // A later end was set by a clock that was ahead.
+        let running = now.plus(Duration::from_millis(1))..=now.plus(self.window + SKEW);
+        let refuse_from =
+            |row: Model, attempts: i64| match row.attempts >= attempts && running.contains(&row.ends_at) {
+                true => Err(Error::RateLimited(row.ends_at.since(now))),
+                false => Ok(()),
+            };
         // Someone who is already refused costs a read, and no write.
         if let Some(row) = Entity::find_by_id(&self.subject_hash).one(pith.store.read()).await? {
             refuse_from(row, self.limit)?;
         }
         let fresh =
             Model { subject_hash: self.subject_hash.clone(), attempts: 1, ends_at: now.plus(self.window) };
-        let if_over =
-            |then: Expr, otherwise: Expr| Expr::case(Column::EndsAt.lte(now), then).finally(otherwise);
+        let is_over = ColumnTrait::not_between(&Column::EndsAt, *running.start(), *running.end());
+        let if_over = |then: Expr, otherwise: Expr| Expr::case(is_over.clone(), then).finally(otherwise);
         let count = OnConflict::column(Column::SubjectHash)
             .value(Column::Attempts, if_over(Expr::val(1), Column::Attempts.into_expr().add(1)))
             .value(Column::EndsAt, if_over(Expr::val(fresh.ends_at), Column::EndsAt.into_expr()))

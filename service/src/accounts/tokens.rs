@@ -49,6 +49,7 @@ impl Draft {
             account_id: Set(self.account_id),
             email: Set(self.email),
             was_mailed: Set(false),
+            fault: Set(None),
             workspace_id: Set(self.workspace_id),
             role: Set(self.role),
             detail: Set(self.detail),
@@ -66,7 +67,7 @@ fn terms(purpose: Purpose) -> (&'static str, Duration) {
         Purpose::Invitation => ("sign-up", DAY * 7),
         Purpose::Membership => ("join", DAY * 7),
         Purpose::Reset => ("reset", DAY),
-        Purpose::Verification => ("verify", DAY * 7),
+        Purpose::Verification | Purpose::EmailChange => ("verify", DAY * 7),
         Purpose::Provider => ("oidc/callback", Duration::from_mins(15)),
     }
 }
@@ -85,6 +86,13 @@ pub(crate) async fn renew_for_mail(pith: &Pith, id: i64) -> Result<Option<(Model
     Ok(Some((token, link)))
 }
 
+/// Notes that its letter will never arrive.
+pub(crate) async fn mark_undelivered(pith: &Pith, id: i64) -> Result<(), DbErr> {
+    let update =
+        Entity::update_many().col_expr(Column::Fault, Expr::val(super::entity::token::Fault::Undelivered));
+    update.filter(Column::Id.eq(id)).exec(pith.store.write()).await.map(drop)
+}
+
 pub(super) fn live(purpose: Purpose, now: Time) -> Condition {
     Condition::all().add(Column::Purpose.eq(purpose)).add(Column::ExpiresAt.gt(now))
 }
@@ -98,6 +106,12 @@ pub(super) async fn find(pith: &Pith, purpose: Purpose, token: &str) -> Result<O
 /// Uses a token up. Of two requests that race for it, one gets `true`.
 pub(super) async fn spend(txn: &impl ConnectionTrait, token: &Model) -> Result<bool, DbErr> {
     Ok(Entity::delete_by_id(token.id).exec(txn).await?.rows_affected == 1)
+}
+
+/// Those that would change the account itself.
+pub(super) async fn revoke_own(txn: &impl ConnectionTrait, account_id: i64) -> Result<(), DbErr> {
+    revoke(txn, Purpose::Reset, account_id).await?;
+    revoke(txn, Purpose::EmailChange, account_id).await
 }
 
 pub(super) async fn revoke(

@@ -44,9 +44,14 @@ pub async fn send_again(pith: &Pith, actor: &Actor) -> Result<()> {
 /// that person verify it for them with one click.
 pub async fn confirm(pith: &Pith, actor: &Actor, token: &str) -> Result<()> {
     let account = profile::own(pith, actor).await?;
-    let token = tokens::find(pith, Purpose::Verification, token).await?.ok_or(AccountError::SpentLink)?;
+    let change = tokens::find(pith, Purpose::EmailChange, token).await?;
+    let token =
+        tokens::find(pith, Purpose::Verification, token).await?.or(change).ok_or(AccountError::SpentLink)?;
     if token.account_id != Some(account.id) {
         return Err(Error::Forbidden("That link is for another account. Sign in to that one first."));
+    }
+    if token.purpose == Purpose::EmailChange {
+        return super::email_change::finish(pith, account, token).await;
     }
     let txn = pith.store.begin().await?;
     let update = Entity::update_many().col_expr(Column::EmailState, Expr::val(EmailState::Verified));

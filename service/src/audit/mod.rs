@@ -7,8 +7,9 @@ use sea_orm::{DatabaseTransaction, DbErr};
 
 pub use search::{Entry, Query, of_instance, of_workspace};
 
+use crate::clock::DAY;
 use crate::events::{self, Event, Kind};
-use crate::{Actor, Pith, moderation};
+use crate::{Actor, Pith, accounts, moderation};
 
 /// A sentence for the log, which lands in the same transaction as the change that it tells of.
 #[must_use]
@@ -71,6 +72,13 @@ impl Note {
         };
         events::record(txn, pith.now(), vec![event]).await
     }
+}
+
+/// Deletes links' history and the log past their time, and the names of those who are no longer in it.
+pub(crate) async fn delete_old(pith: &Pith) -> Result<(), DbErr> {
+    let horizon = pith.now().minus(DAY * pith.history_days);
+    events::delete_before(pith.store.write(), horizon).await?;
+    accounts::former::forget_before(pith.store.write(), horizon).await
 }
 
 /// `a, b and 3 more`

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::wording::describe;
 use crate::access::Permission::{Administer, ManageWorkspace};
-use crate::accounts::{self, Email};
+use crate::accounts::{self};
 use crate::paging::{TABLE_ROWS, bad_cursor, search_words};
 use crate::pith::off_thread;
 use crate::{Actor, Page, Pith, Result, Time, events, workspaces};
@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub words: String,
-    /// The email address of whoever acted.
+    /// The email address of whoever acted, or a part of it.
     pub by: Option<String>,
     pub cursor: Option<String>,
 }
@@ -47,21 +47,21 @@ async fn search(pith: &Pith, workspace_id: Option<i64>, query: &Query) -> Result
     let (db, began, words) = (pith.store.read(), Instant::now(), search_words(&query.words)?);
     let mut before = query.cursor.as_deref().map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
     // An address that has no account gives an empty list, as one that did nothing does.
-    let account_id =
-        match query.by.as_deref().map(Email::parse).transpose().map_err(|error| error.at("by"))? {
-            Some(email) => Some(email.find(db).await?.map_or(0, |account| account.id)),
-            None => None,
-        };
+    let account_ids = match &query.by {
+        Some(by) => Some(accounts::former::ever_named(db, by).await?),
+        None => None,
+    };
     let mut items = Vec::new();
     while began.elapsed() < PATIENCE {
-        let rows = events::before(db, before, (workspace_id, account_id), READ_AT_ONCE).await?;
+        let rows = events::before(db, before, (workspace_id, account_ids.as_deref()), READ_AT_ONCE).await?;
         let Some(last) = rows.last().map(|row| row.id) else { return Ok(Page { items, next_cursor: None }) };
         let reader = Reader {
             pith: pith.clone(),
             is_for_owners: workspace_id.is_some(),
-            is_by_one_account: account_id.is_some(),
+            is_by_one_account: account_ids.is_some(),
             words: words.clone(),
-            emails: accounts::emails_of(db, rows.iter().filter_map(|row| row.account_id)).await?,
+            emails: accounts::former::names_of(db, rows.iter().filter_map(|row| row.account_id).collect())
+                .await?,
             workspaces: workspaces::names(pith, rows.iter().filter_map(|row| row.workspace_id)).await?,
         };
         let found = off_thread(move || {

@@ -67,6 +67,7 @@ fn change(name: &str, old: &Snapshot, new: &Snapshot) -> Option<String> {
         ((&a.fallback, a.falls_back_if_broken) != (&b.fallback, b.falls_back_if_broken))
             .then(|| "fallback".into()),
         (a.password != b.password).then(|| "password".into()),
+        (a.confirm != b.confirm).then(|| "confirmation".into()),
         ((a.status, a.drops_query) != (b.status, b.drops_query)).then(|| "redirect".into()),
         (a.rules != b.rules).then(|| "rules".into()),
         (a.split != b.split).then(|| "split".into()),

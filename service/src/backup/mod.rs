@@ -28,10 +28,11 @@ const TABLES: &str = "
     setting workspace account member recovery_code identity session api_key token throttle domain domain_claim
     url custom_url address link_tag link_total qr_style code_counter code_collision event word destination_rule
     block_list block_list_part report takedown takedown_link takedown_account job failed_check journal_position
-    click_loss visit summary stats_share region_domain import import_part imported_row imported_click webhook delivery";
+    click_loss visit summary stats_share region_domain import import_part imported_row imported_click webhook delivery
+    device former_account former_member bulk_change block_list_draft";
 
-/// What could tell who a visitor was, and what describes the machines and not the data.
-const LEFT_OUT: &str = "visitor visitor_salt node shard";
+/// What could tell who a visitor was, what describes the machines and not the data, and repeats of requests.
+const LEFT_OUT: &str = "visitor visitor_salt node shard form_receipt press";
 
 #[derive(Serialize, Deserialize)]
 struct Header {

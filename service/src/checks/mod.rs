@@ -7,7 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use sea_orm::sea_query::OnConflict;
-use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, Iterable, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, EntityTrait, IntoActiveModel, Iterable, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+};
 use serde::{Deserialize, Serialize};
 
 use entity::{Column, Entity, Model};
@@ -38,6 +40,7 @@ struct Round {
 
 impl Setting for Round {
     const NAME: &str = "check_round";
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
 }
 
 /// What the last check of a broken link found.
@@ -52,14 +55,15 @@ pub(crate) async fn run(pith: &Pith) -> Result<Duration> {
     // In a rolling restart, this node's own settings may be the old ones.
     let period =
         instance::get::<LinkSettings>(db).await?.and_then(|it| it.check_hours).map(|hours| HOUR * hours);
-    let due =
-        Entity::find().filter(Column::NextAt.lte(if period.is_some() { pith.now() } else { Time(i64::MAX) }));
+    // A check that is further off than any wait was put there by a clock that was ahead.
+    let is_due = period.map(|period| Column::NextAt.not_between(pith.now(), pith.now().plus(period + HOUR)));
+    let due = Entity::find().apply_if(is_due, QueryFilter::filter);
     let due = due.order_by_asc(Column::NextAt).limit(LINKS_PER_STEP).all(db).await?;
     let has_more = due.len() as u64 == LINKS_PER_STEP;
     check_again(pith, due, period).await?;
 
     let mut round: Round = instance::get(db).await?.unwrap_or_default();
-    if round.after.is_none() && period.is_some_and(|period| pith.now().since(round.began) >= period) {
+    if round.after.is_none() && period.is_some_and(|period| pith.now().apart_from(round.began) >= period) {
         round = Round { began: pith.now(), after: Some(0) };
     }
     let Some((after, period)) = round.after.zip(period) else {
@@ -78,9 +82,8 @@ pub(crate) async fn run(pith: &Pith) -> Result<Duration> {
     Ok(probe::PAUSE)
 }
 
-/// A link with a click limit often leads to an address that works only once.
 fn is_checked(pith: &Pith, link: &Link) -> bool {
-    link.destination.is_web() && link.controls.max_clicks.is_none() && link.status(pith) == Status::Active
+    link.may_be_fetched() && link.status(pith) == Status::Active
 }
 
 async fn load(pith: &Pith, ids: impl IntoIterator<Item = i64>) -> Result<Vec<Link>> {
@@ -154,7 +157,7 @@ async fn fail(pith: &Pith, link: &Link, failures: i64, fault: &str, period: Dura
         if pith.sends_mail() {
             // One letter tells of all that break meanwhile.
             let letter = Job::mail(Letter::Broken { workspace: link.workspace_id });
-            jobs::enqueue_once(pith.store.write(), pith.now().plus(HOUR), letter).await?;
+            jobs::enqueue_once(pith.store.write(), pith.now(), letter.after(HOUR)).await?;
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! header  "PITHJRNL" | version u32 | segment id u128 | instance id u128 | records synced u64 | CRC-32
-//! record  C1 1C | length u16 | CRC-32 | the record's number and its click, in postcard
+//! record  C1 1C | length u16 | CRC-32 | its number, its click and perhaps its routing, in postcard
 //! ```
 //!
 //! A record's CRC is seeded with the segment's random id, so that a visitor can't plant a record inside
@@ -15,7 +15,7 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Visit;
+use super::{Route, Visit};
 use crate::Time;
 use crate::instance::InstanceId;
 use crate::resolve::Target;
@@ -85,6 +85,16 @@ pub(crate) struct Click<'a> {
     pub country: &'a [u8],
     #[serde(serialize_with = "whole")]
     pub city: &'a [u8],
+    /// It follows the other fields in the record, unless it is the default.
+    #[serde(skip)]
+    pub routing: Routing<'a>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Routing<'a> {
+    pub is_fallback: bool,
+    /// Of the link's main destination, whose campaign gets the click if `destination` names none.
+    pub main_query: &'a str,
 }
 
 /// Serde would otherwise go through a slice byte by byte.
@@ -94,16 +104,21 @@ fn whole<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> 
 
 impl<'a> Click<'a> {
     /// Cuts what the visitor controls to lengths above any honest use.
-    pub fn new(at: Time, target: &'a Target, visit: Visit<'a>, routed_to: Option<&'a str>) -> Self {
+    pub fn new(at: Time, target: &'a Target, visit: Visit<'a>, route: Option<Route<'a>>) -> Self {
+        let routing = |route: Route| Routing {
+            is_fallback: route.is_fallback,
+            main_query: domain::query_of(target.destination()),
+        };
         let cut = |bytes: &'a [u8], most: usize| &bytes[..bytes.len().min(most)];
         Self {
             at,
             link_id: target.link_id,
             ip: visit.ip,
             is_automatic: visit.is_automatic,
-            is_routed: routed_to.is_some(),
+            is_routed: route.is_some(),
             address: target.spelling(),
-            destination: routed_to.unwrap_or(target.destination()),
+            destination: route.map_or(target.destination(), |route| route.to),
+            routing: route.map(routing).unwrap_or_default(),
             user_agent: cut(visit.user_agent, super::agents::MAX_AGENT_BYTES),
             referrer: cut(visit.referrer, 1_024),
             language: cut(visit.language, 64),
@@ -117,6 +132,9 @@ impl<'a> Click<'a> {
         let start = out.len();
         out.extend([MARK[0], MARK[1], 0, 0, 0, 0, 0, 0]);
         postcard::to_io(&(number, self), &mut *out).expect("memory takes any write");
+        if self.routing != Routing::default() {
+            postcard::to_io(&self.routing, &mut *out).expect("memory takes any write");
+        }
         let (frame, body) = out[start..].split_at_mut(8);
         frame[2..4].copy_from_slice(&(body.len() as u16).to_le_bytes());
         frame[4..].copy_from_slice(&checksum(segment_id, body));
@@ -129,7 +147,10 @@ impl<'a> Click<'a> {
         let body = rest
             .get(..u16::from_le_bytes(*length).into())
             .filter(|body| checksum(segment_id, body) == *crc)?;
-        let (number, click) = postcard::from_bytes(body).ok()?;
+        let ((number, mut click), rest): ((u64, Self), _) = postcard::take_from_bytes(body).ok()?;
+        if !rest.is_empty() {
+            click.routing = postcard::from_bytes(rest).ok()?;
+        }
         Some((8 + body.len(), number, click))
     }
 }

@@ -26,7 +26,7 @@ use std::time::Duration;
 pub(crate) use agents::{Agent, Agents};
 pub use backlog::JournalReadings;
 pub(crate) use examine::examine;
-pub(crate) use format::Click;
+pub(crate) use format::{Click, Routing};
 pub(crate) use journal::Journal;
 pub use losses::{Cause, Loss};
 pub(crate) use losses::{forget_losses, losses};
@@ -36,6 +36,7 @@ pub use rescue::rescue;
 use crate::Pith;
 use crate::pith::off_thread;
 use crate::resolve::Target;
+use crate::supervisor::Task;
 
 /// How often the journal is flushed to the disk, which bounds what a power cut can take.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
@@ -46,6 +47,8 @@ pub struct Visit<'a> {
     pub ip: IpAddr,
     /// A `HEAD` request, a preflight or a prefetch, which nobody has chosen to follow.
     pub is_automatic: bool,
+    /// The browser is loading it ahead of a click, and would keep the answer for that.
+    pub is_prefetch: bool,
     pub user_agent: &'a [u8],
     pub referrer: &'a [u8],
     pub language: &'a [u8],
@@ -57,9 +60,25 @@ pub struct Visit<'a> {
 
 impl From<IpAddr> for Visit<'_> {
     fn from(ip: IpAddr) -> Self {
-        let (is_automatic, user_agent, referrer, language, query, country, city) = Default::default();
-        Self { ip, is_automatic, user_agent, referrer, language, query, country, city }
+        Self {
+            ip,
+            is_automatic: false,
+            is_prefetch: false,
+            user_agent: b"",
+            referrer: b"",
+            language: b"",
+            query: b"",
+            country: b"",
+            city: b"",
+        }
     }
+}
+
+/// Where a visitor was sent, on a link that has more than one place to send them.
+#[derive(Clone, Copy, Debug)]
+pub struct Route<'a> {
+    pub to: &'a str,
+    pub is_fallback: bool,
 }
 
 /// A browser and its system in a few words, for the list of sessions.
@@ -71,22 +90,21 @@ pub fn describe_browser(pith: &Pith, user_agent: &str) -> String {
 }
 
 /// Returns once the operating system has the click, or it has been counted as lost.
-pub async fn record(pith: &Pith, target: &Target, visit: Visit<'_>, routed_to: Option<&str>) {
-    pith.journal.append(&Click::new(pith.now(), target, visit, routed_to)).await;
+pub async fn record(pith: &Pith, target: &Target, visit: Visit<'_>, route: Option<Route<'_>>) {
+    pith.journal.append(&Click::new(pith.now(), target, visit, route)).await;
 }
 
 pub(crate) async fn start(pith: &Pith) {
     keep_journal(pith).await;
-    let keeper = pith.clone();
-    pith.spawn(async move {
+    pith.supervise(Task::Journal, async |pith| {
         loop {
             tokio::time::sleep(SYNC_EVERY).await;
-            keep_journal(&keeper).await;
+            keep_journal(&pith).await;
         }
     });
     pith.journal.note_left_overs(pith.now());
-    pith.spawn(drain::run(pith.clone()));
-    pith.spawn(statistics::run(pith.clone()));
+    pith.supervise(Task::Totals, drain::run);
+    pith.supervise(Task::Statistics, statistics::run);
 }
 
 async fn keep_journal(pith: &Pith) {

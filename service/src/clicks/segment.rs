@@ -127,6 +127,7 @@ mod tests {
             ip: [192, 0, 2, 1].into(),
             is_automatic: false,
             is_routed: false,
+            routing: Default::default(),
             address: "sale",
             destination: "https://a.example/",
             user_agent: b"\xff\xfe",

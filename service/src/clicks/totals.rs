@@ -5,15 +5,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait};
-use sea_orm::{QueryFilter, QuerySelect, Statement};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, QueryFilter,
+    QuerySelect, Statement,
+};
 
 use super::drain::DrainError;
 use super::losses::{self, Cause};
 use super::position::{Position, Reader, THE_END};
 use super::segment::{Reading, Segment};
+use crate::clock::DAY;
 use crate::links::entity::link_total;
 use crate::pith::off_thread;
+use crate::stats::erasures;
 use crate::{Pith, Time};
 
 const LINKS_PER_TRANSACTION: usize = 2_000;
@@ -22,6 +26,8 @@ const LINKS_PER_TRANSACTION: usize = 2_000;
 struct Sum {
     people: i64,
     bots: i64,
+    /// Those of the people who went to the fallback.
+    fallbacks: i64,
     /// Of a person.
     last_click: Option<Time>,
 }
@@ -35,7 +41,11 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
     let mut position = Position::load(pith.store.read(), Reader::Totals, segment.id).await?;
     while position.start_byte < goal {
         let end = position.end_byte.unwrap_or(goal);
-        let erased = erasures(pith.store.read(), segment).await?;
+        let erased = erased_since(pith, pith.store.read(), segment).await?;
+        if erased.values().any(|at| erasures::is_ahead(*at, pith.now())) {
+            erasures::put_back(pith).await?;
+            continue;
+        }
         let (sums, reading) = {
             let (pith, segment, from, erased) =
                 (pith.clone(), segment.clone(), position.clone(), erased.clone());
@@ -53,7 +63,7 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
             let txn = pith.store.begin().await?;
             position.advance(&txn, &next).await?;
             add(&txn, slice).await?;
-            if erasures(&txn, segment).await? != erased {
+            if erased_since(pith, &txn, segment).await? != erased {
                 // The sums hold clicks that have since been erased, and must be made again.
                 break;
             }
@@ -72,10 +82,12 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
     Ok(())
 }
 
-async fn erasures(db: &impl ConnectionTrait, segment: &Segment) -> Result<Erasures, DbErr> {
+async fn erased_since(pith: &Pith, db: &impl ConnectionTrait, segment: &Segment) -> Result<Erasures, DbErr> {
     use link_total::Column::{ErasedAt, LinkId};
     let select = link_total::Entity::find().select_only().columns([LinkId, ErasedAt]);
-    let erased: Vec<(i64, Time)> = select.filter(ErasedAt.gte(segment.created)).into_tuple().all(db).await?;
+    // The clock may have gone back since the segment was made.
+    let since = if segment.created > pith.now() { pith.now().minus(DAY) } else { segment.created };
+    let erased: Vec<(i64, Time)> = select.filter(ErasedAt.gte(since)).into_tuple().all(db).await?;
     Ok(erased.into_iter().collect())
 }
 
@@ -94,7 +106,9 @@ fn sum(
             if click.is_automatic || pith.agents.parse(click.user_agent).is_bot {
                 sum.bots += 1;
             } else {
-                (sum.people, sum.last_click) = (sum.people + 1, sum.last_click.max(Some(click.at)));
+                sum.people += 1;
+                sum.fallbacks += i64::from(click.routing.is_fallback);
+                sum.last_click = sum.last_click.max(Some(click.at));
             }
         }
     })?;
@@ -117,9 +131,9 @@ async fn add(txn: &DatabaseTransaction, sums: &[(i64, Sum)]) -> Result<(), DbErr
         // The rows are locked in order first, so that two nodes' drains can't deadlock.
         const ADD: &str = "
             WITH locked AS MATERIALIZED (SELECT link_id FROM link_total WHERE link_id = ANY ($1) ORDER BY link_id FOR UPDATE)
-            UPDATE link_total SET clicks = clicks + people, bot_clicks = bot_clicks + bots,
+            UPDATE link_total SET clicks = clicks + people, bot_clicks = bot_clicks + bots, fallback_clicks = fallback_clicks + fallbacks,
                 last_click_at = greatest(last_click_at, nullif(last_click, 0))
-            FROM unnest($1, $2, $3, $4) AS sum (link, people, bots, last_click)
+            FROM unnest($1, $2, $3, $4, $5) AS sum (link, people, bots, last_click, fallbacks)
             WHERE link_id = link AND link_id = ANY (ARRAY (SELECT link_id FROM locked))";
         let last_clicks = column(|(_, sum)| sum.last_click.unwrap_or_default().0);
         let columns = [
@@ -127,18 +141,20 @@ async fn add(txn: &DatabaseTransaction, sums: &[(i64, Sum)]) -> Result<(), DbErr
             column(|(_, sum)| sum.people),
             column(|(_, sum)| sum.bots),
             last_clicks,
+            column(|(_, sum)| sum.fallbacks),
         ];
         Statement::from_sql_and_values(backend, ADD, columns.map(Into::into))
     } else {
-        let rows = vec!["(?, ?, ?, ?)"; sums.len()].join(",");
+        let rows = vec!["(?, ?, ?, ?, ?)"; sums.len()].join(",");
         let sql = format!(
             "UPDATE link_total SET clicks = clicks + column2, bot_clicks = bot_clicks + column3,
+                fallback_clicks = fallback_clicks + column5,
                 last_click_at = nullif(max(coalesce(last_click_at, 0), column4), 0)
              FROM (VALUES {rows}) WHERE link_id = column1"
         );
-        let values = sums
-            .iter()
-            .flat_map(|(link, sum)| [*link, sum.people, sum.bots, sum.last_click.unwrap_or_default().0]);
+        let values = sums.iter().flat_map(|(link, sum)| {
+            [*link, sum.people, sum.bots, sum.last_click.unwrap_or_default().0, sum.fallbacks]
+        });
         Statement::from_sql_and_values(backend, sql, values.map(Into::into))
     };
     if !sums.is_empty() {

@@ -30,7 +30,11 @@ async fn ask(pith: &Pith) -> Result<Finding, FetchError> {
     let client = plain_client().redirect(reqwest::redirect::Policy::none()).build()?;
     let health = client.get(format!("{base}/api/health")).send().await?;
     let status = health.status();
-    if !status.is_success() || !health.bytes().await?.starts_with(br#"{"status":"ok","database":"#) {
+    let answer = health.bytes().await?;
+    if answer.starts_with(br#"{"status":"failing","database":"#) {
+        return Ok(Fault.of(format!("{base} has stopped counting clicks or following edits. See its log.")));
+    }
+    if !status.is_success() || !answer.starts_with(br#"{"status":"ok","database":"#) {
         let mend = "Have the proxy pass every path to PITH_LISTEN, or correct PITH_BASE_URL.";
         return Ok(Fault.of(format!("{base} answers {status}, and isn’t Pith. {mend}")));
     }

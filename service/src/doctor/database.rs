@@ -66,6 +66,12 @@ async fn look_inside(pith: &Pith, findings: &mut Vec<Finding>) -> Result<()> {
             }
         });
     }
+    findings.extend(super::rows::examine(pith).await?);
+    let failing = crate::jobs::count_failures(pith).await?;
+    if failing > 0 {
+        findings
+            .push(Warning.of(format!("Jobs that are failing: {failing}. See why under Admin, Machines.")));
+    }
     for loss in clicks::losses(pith).await? {
         let mend = match loss.cause {
             Cause::Limit | Cause::Behind => "The journal filled up. Raise PITH_JOURNAL_MB.",

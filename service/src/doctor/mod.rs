@@ -2,6 +2,7 @@
 
 mod base_url;
 mod database;
+mod rows;
 
 use crate::{Operator, Pith, clicks};
 

@@ -1,6 +1,7 @@
 //! What admins decide about domains.
 
 use domain::BaseUrl;
+use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter};
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,7 @@ pub(super) struct FormerHosts(pub Vec<String>);
 
 impl Setting for FormerHosts {
     const NAME: &str = "former_hosts";
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
 }
 
 pub struct Overview {
@@ -45,7 +47,7 @@ pub async fn overview(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<
         .map(|row| Domain::from(row).landings)
         .unwrap_or_default();
     let claims = TableQuery { cursor: None, ..query.clone() }
-        .run(db, claim::Entity::find(), (claim::Column::Id, claim::Column::Host), |row| row.id)
+        .run(db, waiting(), (claim::Column::Id, claim::Column::Host), |row| row.id)
         .await?
         .items;
     let held = query
@@ -74,7 +76,11 @@ pub async fn overview(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<
 }
 
 pub(crate) async fn count_claims(pith: &Pith) -> Result<u64, DbErr> {
-    claim::Entity::find().count(pith.store.read()).await
+    waiting().count(pith.store.read()).await
+}
+
+fn waiting() -> sea_orm::Select<claim::Entity> {
+    claim::Entity::find().filter(claim::Column::IsRefused.eq(false))
 }
 
 pub async fn decide(pith: &Pith, actor: &Actor, claim_id: i64, is_approved: bool) -> Result<()> {
@@ -86,7 +92,9 @@ pub async fn decide(pith: &Pith, actor: &Actor, claim_id: i64, is_approved: bool
         return claims::grant(pith, claim.workspace_id, &claim.host, note).await;
     }
     let txn = pith.store.begin().await?;
-    claim::Entity::delete_by_id(claim_id).exec(&txn).await?;
+    // It stays, so that its workspace sees what became of it. A DNS record can still prove it.
+    let refuse = claim::Entity::update_many().col_expr(claim::Column::IsRefused, Expr::val(true));
+    refuse.filter(claim::Column::Id.eq(claim_id)).exec(&txn).await?;
     Ok(note.commit(pith, txn).await?)
 }
 

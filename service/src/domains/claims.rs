@@ -43,6 +43,7 @@ async fn stake_claim(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
         workspace_id: Set(actor.workspace_id),
         host: Set(host.into()),
         proof: Set(secret::generate()),
+        is_refused: Set(false),
         created_at: Set(pith.now()),
     };
     let insert = claim::Entity::insert(row).on_conflict(OnConflict::new().do_nothing().to_owned());

@@ -28,6 +28,7 @@ pub mod claim {
         pub workspace_id: i64,
         pub host: String,
         pub proof: String,
+        pub is_refused: bool,
         pub created_at: crate::Time,
     }
 

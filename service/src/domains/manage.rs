@@ -24,12 +24,19 @@ pub struct Domain {
     pub host: String,
     /// What would prove it. With none, it is in use.
     pub record: Option<Record>,
+    /// An admin has declined to approve it, so only that record can.
+    pub is_refused: bool,
     pub landings: Landings,
 }
 
 impl From<claim::Model> for Domain {
     fn from(claim: claim::Model) -> Self {
-        Self { record: Some(Record::of(&claim)), host: claim.host, landings: Landings::default() }
+        Self {
+            record: Some(Record::of(&claim)),
+            is_refused: claim.is_refused,
+            host: claim.host,
+            landings: Landings::default(),
+        }
     }
 }
 
@@ -38,6 +45,7 @@ impl From<held::Model> for Domain {
         Self {
             host: row.host.unwrap_or_default(),
             record: None,
+            is_refused: false,
             landings: Landings { root: row.root_url, not_found: row.not_found_url },
         }
     }
@@ -147,6 +155,12 @@ pub(super) async fn release(txn: &DatabaseTransaction, which: Expr) -> Result<()
         .into_iter()
         .fold(Entity::update_many(), |update, column| update.col_expr(column, Expr::null()));
     update.filter(which).exec(txn).await.map(drop)
+}
+
+/// Gives all of one workspace's domains to another. Its claims end with it.
+pub(crate) async fn hand_on(txn: &DatabaseTransaction, from: i64, to: i64) -> Result<(), DbErr> {
+    let update = Entity::update_many().col_expr(Column::WorkspaceId, Expr::val(to));
+    update.filter(Column::WorkspaceId.eq(from)).exec(txn).await.map(drop)
 }
 
 /// Drops the claims of a workspace that is stopped, and frees a deleted one's domains. Says whether any

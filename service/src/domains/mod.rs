@@ -15,6 +15,6 @@ pub(crate) use directory::{Directory, address_in, is_own_link};
 pub use directory::{Entrance, Landing, choices, is_served, landing, named, with_host};
 pub use id::DomainId;
 pub use landings::{Landings, landings_of, set_landings};
-pub(crate) use manage::follow_standing;
 pub use manage::{Domain, get, hand_over, list, remove};
+pub(crate) use manage::{follow_standing, hand_on};
 pub use proof::Record;

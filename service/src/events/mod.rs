@@ -11,7 +11,7 @@ use sea_orm::{
 };
 
 use crate::Time;
-use crate::store::insert_all;
+use crate::store::{Pool, delete_in_turns, insert_all};
 use entity::{Column, Entity};
 
 pub(crate) use entity::{Kind, Model as Row};
@@ -57,16 +57,16 @@ pub(crate) async fn of_link(
     select.filter(Column::Id.lt(ids.end)).order_by_desc(Column::Id).limit(most).all(db).await
 }
 
-/// The newest events before an id, of one workspace or account or of all.
+/// The newest events before an id, of one workspace or of some accounts or of all.
 pub(crate) async fn before(
     db: &impl ConnectionTrait,
     id: i64,
-    (workspace_id, account_id): (Option<i64>, Option<i64>),
+    (workspace_id, account_ids): (Option<i64>, Option<&[i64]>),
     most: u64,
 ) -> Result<Vec<Row>, DbErr> {
     let whose = Condition::all()
         .add_option(workspace_id.map(|id| Column::WorkspaceId.eq(id)))
-        .add_option(account_id.map(|id| Column::AccountId.eq(id)));
+        .add_option(account_ids.map(|ids| Column::AccountId.is_in(ids.to_vec())));
     Entity::find().filter(whose).filter(Column::Id.lt(id)).order_by_desc(Column::Id).limit(most).all(db).await
 }
 
@@ -81,6 +81,24 @@ pub(crate) async fn after(
     let select = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).filter(Column::Id.gt(id));
     let select = select.filter(Column::Kind.is_in([Kind::LinkCreated, Kind::LinkChanged]));
     select.order_by_asc(Column::Id).limit(most).all(db).await
+}
+
+/// The newest stays however old it is, since nodes tell by it that the database hasn't gone back in time.
+pub(crate) async fn delete_before(db: &Pool, horizon: Time) -> Result<(), DbErr> {
+    // No index has the times, but ids follow them, so this reads little more than what will be deleted.
+    let ids = Entity::find().select_only().column(Column::Id);
+    let first_kept = match ids
+        .clone()
+        .filter(Column::At.gte(horizon))
+        .order_by_asc(Column::Id)
+        .into_tuple()
+        .one(db)
+        .await?
+    {
+        None => ids.order_by_desc(Column::Id).into_tuple().one(db).await?,
+        recent => recent,
+    };
+    delete_in_turns(db, "event", &["id"], Column::Id.lt(first_kept.unwrap_or(0i64))).await
 }
 
 /// Erases what the events say about links that have been deleted for good. The rows stay, so that a

@@ -14,13 +14,23 @@ use crate::{Pith, Time};
 
 const WINDOW: Duration = Duration::from_mins(15);
 const MOST_FROM_A_NETWORK: u32 = 10;
-/// High, since reaching it keeps out those who know the password too.
-const MOST_FROM_ANYWHERE: u32 = 1_000;
+/// The wrong guesses from anywhere that close a link to the networks which have guessed, then to their
+/// neighbours, and then to all. What guessers can't use up is left for those who know the password.
+const CLOSED_TO_GUESSERS: u32 = 400;
+const CLOSED_TO_NEIGHBOURS: u32 = 700;
+const CLOSED_TO_ALL: u32 = 1_000;
 /// More than can be hashed in a window, so that a flood is slow to push a count out.
 const MOST_COUNTS: usize = 100_000;
 
-/// A link, and a network or with `None` all of them.
-type Guesser = (i64, Option<u128>);
+/// A link, a checksum of its password's hash so that a new password starts afresh, and who is guessing.
+type Guesser = (i64, u32, Origin);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Origin {
+    Network(u128),
+    Neighbourhood(u128),
+    Anywhere,
+}
 
 /// The wrong guesses of each, and when they are forgotten.
 pub(crate) struct Guesses(Cache<Guesser, (u32, Time)>);
@@ -47,15 +57,26 @@ impl Lock {
     ) -> Result<(), Refusal> {
         let mut known = self.0.lock().await;
         let (Guesses(counts), now, typed) = (&pith.guesses, pith.now(), Password::as_meant(typed));
-        let guessers = [(Some(domain::network_of(ip)), MOST_FROM_A_NETWORK), (None, MOST_FROM_ANYWHERE)];
-        let mut standing = Vec::new();
-        for (network, most) in guessers {
-            let current = counts.get(&(link_id, network)).filter(|(_, until)| *until > now);
+        let origins = [
+            Origin::Network(domain::network_of(ip)),
+            Origin::Neighbourhood(domain::neighbourhood_of(ip)),
+            Origin::Anywhere,
+        ];
+        let standing = origins.map(|origin| {
+            let who = (link_id, crc32fast::hash(stored.0.as_bytes()), origin);
+            let current = counts.get(&who).filter(|(_, until)| *until > now && until.since(now) <= WINDOW);
             let (wrong, until) = current.unwrap_or((0, now.plus(WINDOW)));
-            if wrong >= most {
-                return Err(Refusal::Wait(until.since(now)));
-            }
-            standing.push(((link_id, network), wrong, until));
+            (who, wrong, until)
+        });
+        let [(_, own, own_end), (_, nearby, _), (_, all, end)] = standing;
+        if own >= MOST_FROM_A_NETWORK {
+            return Err(Refusal::Wait(own_end.since(now)));
+        }
+        if (own > 0 && all >= CLOSED_TO_GUESSERS)
+            || (nearby > 0 && all >= CLOSED_TO_NEIGHBOURS)
+            || all >= CLOSED_TO_ALL
+        {
+            return Err(Refusal::Wait(end.since(now)));
         }
         let digest = Sha256::new().chain_update(&stored.0).chain_update(&typed).finalize().into();
         if *known == Some(digest) {

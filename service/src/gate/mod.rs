@@ -1,6 +1,7 @@
 //! What a visitor gets from a link that has controls. A plain link never comes here.
 
 mod guesses;
+mod presses;
 mod trial;
 mod turnstile;
 
@@ -10,7 +11,12 @@ use std::time::Duration;
 use domain::routing::{self, Visitor};
 
 pub(crate) use guesses::Guesses;
+pub use presses::Press;
+pub(crate) use presses::forget_presses;
 pub use trial::{Reason, Trial, Verdict, try_out};
+
+use crate::clicks::Route;
+use presses::Admission;
 
 use crate::Pith;
 use crate::clicks::{self, Agent, Visit};
@@ -36,10 +42,12 @@ pub enum Passage<'a> {
     To(&'a str),
     /// The link isn't live or its page is gone, and this is its fallback.
     Instead(&'a str),
+    /// This very visit has been let through, and counted, already.
+    Again(&'a str),
     /// Something is drawing a preview, and gets the social card.
     Card(&'a str),
-    /// Nobody has chosen to follow the link, so it keeps its destination and its clicks.
-    Withheld,
+    /// The link keeps its destination and its clicks until someone presses its button.
+    AskToPress,
     AskPassword(Option<Refusal>),
     NotStarted,
     Gone(Gone),
@@ -50,6 +58,12 @@ pub enum Passage<'a> {
 pub enum Refusal {
     Wrong,
     Wait(Duration),
+}
+
+impl PartialEq for Gate {
+    fn eq(&self, other: &Self) -> bool {
+        self.controls == other.controls && self.is_broken == other.is_broken
+    }
 }
 
 impl Gate {
@@ -65,16 +79,17 @@ impl Gate {
         pith: &Pith,
         target: &'a Target,
         visit: Visit<'_>,
-        password: Option<&str>,
+        press: Option<Press<'_>>,
     ) -> Passage<'a> {
         let agent = pith.agents.parse(visit.user_agent);
         let is_person = !agent.is_bot && !visit.is_automatic;
-        let passage = self.decide(pith, target, &visit, agent, password).await;
+        let passage = self.decide(pith, target, &visit, agent, press).await;
         match passage {
-            Passage::To(destination) | Passage::Instead(destination) | Passage::Card(destination) => {
-                clicks::record(pith, target, visit, self.controls.is_routed().then_some(destination)).await;
+            Passage::To(to) | Passage::Instead(to) | Passage::Card(to) => {
+                let route = Route { to, is_fallback: matches!(passage, Passage::Instead(_)) };
+                clicks::record(pith, target, visit, self.controls.is_routed().then_some(route)).await;
             }
-            Passage::Withheld | Passage::AskPassword(None) if !is_person => {
+            Passage::AskToPress | Passage::AskPassword(None) if !is_person => {
                 clicks::record(pith, target, visit, None).await;
             }
             _ => {}
@@ -88,12 +103,13 @@ impl Gate {
         target: &'a Target,
         visit: &Visit<'_>,
         agent: Agent,
-        password: Option<&str>,
+        press: Option<Press<'_>>,
     ) -> Passage<'a> {
         let controls = &self.controls;
-        let is_kept_out = controls.is_guarded() && (agent.is_bot || visit.is_automatic);
+        let link_id = target.link_id;
+        let is_kept_out = controls.is_guarded() && (agent.is_bot || visit.is_automatic) && press.is_none();
         let closed = |refusal| match &controls.fallback {
-            Some(_) if is_kept_out => Passage::Withheld,
+            Some(_) if is_kept_out => Passage::AskToPress,
             Some(fallback) => Passage::Instead(fallback.as_str()),
             None => refusal,
         };
@@ -102,42 +118,42 @@ impl Gate {
             Stage::Over => return closed(Passage::Gone(Gone::Expired)),
             Stage::Live => {}
         }
-        // Someone who goes straight to the turnstile will find out there.
-        let stops_first = is_kept_out || controls.password.is_some();
-        if controls.max_clicks.is_some()
-            && stops_first
-            && self.turnstile.is_used_up(pith, target.link_id).await
-        {
+
+        let must_press =
+            press.is_none() && (is_kept_out || controls.needs_press() || controls.password.is_some());
+        // Someone who goes on to the turnstile will find out there.
+        if must_press && controls.max_clicks.is_some() && self.turnstile.is_used_up(pith, link_id).await {
             return closed(Passage::Gone(Gone::UsedUp));
         }
-        match (&controls.password, password) {
+        match (&controls.password, press.and_then(|press| press.password)) {
             (Some(_), None) => return Passage::AskPassword(None),
             (Some(stored), Some(typed)) => {
-                if let Err(refusal) = self.lock.open(pith, (target.link_id, visit.ip), stored, typed).await {
+                if let Err(refusal) = self.lock.open(pith, (link_id, visit.ip), stored, typed).await {
                     return Passage::AskPassword(Some(refusal));
                 }
             }
-            (None, _) if is_kept_out => return Passage::Withheld,
+            (None, _) if must_press => return Passage::AskToPress,
             (None, _) => {}
         }
-        if controls.max_clicks.is_some() {
-            match self.turnstile.admit(pith, target.link_id).await {
-                Some(true) => {}
-                Some(false) => return closed(Passage::Gone(Gone::UsedUp)),
-                None => return Passage::Unsure,
-            }
-        }
-        let destination = match (self.route(pith, target.link_id, visit, agent), &controls.fallback) {
+
+        let destination = match (self.route(pith, link_id, visit, agent), &controls.fallback) {
             (None, Some(fallback)) if self.is_broken && controls.falls_back_if_broken => {
                 return Passage::Instead(fallback.as_str());
             }
             (routed, _) => routed.unwrap_or(target.destination()),
         };
-        let wants_card = agent.draws_previews && !visit.is_automatic && password.is_none();
-        if wants_card && controls.social.is_some() {
-            Passage::Card(destination)
-        } else {
-            Passage::To(destination)
+        let page = press.and_then(|press| press.page);
+        let admission = match controls.max_clicks {
+            Some(_) => self.turnstile.admit(pith, link_id, page).await,
+            None => Some(presses::admit_without_limit(pith, link_id, page).await),
+        };
+        let wants_card = agent.draws_previews && !visit.is_automatic && press.is_none();
+        match admission {
+            Some(Admission::First) if wants_card && controls.social.is_some() => Passage::Card(destination),
+            Some(Admission::First) => Passage::To(destination),
+            Some(Admission::Again) => Passage::Again(destination),
+            Some(Admission::UsedUp) => closed(Passage::Gone(Gone::UsedUp)),
+            None => Passage::Unsure,
         }
     }
 

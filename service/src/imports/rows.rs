@@ -14,6 +14,7 @@ use super::{Options, Preview};
 use crate::domains::{self, DomainId};
 use crate::exports::Settings;
 use crate::links::{self, Incoming, LinkError, MAX_ALIASES, Password};
+use crate::moderation::Taker;
 use crate::qr::{Style, StyleText};
 use crate::stats::intake::PastClick;
 use crate::{Actor, Error, Pith, Result, Time, Zone};
@@ -130,9 +131,9 @@ impl Terms {
             objection: None,
         };
         if !self.actor.is_admin() {
-            let (rules, workspace_id) = (self.pith.rules.get(), Some(self.actor.workspace_id));
-            let objection =
-                link.spellings().find_map(|it| rules.check_alias(address::trim(it), workspace_id).err());
+            let rules = self.pith.rules.get();
+            let taker = Some(Taker::of(&self.actor));
+            let objection = link.spellings().find_map(|it| rules.check_alias(address::trim(it), taker).err());
             link.objection = objection.map(Error::from);
         }
         self.require_no_clash(&domain, &link)?;

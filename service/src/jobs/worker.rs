@@ -1,12 +1,14 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use sea_orm::DbErr;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use super::queue::{self, Row};
 use super::{Outcome, Task};
-use crate::{Error, Pith, Result};
+use crate::supervisor::catch_panic;
+use crate::{Code, Error, Pith, Result, in_one_line};
 
 const MOST_RUNNING: usize = 8;
 const MOST_IN_A_LANE: usize = 2;
@@ -15,7 +17,17 @@ const LANE_PACE: Duration = Duration::from_millis(200);
 /// How soon a job that another process queued is noticed.
 const POLL: Duration = Duration::from_secs(1);
 
+/// With the backoff, the last is about 20 hours after the first.
+const MOST_ATTEMPTS: i16 = 8;
+const LONGEST_BACKOFF: Duration = Duration::from_hours(6);
+/// A standing job is never given up.
+const LONGEST_STANDING_BACKOFF: Duration = Duration::from_hours(1);
+const AFTER_AN_OUTAGE: Duration = Duration::from_secs(10);
+
 pub(crate) async fn work(pith: Pith) {
+    while queue::release_claims(&pith).await.and(queue::restore_standing(&pith).await).is_err() {
+        sleep(POLL).await;
+    }
     let mut running = JoinSet::new();
     let mut lane_of = HashMap::new();
     let mut last_start: HashMap<String, Instant> = HashMap::new();
@@ -33,6 +45,7 @@ pub(crate) async fn work(pith: Pith) {
             lane_of.insert(running.spawn(run(pith.clone(), row)).id(), lane);
             continue;
         }
+        let _ = queue::follow_clock(&pith).await;
         let is_pacing = !last_start.is_empty();
         tokio::select! {
             Some(ended) = running.join_next_with_id() => {
@@ -45,25 +58,42 @@ pub(crate) async fn work(pith: Pith) {
 }
 
 async fn run(pith: Pith, row: Row) {
-    if let Err(error) = run_and_record(&pith, &row).await {
-        tracing::warn!(job = row.id, ?error, "a job failed, and will run again when its claim ends");
+    // During an upgrade, a newer node may queue a task that only it knows.
+    let task = Task::read(&row.task);
+    let is_standing = task.as_ref().is_ok_and(Task::is_standing);
+    let work = async {
+        if row.attempts > MOST_ATTEMPTS && !is_standing {
+            return Err(Error::internal("the server died each time that it ran"));
+        }
+        tokio::select! {
+            outcome = task?.run(&pith, row.attempts) => outcome,
+            never = queue::keep_claim(&pith, row.id) => match never {},
+        }
+    };
+    let outcome = catch_panic(work).await.unwrap_or_else(|message| Err(Error::internal(message)));
+    if let Err(error) = record(&pith, row, is_standing, outcome).await {
+        tracing::warn!(%error, "a job's outcome couldn't be saved, so it will run again when its claim ends");
     }
 }
 
-async fn run_and_record(pith: &Pith, row: &Row) -> Result<()> {
-    // During an upgrade, a newer node may queue a task that only it knows.
-    let task: Task = serde_json::from_str(&row.task).map_err(|error| Error::invalid("task", error))?;
-    let outcome = tokio::select! {
-        outcome = task.run(pith, row.attempts) => outcome?,
-        never = queue::keep_claim(pith, row) => match never {},
-    };
-    match outcome {
-        Outcome::Done => queue::finish(pith, row.id).await?,
-        Outcome::RepeatIn(wait) => queue::reschedule(pith, row.id, wait, 0).await?,
-        Outcome::Retry => {
-            let backoff = Duration::from_secs(5) * 6u32.pow(row.attempts.clamp(1, 6).unsigned_abs().into());
-            queue::reschedule(pith, row.id, backoff, row.attempts).await?;
+async fn record(pith: &Pith, row: Row, is_standing: bool, outcome: Result<Outcome>) -> Result<(), DbErr> {
+    let backoff = Duration::from_secs(5) * 6u32.pow(row.attempts.clamp(1, 6).unsigned_abs().into());
+    let (wait, attempts, fault) = match outcome {
+        Ok(Outcome::Done) => return queue::finish(pith, row.id).await,
+        Ok(Outcome::RepeatIn(wait)) => (wait, 0, None),
+        Ok(Outcome::Retry) => (backoff, row.attempts, None),
+        Ok(Outcome::GivenUp(fault)) => (Duration::MAX, row.attempts, Some(fault)),
+        Err(outage) if outage.code() == Code::Unavailable => (AFTER_AN_OUTAGE, row.attempts - 1, row.fault),
+        Err(error) => {
+            let fault = format!("{:.500}", in_one_line(&error));
+            tracing::error!(job = row.id, attempt = row.attempts, fault, "a job failed");
+            let wait = match row.attempts {
+                _ if is_standing => backoff.min(LONGEST_STANDING_BACKOFF),
+                MOST_ATTEMPTS.. => Duration::MAX,
+                _ => backoff.min(LONGEST_BACKOFF),
+            };
+            (wait, row.attempts, Some(fault))
         }
-    }
-    Ok(())
+    };
+    queue::reschedule(pith, row.id, wait, (attempts, fault)).await
 }

@@ -1,6 +1,7 @@
 //! Who holds an alias, and how a link takes or gives up one.
 
-use domain::{Alias, address::fold};
+use domain::Alias;
+use domain::address::fold;
 use sea_orm::sea_query::{Expr, OnConflict};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter,
@@ -10,6 +11,7 @@ use super::entity::{address, custom_url};
 use super::{Link, LinkError, LinkId};
 use crate::access::Permission::WriteLinks;
 use crate::domains::DomainId;
+use crate::moderation::Taker;
 use crate::store::shards::Keys;
 use crate::{Actor, Pith, Result};
 
@@ -85,11 +87,41 @@ async fn key_of(db: &impl ConnectionTrait, on: DomainId, alias: &str) -> Result<
     Ok(row_of(db, on, alias).await?.map_or_else(|| fold(alias), |row| row.fold))
 }
 
+/// What an alias that the actor can take has been. Anything printed with it would lead to its new link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Past {
+    Unused,
+    /// A link in the trash has it.
+    InTrash,
+    /// A link had it, and gave it up or is gone.
+    GivenUp,
+}
+
+impl Past {
+    pub fn warning(self, alias: &Alias) -> Option<String> {
+        let holder = match self {
+            Self::Unused => return None,
+            Self::InTrash => "A link in the trash has",
+            Self::GivenUp => "An earlier link had",
+        };
+        Some(format!("{holder} /{alias}. Prints of that link will lead to this one."))
+    }
+}
+
+pub async fn past_of(pith: &Pith, actor: &Actor, on: DomainId, alias: &Alias) -> Result<Past> {
+    actor.require(WriteLinks)?;
+    Ok(match Holder::of(pith, pith.store.read(), (actor.workspace_id, on), alias).await? {
+        Holder::Freed => Past::GivenUp,
+        holder @ Holder::Own(_) if holder.require_free().is_ok() => Past::InTrash,
+        _ => Past::Unused,
+    })
+}
+
 /// Says whether the actor could take an alias now, and if not, why.
 pub async fn check_alias(pith: &Pith, actor: &Actor, on: DomainId, alias: &Alias) -> Result<()> {
     actor.require(WriteLinks)?;
     on.require_open_to(pith, actor.workspace_id)?;
-    pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
+    pith.rules.get().check_alias(alias.as_str(), Some(Taker::of(actor)))?;
     pith.store.reach(Keys::of(alias.as_str()))?;
     let db = pith.store.read();
     Holder::of(pith, db, (actor.workspace_id, on), alias).await?.require_free()?;

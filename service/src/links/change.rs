@@ -1,4 +1,5 @@
-use domain::{Alias, Destination, Tags, Title, Utm, address::fold};
+use domain::address::fold;
+use domain::{Alias, Destination, Tags, Title, Utm};
 use sea_orm::{DbErr, TransactionTrait};
 
 use super::aliases::{self, Holder};
@@ -8,7 +9,8 @@ use super::entity::url::DisabledBy;
 use super::finding::link_to;
 use super::{ControlsEdit, Link, LinkError, LinkId, RuleChange, TitleSource};
 use crate::access::Permission;
-use crate::moderation::takedowns;
+use crate::links::tag_key;
+use crate::moderation::{Taker, takedowns};
 use crate::policy::Quota;
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, accounts};
@@ -21,15 +23,19 @@ pub enum Change {
     AddAlias(Alias),
     RemoveAlias(String),
     AddTags(Tags),
+    /// Takes some tags off, given as they are compared, and puts the other in their place.
+    ReplaceTags(Vec<String>, Option<String>),
     Rule(Box<RuleChange>),
     /// Brings back a link that expired for being idle, or gives one that hasn't yet its full term again.
     Revive,
+    /// Writes a damaged link anew from what can be read of it, with this destination if one is given.
+    Mend(Option<Destination>),
     Trash,
     Restore,
     /// For admins, on anyone's link.
     Disable,
-    /// For admins, on anyone's link.
-    Enable,
+    /// The same. It is refused if the link has been updated since the moment that the admin saw, if that is given.
+    Enable(Option<crate::Time>),
 }
 
 /// A field that is `None` stays as it is, and one that is `Some(None)` is cleared.
@@ -40,7 +46,7 @@ pub struct Edit {
     pub tags: Option<Tags>,
     /// The main alias. The one that it replaces goes on working.
     pub alias: Option<Option<Alias>>,
-    /// Written into the destination.
+    /// Written into every destination that is a web address.
     pub utm: Option<Utm>,
     pub controls: ControlsEdit,
     pub is_pinned: Option<bool>,
@@ -53,7 +59,7 @@ impl From<Edit> for Change {
 }
 
 pub async fn change(pith: &Pith, actor: &Actor, id: LinkId, change: Change) -> Result<Link> {
-    let is_moderation = matches!(change, Change::Disable | Change::Enable);
+    let is_moderation = matches!(change, Change::Disable | Change::Enable(_));
     actor.require(if is_moderation { Permission::Administer } else { Permission::WriteLinks })?;
     let (mut batch, link) = hold(pith, id, (!is_moderation).then_some(actor.workspace_id)).await?;
     let link = apply(&mut batch, Some(actor.account_id), link, &change).await?;
@@ -92,8 +98,10 @@ pub(super) async fn apply(
     before: Link,
     change: &Change,
 ) -> Result<Link> {
-    if !matches!(change, Change::Trash | Change::Restore | Change::Disable | Change::Enable) {
-        before.require_editable()?;
+    match (change, before.require_editable()) {
+        (Change::Trash | Change::Restore | Change::Disable | Change::Enable(_), _) => {}
+        (Change::Mend(_), Err(LinkError::Damaged)) => {}
+        (_, editable) => editable?,
     }
     batch.require_writable(before.id.key())?;
     let mut link = before.clone();
@@ -108,9 +116,25 @@ pub(super) async fn apply(
         Change::AddTags(tags) => {
             link.tags = Tags::parse(link.tags.iter().chain(tags.names()))?.names().to_vec()
         }
+        Change::ReplaceTags(old, new) => {
+            let kept = link
+                .tags
+                .iter()
+                .filter_map(|tag| if old.contains(&tag_key(tag)) { new.as_ref() } else { Some(tag) });
+            link.tags = Tags::parse(kept)?.names().to_vec();
+        }
         Change::Rule(change) => change.apply(&mut link.controls.rules)?,
         Change::Revive if link.idle_deadline(batch.pith).is_some() => link.updated_at = batch.now,
         Change::Revive => {}
+        Change::Mend(None) if link.has_lost_destination() => {
+            return Err(Error::invalid("url", "Its destination can’t be read, so give it again."));
+        }
+        Change::Mend(_) if !link.is_damaged() => {}
+        Change::Mend(destination) => {
+            link.damaged.clear();
+            apply_edit(batch, by, &mut link, &Edit { destination: destination.clone(), ..Edit::default() })
+                .await?;
+        }
         Change::Trash => link.deleted_at = link.deleted_at.or(Some(batch.now)),
         Change::Restore if link.deleted_at.take().is_some() => {
             check_one_to_one(batch, &link).await?;
@@ -119,7 +143,12 @@ pub(super) async fn apply(
         }
         Change::Restore => {}
         Change::Disable => link.disabled_by = Some(DisabledBy::Admin),
-        Change::Enable => {
+        Change::Enable(Some(shown)) if link.is_disabled() && link.updated_at != *shown => {
+            return Err(Error::refused(
+                "That link has changed since you opened the page, and stays disabled.",
+            ));
+        }
+        Change::Enable(_) => {
             takedowns::forget_link(&batch.txn, link.id).await?;
             link.disabled_by = None;
         }
@@ -164,6 +193,9 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
         link.tags = tags.names().to_vec();
     }
     link.controls = edit.controls.clone().over(std::mem::take(&mut link.controls));
+    if let Some(utm) = &edit.utm {
+        link.controls.put_on_destinations(utm)?;
+    }
     link.is_pinned = edit.is_pinned.unwrap_or(link.is_pinned);
     match &edit.alias {
         Some(Some(alias)) => {
@@ -207,7 +239,8 @@ async fn add_alias(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, alia
             (holder, None)
         }
     };
-    batch.pith.rules.get().check_alias(alias.as_str(), Some(link.workspace_id))?;
+    let taker = Taker { workspace_id: link.workspace_id, account_id: by.unwrap_or(link.made_by) };
+    batch.pith.rules.get().check_alias(alias.as_str(), Some(taker))?;
     batch.require_writable(holder.keys_to_claim(alias))?;
     let savepoint = batch.txn.begin().await?;
     let taken_from = aliases::claim(&savepoint, link, alias, holder).await?;

@@ -4,6 +4,7 @@ use super::batch::BATCH_SIZE;
 use super::{Controls, Link, LinkError, queue, shortcut};
 use crate::access::Permission::WriteLinks;
 use crate::domains::{self, DomainId};
+use crate::moderation::Taker;
 use crate::policy::Quota;
 use crate::{Actor, Pith, Result};
 
@@ -98,7 +99,7 @@ impl Draft {
         new.domain.require_open_to(pith, actor.workspace_id)?;
         new.controls.check(pith, &Controls::default())?;
         if let Some(alias) = &new.alias {
-            pith.rules.get().check_alias(alias.as_str(), Some(actor.workspace_id))?;
+            pith.rules.get().check_alias(alias.as_str(), Some(Taker::of(actor)))?;
         }
         new.reuse = (new.reuse || pith.link_settings.load().codes.strategy.implies_reuse())
             && new.controls.is_plain();

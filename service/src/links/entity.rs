@@ -152,6 +152,7 @@ pub mod link_total {
         pub erased_at: Option<crate::Time>,
         pub click_limit: Option<i64>,
         pub admitted: i64,
+        pub fallback_clicks: i64,
     }
 
     no_relations!();

@@ -22,6 +22,8 @@ pub enum LinkError {
     Tags(#[from] TagsError),
     #[error("This link is in the trash. Restore it first.")]
     InTrash,
+    #[error("This link is damaged. Mend it first.")]
+    Damaged,
     #[error("An admin has disabled this link, so it can’t be changed.")]
     Disabled,
     #[error(
@@ -50,7 +52,7 @@ impl LinkError {
             Self::Title(_) => (Code::InvalidRequest, Some("title")),
             Self::Tags(_) => (Code::InvalidRequest, Some("tags")),
             Self::TotalQuota(_) | Self::DailyQuota(_) => (Code::QuotaExceeded, None),
-            Self::InTrash => (Code::InvalidRequest, None),
+            Self::InTrash | Self::Damaged => (Code::InvalidRequest, None),
             Self::Disabled => (Code::Forbidden, None),
             Self::NoFreeCode | Self::ShardAway => (Code::Unavailable, None),
             Self::TooManyLinks => (Code::TooLarge, Some("links")),

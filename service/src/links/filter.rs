@@ -3,6 +3,7 @@
 use domain::address::fold;
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
+use serde::{Deserialize, Serialize};
 
 use super::entity::{link_tag, url};
 use super::search::Search;
@@ -23,7 +24,8 @@ pub(super) enum Reach {
     AllOnShards,
 }
 
-#[derive(Clone, Debug, Default)]
+/// Stored as JSON, so a field is never renamed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Filter {
     /// Words in any order, or one of our short links.
     pub search: String,
@@ -31,12 +33,19 @@ pub struct Filter {
     /// With none, every link that isn't in the trash.
     pub status: Option<Status>,
     pub mark: Option<Mark>,
+    /// Links that were made after this one are left out.
+    pub up_to: Option<LinkId>,
     /// For admins. With any of it given and no status, the trash is searched too.
+    #[serde(skip)]
     pub suspects: Suspects,
+    /// For admins: the accounts that the search names, whose links match whatever they say.
+    #[serde(skip)]
+    pub makers: Vec<i64>,
 }
 
 /// What a working link's owner should look at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mark {
     /// It will soon expire for being idle.
     Expiring,
@@ -52,13 +61,7 @@ impl Filter {
             .find(|(name, _)| status.is_some_and(|it| it.eq_ignore_ascii_case(name)))
             .map(|it| it.1);
         let status = status.filter(|_| mark.is_none()).map(str::parse).transpose()?;
-        Ok(Self {
-            search: search.into(),
-            tag: tag.map(String::from),
-            status,
-            mark,
-            suspects: Suspects::default(),
-        })
+        Ok(Self { search: search.into(), tag: tag.map(String::from), status, mark, ..Self::default() })
     }
 
     /// What no query can decide. The link needs only its own row.
@@ -76,6 +79,11 @@ impl Filter {
         let text =
             self.suspects.host.iter().fold(self.search.clone(), |text, host| text + " " + host.as_str());
         let search = Search::parse(pith, &text).await?;
+        let others = self.besides_search(pith).add(self.suspects.condition(pith).await?);
+        if !self.makers.is_empty() {
+            let theirs = url::Column::AccountId.is_in(self.makers.clone());
+            return Ok((others.add(Condition::any().add(search.condition(pith)).add(theirs)), Reach::Many));
+        }
         let mut candidates = search.candidates(pith, FEW + 1).await?.filter(|ids| ids.len() <= FEW);
         if let (None, Some(tag), Some(workspace_id)) = (&candidates, self.tag_fold(), workspace_id) {
             use link_tag::Column::{Fold, LinkId as Tagged, WorkspaceId};
@@ -85,8 +93,7 @@ impl Filter {
                 tagged.filter(Fold.eq(tag)).limit(FEW as u64 + 1).into_tuple().all(pith.store.read()).await?;
             candidates = (ids.len() <= FEW).then(|| ids.into_iter().map(LinkId).collect());
         }
-        let condition =
-            self.besides_search(pith).add(search.condition(pith)).add(self.suspects.condition(pith).await?);
+        let condition = others.add(search.condition(pith));
         Ok(match candidates {
             Some(ids) => (condition.add(LinkId::rows(&ids)), Reach::Few),
             None if self.is_empty() && pith.store.is_sharded() => (condition, Reach::AllOnShards),
@@ -116,6 +123,7 @@ impl Filter {
             Mark::Expiring => idle::is_expiring(pith),
             Mark::Broken => Condition::all().add(url::Column::BrokenAt.is_not_null()),
         }));
+        let status = status.add_option(self.up_to.map(|id| url::Column::Id.lte(id.0)));
         status.add_option(self.tag.as_ref().map(|tag| has_any_tag(std::slice::from_ref(tag))))
     }
 }

@@ -115,6 +115,14 @@ impl Revision {
         let (Some(before), after) = (&self.before, &self.after) else { return Ok(Vec::new()) };
         let main_alias = before.aliases.first().filter(|alias| Some(*alias) != after.aliases.first());
         let mut controls = ControlsEdit::between(&after.controls, before.controls.clone());
+        let has_changed = controls.rules.is_some()
+            && lacks_any(&now.controls.rules, &before.controls.rules, &after.controls.rules)
+            || controls.split.is_some()
+                && lacks_any(&now.controls.split, &before.controls.split, &after.controls.split);
+        if has_changed {
+            let refusal = "What that edit set has been changed again since. Revert the later edit first.";
+            return Err(Error::invalid("revision", refusal));
+        }
         controls.rules = controls.rules.map(|old| undo_in(&now.controls.rules, &old, &after.controls.rules));
         controls.split = controls.split.map(|old| undo_in(&now.controls.split, &old, &after.controls.split));
         let edit = Edit {
@@ -134,6 +142,11 @@ impl Revision {
         let added_back = removed.map(|alias| Ok(Change::AddAlias(Alias::imported(alias)?)));
         (edit != Edit::default()).then(|| Ok(edit.into())).into_iter().chain(added_back).collect()
     }
+}
+
+/// Whether something that an edit put in a list is no longer there as it was.
+fn lacks_any<T: PartialEq>(now: &[T], before: &[T], after: &[T]) -> bool {
+    after.iter().any(|it| !before.contains(it) && !now.contains(it))
 }
 
 /// Takes out of a list what an edit put in, and puts back what it took out.
@@ -161,8 +174,8 @@ pub async fn history(pith: &Pith, actor: &Actor, id: LinkId, cursor: Option<&str
         items.iter().filter_map(|row| row.account_id).collect::<Vec<_>>(),
     )
     .await?;
-    let mut items =
-        items.into_iter().map(|row| Revision::read(row, &names)).collect::<Result<Vec<_>, _>>()?;
+    // An event that tells of no edit, or can't be read, is left out.
+    let mut items: Vec<_> = items.into_iter().filter_map(|row| Revision::read(row, &names).ok()).collect();
     items.retain(Revision::is_an_edit);
     Ok(Page { items, next_cursor })
 }

@@ -10,7 +10,7 @@ use crate::store::shards::Keys;
 use crate::{Error, Result};
 
 /// A link's number, with its shard in the low six bits. It is never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct LinkId(pub(crate) i64);
 
 impl LinkId {

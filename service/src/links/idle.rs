@@ -103,10 +103,10 @@ impl Link {
 pub(super) fn is_expiring(pith: &Pith) -> Condition {
     let term = pith.link_settings().idling.expiry;
     term.and_then(|term| term.latest_start(pith.now().plus(term.warning())))
-        .map_or(Condition::any(), is_idle_since)
+        .map_or(Condition::any(), |start| is_idle_since(pith, start))
 }
 
-fn is_idle_since(start: Time) -> Condition {
+fn is_idle_since(pith: &Pith, start: Time) -> Condition {
     let is_clicked = format!("last_click_at > {0} OR erased_at > {0}", start.0);
     untouched_by_others()
         .add(IdleAt.is_null())
@@ -114,7 +114,7 @@ fn is_idle_since(start: Time) -> Condition {
         // The first follows from the second, and is what the index has.
         .add(CreatedAt.lte(start))
         .add(UpdatedAt.lte(start))
-        .add(control("starts_at").if_null(0).lte(start))
+        .add(control(pith, "starts_at").if_null(0).lte(start))
         .add(Expr::cust("NOT EXISTS (SELECT 1 FROM custom_url WHERE link_id = url.id)"))
         .add(has_totals(&is_clicked).not())
 }
@@ -150,7 +150,7 @@ pub(crate) async fn expire_idle(pith: &Pith) -> Result<bool> {
         }
     }
     match expiry.latest_start(counted_until) {
-        Some(start) => mark(pith, is_idle_since(start), true).await,
+        Some(start) => mark(pith, is_idle_since(pith, start), true).await,
         None => Ok(false),
     }
 }

@@ -36,10 +36,14 @@ pub struct Link {
     pub idle_at: Option<Time>,
     /// When its destination was found to be gone.
     pub broken_at: Option<Time>,
+    /// The names of what couldn't be read of its row. Those parts hold defaults, and the link leads nowhere.
+    pub damaged: Vec<String>,
+    /// Those of `clicks` that went to the fallback.
+    pub(super) fallback_clicks: i64,
     /// The clicks that count against its limit.
     pub(super) admitted: i64,
     pub(super) erased_at: Option<Time>,
-    pub(super) disabled_by: Option<DisabledBy>,
+    pub(crate) disabled_by: Option<DisabledBy>,
     pub(crate) workspace_id: i64,
     pub(crate) made_by: i64,
 }
@@ -67,10 +71,15 @@ impl Link {
         self.disabled_by.is_some()
     }
 
+    pub fn is_damaged(&self) -> bool {
+        !self.damaged.is_empty()
+    }
+
     pub fn require_editable(&self) -> Result<(), LinkError> {
         match (self.disabled_by, self.deleted_at) {
             (Some(_), _) => Err(LinkError::Disabled),
             (_, Some(_)) => Err(LinkError::InTrash),
+            _ if self.is_damaged() => Err(LinkError::Damaged),
             _ => Ok(()),
         }
     }
@@ -80,6 +89,11 @@ impl Link {
         let percent = 100 - self.controls.split.iter().map(|share| share.percent).sum::<u8>();
         let main = (percent > 0).then(|| Share { destination: self.destination.clone(), percent });
         main.into_iter().chain(self.controls.split.clone()).collect()
+    }
+
+    /// A link with a click limit or a button often leads to an address that works only once.
+    pub(crate) fn may_be_fetched(&self) -> bool {
+        self.destination.is_web() && self.controls.max_clicks.is_none() && !self.controls.needs_press()
     }
 
     /// With none, the page's own is awaited.
@@ -94,7 +108,7 @@ impl Link {
 
     /// Drops the title, and asks for the page's own if there is a page to ask.
     pub(super) fn await_title(&mut self, pith: &Pith) {
-        let will_fetch = pith.link_settings.load().fetch_titles && self.destination.is_web();
+        let will_fetch = pith.link_settings.load().fetch_titles && self.may_be_fetched();
         (self.title, self.title_source) =
             (None, if will_fetch { TitleSource::Pending } else { TitleSource::Nowhere });
     }
@@ -129,6 +143,8 @@ impl Link {
             broken_at: None,
             domain: DomainId::MAIN,
             made_by: 0,
+            damaged: Vec::new(),
+            fallback_clicks: 0,
             admitted: 0,
             erased_at: None,
             disabled_by: None,

@@ -33,7 +33,7 @@ pub async fn list(pith: &Pith, actor: &Actor, listing: &Listing) -> Result<Page<
 /// Every workspace's links. A search for a user's email address lists theirs.
 pub async fn list_everyones(pith: &Pith, actor: &Actor, mut listing: Listing) -> Result<Page<Owned>> {
     actor.require(Administer)?;
-    listing.filter.take_owner_from_search();
+    listing.filter.look_for_users(pith).await?;
     let Page { items, next_cursor } = list_in(pith, None, &listing).await?;
     Ok(Page { items: with_owners(pith, items).await?, next_cursor })
 }

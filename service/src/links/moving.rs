@@ -3,10 +3,10 @@
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, DbErr};
 
+use super::Link;
 use super::batch::Batch;
+use super::bulk::Progress;
 use super::change::check_one_to_one;
-use super::walk::Walk;
-use super::{Link, Selection, Tally};
 use crate::access::Permission::ManageWorkspace;
 use crate::audit::{Note, some_of};
 use crate::jobs::Job;
@@ -15,38 +15,43 @@ use crate::workspaces::{self, Standing};
 use crate::{Actor, Error, Pith, Result, Role, stats};
 
 /// It takes an owner, or an editor could walk off with links that a team has printed.
-pub(super) async fn move_to(pith: &Pith, actor: &Actor, selection: &Selection, to: i64) -> Result<Tally> {
+pub(super) async fn require_may_move(pith: &Pith, actor: &Actor, to: i64) -> Result<()> {
     actor.require(ManageWorkspace)?;
     if to == actor.workspace_id
         || workspaces::role_of(pith.store.read(), to, actor.account_id).await? < Some(Role::Editor)
     {
         return Err(Error::invalid("to", "Choose another workspace in which you can make links."));
     }
-    let (mut tally, mut walk) =
-        (Tally::new(pith), Walk::new(actor.workspace_id, selection.condition(pith, actor).await?));
-    walk.also = Some(to);
-    while let Some((mut batch, links)) = walk.next(pith).await? {
-        // Their aliases can be on any shard.
-        batch.require_writable(Keys::ALL)?;
-        if batch.standing(to) != Some(Standing::Good) {
-            return Err(Error::NotFound);
-        }
-        let mut moved = Vec::new();
-        for link in links.into_iter().filter(|link| selection.admits(pith, link)) {
-            if tally.count(move_one(&mut batch, actor, &link, to).await)? {
-                moved.push(link);
-            }
-        }
-        if !moved.is_empty() {
-            let names = some_of(&moved.iter().map(Link::address).collect::<Vec<_>>());
-            Note::here(actor, format!("Moved to another workspace: {names}"))
-                .record(pith, &batch.txn)
-                .await?;
-            move_the_rest(&mut batch, &moved, to).await?;
-        }
-        batch.commit().await?;
+    Ok(())
+}
+
+/// The batch must hold both workspaces.
+pub(super) async fn move_batch(
+    batch: &mut Batch<'_>,
+    actor: &Actor,
+    links: Vec<Link>,
+    to: i64,
+    progress: &mut Progress,
+) -> Result<()> {
+    // Their aliases can be on any shard.
+    batch.require_writable(Keys::ALL)?;
+    if batch.standing(to) != Some(Standing::Good) {
+        return Err(Error::NotFound);
     }
-    Ok(tally)
+    let mut moved = Vec::new();
+    for link in links {
+        if progress.count(move_one(batch, actor, &link, to).await)? {
+            moved.push(link);
+        }
+    }
+    if !moved.is_empty() {
+        let names = some_of(&moved.iter().map(Link::address).collect::<Vec<_>>());
+        Note::here(actor, format!("Moved to another workspace: {names}"))
+            .record(batch.pith, &batch.txn)
+            .await?;
+        move_the_rest(batch, &moved, to).await?;
+    }
+    Ok(())
 }
 
 async fn move_one(batch: &mut Batch<'_>, actor: &Actor, link: &Link, workspace_id: i64) -> Result<()> {
@@ -56,7 +61,7 @@ async fn move_one(batch: &mut Batch<'_>, actor: &Actor, link: &Link, workspace_i
     Ok(batch.update(Some(actor.account_id), link, &mut moved).await?)
 }
 
-async fn move_the_rest(batch: &mut Batch<'_>, links: &[Link], to: i64) -> Result<(), DbErr> {
+pub(super) async fn move_the_rest(batch: &mut Batch<'_>, links: &[Link], to: i64) -> Result<(), DbErr> {
     let ids: Vec<_> = links.iter().map(|link| link.id.0).collect();
     for table in ["address", "custom_url", "link_tag", "link_total", "qr_style"] {
         let mut update = Query::update();

@@ -80,7 +80,7 @@ impl Default for Criteria {
 
 impl Criteria {
     fn select(&self, pith: &Pith) -> Select<url::Entity> {
-        let has_not_ended = || Expr::expr(control("expires_at")).if_null(i64::MAX).gt(pith.now());
+        let has_not_ended = || control(pith, "expires_at").if_null(i64::MAX).gt(pith.now());
         let has_clicks_left = || Expr::cust("(click_limit IS NULL OR admitted < click_limit)");
         let condition = Condition::all()
             .add(url::Column::CreatedAt.gte(self.made.start))

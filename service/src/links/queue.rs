@@ -45,7 +45,10 @@ async fn write_all(pith: Pith) {
         // In a task of its own, so that even a panic fails only this batch.
         let writer = pith.clone();
         let outcome = tokio::spawn(async move { timeout(BATCH_LIMIT, write(&writer, &drafts)).await }).await;
-        let results = outcome.ok().and_then(Result::ok).unwrap_or_else(|| Err(Error::outage()));
+        let results = match outcome {
+            Ok(in_time) => in_time.unwrap_or_else(|_| Err(Error::outage())),
+            Err(panic) => Err(Error::internal(panic)),
+        };
         let results = results.unwrap_or_else(|error| vec![Err(error); replies.len()]);
         let clients = replies.len() + waiting(&pith);
         for (reply, result) in replies.into_iter().zip(results) {

@@ -3,7 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use domain::{Destination, address};
-use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, Select};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QueryTrait,
+    Select,
+};
 use sha2::{Digest, Sha256};
 
 use super::entity::{custom_url, link_tag, link_total, url};
@@ -84,7 +87,11 @@ impl Link {
         db: &impl ConnectionTrait,
         select: Select<url::Entity>,
     ) -> Result<Vec<Self>, DbErr> {
-        select.all(db).await?.into_iter().map(Self::from_row).collect()
+        let rows = db.query_all(&select.into_query()).await?;
+        let read = |row| {
+            url::Model::from_query_result(row, "").and_then(Self::from_row).or_else(|_| Self::salvage(row))
+        };
+        rows.iter().map(read).collect()
     }
 
     /// Adds the aliases, tags and totals to bare links, in three queries. One with no totals is left out: its
@@ -118,12 +125,13 @@ impl Link {
                 (row.clicks, row.bot_clicks, row.last_click_at);
             (link.imported_clicks, link.admitted, link.erased_at) =
                 (row.imported_clicks, row.admitted, row.erased_at);
+            link.fallback_clicks = row.fallback_clicks;
             true
         });
         Ok(links)
     }
 
-    fn from_row(row: url::Model) -> Result<Self, DbErr> {
+    pub(crate) fn from_row(row: url::Model) -> Result<Self, DbErr> {
         let destination =
             Destination::stored(&row.destination).map_err(|error| DbErr::Type(error.to_string()))?;
         Ok(Self {

@@ -10,13 +10,16 @@ use super::{Link, Stage};
 use crate::{Error, Pith, Result, Time};
 
 /// A link has the last of these that applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     Active,
     /// Its start is still to come.
     Scheduled,
     /// It is past its end or its click limit, or was idle for too long.
     Expired,
+    /// Part of its row can't be read.
+    Damaged,
     /// One of its destinations is blocked.
     Blocked,
     Disabled,
@@ -24,14 +27,22 @@ pub enum Status {
 }
 
 impl Status {
-    pub const ALL: [Self; 6] =
-        [Self::Active, Self::Scheduled, Self::Expired, Self::Blocked, Self::Disabled, Self::Deleted];
+    pub const ALL: [Self; 7] = [
+        Self::Active,
+        Self::Scheduled,
+        Self::Expired,
+        Self::Damaged,
+        Self::Blocked,
+        Self::Disabled,
+        Self::Deleted,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Active => "active",
             Self::Scheduled => "scheduled",
             Self::Expired => "expired",
+            Self::Damaged => "damaged",
             Self::Blocked => "blocked",
             Self::Disabled => "disabled",
             Self::Deleted => "deleted",
@@ -44,7 +55,7 @@ impl Status {
         let working = present.clone().add(DisabledBy.is_null());
         // Spelled as the partial index is.
         let is_special = || Expr::cust("(controls IS NOT NULL OR idle_at IS NOT NULL)");
-        let has_passed = |key, by_default: i64| Expr::expr(control(key)).if_null(by_default).lte(pith.now());
+        let has_passed = |key, by_default: i64| control(pith, key).if_null(by_default).lte(pith.now());
         let is_used_up =
             "EXISTS (SELECT 1 FROM link_total WHERE link_id = url.id AND admitted >= click_limit)";
         let is_over = has_passed("expires_at", i64::MAX).or(Expr::cust(is_used_up));
@@ -55,20 +66,30 @@ impl Status {
             Self::Scheduled => working.add(is_special()).add(is_over.not()).add(has_started.not()),
             Self::Expired => working.add(is_special()).add(is_over),
             Self::Blocked if pith.rules.blocks_nothing() => Condition::any(),
-            Self::Blocked => working,
+            Self::Blocked | Self::Damaged => working,
             Self::Disabled => present.add(DisabledBy.is_not_null()),
             Self::Deleted => Condition::all().add(DeletedAt.is_not_null()),
         }
     }
 
     pub(super) fn admits(self, pith: &Pith, link: &Link) -> bool {
-        matches!(self, Self::Disabled | Self::Deleted) || link.is_blocked(pith) == (self == Self::Blocked)
+        match self {
+            Self::Disabled | Self::Deleted => true,
+            Self::Blocked => link.is_blocked(pith),
+            Self::Damaged => link.is_damaged() && !link.is_blocked(pith),
+            Self::Active | Self::Scheduled | Self::Expired => !link.is_damaged() && !link.is_blocked(pith),
+        }
     }
 }
 
-/// A time among the controls. Both databases take this as it stands.
-pub(super) fn control(key: &str) -> Expr {
-    Expr::cust(format!("CAST(controls ->> '{key}' AS BIGINT)"))
+/// A time among the controls. It is null in a damaged row, where an error would fail the query for every link.
+pub(super) fn control(pith: &Pith, key: &str) -> Expr {
+    Expr::cust(match pith.store.is_postgres() {
+        true => format!(
+            "CASE jsonb_typeof(controls -> '{key}') WHEN 'number' THEN CAST(controls ->> '{key}' AS NUMERIC) END"
+        ),
+        false => format!("CASE WHEN json_valid(controls) THEN CAST(controls ->> '{key}' AS BIGINT) END"),
+    })
 }
 
 impl FromStr for Status {
@@ -76,7 +97,8 @@ impl FromStr for Status {
 
     fn from_str(name: &str) -> Result<Self> {
         let status = Self::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(name));
-        let refusal = "Choose active, scheduled, expiring, expired, broken, blocked, disabled or deleted.";
+        let refusal =
+            "Choose active, scheduled, expiring, expired, broken, damaged, blocked, disabled or deleted.";
         status.ok_or_else(|| Error::invalid("status", refusal))
     }
 }
@@ -91,6 +113,7 @@ impl Link {
             _ if self.deleted_at.is_some() => Status::Deleted,
             _ if self.is_disabled() => Status::Disabled,
             _ if self.is_blocked(pith) => Status::Blocked,
+            _ if self.is_damaged() => Status::Damaged,
             _ if self.idle_at.is_some() || self.clicks_left() == Some(0) => Status::Expired,
             Stage::Over => Status::Expired,
             Stage::Early => Status::Scheduled,

@@ -8,7 +8,7 @@ use super::{Filter, Link};
 use crate::accounts::Email;
 use crate::accounts::entity::account;
 use crate::clock::DAY;
-use crate::{Error, Pith, Result, Time};
+use crate::{Error, Pith, Result, Time, accounts, paging};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Suspects {
@@ -59,10 +59,19 @@ impl Suspects {
 }
 
 impl Filter {
-    pub(crate) fn take_owner_from_search(&mut self) {
-        if let (Ok(email), None) = (Email::parse(&self.search), &self.suspects.owner) {
-            (self.suspects.owner, self.search) = (Some(email), String::new());
+    /// An admin's search can be an email address, or a part of one.
+    pub(crate) async fn look_for_users(&mut self, pith: &Pith) -> Result<()> {
+        let db = pith.store.read();
+        if let (Ok(email), None) = (Email::parse(&self.search), &self.suspects.owner)
+            && email.find(db).await?.is_some()
+        {
+            self.suspects.owner = Some(email);
+            self.search.clear();
+        } else if let [word] = &paging::search_words(&self.search)?[..] {
+            // Without its @, a domain is taken for a destination's, and not for everyone who has mail there.
+            self.makers = accounts::named_by(db, word).await?;
         }
+        Ok(())
     }
 
     pub(crate) fn in_words(&self) -> String {

@@ -3,15 +3,15 @@
 use domain::Tags;
 use sea_orm::sea_query::Expr;
 use sea_orm::{
-    ColumnTrait, Condition, ConnectionTrait, EntityTrait, JoinType, Order, PaginatorTrait, QueryFilter,
-    QueryOrder, QuerySelect, Select, Statement,
+    ColumnTrait, ConnectionTrait, EntityTrait, JoinType, Order, PaginatorTrait, QueryFilter, QueryOrder,
+    QuerySelect, Select, Statement,
 };
 
-use super::entity::{link_tag, link_total, url};
-use super::filter::{has_any_tag, tag_key};
+use super::bulk::{self, Action};
+use super::entity::{link_tag, link_total};
+use super::filter::tag_key;
 use super::totals::{SUMS, not_in_trash};
-use super::walk::Walk;
-use super::{Change, Edit, Numbered, Totals, Window, change};
+use super::{Numbered, Selection, Totals, Window};
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::store::shards::Keys;
 use crate::{Actor, Error, Pith, Result, paging};
@@ -103,11 +103,7 @@ pub async fn rename_tag(pith: &Pith, actor: &Actor, old: &str, new: &str) -> Res
     if tag_key(new) != tag_key(old) && tag_exists(pith, actor.workspace_id, new).await? {
         return Err(Error::refused("Another tag already has that name."));
     }
-    // It outlasts a request that gives up, since a second try would find the new name taken.
-    let (pith, actor, old, new) = (pith.clone(), actor.clone(), [old.to_owned()], new.clone());
-    tokio::spawn(async move { replace(&pith, &actor, &old, Some(&new)).await })
-        .await
-        .map_err(|_| Error::outage())?
+    replace(pith, actor, &[old.to_owned()], Some(new)).await
 }
 
 /// Takes tags off their links. One that no link has is passed over.
@@ -118,20 +114,6 @@ pub async fn remove_tags(pith: &Pith, actor: &Actor, tags: &[String]) -> Result<
 
 /// Links that are disabled or in the trash can't be edited, and keep their tags.
 async fn replace(pith: &Pith, actor: &Actor, old: &[String], new: Option<&String>) -> Result<()> {
-    let keys: Vec<_> = old.iter().map(|tag| tag_key(tag)).collect();
-    let editable =
-        Condition::all().add(url::Column::DeletedAt.is_null()).add(url::Column::DisabledBy.is_null());
-    let mut walk = Walk::new(actor.workspace_id, editable.add(has_any_tag(old)));
-    while let Some((mut batch, links)) = walk.next(pith).await? {
-        for link in links {
-            let edit = Edit { tags: Some(swapped(&link.tags, &keys, new)?), ..Edit::default() };
-            change::apply(&mut batch, Some(actor.account_id), link, &Change::from(edit)).await?;
-        }
-        batch.commit().await?;
-    }
-    Ok(())
-}
-
-fn swapped(tags: &[String], keys: &[String], new: Option<&String>) -> Result<Tags> {
-    Ok(Tags::parse(tags.iter().filter_map(|tag| if keys.contains(&tag_key(tag)) { new } else { Some(tag) }))?)
+    let action = Action::ReplaceTags(old.iter().map(|tag| tag_key(tag)).collect(), new.cloned());
+    bulk::change_many(pith, actor, Selection::Tagged(old.to_vec()), action).await.map(drop)
 }

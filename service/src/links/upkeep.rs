@@ -25,9 +25,14 @@ pub(crate) enum Whose {
     Maker(i64),
 }
 
-/// Disables, enables or deletes links, as the standing of their workspace and their maker requires. It is
+/// Disables, enables, hands on or deletes links, as the standing of their workspace and their maker requires. It is
 /// safe to repeat.
 pub(crate) async fn settle(pith: &Pith, whose: Whose, most_batches: Option<usize>) -> Result<()> {
+    if let Whose::Workspace(id) = whose
+        && workspaces::heir_of(pith, id).await?.is_some()
+    {
+        return super::handover::hand_on(pith, id, most_batches.unwrap_or(usize::MAX)).await;
+    }
     let out_of_line = |is_banned| {
         Condition::all().add(if is_banned {
             Column::DisabledBy.is_null()

@@ -15,7 +15,8 @@ pub(super) struct Walk {
     /// Another that each batch holds.
     pub also: Option<i64>,
     condition: Condition,
-    after: (Time, i64),
+    /// When the last link that it has found was created, and its id.
+    pub after: (Time, i64),
     /// The shards that every step so far has searched.
     searched: Keys,
 }

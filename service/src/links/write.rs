@@ -24,7 +24,7 @@ pub(super) async fn write(pith: &Pith, drafts: &[Draft]) -> Result<Vec<Result<Cr
     let writable = pith.store.writable();
     let mut decided = decide(pith, drafts).await;
     // Nothing has been committed yet. A shard's transaction can lose a race that a local one would wait out.
-    if let Err(Error::Unavailable(error)) = &decided
+    if let Err(Error::Unavailable(error) | Error::Internal(error)) = &decided
         && (LOST_RACE.iter().any(|code| has_code(error, code))
             || pith.store.have_shards_changed(writable).await)
     {
@@ -48,7 +48,7 @@ async fn decide<'a>(
             results.extend(write_simple(&mut batch, &mut claims, drafts).await?);
         } else {
             match write_one(&mut batch, &mut claims, &drafts[0]).await {
-                Err(failure @ Error::Unavailable(_)) => return Err(failure),
+                Err(failure) if failure.is_failure() => return Err(failure),
                 created_or_refused => results.push(created_or_refused),
             }
         }
@@ -92,7 +92,7 @@ async fn write_simple(
     for draft in drafts {
         let refusal = batch.make_room(draft.account_id, draft.quota).await.err();
         match refusal {
-            Some(failure @ Error::Unavailable(_)) => return Err(failure),
+            Some(failure) if failure.is_failure() => return Err(failure),
             Some(_) => {}
             None => wanted.push(draft.link(batch)),
         }

@@ -27,6 +27,11 @@ pub(crate) enum Letter {
     Broken {
         workspace: i64,
     },
+    /// To the address that an account is about to give up.
+    EmailChanging {
+        from: String,
+        to: String,
+    },
 }
 
 pub(super) struct Written {
@@ -50,6 +55,15 @@ impl Letter {
                 subject: format!("Your account on {} is approved", base.authority()),
                 text: format!("You can now make links:\n\n{base}/app/\n"),
             })),
+            Self::EmailChanging { from, to } => Ok(Some(Written {
+                to: vec![from],
+                subject: format!("Your email address on {} is being changed", base.authority()),
+                text: format!(
+                    "Someone who is signed in to your account has asked to change its address to {to}. That happens \
+                     once the new address confirms it.\n\nIf it wasn’t you, reset your password, which also stops \
+                     the change:\n\n{base}/app/forgot\n"
+                ),
+            })),
             Self::Broken { workspace } => broken(pith, workspace).await,
         }
     }
@@ -70,7 +84,7 @@ async fn carrying(pith: &Pith, token_id: i64) -> Result<Option<Written>> {
             "Open this link to choose a new password.".into(),
             "a day",
         ),
-        Purpose::Verification => (
+        Purpose::Verification | Purpose::EmailChange => (
             format!("Confirm your email address on {site}"),
             "Open this link to confirm that this address is yours.".into(),
             "seven days",

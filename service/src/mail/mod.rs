@@ -2,6 +2,7 @@
 
 mod letters;
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use lettre::message::Mailbox;
@@ -12,6 +13,7 @@ use sea_orm::{ConnectionTrait, DbErr};
 pub(crate) use letters::Letter;
 use letters::Written;
 
+use crate::accounts::tokens;
 use crate::jobs::{self, Job, Outcome};
 use crate::{Error, Pith, Result};
 
@@ -27,17 +29,39 @@ pub struct Mailer {
 impl Mailer {
     pub fn new(url: &str, from: &str) -> Result<Self> {
         // The URL can hold a password, so it isn't repeated.
-        let bad_url = "PITH_SMTP_URL should be like smtps://user:password@host, or smtp://user:password@host?tls=required";
+        let bad_url = "PITH_SMTP_URL should be like smtps://user:password@host, or smtp://user:password@host for STARTTLS";
         let bad_from = "PITH_MAIL_FROM should be like links@example.com, or Pith <links@example.com>";
-        // lettre passes over an option that it doesn't know, so a misspelt `tls` would send the password in the clear.
-        let knows_options = url::Url::parse(url)
-            .is_ok_and(|url| url.scheme() == "smtps" || url.query_pairs().all(|(name, _)| name == "tls"));
-        let transport = AsyncSmtpTransport::<Tokio1Executor>::from_url(url).ok().filter(|_| knows_options);
+        let transport =
+            encrypted(url).and_then(|url| AsyncSmtpTransport::<Tokio1Executor>::from_url(url.as_str()).ok());
         Ok(Self {
             transport: transport.ok_or(Error::refused(bad_url))?.build(),
             from: from.parse().map_err(|_| Error::refused(bad_from))?,
         })
     }
+}
+
+/// The URL as lettre must be given it, since by itself it sends `smtp://` in the clear, and passes over an
+/// option that it doesn't know.
+fn encrypted(url: &str) -> Option<url::Url> {
+    let mut url = url::Url::parse(url).ok()?;
+    if url.scheme() == "smtps" {
+        return Some(url);
+    }
+    let host = url.host_str()?.trim_matches(['[', ']']);
+    let is_loopback =
+        host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    match url.query().unwrap_or_default() {
+        "" if is_loopback => {}
+        "" => {
+            // Asking for STARTTLS would also move it from port 25 to 587.
+            url.set_port(url.port().or(Some(25))).ok()?;
+            url.set_query(Some("tls=required"));
+        }
+        "tls=none" => url.set_query(None),
+        "tls=required" | "tls=opportunistic" => {}
+        _ => return None,
+    }
+    Some(url)
 }
 
 /// Does nothing where no mail is sent.
@@ -46,27 +70,51 @@ pub(crate) async fn post(pith: &Pith, txn: &impl ConnectionTrait, letter: Letter
 }
 
 pub(crate) async fn send(pith: &Pith, letter: Letter, attempt: i16) -> Result<Outcome> {
-    let again = if attempt < MOST_ATTEMPTS { Outcome::Retry } else { Outcome::Done };
-    // Another node may have the setting.
-    let Some(Mailer { transport, from }) = &pith.mailer else { return Ok(again) };
-    let Some(written) = letter.write(pith).await? else { return Ok(Outcome::Done) };
+    let token = if let Letter::Token { id } = letter { Some(id) } else { None };
+    let (fault, may_work_later) = match &pith.mailer {
+        Some(mailer) => match letter.write(pith).await? {
+            Some(written) => deliver(mailer, &written).await,
+            None => return Ok(Outcome::Done),
+        },
+        None => (Some("PITH_SMTP_URL isn’t set on the node that tried".into()), true),
+    };
+    let Some(fault) = fault else { return Ok(Outcome::Done) };
+    if may_work_later && attempt < MOST_ATTEMPTS {
+        return Ok(Outcome::Retry);
+    }
+    if let Some(id) = token {
+        tokens::mark_undelivered(pith, id).await?;
+    }
+    // An address that the server refuses is nothing for an admin to mend.
+    Ok(if may_work_later { Outcome::GivenUp(fault) } else { Outcome::Done })
+}
 
+/// Gives what last went wrong, if anything did, and whether another try could help.
+async fn deliver(Mailer { transport, from }: &Mailer, written: &Written) -> (Option<String>, bool) {
+    let mut fault = None;
     // One each, since a server that refuses one recipient refuses the whole letter.
     let mut may_work_later = false;
     for to in &written.to {
-        let Some(message) = compose(from, to, &written) else {
+        let Some(message) = compose(from, to, written) else {
             tracing::warn!("a letter wasn't sent, since SMTP can't carry its recipient's address");
+            fault = Some("SMTP can’t carry the address".into());
             continue;
         };
         let (cause, is_permanent) = match tokio::time::timeout(TIME_LIMIT, transport.send(message)).await {
             Ok(Ok(_)) => continue,
-            Ok(Err(error)) => (error.to_string(), error.is_permanent()),
+            Ok(Err(error)) => (error.to_string(), error.is_permanent() && !is_about_login(&error)),
             Err(elapsed) => (elapsed.to_string(), false),
         };
-        tracing::warn!(?cause, attempt, "the mail server didn't take a letter");
+        tracing::warn!(?cause, "the mail server didn't take a letter");
         may_work_later |= !is_permanent;
+        fault = Some(cause);
     }
-    Ok(if may_work_later { again } else { Outcome::Done })
+    (fault, may_work_later)
+}
+
+/// The replies from 530 to 539, which tell of our settings and not of the letter.
+fn is_about_login(error: &lettre::transport::smtp::Error) -> bool {
+    error.status().is_some_and(|code| u16::from(code) / 10 == 53)
 }
 
 fn compose(from: &Mailbox, to: &str, written: &Written) -> Option<Message> {

@@ -15,8 +15,9 @@ use super::entity::destination_rule::{Kind, Model};
 pub(super) struct Places {
     hasher: foldhash::quality::RandomState,
     covered: HashSet<u64, RandomState>,
-    /// The hosts and prefixes that a longer place goes on from.
-    branches: HashSet<u64, RandomState>,
+    /// The hosts and prefixes that a longer place goes on from. There can be several for each place, and a
+    /// false one only costs a step, so half of each hash is enough.
+    branches: HashSet<u32, RandomState>,
 }
 
 /// How narrowly a place covers a destination. The greater is the narrower.
@@ -41,7 +42,7 @@ impl Places {
         for step in
             path.map(|it| (false, it)).chain(BTreeSet::from_iter(extras).into_iter().map(|it| (true, it)))
         {
-            self.branches.insert(hash);
+            self.branches.insert(hash as u32);
             hash = self.hasher.hash_one((hash, step));
         }
         self.covered.insert(hash);
@@ -60,7 +61,7 @@ impl Places {
             let hash = self.hasher.hash_one(name);
             let under = self
                 .branches
-                .contains(&hash)
+                .contains(&(hash as u32))
                 .then(|| self.steps_under(hash, Place::rest_of(destination), query));
             Some(Cover {
                 host_bytes: name.len(),
@@ -74,7 +75,7 @@ impl Places {
         for segment in path {
             (hash, steps) = (self.hasher.hash_one((hash, (false, segment))), steps + 1);
             found = self.covered.contains(&hash).then_some(steps).or(found);
-            if !self.branches.contains(&hash) {
+            if !self.branches.contains(&(hash as u32)) {
                 return found;
             }
         }
@@ -87,8 +88,11 @@ impl Places {
     fn extras_under(&self, hash: u64, extras: &[Cow<[u8]>]) -> Option<usize> {
         let with = |(at, extra)| {
             let hash = self.hasher.hash_one((hash, (true, extra)));
-            let deeper =
-                self.branches.contains(&hash).then(|| self.extras_under(hash, &extras[at + 1..])).flatten();
+            let deeper = self
+                .branches
+                .contains(&(hash as u32))
+                .then(|| self.extras_under(hash, &extras[at + 1..]))
+                .flatten();
             deeper.map(|steps| steps + 1).or(self.covered.contains(&hash).then_some(1))
         };
         extras.iter().enumerate().filter_map(with).max()

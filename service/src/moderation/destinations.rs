@@ -15,7 +15,7 @@ use super::lists::file::names_on_hosts_line;
 use super::{Added, pasted};
 use crate::access::Permission::Administer;
 use crate::audit::{Note, some_of};
-use crate::links::{self, Filter, Link, Owned, Scan};
+use crate::links::{self, Filter, Link, LinkId, Owned, Scan};
 use crate::{Actor, Error, Page, Pith, Result, TableQuery};
 
 /// However many links there are, an admin can block something in about this long.
@@ -80,7 +80,7 @@ fn keep_paths_whole(line: &str) -> String {
 /// Counts the links that these blocks would stop, and that nothing has stopped yet.
 pub async fn preview(pith: &Pith, actor: &Actor, list: &str) -> Result<Impact> {
     actor.require(Administer)?;
-    let (places, began) = (parse(list)?, Instant::now());
+    let places = parse(list)?;
     let mut trial = Places::default();
     places.iter().for_each(|place| trial.insert(place.as_str()));
     // One host's links are found by the index of words.
@@ -90,34 +90,57 @@ pub async fn preview(pith: &Pith, actor: &Actor, list: &str) -> Result<Impact> {
         ..Filter::default()
     };
 
-    let rules = std::sync::Arc::clone(&pith.rules.get());
-    let would_stop = |destination: &Destination| {
-        let (host, text) = (destination.host().unwrap_or_default(), destination.as_str());
-        trial
-            .cover(&host, text, "")
-            .is_some_and(|block| Some(block) >= rules.places.exceptions.cover(&host, text, ""))
-    };
-    let mut scan = Scan::new(pith, &filter).await?;
-    let mut impact = Impact { entries: places.iter().map(Place::as_typed).collect(), ..Impact::default() };
-    let (mut seen, mut newest) = (0, Vec::new());
-    while let Some(links) = scan.next(pith).await? {
-        seen += links.len() as u64;
-        for link in links
-            .iter()
-            .filter(|it| it.destinations().any(would_stop) && !it.is_disabled() && !it.is_blocked(pith))
-        {
-            impact.links += 1;
-            newest.extend((newest.len() < MOST_SHOWN).then_some(link.id));
+    let stopped = Stopped::count(pith, &trial, &filter).await?;
+    Ok(Impact { entries: places.iter().map(Place::as_typed).collect(), ..stopped.impact(pith).await? })
+}
+
+/// An [`Impact`] as it is found. Stored as JSON, so a field is never renamed.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Stopped {
+    links: u64,
+    out_of: Option<u64>,
+    newest: Vec<LinkId>,
+}
+
+impl Stopped {
+    /// Among the links that a filter matches.
+    pub async fn count(pith: &Pith, trial: &Places, filter: &Filter) -> Result<Self> {
+        let began = Instant::now();
+        let rules = std::sync::Arc::clone(&pith.rules.get());
+        let would_stop = |destination: &Destination| {
+            let host = destination.host().unwrap_or_default();
+            let exception = || rules.places.exceptions.cover(&host, destination.as_str(), "");
+            trial.cover(&host, destination.as_str(), "").is_some_and(|block| Some(block) >= exception())
+        };
+        let is_stopped = |link: &&Link| {
+            link.destinations().any(would_stop) && !link.is_disabled() && !link.is_blocked(pith)
+        };
+
+        let mut scan = Scan::new(pith, filter).await?;
+        let mut stopped = Self::default();
+        let mut seen = 0;
+        while let Some(links) = scan.next(pith).await? {
+            seen += links.len() as u64;
+            for link in links.iter().filter(is_stopped) {
+                stopped.links += 1;
+                stopped.newest.extend((stopped.newest.len() < MOST_SHOWN).then_some(link.id));
+            }
+            if began.elapsed() > TIME_TO_COUNT {
+                stopped.out_of = Some(seen);
+                break;
+            }
         }
-        if began.elapsed() > TIME_TO_COUNT {
-            impact.out_of = Some(seen);
-            break;
-        }
+        Ok(stopped)
     }
-    Ok(Impact {
-        newest: links::with_owners(pith, Link::load(pith.store.read(), &newest).await?).await?,
-        ..impact
-    })
+
+    pub fn is_none(&self) -> bool {
+        self.links == 0 && self.out_of.is_none()
+    }
+
+    pub async fn impact(self, pith: &Pith) -> Result<Impact> {
+        let newest = links::with_owners(pith, Link::load(pith.store.read(), &self.newest).await?).await?;
+        Ok(Impact { entries: Vec::new(), links: self.links, out_of: self.out_of, newest })
+    }
 }
 
 /// With a kind, only an entry of that kind.

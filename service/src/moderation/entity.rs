@@ -76,6 +76,26 @@ pub mod block_list {
     no_relations!();
 }
 
+pub mod block_list_draft {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "block_list_draft")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub edition: i64,
+        pub name: String,
+        pub url: Option<String>,
+        pub digest: String,
+        pub entries: i64,
+        pub skipped: i64,
+        pub impact: String,
+        pub created_at: crate::Time,
+    }
+
+    no_relations!();
+}
+
 pub mod block_list_part {
     use sea_orm::entity::prelude::*;
 
@@ -104,6 +124,10 @@ pub mod report {
         pub link_id: i64,
         pub reason: Reason,
         pub details: String,
+        /// Where the link led when it was reported, one a line. Older reports don't say.
+        pub destinations: Option<String>,
+        /// A ban or a takedown has stopped the link, and nobody has reviewed this.
+        pub is_held: bool,
         pub created_at: crate::Time,
     }
 

@@ -23,7 +23,7 @@ use crate::{Actor, Error, Pith, Result, resolve};
 
 const MAX_DETAILS_CHARS: usize = 1_000;
 /// More would tell an admin nothing new.
-const MOST_KEPT_FOR_A_LINK: u64 = 100;
+const MOST_KEPT_FOR_A_LINK: usize = 100;
 const CASES_SHOWN: u64 = 50;
 
 #[derive(Clone, Debug)]
@@ -45,17 +45,26 @@ pub async fn send(pith: &Pith, link: &str, reason: Reason, details: &str, from: 
         .await?
         .ok_or(Error::invalid("link", "That isn’t a short link of this site. Paste the whole of it."))?;
 
-    let is_repeat = match Throttle::new(format!("report {network} {}", link.id), 1, DAY).spend(pith).await {
+    let destinations =
+        Vec::from_iter(link.destinations().map(|it| format!("{:.2000}", it.as_str()))).join("\n");
+    let subject = format!("report {network} {} {reason:?} {details}", link.id);
+    let has_sent_it = match Throttle::new(subject, 1, DAY).spend(pith).await {
         Err(Error::RateLimited(_)) => true,
         spent => spent.map(|()| false)?,
     };
-    let kept = Entity::find().filter(Column::LinkId.eq(link.id.0)).count(pith.store.read()).await?;
-    if !is_repeat && !link.is_disabled() && kept < MOST_KEPT_FOR_A_LINK {
+    let open = open().filter(Column::LinkId.eq(link.id.0)).all(pith.store.read()).await?;
+    let is_same = |it: &Report| {
+        (it.reason, &it.details, it.destinations.as_ref()) == (reason, &details, Some(&destinations))
+    };
+    let is_repeat = has_sent_it && open.iter().any(is_same);
+    if !is_repeat && open.len() < MOST_KEPT_FOR_A_LINK {
         let row = ActiveModel {
             id: NotSet,
             link_id: Set(link.id.0),
             reason: Set(reason),
             details: Set(details),
+            destinations: Set(Some(destinations)),
+            is_held: Set(false),
             created_at: Set(pith.now()),
         };
         row.insert(pith.store.write()).await?;
@@ -79,12 +88,11 @@ async fn find(pith: &Pith, text: &str) -> Result<Option<Link>> {
 pub async fn queue(pith: &Pith, actor: &Actor) -> Result<Vec<Case>> {
     actor.require(Administer)?;
     let db = pith.store.read();
-    let ranked = Entity::find().select_only().column(Column::LinkId).group_by(Column::LinkId);
+    let ranked = open().select_only().column(Column::LinkId).group_by(Column::LinkId);
     let ranked =
         ranked.order_by_desc(Expr::col(Column::Id).count()).order_by_desc(Expr::col(Column::Id).max());
     let ids: Vec<i64> = ranked.limit(CASES_SHOWN).into_tuple().all(db).await?;
-    let reports =
-        Entity::find().filter(Column::LinkId.is_in(ids.clone())).order_by_desc(Column::Id).all(db).await?;
+    let reports = open().filter(Column::LinkId.is_in(ids.clone())).order_by_desc(Column::Id).all(db).await?;
     let mut links = Link::load_by_id(db, ids.iter().copied().map(LinkId)).await?;
     let links =
         links::with_owners(pith, ids.into_iter().filter_map(|id| links.remove(&LinkId(id))).collect())
@@ -96,28 +104,48 @@ pub async fn queue(pith: &Pith, actor: &Actor) -> Result<Vec<Case>> {
     Ok(links.into_iter().map(case).collect())
 }
 
-/// Closes a case and leaves the link as it is. Disabling the link closes it too.
-pub async fn dismiss(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
+/// Closes the reports up to the one that the admin saw last, and leaves the link as it is.
+pub async fn dismiss(pith: &Pith, actor: &Actor, id: LinkId, up_to: Option<i64>) -> Result<()> {
     actor.require(Administer)?;
     let link = Link::load(pith.store.read(), &[id]).await?.pop().ok_or(Error::NotFound)?;
     let txn = pith.store.begin().await?;
-    close(&txn, &[id.0]).await?;
+    let seen = Entity::delete_many()
+        .filter(Column::LinkId.eq(id.0))
+        .filter(Column::Id.lte(up_to.unwrap_or(i64::MAX)));
+    seen.exec(&txn).await?;
     Ok(Note::by(actor, format!("Dismissed the reports on {}", link.short_url(pith)))
         .commit(pith, txn)
         .await?)
 }
 
-pub(crate) async fn close(txn: &impl ConnectionTrait, link_ids: &[i64]) -> Result<(), DbErr> {
-    Entity::delete_many().filter(Column::LinkId.is_in(link_ids.to_vec())).exec(txn).await.map(drop)
+/// What becomes of a link's reports when it is stopped, or works again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    /// An admin has dealt with this very link, or it is gone.
+    Closed,
+    Held,
+    Reopened,
+}
+
+pub(crate) async fn settle(txn: &impl ConnectionTrait, links: &[(i64, Fate)]) -> Result<(), DbErr> {
+    for run in links.chunk_by(|(_, a), (_, b)| a == b) {
+        let theirs = Column::LinkId.is_in(run.iter().map(|(id, _)| *id));
+        match run[0].1 {
+            Fate::Closed => _ = Entity::delete_many().filter(theirs).exec(txn).await?,
+            fate => {
+                let update = Entity::update_many().col_expr(Column::IsHeld, Expr::val(fate == Fate::Held));
+                update.filter(theirs).exec(txn).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn open() -> sea_orm::Select<Entity> {
+    Entity::find().filter(Column::IsHeld.eq(false))
 }
 
 /// The open cases.
 pub(crate) async fn count(pith: &Pith) -> Result<u64, DbErr> {
-    Entity::find()
-        .select_only()
-        .column(Column::LinkId)
-        .distinct()
-        .into_tuple::<i64>()
-        .count(pith.store.read())
-        .await
+    open().select_only().column(Column::LinkId).distinct().into_tuple::<i64>().count(pith.store.read()).await
 }

@@ -4,13 +4,14 @@ use domain::{Alias, Destination};
 use sea_orm::sea_query::ExprTrait;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::ModerationError;
+use super::{ModerationError, Taker};
 use crate::access::Permission::Administer;
+use crate::domains::DomainId;
 use crate::links::entity::custom_url::{Column, Entity, Model};
 use crate::links::{Link, LinkId};
 use crate::paging::{TABLE_ROWS, bad_cursor};
 use crate::pith::off_thread;
-use crate::{Actor, Page, Pith, Result, accounts};
+use crate::{Actor, Page, Pith, Result, accounts, workspaces};
 
 /// The aliases looked at for one page of conflicts.
 const MOST_SCANNED: u64 = 20_000;
@@ -27,8 +28,11 @@ pub struct Verdict {
 pub struct Conflict {
     pub alias: String,
     pub rule: ModerationError,
-    pub link: Link,
+    pub domain: DomainId,
+    /// With none, a workspace gave the alias up, and so keeps it from the user for whom it is reserved.
+    pub link: Option<Link>,
     pub owner: Option<String>,
+    pub reserved_for: Option<String>,
 }
 
 pub fn try_out(pith: &Pith, actor: &Actor, text: &str) -> Result<Verdict> {
@@ -58,17 +62,19 @@ pub async fn conflicts(pith: &Pith, actor: &Actor, cursor: Option<&str>) -> Resu
     let select = Entity::find()
         .filter(Column::DomainId.gte(on))
         .filter(Column::DomainId.gt(on).or(Column::Fold.gt(after)));
-    let select =
-        select.filter(Column::LinkId.is_not_null()).order_by_asc(Column::DomainId).order_by_asc(Column::Fold);
+    let select = select.order_by_asc(Column::DomainId).order_by_asc(Column::Fold);
     let cursor_after = |row: &Model| format!("{} {}", row.domain_id, row.fold);
     let scanned =
         Page::cut(select.limit(MOST_SCANNED + 1).all(pith.store.read()).await?, MOST_SCANNED, cursor_after);
 
     let rules = std::sync::Arc::clone(&pith.rules.get());
     let refused = off_thread(move || {
-        let rows = scanned.items.into_iter();
-        let refused =
-            rows.filter_map(|row| Some((rules.check_alias(&row.alias, Some(row.workspace_id)).err()?, row)));
+        let refusal = |row: &Model| {
+            let taker = Taker { workspace_id: row.workspace_id, account_id: 0 };
+            let matters = row.link_id.is_some() || rules.reserved_for(&row.alias).is_some();
+            rules.check_alias(&row.alias, Some(taker)).err().filter(|_| matters)
+        };
+        let refused = scanned.items.into_iter().filter_map(|row| Some((refusal(&row)?, row)));
         refused.take(TABLE_ROWS as usize + 1).collect()
     });
     let refused = Page::cut(refused.await, TABLE_ROWS, |(_, row)| cursor_after(row));
@@ -78,9 +84,25 @@ pub async fn conflicts(pith: &Pith, actor: &Actor, cursor: Option<&str>) -> Resu
     let owners =
         accounts::emails_of(pith.store.read(), links.iter().map(|link| link.made_by).collect::<Vec<_>>())
             .await?;
-    let items = refused.items.into_iter().filter_map(|(rule, row)| {
-        let link = links.iter().find(|link| Some(link.id.0) == row.link_id)?.clone();
-        Some(Conflict { alias: row.alias, rule, owner: owners.get(&link.made_by).cloned(), link })
-    });
-    Ok(Page { items: items.collect(), next_cursor: refused.next_cursor.or(scanned.next_cursor) })
+    let mut items = Vec::new();
+    for (rule, row) in refused.items {
+        let link = links.iter().find(|link| Some(link.id.0) == row.link_id).cloned();
+        let client = pith.rules.get().reserved_for(&row.alias);
+        let reserved_for = workspaces::names(pith, client).await?.into_values().next();
+        if let Some(client) = &reserved_for
+            && workspaces::has_member(pith, row.workspace_id, client).await?
+        {
+            continue;
+        }
+        let owner = link.as_ref().and_then(|link| owners.get(&link.made_by).cloned());
+        items.push(Conflict {
+            alias: row.alias,
+            rule,
+            domain: DomainId(row.domain_id),
+            link,
+            owner,
+            reserved_for,
+        });
+    }
+    Ok(Page { items, next_cursor: refused.next_cursor.or(scanned.next_cursor) })
 }

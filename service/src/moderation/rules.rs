@@ -7,17 +7,33 @@ use std::time::Duration;
 use arc_swap::{ArcSwap, Guard};
 use domain::Destination;
 use domain::words::{BlockedWords, Word, readings};
-use sea_orm::{DbErr, EntityTrait};
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::ModerationError;
 use super::blocks::{Places, Verdicts};
 use super::entity::{destination_rule, word};
 use super::lists::editions;
+use crate::accounts::entity::account;
 use crate::pith::off_thread;
-use crate::{Pith, domains, instance};
+use crate::{Actor, Pith, domains, instance};
+
+/// Who wants an alias, and for which workspace.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Taker {
+    pub workspace_id: i64,
+    pub account_id: i64,
+}
+
+impl Taker {
+    pub fn of(actor: &Actor) -> Self {
+        Self { workspace_id: actor.workspace_id, account_id: actor.account_id }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Rules {
+    /// Whose own each workspace is that has a word reserved for it. They can use the word in their teams too.
+    clients: HashMap<i64, i64>,
     /// By likeness.
     reserved: HashMap<String, Vec<word::Model>>,
     blocked: BlockedWords,
@@ -25,8 +41,12 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    fn new(words: Vec<word::Model>, places: Vec<destination_rule::Model>) -> Self {
-        let mut rules = Self { places: Verdicts::new(places), ..Self::default() };
+    fn new(
+        words: Vec<word::Model>,
+        clients: HashMap<i64, i64>,
+        places: Vec<destination_rule::Model>,
+    ) -> Self {
+        let mut rules = Self { clients, places: Verdicts::new(places), ..Self::default() };
         // People may have good reason to choose these, but nobody wants one by chance.
         censor::Sex.list().for_each(|word| rules.blocked.insert_for_codes(word));
         for row in words {
@@ -40,11 +60,22 @@ impl Rules {
         rules
     }
 
-    /// Whether a workspace, or with `None` just anyone, may take an alias.
-    pub fn check_alias(&self, alias: &str, workspace_id: Option<i64>) -> Result<(), ModerationError> {
-        let reservations: Vec<_> =
-            readings(alias).iter().filter_map(|it| self.reserved.get(it)).flatten().collect();
-        if workspace_id.is_some() && reservations.iter().any(|row| row.workspace_id == workspace_id) {
+    fn reservations(&self, alias: &str) -> Vec<&word::Model> {
+        readings(alias).iter().filter_map(|it| self.reserved.get(it)).flatten().collect()
+    }
+
+    /// The workspace of the user for whom an alias is reserved.
+    pub fn reserved_for(&self, alias: &str) -> Option<i64> {
+        self.reservations(alias).into_iter().find_map(|row| row.workspace_id)
+    }
+
+    /// Whether someone, or with `None` just anyone, may take an alias.
+    pub fn check_alias(&self, alias: &str, taker: Option<Taker>) -> Result<(), ModerationError> {
+        let reservations = self.reservations(alias);
+        let is_theirs = |(own, taker): (i64, Taker)| {
+            own == taker.workspace_id || self.clients.get(&own) == Some(&taker.account_id)
+        };
+        if reservations.iter().any(|row| row.workspace_id.zip(taker).is_some_and(is_theirs)) {
             // An admin chose this very alias for them, so a blocked brand name can still go to its owner.
             return Ok(());
         }
@@ -128,7 +159,11 @@ async fn reload_rules(pith: &Pith) -> Result<(), DbErr> {
     pith.domains.store(Arc::new(domains::Directory::load(db).await?));
     let (words, places) =
         (word::Entity::find().all(db).await?, destination_rule::Entity::find().all(db).await?);
-    pith.rules.rules.store(Arc::new(off_thread(|| Rules::new(words, places)).await));
+    let with_words = word::Entity::find().select_only().column(word::Column::WorkspaceId).into_query();
+    let clients =
+        account::Entity::find().filter(account::Column::WorkspaceId.in_subquery(with_words)).all(db).await?;
+    let clients = clients.into_iter().map(|client| (client.workspace_id, client.id)).collect();
+    pith.rules.rules.store(Arc::new(off_thread(|| Rules::new(words, clients, places)).await));
     Ok(())
 }
 

@@ -115,7 +115,9 @@ async fn save(pith: &Pith, actor: &Actor, words: &[&str], terms: &Terms) -> Resu
     upsert(&txn, words, Rule { kind: terms.kind, anywhere: terms.anywhere, workspace_id }, pith.now())
         .await?;
     let new = Entity::find().count(&txn).await?.saturating_sub(before);
-    Note::by(actor, format!("Added {} words: {}", terms.kind.name(), some_of(words)))
+    let client =
+        terms.reserved_for.as_ref().map(|email| format!(" for {}", email.as_str())).unwrap_or_default();
+    Note::by(actor, format!("Added {} words{client}: {}", terms.kind.name(), some_of(words)))
         .commit_rules(pith, txn)
         .await?;
     Ok(Added { new, already_listed: (words.len() as u64).saturating_sub(new) })

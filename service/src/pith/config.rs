@@ -27,6 +27,8 @@ pub struct Config {
     pub dns_server: Option<SocketAddr>,
     /// How long single visits are kept.
     pub visit_days: u32,
+    /// How long links' history and the audit log are kept.
+    pub history_days: u32,
     pub geo_file: Option<GeoFile>,
     /// What a proxy says of where visitors are.
     pub told_places: Vec<Dimension>,
@@ -51,6 +53,7 @@ impl Config {
             provider: None,
             dns_server: None,
             visit_days: 90,
+            history_days: 730,
             geo_file: None,
             told_places: Vec::new(),
             clock: Clock::default(),

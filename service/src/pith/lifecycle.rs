@@ -1,8 +1,12 @@
 //! Opening the database, starting the background work, and stopping it.
 
 use crate::events::Cursor;
-use crate::{LinkSettings, OpenError, Pith, Schema};
-use crate::{clicks, domains, health, instance, jobs, moderation, nodes, resolve, store, webhooks};
+use crate::supervisor::Task;
+use crate::{
+    LinkSettings, OpenError, Pith, Schema, clicks, domains, health, instance, jobs, moderation, nodes,
+    resolve, store, webhooks,
+};
+use std::time::Duration;
 
 impl Pith {
     /// Checks the database, and loads the link settings that the last server recorded.
@@ -47,12 +51,12 @@ impl Pith {
         self.use_link_settings(settings);
 
         clicks::start(self).await;
-        self.spawn(resolve::follow(self.clone(), cursor));
-        self.spawn(jobs::work(self.clone()));
-        self.spawn(webhooks::work(self.clone()));
+        resolve::start_following(self, cursor);
+        self.supervise(Task::Jobs, jobs::work);
+        self.supervise(Task::Webhooks, webhooks::work);
         store::watch(self);
         if nodes::reports(self) {
-            self.spawn(nodes::keep_reporting(self.clone()));
+            self.supervise(Task::NodeReport, nodes::keep_reporting);
         }
         self.health.mark_started();
         Ok(())
@@ -65,6 +69,8 @@ impl Pith {
         let finish = async {
             self.tasks.wait().await;
             if health::has_started(self) {
+                // Another node can take them up at once. If this fails, their claims run out instead.
+                let _ = tokio::time::timeout(Duration::from_secs(1), jobs::hand_back(self)).await;
                 clicks::finish(self).await;
             }
             self.store.close().await;
@@ -75,6 +81,15 @@ impl Pith {
             );
         }
         self.journal.data_folder.release();
+    }
+
+    /// Runs a task until the node stops, starting it again if it panics.
+    pub(crate) fn supervise<F>(&self, task: Task, start: impl Fn(Pith) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let pith = self.clone();
+        self.spawn(async move { pith.supervisor.run(task, || start(pith.clone())).await });
     }
 
     /// Runs background work, which is dropped at any await point when the node stops.

@@ -19,8 +19,11 @@ pub use config::Config;
 use crate::instance::InstanceId;
 use crate::stats::Dimension;
 use crate::store::Store;
-use crate::{Clock, GeoFile, LinkSettings, Mailer, Time};
-use crate::{accounts, clicks, domains, gate, health, links, moderation, outgoing, policy, resolve, titles};
+use crate::supervisor::Supervisor;
+use crate::{
+    Clock, GeoFile, LinkSettings, Mailer, Time, accounts, clicks, domains, gate, health, links, moderation,
+    outgoing, policy, resolve, titles,
+};
 
 /// A handle on the running product, which is cheap to clone.
 #[derive(Clone)]
@@ -54,6 +57,11 @@ pub struct Parts {
     pub(crate) titles: titles::RecentTitles,
     pub(crate) jobs_waiting: tokio::sync::Notify,
     pub(crate) health: health::Health,
+    pub supervisor: Supervisor,
+    pub(crate) history_days: u32,
+    /// Reading a block list takes memory, so lists take turns.
+    pub(crate) reading_a_list: tokio::sync::Mutex<()>,
+    pub(crate) form_rate: crate::receipts::FormRate,
     pub(crate) node_name: String,
     drain_timeout: Duration,
     stopping: CancellationToken,
@@ -100,6 +108,10 @@ impl Pith {
             titles: Default::default(),
             jobs_waiting: Default::default(),
             health: Default::default(),
+            supervisor: Supervisor::default(),
+            history_days: config.history_days,
+            reading_a_list: Default::default(),
+            form_rate: Default::default(),
             node_name: config.node_name,
             drain_timeout: config.drain_timeout,
             stopping: CancellationToken::new(),

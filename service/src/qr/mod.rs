@@ -13,7 +13,9 @@ use qrcode::EcLevel;
 
 pub use set::{Label, Set};
 pub use style::{Style, StyleEdit, set_style, style, styled_links};
-pub(crate) use style::{StyleText, delete_for, load as load_styles, save as save_style};
+pub(crate) use style::{
+    StyleText, delete_for, is_readable as is_style_readable, load as load_styles, save as save_style,
+};
 
 use crate::links::{self, LinkId};
 use crate::pith::off_thread;

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use domain::Colour;
-use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
-use sea_orm::{QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
+};
 
 use super::logo::Logo;
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::links::{self, Link, LinkId};
-use crate::workspaces;
-use crate::{Actor, Error, Pith, Result};
+use crate::{Actor, Error, Pith, Result, workspaces};
 
 use entity::{Column, Entity, Model};
 
@@ -170,15 +170,30 @@ pub(super) async fn load_one(db: &impl ConnectionTrait, id: LinkId) -> Result<St
 /// Of those that have one.
 pub(crate) async fn load(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashMap<LinkId, Style>, DbErr> {
     let rows = Entity::find().filter(Column::LinkId.is_in(ids.iter().map(|id| id.0))).all(db).await?;
-    let colour = |text: &str| text.parse::<Colour>().map_err(|error| DbErr::Type(error.to_string()));
     let style = |row: Model| {
-        let logo = row.logo.map(|png| Logo(png.into()));
-        Ok((
-            LinkId(row.link_id),
-            Style { color: colour(&row.color)?, background: colour(&row.background)?, logo },
-        ))
+        let id = LinkId(row.link_id);
+        let style = read(row);
+        if style.is_none() {
+            tracing::error!(link = id.0, "the look of a link's QR code can't be read, so it is drawn plain");
+        }
+        Some((id, style?))
     };
-    rows.into_iter().map(style).collect()
+    Ok(rows.into_iter().filter_map(style).collect())
+}
+
+fn read(row: Model) -> Option<Style> {
+    let is_png = |logo: &Vec<u8>| image::guess_format(logo).is_ok_and(|it| it == image::ImageFormat::Png);
+    let style =
+        Style { color: row.color.parse().ok()?, background: row.background.parse().ok()?, logo: None };
+    match row.logo {
+        None => Some(style),
+        Some(logo) => is_png(&logo).then(|| Style { logo: Some(Logo(logo.into())), ..style }),
+    }
+}
+
+/// For a whole row of the table.
+pub(crate) fn is_readable(row: &sea_orm::QueryResult) -> bool {
+    sea_orm::FromQueryResult::from_query_result(row, "").ok().and_then(read).is_some()
 }
 
 pub(crate) async fn delete_for(txn: &impl ConnectionTrait, links: &[Link]) -> Result<(), DbErr> {

@@ -22,7 +22,7 @@ const MOST_VARIANTS: usize = 16;
 
 /// A moment in the order of this node's reads and changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Tick(u64);
+pub(crate) struct Tick(u64);
 
 pub(super) struct Cache {
     exact: sync::Cache<Spelling, Target, Bytes>,
@@ -86,24 +86,34 @@ impl Cache {
     pub fn forget(&self, spellings: &[String]) {
         let now = self.tick();
         for spelling in spellings {
-            self.replace(now, spelling, None);
+            self.replace(now, now, spelling, None);
         }
     }
 
     /// Puts in the new state of an address, from a read that began at `began`, after its change.
     pub fn refresh(&self, began: Tick, target: &Target) {
-        self.replace(began, target.key(), Some(target));
+        self.replace(began, began, target.key(), Some(target));
     }
 
-    fn replace(&self, began: Tick, spelling: &str, target: Option<&Target>) {
+    /// The same for a change of this node's own, which was right at `before_commit` and has been committed since.
+    pub fn write_through(&self, before_commit: Tick, target: &Target) {
+        self.replace(before_commit, self.tick(), target.key(), Some(target));
+    }
+
+    /// `target` is believed unless the address has been stamped since `known_at`. Either way, no read from before
+    /// `stamped` will be.
+    fn replace(&self, known_at: Tick, stamped: Tick, spelling: &str, target: Option<&Target>) {
         let family = family(spelling);
         let mut stamps = self.stamps.lock();
         let stamp = &mut stamps[self.stamp_of(&family)];
-        *stamp = began.max(*stamp);
+        let is_overtaken = *stamp > known_at;
+        *stamp = stamped.max(*stamp);
         self.loose.remove(&family);
-        match target.filter(|_| *stamp == began) {
-            Some(target) => self.exact.insert(Spelling::of(target), target.clone()),
-            None => drop(self.exact.remove(spelling)),
+        match target {
+            Some(target) if !is_overtaken => self.exact.insert(Spelling::of(target), target.clone()),
+            // Where the two agree it doesn't matter which is newer, and the link goes on working in an outage.
+            Some(target) if self.exact.peek(spelling).is_some_and(|held| held == *target) => {}
+            _ => drop(self.exact.remove(spelling)),
         }
     }
 

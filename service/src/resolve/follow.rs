@@ -1,5 +1,6 @@
 //! Keeps the cache, the filter and the moderation rules up with the events that any process writes.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sea_orm::DbErr;
@@ -11,6 +12,7 @@ use super::{Unsure, lookup, warm};
 use crate::events::Cursor;
 use crate::store::Store;
 use crate::store::shards::Keys;
+use crate::supervisor::Task;
 use crate::{Pith, moderation};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -73,9 +75,17 @@ impl Follower {
     }
 }
 
-pub(crate) async fn follow(pith: Pith, cursor: Cursor) {
+/// The state outlives a panic, so a follower that starts again does its last round again and misses nothing.
+pub(crate) fn start_following(pith: &Pith, cursor: Cursor) {
+    let state = Arc::new(tokio::sync::Mutex::new(State::new(pith, cursor)));
+    pith.supervise(Task::Follower, move |pith| {
+        let state = state.clone();
+        async move { follow(pith, &mut *state.lock().await).await }
+    });
+}
+
+async fn follow(pith: Pith, state: &mut State) {
     let follower = &pith.resolver.follower;
-    let mut state = State::new(&pith, cursor);
     loop {
         let (began, began_at, writable) = (pith.resolver.cache.tick(), Instant::now(), pith.store.writable());
         let mut outcome = state.catch_up(&pith).await;

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use domain::Destination;
 use domain::address::{fold, trim};
-use sea_orm::{DbErr, EntityTrait, QueryFilter};
+use sea_orm::{
+    ConnectionTrait, DbErr, EntityTrait, FromQueryResult, PartialModelTrait, QueryFilter, QuerySelect,
+    QueryTrait,
+};
 
-use super::{Gone, Target};
+use super::{Gone, Onward, Target};
 use crate::Time;
 use crate::domains::DomainId;
 use crate::gate::Gate;
@@ -50,6 +54,7 @@ pub(super) async fn of_links(db: &Pool, link_ids: &[i64], reachable: Keys) -> Re
 #[derive(sea_orm::DerivePartialModel)]
 #[sea_orm(entity = "url::Entity")]
 struct Row {
+    #[expect(dead_code, reason = "it is read apart, since the rest may be unreadable")]
     id: i64,
     host: Option<String>,
     destination: String,
@@ -65,19 +70,33 @@ async fn targets(db: &Pool, addresses: Vec<(String, i64, bool)>) -> Result<Vec<T
     ids.sort_unstable();
     ids.dedup();
     let mut links = HashMap::with_capacity(ids.len());
-    for row in url::Entity::find().filter(LinkId::rows(&ids)).into_partial_model::<Row>().all(db).await? {
-        let controls = row.controls.as_ref().map(Controls::from_column).transpose()?;
-        let gate = controls.map(|controls| Arc::new(Gate::new(controls, row.broken_at.is_some())));
-        links.insert(row.id, (row, gate));
+    let select = Row::select_cols(url::Entity::find().select_only()).filter(LinkId::rows(&ids));
+    for row in db.query_all(&select.into_query()).await? {
+        let id = row.try_get("", "id")?;
+        let onward = Row::from_query_result(&row, "").and_then(Row::onward).unwrap_or_else(|error| {
+            tracing::error!(link = id, %error, "a link can't be read; its page offers to mend it");
+            Onward::Nowhere(Gone::Damaged)
+        });
+        links.insert(id, onward);
     }
+    Ok(Onward::targets(&links, addresses))
+}
 
-    let target = |(key, id, retired): (String, i64, bool)| match links.get(&id).filter(|_| !retired) {
-        Some((Row { disabled_by: Some(_), .. }, _)) => Target::gone(id, &key, Gone::Disabled),
-        Some((Row { deleted_at: Some(_), .. }, _)) | None => Target::gone(id, &key, Gone::Deleted),
-        Some((Row { idle_at: Some(_), .. }, _)) => Target::gone(id, &key, Gone::Expired),
-        Some((Row { host, destination, .. }, gate)) => {
-            Target::live(id, &key, host.as_deref().unwrap_or_default(), destination).behind(gate.clone())
-        }
-    };
-    Ok(addresses.into_iter().map(target).collect())
+impl Row {
+    /// As [`Onward::of`], without the cost of parsing the destination.
+    fn onward(self) -> Result<Onward, DbErr> {
+        Ok(match self {
+            Self { disabled_by: Some(_), .. } => Onward::Nowhere(Gone::Disabled),
+            Self { deleted_at: Some(_), .. } => Onward::Nowhere(Gone::Deleted),
+            Self { idle_at: Some(_), .. } => Onward::Nowhere(Gone::Expired),
+            Self { destination, .. } if !Destination::could_be_stored(&destination) => {
+                return Err(DbErr::Type("its destination is no address".into()));
+            }
+            Self { host, destination, controls, broken_at, .. } => {
+                let controls = controls.as_ref().map(Controls::from_column).transpose()?;
+                let gate = controls.map(|controls| Arc::new(Gate::new(controls, broken_at.is_some())));
+                Onward::To { host: host.unwrap_or_default(), destination, gate }
+            }
+        })
+    }
 }

@@ -15,16 +15,18 @@ mod preview;
 mod target;
 mod warm;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use sea_orm::DbErr;
 
 pub use counters::CacheReadings;
 pub(crate) use edits::recall_edits;
-pub(crate) use follow::follow;
+pub(crate) use follow::start_following;
 use miss::{look_again, miss};
 pub use preview::{Preview, preview};
+pub(crate) use target::Onward;
 pub use target::{Gone, Target};
 
 use crate::domains::DomainId;
@@ -108,10 +110,26 @@ impl Resolver {
         }
     }
 
-    /// Drops what is cached of addresses that this node has just changed, and has them loaded again.
-    pub fn forget(&self, link_ids: &[i64], spellings: &[String], now: Time) {
-        self.edits.note(link_ids, now);
-        self.cache.forget(spellings);
+    /// For a change that is about to be committed, while it still holds its locks.
+    pub fn before_commit(&self) -> cache::Tick {
+        self.cache.tick()
+    }
+
+    /// Serves a change that this node has just committed. It asks the database nothing, since that may be gone
+    /// by now. `freed` are the addresses that lead nowhere.
+    pub fn apply(
+        &self,
+        before_commit: cache::Tick,
+        edited: &[i64],
+        (targets, freed): (&[Target], &[String]),
+        now: Time,
+    ) {
+        self.edits.note(edited, now);
+        for target in targets {
+            self.filter.add(target.key());
+            self.cache.write_through(before_commit, target);
+        }
+        self.cache.forget(freed);
         self.follower.nudge();
     }
 

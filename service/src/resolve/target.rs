@@ -1,7 +1,9 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::domains::DomainId;
 use crate::gate::Gate;
+use crate::links::Link;
 
 /// Why an address no longer leads anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,10 +13,48 @@ pub enum Gone {
     Blocked,
     Expired,
     UsedUp,
+    /// Its row can't be read.
+    Damaged,
+}
+
+/// What all the addresses of one link have in common.
+pub(crate) enum Onward {
+    To { host: String, destination: String, gate: Option<Arc<Gate>> },
+    Nowhere(Gone),
+}
+
+impl Onward {
+    /// The link needs only its own row.
+    pub fn of(link: &Link) -> Self {
+        match link {
+            _ if link.is_disabled() => Self::Nowhere(Gone::Disabled),
+            _ if link.deleted_at.is_some() => Self::Nowhere(Gone::Deleted),
+            _ if link.idle_at.is_some() => Self::Nowhere(Gone::Expired),
+            _ if link.is_damaged() => Self::Nowhere(Gone::Damaged),
+            Link { destination, controls, broken_at, .. } => Self::To {
+                host: destination.host().unwrap_or_default(),
+                destination: destination.as_str().into(),
+                gate: (!controls.is_plain())
+                    .then(|| Arc::new(Gate::new(controls.clone(), broken_at.is_some()))),
+            },
+        }
+    }
+
+    /// The targets of addresses, each given with its link and whether it is retired.
+    pub fn targets(links: &HashMap<i64, Self>, addresses: Vec<(String, i64, bool)>) -> Vec<Target> {
+        let target = |(key, id, retired): (String, i64, bool)| match links.get(&id).filter(|_| !retired) {
+            Some(Self::To { host, destination, gate }) => {
+                Target::live(id, &key, host, destination).behind(gate.clone())
+            }
+            Some(Self::Nowhere(why)) => Target::gone(id, &key, *why),
+            None => Target::gone(id, &key, Gone::Deleted),
+        };
+        addresses.into_iter().map(target).collect()
+    }
 }
 
 /// All that a redirect needs to know of an address. For a plain link, that is one allocation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub(crate) link_id: i64,
     pub(super) gone: Option<Gone>,
@@ -24,7 +64,7 @@ pub struct Target {
 }
 
 /// The text is the key, the destination's host and the destination, end to end.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Body {
     Plain(Arc<str>),
     Gated(Arc<(Arc<str>, Arc<Gate>)>),

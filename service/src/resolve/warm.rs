@@ -15,6 +15,8 @@ use crate::clock::DAY;
 use crate::domains::DomainId;
 use crate::links::entity::{address, link_total};
 use crate::store::shards::Keys;
+use crate::store::sql;
+use crate::supervisor::Task;
 
 const LINKS_PER_STEP: u64 = 1_000;
 const ADDRESSES_PER_STEP: u64 = 4_000;
@@ -23,11 +25,22 @@ const ADDRESSES_PER_STEP: u64 = 4_000;
 pub(super) fn start(pith: &Pith, reachable: Keys) -> AbortOnDropHandle<()> {
     let pith = pith.clone();
     AbortOnDropHandle::new(tokio::spawn(async move {
-        while let Err(error) = load(&pith, reachable).await {
-            tracing::debug!(%error, "loading the cache failed, and will be tried again");
-            tokio::time::sleep(Duration::from_secs(1)).await;
-        }
+        pith.supervisor.run(Task::CacheLoader, || keep_trying(&pith, reachable)).await;
     }))
+}
+
+async fn keep_trying(pith: &Pith, reachable: Keys) {
+    while let Err(error) = load(pith, reachable).await {
+        let wait = if sql::is_outage(&error) {
+            tracing::debug!(%error, "loading the cache failed, and will be tried again");
+            Duration::from_secs(1)
+        } else {
+            tracing::error!(%error, "the cache can't be loaded, so links are read as they are visited");
+            pith.resolver.is_warm.store(true, Relaxed);
+            Duration::from_mins(1)
+        };
+        tokio::time::sleep(wait).await;
+    }
 }
 
 async fn load(pith: &Pith, reachable: Keys) -> Result<(), DbErr> {

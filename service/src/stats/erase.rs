@@ -43,9 +43,9 @@ pub async fn erase(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
 }
 
 async fn reset_totals(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Result<(), DbErr> {
-    use link_total::Column::{BotClicks, Clicks, ErasedAt, ImportedClicks, LastClickAt};
+    use link_total::Column::{BotClicks, Clicks, ErasedAt, FallbackClicks, ImportedClicks, LastClickAt};
     let reset = link_total::Entity::update_many().filter(link_total::Column::LinkId.eq(id.0));
-    let reset = [Clicks, BotClicks, ImportedClicks]
+    let reset = [Clicks, BotClicks, ImportedClicks, FallbackClicks]
         .into_iter()
         .fold(reset, |reset, it| reset.col_expr(it, Expr::val(0)));
     reset.col_expr(LastClickAt, Expr::null()).col_expr(ErasedAt, Expr::val(now)).exec(txn).await?;
@@ -54,6 +54,7 @@ async fn reset_totals(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Resul
 
 /// Deletes what ended before a moment, or with `None` everything. It is safe to repeat.
 pub(crate) async fn finish_erasing(pith: &Pith, link_ids: &[i64], before: Option<Time>) -> Result<(), DbErr> {
+    let before = before.map(|at| super::erasures::cut_off(at, pith.now()));
     let theirs = Expr::col("link_id").is_in(link_ids.iter().copied());
     for span in Span::ALL {
         let ended = Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start));

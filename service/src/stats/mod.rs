@@ -6,6 +6,7 @@
 
 mod dimension;
 mod erase;
+pub(crate) mod erasures;
 mod export;
 pub(crate) mod feed;
 pub(crate) mod intake;
@@ -14,6 +15,7 @@ mod moving;
 mod numbered;
 pub mod own_database;
 mod period;
+mod public;
 mod report;
 mod retention;
 pub mod share;
@@ -33,9 +35,11 @@ pub use link_table::LinkFigures;
 pub(crate) use moving::follow_links;
 pub use numbered::{VisitCriteria, numbered_visits};
 pub use period::{Interval, Period, PeriodQuery, Preset};
+pub use public::FEWEST_VISITORS;
 pub use report::{Point, Ranking, Report};
 pub(crate) use retention::delete_expired;
 pub use subject::{Statistics, Subject};
+pub(crate) use summary::is_readable as is_summary_readable;
 pub use tally::Counts;
 pub use trend::{TREND_DAYS, trends};
 pub use view::{Query, Reach, View};

@@ -7,10 +7,9 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 
 use super::span::HOUR;
-use crate::Zone;
 use crate::clock::DAY;
 use crate::zone::STEP;
-use crate::{Error, Result, Time};
+use crate::{Error, Result, Time, Zone};
 
 /// A period with more points than this gets a coarser interval.
 const MOST_POINTS: usize = 2_000;
@@ -67,6 +66,8 @@ pub enum Preset {
 impl Preset {
     pub const ALL: [Self; 7] =
         [Self::Today, Self::Day, Self::Week, Self::Month, Self::Quarter, Self::Year, Self::All];
+    /// Those that a public address offers.
+    pub const PUBLIC: [Self; 5] = [Self::Week, Self::Month, Self::Quarter, Self::Year, Self::All];
 
     pub fn name(self) -> &'static str {
         ["today", "24h", "7d", "30d", "90d", "12m", "all"][self as usize]

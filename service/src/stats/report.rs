@@ -48,14 +48,16 @@ impl Report {
 impl View {
     pub async fn report(&self) -> Result<Report> {
         let period = &self.period;
-        let mut tally = self.tally(self.pieces(&period.range), Detail::Everything).await?;
+        let detail = if self.of.is_public { Detail::Timeline } else { Detail::Everything };
+        let mut tally = self.tally(self.pieces(&period.range), detail).await?;
         if self.of.is_public {
-            tally.breakdowns[Dimension::Destination as usize] = Breakdown::default();
+            tally.breakdowns = self.public_breakdowns(tally.total().clicks).await?;
         }
         let starts: Vec<_> = period.starts().collect();
 
         let before = period.earlier(period.range.start)..period.earlier(period.range.end);
-        let is_comparable = self.is_whole(&before).await?;
+        let is_comparable =
+            self.is_whole(&before).await? && !(self.of.is_public && self.is_too_small(&before).await?);
         let pieces = if is_comparable { self.pieces(&before) } else { Vec::new() };
         let mut earlier = self.tally(pieces, Detail::Timeline).await?;
         // Its timeline is exact even where only whole days are kept.

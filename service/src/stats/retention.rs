@@ -18,6 +18,7 @@ struct KeptSince(Time);
 
 impl Setting for KeptSince {
     const NAME: &str = "visits_kept_since";
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
 }
 
 pub(super) async fn kept_since(pith: &Pith) -> Result<Time, DbErr> {

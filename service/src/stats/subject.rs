@@ -67,6 +67,9 @@ impl Statistics {
 
     /// Keeps only one of the subject's links.
     pub async fn narrow_to(&mut self, id: LinkId) -> Result<()> {
+        if self.is_public && self.subject != Subject::Link(id) {
+            return Err(Error::Forbidden("A public address can’t be narrowed to one of its links."));
+        }
         self.pith.store.reach(id.key())?;
         let link = Link::load(self.pith.store.read(), &[id]).await?.pop().filter(|link| self.includes(link));
         (self.link, self.link_ids) = (Some(self.as_shown(link.ok_or(Error::NotFound)?)), Some(vec![id.0]));
@@ -107,6 +110,16 @@ impl Statistics {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether any of its links may keep a destination from the public.
+    pub(super) async fn has_controls(&self) -> Result<bool> {
+        use url::Column::{Id, WorkspaceId};
+        let select = url::Entity::find().select_only().column(Id).filter(WorkspaceId.eq(self.workspace_id));
+        let select = select.filter(Expr::cust("(controls IS NOT NULL OR idle_at IS NOT NULL)"));
+        let ids = self.link_ids.as_deref().unwrap_or_default();
+        let select = select.filter(among(self.pith.store.backend(), "id", ids));
+        Ok(select.into_tuple::<i64>().one(self.pith.store.read()).await?.is_some())
     }
 
     /// Changes with each new click, and with the hour. It costs far less than a report.

@@ -12,9 +12,9 @@ use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::ExprTrait;
 use sea_orm::{Condition, DatabaseTransaction, DbBackend, FromQueryResult, QuerySelect};
 
-use super::own_database;
 use super::span::Span;
 use super::tally::Tally;
+use super::{Counts, own_database};
 use crate::store::with_rows;
 use crate::zone::STEP;
 use crate::{Pith, Time};
@@ -64,22 +64,36 @@ pub(super) fn within(span: Span, range: &Range<Time>) -> Expr {
     Column::Span.eq(span).and(Column::Start.gte(range.start)).and(Column::Start.lt(range.end))
 }
 
+/// What [`Tally::add_stored`] reads, besides `breakdowns`.
+pub(super) const STORED: &str = "link_id, workspace_id, span, start, clicks, visitors, scans, bots, timeline";
+
 type StoredTimeline = Vec<(u32, [i64; 4])>;
 type StoredBreakdowns<'a> = Vec<(Vec<(&'a str, i64)>, i64)>;
 
 impl Tally {
-    pub fn add_stored_timeline(&mut self, start: Time, bytes: &[u8]) -> Result<(), DbErr> {
-        for (steps, counts) in postcard::from_bytes::<StoredTimeline>(bytes).map_err(unreadable)? {
-            *self.timeline.entry(start.plus(STEP * steps)).or_default() += counts.into();
+    /// Adds a row that has [`STORED`]'s columns. If its details can't be read, its totals count all the same,
+    /// at its start and under "other", and the next write to it mends it.
+    pub fn add_stored(&mut self, row: &QueryResult, has_breakdowns: bool) -> Result<(), DbErr> {
+        let key = Key::from_query_result(row, "")?;
+        let total = total_of(row)?;
+        let bytes = |column| row.try_get::<Vec<u8>>("", column).unwrap_or_default();
+        let timeline = read_timeline(&bytes("timeline"), total).unwrap_or_else(|| {
+            tracing::error!(?key, "a summary's timeline can't be read");
+            vec![(0, total.to_array())]
+        });
+        for (steps, counts) in timeline {
+            *self.timeline.entry(key.start.plus(STEP * steps)).or_default() += counts.into();
         }
-        Ok(())
-    }
-
-    pub fn add_stored_breakdowns(&mut self, bytes: &[u8]) -> Result<(), DbErr> {
-        let stored: StoredBreakdowns = postcard::from_bytes(bytes).map_err(unreadable)?;
-        for (breakdown, (names, other)) in self.breakdowns.iter_mut().zip(stored) {
-            names.into_iter().for_each(|(name, clicks)| breakdown.add(name, clicks));
-            breakdown.other += other;
+        if has_breakdowns {
+            let stored = bytes("breakdowns");
+            let breakdowns = read_breakdowns(&stored, total).unwrap_or_else(|| {
+                tracing::error!(?key, "a summary's breakdowns can't be read");
+                vec![(Vec::new(), total.clicks); self.breakdowns.len()]
+            });
+            for (breakdown, (names, other)) in self.breakdowns.iter_mut().zip(breakdowns) {
+                names.into_iter().for_each(|(name, clicks)| breakdown.add(name, clicks));
+                breakdown.other += other;
+            }
         }
         Ok(())
     }
@@ -102,8 +116,30 @@ impl Tally {
     }
 }
 
-fn unreadable(error: postcard::Error) -> DbErr {
-    DbErr::Type(format!("a summary can't be read: {error}"))
+fn total_of(row: &QueryResult) -> Result<Counts, DbErr> {
+    let count = |column| row.try_get("", column);
+    Ok([count("clicks")?, count("visitors")?, count("scans")?, count("bots")?].into())
+}
+
+fn read_timeline(bytes: &[u8], total: Counts) -> Option<StoredTimeline> {
+    let timeline: StoredTimeline = postcard::from_bytes(bytes).ok()?;
+    let clicks: i128 =
+        timeline.iter().map(|(_, [clicks, .., bots])| i128::from(*clicks) + i128::from(*bots)).sum();
+    (clicks == i128::from(total.clicks + total.bots)).then_some(timeline)
+}
+
+fn read_breakdowns(bytes: &[u8], total: Counts) -> Option<StoredBreakdowns<'_>> {
+    let breakdowns: StoredBreakdowns = postcard::from_bytes(bytes).ok()?;
+    (!breakdowns.is_empty() || total.clicks == 0).then_some(breakdowns)
+}
+
+/// For a whole row of the table.
+pub(crate) fn is_readable(row: &QueryResult) -> bool {
+    let bytes = |column| row.try_get::<Vec<u8>>("", column).unwrap_or_default();
+    total_of(row).is_ok_and(|total| {
+        read_timeline(&bytes("timeline"), total).is_some()
+            && read_breakdowns(&bytes("breakdowns"), total).is_some()
+    })
 }
 
 /// Summaries are read, changed and written back, so the transactions that do it take turns.
@@ -127,15 +163,13 @@ pub(super) async fn add_stored(
     txn: &DatabaseTransaction,
     tallies: &mut BTreeMap<Key, Tally>,
 ) -> Result<(), DbErr> {
-    const LOAD: &str = "
-        SELECT link_id, workspace_id, span, start, timeline, breakdowns
-        FROM (VALUES $ROWS) AS wanted CROSS JOIN summary
-        WHERE link_id = column1 AND workspace_id = column2 AND span = column3 AND start = column4";
-    for row in with_rows(txn, LOAD, tallies.keys().map(|key| key.values()).collect()).await? {
+    let load = format!(
+        "SELECT {STORED}, breakdowns FROM (VALUES $ROWS) AS wanted CROSS JOIN summary
+         WHERE link_id = column1 AND workspace_id = column2 AND span = column3 AND start = column4"
+    );
+    for row in with_rows(txn, &load, tallies.keys().map(|key| key.values()).collect()).await? {
         let key = Key::from_query_result(&row, "")?;
-        let tally = tallies.entry(key).or_default();
-        tally.add_stored_timeline(key.start, &row.try_get_by_index::<Vec<u8>>(4)?)?;
-        tally.add_stored_breakdowns(&row.try_get_by_index::<Vec<u8>>(5)?)?;
+        tallies.entry(key).or_default().add_stored(&row, true)?;
     }
     Ok(())
 }

@@ -22,6 +22,17 @@ impl Counts {
     pub(super) fn to_array(self) -> [i64; 4] {
         [self.clicks, self.visitors, self.scans, self.bots]
     }
+
+    /// Takes away as much of `wanted` as there is, and leaves the rest in it.
+    fn take(&mut self, wanted: &mut [i64; 4]) {
+        let mut left = self.to_array();
+        for (left, wanted) in left.iter_mut().zip(wanted) {
+            let taken = (*left).min(*wanted);
+            *left -= taken;
+            *wanted -= taken;
+        }
+        *self = left.into();
+    }
 }
 
 impl From<[i64; 4]> for Counts {
@@ -76,9 +87,14 @@ impl Tally {
 
     /// Takes out clicks that were added before.
     pub fn remove(&mut self, part: &Self) {
+        // A timeline that couldn't be read has all its clicks at its start, and the two then differ.
+        let mut owed = [0; 4];
         for (step, counts) in &part.timeline {
-            *self.timeline.entry(*step).or_default() += counts.to_array().map(|count| -count).into();
+            let mut wanted = counts.to_array();
+            self.timeline.entry(*step).or_default().take(&mut wanted);
+            owed = std::array::from_fn(|at| owed[at] + wanted[at]);
         }
+        self.timeline.values_mut().for_each(|counts| counts.take(&mut owed));
         self.timeline.retain(|_, counts| counts.clicks > 0 || counts.bots > 0);
         self.breakdowns.iter_mut().zip(&part.breakdowns).for_each(|(breakdown, part)| breakdown.remove(part));
     }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::span::{self, Piece, Span};
-use super::summary::{self, Column};
+use super::summary::{self};
 use super::tally::Tally;
 use super::visit::{self, Scan};
 use super::{Dimension, Period, PeriodQuery, Preset, Statistics, Visit, retention};
@@ -39,10 +39,12 @@ pub struct View {
     pub of: Statistics,
     pub period: Period,
     pub reach: Reach,
+    /// It is public and has too few visitors, so all its figures are zero.
+    pub is_withheld: bool,
     filters: Vec<(Dimension, String)>,
     /// Visits and hours before this UTC midnight may be gone.
     kept_since: Time,
-    now: Time,
+    pub(super) now: Time,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,16 +55,15 @@ pub(super) enum Detail {
 
 impl Statistics {
     pub async fn view(self, query: &Query) -> Result<View> {
-        if self.is_public && query.filters.iter().any(|(by, _)| *by == Dimension::Destination) {
-            return Err(Error::Forbidden("A public address doesn’t show where links lead."));
-        }
+        let query = &if self.is_public { super::public::coarsened(query)? } else { query.clone() };
         let now = self.pith.now();
         let first_day = if query.period.preset()? == Preset::All { self.first_day().await? } else { None };
         let period = Period::new(&query.period, now, first_day)?;
         let filters =
             query.filters.iter().map(|(dimension, name)| (*dimension, dimension.tidy(name))).collect();
         let kept_since = retention::kept_since(&self.pith).await?;
-        let mut view = View { of: self, period, reach: Reach::Exact, filters, kept_since, now };
+        let mut view =
+            View { of: self, period, reach: Reach::Exact, is_withheld: false, filters, kept_since, now };
 
         // Going beyond what is kept is worth a word only where it changes a figure.
         let asked = view.period.range.clone();
@@ -75,6 +76,9 @@ impl Statistics {
             || view.has_clicks_in(asked.end..whole.end).await?
         {
             (view.reach, view.period.range) = (Reach::Widened, whole);
+        }
+        if view.of.is_public {
+            view.is_withheld = view.is_too_small(&view.period.range).await?;
         }
         Ok(view)
     }
@@ -115,7 +119,13 @@ impl View {
 
     /// Where the figures of a range are found.
     pub(super) fn pieces(&self, range: &Range<Time>) -> Vec<Piece> {
-        if self.is_filtered() { vec![Piece::Visits(self.kept(range))] } else { self.summarised(range) }
+        if self.is_withheld {
+            Vec::new()
+        } else if self.is_filtered() {
+            vec![Piece::Visits(self.kept(range))]
+        } else {
+            self.summarised(range)
+        }
     }
 
     fn summarised(&self, range: &Range<Time>) -> Vec<Piece> {
@@ -178,16 +188,13 @@ impl View {
         range: Range<Time>,
         detail: Detail,
     ) -> Result<()> {
-        let breakdowns =
-            if detail == Detail::Everything { Column::Breakdowns.into_expr() } else { Expr::null() };
+        let has_breakdowns = detail == Detail::Everything;
+        let columns = format!("{}{}", summary::STORED, if has_breakdowns { ", breakdowns" } else { "" });
         for links in self.of.summaries_in_groups() {
-            let select = summary::Entity::find().select_only().columns([Column::Start, Column::Timeline]);
-            let select = select.expr(breakdowns.clone()).filter(links).filter(summary::within(span, &range));
-            let rows: Vec<(Time, Vec<u8>, Option<Vec<u8>>)> =
-                select.into_tuple().all(self.of.pith.store.statistics()).await?;
-            for (start, timeline, breakdowns) in rows {
-                tally.add_stored_timeline(start, &timeline)?;
-                breakdowns.map(|bytes| tally.add_stored_breakdowns(&bytes)).transpose()?;
+            let select = summary::Entity::find().select_only().expr(Expr::cust(columns.clone()));
+            let select = select.filter(links).filter(summary::within(span, &range)).into_query();
+            for row in self.of.pith.store.statistics().query_all(&select).await? {
+                tally.add_stored(&row, has_breakdowns)?;
             }
             tally.breakdowns.iter_mut().for_each(|breakdown| breakdown.fold(MOST_NAMES));
         }

@@ -168,7 +168,8 @@ pub(super) async fn read(
     let mut select = Query::select();
     select.expr(Expr::cust("coalesce(string_agg(line, '\n'), '')")).from_subquery(lines, "page");
     let text: String = sql::value(db.query_one(&select).await?)?;
-    text.lines().map(|line| parse(line).ok_or_else(|| DbErr::Type("a visit can't be read".into()))).collect()
+    // A line end in a name, which only damage can put there, cuts that visit short and no other.
+    Ok(text.lines().filter_map(parse).collect())
 }
 
 fn parse(line: &str) -> Option<(i64, Visit)> {

@@ -118,8 +118,19 @@ impl Database {
 
     /// Why it can't be reached. A pool only says that it gave up waiting.
     pub(super) async fn probe(&self) -> Result<(), sqlx::Error> {
-        let Self::Postgres(options) = self else { return Ok(()) };
-        in_time(postgres(options).connect()).await?.close().await
+        match self {
+            Self::Postgres(options) => in_time(postgres(options).connect()).await?.close().await,
+            Self::Sqlite(path) => {
+                // Of two processes that put a new file in WAL mode at once, SQLite refuses one without waiting.
+                for _ in 0..5 {
+                    match sqlite(path).connect().await {
+                        Ok(connection) => return connection.close().await,
+                        Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                    }
+                }
+                Ok(())
+            }
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Database, OpenError, Store, ValkeyUrl, shards};
 use crate::Pith;
+use crate::supervisor::Task;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -68,26 +69,36 @@ impl Store {
 
 /// Each has a task of its own, so that one that hangs doesn't hide another's return.
 pub(crate) fn watch(pith: &Pith) {
-    fn every_second<F: Future<Output = ()> + Send>(pith: &Pith, look: impl Fn(Pith) -> F + Send + 'static) {
-        let looker = pith.clone();
-        pith.spawn(async move {
+    fn every_second<F>(pith: &Pith, task: Task, look: impl Fn(Pith) -> F + Copy + Send + Sync + 'static)
+    where
+        F: Future<Output = ()> + Send,
+    {
+        pith.supervise(task, move |pith| async move {
             loop {
-                look(looker.clone()).await;
+                look(pith.clone()).await;
                 tokio::time::sleep(LOOK_EVERY).await;
             }
         });
     }
     for place in 0..pith.store.replicas.len() {
-        every_second(pith, move |pith| async move { pith.store.replicas[place].look(&pith).await });
+        every_second(pith, Task::Watcher("replica", place), move |pith| async move {
+            pith.store.replicas[place].look(&pith).await
+        });
     }
     if pith.store.valkey.is_some() {
-        every_second(pith, |pith| async move { pith.store.look_at_valkey().await });
+        every_second(
+            pith,
+            Task::Watcher("valkey", 0),
+            |pith| async move { pith.store.look_at_valkey().await },
+        );
     }
     if pith.store.analytics.is_some() {
-        every_second(pith, |pith| async move { crate::stats::own_database::look(&pith).await });
+        every_second(pith, Task::Watcher("analytics", 0), |pith| async move {
+            crate::stats::own_database::look(&pith).await
+        });
     }
     if pith.store.is_postgres() {
-        every_second(pith, |pith| async move { shards::look(&pith.store).await });
+        every_second(pith, Task::Watcher("shard", 0), |pith| async move { shards::look(&pith.store).await });
     }
 }
 

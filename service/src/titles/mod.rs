@@ -46,12 +46,12 @@ pub(crate) async fn fetch_for(pith: &Pith, id: LinkId, attempt: i16) -> Result<O
 }
 
 async fn title_of(pith: &Pith, link: &Link) -> Result<Option<Title>, FetchError> {
-    if !pith.link_settings().fetch_titles {
+    if !pith.link_settings().fetch_titles || !link.may_be_fetched() {
         return Ok(None);
     }
     let (url, recent) = (link.destination.url(), &pith.titles.0);
     let key: [u8; 32] = Sha256::digest(&url[..url::Position::AfterQuery]).into();
-    recent.remove_if(&key, |(fetched_at, _)| pith.now().since(*fetched_at) > REMEMBERED_FOR);
+    recent.remove_if(&key, |(fetched_at, _)| pith.now().apart_from(*fetched_at) > REMEMBERED_FOR);
     let fetch = async {
         let name = || format!("title:{}", hex::encode(key));
         let shared = pith.shared::<(Time, Option<String>)>(name).await;

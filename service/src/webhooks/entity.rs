@@ -19,6 +19,9 @@ pub mod webhook {
         pub failures: i64,
         /// When a node may next give it a turn. The end of time means that it is stopped.
         pub next_at: crate::Time,
+        /// Who made it, or last turned it on.
+        pub account_id: Option<i64>,
+        pub paused_for: Option<crate::revocation::Pause>,
         pub created_at: crate::Time,
     }
 
@@ -48,8 +51,9 @@ pub mod delivery {
     }
 
     impl Model {
-        pub fn status(&self) -> &'static str {
+        pub fn status(&self, hook: &super::webhook::Model) -> &'static str {
             match (self.next_at, self.is_delivered) {
+                (Some(_), _) if hook.is_off() => "stopped",
                 (Some(_), _) => "waiting",
                 (None, true) => "delivered",
                 (None, false) => "failed",

@@ -24,7 +24,9 @@ pub async fn deliveries(pith: &Pith, actor: &Actor, id: i64, cursor: Option<&str
 
 /// It goes at once, even if the webhook was resting after failures.
 pub async fn resend(pith: &Pith, actor: &Actor, id: i64, delivery: i64) -> Result<()> {
-    get(pith, actor, id).await?;
+    if get(pith, actor, id).await?.paused_for.is_some() {
+        return Err(Error::refused("This webhook is paused. Turn it on first."));
+    }
     let (db, now) = (pith.store.write(), pith.now());
     let again =
         Entity::update_many().col_expr(Column::NextAt, Expr::val(now)).filter(Column::WebhookId.eq(id));

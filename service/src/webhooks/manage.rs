@@ -47,6 +47,8 @@ pub async fn add(pith: &Pith, actor: &Actor, url: &str, topics: &[Topic]) -> Res
         after_event: Set(newest.map_or(0, |event| event.id)),
         after_visit: Set(after_visit),
         failures: Set(0),
+        account_id: Set(Some(actor.account_id)),
+        paused_for: Set(None),
         next_at: Set(pith.now()),
         created_at: Set(pith.now()),
     };
@@ -71,6 +73,22 @@ pub async fn remove(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
     Ok(Note::here(actor, format!("Removed a webhook to {}.", webhook.host())).commit(pith, txn).await?)
 }
 
+/// Turns on one that is off, as the actor's own. It then hears of what it has missed.
+pub async fn resume(pith: &Pith, actor: &Actor, id: i64) -> Result<Webhook> {
+    get(pith, actor, id).await?;
+    let row = ActiveModel {
+        id: Set(id),
+        account_id: Set(Some(actor.account_id)),
+        paused_for: Set(None),
+        next_at: Set(pith.now()),
+        ..Default::default()
+    };
+    let txn = pith.store.begin().await?;
+    let webhook = row.update(&txn).await?;
+    Note::here(actor, format!("Turned on the webhook to {}.", webhook.host())).commit(pith, txn).await?;
+    Ok(webhook)
+}
+
 impl Webhook {
     /// The rest of its address is often a secret.
     pub fn host(&self) -> String {
@@ -80,6 +98,11 @@ impl Webhook {
     /// Its receiver answered 410, and nothing has been sent again since.
     pub fn is_stopped(&self) -> bool {
         self.next_at == crate::Time(i64::MAX)
+    }
+
+    /// Nothing is sent to it until someone turns it on.
+    pub fn is_off(&self) -> bool {
+        self.is_stopped() || self.paused_for.is_some()
     }
 
     pub fn topics(&self) -> impl Iterator<Item = Topic> {

@@ -3,7 +3,7 @@
 //! A webhook is a cursor into the events and the visits, so it adds nothing to a write or a redirect. Its
 //! queue is filled from there only while it has room, and so is bounded without losing anything.
 
-mod entity;
+pub(crate) mod entity;
 mod gather;
 mod log;
 mod manage;
@@ -15,6 +15,6 @@ pub use entity::delivery::Model as Delivery;
 pub use entity::webhook::Model as Webhook;
 pub(crate) use log::tidy;
 pub use log::{deliveries, resend};
-pub use manage::{add, get, list, remove};
+pub use manage::{add, get, list, remove, resume};
 pub use messages::Topic;
 pub(crate) use worker::work;

@@ -45,7 +45,7 @@ pub(super) async fn attempt(
 async fn post(pith: &Pith, hook: &Webhook, delivery: &Delivery) -> Result<StatusCode, FetchError> {
     let url = url::Url::parse(&hook.url).map_err(|error| FetchError::Refused(error.to_string()))?;
     let timestamp = pith.now().0 / 1_000;
-    let signature = sign(&hook.secret, &format!("{}.{timestamp}.{}", delivery.message_id, delivery.body));
+    let signature = sign(&hook.secret, &format!("{}.{timestamp}.{}", delivery.message_id, delivery.body))?;
     let request = pith
         .outgoing
         .post(&url)?
@@ -58,9 +58,11 @@ async fn post(pith: &Pith, hook: &Webhook, delivery: &Delivery) -> Result<Status
 }
 
 /// Version 1 of the Standard Webhooks signature.
-fn sign(secret: &str, content: &str) -> String {
-    let key = BASE64_STANDARD.decode(secret.trim_start_matches("whsec_")).unwrap_or_default();
+fn sign(secret: &str, content: &str) -> Result<String, FetchError> {
+    let key = BASE64_STANDARD.decode(secret.trim_start_matches("whsec_"));
+    let key =
+        key.map_err(|_| FetchError::Refused("its secret is damaged; remove it and add it again".into()))?;
     let mac =
         Hmac::<Sha256>::new_from_slice(&key).expect("HMAC takes a key of any length").chain_update(content);
-    format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()))
+    Ok(format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes())))
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
@@ -58,7 +58,11 @@ pub(crate) async fn work(pith: Pith) {
     let (mut turns, mut visits) = (JoinSet::new(), Visits::default());
     loop {
         sleep(POLL).await;
-        while turns.try_join_next().is_some() {}
+        while let Some(ended) = turns.try_join_next() {
+            if let Err(panic) = ended {
+                tracing::error!(%panic, "a webhook's turn panicked, and it gets another when its claim ends");
+            }
+        }
         // An outage is reported by those who wait on the database.
         let _ = start_turns(&pith, &mut turns, &mut visits).await;
     }
@@ -71,8 +75,15 @@ async fn start_turns(
 ) -> Result<(), DbErr> {
     const IS_WANTED: &str =
         "EXISTS (SELECT 1 FROM workspace WHERE id = webhook.workspace_id AND standing = 'good')";
-    let rested = Entity::find().filter(Column::NextAt.lte(pith.now())).filter(Expr::cust(IS_WANTED));
+    // A turn that is further off than any rest was put there by a clock that was ahead.
+    let is_rested = Column::NextAt
+        .not_between(pith.now().plus(Duration::from_millis(1)), pith.now().plus(LONGEST_REST * 2));
+    let is_on = Condition::all().add(Column::PausedFor.is_null()).add(Column::NextAt.ne(Time(i64::MAX)));
+    let rested = Entity::find().filter(is_rested).filter(is_on).filter(Expr::cust(IS_WANTED));
     let hooks = rested.order_by_asc(Column::NextAt).all(pith.store.read()).await?;
+    for hook in &hooks {
+        follow_clock(pith, hook).await?;
+    }
     if hooks.is_empty() {
         return Ok(());
     }
@@ -94,6 +105,22 @@ async fn start_turns(
     Ok(())
 }
 
+/// Takes back the times that a clock which was ahead gave a webhook. No click would be sent until then.
+async fn follow_clock(pith: &Pith, hook: &Webhook) -> Result<(), DbErr> {
+    let now = pith.now();
+    if hook.created_at > now.plus(CLAIM) {
+        let update = Entity::update_many().col_expr(Column::CreatedAt, Expr::val(now.minus(CLAIM)));
+        update.filter(Column::Id.eq(hook.id)).exec(pith.store.write()).await?;
+    }
+    if hook.next_at > now {
+        use delivery::Column::{NextAt, WebhookId};
+        let update = delivery::Entity::update_many().col_expr(NextAt, Expr::val(now));
+        update.filter(WebhookId.eq(hook.id)).filter(NextAt.gt(now)).exec(pith.store.write()).await?;
+        put_off(pith, hook, now).await?;
+    }
+    Ok(())
+}
+
 async fn take_turn(pith: Pith, mut hook: Webhook, newest_visit: Option<i64>) -> Result<(), DbErr> {
     let (began, claimed_until) = (Instant::now(), pith.now().plus(CLAIM));
     if !put_off(&pith, &hook, claimed_until).await? {
@@ -101,7 +128,8 @@ async fn take_turn(pith: Pith, mut hook: Webhook, newest_visit: Option<i64>) -> 
     }
     hook.next_at = claimed_until;
     let mut rest = Duration::ZERO;
-    while began.elapsed() < TURN && rest.is_zero() {
+    let is_on = Entity::find_by_id(hook.id).filter(Column::PausedFor.is_null());
+    while began.elapsed() < TURN && rest.is_zero() && is_on.clone().one(pith.store.read()).await?.is_some() {
         use delivery::Column::{Id, NextAt, WebhookId};
         let due = delivery::Entity::find().filter(WebhookId.eq(hook.id)).filter(NextAt.lte(pith.now()));
         match due.order_by_asc(Id).one(pith.store.read()).await? {

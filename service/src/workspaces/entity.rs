@@ -9,6 +9,8 @@ pub mod workspace {
         /// An account's own has none.
         pub name: Option<String>,
         pub standing: Standing,
+        /// Where the links go of an account that has been deleted.
+        pub heir_id: Option<i64>,
         pub created_at: crate::Time,
     }
 
@@ -18,6 +20,23 @@ pub mod workspace {
         Good,
         Banned,
         Deleted,
+    }
+
+    no_relations!();
+}
+
+pub mod former_member {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "former_member")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub workspace_id: i64,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub account_id: i64,
+        /// No invitation up to this one lets them back in.
+        pub last_token: i64,
     }
 
     no_relations!();

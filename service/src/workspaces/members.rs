@@ -1,16 +1,18 @@
 //! A workspace's members: listing them, changing their roles and removing them. A team always keeps an owner.
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
-use sea_orm::{JoinType, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, JoinType, QueryFilter, QueryOrder,
+    QuerySelect,
+};
 
 use super::entity::member::{Column, Entity};
 use super::{insert_member, of_account, role_of, team_name};
 use crate::access::Permission::{ManageAccount, ManageWorkspace};
 use crate::accounts::Status;
-use crate::accounts::entity::{account, api_key};
+use crate::accounts::entity::account;
 use crate::audit::Note;
-use crate::{Actor, Error, Pith, Result, Role, Time};
+use crate::{Actor, Error, Pith, Result, Role, Time, revocation};
 
 #[derive(Clone, Debug)]
 pub struct Member {
@@ -30,6 +32,10 @@ pub async fn members(pith: &Pith, actor: &Actor) -> Result<Vec<Member>> {
 pub(crate) async fn owner_emails(pith: &Pith, workspace_id: i64) -> Result<Vec<String>, DbErr> {
     let members = all_in(pith.store.read(), workspace_id).await?.into_iter();
     Ok(members.filter(Member::can_act_as_owner).map(|member| member.email).collect())
+}
+
+pub(crate) async fn has_member(pith: &Pith, workspace_id: i64, email: &str) -> Result<bool, DbErr> {
+    Ok(all_in(pith.store.read(), workspace_id).await?.iter().any(|member| member.email == email))
 }
 
 impl Member {
@@ -56,9 +62,27 @@ async fn all_in(db: &impl ConnectionTrait, workspace_id: i64) -> Result<Vec<Memb
     Ok(select.into_tuple().all(db).await?.into_iter().map(member).collect())
 }
 
-pub async fn set_role(pith: &Pith, actor: &Actor, account_id: i64, role: Role) -> Result<()> {
+/// `shown` is the role that the owner saw them have.
+pub async fn set_role(
+    pith: &Pith,
+    actor: &Actor,
+    account_id: i64,
+    role: Role,
+    shown: Option<Role>,
+) -> Result<()> {
     let txn = require_owner(pith, actor).await?;
+    let now = role_of(&txn, actor.workspace_id, account_id).await?.ok_or(Error::NotFound)?;
+    if now == role || shown == Some(role) {
+        return Ok(());
+    }
+    if shown.is_some_and(|shown| shown != now) {
+        return Err(Error::Refused(format!(
+            "Their role has been set to {} meanwhile, so it was left.",
+            now.name()
+        )));
+    }
     let email = check_can_become(&txn, actor.workspace_id, account_id, Some(role)).await?;
+    revocation::follow_role(&txn, actor.workspace_id, account_id, Some(role)).await?;
     let update = Entity::update_many().col_expr(Column::Role, Expr::val(role));
     update
         .filter(Column::WorkspaceId.eq(actor.workspace_id))
@@ -83,16 +107,31 @@ pub async fn leave(pith: &Pith, actor: &Actor) -> Result<()> {
     Ok(Note::here(actor, "Left the workspace.").commit(pith, txn).await?)
 }
 
-/// For an account that is being deleted.
-pub(crate) async fn leave_all(pith: &Pith, txn: &DatabaseTransaction, actor: &Actor) -> Result<()> {
-    let all = of_account(txn, actor.account_id).await?;
+/// For an account that is being deleted. A team that would have no owner gets `successor` for one, or with none
+/// keeps the account from being deleted.
+pub(crate) async fn leave_all(
+    pith: &Pith,
+    txn: &DatabaseTransaction,
+    account: &account::Model,
+    successor: Option<i64>,
+) -> Result<()> {
+    let all = of_account(txn, account.id).await?;
     super::lock(txn, all.iter().map(|it| it.id)).await?;
+    revocation::follow_role(txn, account.workspace_id, account.id, None).await?;
     for team in all.iter().filter(|it| it.name.is_some()) {
-        let email = remove(txn, team.id, actor.account_id).await?;
-        Note::by(actor, format!("Deleted their account, {email}, and so left."))
-            .within(team.id)
-            .record(pith, txn)
-            .await?;
+        let others_can_own =
+            all_in(txn, team.id).await?.iter().any(|it| it.id != account.id && it.can_act_as_owner());
+        if let Some(successor) = successor.filter(|_| !others_can_own) {
+            Entity::delete_by_id((team.id, successor)).exec(txn).await?;
+            insert_member(pith, txn, team.id, successor, Role::Owner).await?;
+            Note::by_account(successor, "Became an owner, since no other was left.")
+                .within(team.id)
+                .record(pith, txn)
+                .await?;
+        }
+        let email = remove(txn, team.id, account.id).await?;
+        let text = format!("The account {email} was deleted, and so left.");
+        Note::by_pith(text).within(team.id).record(pith, txn).await?;
     }
     Ok(())
 }
@@ -121,12 +160,10 @@ pub(crate) async fn adopt(
     has_any.then_some(()).ok_or_else(|| Error::refused("None of their teams lacks an owner."))
 }
 
-/// Their keys go too, so that none wakes up if they are invited back.
 async fn remove(txn: &DatabaseTransaction, workspace_id: i64, account_id: i64) -> Result<String> {
     let email = check_can_become(txn, workspace_id, account_id, None).await?;
+    revocation::follow_role(txn, workspace_id, account_id, None).await?;
     Entity::delete_by_id((workspace_id, account_id)).exec(txn).await?;
-    let keys = api_key::Entity::delete_many().filter(api_key::Column::WorkspaceId.eq(workspace_id));
-    keys.filter(api_key::Column::AccountId.eq(account_id)).exec(txn).await?;
     Ok(email)
 }
 

@@ -10,13 +10,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
+pub(crate) use entity::former_member;
 pub(crate) use entity::workspace::Standing;
 use entity::workspace::{Column, Entity};
 pub use members::{Member, leave, members, remove_member, set_role};
-pub(crate) use members::{adopt, leave_all, owner_emails};
+pub(crate) use members::{adopt, has_member, leave_all, owner_emails};
 pub use membership::Membership;
 pub(crate) use membership::{admit, insert_member, of_account, role_of};
-pub(crate) use standing::{commit_standing, lock, standing};
+pub(crate) use standing::{
+    close_handed_on, commit_heir, commit_standing, heir_of, lock, settle_again_if_closed, standing,
+};
 pub use teams::{create, delete, rename};
 pub(crate) use teams::{insert, team_name};
 

@@ -46,3 +46,45 @@ pub(crate) async fn commit_standing(
     }
     links::settle(pith, Whose::Workspace(id), Some(SETTLED_AT_ONCE)).await
 }
+
+/// Commits that all a workspace has goes to another, and begins to move its links. They work throughout.
+pub(crate) async fn commit_heir(
+    pith: &Pith,
+    txn: DatabaseTransaction,
+    id: i64,
+    heir: i64,
+    note: Note,
+) -> Result<()> {
+    Entity::update_many()
+        .col_expr(Column::HeirId, Expr::val(heir))
+        .filter(Column::Id.eq(id))
+        .exec(&txn)
+        .await?;
+    domains::hand_on(&txn, id, heir).await?;
+    jobs::enqueue(&txn, pith.now(), [Job::settle(Whose::Workspace(id))]).await?;
+    note.commit_rules(pith, txn).await?;
+    links::settle(pith, Whose::Workspace(id), Some(SETTLED_AT_ONCE)).await
+}
+
+pub(crate) async fn heir_of(pith: &Pith, id: i64) -> Result<Option<i64>, DbErr> {
+    Ok(Entity::find_by_id(id).one(pith.store.read()).await?.and_then(|workspace| workspace.heir_id))
+}
+
+/// For a workspace that has just been given links, and whose own account may have been deleted meanwhile.
+pub(crate) async fn settle_again_if_closed(
+    pith: &Pith,
+    txn: &DatabaseTransaction,
+    id: i64,
+) -> Result<(), DbErr> {
+    let is_closed =
+        |it: &super::entity::workspace::Model| it.heir_id.is_some() || it.standing != Standing::Good;
+    let closed = Entity::find_by_id(id).one(txn).await?.filter(is_closed);
+    jobs::enqueue(txn, pith.now(), closed.map(|_| Job::settle(Whose::Workspace(id)))).await
+}
+
+/// For one that has nothing left.
+pub(crate) async fn close_handed_on(txn: &DatabaseTransaction, id: i64) -> Result<(), DbErr> {
+    let update = Entity::update_many().col_expr(Column::Standing, Expr::val(Standing::Deleted));
+    update.filter(Column::Id.eq(id)).exec(txn).await?;
+    domains::follow_standing(txn, id, Standing::Deleted).await.map(drop)
+}

@@ -71,6 +71,7 @@ pub(crate) async fn insert(
         id: NotSet,
         name: Set(name),
         standing: Set(Standing::Good),
+        heir_id: Set(None),
         created_at: Set(pith.now()),
     };
     Ok(row.insert(txn).await?.id)

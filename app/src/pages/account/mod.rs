@@ -16,6 +16,7 @@ pub fn routes(routes: Routes) -> Routes {
     routes
         .page("/app/account", profile::page)
         .form("/app/account/email", profile::change_email)
+        .form("/app/account/email/cancel", profile::cancel_email_change)
         .form("/app/account/password", profile::change_password)
         .form("/app/account/delete", profile::delete)
         .form("/app/account/verify-again", profile::verify_again)

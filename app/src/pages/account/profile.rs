@@ -1,17 +1,24 @@
 use leptos::prelude::*;
-use service::Hold;
-use service::accounts::{Email, profile, verification};
+use service::accounts::deletion::{self, Links};
+use service::accounts::{Email, email_change, profile, verification};
+use service::{Hold, Role};
 
 use crate::pages::entry::NewPassword;
-use crate::ui::{Action, Field, Form, Panel};
-use crate::web::{Member, Reply};
+use crate::ui::{Action, Field, Form, Menu, Panel, count};
+use crate::web::{Guest, Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let email = member.actor.email().to_owned();
     let profile = profile::get(&member.pith, &member.actor).await?;
     let current_password = move || super::current_password(profile.has_password);
     let (sends_mail, is_held) = (member.pith.sends_mail(), member.actor.hold() == Some(Hold::Verification));
+    let links = deletion::count_links(&member.pith, &member.actor, member.actor.id()).await?;
+    let heirs = heirs(&member);
+    let next_email = profile.next_email.clone();
     let about = match member.pith.policy().needs_verified_email && !member.actor.is_admin() {
+        _ if sends_mail => {
+            "You sign in with it. A new one takes effect when you open the link that is mailed to it."
+        }
         true => {
             "You sign in with it. After a change, your account and its API keys wait until you confirm the new one."
         }
@@ -26,6 +33,7 @@ pub async fn page(member: Member) -> Reply {
                     {current_password()}
                     <button class="button">"Change email"</button>
                 </Form>
+                {next_email.map(waiting_for)}
                 {(!profile.is_email_verified && (sends_mail || is_held)).then(|| unverified(sends_mail))}
             </Panel>
             <Panel title="Password" about="Changing it signs you out everywhere else. Your API keys go on working.">
@@ -35,15 +43,41 @@ pub async fn page(member: Member) -> Reply {
                     <button class="button">{if profile.has_password { "Change password" } else { "Set a password" }}</button>
                 </Form>
             </Panel>
-            <Panel title="Delete account" about="Every link in your personal workspace stops working, printed ones too. Those that you made for a team stay. This can’t be undone.">
+            <Panel title="Delete account" about="The links that you made for a team stay there. This can’t be undone.">
                 <Form action="/app/account/delete" class="pairs">
+                    {(links > 0).then(|| view! {
+                        <p class="wide">{format!("Your personal workspace has {}.", count(links, "link"))}</p>
+                    })}
+                    <Menu name="links" label="Your own links and domains" options=heirs />
                     {current_password()}
-                    <button class="button danger">"Delete my account and links"</button>
+                    <button class="button danger">"Delete my account"</button>
                 </Form>
             </Panel>
         }
     };
     member.render("Profile", content).await
+}
+
+/// What can become of their own links, as the options of a menu.
+fn heirs(member: &Member) -> Vec<(String, String)> {
+    let teams = member.workspaces.iter().filter(|it| it.role >= Role::Editor);
+    let teams =
+        teams.filter_map(|it| Some((it.id.to_string(), format!("Hand them on to “{}”", it.name.as_ref()?))));
+    let others = [
+        ("admin", "Hand them on to this site’s admin"),
+        ("delete", "Delete them: printed ones stop working"),
+    ];
+    teams.chain(crate::pages::options(others)).collect()
+}
+
+fn waiting_for(email: String) -> AnyView {
+    view! {
+        <div class="buttons">
+            <p class="note warn">"It becomes " <strong>{email}</strong> " when you open the link that was mailed there."</p>
+            <Action to="/app/account/email/cancel">"Cancel the change"</Action>
+        </div>
+    }
+    .into_any()
 }
 
 fn unverified(sends_mail: bool) -> AnyView {
@@ -73,8 +107,20 @@ pub async fn verify_again(member: Member) -> Reply {
 
 pub async fn change_email(member: Member) -> Reply {
     let email = Email::parse(member.form.text("email"))?;
-    profile::change_email(&member.pith, &member.actor, member.form.text("current_password"), &email).await?;
-    member.done("Your email is changed.").await
+    match email_change::ask(&member.pith, &member.actor, member.form.text("current_password"), &email).await?
+    {
+        true => {
+            member
+                .done(format!("A link is on its way to {}. Open it to finish the change.", email.as_str()))
+                .await
+        }
+        false => member.done("Your email is changed.").await,
+    }
+}
+
+pub async fn cancel_email_change(member: Member) -> Reply {
+    email_change::cancel(&member.pith, &member.actor).await?;
+    member.done("Your email stays as it is.").await
 }
 
 pub async fn change_password(member: Member) -> Reply {
@@ -84,7 +130,12 @@ pub async fn change_password(member: Member) -> Reply {
 }
 
 pub async fn delete(member: Member) -> Reply {
-    profile::delete_account(&member.pith, &member.actor, member.form.text("current_password")).await?;
+    let (links, fate) = match member.form.text("links") {
+        "delete" => (Links::Delete, "deleted"),
+        "admin" | "" => (Links::ToAdmin, "kept"),
+        team => (Links::ToTeam(crate::pages::number(team)?), "kept"),
+    };
+    deletion::delete_own(&member.pith, &member.actor, member.form.text("current_password"), links).await?;
     member.end_session().await?;
-    member.go("/app/sign-in")
+    Guest::go(&member, &format!("/app/deleted?links={fate}"))
 }

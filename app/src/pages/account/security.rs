@@ -15,12 +15,19 @@ const PAGE: &str = "/app/account/security";
 
 pub async fn page(member: Member) -> Reply {
     let profile = profile::get(&member.pith, &member.actor).await?;
-    let earlier = member.submitted.as_ref().and_then(|sent| sent.fields.filled("secret"));
+    let offered = member.enrolment().await?;
+    let earlier =
+        member.submitted.as_ref().and_then(|sent| sent.fields.filled("secret")).or(offered.as_deref());
     let enrolment = profile
         .recovery_codes
         .is_none()
         .then(|| second_factor::begin(&member.pith, &member.actor, earlier))
         .transpose()?;
+    // Their app may have scanned it, so a reload offers the same one.
+    let offering = enrolment.as_ref().map(|it| it.secret.as_str());
+    if offering != offered.as_deref() {
+        member.set_enrolment(offering).await?;
+    }
     let provider = provider::name(&member.pith);
     let content = move || {
         let second_step =

@@ -26,9 +26,7 @@ pub async fn page(member: Member) -> Reply {
                 <Panel title="Bookmarklet" about="Drag this to your bookmarks bar, and click it there on any page that you want to shorten.">
                     <div class="buttons"><a class="button" href=bookmarklet>"Shorten with Pith"</a></div>
                 </Panel>
-                <Panel title="ShareX" about="Open this file on Windows to make Pith your URL shortener. It holds a new API key, so keep it to yourself.">
-                    <div class="buttons"><Action to="/app/account/tools/sharex">"Download the configuration"</Action></div>
-                </Panel>
+                {has_role(Role::Editor).then(sharex_panel)}
                 <Panel title="Your phone" about="On Android, open Pith in Chrome and choose “Install app”. Pith is then in every app’s share menu.">
                     <p class="note">"Phones install only sites that are on HTTPS."</p>
                 </Panel>
@@ -40,6 +38,16 @@ pub async fn page(member: Member) -> Reply {
         }
     };
     member.render("Tools", content).await
+}
+
+fn sharex_panel() -> AnyView {
+    let about = "Open this file on Windows to make Pith your URL shortener. It holds a new API key, so keep it to yourself.";
+    view! {
+        <Panel title="ShareX" about>
+            <div class="buttons"><Action to="/app/account/tools/sharex">"Download the configuration"</Action></div>
+        </Panel>
+    }
+    .into_any()
 }
 
 pub async fn sharex(member: Member) -> Reply {

@@ -76,33 +76,37 @@ fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
 }
 
 pub async fn preview(member: Member) -> Reply {
-    let Impact { entries, links, out_of, newest } =
-        destinations::preview(&member.pith, &member.actor, member.form.text("domains")).await?;
-    let (list, entries) = (entries.join("\n"), entries.len());
-    let among = out_of.map(|seen| {
-        format!(" among the newest {}. There was no time to look at the rest", grouped(seen as i64))
-    });
-    let summary = format!(
-        "{} would stop {}{}.",
-        if entries == 1 { "This block".into() } else { format!("These {}", count(entries, "block")) },
-        count(links, "link"),
-        among.unwrap_or_default()
-    );
+    let impact = destinations::preview(&member.pith, &member.actor, member.form.text("domains")).await?;
+    let list = impact.entries.join("\n");
+    let summary = match impact.entries.len() {
+        1 => would_stop("This block", &impact),
+        blocks => would_stop(&format!("These {}", count(blocks, "block")), &impact),
+    };
     let content = move || {
         view! {
             {super::tabs()}
             <section class="card stack">
                 <h2>{summary}</h2>
-                <form method="post" action=PAGE class="stack">
-                    <input type="hidden" name="page" value=PAGE />
+                <Form action=PAGE page=PAGE>
                     <textarea name="domains" rows="4" aria-label="What will be blocked" readonly>{list}</textarea>
                     <div class="buttons"><button class="button primary">"Block"</button> <a href=PAGE>"Cancel"</a></div>
-                </form>
+                </Form>
             </section>
-            <Table headings=&["The newest of them", "Owner"] rows=newest.into_iter().map(stopped).collect() />
+            {newest_stopped(impact)}
         }
     };
     member.render("Before you block", content).await
+}
+
+pub fn would_stop(subject: &str, Impact { links, out_of, .. }: &Impact) -> String {
+    let among =
+        |seen| format!(" among the newest {}. There was no time to look at the rest", grouped(seen as i64));
+    format!("{subject} would stop {}{}.", count(*links, "link"), out_of.map(among).unwrap_or_default())
+}
+
+pub fn newest_stopped(impact: Impact) -> AnyView {
+    let rows = impact.newest.into_iter().map(stopped).collect();
+    view! { <Table headings=&["The newest of them", "Owner"] rows /> }.into_any()
 }
 
 fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> AnyView {

@@ -1,8 +1,9 @@
 use leptos::prelude::*;
+use service::domains::DomainId;
 use service::moderation::{self, Conflict, ModerationError};
 
 use super::links::{link_cell, owner_link, switch};
-use crate::ui::{Pager, Table};
+use crate::ui::{Form, Pager, Table};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -25,7 +26,20 @@ pub async fn page(member: Member) -> Reply {
     member.render("Existing aliases", content).await
 }
 
-fn row(Conflict { alias, rule, link, owner }: Conflict) -> AnyView {
+fn row(Conflict { alias, rule, domain, link, owner, reserved_for }: Conflict) -> AnyView {
+    let about = match &link {
+    Some(link) => link_cell(link, &alias),
+    None => view! { <th scope="row">"/" <bdi>{alias.clone()}</bdi> <p class="note">"Given up, but still held"</p></th> }.into_any(),
+};
+    let client = reserved_for.clone().map(|client| view! { <p class="note">"For " {client}</p> });
+    let hand_over = reserved_for.map(|_| {
+    view! {
+        <Form action="/app/admin/words/conflicts/hand-over" class="inline">
+            <input type="hidden" name="domain" value=serde_json::json!(domain).to_string() />
+            <button class="quiet" name="alias" value=alias.clone() aria-label=format!("Hand over {alias}")>"Hand over"</button>
+        </Form>
+    }
+});
     let (word, kind) = match rule {
         ModerationError::Reserved(word) => (word, "reserved"),
         ModerationError::BlockedWord(word)
@@ -34,11 +48,27 @@ fn row(Conflict { alias, rule, link, owner }: Conflict) -> AnyView {
     };
     view! {
         <tr>
-            {link_cell(&link, &alias)}
-            <td><bdi>{word}</bdi> " " <span class="badge">{kind}</span></td>
+            {about}
+            <td><bdi>{word}</bdi> " " <span class="badge">{kind}</span> {client}</td>
             <td>{owner.map(owner_link)}</td>
-            <td class="actions">{switch(&link)}</td>
+            <td class="actions">{hand_over} {link.as_ref().map(switch)}</td>
         </tr>
     }
     .into_any()
+}
+
+pub async fn hand_over(member: Member) -> Reply {
+    let alias = member.form.text("alias");
+    let on: DomainId =
+        serde_json::from_str(member.form.text("domain")).map_err(|_| service::Error::NotFound)?;
+    let question = format!(
+        "/{alias} will stop leading where it does, in print too. Its link keeps its other addresses."
+    );
+    if let Some(question) =
+        member.actor.is_admin().then(|| member.ask_first(question, "Hand it over")).flatten()
+    {
+        return Ok(question);
+    }
+    let client = service::links::release_alias(&member.pith, &member.actor, on, alias).await?;
+    member.done(format!("{client} can now take /{alias}.")).await
 }

@@ -18,7 +18,7 @@ pub async fn page(member: Member) -> Reply {
             {super::tabs()}
             <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() />
             <Panel title="Main domain" about>
-                <Form action="/app/admin/short-domains/main" class="pairs">{landing_fields(main)}</Form>
+                <Form action="/app/admin/short-domains/main" class="pairs" edits=true>{landing_fields(main)}</Form>
                 {former_hosts.into_iter().map(former).collect_view()}
             </Panel>
             <SearchBox label="Search workspaces’ domains" />
@@ -60,11 +60,12 @@ fn cells(Listed { host, workspace, landings, .. }: &Listed, actions: AnyView) ->
         Some(view! { <p class="note">{format!("{what} → {:.200}", url.as_ref()?)}</p> })
     };
     let leads = [("Root", &landings.root), ("Not found", &landings.not_found)].map(lead).collect_view();
-    view! { <tr><th scope="row">{host.clone()} {leads}</th> <td><bdi>{workspace.clone()}</bdi></td> <td class="actions">{actions}</td></tr> }.into_any()
+    view! { <tr><th scope="row">{domain::readable_host(host)} {leads}</th> <td><bdi>{workspace.clone()}</bdi></td> <td class="actions">{actions}</td></tr> }.into_any()
 }
 
 pub async fn set_main(member: Member) -> Reply {
-    service::domains::set_landings(&member.pith, &member.actor, None, landings(&member.form)).await?;
+    let now = admin::overview(&member.pith, &member.actor, &Default::default()).await?.main;
+    service::domains::set_landings(&member.pith, &member.actor, None, landings(&member.form, now)?).await?;
     member.done("Saved.").await
 }
 

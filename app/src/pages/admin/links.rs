@@ -1,11 +1,10 @@
 use axum::extract::Path;
 use domain::Host;
 use leptos::prelude::*;
-use service::links::{self, Change, Link, Listing, Owned, Suspects};
+use service::links::{self, Change, Link, Listing, Owned, Status, Suspects};
 use service::moderation::takedowns;
 use service::{Error, Result};
 
-use crate::islands::{Icon, Shape};
 use crate::pages::links::{DestinationText, heading_of, status_badge, status_menu};
 use crate::ui::{Action, Age, Field, Fold, Pager, Table, ZoneField, grouped, zone_list};
 use crate::web::{Fields, Member, Rendering, Reply};
@@ -31,13 +30,17 @@ pub fn listing(fields: &Fields) -> Result<Listing> {
 pub async fn page(member: Member) -> Reply {
     let (pith, actor) = (&member.pith, &member.actor);
     let find = async {
-        let listing = listing(&member.query)?;
+        let mut listing = listing(&member.query)?;
+        let newest = links::newest(pith, actor).await?;
+        listing.filter.up_to = newest;
         let matches = takedowns::preview(pith, actor, listing.filter.clone()).await?;
-        Ok::<_, Error>((links::list_everyones(pith, actor, listing).await?, matches))
+        Ok::<_, Error>((links::list_everyones(pith, actor, listing).await?, matches.zip(newest)))
     };
     // A slip in the filter mustn't lose the rest of it.
     let found = match find.await {
-        Err(error) if error.field().is_none() || !actor.is_admin() => return Err(error.into()),
+        Err(error) if matches!(error.field(), None | Some("q")) || !actor.is_admin() => {
+            return Err(error.into());
+        }
         found => found,
     };
     let content = move || {
@@ -58,7 +61,8 @@ pub async fn page(member: Member) -> Reply {
 fn filter_form() -> AnyView {
     let (query, own_zone) =
         Rendering::read(|page| (page.query.clone(), page.zone.clone().unwrap_or_default()));
-    let [search, _, host, owner, days, from, until, _] = FILTER.map(|name| query.text(name).to_owned());
+    let (search, refusal) = crate::ui::search_field("Words, short link or part of an email");
+    let [_, _, host, owner, days, from, until, _] = FILTER.map(|name| query.text(name).to_owned());
     let (is_open, has_times) = (
         [&host, &owner, &days, &from, &until].iter().any(|it| !it.is_empty()),
         !(from.is_empty() && until.is_empty()),
@@ -67,12 +71,10 @@ fn filter_form() -> AnyView {
     view! {
         <form class="stack instant" role="search" action="/app/admin/links">
             <div class="filters">
-                <div class="search">
-                    <Icon shape=Shape::Search />
-                    <input id="search" type="search" name="q" value=search placeholder="Words, short link or email" aria-label="Words, short link or email" />
-                </div>
+                {search}
                 {status_menu()}
-            </div>
+                </div>
+                {refusal}
             <Fold summary="Filter by destination, owner, account age or time" open=is_open>
                 <div class="thirds">
                     <Field name="host" label="Destination host" value=host placeholder="With its subdomains" />
@@ -110,7 +112,7 @@ pub fn link_cell(link: &Link, address: &str) -> AnyView {
 
 pub fn about(link: &Link, address: &str) -> AnyView {
     let host = (link.domain != Default::default())
-        .then(|| Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned()));
+        .then(|| Rendering::read(|page| domain::readable_host(link.domain.base_url(&page.pith).host())));
     view! {
             <div class="line"><span class="title">{host} "/" <bdi>{address.to_owned()}</bdi></span> {status_badge(link)}</div>
             <span class="destination" dir="auto">{heading_of(link)}</span>
@@ -129,7 +131,8 @@ pub fn owner_link(email: String) -> AnyView {
 pub fn switch(link: &Link) -> AnyView {
     let verb = if link.is_disabled() { "Enable" } else { "Disable" };
     let to = format!("/app/admin/links/{}/{}", link.id, verb.to_lowercase());
-    view! { <Action to label=format!("{verb} {}", link.address()) class="quiet">{verb}</Action> }.into_any()
+    let label = format!("{verb} {}", link.address());
+    view! { <Action to label seen=link.updated_at.0.to_string() class="quiet">{verb}</Action> }.into_any()
 }
 
 pub async fn disable(member: Member, Path(id): Path<String>) -> Reply {
@@ -138,6 +141,15 @@ pub async fn disable(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn enable(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Enable).await?;
-    member.done(format!("Enabled /{}.", link.address())).await
+    let shown = member.form.shown("state").and_then(|at| at.parse().ok()).map(service::Time);
+    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Enable(shown)).await?;
+    let stop = match link.status(&member.pith) {
+        Status::Active | Status::Disabled => "",
+        Status::Blocked => " A block on its destination still stops it.",
+        Status::Deleted => " It is still in its owner’s trash.",
+        Status::Expired => " It has expired, so it still turns visitors away.",
+        Status::Scheduled => " Its start is still to come.",
+        Status::Damaged => " It is damaged, so it leads nowhere until its owner mends it.",
+    };
+    member.done(format!("Enabled /{}.{stop}", link.address())).await
 }

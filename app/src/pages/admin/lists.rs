@@ -1,17 +1,20 @@
 use axum::extract::Path;
 use leptos::prelude::*;
 use service::Error;
-use service::moderation::lists::{self, List};
+use service::moderation::lists::{self, Draft, List, Loaded};
 
+use super::blocks::{newest_stopped, would_stop};
 use crate::pages::number;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, count, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let all = lists::list(&member.pith, &member.actor).await?;
+    let drafts = lists::drafts(&member.pith, &member.actor).await?;
     let content = move || {
         view! {
             {super::tabs()}
+            {drafts.into_iter().map(draft).collect_view()}
             <p class="muted">
                 "A list is a hosts file, or has a domain or an address on each line. A line with a path blocks only that prefix. Your "
                 <a href="/app/admin/domains">"exceptions"</a> " beat every list."
@@ -36,6 +39,22 @@ pub async fn page(member: Member) -> Reply {
         }
     };
     member.render("Block lists", content).await
+}
+
+fn draft(Draft { id, name, entries, impact }: Draft) -> AnyView {
+    let path = format!("/app/admin/lists/drafts/{id}");
+    view! {
+        <section class="card stack">
+            <h2>{would_stop(&format!("“{name}”"), &impact)}</h2>
+            <p class="muted">{format!("It names {}, and blocks nothing until you apply it.", count(entries, "destination"))}</p>
+            <div class="buttons">
+                <Action to=format!("{path}/apply") class="button primary">"Apply the list"</Action>
+                <Action to=format!("{path}/discard")>"Discard"</Action>
+            </div>
+        </section>
+        {newest_stopped(impact)}
+    }
+    .into_any()
 }
 
 fn row(List { id, name, url, entries, loaded_at, tried_at, fault, .. }: List) -> AnyView {
@@ -63,13 +82,29 @@ async fn loaded(member: &Member, list: List) -> Reply {
         .await
 }
 
+async fn proposed(member: &Member, outcome: Loaded) -> Reply {
+    match outcome {
+        Loaded::Applied(list) => loaded(member, list).await,
+        Loaded::Waiting => member.go("/app/admin/lists"),
+    }
+}
+
 pub async fn subscribe(member: Member) -> Reply {
-    loaded(&member, lists::subscribe(&member.pith, &member.actor, member.form.text("url")).await?).await
+    proposed(&member, lists::subscribe(&member.pith, &member.actor, member.form.text("url")).await?).await
 }
 
 pub async fn upload(member: Member) -> Reply {
-    let file = member.form.file("file").unwrap_or_default();
-    loaded(&member, lists::upload(&member.pith, &member.actor, member.form.text("name"), file).await?).await
+    let (_, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
+    proposed(&member, lists::upload(&member.pith, &member.actor, member.form.text("name"), file).await?).await
+}
+
+pub async fn apply(member: Member, Path(id): Path<String>) -> Reply {
+    loaded(&member, lists::apply(&member.pith, &member.actor, number(&id)?).await?).await
+}
+
+pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
+    lists::discard(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The list is discarded, and has blocked nothing.").await
 }
 
 pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {

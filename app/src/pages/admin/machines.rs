@@ -11,6 +11,7 @@ use crate::web::{Member, Reply};
 pub async fn page(member: Member) -> Reply {
     let (nodes, parts) = nodes::list(&member.pith, &member.actor).await?;
     let (regions, now) = (regions::list(&member.pith, &member.actor)?, member.pith.now());
+    let failures = service::jobs::failures(&member.pith, &member.actor).await?;
     let content = move || {
         let advice = nodes.iter().any(|node| node.is_silent(now)).then(|| {
             view! {
@@ -28,6 +29,7 @@ pub async fn page(member: Member) -> Reply {
         });
         view! {
             {super::tabs()} {advice}
+            {super::jobs::table(failures)}
             <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
             {parts} {(!regions.names.is_empty()).then(|| placing(regions))}
         }

@@ -4,6 +4,7 @@ mod blocks;
 mod codes;
 mod conflicts;
 mod domains;
+mod jobs;
 mod links;
 mod lists;
 mod machines;
@@ -47,6 +48,7 @@ pub fn routes(routes: Routes) -> Routes {
             user::link(member, id, Errand::Verification).await
         })
         .form("/app/admin/users/{id}/quota", user::set_quota)
+        .form("/app/admin/users/{id}/delete", user::delete)
         .page("/app/admin/sign-up", sign_up::page)
         .form("/app/admin/sign-up", sign_up::set_mode)
         .form("/app/admin/second-factor", sign_up::require_second_factor)
@@ -55,14 +57,20 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/admin/invitations/{id}/revoke", async |member, id| {
             invitations::revoke(member, id, To::Site).await
         })
+        .form("/app/admin/invitations/{id}/again", async |member, id| {
+            invitations::send_again(member, id, To::Site).await
+        })
         .page("/app/admin/audit", async |member| audit::of_instance(member, || tabs().into_any()).await)
         .page("/app/admin/words", words::page)
         .page("/app/admin/words/conflicts", conflicts::page)
+        .form("/app/admin/words/conflicts/hand-over", conflicts::hand_over)
         .form("/app/admin/words/reserve", words::reserve)
         .form("/app/admin/words/block", words::block)
         .form("/app/admin/words/{id}/remove", words::remove)
         .page("/app/admin/machines", machines::page)
         .form("/app/admin/machines/forget", machines::forget)
+        .form("/app/admin/jobs/{id}/retry", jobs::retry)
+        .form("/app/admin/jobs/{id}/discard", jobs::discard)
         .form("/app/admin/regions", machines::place)
         .form("/app/admin/regions/remove", machines::unplace)
         .page("/app/admin/codes", codes::page)
@@ -75,6 +83,8 @@ pub fn routes(routes: Routes) -> Routes {
         .page("/app/admin/lists", lists::page)
         .form("/app/admin/lists/subscribe", lists::subscribe)
         .form("/app/admin/lists/upload", lists::upload)
+        .form("/app/admin/lists/drafts/{id}/apply", lists::apply)
+        .form("/app/admin/lists/drafts/{id}/discard", lists::discard)
         .form("/app/admin/lists/{id}/refresh", lists::refresh)
         .form("/app/admin/lists/{id}/remove", lists::remove)
         .page("/app/admin/short-domains", domains::page)

@@ -30,18 +30,37 @@ fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView
         });
         view! { <a href=href>"All links to " {host}</a> }
     });
+    let newest = reports.iter().map(|report| report.id).max().unwrap_or_default().to_string();
+    let now = Vec::from_iter(link.destinations().map(|it| format!("{:.2000}", it.as_str())));
+    let then = reports.iter().flat_map(|report| report.destinations.iter().flat_map(|all| all.lines()));
+    let then = std::collections::BTreeSet::from_iter(then.filter(|it| !now.iter().any(|same| same == it)));
+    let sites = view! {
+        {now.iter().map(|it| site("Leads to", it)).collect_view()}
+        {then.into_iter().map(|it| site("When reported, led to", it)).collect_view()}
+    };
     // Those that say something come first.
     reports.sort_by_key(|report| report.details.is_empty());
     view! {
         <section class="card stack">
             <header class="head"><div class="about">{about(&link, &address)}</div> <span class="badge bad">{total}</span></header>
+            <dl class="sites">{sites}</dl>
             <ul class="reports">{reports.into_iter().take(REPORTS_SHOWN).map(report).collect_view()}</ul>
             <div class="buttons">
                 <Action to=format!("{path}/disable") label=format!("Disable {address}") class="button primary">"Disable"</Action>
-                <Action to=format!("{path}/dismiss") label=format!("Dismiss {address}")>"Dismiss"</Action>
+                <Action to=format!("{path}/dismiss") label=format!("Dismiss {address}") value=newest>"Dismiss"</Action>
                 {same_host.collect_view()} {owner.map(owner_link)}
             </div>
         </section>
+    }
+    .into_any()
+}
+
+/// It wraps, since what a host really is shows only at its end.
+fn site(label: &'static str, destination: &str) -> AnyView {
+    let host = domain::Destination::stored(destination).ok().and_then(|it| it.host());
+    view! {
+        <dt>{label}</dt>
+        <dd><strong>{host.map(|host| domain::readable_host(&host))}</strong> <code>{format!("{destination:.300}")}</code></dd>
     }
     .into_any()
 }
@@ -51,6 +70,6 @@ fn report(Report { reason, details, created_at, .. }: Report) -> AnyView {
 }
 
 pub async fn dismiss(member: Member, Path(id): Path<String>) -> Reply {
-    reports::dismiss(&member.pith, &member.actor, id.parse()?).await?;
+    reports::dismiss(&member.pith, &member.actor, id.parse()?, member.form.number("value")?).await?;
     member.done("Dismissed.").await
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use service::Result;
 use service::accounts::invitations::{self, To};
-use service::policy::{self, Change, Policy, Quota, SignUp};
+use service::policy::{self, Change, Policy, Quota, QuotaEdit, SignUp};
 
 use crate::ui::{Check, Field, Form, Panel, Radios};
 use crate::web::{Fields, Member, Reply};
@@ -28,13 +28,12 @@ pub async fn page(member: Member) -> Reply {
         true => "They must confirm their email address",
         false => "They must confirm their email address, by a link that an admin copies from their page",
     };
-    let [mode, who] = [serde_json::json!(policy.sign_up), serde_json::json!(policy.second_factor)]
-        .map(|name| name.as_str().unwrap_or_default().to_owned());
+    let [mode, who] = choices(&policy);
     let content = move || {
         view! {
             {super::tabs()}
             <Panel title="Who can make an account">
-                <Form action="/app/admin/sign-up">
+                <Form action="/app/admin/sign-up" edits=true>
                     <Radios name="mode" options=MODES chosen=mode />
                     <h3>"For those whom no admin has invited"</h3>
                     <Check name="needs_approval" label="An admin must approve them" checked=policy.needs_approval />
@@ -45,21 +44,31 @@ pub async fn page(member: Member) -> Reply {
             </Panel>
             {(policy.sign_up != SignUp::Closed).then(|| crate::pages::invitations::panel(To::Site, waiting))}
             <Panel title="Who must use two-step sign-in" about="Those who don’t yet are asked to set it up. Their API keys go on working.">
-                <Form action="/app/admin/second-factor">
+                <Form action="/app/admin/second-factor" edits=true>
                     <Radios name="who" options=WHO chosen=who />
                     <div class="buttons"><button class="button">"Apply"</button></div>
                 </Form>
             </Panel>
             <Panel title="Quota" about="For each user but the admins, in all their workspaces together. A user’s own page can set another.">
-                <Form action="/app/admin/quota" class="pairs">{quota_fields(policy.quota, "No limit")}</Form>
+                <Form action="/app/admin/quota" class="pairs" edits=true>{quota_fields(policy.quota, "No limit")}</Form>
             </Panel>
         }
     };
     member.render("Access", content).await
 }
 
-pub fn quota_fields(Quota { total, daily }: Quota, placeholder: &'static str) -> AnyView {
-    let [total, daily] = [total, daily].map(|most| most.map(|most| most.to_string()).unwrap_or_default());
+/// The values of the two sets of radio buttons.
+fn choices(policy: &Policy) -> [String; 2] {
+    [serde_json::json!(policy.sign_up), serde_json::json!(policy.second_factor)]
+        .map(|name| name.as_str().unwrap_or_default().to_owned())
+}
+
+fn as_typed(Quota { total, daily }: Quota) -> [String; 2] {
+    [total, daily].map(|most| most.map(|most| most.to_string()).unwrap_or_default())
+}
+
+pub fn quota_fields(quota: Quota, placeholder: &'static str) -> AnyView {
+    let [total, daily] = as_typed(quota);
     view! {
         <Field name="total" label="Links in all" value=total placeholder />
         <Field name="daily" label="New links in 24 hours" value=daily placeholder />
@@ -68,32 +77,35 @@ pub fn quota_fields(Quota { total, daily }: Quota, placeholder: &'static str) ->
     .into_any()
 }
 
-pub fn quota(form: &Fields) -> Result<Quota> {
-    Ok(Quota { total: form.number("total")?, daily: form.number("daily")? })
+pub fn quota(form: &Fields, now: Quota) -> Result<QuotaEdit> {
+    let [total, daily] = as_typed(now);
+    Ok(QuotaEdit {
+        total: form.edit("total", &total, || form.number("total"))?,
+        daily: form.edit("daily", &daily, || form.number("daily"))?,
+    })
 }
 
 pub async fn set_mode(member: Member) -> Reply {
     let form = &member.form;
-    let [needs_approval, needs_verified_email] =
-        ["needs_approval", "needs_verified_email"].map(|name| form.is_ticked(name));
-    save(
-        &member,
-        Change::SignUp {
-            mode: form.choice("mode")?,
-            needs_approval,
-            needs_verified_email,
-            refused_domains: form.text("refused_domains"),
-        },
-    )
-    .await
+    let policy = policy::get(&member.pith, &member.actor)?;
+    let [mode, _] = choices(&policy);
+    let refused = policy.refused_email_domains.join("\n");
+    let change = Change::SignUp {
+        mode: form.edit("mode", &mode, || form.choice("mode"))?,
+        needs_approval: form.edit_tick("needs_approval"),
+        needs_verified_email: form.edit_tick("needs_verified_email"),
+        refused_domains: form.edit("refused_domains", &refused, || Ok(form.text("refused_domains")))?,
+    };
+    save(&member, change).await
 }
 
 pub async fn require_second_factor(member: Member) -> Reply {
-    save(&member, Change::SecondFactor(member.form.choice("who")?)).await
+    let [_, who] = choices(&*policy::get(&member.pith, &member.actor)?);
+    save(&member, Change::SecondFactor(member.form.edit("who", &who, || member.form.choice("who"))?)).await
 }
 
 pub async fn set_quota(member: Member) -> Reply {
-    save(&member, Change::Quota(quota(&member.form)?)).await
+    save(&member, Change::Quota(quota(&member.form, policy::get(&member.pith, &member.actor)?.quota)?)).await
 }
 
 async fn save(member: &Member, change: Change<'_>) -> Reply {

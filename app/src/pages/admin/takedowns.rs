@@ -10,13 +10,16 @@ use crate::web::{Member, Reply};
 const PAGE: &str = "/app/admin/links/takedowns";
 
 /// What can be done to every match of the filter.
-pub fn offer(matches: Matches) -> Option<AnyView> {
+pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<AnyView> {
+    let digest = matches.is_complete.then(|| matches.digest());
     let found = format!("{} by {}", count(matches.links(), "link"), count(matches.makers(), "user"));
     let found = if matches.is_complete { found } else { format!("At least {found}") };
     (matches.links() > 0).then(|| {
         view! {
             <Form action=PAGE class="card takedown">
-                {carried(&FILTER)} <strong>{found}</strong>
+                {carried(&FILTER)}
+                <input type="hidden" name="up_to" value=newest.to_string() />
+                <input type="hidden" name="matches" value=digest /> <strong>{found}</strong>
                 <div class="buttons">
                     <button class="button danger">"Disable all"</button>
                     <button class="button danger" name="ban" value="on">"Disable and ban their makers"</button>
@@ -57,6 +60,7 @@ pub async fn take_down(member: Member) -> Reply {
         &member.pith,
         &member.actor,
         listing(&member.form)?.filter,
+        member.form.filled("matches"),
         member.form.is_ticked("ban"),
     )
     .await?;

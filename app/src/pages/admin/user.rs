@@ -3,13 +3,14 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
-use service::accounts::EmailState;
 use service::accounts::admin::{self, Errand, User};
+use service::accounts::deletion::{self, Links};
+use service::accounts::{Email, EmailState};
 
 use super::sign_up::{quota, quota_fields};
 use super::users::{badges, button};
 use crate::pages::number;
-use crate::ui::{Action, Age, Form, Panel};
+use crate::ui::{Action, Age, Field, Form, Panel, Radios, count};
 use crate::web::{Member, Outcome, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
@@ -20,6 +21,9 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let (title, action, own_quota) =
         (user.email.clone(), format!("/app/admin/users/{}/quota", user.id), user.quota);
     let is_another = user.id != member.actor.id();
+    let deleting = format!("/app/admin/users/{}/delete", user.id);
+    let links_owned = deletion::count_links(&member.pith, &member.actor, user.id).await?;
+    let admin = member.actor.email().to_owned();
     let content = move || {
         view! {
             {super::tabs()}
@@ -30,16 +34,38 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
                 </header>
                 {actions(&user, is_another)}
             </section>
-            <Panel title="Quota" about="A limit set here replaces the one on the Access tab."><Form action class="pairs">{quota_fields(own_quota, "As for everyone")}</Form></Panel>
+            <Panel title="Quota" about="A limit set here replaces the one on the Access tab.">
+                <Form action class="pairs" edits=true>{quota_fields(own_quota, "As for everyone")}</Form>
+            </Panel>
+            {is_another.then(|| delete_panel(deleting, links_owned, admin))}
         }
     };
     member.render(title, content).await
+}
+
+fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
+    const FATES: &[[&str; 3]] = &[
+        ["keep", "Hand them on", "They go on working, with their statistics and domains."],
+        ["delete", "Delete them", "They stop working, printed ones too."],
+    ];
+    view! {
+        <Panel title="Delete user" about="The links that they made for a team stay there. This can’t be undone.">
+            <Form action>
+                <p>{format!("Their personal workspace has {}.", count(links, "link"))}</p>
+                <Radios name="links" options=FATES chosen="keep" />
+                <Field name="links_to" label="Hand them on to" kind="email" value=admin />
+                <div class="buttons"><button class="button danger">"Delete this user"</button></div>
+            </Form>
+        </Panel>
+    }
+    .into_any()
 }
 
 fn actions(user: &User, is_another: bool) -> AnyView {
     let link = |page: &str, text: &'static str| view! { <Action to=format!("/app/admin/users/{}/{page}", user.id)>{text}</Action> };
     view! {
         <div class="buttons">
+            {super::users::status_buttons(user, "button")}
             {(!user.status.can_sign_in()).then(|| button(user, ("take_over_teams", "Take over teams left with no owner"), "button"))}
             {(is_another && user.status.can_sign_in()).then(|| link("reset-link", "Make a reset link"))}
             {(user.email_state != EmailState::Verified).then(|| link("verify-link", "Make a verification link"))}
@@ -64,6 +90,23 @@ pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Rep
 }
 
 pub async fn set_quota(member: Member, Path(id): Path<String>) -> Reply {
-    admin::set_quota(&member.pith, &member.actor, number(&id)?, quota(&member.form)?).await?;
+    let user = admin::user(&member.pith, &member.actor, number(&id)?).await?;
+    admin::set_quota(&member.pith, &member.actor, user.id, quota(&member.form, user.quota)?).await?;
     member.done("Saved.").await
+}
+
+pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
+    let User { id, email, .. } = admin::user(&member.pith, &member.actor, number(&id)?).await?;
+    let owned = count(deletion::count_links(&member.pith, &member.actor, id).await?, "link");
+    let (links, fate) = if member.form.text("links") == "delete" {
+        (Links::Delete, format!("Deleted with the account: {owned}."))
+    } else {
+        let heir = member.form.email("links_to")?.map_or_else(|| Email::parse(member.actor.email()), Ok)?;
+        (Links::ToUser(heir.clone()), format!("Handed on to {}: {owned}.", heir.as_str()))
+    };
+    if let Some(question) = member.ask_first(format!("Delete {email} for good? {fate}"), "Delete the user") {
+        return Ok(question);
+    }
+    deletion::delete_user(&member.pith, &member.actor, id, links).await?;
+    member.done_at("/app/admin/users", format!("Deleted {email}. {fate}")).await
 }

@@ -1,10 +1,13 @@
 use axum::extract::Path;
 use leptos::prelude::*;
 use service::accounts::admin::{self, User, UserChange};
-use service::accounts::{EmailState, Status};
+use service::accounts::invitations::{self, To};
+use service::accounts::{Email, EmailState, Status};
+use service::moderation::{self, Stops};
+use service::policy::SignUp;
 
 use crate::pages::{number, options};
-use crate::ui::{Action, Age, Menu, Pager, SearchBox, Table};
+use crate::ui::{Action, Age, Menu, Pager, SearchBox, Table, count};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -15,6 +18,8 @@ pub async fn page(member: Member) -> Reply {
         &member.query.table_query(),
     )
     .await?;
+    let waiting = invitations::list(&member.pith, &member.actor, To::Site).await?;
+    let is_closed = member.pith.policy().sign_up == SignUp::Closed;
     let statuses = options([
         ("", "All users"),
         ("pending", "To approve"),
@@ -29,23 +34,43 @@ pub async fn page(member: Member) -> Reply {
             <Table headings=&["User", "Joined"] rows=page.items.into_iter().map(row).collect() empty="There are no more users." />
             <Pager next_cursor=page.next_cursor />
             <p class="muted">"Disabling stops someone’s sign-in and keys. A ban stops their links too. Enabling undoes either."</p>
+            {inviting(is_closed, waiting)}
         }
     };
     member.render("Users", content).await
 }
 
-fn row(user: User) -> AnyView {
+fn inviting(is_closed: bool, waiting: Vec<invitations::Invitation>) -> AnyView {
+    if !is_closed {
+        return crate::pages::invitations::panel(To::Site, waiting);
+    }
+    view! {
+        <crate::ui::Panel title="Invite someone" about="Sign-up is closed. With invitations, only those who have a link from an admin can join.">
+            <crate::ui::Form action="/app/admin/sign-up" class="buttons">
+                {crate::ui::state("mode", "closed")}
+                <button class="button" name="mode" value="invitation">"Allow invitations"</button>
+            </crate::ui::Form>
+        </crate::ui::Panel>
+    }
+    .into_any()
+}
+
+pub fn status_buttons(user: &User, class: &'static str) -> AnyView {
     let changes = match user.status {
         Status::Active => vec![("disable", "Disable"), ("ban", "Ban")],
         Status::Pending => vec![("enable", "Approve"), ("disable", "Refuse")],
         Status::Disabled => vec![("enable", "Enable"), ("ban", "Ban")],
         Status::Banned => vec![("enable", "Enable")],
     };
+    changes.into_iter().map(|change| button(user, change, class)).collect_view().into_any()
+}
+
+fn row(user: User) -> AnyView {
     view! {
         <tr>
             <th scope="row"><a href=format!("/app/admin/users/{}", user.id)>{user.email.clone()}</a> " " {badges(&user)}</th>
             <td data-label="Joined"><Age at=user.created_at /></td>
-            <td class="actions">{changes.into_iter().map(|change| button(&user, change, "quiet")).collect_view()}</td>
+            <td class="actions">{status_buttons(&user, "quiet")}</td>
         </tr>
     }
     .into_any()
@@ -67,15 +92,33 @@ pub fn badges(user: &User) -> AnyView {
 
 pub fn button(user: &User, (value, text): (&str, &'static str), class: &'static str) -> AnyView {
     let (to, label) = (format!("/app/admin/users/{}", user.id), format!("{text}: {}", user.email));
-    view! { <Action to value=value.to_owned() label class>{text}</Action> }.into_any()
+    let seen = format!("{:?}", user.status).to_lowercase();
+    view! { <Action to value=value.to_owned() label seen class>{text}</Action> }.into_any()
 }
 
 pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
     let (id, change) = (number(&id)?, member.form.choice("value")?);
-    admin::change_user(&member.pith, &member.actor, id, change).await?;
+    let user = admin::user(&member.pith, &member.actor, id).await?;
+    let own_loss = match change {
+        UserChange::Demote => Some("You will no longer be an admin."),
+        UserChange::Disable => Some("You will be signed out, and can’t sign in again."),
+        UserChange::Ban => Some("You will be signed out, and your links will stop."),
+        _ => None,
+    };
+    let question = own_loss
+        .filter(|_| id == member.actor.id())
+        .map(|loss| format!("{loss} Only another admin can undo that."));
+    if let Some(question) = question.and_then(|text| member.ask_first(text, "Do it to my own account")) {
+        return Ok(question);
+    }
+    admin::change_user(&member.pith, &member.actor, id, change, member.form.chosen("was.state")?).await?;
     let (done, closes_this_page) = match change {
         UserChange::Promote => ("They are now an admin.", false),
-        UserChange::Enable => ("They can use their account, and their links work.", false),
+        UserChange::Enable => {
+            let stops =
+                moderation::stops_on(&member.pith, &member.actor, &Email::parse(&user.email)?).await?;
+            return member.done(enabled(stops)).await;
+        }
         UserChange::TakeOverTeams => ("You now own those teams, and can make someone else an owner.", false),
         UserChange::RemoveSecondFactor => ("They can sign in without a code.", false),
         UserChange::Demote => ("That account is no longer an admin.", true),
@@ -85,4 +128,18 @@ pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
     member
         .done_at(if closes_this_page && id == member.actor.id() { "/" } else { member.form_page() }, done)
         .await
+}
+
+fn enabled(Stops { taken_down, disabled, blocked, are_more }: Stops) -> String {
+    let causes = [(taken_down, "a takedown"), (disabled, "an admin’s own decision"), (blocked, "a block")];
+    let causes = causes.into_iter().filter(|(links, _)| *links > 0);
+    let stopped = Vec::from_iter(causes.map(|(links, cause)| format!("{} by {cause}", count(links, "link"))));
+    match (stopped.is_empty(), are_more) {
+        (true, false) => "They can use their account, and their links work.".into(),
+        (true, true) => "They can use their account. There was no time to look at all their links.".into(),
+        (false, _) => {
+            let least = if are_more { ", at least" } else { "" };
+            format!("They can use their account. Still stopped{least}: {}.", stopped.join(", "))
+        }
+    }
 }

@@ -31,11 +31,12 @@ pub async fn set_up(guest: Guest) -> Reply {
 pub async fn sign_up_page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
     let email = join::check_sign_up(&guest.pith, &token).await?.unwrap_or_default();
+    let sign_in = super::with_invitation("/app/sign-in", &guest);
     let content = || {
         view! {
             <NewAccount action="/app/sign-up" token email />
             {super::provider::button()}
-            <p class="muted">"Already have one? " <a href="/app/sign-in">"Sign in"</a></p>
+            <p class="muted">"Already have one? " <a href=sign_in>"Sign in"</a></p>
         }
     };
     guest.render("Create an account", content).await

@@ -24,6 +24,7 @@ pub fn routes(routes: Routes) -> Routes {
         .page("/app/forgot", reset::ask_page)
         .form("/app/forgot", reset::ask)
         .form("/app/sign-out", sign_in::sign_out)
+        .page("/app/deleted", sign_in::deleted_page)
         .page("/app/setup", join::set_up_page)
         .form("/app/setup", join::set_up)
         .page("/app/sign-up", join::sign_up_page)
@@ -46,4 +47,9 @@ pub fn code_field(autofocus: bool) -> impl IntoView {
 /// The dashboard, in the workspace that someone has just joined.
 fn home_in(workspace_id: Option<i64>) -> String {
     workspace_id.map_or("/".into(), |id| format!("/?workspace={id}"))
+}
+
+/// Another of these pages, for someone who may be on their way to joining a workspace.
+fn with_invitation(path: &str, guest: &crate::web::Guest) -> String {
+    format!("{path}?{}", guest.query.encode(&["token", "next"], &[])).trim_end_matches('?').into()
 }

@@ -47,9 +47,12 @@ pub async fn finish(guest: Guest) -> Reply {
     let (own_state, invitation) = cookie.split_once('.').unwrap_or_default();
     let (code, state, actor) =
         (guest.query.text("code"), guest.query.text("state"), member.as_ref().map(|it| &it.actor));
-    let arrival =
-        provider::finish(&guest.pith, Callback { code, state, own_state, invitation, actor, from: guest.ip })
-            .await?;
+    let error = ["error", "error_description"].map(|name| guest.query.text(name));
+    let arrival = provider::finish(
+        &guest.pith,
+        Callback { code, state, error, own_state, invitation, actor, from: guest.ip },
+    )
+    .await?;
     if let Some(proof) = arrival.proof {
         guest.begin_session(proof).await?;
     }

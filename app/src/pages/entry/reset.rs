@@ -2,18 +2,26 @@ use leptos::prelude::*;
 use service::accounts::{Email, reset};
 
 use super::NewPassword;
-use crate::ui::{Field, Form};
+use crate::ui::{Checks, Field, Form};
 use crate::web::{Guest, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
-    let email = reset::check(&guest.pith, &token).await?;
+    let (email, grants) = reset::check(&guest.pith, &token).await?;
+    let options = Vec::from_iter(grants.into_iter().map(|grant| (grant.handle, grant.about)));
+    let choice = move || {
+        let label = "These work without your password. Tick those that you made yourself and want to keep. The others end.";
+        (!options.is_empty()).then(
+            || view! { <div class="grants"><Checks name="keep" label options chosen=Vec::new() /></div> },
+        )
+    };
     let content = || {
         view! {
             <p class="muted">"For " <strong>{email}</strong> ". This signs you out everywhere else."</p>
             <Form action="/app/reset">
                 <input type="hidden" name="token" value=token />
                 <NewPassword label="New password" />
+                {choice()}
                 <button class="button primary">"Set password"</button>
             </Form>
         }
@@ -22,7 +30,9 @@ pub async fn page(guest: Guest) -> Reply {
 }
 
 pub async fn reset(guest: Guest) -> Reply {
-    let proof = reset::finish(&guest.pith, guest.form.text("token"), guest.form.text("password")).await?;
+    let kept = Vec::from_iter(guest.form.all("keep"));
+    let proof =
+        reset::finish(&guest.pith, guest.form.text("token"), guest.form.text("password"), &kept).await?;
     guest.begin_session(proof).await?;
     guest.go("/")
 }

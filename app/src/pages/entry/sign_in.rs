@@ -7,7 +7,10 @@ use crate::web::{Guest, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
     let needs_set_up = join::needs_set_up(&guest.pith).await?;
-    let is_open = guest.pith.policy().sign_up == SignUp::Open;
+    let is_invited = guest.query.filled("token").is_some();
+    let is_open = guest.pith.policy().sign_up == SignUp::Open
+        || (is_invited && join::check_sign_up(&guest.pith, guest.query.text("token")).await.is_ok());
+    let sign_up = super::with_invitation("/app/sign-up", &guest);
     let next = guest.query.text("next").to_owned();
     let content = move || {
         let set_up =
@@ -22,7 +25,7 @@ pub async fn page(guest: Guest) -> Reply {
             </Form>
             {super::provider::button()}
             <p class="muted"><a href="/app/forgot">"Forgot your password?"</a> " · " <a href="/app/report">"Report a link"</a></p>
-            {is_open.then(|| view! { <p class="muted">"New here? " <a href="/app/sign-up">"Create an account"</a></p> })}
+            {is_open.then(|| view! { <p class="muted">"New here? " <a href=sign_up>"Create an account"</a></p> })}
         }
     };
     guest.render("Sign in", content).await
@@ -30,7 +33,14 @@ pub async fn page(guest: Guest) -> Reply {
 
 pub async fn sign_in(guest: Guest) -> Reply {
     let email = Email::parse(guest.form.text("email"))?;
-    let proof = accounts::sign_in(&guest.pith, &email, guest.form.text("password"), guest.ip).await?;
+    let proof = accounts::sign_in(
+        &guest.pith,
+        &email,
+        guest.form.text("password"),
+        guest.ip,
+        guest.device().as_deref(),
+    )
+    .await?;
     guest.begin_session(proof).await?;
     guest.go(guest.form.text("next"))
 }
@@ -65,4 +75,15 @@ pub async fn answer(guest: Guest) -> Reply {
 pub async fn sign_out(guest: Guest) -> Reply {
     guest.end_session().await?;
     guest.go("/app/sign-in")
+}
+
+/// Where deleting one's account ends.
+pub async fn deleted_page(guest: Guest) -> Reply {
+    let links = match guest.query.text("links") {
+        "deleted" => "Your own links no longer work. Those that you made for a team do.",
+        _ => "Your links have been handed on, and go on working.",
+    };
+    let content =
+        move || view! { <p role="status">{links}</p> <p><a href="/app/sign-in">"Go to signing in"</a></p> };
+    guest.render("Your account is deleted", content).await
 }

@@ -1,3 +1,4 @@
+use service::Role;
 use axum::extract::Path;
 use domain::Alias;
 use leptos::prelude::*;
@@ -45,19 +46,35 @@ fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
 
 pub async fn add(member: Member, Path(id): Path<String>) -> Reply {
     let alias = Alias::parse(member.form.text("alias"))?;
-    links::change(&member.pith, &member.actor, id.parse()?, Change::AddAlias(alias.clone())).await?;
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let past = links::past_of(&member.pith, &member.actor, link.domain, &alias).await?;
+    if let Some(question) = past.warning(&alias).and_then(|text| member.ask_first(text, "Add it anyway")) {
+        return Ok(question);
+    }
+    links::change(&member.pith, &member.actor, link.id, Change::AddAlias(alias.clone())).await?;
     member.done(format!("Added /{alias}.")).await
 }
 
 pub async fn make_main(member: Member, Path(id): Path<String>) -> Reply {
     let alias = Alias::imported(member.form.text("value"))?;
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    if !link.aliases.iter().any(|it| it == alias.as_str()) {
+        return Err(
+            service::Error::Refused(format!("/{alias} has been removed since you opened the page.")).into()
+        );
+    }
     let edit = Edit { alias: Some(Some(alias.clone())), ..Edit::default() };
-    links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
+    links::change(&member.pith, &member.actor, link.id, edit.into()).await?;
     member.done(format!("/{alias} is now the main address.")).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     let alias = member.form.text("value");
-    links::change(&member.pith, &member.actor, id.parse()?, Change::RemoveAlias(alias.into())).await?;
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let warning = format!("Anything printed with /{alias} will stop working.");
+    if member.actor.role() > Role::Viewer && let Some(question) = member.ask_first(warning, "Remove it") {
+        return Ok(question);
+    }
+    links::change(&member.pith, &member.actor, link.id, Change::RemoveAlias(alias.into())).await?;
     member.done(format!("Removed /{alias}. Nobody else can take it, and you can add it again.")).await
 }

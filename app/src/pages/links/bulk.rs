@@ -2,10 +2,11 @@
 
 use domain::Tags;
 use leptos::prelude::*;
-use service::links::{self, ManyChange, Selection};
+use service::links::bulk::{self, Action, BulkChange};
+use service::links::{LinkId, Selection};
 use service::{Error, Result, Role, Time};
 
-use crate::ui::{Field, Form, Menu, can_edit, count, has_role, other_workspaces};
+use crate::ui::{Field, Form, Menu, can_edit, count, has_role, other_workspaces, undo_trash};
 use crate::web::{Fields, Member, Notice, Rendering, Reply};
 
 #[derive(serde::Deserialize)]
@@ -20,9 +21,10 @@ enum Verb {
     Qr,
 }
 
-/// The rows' boxes belong to this form. CSS shows its buttons once any box is ticked.
+/// The rows' boxes belong to this form. CSS shows its buttons once any box is ticked. "Select all" reaches no
+/// link that is newer than the page, whose `newest` that is.
 #[component]
-pub fn BulkBar(in_trash: bool) -> impl IntoView {
+pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl IntoView {
     let filter =
         Rendering::read(|page| ["q", "tag", "status"].map(|name| (name, page.query.text(name).to_owned())));
     let everything = if filter.iter().all(|(_, value)| value.is_empty()) {
@@ -59,6 +61,8 @@ pub fn BulkBar(in_trash: bool) -> impl IntoView {
     view! {
         <Form action="/app/links/bulk" id="bulk" class="bulk">
             {filter.map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
+            <input type="hidden" name="up_to" value=newest.map(|id| id.to_string()) />
+            <input type="hidden" name="rows" value=rows />
             <crate::ui::Check name="every" label=everything />
             <div class="buttons">{buttons()}</div>
         </Form>
@@ -68,7 +72,10 @@ pub fn BulkBar(in_trash: bool) -> impl IntoView {
 pub fn selection(fields: &Fields) -> Result<Selection> {
     let ids = fields.all("id").map(str::parse).collect::<Result<Vec<_>>>()?;
     match fields.filled("every") {
-        Some(_) => Ok(Selection::Matching(super::listing(fields)?.filter)),
+        Some(_) if !ids.is_empty() && fields.number("rows")?.is_some_and(|rows| rows > ids.len() as i64) => {
+            Err(Error::Refused("Both “Select all” and single links were ticked, so nothing was changed. Tick one or the other.".into()))
+        }
+        Some(_) => Ok(Selection::Matching(super::listing(fields)?.filter.into())),
         None if ids.is_empty() => Err(Error::invalid("id", "Tick at least one link first.")),
         None => Ok(Selection::These(ids)),
     }
@@ -78,12 +85,12 @@ pub async fn change(member: Member) -> Reply {
     let form = &member.form;
     let selection = selection(form)?;
     let change = match form.choice("verb")? {
-        Verb::Tag => ManyChange::AddTags(Tags::parse_list(form.text("tags"))?),
-        Verb::Trash => ManyChange::Trash,
-        Verb::Restore => ManyChange::Restore,
-        Verb::Pin => ManyChange::Pin,
-        Verb::Revive => ManyChange::Revive,
-        Verb::Move => ManyChange::MoveTo(form.number("to")?.unwrap_or_default()),
+        Verb::Tag => Action::AddTags(Tags::parse_list(form.text("tags"))?),
+        Verb::Trash => Action::Trash,
+        Verb::Restore => Action::Restore,
+        Verb::Pin => Action::Pin,
+        Verb::Revive => Action::Revive,
+        Verb::Move => Action::MoveTo(form.number("to")?.unwrap_or_default()),
         Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&super::qr_set::SELECTION, &[]))),
     };
     apply(&member, selection, change).await
@@ -91,25 +98,56 @@ pub async fn change(member: Member) -> Reply {
 
 pub async fn untrash(member: Member) -> Reply {
     let at = Time(crate::pages::number(member.form.text("at"))?);
-    apply(&member, Selection::TrashedAt(at), ManyChange::Restore).await
+    apply(&member, Selection::TrashedAt(at), Action::Restore).await
 }
 
-async fn apply(member: &Member, selection: Selection, change: ManyChange) -> Reply {
-    let (done, can_undo) = match change {
-        ManyChange::AddTags(_) => ("Tagged", false),
-        ManyChange::Trash => ("Deleted", true),
-        ManyChange::Restore => ("Restored", false),
-        ManyChange::MoveTo(_) => ("Moved", false),
-        ManyChange::Pin => ("Pinned", false),
-        ManyChange::Revive => ("Revived", false),
-    };
-    let Some(tally) = links::change_many(&member.pith, &member.actor, selection, change).await? else {
-        let text = "That is a lot of links, so the work goes on in the background. Reload to see how far it has come.";
-        return member.done(Notice { text: text.into(), undo_trash: None }).await;
-    };
-    let mut text = format!("{done} {}.", count(tally.changed, "link"));
-    if let Some(refusal) = tally.first_refusal {
-        text += &format!(" Skipped {}: {refusal}", count(tally.refused, "link"));
+async fn apply(member: &Member, selection: Selection, action: Action) -> Reply {
+    let change = bulk::change_many(&member.pith, &member.actor, selection, action).await?;
+    if change.is_done {
+        member.done(Notice { text: outcome(&change), undo_trash: undoable(&change) }).await
+    } else {
+        member.go(member.form_page())
     }
-    member.done(Notice { text, undo_trash: can_undo.then_some(tally.at) }).await
+}
+
+fn outcome(BulkChange { action, progress, is_done, .. }: &BulkChange) -> String {
+    let done = match action {
+        Action::AddTags(_) | Action::ReplaceTags(..) => "Tagged",
+        Action::Trash => "Deleted",
+        Action::Restore => "Restored",
+        Action::MoveTo(_) => "Moved",
+        Action::Pin => "Pinned",
+        Action::Revive => "Revived",
+    };
+    let so_far = if *is_done { "" } else { " so far, and the work goes on" };
+    let rest = match (&progress.reason, progress.refused) {
+        (None, _) => String::new(),
+        (Some(reason), 0) => format!(" Then it stopped: {reason}"),
+        (Some(reason), refused) => format!(" Skipped {}: {reason}", count(refused, "link")),
+    };
+    format!("{done} {}{so_far}.{rest}", count(progress.changed, "link"))
+}
+
+fn undoable(change: &BulkChange) -> Option<Time> {
+    (matches!(change.action, Action::Trash) && change.progress.changed > 0).then_some(change.at)
+}
+
+/// How far a change has come that outlasted its request.
+pub fn progress(change: BulkChange) -> AnyView {
+    let (class, verb) = if change.is_done { ("banner good", "Dismiss") } else { ("banner plain", "Stop") };
+    view! {
+        <div class=class role="status">
+            <p>{outcome(&change)}</p>
+            <div class="buttons">
+                {undoable(&change).map(undo_trash)}
+                <crate::ui::Action to="/app/links/bulk/dismiss" value=change.id.to_string() class="quiet">{verb}</crate::ui::Action>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+pub async fn dismiss(member: Member) -> Reply {
+    bulk::dismiss(&member.pith, &member.actor, crate::pages::number(member.form.text("value"))?).await?;
+    member.go(member.form_page())
 }

@@ -11,7 +11,9 @@ use crate::web::{Member, Rendering, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let (pith, actor) = (&member.pith, &member.actor);
+    let newest = links::newest(pith, actor).await?;
     let listing = super::listing(&member.query)?;
+    let changes = links::bulk::list(pith, actor).await?;
     let page = links::list(pith, actor, &listing).await?;
     let trends = service::stats::trends(pith, actor, &page.items).await?;
     let tags = links::tags(pith, actor).await?;
@@ -29,6 +31,7 @@ pub async fn page(member: Member) -> Reply {
         !is_narrowed && pith.link_settings().idling.expiry.is_some() && has_any(&member, "expiring").await?;
     let has_broken =
         !is_narrowed && pith.link_settings().check_hours.is_some() && has_any(&member, "broken").await?;
+    let has_damaged = page.items.iter().any(|link| link.is_damaged());
     let usual = page.items.first().map(|newest| newest.domain.base_url(pith).host().to_owned());
     let content = move || {
         let list = match page.items.is_empty() {
@@ -38,11 +41,13 @@ pub async fn page(member: Member) -> Reply {
                     .items
                     .iter()
                     .map(|link| row(link, trends.get(&link.id).copied().unwrap_or_default()));
-                list(rows.collect(), in_trash)
+                list(rows.collect(), in_trash, newest)
             }
         };
         view! {
             <h1 class="unseen">"Links"</h1>
+            {changes.into_iter().map(super::bulk::progress).collect_view()}
+            {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "/?status=damaged"))}
             {has_expiring.then(|| warning("Some of your links will soon expire, since nobody has clicked them for a long time.", "/?status=expiring"))}
             {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "/?status=broken"))}
             {can_edit().then(|| view! { <Shorten is_first=is_first_visit usual /> })}
@@ -119,21 +124,23 @@ pub fn status_menu() -> impl IntoView {
         ("broken", "Broken"),
         ("blocked", "Blocked"),
         ("disabled", "Disabled"),
+        ("damaged", "Damaged"),
         ("deleted", "Trash"),
     ];
     let settings = Rendering::read(|page| page.pith.link_settings());
     let can_be = |name: &str| {
         (name != "expiring" || settings.idling.expiry.is_some())
+            && (name != "damaged" || Rendering::read(|page| page.query.text("status") == name))
             && (name != "broken" || settings.check_hours.is_some())
     };
     let options = options(statuses).into_iter().filter(|(name, _)| can_be(name)).collect();
     view! { <Menu name="status" label="Status" options label_unseen=true /> }
 }
 
-fn list(rows: Vec<AnyView>, in_trash: bool) -> AnyView {
+fn list(rows: Vec<AnyView>, in_trash: bool, newest: Option<links::LinkId>) -> AnyView {
     view! {
-        <section class="card list" aria-label="Your links">
-            <BulkBar in_trash />
+    <section class="card list" aria-label="Your links">
+            <BulkBar in_trash newest rows=rows.len() />
             <ul class="rows">{rows}</ul>
         </section>
     }

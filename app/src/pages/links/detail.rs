@@ -1,16 +1,14 @@
 use axum::extract::Path;
-use domain::{Destination, Tags, Title};
 use leptos::prelude::*;
-use service::links::{self, Change, Edit, Link, Status};
+use service::links::{self, Change, Link, Status};
 use service::stats::{Statistics, Subject, share};
 
 use super::parts::{DestinationText, ShortLink, heading_of, status_badge, title_watcher};
-use super::shorten::destination_field;
-use super::{aliases, controls, qr};
+use super::{aliases, damage, idle, qr, settings};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, share_panel};
-use crate::ui::{Action, Age, Back, Field, Form, Panel, can_edit, count, grouped, typed};
-use crate::web::{Member, Notice, Reply};
+use crate::ui::{Action, Age, Back, FILTERS, can_edit, count, grouped};
+use crate::web::{Fields, Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let (pith, actor, id) = (&member.pith, &member.actor, id.parse()?);
@@ -32,25 +30,27 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
         Err(service::Error::Unavailable(_)) => (None, None),
         Err(refusal) => return Err(refusal.into()),
     };
-    let shared_since = share::since(pith, actor, &subject).await?;
+    let shared = share::get(pith, actor, &subject).await?;
     let (title, status) = (heading_of(&link), link.status(&member.pith));
     let can_edit = link.require_editable().is_ok() && actor.role() > service::Role::Viewer;
     let fault =
         if link.broken_at.is_some() { service::checks::fault_of(pith, actor, id).await? } else { None };
     let style = service::qr::style(pith, actor, id).await?;
+    let list = Fields::parse(member.query.text("list").as_bytes()).encode(&FILTERS, &[]);
     let content = move || {
         view! {
-            <Back to="/" text="All links" />
+            <Back to=if list.is_empty() { "/".into() } else { format!("/?{list}") } text="All links" />
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
-            {broken_notice(&link, fault)} {controls::idle_notice(&link)}
+            {broken_notice(&link, fault)} {damage::panel(&link)}
+            {idle::idle_notice(&link)}
             {section.map_or_else(statistics_away, |section| section.render())}
             <div id="settings" class="columns">
                 <div class="stack">
-                    {can_edit.then(|| settings(&link))} {controls::panel(&link, can_edit)}
+                    {settings::panels(&link, can_edit)}
                     {aliases::panel(&link, can_edit)} {erase_panel(&link)}
                 </div>
-                <div class="stack">{qr::panel(&link, style)} {share_panel(&subject, shared_since)}</div>
+                <div class="stack">{qr::panel(&link, style)} {share_panel(&subject, shared)}</div>
             </div>
             {title_watcher([&link])}
         }
@@ -97,7 +97,7 @@ fn head(link: &Link) -> AnyView {
 
 fn why_stopped(link: &Link, status: Status) -> Option<&'static str> {
     match status {
-        Status::Active => None,
+        Status::Active | Status::Damaged => None,
         Status::Expired if link.idle_at.is_some() => None,
         Status::Scheduled | Status::Expired if link.controls.fallback.is_some() => {
             Some("Visitors are being sent to the fallback.")
@@ -124,37 +124,6 @@ fn lifetime(link: &Link) -> AnyView {
     let last_click = link.last_click_at.map(|at| view! { ", most recently " <Age at /> });
     view! { <p id="lifetime" class="note" data-live="">"Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {imported} {last_click}</p> }
         .into_any()
-}
-
-fn settings(link: &Link) -> AnyView {
-    let Link { id, destination, title, tags, .. } = link.clone();
-    let title = title.unwrap_or_default();
-    view! {
-        <Panel title="Settings">
-            <Form action=format!("/app/links/{id}/edit")>
-                {destination_field(destination.as_str(), false)}
-                <input type="hidden" name="title_shown" value=typed("title_shown").0.unwrap_or(title.clone()) />
-                <Field name="title" label="Title" value=title />
-                <Field name="tags" label="Tags" value=tags.join(", ") hint="Put commas between them." />
-                <div class="buttons"><button class="button primary">"Save"</button></div>
-            </Form>
-        </Panel>
-    }
-    .into_any()
-}
-
-pub async fn edit(member: Member, Path(id): Path<String>) -> Reply {
-    let form = &member.form;
-    // The page's title may have arrived since the form was drawn, and an untouched field mustn't clear it.
-    let is_retitled = form.text("title") != form.text("title_shown");
-    let edit = Edit {
-        destination: Some(Destination::parse(form.text("url"), &member.pith.link_settings().schemes)?),
-        title: is_retitled.then(|| Title::parse(form.text("title"))).transpose()?,
-        tags: Some(Tags::parse_list(form.text("tags"))?),
-        ..Edit::default()
-    };
-    links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
-    member.done("Saved.").await
 }
 
 pub async fn trash(member: Member, Path(id): Path<String>) -> Reply {

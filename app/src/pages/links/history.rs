@@ -34,7 +34,7 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     let old = before.as_ref().map(facts).unwrap_or_default();
     let changes = facts(after).into_iter().zip(old).filter(|(new, old)| new.1 != old.1).map(|((name, new), (_, old))| {
         let old = (!old.is_empty()).then(|| view! { <del><span class="unseen">"was "</span>{shown(old)}</del> });
-        view! { <dt>{name}</dt> <dd>{old} <bdi>{if new.is_empty() { "None".into() } else { shown(new) }}</bdi></dd> }
+        view! { <dt>{name}</dt> <dd>{old} <bdi>{if new.is_empty() { cleared(name).into() } else { shown(new) }}</bdi></dd> }
     });
     let passwords =
         before.as_ref().and_then(|it| it.controls.password.as_ref()).zip(after.controls.password.as_ref());
@@ -63,13 +63,28 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     .into_any()
 }
 
+/// What it means for a fact to have become empty.
+fn cleared(name: &str) -> &'static str {
+    match name {
+        "Trash" => "Restored",
+        "Moderation" => "Enabled",
+        "Idle expiry" => "Revived",
+        "Pin" => "Unpinned",
+        "Health" => "Working",
+        "Password" => "Removed",
+        "Query handling" => "Passed on",
+        "Press" => "If the limit is 1",
+        _ => "None",
+    }
+}
+
 /// A page of the longest destinations would be megabytes.
 fn shown(text: String) -> String {
     text.char_indices().nth(2_000).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// Everything that an edit can change, in words. What a plain link has is empty.
-fn facts(link: &Snapshot) -> [(&'static str, String); 20] {
+fn facts(link: &Snapshot) -> [(&'static str, String); 21] {
     let controls = &link.controls;
     let moment = |at| own_zone().format(at, "%-d %b %Y, %H:%M:%S %Z");
     let address = |destination: &Destination| destination.as_str().to_owned();
@@ -93,6 +108,7 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 20] {
         ("Fallback", controls.fallback.as_ref().map(address)),
         ("While broken", when(controls.falls_back_if_broken, "Uses the fallback")),
         ("Health", when(link.is_broken, "Broken")),
+        ("Press", controls.confirm.map(|confirm| if confirm { "Always" } else { "Never" }.into())),
         ("Password", when(controls.password.is_some(), "Set")),
         ("Special status", when(controls.status != Default::default(), &controls.status.code().to_string())),
         ("Query handling", when(controls.drops_query, "Not passed on")),
@@ -102,7 +118,7 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 20] {
         ("Pin", when(link.is_pinned, "Pinned")),
         ("Idle expiry", when(link.is_idle, "Expired")),
         ("Moderation", when(link.is_disabled(), "Disabled")),
-        ("Deletion", when(link.is_deleted, "In the trash")),
+        ("Trash", when(link.is_deleted, "Deleted")),
     ]
     .map(|(name, text)| (name, text.unwrap_or_default()))
 }

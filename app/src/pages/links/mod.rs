@@ -2,15 +2,17 @@
 
 mod aliases;
 mod bulk;
-mod controls;
+mod damage;
 mod dashboard;
 mod detail;
 mod history;
+mod idle;
 mod parts;
 mod qr;
 mod qr_set;
 mod routing;
 mod row;
+mod settings;
 mod shorten;
 
 use service::Result;
@@ -22,13 +24,14 @@ pub use parts::{DestinationText, ShortLink, heading_of, status_badge};
 use crate::web::{Fields, Routes};
 
 pub fn routes(routes: Routes) -> Routes {
-    routing::routes(controls::routes(routes))
+    routing::routes(routes)
         .page("/", dashboard::page)
         .page("/app", dashboard::page)
         .page("/app/", dashboard::page)
         .page("/app/share", shorten::shared)
         .form("/app/links", shorten::create)
         .form("/app/links/bulk", bulk::change)
+        .form("/app/links/bulk/dismiss", bulk::dismiss)
         .form("/app/links/untrash", bulk::untrash)
         .page("/app/links/{id}", detail::page)
         .page("/app/links/{id}/qr", qr::image)
@@ -38,7 +41,10 @@ pub fn routes(routes: Routes) -> Routes {
         .page("/app/qr/zip", qr_set::zip)
         .page("/app/links/{id}/history", history::page)
         .form("/app/links/{id}/revert", history::revert)
-        .form("/app/links/{id}/edit", detail::edit)
+        .form("/app/links/{id}/edit", settings::save)
+        .form("/app/links/{id}/mend", damage::mend)
+        .form("/app/links/{id}/pin", idle::pin)
+        .form("/app/links/{id}/revive", idle::revive)
         .form("/app/links/{id}/trash", detail::trash)
         .form("/app/links/{id}/restore", detail::restore)
         .form("/app/links/{id}/aliases", aliases::add)
@@ -48,7 +54,8 @@ pub fn routes(routes: Routes) -> Routes {
 
 /// The list that a query, or a form about that list, describes.
 pub fn listing(fields: &Fields) -> Result<Listing> {
-    let filter = Filter::parse(fields.text("q"), fields.filled("tag"), fields.filled("status"))?;
+    let mut filter = Filter::parse(fields.text("q"), fields.filled("tag"), fields.filled("status"))?;
+    filter.up_to = fields.filled("up_to").map(str::parse).transpose()?;
     let sort = fields.filled("sort").map(str::parse).transpose()?.unwrap_or_default();
     Ok(Listing { filter, sort, limit: None, cursor: fields.filled("cursor").map(String::from) })
 }

@@ -30,7 +30,7 @@ pub fn ShortLink(
     let url = base.short_url(&address);
     view! {
         <span class="short">
-            <a href=url.clone() target="_blank" rel="noopener">{format!("{}/", base.authority())}<bdi>{address}</bdi></a>
+            <a href=url.clone() target="_blank" rel="noopener">{format!("{}/", domain::host_as_read(base.authority()))}<bdi>{address}</bdi></a>
             <CopyButton text=url prominent />
         </span>
     }
@@ -59,6 +59,7 @@ pub fn status_badge(link: &Link) -> AnyView {
         Status::Expired => Some(("badge warn", "Expired".into())),
         Status::Blocked => Some(("badge bad", "Blocked".into())),
         Status::Disabled => Some(("badge bad", "Disabled".into())),
+        Status::Damaged => Some(("badge bad", "Damaged".into())),
         Status::Deleted => Some(("badge", "In the trash".into())),
     };
     let marks = [

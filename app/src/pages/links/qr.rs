@@ -48,7 +48,7 @@ pub fn download_button(format: &'static str, text: &'static str) -> impl IntoVie
 fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
     view! {
         <Fold summary="Colours and logo" action=action.clone()>
-            <Form action has_files=true>
+            <Form action has_files=true edits=true>
                 <div class="halves">
                     <Field name="color" label="Colour" kind="color" value=color.to_string() />
                     <Field name="background" label="Background" kind="color" value=background.to_string() />
@@ -64,9 +64,11 @@ fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
 
 pub async fn save_style(member: Member, Path(id): Path<String>) -> Reply {
     let form = &member.form;
+    let now = qr::style(&member.pith, &member.actor, id.parse()?).await?;
+    let colour = |name, now: String| form.edit(name, &now, || Ok(form.filled(name).map(String::from)));
     let edit = StyleEdit {
-        color: form.filled("color").map(String::from),
-        background: form.filled("background").map(String::from),
+        color: colour("color", now.color.to_string())?.flatten(),
+        background: colour("background", now.background.to_string())?.flatten(),
         logo: form.file("logo").map(|file| Some(file.to_vec())).or(form.filled("no_logo").map(|_| None)),
     };
     qr::set_style(&member.pith, &member.actor, id.parse()?, edit).await?;

@@ -12,7 +12,7 @@ use crate::ui::{Back, Menu, Panel, count};
 use crate::web::{Fields, Member, Reply, download};
 
 /// The fields that say which links.
-pub const SELECTION: [&str; 5] = ["id", "every", "q", "tag", "status"];
+pub const SELECTION: [&str; 6] = ["id", "every", "up_to", "q", "tag", "status"];
 
 async fn open(member: &Member) -> Result<Set> {
     let query = &member.query;
@@ -30,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
         let (for_sheet, for_zip) =
             (carried(&query, &styles, "Look on the sheet"), carried(&query, &styles, "Look in the archive"));
         view! {
-            <Back to=format!("/?{}", query.encode(&SELECTION[2..], &[])) text="Back to the links" />
+            <Back to=format!("/?{}", query.encode(&SELECTION[3..], &[])) text="Back to the links" />
             <h1>{heading}</h1>
             {loopback_warning(Default::default())}
             <div class="pairs">

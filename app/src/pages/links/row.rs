@@ -5,7 +5,7 @@ use service::stats::TREND_DAYS;
 use super::parts::{DestinationText, ShortLink, heading_of, status_badge};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::trend;
-use crate::ui::{Action, Age, can_edit, count};
+use crate::ui::{Action, Age, FILTERS, can_edit, count};
 use crate::web::Rendering;
 
 pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
@@ -13,6 +13,11 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
         (link.id.to_string(), format!("/app/links/{}", link.id), link.address().to_owned());
     let is_ticked = Rendering::read(|page| {
         page.submitted.as_ref().is_some_and(|sent| sent.fields.all("id").any(|it| it == id))
+    });
+    // The link's page leads back to this list.
+    let opened = Rendering::read(|here| match here.query.encode(&FILTERS, &[]).as_str() {
+        "" => page.clone(),
+        list => format!("{page}?{}", here.query.encode(&[], &[("list", list)])),
     });
     let (action, verb, shape) = match link.deleted_at {
         None => (format!("{page}/trash"), "Delete", Shape::Trash),
@@ -23,7 +28,7 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
             <input type="checkbox" form="bulk" name="id" value=id.clone() checked=is_ticked aria-label=format!("Select {address}") />
             <div class="about">
                 <div class="line">
-                    <a class="title" href=page.clone() dir="auto" data-title-of=id>{heading_of(link)}</a>
+                    <a class="title" href=opened.clone() dir="auto" data-title-of=id>{heading_of(link)}</a>
                     {status_badge(link)}
                 </div>
                 <div class="line wraps">
@@ -34,8 +39,8 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
             </div>
             <div class="side">
                 <Age at=link.created_at />
-                <a class="clicks" href=format!("{page}")>{trend(days)}{count(link.clicks, "click")}</a>
-                <a class="quiet" href=format!("{page}#qr") title="QR code" aria-label=format!("QR code of {address}")>
+                <a class="clicks" href=opened.clone()>{trend(days)}{count(link.clicks, "click")}</a>
+                <a class="quiet" href=format!("{opened}#qr") title="QR code" aria-label=format!("QR code of {address}")>
                     <Icon shape=Shape::Qr />
                 </a>
                 {can_edit().then(|| view! { <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action> })}

@@ -1,14 +1,15 @@
 //! The form at the head of the dashboard, and the link that it made.
 
+use axum::response::Response;
 use domain::{Tags, Title, Utm};
 use leptos::prelude::*;
 use service::domains;
-use service::links::{self, Controls, Link, NewLink, Passwords};
+use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
 
-use super::controls::{limit_fields, limits, utm, utm_fields};
 use super::parts::{DestinationText, ShortLink, loopback_warning};
+use super::settings::{ask_if_over, limit_fields, limits, utm, utm_fields};
 use crate::islands::{AliasField, DestinationField, Icon, Shape};
-use crate::ui::{Check, Field, Form, Menu, typed};
+use crate::ui::{Check, Field, Form, Menu, shown, typed};
 use crate::web::{Member, Rendering, Reply};
 
 pub async fn create(member: Member) -> Reply {
@@ -19,10 +20,27 @@ pub async fn create(member: Member) -> Reply {
     new.tags = Tags::parse_list(form.text("tags"))?;
     new.reuse = form.filled("reuse").is_some();
     new.destination = utm(form).put_on(&new.destination)?;
-    new.controls = limits(&member)?.over(new.controls);
+    let limits = limits(&member, &new.controls, &Utm::of(&new.destination))?;
+    if let Some(question) = ask_first(&member, &new, &limits).await? {
+        return Ok(question);
+    }
+    new.controls = limits.over(new.controls);
     new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(form.text("password")).await?;
     let created = links::create(&member.pith, &member.actor, new).await?;
     member.go(&format!("/?made={}{}", created.link.id, if created.is_new { "" } else { "&existing=1" }))
+}
+
+async fn ask_first(
+    member: &Member,
+    new: &NewLink,
+    limits: &ControlsEdit,
+) -> service::Result<Option<Response>> {
+    const VERB: &str = "Shorten anyway";
+    let warning = match &new.alias {
+        Some(alias) => links::past_of(&member.pith, &member.actor, new.domain, alias).await?.warning(alias),
+        None => None,
+    };
+    Ok(warning.and_then(|text| member.ask_first(text, VERB)).or_else(|| ask_if_over(member, limits, VERB)))
 }
 
 /// What the bookmarklet and a phone's share menu open. Any site can link here, so it only fills in the form.
@@ -51,14 +69,15 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
         let value = usual.or(hosts.first().cloned())?;
         let options = [(String::new(), main)]
             .into_iter()
-            .chain(hosts.iter().map(|host| (host.clone(), host.clone())))
+            .chain(hosts.iter().map(|host| (host.clone(), domain::readable_host(host))))
             .collect();
         (!hosts.is_empty()).then(|| view! { <Menu name="domain" label="Domain" options value /> })
     };
     let options = || {
         let any_typed =
             |names: &[&str]| names.iter().any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
-        let is_restricted = any_typed(&["starts_at", "expires_at", "max_clicks", "fallback_url", "password"]);
+        let is_restricted =
+            any_typed(&["starts_at", "expires_at", "max_clicks", "confirm", "fallback_url", "password"]);
         let has_utm = any_typed(&Utm::NAMES);
         let is_open = any_typed(&["title", "tags", "reuse"]) || is_restricted || has_utm;
         view! {
@@ -93,10 +112,10 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
 }
 
 pub fn destination_field(value: &str, is_first: bool) -> AnyView {
-    let (typed, error) = typed("url");
+    let ((typed, error), shown) = (typed("url"), shown("url", value));
     let (value, schemes) =
         (typed.unwrap_or(value.into()), Rendering::read(|page| page.pith.link_settings().schemes.clone()));
-    view! { <div class="field wide"><label for="url">"Destination"</label><DestinationField value error schemes is_first /></div> }.into_any()
+    view! { <div class="field wide"><label for="url">"Destination"</label><DestinationField value error schemes is_first />{shown}</div> }.into_any()
 }
 
 pub fn alias_field(label: &'static str, placeholder: &str) -> AnyView {

@@ -6,7 +6,10 @@ use service::stats::{Dimension, PeriodQuery, Query, Statistics, Table};
 use crate::web::{Fields, Guest};
 
 /// Besides the filters. `cursor` and `all` aren't carried from one view to the next.
-const LASTING: [&str; 9] = ["token", "tag", "link", "period", "from", "until", "tz", "interval", "show"];
+const LASTING: [&str; 10] =
+    ["token", "list", "tag", "link", "period", "from", "until", "tz", "interval", "show"];
+
+pub const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
 
 pub fn query(guest: &Guest) -> Query {
     let text = |name| guest.query.filled(name).map(String::from);
@@ -36,11 +39,18 @@ pub async fn narrow(guest: &Guest, statistics: &mut Statistics) -> service::Resu
 pub struct Address {
     path: String,
     pub fields: Fields,
+    /// The fields of a period that was refused, which its form shows again and no link carries on.
+    pub typed: Fields,
 }
 
 impl Address {
-    pub fn of(guest: &Guest) -> Self {
-        Self { path: guest.here.split('?').next().unwrap_or_default().into(), fields: guest.query.clone() }
+    pub fn of(guest: &Guest, is_period_refused: bool) -> Self {
+        let fields = guest.query.without(if is_period_refused { &PERIOD } else { &[] });
+        Self {
+            path: guest.here.split('?').next().unwrap_or_default().into(),
+            fields,
+            typed: guest.query.clone(),
+        }
     }
 
     pub fn path(&self) -> String {

@@ -18,6 +18,7 @@ pub fn cards(section: &Section) -> Option<AnyView> {
         return None;
     }
     let has_something_to_say = |by: &Dimension| match by {
+        _ if section.report.by(*by).rows.is_empty() => false,
         Destination | UtmSource | UtmCampaign => !is_blank(section, *by),
         Alias => section.report.by(Alias).rows.len() > 1,
         _ => true,
@@ -57,7 +58,7 @@ fn card(section: &Section, by: Dimension) -> AnyView {
 
     let most = ranking.rows.iter().map(|(_, clicks)| *clicks).fold(1, i64::max);
     let rows = ranking.rows[..shown].iter().map(|(name, clicks)| {
-        let href = address.with(&[(by.name(), name.as_deref().unwrap_or(UNKNOWN))]);
+        let href = section.narrowed(by.name(), name.as_deref().unwrap_or(UNKNOWN));
         let width = format!("{:.1}%", *clicks as f64 * 100.0 / most as f64);
         let bar = view! { <svg aria-hidden="true"><rect width=width height="100%" rx="4" /></svg> };
         view! { <li><a href=href>{bar} {isolated(by, label(by, name.as_deref()))} " " {figures(*clicks)}</a></li> }

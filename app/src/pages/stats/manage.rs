@@ -6,10 +6,10 @@ use leptos::prelude::*;
 use service::links::Link;
 use service::stats::share::{self, Share};
 use service::stats::{self, Subject};
-use service::{Error, Time};
+use service::{Error, Role};
 
 use crate::pages::links::heading_of;
-use crate::ui::{Action, Check, Form, Moment, Panel, can_edit};
+use crate::ui::{Action, Check, Form, Moment, Panel, can_edit, has_role};
 use crate::web::{Member, Outcome, Reply};
 
 /// Where a subject's forms go, and the value that they carry.
@@ -21,17 +21,38 @@ fn forms_of(subject: &Subject) -> (String, String) {
     }
 }
 
-pub fn share_panel(subject: &Subject, since: Option<Time>) -> AnyView {
+/// Tells an address from any that replaces it.
+fn mark_of(share: Option<&Share>) -> String {
+    share.map(|share| share.created_at.0.to_string()).unwrap_or_default()
+}
+
+/// Why an address shows nothing, and the button that turns it on if that is for the viewer to do.
+fn fault(share: &Share, class: &'static str) -> (Option<AnyView>, Option<AnyView>) {
+    let ((path, value), seen) = (forms_of(&share.subject), mark_of(Some(share)));
+    let note = |text| view! { <span class="note warn">"Not working. " {text}</span> }.into_any();
+    let button =
+        || view! { <Action to=format!("{path}/resume-share") value seen class>"Turn on"</Action> }.into_any();
+    (share.fault().map(note), (share.paused_for.is_some() && has_role(Role::Owner)).then(button))
+}
+
+pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
     if !can_edit() {
         return ().into_any();
     }
-    let (path, value) = forms_of(subject);
-    let revoke = since.map(|_| view! { <Action to=format!("{path}/unshare") value=value.clone() class="button danger">"Revoke"</Action> });
+    let ((path, value), seen) = (forms_of(subject), mark_of(share.as_ref()));
+    let since = share.as_ref().map(|share| share.created_at);
+    let (fault, resume) = share.map(|share| fault(&share, "button")).unwrap_or_default();
+    let revoke = since.map(|_| {
+        view! { <Action to=format!("{path}/unshare") value=value.clone() seen=seen.clone() class="button danger">"Revoke"</Action> }
+    });
+    let verb = if since.is_some() { "Make a new address" } else { "Make a public address" };
     view! {
-        <Panel title="Public statistics" about="Anyone with the address sees the figures, but not the list of visits.">
+        <Panel title="Public statistics" about="Anyone with the address sees the figures, but nothing about any one visitor.">
             {since.map(|at| view! { <p>"Shared since " <Moment at /> ". A new address ends the old one."</p> })}
+            {fault}
             <div class="buttons">
-                <Action to=format!("{path}/share") value>{if since.is_some() { "Make a new address" } else { "Make a public address" }}</Action>
+                {resume}
+                <Action to=format!("{path}/share") value seen>{verb}</Action>
                 {revoke}
             </div>
         </Panel>
@@ -43,20 +64,22 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
     if shares.is_empty() || !can_edit() {
         return ().into_any();
     }
-    let row = |Share { subject, link, created_at }| {
-        let (path, value) = forms_of(&subject);
-        let name = link.as_ref().map_or(format!("The tag “{value}”"), heading_of);
+    let row = |share: Share| {
+        let ((path, value), seen) = (forms_of(&share.subject), mark_of(Some(&share)));
+        let name = share.link.as_ref().map_or(format!("The tag “{value}”"), heading_of);
+        let (fault, resume) = fault(&share, "quiet");
         view! {
             <li>
-                <bdi>{name.clone()}</bdi> <span class="note"><Moment at=created_at /></span>
+                <bdi>{name.clone()}</bdi> <span class="note"><Moment at=share.created_at /></span> {fault}
                 <span class="actions">
-                    <Action to=format!("{path}/unshare") value label=format!("Revoke: {name}") class="quiet">"Revoke"</Action>
+                    {resume}
+                    <Action to=format!("{path}/unshare") value seen label=format!("Revoke: {name}") class="quiet">"Revoke"</Action>
                 </span>
             </li>
         }
     };
     view! {
-        <Panel title="Public statistics" about="These have an address that works without signing in.">
+        <Panel title="Public statistics" about="These have an address that needs no signing in.">
             <ul class="addresses">{shares.into_iter().map(row).collect_view()}</ul>
         </Panel>
     }
@@ -79,31 +102,30 @@ pub fn erase_panel(link: &Link) -> AnyView {
     .into_any()
 }
 
-pub async fn share_link(member: Member, Path(id): Path<String>) -> Reply {
-    create(&member, Subject::Link(id.parse()?)).await
+/// The link or the tag whose public address a form is about. The address must be as the form's page showed it.
+async fn subject(member: &Member, id: Option<Path<String>>) -> service::Result<Subject> {
+    let subject = match id {
+        Some(Path(id)) => Subject::Link(id.parse()?),
+        None => Subject::Tag(member.form.text("value").into()),
+    };
+    let now = share::get(&member.pith, &member.actor, &subject).await?;
+    member.form.require_current("state", &mark_of(now.as_ref()), "The public address").map(|()| subject)
 }
 
-pub async fn share_tag(member: Member) -> Reply {
-    create(&member, Subject::Tag(member.form.text("value").into())).await
-}
-
-pub async fn unshare_link(member: Member, Path(id): Path<String>) -> Reply {
-    revoke(&member, Subject::Link(id.parse()?)).await
-}
-
-pub async fn unshare_tag(member: Member) -> Reply {
-    revoke(&member, Subject::Tag(member.form.text("value").into())).await
-}
-
-async fn create(member: &Member, subject: Subject) -> Reply {
-    let secret = share::create(&member.pith, &member.actor, &subject).await?;
+pub async fn share(member: Member, id: Option<Path<String>>) -> Reply {
+    let secret = share::create(&member.pith, &member.actor, &subject(&member, id).await?).await?;
     Ok(Outcome::Secret { about: "This is the public address of these statistics.".into(), secret }
         .into_response())
 }
 
-async fn revoke(member: &Member, subject: Subject) -> Reply {
-    share::revoke(&member.pith, &member.actor, &subject).await?;
+pub async fn unshare(member: Member, id: Option<Path<String>>) -> Reply {
+    share::revoke(&member.pith, &member.actor, &subject(&member, id).await?).await?;
     member.done("The public address no longer works.").await
+}
+
+pub async fn resume(member: Member, id: Option<Path<String>>) -> Reply {
+    share::resume(&member.pith, &member.actor, &subject(&member, id).await?).await?;
+    member.done("The public address works again, for everyone who has it.").await
 }
 
 pub async fn erase(member: Member, Path(id): Path<String>) -> Reply {

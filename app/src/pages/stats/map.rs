@@ -24,7 +24,7 @@ pub fn map(section: &Section) -> AnyView {
         let shade = ((clicks as f64 / most as f64).sqrt() * SHADES).ceil();
         view! {
             <g class=format!("shade-{shade}")>
-                <a href=section.address.with(&[("country", country.code)]) tabindex="-1">
+                <a href=section.narrowed("country", country.code) tabindex="-1">
                     <title>{format!("{}: {}", country.name, count(clicks, "click"))}</title>
                     <path d=country.outline />
                 </a>

@@ -30,11 +30,13 @@ pub fn routes(routes: Routes) -> Routes {
     routes
         .page("/app/stats", page)
         .page("/app/stats/csv", csv)
-        .form("/app/stats/share", manage::share_tag)
-        .form("/app/stats/unshare", manage::unshare_tag)
+        .form("/app/stats/share", manage::share)
+        .form("/app/stats/unshare", manage::unshare)
+        .form("/app/stats/resume-share", manage::resume)
         .page("/app/links/{id}/csv", link_csv)
-        .form("/app/links/{id}/share", manage::share_link)
-        .form("/app/links/{id}/unshare", manage::unshare_link)
+        .form("/app/links/{id}/share", manage::share)
+        .form("/app/links/{id}/unshare", manage::unshare)
+        .form("/app/links/{id}/resume-share", manage::resume)
         .form("/app/links/{id}/erase", manage::erase)
         .page("/app/shared", shared)
         .page("/app/shared/csv", shared_csv)
@@ -56,8 +58,8 @@ async fn page(member: Member) -> Reply {
     let (title, sharing): (_, Box<dyn FnOnce() -> AnyView + Send>) = match &subject {
         Subject::Tag(tag) => {
             tags.extend((!tags.contains(tag)).then(|| tag.clone()));
-            let (since, subject) = (share::since(pith, actor, &subject).await?, subject.clone());
-            (format!("Statistics of “{tag}”"), Box::new(move || share_panel(&subject, since)))
+            let (shared, subject) = (share::get(pith, actor, &subject).await?, subject.clone());
+            (format!("Statistics of “{tag}”"), Box::new(move || share_panel(&subject, shared)))
         }
         _ => {
             let shares = share::list(pith, actor).await?;

@@ -4,13 +4,12 @@ use leptos::prelude::*;
 use service::Time;
 use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN};
 
+use super::address::PERIOD;
 use super::names::{heading, isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
 use crate::pages::options;
 use crate::ui::{Menu, zone_list};
-
-const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
 
 pub fn picker(section: &Section) -> AnyView {
     let fields = &section.address.fields;
@@ -33,16 +32,24 @@ pub fn picker(section: &Section) -> AnyView {
     let period = &section.view.period;
     let [first, last] =
         [period.range.start, Time(period.range.end.0 - 1)].map(|at| period.zone.format(at, "%-d %b %Y"));
+    let dates = if first == last { first } else { format!("{first} – {last}") };
+    let (presets, dates) = match section.view.of.is_public {
+        true => (&Preset::PUBLIC[..], view! { <p class="muted">{dates}</p> }.into_any()),
+        false => (
+            &Preset::ALL[..],
+            view! {
+                <details open=section.refusal.is_some()>
+                    <summary>{dates} <Icon shape=Shape::Chevron /></summary>
+                    {custom(section)}
+                </details>
+            }
+            .into_any(),
+        ),
+    };
     view! {
         <div class="picker">
-            <nav class="choices" aria-label="Period">{Preset::ALL.map(preset)}</nav>
-            <details open=section.refusal.is_some()>
-                <summary>
-                    {if first == last { first } else { format!("{first} – {last}") }}
-                    <Icon shape=Shape::Chevron />
-                </summary>
-                {custom(section)}
-            </details>
+            <nav class="choices" aria-label="Period">{presets.iter().copied().map(preset).collect_view()}</nav>
+            {dates}
         </div>
         {filters(section)}
     }
@@ -52,7 +59,7 @@ pub fn picker(section: &Section) -> AnyView {
 fn custom(section: &Section) -> AnyView {
     let period = &section.view.period;
     let field = |name: &'static str, text: &'static str, kind: &'static str, shown: String| {
-        let value = section.address.fields.filled(name).map_or(shown, String::from);
+        let value = section.address.typed.filled(name).map_or(shown, String::from);
         let is_refused = section.refusal.as_ref().is_some_and(|refusal| refusal.field() == Some(name));
         view! {
             <div class="field">

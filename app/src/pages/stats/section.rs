@@ -4,7 +4,9 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::links::Link;
-use service::stats::{LinkFigures, Query, Reach, Report, Statistics, View, Visit};
+use service::stats::{
+    FEWEST_VISITORS, LinkFigures, PeriodQuery, Query, Reach, Report, Statistics, View, Visit,
+};
 use service::{Code, Error, Page, Result};
 
 use super::address::{self, Address};
@@ -49,9 +51,15 @@ impl Section {
             return Ok((None, Stamp(version, StatusCode::OK)));
         }
         let query = address::query(guest);
+        let own_zone = guest.zone().map(|zone| zone.name().into());
         let (view, refusal) = match statistics.clone().view(&query).await {
             Err(refusal) if refusal.code() == Code::InvalidRequest => (
-                statistics.view(&Query { period: Default::default(), ..query.clone() }).await?,
+                statistics
+                    .view(&Query {
+                        period: PeriodQuery { zone: own_zone, ..Default::default() },
+                        ..query.clone()
+                    })
+                    .await?,
                 Some(refusal),
             ),
             view => (view?, None),
@@ -63,9 +71,18 @@ impl Section {
         let recent = if view.of.is_public { None } else { Some(view.recent(RECENT_VISITS).await?) };
         let stamp =
             Stamp(version.clone(), refusal.as_ref().map_or(StatusCode::OK, |it| status_of(it.code())));
-        let (report, guessed_zone) = (view.report().await?, query.period.zone.is_none());
-        let section =
-            Self { address: Address::of(guest), view, report, links, recent, refusal, version, guessed_zone };
+        let (report, guessed_zone) =
+            (view.report().await?, query.period.zone.is_none() && !view.of.is_public);
+        let section = Self {
+            address: Address::of(guest, refusal.is_some()),
+            view,
+            report,
+            links,
+            recent,
+            refusal,
+            version,
+            guessed_zone,
+        };
         Ok((Some(section), stamp))
     }
 
@@ -75,17 +92,29 @@ impl Section {
             <section id="clicks" class="stack" aria-label="Statistics" data-live-page=page>
                 {picker::picker(self)} {self.reach().map(|text| view! { <p class="banner warn">{text}</p> })}
                 <div id="figures" class="stack" data-live="">
-                    <div class="card overview">{figures::figures(self)} {chart::chart(self)}</div>
+                    {match self.view.is_withheld {
+                        true => view! { <p class="card empty">{format!("Figures are shown once a period has {FEWEST_VISITORS} visitors.")}</p> }.into_any(),
+                        false => view! { <div class="card overview">{figures::figures(self)} {chart::chart(self)}</div> }.into_any(),
+                    }}
                     {tables::links(self)} {cards::cards(self)} {tables::recent(self)}
                     <p class="note">
                         "A visitor counts once per link and day, where days are UTC. Clicks include QR scans, and leave out \
                          bots, link previews and prefetches. Times are in " {self.view.period.zone.name().to_owned()} "."
+                         {self.view.of.is_public.then(|| format!(
+                             " So that nobody can be singled out, the breakdowns are of days that have ended, count in steps of \
+                              {FEWEST_VISITORS}, and name nothing with fewer visitors than that."
+                         ))}
                     </p>
                 </div>
                 <Live version=self.version.clone() guessed_zone=self.guessed_zone />
             </section>
         }
         .into_any()
+    }
+
+    /// This view, narrowed by one more field. A public one can't be.
+    pub(super) fn narrowed(&self, field: &str, value: &str) -> Option<String> {
+        (!self.view.of.is_public).then(|| self.address.with(&[(field, value)]))
     }
 
     fn reach(&self) -> Option<String> {

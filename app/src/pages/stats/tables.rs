@@ -10,6 +10,7 @@ use super::section::Section;
 use crate::islands::{Icon, Shape};
 use crate::pages::links::{heading_of, status_badge};
 use crate::ui::grouped;
+use crate::web::Rendering;
 
 pub fn links(section: &Section) -> Option<AnyView> {
     let (page, address) = (section.links.as_ref().filter(|page| !page.items.is_empty())?, &section.address);
@@ -19,8 +20,8 @@ pub fn links(section: &Section) -> Option<AnyView> {
             <tr>
                 <th scope="row" class="about">
                     <div class="line">
-                        <a class="title" href=address.with(&[("link", &link.id.to_string())]) dir="auto">{heading_of(link)}</a>
-                        <span class="destination">"/" <bdi>{link.address().to_owned()}</bdi></span>
+                        <a class="title" href=section.narrowed("link", &link.id.to_string()) dir="auto">{heading_of(link)}</a>
+                        <span class="destination">{host_of(link)} "/" <bdi>{link.address().to_owned()}</bdi></span>
                         {status_badge(link)}
                     </div>
                 </th>
@@ -52,6 +53,12 @@ pub fn links(section: &Section) -> Option<AnyView> {
     Some(table.into_any())
 }
 
+/// What tells a link from one with the same address on the main domain.
+fn host_of(link: &Link) -> Option<String> {
+    let host = |page: &Rendering| domain::host_as_read(link.domain.base_url(&page.pith).authority());
+    (link.domain != Default::default()).then(|| Rendering::read(host))
+}
+
 pub fn recent(section: &Section) -> Option<AnyView> {
     let visits = section.recent.as_ref().filter(|visits| !visits.is_empty())?;
     let table = view! {
@@ -75,7 +82,7 @@ fn visit_row(section: &Section, visit: &Visit, link: &Link) -> AnyView {
         <tr>
             <th scope="row" class="when">{section.view.period.zone.format(visit.at, "%-d %b, %H:%M:%S")}</th>
             <td>
-                <a href=format!("/app/links/{}", link.id)>{named(Alias).map(|text| isolated(Alias, text))}</a> " "
+                <a href=format!("/app/links/{}", link.id)>{host_of(link)} {named(Alias).map(|text| isolated(Alias, text))}</a> " "
                 {mark.map(|(_, text)| view! { <span class="badge">{text}</span> })}
             </td>
             <td><bdi>{named(City).or(named(Country))}</bdi></td>

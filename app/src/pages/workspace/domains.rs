@@ -30,25 +30,33 @@ pub async fn page(member: Member) -> Reply {
     member.render("Domains", content).await
 }
 
-fn card(Domain { host, record, landings }: Domain) -> AnyView {
+fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
     let (path, is_owner) = (format!("/app/workspace/domains/{host}"), has_role(Role::Owner));
-    let (class, state) =
-        if record.is_some() { ("badge warn", "Not yet proved") } else { ("badge good", "In use") };
+    let (class, state) = match record {
+        Some(_) if is_refused => ("badge bad", "Refused by an admin"),
+        Some(_) => ("badge warn", "Not yet proved"),
+        None => ("badge good", "In use"),
+    };
     let remove = is_owner.then(|| view! { <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action> });
-    let body = is_owner
-        .then(|| record.map_or_else(|| settings(path.clone(), landings), |record| proof(&path, record)));
+    let body = is_owner.then(|| {
+        record.map_or_else(|| settings(path.clone(), landings), |record| proof(&path, record, is_refused))
+    });
     view! {
         <section class="card stack">
-            <header class="head"><h2>{host} " " <span class=class>{state}</span></h2> <span class="actions">{remove}</span></header>
+            <header class="head"><h2>{domain::readable_host(&host)} " " <span class=class>{state}</span></h2> <span class="actions">{remove}</span></header>
             {body}
         </section>
     }
     .into_any()
 }
 
-fn proof(path: &str, Record { name, value }: Record) -> AnyView {
+fn proof(path: &str, Record { name, value }: Record, is_refused: bool) -> AnyView {
+    let advice = match is_refused {
+        true => "An admin has declined to approve it. You can still prove it with this TXT record.",
+        false => "Add this TXT record where the domain’s DNS is kept, or ask an admin to approve it.",
+    };
     view! {
-        <p>"Add this TXT record where the domain’s DNS is kept, or ask an admin to approve it."</p>
+        <p>{advice}</p>
         <dl class="record">{copyable("Name", name)} {copyable("Value", value)}</dl>
         <div class="buttons"><Action to=format!("{path}/verify") class="button primary">"Check now"</Action></div>
     }
@@ -66,7 +74,8 @@ fn settings(path: String, landings: Landings) -> AnyView {
             </Fold>
         }
     });
-    view! { <Form action=saving class="pairs">{landing_fields(landings)}</Form> {hand_over} }.into_any()
+    view! { <Form action=saving class="pairs" edits=true>{landing_fields(landings)}</Form> {hand_over} }
+        .into_any()
 }
 
 pub fn landing_fields(Landings { root, not_found }: Landings) -> AnyView {
@@ -78,8 +87,10 @@ pub fn landing_fields(Landings { root, not_found }: Landings) -> AnyView {
     .into_any()
 }
 
-pub fn landings(form: &Fields) -> Landings {
-    Landings { root: Some(form.text("root_url").into()), not_found: Some(form.text("not_found_url").into()) }
+pub fn landings(form: &Fields, now: Landings) -> service::Result<Landings> {
+    let edit =
+        |name, now: Option<String>| form.edit(name, &now.unwrap_or_default(), || Ok(form.text(name).into()));
+    Ok(Landings { root: edit("root_url", now.root)?, not_found: edit("not_found_url", now.not_found)? })
 }
 
 pub async fn add(member: Member) -> Reply {
@@ -99,7 +110,8 @@ pub async fn verify(member: Member, Path(host): Path<String>) -> Reply {
 }
 
 pub async fn set_landings(member: Member, Path(host): Path<String>) -> Reply {
-    domains::set_landings(&member.pith, &member.actor, Some(&host), landings(&member.form)).await?;
+    let now = domains::get(&member.pith, &member.actor, &host).await?.landings;
+    domains::set_landings(&member.pith, &member.actor, Some(&host), landings(&member.form, now)?).await?;
     member.done("Saved.").await
 }
 

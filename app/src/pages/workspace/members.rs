@@ -44,13 +44,15 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
     let roles = options([("viewer", "Viewer"), ("editor", "Editor"), ("owner", "Owner")]);
     let (remove, label, action) =
         (format!("{path}/remove"), format!("Role of {email}"), format!("{path}/role"));
+    let saving = format!("Save the role of {email}");
     let role = match is_owner {
         true => view! {
-            <Form action class="inline role instant">
-                <select name="role" aria-label=label>
+            <Form action class="inline role">
+                {crate::ui::state("role", &role.name())}
+                <select name="role" autocomplete="off" aria-label=label>
                     {roles.into_iter().map(|(value, text)| view! { <option selected=value == role.name() value=value.clone()>{text}</option> }).collect_view()}
                 </select>
-                <button class="button unscripted">"Set"</button>
+                <button class="button" aria-label=saving>"Save"</button>
             </Form>
         }
         .into_any(),
@@ -69,7 +71,7 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
 fn owner_panels(name: String) -> AnyView {
     view! {
         <Panel title="Name">
-            <Form action="/app/workspace/rename" class="beside">
+            <Form action="/app/workspace/rename" class="beside" edits=true>
                 <Field name="name" label="The workspace’s name" value=name required=true /> <button class="button">"Rename"</button>
             </Form>
         </Panel>
@@ -83,26 +85,48 @@ fn owner_panels(name: String) -> AnyView {
 }
 
 pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
-    workspaces::set_role(&member.pith, &member.actor, number(&id)?, member.form.choice("role")?).await?;
-    member.done("The role is changed.").await
+    let id = number(&id)?;
+    let role: Role = member.form.choice("role")?;
+    let question = format!(
+        "As {}, you can no longer run this workspace. Only another owner can undo that.",
+        role.name()
+    );
+    if id == member.actor.id()
+        && role < member.actor.role()
+        && let Some(question) = member.ask_first(question, "Give up my role")
+    {
+        return Ok(question);
+    }
+    workspaces::set_role(&member.pith, &member.actor, id, role, member.form.chosen("was.role")?).await?;
+    member
+        .done(if member.form.is_changed("role") { "The role is changed." } else { "Nothing was changed." })
+        .await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     workspaces::remove_member(&member.pith, &member.actor, number(&id)?).await?;
-    member.done("They are removed, with their keys for this workspace. Their links stay.").await
+    member.done("They are removed, with their keys. Their webhooks and public addresses are paused, and their links stay.").await
 }
 
 pub async fn rename(member: Member) -> Reply {
-    workspaces::rename(&member.pith, &member.actor, member.form.text("name")).await?;
+    let now = member.team_name().unwrap_or_default();
+    let name = member.form.edit("name", &now, || Ok(member.form.text("name")))?;
+    workspaces::rename(&member.pith, &member.actor, name.unwrap_or(&now)).await?;
     member.done("Renamed.").await
 }
 
 pub async fn leave(member: Member) -> Reply {
     workspaces::leave(&member.pith, &member.actor).await?;
-    member.done_at(ALL_WORKSPACES, "You have left. The links that you made stay there.").await
+    member.done_at(&afterwards(&member), "You have left. The links that you made stay there.").await
 }
 
 pub async fn delete(member: Member) -> Reply {
     workspaces::delete(&member.pith, &member.actor, member.form.text("name")).await?;
-    member.done_at(ALL_WORKSPACES, "The workspace is deleted.").await
+    member.done_at(&afterwards(&member), "The workspace is deleted.").await
+}
+
+/// Where someone goes who is no longer in this workspace.
+fn afterwards(member: &Member) -> String {
+    let own = member.workspaces.iter().find(|it| it.name.is_none());
+    own.map_or(ALL_WORKSPACES.into(), |own| format!("{ALL_WORKSPACES}?workspace={}", own.id))
 }

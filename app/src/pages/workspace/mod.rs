@@ -23,6 +23,9 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/workspace/invitations/{id}/revoke", async |member, id| {
             invitations::revoke(member, id, To::Workspace).await
         })
+        .form("/app/workspace/invitations/{id}/again", async |member, id| {
+            invitations::send_again(member, id, To::Workspace).await
+        })
         .form("/app/workspace/rename", members::rename)
         .form("/app/workspace/leave", members::leave)
         .form("/app/workspace/delete", members::delete)
@@ -36,6 +39,7 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/workspace/webhooks", webhooks::add)
         .page("/app/workspace/webhooks/{id}", webhooks::log)
         .form("/app/workspace/webhooks/{id}/resend", webhooks::resend)
+        .form("/app/workspace/webhooks/{id}/resume", webhooks::resume)
         .form("/app/workspace/webhooks/{id}/remove", webhooks::remove)
         .page("/app/workspace/audit", async |member| audit::of_workspace(member, tabs).await)
 }

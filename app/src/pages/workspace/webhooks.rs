@@ -30,7 +30,16 @@ pub async fn page(member: Member) -> Reply {
 
 fn row(hook: Webhook) -> AnyView {
     let (path, host) = (format!("/app/workspace/webhooks/{}", hook.id), hook.host());
-    let state = if hook.is_stopped() {
+    let why_off = hook
+        .paused_for
+        .map(|pause| pause.explain())
+        .or(hook.is_stopped().then_some("Its receiver answered 410."));
+    let resume = hook.is_off().then(|| {
+        view! { <Action to=format!("{path}/resume") label=format!("Turn on {host}") class="quiet">"Turn on"</Action> }
+    });
+    let state = if hook.paused_for.is_some() {
+        ("badge warn", "Paused")
+    } else if hook.is_stopped() {
         ("badge bad", "Stopped")
     } else if hook.failures > 0 {
         ("badge bad", "Failing")
@@ -40,8 +49,9 @@ fn row(hook: Webhook) -> AnyView {
     let topics = hook.topics.replace(' ', ", ");
     view! {
         <tr>
-            <th scope="row">{hook.url}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
+            <th scope="row">{hook.url} {why_off.map(|text| view! { <p class="note">{text}</p> })}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
             <td class="actions">
+                {resume}
                 <a class="quiet" href=path.clone() aria-label=format!("Log of {host}")>"Log"</a>
                 <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action>
             </td>
@@ -55,26 +65,27 @@ pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
     let hook = webhooks::get(pith, actor, id).await?;
     let page = webhooks::deliveries(pith, actor, id, member.query.filled("cursor")).await?;
     let content = move || {
+        let rows = page.items.into_iter().map(|it| delivery(it, &hook)).collect();
         view! {
             {super::tabs()}
             <h2>"Deliveries to " {hook.url}</h2>
-            <Table headings=&["Event", "Sent", "State", "Answer"] rows=page.items.into_iter().map(delivery).collect() empty="Nothing has been sent yet." />
+            <Table headings=&["Event", "Sent", "State", "Answer"] rows empty="Nothing has been sent yet." />
             <Pager next_cursor=page.next_cursor />
         }
     };
     member.render("Deliveries", content).await
 }
 
-fn delivery(it: Delivery) -> AnyView {
-    let class = match it.status() {
+fn delivery(it: Delivery, hook: &Webhook) -> AnyView {
+    let class = match it.status(hook) {
         "delivered" => "badge good",
         "failed" => "badge bad",
         _ => "badge warn",
     };
-    let (status, resend) = (it.status(), format!("/app/workspace/webhooks/{}/resend", it.webhook_id));
+    let (status, resend) = (it.status(hook), format!("/app/workspace/webhooks/{}/resend", it.webhook_id));
     let next = it
         .next_at
-        .filter(|_| it.attempts > 0)
+        .filter(|_| it.attempts > 0 && !hook.is_off())
         .map(|at| view! { <p class="note">"Next try " <Moment at /></p> });
     let answer = it.answer.map(|answer| format!("{answer}, after {}", count(it.attempts, "attempt")));
     view! {
@@ -97,6 +108,11 @@ pub async fn add(member: Member) -> Reply {
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     webhooks::remove(&member.pith, &member.actor, number(&id)?).await?;
     member.done("The webhook is removed.").await
+}
+
+pub async fn resume(member: Member, Path(id): Path<String>) -> Reply {
+    webhooks::resume(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The webhook is on, and is being sent what it has missed.").await
 }
 
 pub async fn resend(member: Member, Path(id): Path<String>) -> Reply {

@@ -1,6 +1,7 @@
 //! Tries every route as a stranger, as another user, in each role and with each scope of key.
 
 mod adapters;
+mod endings;
 mod routes;
 
 use std::collections::BTreeSet;
@@ -91,7 +92,7 @@ impl Scene {
         let value = match last {
             "end" => &self.session,
             "1" => "promote",
-            "revert" => "1",
+            "revert" | "dismiss" => "1",
             _ => "theirs",
         };
         let fixed = "url=b.example query=ref alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com role=viewer host=new.example to=1 who=admins percent1=50 redirect_status=302 events=link.clicked";

@@ -7,7 +7,7 @@ use super::sale;
 #[tokio::test]
 async fn times_are_typed_and_shown_in_the_users_zone() {
     let (_app, owner, link) = sale(json!({})).await;
-    let (page, action) = (format!("/app{link}"), format!("/app{link}/limits"));
+    let (page, action) = (format!("/app{link}"), format!("/app{link}/edit"));
     let send = async |zone, limit| {
         let times = [("starts_at", "2030-01-15T09:00"), ("expires_at", "2030/07/15 09:00")];
         owner
@@ -90,18 +90,14 @@ async fn the_other_forms_save_what_was_typed() {
             "split",
             json!([{ "url": "https://b.example/", "percent": 25 }]),
         ),
-        ("redirect", &[("redirect_status", "301")], "redirect_status", json!(301)),
-        ("redirect", &[("redirect_status", "302")], "forward_query", json!(false)),
-        ("password", &[("password", "pw")], "has_password", json!(true)),
-        ("password", &[("remove", "on")], "has_password", json!(false)),
-        ("utm", &[("utm_medium", "print")], "url", json!("https://secret.example/?utm_medium=print")),
-        ("utm", &[], "url", json!("https://secret.example/")),
-        (
-            "social",
-            &[("title", "Sale")],
-            "social",
-            json!({ "title": "Sale", "description": null, "image": null }),
-        ),
+        ("edit", &[("redirect_status", "301")], "redirect_status", json!(301)),
+        ("edit", &[("was.forward_query", "on")], "forward_query", json!(false)),
+        ("edit", &[("password", "pw")], "has_password", json!(true)),
+        ("edit", &[("remove", "on")], "has_password", json!(false)),
+        ("edit", &[("confirm", "true")], "confirm", json!(true)),
+        ("edit", &[("utm_medium", "print")], "url", json!("https://secret.example/?utm_medium=print")),
+        ("edit", &[("utm_medium", "")], "url", json!("https://secret.example/")),
+        ("edit", &[("headline", "Sale")], "social", json!({ "title": "Sale", "description": null, "image": null })),
         ("pin", &[("value", "on")], "pinned", json!(true)),
     ] {
         owner.form(&format!("/app{link}/{verb}"), fields).await.expect(303);

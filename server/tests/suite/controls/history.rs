@@ -88,3 +88,28 @@ async fn a_long_history_comes_in_pages() {
         .map(|it| it["after"]["title"].clone());
     assert!(titles.eq((0..=55).rev().map(|n| json!(n.to_string()))) && rest["next_cursor"].is_null());
 }
+
+#[tokio::test]
+async fn reverting_a_rules_edit_that_has_been_edited_again_is_refused() {
+    let rules = |host: &str| json!({ "rules": [{ "url": host, "query": "a" }] });
+    let (_app, owner, link) = sale(rules("first.example")).await;
+    for host in ["second.example", "third.example"] {
+        owner.api("PATCH", &link, rules(host)).await.expect(200);
+    }
+    revert(&owner, &link, 1).await.expect(422).says("since");
+    assert_eq!(owner.read(&link).await["rules"].as_array().unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn history_calls_a_restore_by_its_name_and_is_kept_for_two_years() {
+    let (app, owner, link) = sale(json!({})).await;
+    owner.delete(&link).await;
+    owner.api("POST", &format!("{link}/restore"), Value::Null).await.expect(200);
+    owner.get(&format!("/app{link}/history")).await.says("Restored");
+    let entries = async || owner.read(&format!("{link}/history")).await["items"].as_array().unwrap().len();
+    app.pass(std::time::Duration::from_hours(729 * 24), "tidy").await;
+    owner.api("PATCH", &link, json!({ "title": "Later" })).await.expect(200);
+    assert_eq!(entries().await, 4);
+    app.pass(std::time::Duration::from_hours(2 * 24), "tidy").await;
+    assert_eq!((entries().await, app.visitor.follow("/sale").await), (1, SECRET.into()));
+}

@@ -5,6 +5,7 @@ mod history;
 mod limits;
 mod passwords;
 mod presentation;
+mod presses;
 mod routing;
 mod schedule;
 

@@ -61,3 +61,27 @@ async fn guesses_are_throttled_even_all_at_once_and_a_crowd_that_knows_it_is_not
     enter(&guesser(99), "pw").await.expect(303);
     assert_eq!(owner.read(&link).await["clicks_left"], 58);
 }
+
+#[tokio::test]
+async fn strangers_cannot_keep_out_someone_whose_network_has_not_guessed() {
+    let (app, _, _) = sale(json!({ "password": "pw" })).await;
+    let from = |network: u32| app.visitor.with("x-forwarded-for", format!("2001:db8:{network:x}::1"));
+    let mut answered = 0;
+    for guess in 0..1_000 {
+        answered += u32::from(enter(&from(guess / 10), "guess").await.status == 403);
+    }
+    assert!(answered < 700, "{answered}");
+    enter(&from(7), "pw").await.expect(429);
+    enter(&app.visitor.with("x-forwarded-for", "192.0.2.1"), "pw").await.expect(303);
+}
+
+#[tokio::test]
+async fn a_new_password_opens_a_link_that_guesses_had_shut() {
+    let (app, owner, link) = sale(json!({ "password": "pw" })).await;
+    for _ in 0..10 {
+        enter(&app.visitor, "guess").await.expect(403);
+    }
+    enter(&app.visitor, "pw").await.expect(429);
+    owner.api("PATCH", &link, json!({ "password": "new" })).await.expect(200);
+    enter(&app.visitor, "new").await.expect(303);
+}

@@ -73,3 +73,29 @@ async fn only_what_draws_previews_gets_the_social_card() {
         hides_the_destination(previewer.get("/sale").await).expect(200).says("Half price");
     }
 }
+
+#[tokio::test]
+async fn a_campaign_reaches_every_destination_and_is_credited_with_every_click() {
+    let rule = json!({ "url": "b.example", "query": "b" });
+    let (app, owner, link) = sale(json!({ "url": "a.example/?utm_campaign=old", "rules": [rule] })).await;
+    let page = format!("/app{link}");
+    app.visitor.get("/sale?b").await.expect(302);
+    let campaigns = async || owner.read(&format!("{link}/stats")).await["utm_campaigns"].take();
+    eventually(json!([{ "name": "old", "clicks": 1 }]), campaigns).await;
+
+    owner.open(&page, "/edit").await.with("utm_campaign", "new").send().await.expect(303);
+    let added = owner.open(&format!("{page}/rules"), "/rules").await;
+    added.with("url", "c.example").with("query", "c").send().await.expect(303);
+    for host in ["a", "b", "c"] {
+        let expected = format!("https://{host}.example/?utm_campaign=new&{host}");
+        assert_eq!(app.visitor.follow(&format!("/sale?{host}")).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_visitors_own_campaign_is_both_recorded_and_sent_on() {
+    let (app, owner, link) = sale(json!({ "url": "a.example/?utm_source=web&x=1" })).await;
+    assert_eq!(app.visitor.follow("/sale?utm_source=poster&x=2").await, "https://a.example/?x=1&utm_source=poster");
+    let sources = async || owner.read(&format!("{link}/stats")).await["utm_sources"].take();
+    eventually(json!([{ "name": "poster", "clicks": 1 }]), sources).await;
+}

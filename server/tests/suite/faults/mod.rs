@@ -1,7 +1,11 @@
 //! What the real binary does when things break around it.
 
+mod clock;
 mod connections;
 mod crashes;
+mod damage;
 mod following;
 mod journal;
 mod outages;
+mod restarts;
+mod tasks;

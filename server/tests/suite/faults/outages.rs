@@ -127,3 +127,20 @@ async fn sqlite_redirects_and_counts_while_another_process_holds_it_locked() {
     assert_eq!((sent, counted(&install, [&admin]).await), (redirected, redirected));
     eventually(false, async || admin.get("/").await.text.contains("locked or full")).await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_can_stop_the_moment_after_an_edit() {
+    let mut install = Install::empty().await;
+    let proxy = Proxy::before(&install.database.url).await;
+    let key = install.set("DATABASE_URL", &proxy.url).populate().await;
+    let server = install.serve().await;
+    let admin = server.visitor.with_key(&key);
+    let link = admin.link("offer", "https://a.example/offer").await;
+    for round in 0..3 {
+        eventually(200, async || admin.api("PATCH", &link, json!({ "title": round.to_string() })).await.status).await;
+        proxy.set(Line::Cut);
+        assert_eq!(server.visitor.follow("/offer").await, "https://a.example/offer");
+        proxy.set(Line::Open);
+    }
+}

@@ -20,6 +20,9 @@ async fn a_file_blocks_its_hosts_and_prefixes_on_every_node_and_exceptions_beat_
         client.upload("/app/admin/lists/upload", &[("name", "Feed")], file.as_bytes()).await
     };
     upload(&admin, &file).await.expect(303);
+    admin.get("/app/admin/lists").await.says("“Feed” would stop 1 link.");
+    assert_eq!(app.visitor.follow("/old").await, "https://www.n59999.example/");
+    admin.open("/app/admin/lists", "/apply").await.send().await.expect(303);
     admin.get("/app/admin/lists").await.says("60,001 destinations. 1 line couldn’t be read.");
     eventually("410", async || other_node.follow("/old").await).await;
     assert_eq!(

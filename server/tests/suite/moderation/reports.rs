@@ -43,3 +43,33 @@ async fn the_form_keeps_what_was_typed_and_is_throttled() {
     }
     report(&app, "192.0.2.9", "x", "My story").await.expect(429).says("My story</textarea>");
 }
+
+#[tokio::test]
+async fn a_further_report_reaches_the_admin_with_where_the_link_led_then() {
+    let app = App::start().await;
+    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let link = ana.link("phish", "https://bank.example.bad.example/").await;
+    report(&app, "192.0.2.1", "phish", "First").await.expect(303);
+    let dismiss = admin.open("/app/admin/reports", "/dismiss").await;
+    let fields = [("link", "phish"), ("reason", "malware"), ("details", "Second")];
+    app.visitor.with("x-forwarded-for", "192.0.2.1").form("/app/report", &fields).await.expect(303);
+    dismiss.send().await.expect(303);
+    assert!(!admin.get("/app/admin/reports").await.says("Second").text.contains("First"));
+
+    admin.open("/app/admin/reports", "/dismiss").await.send().await.expect(303);
+    report(&app, "192.0.2.1", "phish", "Third").await.expect(303);
+    ana.api("PATCH", &link, serde_json::json!({ "url": "harmless.example" })).await.expect(200);
+    admin.get("/app/admin/reports").await.says("Third").says("harmless.example").says("bank.example.bad.example");
+}
+
+#[tokio::test]
+async fn lifting_a_ban_opens_the_reports_that_nobody_reviewed() {
+    let app = App::start().await;
+    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    ana.link("phish", "bank.example").await;
+    report(&app, "192.0.2.1", "phish", "Unread").await.expect(303);
+    for (change, says) in [("ban", "No reports"), ("enable", "Unread")] {
+        admin.form("/app/admin/users/2", &[("value", change)]).await.expect(303);
+        admin.get("/app/admin/reports").await.says(says);
+    }
+}

@@ -106,3 +106,17 @@ async fn undoing_leaves_alone_what_an_admin_has_since_decided() {
         assert_eq!(working(&app, "fine bad").await, "fine");
     }
 }
+
+#[tokio::test]
+async fn enabling_says_what_still_stops_a_link() {
+    let app = App::start().await;
+    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    ana.link("taken", "bank.example").await;
+    let blocked = ana.link("blocked", "spam.example").await;
+    take_down(&admin, &[("host", "bank.example"), ("ban", "on")]).await.expect(303);
+    super::blocks::enter(&admin, "", "spam.example").await;
+    admin.form("/app/admin/users/2", &[("value", "enable")]).await.expect(303);
+    admin.get("/").await.says("Still stopped: 1 link by a takedown, 1 link by a block.");
+    admin.form(&format!("/app/admin{blocked}/enable"), &[]).await.expect(303);
+    admin.get("/").await.says("A block on its destination still stops it.");
+}

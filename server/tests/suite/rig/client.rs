@@ -5,13 +5,15 @@ use serde_json::Value;
 
 use super::Reply;
 
-const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
+pub const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
 
 /// A browser without scripts, and a program with a key, in one. It follows no redirect.
 #[derive(Clone)]
 pub struct Client {
     pub base: String,
+    /// The session's.
     pub cookie: Arc<Mutex<Option<String>>>,
+    device: Arc<Mutex<Option<String>>>,
     headers: HeaderMap,
     http: reqwest::Client,
 }
@@ -27,6 +29,7 @@ impl Client {
         let client = Self {
             base: base.into(),
             cookie: Arc::default(),
+            device: Arc::default(),
             headers: HeaderMap::new(),
             http: http.build().unwrap(),
         };
@@ -61,13 +64,15 @@ impl Client {
             .http
             .request(method.parse().unwrap(), format!("{}{path}", self.base))
             .headers(self.headers.clone());
-        if let Some(cookie) = self.cookie.lock().unwrap().clone() {
-            request = request.header("cookie", cookie);
+        let cookies = [&self.cookie, &self.device].map(|cookie| cookie.lock().unwrap().clone());
+        if cookies.iter().any(Option::is_some) {
+            request = request.header("cookie", Vec::from_iter(cookies.into_iter().flatten()).join("; "));
         }
         let response = request.body(body).send().await.unwrap();
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        if let Some(cookie) = headers.get("set-cookie") {
-            *self.cookie.lock().unwrap() = cookie.to_str().unwrap().split(';').next().map(String::from);
+        for line in headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap()) {
+            let cookie = if line.starts_with("pith_device") { &self.device } else { &self.cookie };
+            *cookie.lock().unwrap() = line.split(';').next().map(String::from);
         }
         let bytes = response.bytes().await.unwrap().to_vec();
         Reply { status, headers, text: String::from_utf8_lossy(&bytes).into(), bytes }

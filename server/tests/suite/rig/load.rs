@@ -5,6 +5,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufStream};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
+use super::client::BROWSER;
 use super::{Client, eventually};
 
 /// Connections that each visit one address over and over, until told to stop or the server dies.
@@ -54,7 +55,7 @@ impl Load {
 
 async fn visit(address: String, path: String, counts: Arc<Counts>) -> std::io::Result<()> {
     let mut stream = BufStream::new(TcpStream::connect(address).await?);
-    let request = format!("GET {path} HTTP/1.1\r\nHost: go.example\r\n\r\n");
+    let request = format!("GET {path} HTTP/1.1\r\nHost: go.example\r\nUser-Agent: {BROWSER}\r\n\r\n");
     while !counts.stop.load(SeqCst) {
         counts.sent.fetch_add(1, SeqCst);
         stream.write_all(request.as_bytes()).await?;

@@ -4,6 +4,7 @@ mod app;
 mod client;
 mod counts;
 mod database;
+mod form;
 mod load;
 mod post;
 mod process;
@@ -12,6 +13,7 @@ mod reply;
 mod servers;
 mod site;
 mod steps;
+mod tls;
 
 use std::time::{Duration, Instant};
 
@@ -19,6 +21,7 @@ pub use app::{App, PASSWORD, add_shard};
 pub use client::Client;
 pub use counts::{counted, metric};
 pub use database::{TestDatabase, postgres_server};
+pub use form::Form;
 pub use load::Load;
 pub use post::PostOffice;
 pub use process::{Install, Server};
@@ -26,6 +29,7 @@ pub use proxy::{Line, Proxy, host_of};
 pub use reply::Reply;
 pub use servers::{Daemon, Postgres, free_address};
 pub use site::Site;
+pub use tls::Authority;
 
 /// Waits for background work. The deadline is only there to end a test that has already failed.
 pub async fn eventually<T: PartialEq<E> + std::fmt::Debug, E: std::fmt::Debug>(

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use serde_json::Value;
 use service::Mailer;
 
@@ -5,7 +6,7 @@ use super::{Client, Daemon, eventually, free_address};
 
 /// A real mail server, and the letters that reach it.
 pub struct PostOffice {
-    address: String,
+    pub address: String,
     daemon: Option<Daemon>,
 }
 
@@ -15,8 +16,12 @@ impl PostOffice {
     }
 
     pub async fn open(self) -> Self {
-        Self { daemon: Some(Daemon::mailpit(&self.address).await), ..self }
-    }
+        self.open_with(&["--smtp-auth-allow-insecure".into()]).await
+        }
+
+        pub async fn open_with(self, flags: &[String]) -> Self {
+            Self { daemon: Some(Daemon::mailpit(&self.address, flags).await), ..self }
+        }
 
     pub fn mailer(&self) -> Option<Mailer> {
         Some(Mailer::new(&format!("smtp://pith:p%40ss@{}", self.address), "Pith <pith@example.com>").unwrap())
@@ -38,6 +43,18 @@ impl PostOffice {
         assert!(letter["Subject"].as_str().unwrap().contains(subject), "{letter}");
         self.api().api("DELETE", "/messages", Value::Null).await.expect(200);
         letter["Text"].as_str().unwrap().into()
+    }
+
+    /// Waits for so many letters, and takes each one's text under its recipient.
+    pub async fn collect_all(&self, count: usize) -> BTreeMap<String, String> {
+        eventually(count, async || self.count().await).await;
+        let mut texts = BTreeMap::new();
+        for letter in self.api().read("/messages").await["messages"].as_array().unwrap() {
+            let whole = self.api().read(&format!("/message/{}", letter["ID"].as_str().unwrap())).await;
+            texts.insert(whole["To"][0]["Address"].as_str().unwrap().into(), whole["Text"].as_str().unwrap().into());
+        }
+        self.api().api("DELETE", "/messages", Value::Null).await.expect(200);
+        texts
     }
 
     pub async fn token(&self, to: &str, subject: &str) -> String {

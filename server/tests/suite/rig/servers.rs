@@ -85,7 +85,7 @@ impl Daemon {
     }
 
     /// A mail server at `smtp`, which asks for a password. Its own URL is that of its API.
-    pub async fn mailpit(smtp: &str) -> Self {
+    pub async fn mailpit(smtp: &str, flags: &[String]) -> Self {
         let (address, folder, mut command) =
             (free_address(), tempfile::tempdir().unwrap(), Command::new("mailpit"));
         command.args([
@@ -95,8 +95,7 @@ impl Daemon {
             smtp,
             "--disable-version-check",
             "--smtp-disable-rdns",
-            "--smtp-auth-allow-insecure",
-        ]);
+            ]).args(flags);
         command.arg("--database").arg(folder.path().join("mail")).env("MP_SMTP_AUTH", "pith:p@ss");
         Self::start(format!("http://{address}"), command, folder).await
     }

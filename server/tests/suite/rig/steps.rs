@@ -37,7 +37,7 @@ impl Client {
     pub async fn import(&self, file: impl AsRef<[u8]>, options: &[(&str, &str)]) -> Vec<Vec<String>> {
         let uploaded =
             self.upload("/app/imports", &[("page", "/app/imports")], file.as_ref()).await.expect(303);
-        let page = uploaded.header("location");
+        let page = uploaded.header("location").split('?').next().unwrap();
         self.form(&format!("{page}/start"), options).await.expect(303);
         super::eventually(true, async || self.get(page).await.text.contains("Download the report")).await;
         let report = self.get(&format!("{page}/report")).await.expect(200).bytes;
@@ -88,6 +88,12 @@ impl Client {
 
     pub async fn delete(&self, path: &str) {
         self.api("DELETE", path, Value::Null).await.expect(204);
+    }
+
+    /// Opens a link that asks for a press, and presses.
+    pub async fn press(&self, path: &str) -> Reply {
+        let page = self.get(path).await.expect(200).between(r#"name="page" value=""#, "\"");
+        self.form(path, &[("page", &page)]).await
     }
 
     /// Where an address redirects to, or else its status.

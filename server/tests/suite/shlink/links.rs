@@ -92,7 +92,7 @@ async fn a_list_is_filtered_ordered_and_paged() {
     ] {
         make(&ann, slug, more).await;
     }
-    app.visitor.get("/cherry").await.expect(302);
+    app.visitor.press("/cherry").await.expect(303);
     crate::rig::eventually("cherry", async || listed(&ann, "orderBy=visits-DESC&itemsPerPage=1").await).await;
     crate::rig::eventually("banana apple", async || listed(&ann, "excludeMaxVisitsReached=true").await).await;
     for (query, expected) in [

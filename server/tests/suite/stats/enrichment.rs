@@ -8,6 +8,10 @@ use crate::rig::App;
 
 /// A GeoIP file that puts the lower half of IPv4 in one city, and knows nothing of the rest.
 fn write_geo_file(path: &Path, country: &str, city: &str) {
+    write_places(path, json!({ "country": { "iso_code": country }, "city": { "names": { "en": city } } }));
+}
+
+fn write_places(path: &Path, place: Value) {
     fn encode(value: &Value) -> Vec<u8> {
         match value {
             Value::String(text) => [&[0x40 | text.len() as u8], text.as_bytes()].concat(),
@@ -28,7 +32,6 @@ fn write_geo_file(path: &Path, country: &str, city: &str) {
             _empty_array => vec![0x00, 0x04],
         }
     }
-    let place = json!({ "country": { "iso_code": country }, "city": { "names": { "en": city } } });
     let about = json!({
         "binary_format_major_version": 2, "binary_format_minor_version": 0, "build_epoch": 1, "database_type": "City",
         "description": {}, "ip_version": 4, "languages": [], "node_count": 1, "record_size": 24,
@@ -92,7 +95,7 @@ async fn a_visit_is_described_by_what_it_came_with() {
         .get("/Sale?UTM_Source=a+b&utm_campaign=%3Cb%3E%00%FF")
         .await;
     from(&format!("https://news.example/{}", "r".repeat(6_000)))
-        .without("user-agent")
+        .with("user-agent", "Mozilla/5.0")
         .get(&format!("/{code}"))
         .await;
     visitor.with("user-agent", "WhatsApp/2.23.20.0 A").get("/sale?qr=1").await;
@@ -136,4 +139,21 @@ async fn a_flood_of_referrers_is_folded_and_the_sum_stays_right() {
     );
     assert_eq!(rows.iter().map(|row| row["clicks"].as_i64().unwrap()).sum::<i64>(), 1_200);
     assert_eq!(app.database.count("summary WHERE length(breakdowns) > 500 * 21").await, 0);
+}
+
+#[tokio::test]
+async fn a_file_in_another_layout_gives_countries_or_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("places.mmdb");
+    write_places(&file, json!({ "asn": "AS64496" }));
+    assert!(GeoFile::open(&file).is_err());
+    for place in [json!({ "country": "SE" }), json!({ "country": "Sweden", "country_code": "SE" })] {
+        write_places(&file, place);
+        let app = App::with(|it| it.config.geo_file = Some(GeoFile::open(&file).unwrap())).await;
+        let ana = app.user("ana").await;
+        ana.link("sale", "https://a.example/").await;
+        app.visitor.get("/sale").await.expect(302);
+        recorded(&ana, 1).await;
+        assert_eq!(by(&ana.read("/stats").await, "countries"), json!({ "SE": 1 }));
+    }
 }

@@ -3,15 +3,26 @@ use serde_json::json;
 use super::{recorded, tagged};
 use crate::rig::App;
 
+const DAY: std::time::Duration = std::time::Duration::from_hours(24);
+
+/// One visit by each of some people.
+async fn crowd(app: &App, people: std::ops::Range<u8>, alias: &str, site: &str) {
+    for n in people {
+        let visitor = app.visitor.with("x-forwarded-for", format!("192.0.2.{n}"));
+        visitor.with("referer", format!("https://{site}.example/")).get(&format!("/{alias}")).await.expect(302);
+    }
+}
+
 #[tokio::test]
 async fn a_public_address_shows_one_subjects_figures_until_it_is_revoked() {
     let app = App::start().await;
     let (ana, stranger) = (app.user("ana").await, app.browser());
     let (sale, private) = (tagged(&ana, "sale", &["Print"]).await, tagged(&ana, "private", &[]).await);
     for alias in ["sale", "private"] {
-        app.visitor.with("referer", format!("https://from-{alias}.example/")).get(&format!("/{alias}")).await;
+        crowd(&app, 0..5, alias, &format!("from-{alias}")).await;
     }
-    recorded(&ana, 2).await;
+    recorded(&ana, 10).await;
+    app.clock.advance(DAY);
 
     for forms in [format!("/app{sale}"), "/app/stats".into()] {
         let share =
@@ -22,15 +33,14 @@ async fn a_public_address_shows_one_subjects_figures_until_it_is_revoked() {
         };
         stranger.get(&format!("/app/shared?token={replaced}")).await.expect(404);
 
-        for query in ["", "browser=Firefox", "tag=", "alias=private"] {
-            let page = get("", query).await.expect(200);
-            assert_eq!(page.text.contains("from-sale"), !query.contains("private"));
+        for query in ["", "period=7d", "tag="] {
+            let page = get("", query).await.expect(200).says("from-sale");
             assert!(
                 ["from-private", "Recent visits", "ana@"].iter().all(|secret| !page.text.contains(secret))
             );
             assert_eq!(page.header("set-cookie"), "");
         }
-        get("", &format!("link={}", &private["/links/".len()..])).await.expect(404);
+        get("", &format!("link={}", &private["/links/".len()..])).await.expect(403);
         get("/csv", "table=visits").await.expect(403);
         assert!(!get("/csv", "table=links").await.says("/sale").text.contains("private"));
 
@@ -53,7 +63,8 @@ async fn a_public_address_stops_with_its_link_or_its_owner() {
 
     ana.delete(&sale).await;
     assert_eq!(status(&of_link).await, 404);
-    assert_eq!(status(&format!("{of_tag}&link={}", &sale["/links/".len()..])).await, 404);
+    assert_eq!(status(&format!("{of_tag}&link={}", &sale["/links/".len()..])).await, 403);
+    ana.get("/app/stats").await.says("Its link is in the trash.");
     assert!(
         !app.visitor.get(&format!("/app/shared?token={of_tag}")).await.expect(200).text.contains(">sale<")
     );
@@ -61,4 +72,47 @@ async fn a_public_address_stops_with_its_link_or_its_owner() {
     assert_eq!([status(&of_link).await, status(&of_tag).await], [200; 2]);
     admin.form("/app/admin/users/1", &[("value", "ban")]).await.expect(303);
     assert_eq!([status(&of_link).await, status(&of_tag).await], [404; 2]);
+}
+
+#[tokio::test]
+async fn a_public_address_cannot_be_narrowed_to_one_person() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let sale = tagged(&ana, "sale", &[]).await;
+    let token = ana.form(&format!("/app{sale}/share"), &[]).await.token();
+    let get = async |path: &str| app.visitor.get(&format!("/app/shared{path}&token={token}")).await;
+    for _ in 0..9 {
+        crowd(&app, 0..1, "sale", "lonely").await;
+    }
+    recorded(&ana, 9).await;
+    assert!(!get("?").await.says("once a period has 5 visitors").text.contains(r#"class="figure""#));
+
+    crowd(&app, 1..7, "sale", "busy").await;
+    recorded(&ana, 15).await;
+    assert!(!get("?").await.says(r#"class="figure">15<"#).text.contains("busy"), "until the day has ended");
+    app.clock.advance(DAY);
+    for path in ["?", "/csv?table=referrer"] {
+        assert!(!get(path).await.says("busy.example").text.contains("lonely"));
+    }
+    assert!(!get("?").await.text.contains("referrer="));
+    for narrowing in ["referrer=lonely.example", "device=desktop", "period=24h", "from=2020-01-01"] {
+        get(&format!("?{narrowing}")).await.expect(403);
+        get(&format!("/csv?{narrowing}")).await.expect(403);
+    }
+}
+
+#[tokio::test]
+async fn a_public_tag_keeps_the_campaign_of_a_hidden_destination_to_itself() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let link = json!({ "url": "a.example/?utm_source=secret", "alias": "sale", "tags": ["print"], "max_clicks": 9 });
+    ana.create(link).await.expect(201);
+    crowd(&app, 0..5, "sale", "news").await;
+    recorded(&ana, 5).await;
+    app.clock.advance(DAY);
+    let token = ana.form("/app/stats/share", &[("value", "print")]).await.token();
+    for path in ["?", "/csv?table=utm_source&"] {
+        assert!(!app.visitor.get(&format!("/app/shared{path}token={token}")).await.expect(200).text.contains("secret"));
+    }
+    ana.get("/app/stats").await.says("secret");
 }

@@ -45,6 +45,8 @@ pub struct Arrival {
 pub struct Callback<'a> {
     pub code: &'a str,
     pub state: &'a str,
+    /// The provider's `error` and `error_description`.
+    pub error: [&'a str; 2],
     pub own_state: &'a str,
     pub invitation: &'a str,
     pub actor: Option<&'a Actor>,
@@ -94,7 +96,9 @@ pub async fn finish(pith: &Pith, callback: Callback<'_>) -> Result<Arrival> {
     let Errand { challenge, next } =
         serde_json::from_str(token.detail.as_deref().unwrap_or_default()).map_err(|_| stale())?;
     if callback.code.is_empty() {
-        return Err(Error::refused(format!("{} didn’t sign you in.", provider.name)));
+        let given = Vec::from_iter(callback.error.into_iter().filter(|text| !text.is_empty())).join(", ");
+        let cause = if given.is_empty() { "it gave no reason" } else { given.trim_end_matches('.') };
+        return Err(provider.refusal(&format!("{cause:.300}")));
     }
     let person = provider.discover(pith).await?.redeem(callback.code, challenge).await?;
 
@@ -122,11 +126,18 @@ async fn account_of(
         return Ok((account.ok_or(Error::Unauthorized)?, None));
     }
     let connect_instead = "Sign in with your password, and connect it on your account’s Security page.";
-    let email = person.verified_email.as_deref().and_then(|email| Email::parse(email).ok());
-    let email = email.ok_or_else(|| {
-        Error::refused(format!("{} hasn’t verified your email address. {connect_instead}", provider.name))
-    })?;
-    let Some(account) = email.find(db).await? else { return sign_up(pith, person, &email, callback).await };
+    let given = person
+        .email
+        .clone()?
+        .and_then(|(email, is_verified)| Some((Email::parse(&email).ok()?, is_verified)));
+    let unverified =
+        || Error::refused(format!("{} hasn’t verified your email address. {connect_instead}", provider.name));
+    let (email, is_verified) =
+        given.filter(|(_, is_verified)| *is_verified != Some(false)).ok_or_else(unverified)?;
+    // Where the provider doesn't say, the address is worth as much as one typed at sign-up.
+    let newcomer = Newcomer { email: &email, password_hash: None, is_email_verified: is_verified.is_some() };
+    let Some(account) = email.find(db).await? else { return sign_up(pith, person, newcomer, callback).await };
+    is_verified.ok_or_else(unverified)?;
     if account.email_state != EmailState::Verified {
         return Err(Error::refused(format!(
             "An account here has your email address, but hasn’t confirmed it. {connect_instead}"
@@ -140,9 +151,10 @@ async fn account_of(
 async fn sign_up(
     pith: &Pith,
     person: &Person,
-    email: &Email,
+    newcomer: Newcomer<'_>,
     callback: &Callback<'_>,
 ) -> Result<(account::Model, Option<i64>)> {
+    let email = newcomer.email;
     let is_welcome = provider(pith)?.admits_anyone;
     let admission = Admission::find(pith, callback.invitation, is_welcome).await?;
     if is_welcome {
@@ -151,7 +163,6 @@ async fn sign_up(
         admission.check(pith, email, callback.from).await?;
     }
     let txn = pith.store.begin().await?;
-    let newcomer = Newcomer { email, password_hash: None, is_email_verified: true };
     let account = admission.enter(pith, &txn, newcomer).await?;
     link(pith, txn, person, account.id).await?;
     Ok((account, admission.workspace_id()))

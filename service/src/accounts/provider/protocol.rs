@@ -1,17 +1,20 @@
 //! The authorization code flow, with discovery, PKCE and a nonce.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use openidconnect::core::{
     CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreProviderMetadata, CoreUserInfoClaims,
 };
 use openidconnect::{
-    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, HttpRequest, HttpResponse,
+    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, DiscoveryError, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
+    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
 };
-use openidconnect::{EndpointMaybeSet, EndpointNotSet, EndpointSet, IssuerUrl, Nonce, OAuth2TokenResponse};
-use openidconnect::{PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse};
 use reqwest::redirect::Policy;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Pith, Result, outgoing};
+
+const NO_KEYS: &str = "it publishes no signing keys, so its operator must give this client one";
 
 pub struct Provider {
     pub(super) name: String,
@@ -32,7 +35,9 @@ pub(super) struct Challenge {
 pub(super) struct Person {
     pub issuer: String,
     pub subject: String,
-    pub verified_email: Option<String>,
+    /// With whether the provider has verified it, if it says. It is an error if it couldn't be asked for, which
+    /// matters only for someone whom we don't know yet.
+    pub email: Result<Option<(String, Option<bool>)>>,
 }
 
 pub(super) struct Client<'a> {
@@ -84,7 +89,16 @@ impl Provider {
         let http =
             outgoing::plain_client().redirect(Policy::none()).build().map_err(|error| self.failed(&error))?;
         let found = CoreProviderMetadata::discover_async(self.issuer.clone(), &sender(&http)).await;
-        let found = found.map_err(|error| self.failed(&error))?;
+        let found = match found {
+            Ok(found) if !found.jwks().keys().is_empty() => found,
+            Ok(_) => return Err(self.refusal(NO_KEYS)),
+            Err(DiscoveryError::Parse(error))
+                if ["`keys`", "`jwks_uri`"].iter().any(|it| error.to_string().contains(it)) =>
+            {
+                return Err(self.refusal(NO_KEYS));
+            }
+            Err(error) => return Err(self.failed(&error)),
+        };
         let methods = found.token_endpoint_auth_methods_supported();
         let takes_basic = methods.is_none_or(|all| all.contains(&CoreClientAuthMethod::ClientSecretBasic));
         let back = RedirectUrl::new(format!("{}/app/oidc/callback", pith.link_settings().base_url));
@@ -93,6 +107,12 @@ impl Provider {
                 .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
                 .set_redirect_uri(back.map_err(|error| self.failed(&error))?);
         Ok(Client { provider: self, http, inner })
+    }
+
+    /// For a cause that is safe to show.
+    pub(super) fn refusal(&self, cause: &str) -> Error {
+        tracing::warn!(cause, "signing in through the provider failed");
+        Error::refused(format!("{} didn’t sign you in: {cause}.", self.name))
     }
 
     fn failed(&self, error: &dyn std::error::Error) -> Error {
@@ -132,22 +152,32 @@ impl Client<'_> {
             return Err(provider.failed(&Error::refused("its ID token was issued to another client")));
         }
 
-        let mut email = claims.email().cloned().zip(claims.email_verified());
+        let is_verified =
+            claims.email_verified().or_else(|| has_verified_domain(&id_token.to_string()).then_some(true));
+        let mut email = Ok(claims.email().map(|email| (email.to_string(), is_verified)));
         // The specification lets a provider keep these for its user-info endpoint.
-        if email.is_none()
+        if !matches!(email, Ok(Some((_, Some(_)))))
             && let Ok(request) =
                 self.inner.user_info(tokens.access_token().clone(), Some(claims.subject().clone()))
         {
-            let info: CoreUserInfoClaims =
-                request.request_async(&send).await.map_err(|error| provider.failed(&error))?;
-            email = info.email().cloned().zip(info.email_verified());
+            match request.request_async(&send).await {
+                Ok::<CoreUserInfoClaims, _>(info) if info.email().is_some() => {
+                    email = Ok(info.email().map(|email| (email.to_string(), info.email_verified())));
+                }
+                Ok(_) => {}
+                Err(error) => email = Err(provider.failed(&error)),
+            }
         }
-        Ok(Person {
-            issuer: provider.issuer().into(),
-            subject: claims.subject().to_string(),
-            verified_email: email.filter(|(_, is_verified)| *is_verified).map(|(email, _)| email.into()),
-        })
+        Ok(Person { issuer: provider.issuer().into(), subject: claims.subject().to_string(), email })
     }
+}
+
+/// Microsoft never sends `email_verified`. Its optional `xms_edov` says that the tenant owns the address's domain.
+fn has_verified_domain(checked_token: &str) -> bool {
+    let claims = checked_token.split('.').nth(1).and_then(|part| BASE64_URL_SAFE_NO_PAD.decode(part).ok());
+    let claims: serde_json::Value =
+        claims.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+    claims["xms_edov"] == true || claims["xms_edov"] == "1"
 }
 
 type Sending = futures_util::future::BoxFuture<'static, reqwest::Result<HttpResponse>>;

@@ -12,7 +12,7 @@ static BOTS: LazyLock<isbot::Bots> = LazyLock::new(|| {
     bots
 });
 
-/// Taking a person for a bot is the worse fault, so a missing agent counts as a person.
+/// Every browser sends one, so a request with none is a program's.
 pub(super) fn is_bot(user_agent: &str) -> bool {
-    !user_agent.is_empty() && BOTS.is_bot(user_agent)
+    user_agent.trim().is_empty() || BOTS.is_bot(user_agent)
 }

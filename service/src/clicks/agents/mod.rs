@@ -33,7 +33,8 @@ const NAMED_BY: [(&str, &str); 18] = [
 ];
 
 /// What is in the agents of the services that draw previews.
-const PREVIEWERS: &str = "akkoma bluesky cardyb discord embedly facebookexternalhit facebot friendica iframely kakaotalk \
+const PREVIEWERS: &str = "akkoma bluesky cardyb discord embedly facebookexternalhit facebot friendica googlemessages \
+    iframely kakaotalk \
     linkedin mastodon mattermost microsoftpreview misskey pinterest pleroma preview reddit rocket.chat skype slack \
     synapse telegram twitter viber vkshare whatsapp zulip";
 
@@ -157,7 +158,7 @@ mod tests {
                 parse(&format!("Mozilla/5.0 ({platform}) {WEBKIT} {product}"));
             assert_eq!((format!("{device} {browser} {os}"), is_bot), (expected.into(), false), "{product}");
         }
-        assert_eq!(parse(""), Agent::default());
+        assert_eq!(parse(""), Agent { is_bot: true, ..Agent::default() });
     }
 
     #[test]

@@ -13,6 +13,10 @@ pub(crate) async fn carry_out(pith: &Pith, id: i64) -> Result<()> {
     let mut progress: Progress = stored(&row.progress)?;
     match bring_in(pith, &row, &mut progress).await {
         Err(outage) if outage.code() == Code::Unavailable => return Err(outage),
+        Err(failure) if failure.is_failure() => {
+            tracing::error!(import = id, cause = crate::in_one_line(&failure), "an import failed");
+            progress.fault = Some(failure.to_string());
+        }
         outcome => progress.fault = outcome.err().map(|fault| fault.to_string()),
     }
     save(pith.store.write(), id, Stage::Ended, &progress).await?;

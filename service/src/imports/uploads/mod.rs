@@ -57,16 +57,17 @@ fn stored<T: DeserializeOwned>(json: &str) -> Result<T, DbErr> {
 }
 
 impl Upload {
-    fn read(row: Model) -> Result<Self> {
+    /// One that can't be read is shown as stopped, and can be discarded.
+    fn read(row: Model) -> Self {
         let Model { id, name, stage, created_at, .. } = row;
-        Ok(Self {
-            id,
-            name,
-            stage,
-            created_at,
-            preview: stored(&row.preview)?,
-            progress: stored(&row.progress)?,
-        })
+        let (stage, preview, progress) = match (stored(&row.preview), stored(&row.progress)) {
+            (Ok(preview), Ok(progress)) => (stage, preview, progress),
+            _ => {
+                let fault = Some("Its record is damaged. Discard it, and upload the file again.".into());
+                (Stage::Ended, Preview::default(), Progress { fault, ..Progress::default() })
+            }
+        };
+        Self { id, name, stage, created_at, preview, progress }
     }
 }
 
@@ -119,21 +120,18 @@ fn theirs(actor: &Actor) -> sea_orm::Select<Entity> {
 /// The newest first.
 pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Upload>> {
     actor.require(WriteLinks)?;
-    theirs(actor)
-        .order_by_desc(Column::Id)
-        .limit(50)
-        .all(pith.store.read())
-        .await?
-        .into_iter()
-        .map(Upload::read)
-        .collect()
+    let rows = theirs(actor).order_by_desc(Column::Id).limit(50).all(pith.store.read()).await?;
+    Ok(rows.into_iter().map(Upload::read).collect())
 }
 
 pub async fn get(pith: &Pith, actor: &Actor, id: i64) -> Result<Upload> {
     actor.require(WriteLinks)?;
-    Upload::read(
-        theirs(actor).filter(Column::Id.eq(id)).one(pith.store.read()).await?.ok_or(Error::NotFound)?,
-    )
+    theirs(actor)
+        .filter(Column::Id.eq(id))
+        .one(pith.store.read())
+        .await?
+        .map(Upload::read)
+        .ok_or(Error::NotFound)
 }
 
 /// It runs with the actor's rights. Starting it twice does nothing more.

@@ -5,17 +5,22 @@ mod purge;
 use std::collections::HashMap;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{ActiveModelTrait, ColumnTrait, DatabaseTransaction, DbErr, EntityTrait};
-use sea_orm::{IntoActiveModel, Iterable, QueryFilter};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, Iterable,
+    QueryFilter,
+};
 
+use super::entity::url::DisabledBy;
 use super::entity::{link_tag, link_total, url};
 use super::{Link, LinkError, LinkId, Snapshot, Stage, TitleSource, addresses_of, quota};
 use crate::events::{self, Event, Kind, json};
 use crate::jobs::{self, Job};
+use crate::moderation::reports::Fate;
+use crate::resolve::Onward;
 use crate::store::insert_all;
 use crate::store::shards::Keys;
 use crate::workspaces::{self, Standing};
-use crate::{Pith, Time, moderation};
+use crate::{Pith, Time, health, moderation};
 
 /// The links that one transaction takes on, so that it lasts tens of milliseconds and others get a turn.
 pub(crate) const BATCH_SIZE: usize = 250;
@@ -31,12 +36,16 @@ pub(super) struct Batch<'a> {
     events: Vec<Event>,
     pub jobs: Vec<Job>,
     pub used: quota::Used,
-    /// For the cache to forget. One that was claimed may outrank a looser match, and one that was freed leads nowhere.
-    spellings: Vec<String>,
-    /// The links whose addresses the cache must forget.
+    /// Where each link that was touched now leads, for the cache. One that was purged has no entry.
+    onward: HashMap<i64, Onward>,
+    /// The keys of new links' addresses, as [`addresses_of`] gives them.
+    new_addresses: Vec<(String, i64, bool)>,
+    /// The keys of the addresses that lead nowhere any more.
+    freed: Vec<String>,
+    /// The links whose addresses must be looked up, for the cache.
     changed: Vec<i64>,
-    /// Those of them that there is no more to report about.
-    stopped: Vec<i64>,
+    /// What becomes of the reports on some of them.
+    reports: Vec<(i64, Fate)>,
 }
 
 impl<'a> Batch<'a> {
@@ -52,8 +61,20 @@ impl<'a> Batch<'a> {
         workspace_ids: impl IntoIterator<Item = i64>,
     ) -> Result<Self, DbErr> {
         let standings = workspaces::lock(&txn, workspace_ids).await?;
-        let (events, jobs, used, spellings, changed, stopped) = Default::default();
-        Ok(Self { pith, txn, now: pith.now(), standings, events, jobs, used, spellings, changed, stopped })
+        Ok(Self {
+            pith,
+            txn,
+            now: pith.now(),
+            standings,
+            events: Vec::new(),
+            jobs: Vec::new(),
+            used: HashMap::new(),
+            onward: HashMap::new(),
+            new_addresses: Vec::new(),
+            freed: Vec::new(),
+            changed: Vec::new(),
+            reports: Vec::new(),
+        })
     }
 
     pub fn standing(&self, workspace_id: i64) -> Option<Standing> {
@@ -72,16 +93,29 @@ impl<'a> Batch<'a> {
         insert_all(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect::<Vec<_>>(), "").await?;
 
         for &link in links {
-            self.spellings
-                .extend(link.aliases.iter().chain([&link.code]).map(|it| link.domain.key(it).into()));
+            let spellings = link.aliases.iter().chain([&link.code]);
+            self.new_addresses.extend(spellings.map(|it| (link.domain.key(it).into(), link.id.0, false)));
             self.note(Kind::LinkCreated, Some(link.made_by), None, link);
         }
         Ok(())
     }
 
-    /// Has the cache forget every spelling that leads to a link, and not only its aliases of today.
+    /// Has the cache learn every spelling that leads to a link, and not only its aliases of today.
     pub fn recall(&mut self, link: &Link) {
         self.changed.push(link.id.0);
+    }
+
+    /// Lets anyone have an address whose row has been deleted. It was that workspace's, and led to that link.
+    pub fn free(&mut self, (workspace_id, link): (i64, LinkId), key: String) {
+        self.events.push(Event {
+            kind: Kind::CodeFreed,
+            account_id: None,
+            workspace_id: Some(workspace_id),
+            link_id: Some(link.0),
+            before: Some(json(&key)),
+            after: None,
+        });
+        self.freed.push(key);
     }
 
     /// Saves a changed link, whose aliases have been claimed or freed.
@@ -95,7 +129,10 @@ impl<'a> Batch<'a> {
         let (old, mut row) = (before.row().into_active_model(), after.row().into_active_model().reset_all());
         // Columns that stay the same are left out, and with them the work on their indexes.
         for column in url::Column::iter() {
-            if old.get(column).into_value() == row.get(column).into_value() {
+            let is_mended = before.is_damaged()
+                && !after.is_damaged()
+                && !matches!(column, url::Column::Id | url::Column::Shard);
+            if old.get(column).into_value() == row.get(column).into_value() && !is_mended {
                 row.not_set(column);
             }
         }
@@ -109,23 +146,34 @@ impl<'a> Batch<'a> {
                 .await?;
             insert_all(&self.txn, after.tag_rows().collect::<Vec<_>>(), "").await?;
         }
-        if before.controls.max_clicks != after.controls.max_clicks || may_be_half_done {
+        if before.controls.max_clicks != after.controls.max_clicks
+            || before.damaged != after.damaged
+            || may_be_half_done
+        {
             self.save_limit(before, after).await?;
         }
         self.changed.push(after.id.0);
-        self.stopped.extend(after.is_disabled().then_some(after.id.0));
+        if before.disabled_by != after.disabled_by {
+            let fate = match after.disabled_by {
+                None => Fate::Reopened,
+                Some(DisabledBy::Admin) => Fate::Closed,
+                Some(DisabledBy::Ban | DisabledBy::Takedown) => Fate::Held,
+            };
+            self.reports.push((after.id.0, fate));
+        }
         self.note(Kind::LinkChanged, by, Some(before), after);
         Ok(())
     }
 
-    /// The clicks that a link has had count against a new limit, unless it is yet to start.
+    /// The clicks that a link has had count against a new limit, unless they went to its fallback or it is yet
+    /// to start.
     async fn save_limit(&self, before: &Link, after: &mut Link) -> Result<(), DbErr> {
         use link_total::Column::{Admitted, ClickLimit, LinkId};
         let mut update =
             link_total::Entity::update_many().col_expr(ClickLimit, Expr::val(after.controls.max_clicks));
         let is_new = before.controls.max_clicks.is_none() && after.controls.max_clicks.is_some();
         if is_new && before.controls.stage(self.now) != Stage::Early {
-            after.admitted = after.admitted.max(after.clicks);
+            after.admitted = after.admitted.max(after.clicks - after.fallback_clicks);
             update = update.col_expr(Admitted, Expr::val(after.admitted));
         }
         update.filter(LinkId.eq(after.id.0)).exec(&self.txn).await.map(drop)
@@ -137,6 +185,7 @@ impl<'a> Batch<'a> {
         if after.title_source == TitleSource::Pending && !was_awaited {
             self.jobs.push(Job::fetch_title(after));
         }
+        self.onward.insert(after.id.0, Onward::of(after));
         self.events.push(Event {
             kind,
             account_id,
@@ -154,13 +203,12 @@ impl<'a> Batch<'a> {
 
     /// With a place to keep it, the transaction is left open. That is only for a process that answers no redirects.
     pub async fn end(self, keep: Option<&mut Option<DatabaseTransaction>>) -> Result<(), DbErr> {
-        let Self { pith, txn, now, events, mut jobs, mut spellings, changed, stopped, .. } = self;
-        if !stopped.is_empty() {
-            moderation::reports::close(&txn, &stopped).await?;
-        }
+        let Self { pith, txn, now, events, mut jobs, onward, new_addresses, freed, changed, reports, .. } =
+            self;
+        moderation::reports::settle(&txn, &reports).await?;
+        let mut addresses = new_addresses;
         if !changed.is_empty() {
-            let addresses = addresses_of(&txn, &changed, pith.store.reachable()).await?;
-            spellings.extend(addresses.into_iter().map(|(spelling, ..)| spelling));
+            addresses.extend(addresses_of(&txn, &changed, pith.store.reachable()).await?);
         }
         if jobs.len() > MOST_JOBS_BY_HAND {
             jobs.iter_mut().for_each(Job::put_last);
@@ -174,9 +222,19 @@ impl<'a> Batch<'a> {
             *place = Some(txn);
             return Ok(());
         }
+        let before_commit = pith.resolver.before_commit();
         txn.commit().await?;
-
-        pith.resolver.forget(&edited, &spellings, pith.now());
+        if health::has_started(pith) {
+            // A link that is new and has taken over an alias is listed twice.
+            addresses.sort_unstable();
+            addresses.dedup();
+            pith.resolver.apply(
+                before_commit,
+                &edited,
+                (&Onward::targets(&onward, addresses), &freed),
+                pith.now(),
+            );
+        }
         if has_jobs {
             pith.jobs_waiting.notify_one();
         }

@@ -8,6 +8,7 @@ use crate::events::{self, Event, Kind, json};
 use crate::jobs::Job;
 use crate::links::entity::{custom_url, link_tag, link_total, url};
 use crate::links::{Link, LinkId, codes};
+use crate::moderation::reports::Fate;
 use crate::{Pith, qr, stats};
 
 impl Batch<'_> {
@@ -39,7 +40,7 @@ impl Batch<'_> {
             before: None,
             after: Some(json(&epitaph(self.pith, link))),
         }));
-        self.stopped.extend(&ids);
+        self.reports.extend(ids.iter().map(|id| (*id, Fate::Closed)));
         self.changed.extend(ids);
         Ok(())
     }
@@ -47,15 +48,7 @@ impl Batch<'_> {
     /// Lets anyone have the codes of links that have been purged.
     pub async fn free_codes(&mut self, links: &[Link]) -> Result<(), DbErr> {
         codes::give_back(&self.txn, links).await?;
-        self.spellings.extend(links.iter().map(Link::code_key));
-        self.events.extend(links.iter().map(|link| Event {
-            kind: Kind::CodeFreed,
-            account_id: None,
-            workspace_id: Some(link.workspace_id),
-            link_id: Some(link.id.0),
-            before: Some(json(&link.code_key())),
-            after: None,
-        }));
+        links.iter().for_each(|link| self.free((link.workspace_id, link.id), link.code_key()));
         Ok(())
     }
 }

@@ -33,6 +33,7 @@ controls_edit! {
     fallback: Option<Destination>,
     falls_back_if_broken: bool,
     password: Option<Password>,
+    confirm: Option<bool>,
     status: RedirectStatus,
     drops_query: bool,
     rules: Vec<Rule>,

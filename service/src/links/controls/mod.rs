@@ -5,8 +5,8 @@ mod password;
 mod rules;
 mod social;
 
-use domain::Destination;
 use domain::routing::{self, RoutingError, Rule, Share};
+use domain::{Destination, Utm};
 use sea_orm::DbErr;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -35,6 +35,9 @@ pub struct Controls {
     /// They go there too while the main destination is broken.
     pub falls_back_if_broken: bool,
     pub password: Option<Password>,
+    /// Whether a visitor presses a button to go on. With none, they do if the limit is one click.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirm: Option<bool>,
     pub status: RedirectStatus,
     pub drops_query: bool,
     pub rules: Vec<Rule>,
@@ -88,6 +91,11 @@ impl Controls {
         self.password.is_some() || self.max_clicks.is_some()
     }
 
+    /// Mail scanners open links as browsers do, but press nothing.
+    pub fn needs_press(&self) -> bool {
+        self.confirm.unwrap_or(self.max_clicks == Some(1))
+    }
+
     /// Whether two visits could end in different places.
     pub fn is_routed(&self) -> bool {
         self.destinations().next().is_some()
@@ -95,7 +103,11 @@ impl Controls {
 
     /// Whether a browser that remembered one answer would get round a control.
     pub fn decides_each_visit(&self) -> bool {
-        self.is_guarded() || self.expires_at.is_some() || !self.rules.is_empty() || !self.split.is_empty()
+        self.is_guarded()
+            || self.needs_press()
+            || self.expires_at.is_some()
+            || !self.rules.is_empty()
+            || !self.split.is_empty()
     }
 
     pub fn stage(&self, at: Time) -> Stage {
@@ -111,6 +123,16 @@ impl Controls {
         let rules = self.rules.iter().map(|rule| ("rules", &rule.destination));
         let split = self.split.iter().map(|share| ("split", &share.destination));
         rules.chain(split).chain(self.fallback.iter().map(|fallback| ("fallback_url", fallback)))
+    }
+
+    /// Writes UTM parameters into each of those that is a web address.
+    pub fn put_on_destinations(&mut self, utm: &Utm) -> Result<()> {
+        let rules = self.rules.iter_mut().map(|rule| &mut rule.destination);
+        let split = self.split.iter_mut().map(|share| &mut share.destination);
+        for destination in rules.chain(split).chain(&mut self.fallback).filter(|it| it.is_web()) {
+            *destination = utm.put_on(destination)?;
+        }
+        Ok(())
     }
 
     /// An address that `before` had isn't checked again, so that a blocked one can be mended at leisure.

@@ -24,6 +24,11 @@ impl Password {
         Self(format!("{}{salt}${hash}", our_cost()))
     }
 
+    /// Tells it from any that replaces it, and gives nothing away.
+    pub fn mark(&self) -> String {
+        format!("{:08x}", crc32fast::hash(self.0.as_bytes()))
+    }
+
     /// A hash names its own cost, and one from a file could ask for gigabytes.
     pub(crate) fn costs_what_ours_do(&self) -> bool {
         self.0.len() < 200 && self.0.is_ascii() && !self.0.contains('\0') && self.0.starts_with(&our_cost())

@@ -154,8 +154,10 @@ impl Landing<'_> {
                     }
                     Err(refusal) => Err(refusal),
                 };
-                if let Err(failure @ Error::Unavailable(_)) = result {
-                    return Err(failure);
+                if let Err(failure) = &result
+                    && failure.is_failure()
+                {
+                    return Err(failure.clone());
                 }
                 results.push((row.line, result));
             }

@@ -10,6 +10,7 @@ use crate::links::aliases::Holder;
 use crate::links::batch::Batch;
 use crate::links::entity::link_total::{Column, Entity};
 use crate::links::{Change, Controls, ControlsEdit, Edit, Link, LinkError, LinkId, MAX_ALIASES, change};
+use crate::moderation::Taker;
 use crate::{Error, Result, qr};
 
 pub(super) async fn settle(
@@ -40,7 +41,7 @@ pub(super) async fn settle(
 
     // A row that is refused mustn't have been half done.
     for alias in &missing {
-        landing.pith.rules.get().check_alias(alias.as_str(), Some(before.workspace_id))?;
+        landing.pith.rules.get().check_alias(alias.as_str(), Some(Taker::of(landing.actor)))?;
         Holder::of(landing.pith, &batch.txn, (before.workspace_id, before.domain), alias)
             .await?
             .require_free()?;

@@ -3,13 +3,14 @@
 mod sample;
 
 use domain::{Destination, Schemes, address};
-use sea_orm::sea_query::{ExprTrait, Func};
-use sea_orm::{ColumnTrait, Condition, ConnectionTrait, Statement};
+use sea_orm::sea_query::{Expr, ExprTrait, Func};
+use sea_orm::{ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, Statement};
 
 pub(crate) use sample::Sample;
 
+use super::batch::Batch;
 use super::entity::url;
-use super::{Link, LinkId};
+use super::{Filter, Link, LinkId, Scan};
 use crate::{Pith, Result, domains, paging, resolve};
 
 /// Everything that a link can be found by, folded.
@@ -25,9 +26,37 @@ pub(super) fn text_of(link: &Link) -> String {
         .chain(&link.tags)
         .chain(readable.iter().flatten());
     let others = link.controls.destinations().map(|(_, other)| other.as_str());
-    address::fold(
-        &parts.map(String::as_str).chain([destination]).chain(others).collect::<Vec<_>>().join("\n"),
-    )
+    let text = address::fold(
+        &Vec::from_iter(parts.map(String::as_str).chain([destination]).chain(others)).join("\n"),
+    );
+    let plain =
+        text.lines().filter(|line| !line.is_ascii()).map(|line| (line, address::without_accents(line)));
+    let plain =
+        String::from_iter(plain.filter(|(line, plain)| line != plain).map(|(_, plain)| format!("\n{plain}")));
+    text + &plain
+}
+
+/// Writes that text again for every link whose own differs, after a release has changed how it is made.
+pub(crate) async fn index_links(pith: &Pith) -> Result<()> {
+    for status in [None, Some(super::Status::Deleted)] {
+        let mut scan = Scan::new(pith, &Filter { status, ..Filter::default() }).await?;
+        while let Some(bare) = scan.next(pith).await? {
+            let mut links = Link::complete(pith.store.read(), bare).await?;
+            links.retain(|link| !text_of(link).is_ascii());
+            if links.is_empty() {
+                continue;
+            }
+            let batch =
+                Batch::begin(pith, Vec::from_iter(links.iter().map(|link| link.workspace_id))).await?;
+            for link in Link::load(&batch.txn, &Vec::from_iter(links.iter().map(|link| link.id))).await? {
+                let update =
+                    url::Entity::update_many().col_expr(url::Column::SearchText, Expr::val(text_of(&link)));
+                update.filter(LinkId::rows(&[link.id])).exec(&batch.txn).await?;
+            }
+            batch.commit().await?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) enum Search {
@@ -39,7 +68,11 @@ pub(super) enum Search {
 
 impl Search {
     pub async fn parse(pith: &Pith, text: &str) -> Result<Self> {
-        let words = paging::search_words(text)?;
+        let mut words = paging::search_words(text)?;
+        // Pages show an address with its slash.
+        for word in words.iter_mut().filter(|word| word.len() > 1 && word.starts_with('/')) {
+            word.remove(0);
+        }
         let pasted = Destination::parse(text, &Schemes::default()).ok().filter(|_| words.len() == 1);
         if let Some((on, spelling)) = pasted.and_then(|pasted| domains::address_in(pith, &pasted)) {
             return Ok(Self::ShortLink(resolve::link_at(pith, on, spelling.trim_end_matches('+')).await?));

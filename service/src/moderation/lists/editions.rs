@@ -1,6 +1,8 @@
 //! The entries of one reading of a list. They are written in parts, under an id of their own, and the list's row
 //! is then pointed at them. So no transaction is long, and no node ever holds half a list.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::time::Duration;
 
 use sea_orm::{
@@ -8,16 +10,33 @@ use sea_orm::{
     Select,
 };
 
-use crate::Pith;
 use crate::moderation::blocks::Places;
 use crate::moderation::entity::block_list;
 use crate::moderation::entity::block_list_part::{Column, Entity, Model};
 use crate::pith::off_thread;
+use crate::{Error, Pith};
 
-/// Returns the new edition.
-pub(super) async fn store(pith: &Pith, parts: Vec<String>) -> Result<i64, DbErr> {
+/// A part is written in one short transaction.
+const PART_BYTES: u64 = 256 << 10;
+/// How long an edition that no list has is kept.
+pub(super) const STRAYS_KEPT_FOR: Duration = Duration::from_hours(1);
+
+/// Takes a file of places, one a line, and returns the new edition.
+pub(super) async fn store(pith: &Pith, mut places: File) -> crate::Result<i64> {
     let edition = rand::random_range(0..i64::MAX);
-    for (number, places) in (0..).zip(parts) {
+    places.rewind().map_err(Error::internal)?;
+    let mut file = BufReader::new(places);
+    for number in 0.. {
+        let read = off_thread(move || {
+            let mut part = String::new();
+            (&mut file).take(PART_BYTES).read_to_string(&mut part)?;
+            file.read_line(&mut part).map(|_| (file, part))
+        });
+        let places;
+        (file, places) = read.await.map_err(Error::internal)?;
+        if places.is_empty() {
+            break;
+        }
         let row = Model { edition, number, created_at: pith.now(), places }.into_active_model();
         Entity::insert(row).exec_without_returning(pith.store.write()).await?;
     }
@@ -28,10 +47,10 @@ pub(super) async fn delete(pith: &Pith, edition: i64) -> Result<(), DbErr> {
     Entity::delete_many().filter(Column::Edition.eq(edition)).exec(pith.store.write()).await.map(drop)
 }
 
-/// Those of loads that were cut short.
+/// Those of loads that were cut short, or never applied.
 pub(super) async fn delete_strays(pith: &Pith) -> Result<(), DbErr> {
     let unused = Entity::delete_many().filter(Column::Edition.not_in_subquery(of_lists().into_query()));
-    let strays = unused.filter(Column::CreatedAt.lt(pith.now().minus(Duration::from_hours(1))));
+    let strays = unused.filter(Column::CreatedAt.lt(pith.now().minus(STRAYS_KEPT_FOR)));
     strays.exec(pith.store.write()).await.map(drop)
 }
 

@@ -1,64 +1,88 @@
 //! Reads a published block list: a hosts file, or a host or a URL on each line.
 
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::net::IpAddr;
 
 use domain::Place;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use sha2::{Digest, Sha256};
 
 const MOST_ENTRIES: i64 = 2_000_000;
-/// A part is written in one short transaction.
-const PART_BYTES: usize = 256 << 10;
+/// Each takes memory on every node.
+const MOST_PATH_PARTS: usize = 7_000_000;
+/// Far more than any address.
+const MAX_LINE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Reading {
-    /// Places, one a line.
-    pub parts: Vec<String>,
+    path_parts: usize,
     pub entries: i64,
     pub skipped: i64,
     /// Of the entries, so that a list whose only news is the date in its heading isn't loaded again.
     pub digest: String,
 }
 
+/// Writes the list's places to `to`, one a line, and holds only one in memory.
+///
 /// A few bad lines are skipped. With more bad than good, it is an error page or some other file.
-pub(super) fn read(bytes: &[u8]) -> Result<Reading, String> {
-    let (text, mut reading) = (encoding_rs::UTF_8.decode(bytes).0, Reading::default());
-    let lines = text
-        .split(['\n', '\r'])
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with(['#', '!']));
-    for line in lines {
-        match names_on_hosts_line(line) {
-            Some(mut names) => names.try_for_each(|name| reading.add(name))?,
-            None => reading.add(bare(line))?,
+pub(super) fn read(from: impl Read, to: impl Write) -> Result<Reading, String> {
+    let failed = |error: io::Error| format!("The list couldn’t be read: {error}.");
+    let mut text =
+        BufReader::new(DecodeReaderBytesBuilder::new().bom_override(true).strip_bom(true).build(from));
+    let mut to = BufWriter::new(to);
+    let mut reading = Reading::default();
+    let mut digest = Sha256::new();
+    let mut chunk = Vec::new();
+    while (&mut text).take(MAX_LINE_BYTES).read_until(b'\n', &mut chunk).map_err(failed)? > 0 {
+        // Where lines end in a bare return, the last is cut short, and waits for its end.
+        let is_cut = chunk.len() as u64 >= MAX_LINE_BYTES && !chunk.ends_with(b"\n");
+        let end = chunk.iter().rposition(|byte| *byte == b'\r').filter(|_| is_cut).unwrap_or(chunk.len() - 1);
+        let rest = chunk.split_off(end + 1);
+        for place in reading.places_in(&String::from_utf8_lossy(&std::mem::replace(&mut chunk, rest)))? {
+            let line = format!("{}\n", place.as_str());
+            digest.update(&line);
+            to.write_all(line.as_bytes()).map_err(failed)?;
         }
     }
+    to.flush().map_err(failed)?;
     if reading.entries == 0 || reading.skipped > reading.entries.max(2) {
         let Reading { entries, skipped, .. } = reading;
         return Err(format!(
             "That isn’t a list of domains or addresses, one a line: {entries} lines could be read, and {skipped} couldn’t."
         ));
     }
-    reading.digest = hex::encode(reading.parts.iter().fold(Sha256::new(), Digest::chain_update).finalize());
+    reading.digest = hex::encode(digest.finalize());
     Ok(reading)
 }
 
 impl Reading {
-    fn add(&mut self, text: &str) -> Result<(), String> {
+    fn places_in(&mut self, lines: &str) -> Result<Vec<Place>, String> {
+        let mut places = Vec::new();
+        for line in lines.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with(['#', '!'])) {
+            for text in names_on_hosts_line(line).map_or_else(|| vec![bare(line)], Vec::from_iter) {
+                places.extend(self.count(text)?);
+            }
+        }
+        Ok(places)
+    }
+
+    fn count(&mut self, text: &str) -> Result<Option<Place>, String> {
         // A list doesn't get to block a whole top-level domain.
         let is_narrow = |place: &Place| Place::split(place.as_str()).0.contains(['.', ':']);
         let Some(place) = Place::parse(text).ok().filter(is_narrow) else {
             self.skipped += i64::from(!text.is_empty());
-            return Ok(());
+            return Ok(None);
         };
         if self.entries == MOST_ENTRIES {
             return Err("A list can have at most 2,000,000 entries.".into());
         }
-        match self.parts.last_mut().filter(|part| part.len() < PART_BYTES) {
-            Some(part) => part.extend([place.as_str(), "\n"]),
-            None => self.parts.push(format!("{}\n", place.as_str())),
+        let (path, extras) = Place::steps(Place::split(place.as_str()).1);
+        self.path_parts += path.count() + extras.count();
+        if self.path_parts > MOST_PATH_PARTS {
+            return Err("A list’s paths and queries can have at most 7,000,000 parts in all.".into());
         }
         self.entries += 1;
-        Ok(())
+        Ok(Some(place))
     }
 }
 
@@ -93,7 +117,9 @@ mod tests {
             b"0.0.0.0 a.example#see c.example\nb.example/x\t# why",
             &utf16,
         ] {
-            assert_eq!(read(file).unwrap().parts, ["a.example\nb.example/x\n"], "{}", String::from_utf8_lossy(file));
+            let mut places = Vec::new();
+            read(file, &mut places).unwrap();
+            assert_eq!(places, b"a.example\nb.example/x\n", "{}", String::from_utf8_lossy(file));
         }
     }
 
@@ -105,7 +131,7 @@ mod tests {
             "*.com",
             "<html>\n<head>\n<title>Sign in</title>\nwifi.example\n</html>",
         ] {
-            assert!(read(file.as_bytes()).is_err(), "{file}");
+            assert!(read(file.as_bytes(), io::sink()).is_err(), "{file}");
         }
     }
 }

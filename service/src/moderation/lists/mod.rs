@@ -1,5 +1,6 @@
 //! Block lists, from a file or from an address that is read again every few hours.
 
+mod drafts;
 pub(super) mod editions;
 pub(super) mod file;
 mod subscriptions;
@@ -8,15 +9,15 @@ use domain::Title;
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ActiveModelTrait, DbErr, EntityTrait, QueryOrder};
 
-use file::Reading;
+pub use drafts::{Draft, Loaded, apply, discard, drafts};
 pub(crate) use subscriptions::refresh_due;
 pub use subscriptions::{refresh, subscribe};
 
 pub use super::entity::block_list::Model as List;
 use super::entity::block_list::{ActiveModel, Column, Entity};
+use super::entity::block_list_draft;
 use crate::access::Permission::Administer;
 use crate::audit::Note;
-use crate::pith::off_thread;
 use crate::{Actor, Error, Pith, Result, instance};
 
 pub const MAX_BYTES: usize = 128 << 20;
@@ -29,18 +30,11 @@ pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<List>> {
 }
 
 /// A file replaces the list of the same name.
-pub async fn upload(
-    pith: &Pith,
-    actor: &Actor,
-    name: &str,
-    bytes: impl AsRef<[u8]> + Send + 'static,
-) -> Result<List> {
+pub async fn upload(pith: &Pith, actor: &Actor, name: &str, file: std::fs::File) -> Result<Loaded> {
     actor.require(Administer)?;
     let name = Title::fitted(name).ok_or(Error::invalid("name", "Give the list a name."))?;
-    let old = existing(pith, actor, "name", name.as_str()).await?;
-    let reading = off_thread(move || file::read(bytes.as_ref())).await;
-    let reading = reading.map_err(|fault| Error::invalid("file", fault))?;
-    save(pith, Some(actor), old, name.as_str(), None, reading).await
+    existing(pith, actor, "name", name.as_str()).await?;
+    drafts::propose(pith, actor, (name.as_str(), None), (file, "file")).await
 }
 
 pub async fn remove(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
@@ -69,19 +63,17 @@ async fn save(
     pith: &Pith,
     actor: Option<&Actor>,
     old: Option<List>,
-    name: &str,
-    url: Option<&str>,
-    reading: Reading,
+    draft: block_list_draft::Model,
 ) -> Result<List> {
     let now = pith.now();
     let row = ActiveModel {
         id: old.as_ref().map_or(NotSet, |old| Set(old.id)),
-        name: Set(name.into()),
-        url: Set(url.map(String::from)),
-        edition: Set(editions::store(pith, reading.parts).await?),
-        digest: Set(reading.digest),
-        entries: Set(reading.entries),
-        skipped: Set(reading.skipped),
+        name: Set(draft.name),
+        url: Set(draft.url),
+        edition: Set(draft.edition),
+        digest: Set(draft.digest),
+        entries: Set(draft.entries),
+        skipped: Set(draft.skipped),
         loaded_at: Set(now),
         tried_at: Set(now),
         fault: Set(None),
@@ -92,7 +84,7 @@ async fn save(
         saved => saved?,
     };
     let noun = if list.entries == 1 { "entry" } else { "entries" };
-    let text = format!("Loaded the block list “{name}”, with {} {noun}.", list.entries);
+    let text = format!("Loaded the block list “{}”, with {} {noun}.", list.name, list.entries);
     let note = match actor {
         Some(actor) => Note::by(actor, text),
         None => Note::by_pith(text),

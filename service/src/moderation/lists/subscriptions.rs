@@ -1,14 +1,16 @@
 //! Lists that are downloaded.
 
+use std::fs::File;
+use std::io::Write;
 use std::time::Duration;
 
 use domain::{Destination, Schemes};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use super::file::{self, Reading};
-use super::{List, MAX_BYTES, editions, existing, save};
+use super::{List, Loaded, MAX_BYTES, drafts, editions, existing, save};
 use crate::access::Permission::Administer;
+use crate::clock::SKEW;
 use crate::moderation::entity::block_list::{Column, Entity};
 use crate::outgoing::FetchError;
 use crate::pith::off_thread;
@@ -20,14 +22,13 @@ const ADMINS_TIME_LIMIT: Duration = Duration::from_secs(20);
 const JOBS_TIME_LIMIT: Duration = Duration::from_mins(3);
 
 /// Nothing is kept unless the first download is a list.
-pub async fn subscribe(pith: &Pith, actor: &Actor, url: &str) -> Result<List> {
+pub async fn subscribe(pith: &Pith, actor: &Actor, url: &str) -> Result<Loaded> {
     actor.require(Administer)?;
     let url = Destination::parse(url, &Schemes::default()).ok().filter(Destination::is_web);
     let url = url.ok_or(Error::invalid("url", "Paste the list’s web address."))?;
-    let old = existing(pith, actor, "url", url.as_str()).await?;
-    let reading = download(pith, url.as_str(), ADMINS_TIME_LIMIT).await;
-    let reading = reading.map_err(|fault| Error::invalid("url", fault))?;
-    save(pith, Some(actor), old, &name_of(&url), Some(url.as_str()), reading).await
+    existing(pith, actor, "url", url.as_str()).await?;
+    let file = download(pith, url.as_str(), ADMINS_TIME_LIMIT).await?;
+    drafts::propose(pith, actor, (&name_of(&url), Some(url.as_str())), (file, "url")).await
 }
 
 /// Its host and file. The rest of an address can hold a key, and the name goes in the audit log.
@@ -46,7 +47,7 @@ pub async fn refresh(pith: &Pith, actor: &Actor, id: i64) -> Result<List> {
 }
 
 pub(crate) async fn refresh_due(pith: &Pith) -> Result<()> {
-    let is_due = Column::TriedAt.lte(pith.now().minus(REFRESHED_EVERY));
+    let is_due = Column::TriedAt.not_between(pith.now().minus(REFRESHED_EVERY), pith.now().plus(SKEW));
     for list in Entity::find().filter(Column::Url.is_not_null()).filter(is_due).all(pith.store.read()).await?
     {
         match download_again(pith, None, list, JOBS_TIME_LIMIT).await {
@@ -54,6 +55,7 @@ pub(crate) async fn refresh_due(pith: &Pith) -> Result<()> {
             Err(error) => return Err(error),
         }
     }
+    drafts::delete_old(pith).await?;
     Ok(editions::delete_strays(pith).await?)
 }
 
@@ -65,11 +67,19 @@ async fn download_again(
     time_limit: Duration,
 ) -> Result<List> {
     let url = list.url.as_deref().ok_or(Error::NotFound)?;
-    let fault = match download(pith, url, time_limit).await {
-        Ok(reading) if reading.digest != list.digest => {
-            return save(pith, actor, Some(list.clone()), &list.name, Some(url), reading).await;
+    let renew = async {
+        let file = download(pith, url, time_limit).await?;
+        let _turn = pith.reading_a_list.lock().await;
+        match drafts::read(pith, (&list.name, Some(url)), (file, "url"), &list.digest).await? {
+            Some(newer) => save(pith, actor, Some(list.clone()), newer).await.map(Some),
+            None => Ok(None),
         }
-        same_or_failed => same_or_failed.err(),
+    };
+    let fault = match renew.await {
+        Ok(Some(renewed)) => return Ok(renewed),
+        Ok(None) => None,
+        Err(Error::Invalid { detail, .. }) => Some(detail),
+        Err(error) => return Err(error),
     };
     let update = Entity::update_many()
         .col_expr(Column::TriedAt, Expr::val(pith.now()))
@@ -78,24 +88,26 @@ async fn download_again(
     Ok(List { fault, ..list })
 }
 
-async fn download(pith: &Pith, url: &str, time_limit: Duration) -> Result<Reading, String> {
-    let bytes = fetch(pith, url, time_limit).await;
-    let bytes = bytes.map_err(|error| format!("The list couldn’t be downloaded: {error}."))?;
-    off_thread(move || file::read(&bytes)).await
+async fn download(pith: &Pith, url: &str, time_limit: Duration) -> Result<File> {
+    let file = pith.scratch_file().map_err(Error::internal)?;
+    let fetched = fetch(pith, url, time_limit, file).await;
+    fetched.map_err(|error| Error::invalid("url", format!("The list couldn’t be downloaded: {error}.")))
 }
 
-async fn fetch(pith: &Pith, url: &str, time_limit: Duration) -> Result<Vec<u8>, FetchError> {
+async fn fetch(pith: &Pith, url: &str, time_limit: Duration, mut file: File) -> Result<File, FetchError> {
     let url = url.parse().map_err(|_| FetchError::Refused("it is no address".into()))?;
     let mut response = pith.outgoing.get(&url)?.timeout(time_limit).send().await?;
     if response.status() != 200 {
         return Err(FetchError::Failed(format!("it answered {}", response.status())));
     }
-    let mut bytes = Vec::new();
+    let mut bytes = 0;
     while let Some(chunk) = response.chunk().await? {
-        if bytes.len() + chunk.len() > MAX_BYTES {
+        bytes += chunk.len();
+        if bytes > MAX_BYTES {
             return Err(FetchError::Refused("it is larger than 128 MiB".into()));
         }
-        bytes.extend_from_slice(&chunk);
+        let written = off_thread(move || file.write_all(&chunk).map(|()| file)).await;
+        file = written.map_err(|error| FetchError::Failed(error.to_string()))?;
     }
-    Ok(bytes)
+    Ok(file)
 }

@@ -1,5 +1,6 @@
 //! Finding the links and the users that a takedown would cover.
 
+use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
@@ -28,7 +29,7 @@ pub async fn preview(pith: &Pith, actor: &Actor, mut filter: Filter) -> Result<O
 impl Matches {
     /// `None` for a filter that has only a status, which would take in nearly everyone.
     pub(super) async fn of(pith: &Pith, filter: &mut Filter, time_limit: Duration) -> Result<Option<Self>> {
-        filter.take_owner_from_search();
+        filter.look_for_users(pith).await?;
         if filter.search.trim().is_empty() && filter.suspects.is_empty() {
             return Ok(None);
         }
@@ -42,6 +43,12 @@ impl Matches {
             }
         }
         Ok(Some(Self { is_complete: true, ..found }))
+    }
+
+    /// Differs for any other set of links.
+    pub fn digest(&self) -> String {
+        let ids = self.links.iter().fold(Sha256::new(), |all, id| all.chain_update(id.to_le_bytes()));
+        hex::encode(&ids.finalize()[..8])
     }
 
     pub fn links(&self) -> usize {

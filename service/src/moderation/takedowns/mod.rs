@@ -10,8 +10,10 @@ use std::time::Duration;
 
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::{Expr, SelectStatement};
-use sea_orm::{ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait};
-use sea_orm::{QueryFilter, QuerySelect, QueryTrait};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter,
+    QuerySelect, QueryTrait,
+};
 
 pub use matches::{Matches, preview};
 pub(crate) use settling::settle;
@@ -31,16 +33,23 @@ use crate::{Actor, Error, Page, Pith, Result, TableQuery};
 /// How long a request works before it leaves the rest to the job.
 const PATIENCE: Duration = Duration::from_secs(8);
 
-/// No admin is banned by it.
+/// No admin is banned by it. `shown` is the [`Matches::digest`] of the preview that the admin acted on.
 pub async fn take_down(
     pith: &Pith,
     actor: &Actor,
     mut filter: Filter,
+    shown: Option<&str>,
     bans_makers: bool,
 ) -> Result<Takedown> {
     actor.require(Administer)?;
     let matches = Matches::of(pith, &mut filter, 2 * PATIENCE).await?;
-    let Matches { links, makers, is_complete } = matches.ok_or(Error::refused("Filter the links first."))?;
+    let matches = matches.ok_or(Error::refused("Filter the links first."))?;
+    if matches.is_complete && shown.is_some_and(|shown| shown != matches.digest()) {
+        return Err(Error::refused(
+            "The matches have changed since you saw them, so nothing was done. Look again.",
+        ));
+    }
+    let Matches { links, makers, is_complete } = matches;
     if !is_complete {
         return Err(Error::refused(
             "One action can take at most 100,000 links of 10,000 users, found within 16 seconds. Narrow the filter, by time for example.",
@@ -110,7 +119,7 @@ pub async fn list(pith: &Pith, actor: &Actor, query: &TableQuery) -> Result<Page
 }
 
 async fn commit(pith: &Pith, txn: DatabaseTransaction, id: i64, note: Note) -> Result<Takedown> {
-    jobs::enqueue(&txn, pith.now().plus(PATIENCE), [Job::settle_takedown(id)]).await?;
+    jobs::enqueue(&txn, pith.now(), [Job::settle_takedown(id).after(PATIENCE)]).await?;
     note.commit(pith, txn).await?;
     tokio::time::timeout(PATIENCE, settle(pith, id)).await.unwrap_or(Ok(()))?;
     Entity::find_by_id(id).one(pith.store.read()).await?.ok_or(Error::NotFound)

@@ -54,17 +54,16 @@ fn host(referrer: &[u8]) -> Option<String> {
     Some(url.domain()?.trim_end_matches('.').to_owned()).filter(|host| host.parse::<Ipv4Addr>().is_err())
 }
 
-/// The first language, without its region.
+/// The visitor's first choice, without its region.
 fn language(accepted: &[u8]) -> Option<&str> {
-    let first = accepted.trim_ascii().split(|byte| !byte.is_ascii_alphabetic()).next()?;
-    str::from_utf8(first).ok().filter(|code| matches!(code.len(), 2 | 3))
+    let first = domain::routing::first_language(str::from_utf8(accepted).ok()?)?;
+    first.split(|c: char| !c.is_ascii_alphabetic()).next().filter(|code| matches!(code.len(), 2 | 3))
 }
 
 /// What the visitor came with says more of this click than what the destination always carries.
 fn utm(click: &Click, key: &str) -> String {
-    let page = click.destination.split('#').next().unwrap_or_default();
-    let own = page.split_once('?').unwrap_or_default().1;
-    let mut pairs = form_urlencoded::parse(click.query).chain(form_urlencoded::parse(own.as_bytes()));
+    let own = [domain::query_of(click.destination), click.routing.main_query].map(str::as_bytes);
+    let mut pairs = [click.query].into_iter().chain(own).flat_map(form_urlencoded::parse);
     let found = pairs.find(|(name, value)| name.eq_ignore_ascii_case(key) && !value.is_empty());
     found.unwrap_or_default().1.into()
 }

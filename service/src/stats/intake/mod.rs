@@ -22,6 +22,7 @@ use crate::store::with_rows;
 use crate::{Pith, Time};
 
 /// A visit that doesn't know yet whether it is its visitor's first.
+#[derive(Clone)]
 pub(crate) struct Arrival {
     visit: Visit,
     visitor: i64,
@@ -44,7 +45,7 @@ pub(crate) async fn record(
         let Some((_, erased_at)) = links.get(&visit.link.0) else { return false };
         // After an erasure, everyone is new.
         *visitor ^= erased_at.0;
-        visit.at >= *erased_at
+        visit.at >= super::erasures::cut_off(*erased_at, pith.now())
     });
     visitors::mark_firsts(txn, &mut arrivals).await?;
 

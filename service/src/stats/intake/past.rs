@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use sea_orm::{DatabaseTransaction, DbErr};
 
 use super::{Describer, Salts, links_of, record, summary};
-use crate::clicks::Click;
+use crate::clicks::{Click, Routing};
 use crate::links::LinkId;
 use crate::pith::off_thread;
 use crate::store::with_rows;
@@ -29,34 +29,51 @@ pub(crate) async fn record_past(
     clicks: Vec<(LinkId, PastClick)>,
     is_rehearsal: bool,
 ) -> Result<Vec<bool>, DbErr> {
-    const MEET: &str = "
-        INSERT INTO imported_click (link_id, at, number) VALUES $ROWS ON CONFLICT DO NOTHING RETURNING link_id, at, number";
     let keys: Vec<_> = clicks.iter().map(|(link, click)| [link.0, click.at.0, click.number]).collect();
     let arrivals = if is_rehearsal { Vec::new() } else { describe(pith, clicks).await? };
 
     let txn = pith.store.write_statistics().begin().await?;
     summary::lock(&txn).await?;
-    let mut unmet = HashSet::new();
-    for row in with_rows(&txn, MEET, keys.iter().map(|key| key.map(Into::into)).collect()).await? {
-        unmet.insert([row.try_get_by_index::<i64>(0)?, row.try_get_by_index(1)?, row.try_get_by_index(2)?]);
-    }
-    let are_new: Vec<_> = keys.iter().map(|key| unmet.remove(key)).collect();
+    let are_new = remember(&txn, &keys).await?;
     if is_rehearsal {
         return txn.rollback().await.map(|()| are_new);
     }
-    let mut arrivals: Vec<_> =
-        arrivals.into_iter().zip(&are_new).filter(|(_, new)| **new).map(|it| it.0).collect();
-    arrivals.sort_by_key(|it| (it.visit.link, it.visit.at));
-    if pith.store.analytics().is_some() {
-        let main = pith.store.begin().await?;
-        date_totals(&main, &arrivals).await?;
-        record(pith, &txn, arrivals).await?;
-        main.commit().await?;
-    } else {
+    let mut new = only(&are_new, keys.into_iter().zip(arrivals));
+    new.sort_unstable_by_key(|(key, _)| *key);
+    let (keys, arrivals): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+    if pith.store.analytics().is_none() {
         date_totals(&txn, &arrivals).await?;
         record(pith, &txn, arrivals).await?;
+        return txn.commit().await.map(|()| are_new);
     }
-    txn.commit().await.map(|()| are_new)
+
+    // The two databases commit in turn. Until both have, the main one remembers the clicks in its totals too,
+    // so that a second try doesn't add them again.
+    let main = pith.store.begin().await?;
+    let undated = only(&remember(&main, &keys).await?, arrivals.iter().cloned());
+    date_totals(&main, &undated).await?;
+    record(pith, &txn, arrivals).await?;
+    main.commit().await?;
+    txn.commit().await?;
+    const FORGET: &str = "DELETE FROM imported_click WHERE (link_id, at, number) IN (VALUES $ROWS)";
+    with_rows(pith.store.write(), FORGET, keys.iter().map(|key| key.map(Into::into)).collect()).await?;
+    Ok(are_new)
+}
+
+/// Says of each click, given by its link, time and number, whether this database lacked it.
+async fn remember(txn: &DatabaseTransaction, keys: &[[i64; 3]]) -> Result<Vec<bool>, DbErr> {
+    const ADD: &str = "
+            INSERT INTO imported_click (link_id, at, number) VALUES $ROWS
+            ON CONFLICT DO NOTHING RETURNING link_id, at, number";
+    let mut added = HashSet::new();
+    for row in with_rows(txn, ADD, keys.iter().map(|key| key.map(Into::into)).collect()).await? {
+        added.insert([row.try_get_by_index::<i64>(0)?, row.try_get_by_index(1)?, row.try_get_by_index(2)?]);
+    }
+    Ok(keys.iter().map(|key| added.remove(key)).collect())
+}
+
+fn only<T>(are_wanted: &[bool], all: impl Iterator<Item = T>) -> Vec<T> {
+    all.zip(are_wanted).filter_map(|(item, is_wanted)| is_wanted.then_some(item)).collect()
 }
 
 async fn describe(pith: &Pith, clicks: Vec<(LinkId, PastClick)>) -> Result<Vec<super::Arrival>, DbErr> {
@@ -79,6 +96,7 @@ async fn describe(pith: &Pith, clicks: Vec<(LinkId, PastClick)>) -> Result<Vec<s
                 query: &[],
                 country: past.country.as_bytes(),
                 city: &[],
+                routing: Routing::default(),
             })
         };
         clicks.iter().map(describe).collect()

@@ -74,11 +74,12 @@ impl Store {
         match settings.placement {
             _ if settings.one_to_one || !self.is_sharded() => Keys::ALL,
             Placement::Hash => {
-                self.reachable()
-                    & hashes
-                        .into_iter()
-                        .filter_map(|hash| from_home(settings.codes.alphabet, hash).next())
-                        .collect()
+                // The link may be from before the setting for look-alikes was changed.
+                let alphabets = [false, true]
+                    .map(|no_look_alikes| Alphabet { no_look_alikes, ..settings.codes.alphabet });
+                let homes =
+                    |hash| alphabets.into_iter().filter_map(move |alphabet| from_home(alphabet, hash).next());
+                self.reachable() & hashes.into_iter().flat_map(homes).collect()
             }
             Placement::Region | Placement::RoundRobin => self.reachable(),
         }

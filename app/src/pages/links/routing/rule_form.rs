@@ -87,11 +87,14 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
         from: form.moment("from")?,
         until: form.moment("until")?,
     };
-    let change = match (form.filled("key"), text.parse(&member.pith)?) {
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let mut rule = text.parse(&member.pith)?;
+    rule.destination = domain::Utm::of(&link.destination).fill_in(&rule.destination)?;
+    let change = match (form.filled("key"), rule) {
         (Some(key), rule) => RuleChange::Replace(key.into(), rule),
         (None, rule) => RuleChange::Add(rule),
     };
-    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Rule(change.into())).await?;
+    links::change(&member.pith, &member.actor, link.id, Change::Rule(change.into())).await?;
     member.done_at(&format!("/app/links/{}/rules", link.id), "Saved the rule.").await
 }
 

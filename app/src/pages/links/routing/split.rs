@@ -1,12 +1,13 @@
 use axum::extract::Path;
-use domain::Destination;
 use domain::routing::{MAX_SHARES, RoutingError, Share};
+use domain::{Destination, Utm};
 use leptos::prelude::*;
 use service::links::{self, ControlsEdit, Edit, Link};
 use service::{Error, Result};
+use sha2::{Digest, Sha256};
 
 use crate::pages::links::DestinationText;
-use crate::ui::{Field, Form, Panel};
+use crate::ui::{Field, Form, Panel, state};
 use crate::web::{Member, Reply};
 
 macro_rules! rows {
@@ -35,14 +36,21 @@ pub fn panel(link: &Link) -> AnyView {
         };
         ROWS.into_iter().zip(values.chain(vec![Default::default(); BLANK_ROWS])).map(row).collect_view()
     };
+    let mark = mark_of(link);
     let about = "Shares out the visitors whom no rule takes, and the main destination gets the rest. The same browser on the \
                  same network always gets the same one. To take a destination out, empty its field.";
     view! {
         <Panel title="Split" about>
-            <Form action>{rows()} <div class="buttons"><button class="button primary">"Save the split"</button></div></Form>
+            <Form action>{state("split", &mark)} {rows()} <div class="buttons"><button class="button primary">"Save the split"</button></div></Form>
         </Panel>
     }
     .into_any()
+}
+
+/// Differs for any other split.
+fn mark_of(link: &Link) -> String {
+    let digest = Sha256::digest(serde_json::json!(link.controls.split).to_string());
+    digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub fn shares(shares: Vec<Share>) -> AnyView {
@@ -55,9 +63,12 @@ pub fn shares(shares: Vec<Share>) -> AnyView {
 
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
     let (form, schemes) = (&member.form, &member.pith.link_settings().schemes);
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    form.require_current("split", &mark_of(&link), "The split")?;
+    let campaign = Utm::of(&link.destination);
     let share = |[url, _, percent, _]: [&'static str; 4]| {
-        let destination =
-            Destination::parse(form.text(url), schemes).map_err(|error| Error::from(error).at(url))?;
+        let destination = Destination::parse(form.text(url), schemes).and_then(|it| campaign.fill_in(&it));
+        let destination = destination.map_err(|error| Error::from(error).at(url))?;
         let number = form.text(percent).trim().trim_end_matches('%').trim_end().parse();
         Ok(Share { destination, percent: number.map_err(|_| Error::invalid(percent, RoutingError::Shares))? })
     };
@@ -65,6 +76,6 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
         ROWS.into_iter().filter(|[url, ..]| form.filled(url).is_some()).map(share).collect::<Result<_>>()?;
     let edit =
         Edit { controls: ControlsEdit { split: Some(split), ..ControlsEdit::default() }, ..Edit::default() };
-    links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
+    links::change(&member.pith, &member.actor, link.id, edit.into()).await?;
     member.done("Saved the split.").await
 }

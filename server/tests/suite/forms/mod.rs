@@ -1,5 +1,9 @@
 //! The pages, as a browser without scripts uses them.
 
+mod once;
+mod questions;
+mod tabs;
+
 use serde_json::json;
 
 use crate::rig::App;
@@ -92,4 +96,46 @@ async fn no_links_and_no_matches_are_different_screens() {
     ana.get("/?q=nothing").await.says("Nothing matches");
     ana.get("/?status=deleted").await.says("The trash is empty");
     ana.get("/app/nothing").await.expect(404).says("Not found");
+}
+
+#[tokio::test]
+async fn search_finds_what_people_type_and_refuses_too_much_at_the_field() {
+    let app = App::start().await;
+    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let link = ana.create(json!({ "url": "a.example", "alias": "it-12", "title": "Map of Zürich" })).await.path();
+    ana.link("other", "b.example").await;
+    for search in ["%2Fit-12", "zurich", "%22map+of%22", "“map+of”"] {
+        assert_eq!(ana.listed(&format!("q={search}")).await, ["it-12"], "{search}");
+    }
+    admin.get("/app/admin/links?q=ana@exa").await.says("it-12");
+
+    let opened = ana.get("/?q=zurich").await.between(&format!(r#"href="/app{link}"#), "\"");
+    ana.get(&format!("/app{link}{opened}")).await.says(r#"href="/?q=zurich""#);
+    let words = Vec::from_iter((0..33).map(|n| format!("w{n}"))).join("+");
+    assert!(ana.get(&format!("/?q={words}")).await.expect(422).between(r#"id="search-note""#, "</p>").contains("32"));
+}
+
+#[tokio::test]
+async fn a_refusal_names_its_own_cause_and_leads_on() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    assert!(!ana.form("/app/links", &[("url", "htp:/broken")]).await.expect(422).text.contains("PITH_SCHEMES"));
+    for page in ["reset", "join"] {
+        let spent = app.visitor.get(&format!("/app/{page}?token=spent")).await.expect(403).says("<a ");
+        assert!(!spent.text.contains("Not allowed"));
+    }
+    let refused = ana.get("/app/stats?tz=Nowhere").await.expect(422).says(r#"value="Nowhere""#);
+    assert!(!refused.between(r#"aria-label="Period""#, "</nav>").contains("Nowhere"));
+    app.visitor.with("x-long", "x".repeat(100_000)).get("/app/sign-in").await.expect(431);
+}
+
+#[tokio::test]
+async fn a_link_is_shown_with_its_domain_as_that_reads() {
+    let app = App::start().await;
+    let admin = app.admin().await;
+    admin.api("POST", "/domains", json!({ "host": "bücher.example" })).await.expect(201);
+    admin.create(json!({ "url": "a.example", "alias": "sale", "domain": "bücher.example" })).await.expect(201);
+    app.visitor.with("host", "xn--bcher-kva.example").get("/sale").await.expect(302);
+    admin.get("/").await.says(">bücher.example:");
+    crate::rig::eventually(true, async || admin.get("/app/stats").await.text.contains(">bücher.example:")).await;
 }

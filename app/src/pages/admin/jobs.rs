@@ -1,0 +1,44 @@
+//! The jobs that are failing, or have been given up.
+
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::jobs::{self, Failure};
+
+use crate::pages::number;
+use crate::ui::{Action, Moment, Table};
+use crate::web::{Member, Reply};
+
+pub fn table(failures: Vec<Failure>) -> AnyView {
+    view! { <Table headings=&["Failing job", "Tries", "Next try"] rows=failures.into_iter().map(row).collect() /> }
+        .into_any()
+}
+
+fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
+    let action = |verb: &str, text: &'static str| {
+        let to = format!("/app/admin/jobs/{id}/{verb}");
+        view! { <Action to label=format!("{text}: job {id}") class="quiet">{text}</Action> }
+    };
+    let next = match next_at {
+        Some(at) => view! { <Moment at /> }.into_any(),
+        None => view! { <span class="badge bad">"Given up"</span> }.into_any(),
+    };
+    view! {
+        <tr>
+            <th scope="row">{about} <p class="note bad">{fault}</p></th>
+            <td data-label="Tries">{attempts}</td>
+            <td data-label="Next try">{next}</td>
+            <td class="actions">{action("retry", "Try now")} {next_at.is_none().then(|| action("discard", "Discard"))}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+pub async fn retry(member: Member, Path(id): Path<String>) -> Reply {
+    jobs::retry(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("It is being tried again, and comes back here if it fails.").await
+}
+
+pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
+    jobs::discard(&member.pith, &member.actor, number(&id)?).await?;
+    member.done("The job is discarded.").await
+}

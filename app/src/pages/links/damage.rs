@@ -1,0 +1,41 @@
+//! A link whose stored row can't be read whole.
+
+use axum::extract::Path;
+use domain::Destination;
+use leptos::prelude::*;
+use service::links::{self, Change, Link};
+
+use super::shorten::destination_field;
+use crate::ui::{Form, Panel, can_edit};
+use crate::web::{Member, Reply};
+
+pub fn panel(link: &Link) -> Option<AnyView> {
+    let (action, is_lost) = (format!("/app/links/{}/mend", link.id), link.has_lost_destination());
+    let text = format!(
+        "What the database holds for its {} can’t be read, so visitors get an error. Mending keeps all that can \
+         be read, and clears the rest. Its history shows how it was.",
+        link.damaged.join(" and ")
+    );
+    let panel = move || {
+        view! {
+            <Panel title="This link is damaged">
+                <p>{text}</p>
+                {can_edit().then(|| view! {
+                    <Form action>
+                        {is_lost.then(|| destination_field("", false))}
+                        <div class="buttons"><button class="button primary">"Mend"</button></div>
+                    </Form>
+                })}
+            </Panel>
+        }
+        .into_any()
+    };
+    (link.is_damaged() && link.deleted_at.is_none()).then(panel)
+}
+
+pub async fn mend(member: Member, Path(id): Path<String>) -> Reply {
+    let schemes = &member.pith.link_settings().schemes;
+    let destination = member.form.filled("url").map(|text| Destination::parse(text, schemes)).transpose()?;
+    links::change(&member.pith, &member.actor, id.parse()?, Change::Mend(destination)).await?;
+    member.done("Mended. Look over its settings.").await
+}

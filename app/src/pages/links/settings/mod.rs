@@ -1,0 +1,139 @@
+//! A link's settings. They are one form, so that saving any section keeps what was typed in the others. Each
+//! control is folded away under a line that says how it stands.
+
+mod campaign;
+mod redirect;
+mod restrict;
+
+use axum::extract::Path;
+use domain::{Destination, Tags, Title, Utm};
+use leptos::prelude::*;
+use service::links::{self, ControlsEdit, Edit, Link, TitleSource};
+
+pub use campaign::{utm, utm_fields};
+pub use restrict::{ask_if_over, limit_fields, limits};
+
+use super::shorten::destination_field;
+use crate::islands::{Icon, Shape};
+use crate::ui::{Field, Form, Panel, count, needs_attention};
+use crate::web::{Member, Reply};
+
+pub fn panels(link: &Link, can_edit: bool) -> AnyView {
+    let (link, action) = (link.clone(), format!("/app/links/{}/edit", link.id));
+    if can_edit {
+        view! { <Form action edits=true>{basics(&link)} {controls(&link, true)}</Form> }.into_any()
+    } else {
+        controls(&link, false)
+    }
+}
+
+fn basics(link: &Link) -> AnyView {
+    let Link { destination, title, tags, .. } = link.clone();
+    view! {
+        <Panel title="Settings">
+            {destination_field(destination.as_str(), false)}
+            <Field name="title" label="Title" value=title.unwrap_or_default() />
+            <Field name="tags" label="Tags" value=tags.join(", ") hint="Put commas between them." />
+            {save_button()}
+        </Panel>
+    }
+    .into_any()
+}
+
+fn controls(link: &Link, can_edit: bool) -> AnyView {
+    let (rules, split) = (link.controls.rules.len(), link.controls.split.len());
+    let routing = list([
+        (rules > 0).then(|| count(rules, "rule")),
+        (split > 0).then(|| format!("split {} ways", link.shares().len())),
+    ]);
+    let folds = can_edit.then(|| {
+        view! {
+            {restrict::limits_fold(link)}
+            {restrict::password_fold(link)}
+            {redirect::fold(link)}
+            {link.destination.is_web().then(|| campaign::utm_fold(link))}
+            {campaign::social_fold(link)}
+        }
+    });
+    view! {
+        <section class="card rows folds" aria-label="Controls">
+            {folds}
+            {(can_edit || routing.is_some()).then(|| elsewhere(link, "rules", "Rules and split", routing))}
+            {elsewhere(link, "history", "History", Some(String::new()))}
+        </section>
+    }
+    .into_any()
+}
+
+/// The parts that apply, as a sentence. With none, the control is off.
+fn list<const N: usize>(parts: [Option<String>; N]) -> Option<String> {
+    let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let mut letters = text.chars();
+    Some(letters.next()?.to_uppercase().chain(letters).collect())
+}
+
+fn line(name: &'static str, state: Option<String>) -> AnyView {
+    let class = if state.is_some() { "state good" } else { "state" };
+    view! {
+        <Icon shape=Shape::Chevron /> <strong>{name}</strong> " " <bdi class=class>{state.unwrap_or("Off".into())}</bdi>
+    }
+    .into_any()
+}
+
+/// It opens again if one of the fields that it `holds` wasn't saved.
+fn fold(name: &'static str, state: Option<String>, holds: &[&str], content: impl IntoView) -> AnyView {
+    view! {
+        <details open=needs_attention(holds)>
+            <summary>{line(name, state)}</summary>
+            <div class="stack">{content}</div>
+        </details>
+    }
+    .into_any()
+}
+
+fn elsewhere(link: &Link, page: &str, name: &'static str, state: Option<String>) -> AnyView {
+    view! { <a href=format!("/app/links/{}/{page}", link.id)>{line(name, state)}</a> }.into_any()
+}
+
+fn save_button() -> impl IntoView {
+    view! { <div class="buttons"><button class="button primary">"Save"</button></div> }
+}
+
+pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
+    let (pith, actor, form) = (&member.pith, &member.actor, &member.form);
+    let link = links::get(pith, actor, id.parse()?).await?;
+    let schemes = &pith.link_settings().schemes;
+    let destination =
+        form.edit("url", link.destination.as_str(), || Ok(Destination::parse(form.text("url"), schemes)?))?;
+    // The page's own title may have arrived since, and that is nobody's change.
+    let typed_title = link.title.as_deref().filter(|_| link.title_source == TitleSource::Person);
+    let title = typed_title.or(form.shown("title")).unwrap_or_default();
+    let campaign = Utm::of(destination.as_ref().unwrap_or(&link.destination));
+    let (status, drops_query) = redirect::edit(form, &link.controls)?;
+    let edit = Edit {
+        destination,
+        title: form.edit("title", title, || Ok(Title::parse(form.text("title"))?))?,
+        tags: form.edit("tags", &link.tags.join(", "), || Ok(Tags::parse_list(form.text("tags"))?))?,
+        utm: campaign::utm_edit(form, &link)?,
+        controls: ControlsEdit {
+            status,
+            drops_query,
+            social: campaign::social_edit(form, &link)?,
+            password: restrict::password_edit(&member, &link).await?,
+            ..limits(&member, &link.controls, &campaign)?
+        },
+        ..Edit::default()
+    };
+    if let Some(question) = ask_if_over(&member, &edit.controls, "Save anyway") {
+        return Ok(question);
+    }
+    let remarks = [
+        edit.controls.password.as_ref().map(|password| match password {
+            Some(_) => "The link now asks for that password.",
+            None => "The link no longer asks for a password.",
+        }),
+        status.filter(|status| status.is_permanent()).map(|_| redirect::WARNING),
+    ];
+    links::change(pith, actor, link.id, edit.into()).await?;
+    member.done(Vec::from_iter(["Saved."].into_iter().chain(remarks.into_iter().flatten())).join(" ")).await
+}

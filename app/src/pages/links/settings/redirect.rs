@@ -1,0 +1,39 @@
+use leptos::prelude::*;
+use service::Result;
+use service::links::{Controls, Link, RedirectStatus};
+
+use super::{list, save_button};
+use crate::pages::options;
+use crate::ui::{Check, Menu};
+use crate::web::Fields;
+
+pub(super) const WARNING: &str = "Browsers remember a permanent redirect for up to a day. Until then they don’t \
+                                  see your edits, and their repeat clicks aren’t counted.";
+
+pub(super) fn fold(link: &Link) -> AnyView {
+    let Controls { status, drops_query, .. } = link.controls;
+    let state = list([
+        Some(format!("{} {}", status.code(), if status.is_permanent() { "permanent" } else { "temporary" })),
+        drops_query.then(|| "without the visitor’s query".into()),
+    ]);
+    let options = options([
+        ("302", "302 Temporary"),
+        ("307", "307 Temporary, keeping the method"),
+        ("301", "301 Permanent"),
+        ("308", "308 Permanent, keeping the method"),
+    ]);
+    let fields = view! {
+        <Menu name="redirect_status" label="Status" options value=status.code().to_string() />
+        <p class="note warn if-permanent">{WARNING}</p>
+        <Check name="forward_query" label="Pass the visitor’s query on to the destination" checked=!drops_query />
+        {save_button()}
+    };
+    super::fold("Redirect", state, &["redirect_status", "forward_query"], fields)
+}
+
+/// The status, and whether the query is dropped, each if it was changed.
+pub(super) fn edit(form: &Fields, now: &Controls) -> Result<(Option<RedirectStatus>, Option<bool>)> {
+    let read = || RedirectStatus::new(form.number("redirect_status")?.unwrap_or(302));
+    let status = form.edit("redirect_status", &now.status.code().to_string(), read)?;
+    Ok((status, form.edit_tick("forward_query").map(|forwards| !forwards)))
+}

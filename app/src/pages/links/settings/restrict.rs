@@ -1,0 +1,127 @@
+//! When a link works, how often, and for whom.
+
+use axum::response::Response;
+use domain::{Destination, Utm};
+use leptos::prelude::*;
+use service::links::{Controls, ControlsEdit, Link, Password, Passwords};
+use service::{Error, Result};
+
+use super::{fold, list, save_button};
+use crate::pages::options;
+use crate::ui::{Check, Field, Menu, MomentField, ZoneField, grouped, own_zone, state};
+use crate::web::{Member, Rendering};
+
+const LIMITS: [&str; 7] =
+    ["starts_at", "expires_at", "zone", "max_clicks", "confirm", "fallback_url", "fallback_if_broken"];
+
+pub(super) fn limits_fold(link: &Link) -> AnyView {
+    let (controls, zone) = (&link.controls, own_zone());
+    let moment = |word: &str, at| format!("{word} {}", zone.format(at, "%-d %b %Y, %H:%M %Z"));
+    let clicks = link.clicks_left().zip(controls.max_clicks);
+    let state = list([
+        controls.starts_at.map(|at| moment("from", at)),
+        controls.expires_at.map(|at| moment("until", at)),
+        clicks.map(|(left, limit)| format!("{} of {} clicks left", grouped(left), grouped(limit))),
+        controls.needs_press().then(|| "after a press".into()),
+        controls.fallback.as_ref().map(|_| "with a fallback".into()),
+    ]);
+    let fields = view! { <div class="pairs">{limit_fields(controls)}</div> {save_button()} };
+    fold("Schedule and click limit", state, &LIMITS, fields)
+}
+
+/// What the fields for the limit, the press and the fallback show.
+fn texts(controls: &Controls) -> [String; 3] {
+    [
+        controls.max_clicks.map(|limit| limit.to_string()),
+        controls.confirm.map(|confirm| confirm.to_string()),
+        controls.fallback.as_ref().map(|it| it.as_str().to_owned()),
+    ]
+    .map(Option::unwrap_or_default)
+}
+
+pub fn limit_fields(controls: &Controls) -> AnyView {
+    let Controls { starts_at, expires_at, falls_back_if_broken, .. } = *controls;
+    let [max_clicks, confirm, fallback] = texts(controls);
+    let is_checked =
+        falls_back_if_broken || Rendering::read(|page| page.pith.link_settings().check_hours.is_some());
+    let presses = options([("", "If the limit is 1"), ("true", "Always"), ("false", "Never")]);
+    view! {
+        <MomentField name="starts_at" label="Starts" at=starts_at zone=own_zone() />
+        <MomentField name="expires_at" label="Ends" at=expires_at zone=own_zone() />
+        <ZoneField zone=own_zone() is_in_use=starts_at.or(expires_at).is_some() />
+        <Field name="max_clicks" label="Click limit" value=max_clicks hint="Bots and link previews use none." />
+        <Menu name="confirm" label="Visitors press a button to go on" options=presses value=confirm />
+        <Field
+            name="fallback_url"
+            label="Fallback"
+            value=fallback
+            hint="Where visitors go before the start, after the end and past the limit."
+        />
+        {is_checked.then(|| view! {
+            <Check
+                name="fallback_if_broken"
+                label="Use the fallback too while the destination is broken"
+                checked=falls_back_if_broken
+            />
+        })}
+    }
+    .into_any()
+}
+
+/// What was changed in [`limit_fields`]. A new fallback joins the link's `campaign`.
+pub fn limits(member: &Member, now: &Controls, campaign: &Utm) -> Result<ControlsEdit> {
+    let (form, schemes) = (&member.form, &member.pith.link_settings().schemes);
+    let [max_clicks, confirm, fallback] = texts(now);
+    let read_fallback = || {
+        let read = |text| campaign.fill_in(&Destination::parse(text, schemes)?);
+        form.filled("fallback_url")
+            .map(read)
+            .transpose()
+            .map_err(|error| Error::from(error).at("fallback_url"))
+    };
+    Ok(ControlsEdit {
+        starts_at: form.edit_moment("starts_at", now.starts_at)?,
+        expires_at: form.edit_moment("expires_at", now.expires_at)?,
+        max_clicks: form.edit("max_clicks", &max_clicks, || form.number("max_clicks"))?,
+        confirm: form.edit("confirm", &confirm, || Ok(form.text("confirm").parse().ok()))?,
+        fallback: form.edit("fallback_url", &fallback, read_fallback)?,
+        falls_back_if_broken: form.edit_tick("fallback_if_broken"),
+        ..ControlsEdit::default()
+    })
+}
+
+pub fn ask_if_over(member: &Member, edit: &ControlsEdit, verb: &'static str) -> Option<Response> {
+    edit.expires_at.flatten().filter(|end| *end <= member.pith.now())?;
+    member
+        .ask_first("That end is in the past, so the link will stop leading to its destination at once.", verb)
+}
+
+fn mark_of(link: &Link) -> String {
+    link.controls.password.as_ref().map(Password::mark).unwrap_or_default()
+}
+
+pub(super) fn password_fold(link: &Link) -> AnyView {
+    let is_on = link.controls.password.is_some();
+    let fields = view! {
+        // It is meant to be passed on, so it isn't masked, and a browser won't fill in the account's.
+        <Field name="password" label=if is_on { "New password" } else { "Password" } hint="It can’t be shown again." />
+        {state("protection", &mark_of(link))}
+        <div class="buttons">
+            <button class="button primary">"Save"</button>
+            {is_on.then(|| view! { <button class="button danger" name="remove" value="on">"Remove the password"</button> })}
+        </div>
+    };
+    fold("Password", is_on.then(|| "On".into()), &["password"], fields)
+}
+
+pub(super) async fn password_edit(member: &Member, link: &Link) -> Result<Option<Option<Password>>> {
+    let form = &member.form;
+    if !form.is_ticked("remove") && form.filled("password").is_none() {
+        return Ok(None);
+    }
+    form.require_current("protection", &mark_of(link), "The password")?;
+    if form.is_ticked("remove") {
+        return Ok(Some(None));
+    }
+    Passwords::new(&member.pith, &member.actor)?.parse(form.text("password")).await.map(Some)
+}

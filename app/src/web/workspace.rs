@@ -1,0 +1,51 @@
+//! The workspace belongs to the tab. For someone who has several, it is in the address of every page, and of
+//! all that a page leads to.
+
+use axum::http::{Uri, header};
+use lol_html::html_content::ContentType;
+use lol_html::{RewriteStrSettings, element, rewrite_str};
+
+use super::{Fields, Guest};
+
+pub(super) const FIELD: &str = "workspace";
+
+/// Puts a workspace in the address of one of our pages, unless it names one already.
+pub(super) fn named_in(address: &str, id: i64, ampersand: &str) -> String {
+    let (page, fragment) = address.split_at(address.find('#').unwrap_or(address.len()));
+    let (path, query) = page.split_once('?').unwrap_or((page, ""));
+    let is_ours = path == "/" || (path.starts_with("/app/") && !path.starts_with("/app/assets/"));
+    if !is_ours || query.split(ampersand).any(|pair| pair.starts_with("workspace=")) {
+        return address.into();
+    }
+    format!("{path}?{query}{}{FIELD}={id}{fragment}", if query.is_empty() { "" } else { ampersand })
+}
+
+/// Does that to every address in a page, so that no page can forget to.
+pub(super) fn named_throughout(html: &str, id: i64) -> Result<String, lol_html::errors::RewritingError> {
+    let mut settings = RewriteStrSettings::new();
+    let addresses = [("a", "href"), ("img", "src"), ("form[method=post]", "action"), ("*", "data-live-page")];
+    for (tag, name) in addresses {
+        settings = settings.append_element_content_handler(element!(format!("{tag}[{name}]"), move |it| {
+            Ok(it.set_attribute(name, &named_in(&it.get_attribute(name).unwrap_or_default(), id, "&amp;"))?)
+        }));
+    }
+    let field = format!(r#"<input type="hidden" name="{FIELD}" value="{id}">"#);
+    let searches = element!("form:not([method=post])", move |form| {
+        form.append(&field, ContentType::Html);
+        Ok(())
+    });
+    rewrite_str(html, settings.append_element_content_handler(searches))
+}
+
+impl Guest {
+    /// The workspace of the page of ours that this request came from, if it did. A page that names none was
+    /// drawn for someone who had only their own.
+    pub(super) fn workspace_of_referrer(&self) -> Option<Option<i64>> {
+        let referrer: Uri = self.header(header::REFERER).parse().ok()?;
+        let site = referrer.authority()?.as_str();
+        let is_ours =
+            site == self.header(header::HOST) || site == self.pith.link_settings().base_url.authority();
+        is_ours
+            .then(|| Fields::parse(referrer.query().unwrap_or_default().as_bytes()).text(FIELD).parse().ok())
+    }
+}

@@ -1,0 +1,57 @@
+//! The browsers that have signed in to an account, each known by a secret in a cookie.
+//!
+//! Wrong passwords from everyone else share one limit, which a stranger can use up. A known browser has a limit
+//! of its own, so its user still gets in.
+
+use std::time::Duration;
+
+use sea_orm::sea_query::OnConflict;
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder};
+
+use super::entity::device::{Column, Entity, Model};
+use super::{Proof, secret};
+use crate::clock::DAY;
+use crate::{Pith, Result};
+
+/// From its last sign-in. No browser keeps a cookie for longer.
+pub const LIFETIME: Duration = DAY.saturating_mul(400);
+const MOST_OF_AN_ACCOUNT: usize = 20;
+
+/// Returns the secret for the browser to keep. One that we know stays, since it may serve other accounts too.
+pub async fn remember(pith: &Pith, proof: &Proof, held: Option<&str>) -> Result<String> {
+    let db = pith.store.write();
+    let known = Entity::find().filter(Column::SecretHash.eq(secret::hash(held.unwrap_or_default())));
+    let is_ours = known.one(pith.store.read()).await?.is_some();
+    let secret = held.filter(|_| is_ours).map_or_else(secret::generate, String::from);
+
+    let row =
+        Model { account_id: proof.account_id, secret_hash: secret::hash(&secret), created_at: pith.now() };
+    let mut renew = OnConflict::columns([Column::AccountId, Column::SecretHash]);
+    renew.update_column(Column::CreatedAt);
+    Entity::insert(row.into_active_model()).on_conflict(renew).exec_without_returning(db).await?;
+
+    let theirs =
+        Entity::find().filter(Column::AccountId.eq(proof.account_id)).order_by_desc(Column::CreatedAt);
+    for old in theirs.all(pith.store.read()).await?.into_iter().skip(MOST_OF_AN_ACCOUNT) {
+        Entity::delete_by_id((old.account_id, old.secret_hash)).exec(db).await?;
+    }
+    Ok(secret)
+}
+
+pub(super) async fn is_known(
+    db: &impl ConnectionTrait,
+    account_id: i64,
+    secret: &str,
+) -> Result<bool, DbErr> {
+    Ok(Entity::find_by_id((account_id, secret::hash(secret))).one(db).await?.is_some())
+}
+
+/// For a new password, which whoever knew the old one must guess like anyone else.
+pub(super) async fn forget_all(txn: &impl ConnectionTrait, account_id: i64) -> Result<(), DbErr> {
+    Entity::delete_many().filter(Column::AccountId.eq(account_id)).exec(txn).await.map(drop)
+}
+
+pub(super) async fn delete_old(pith: &Pith) -> Result<(), DbErr> {
+    let old = Entity::delete_many().filter(Column::CreatedAt.lt(pith.now().minus(LIFETIME)));
+    old.exec(pith.store.write()).await.map(drop)
+}

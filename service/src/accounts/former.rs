@@ -1,0 +1,53 @@
+//! The addresses of deleted accounts, which the audit log still needs.
+
+use std::collections::HashMap;
+
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
+
+use super::entity::account;
+use super::entity::former_account::{Column, Entity, Model};
+use super::{Email, emails_of};
+use crate::Time;
+use crate::paging::holding;
+
+const MOST_FOUND: u64 = 5_000;
+
+pub(super) async fn remember(
+    db: &impl ConnectionTrait,
+    account: &account::Model,
+    now: Time,
+) -> Result<(), DbErr> {
+    let row = Model { id: account.id, email: account.email.clone(), deleted_at: now };
+    Entity::insert(row.into_active_model()).exec_without_returning(db).await.map(drop)
+}
+
+/// Of today's accounts, and of those that are gone.
+pub(crate) async fn names_of(
+    db: &impl ConnectionTrait,
+    ids: Vec<i64>,
+) -> Result<HashMap<i64, String>, DbErr> {
+    let gone = Entity::find().filter(Column::Id.is_in(ids.clone())).all(db).await?;
+    let mut names = emails_of(db, ids).await?;
+    names.extend(gone.into_iter().map(|it| (it.id, format!("{} (deleted)", it.email))));
+    Ok(names)
+}
+
+/// The accounts, deleted or not, that have an address, or whose address holds a text that isn't a whole one.
+pub(crate) async fn ever_named(db: &impl ConnectionTrait, text: &str) -> Result<Vec<i64>, DbErr> {
+    let (current, gone) = match Email::parse(text).ok().filter(|email| email.domain().contains('.')) {
+        Some(email) => (account::Column::Email.eq(email.as_str()), Column::Email.eq(email.as_str())),
+        None => {
+            let part = holding(&format!("{:.254}", text.trim().to_lowercase().replace('\0', " ")), "%");
+            (account::Column::Email.like(part.clone()), Column::Email.like(part))
+        }
+    };
+    let current = account::Entity::find().select_only().column(account::Column::Id).filter(current);
+    let gone = Entity::find().select_only().column(Column::Id).filter(gone);
+    let mut ids: Vec<i64> = current.limit(MOST_FOUND).into_tuple().all(db).await?;
+    ids.extend(gone.limit(MOST_FOUND).into_tuple::<i64>().all(db).await?);
+    Ok(ids)
+}
+
+pub(crate) async fn forget_before(db: &impl ConnectionTrait, horizon: Time) -> Result<(), DbErr> {
+    Entity::delete_many().filter(Column::DeletedAt.lt(horizon)).exec(db).await.map(drop)
+}

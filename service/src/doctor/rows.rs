@@ -1,0 +1,135 @@
+//! Reads every row that holds encoded data, and names those that can't be read.
+
+use futures_util::TryStreamExt;
+use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, QueryResult, Statement, StreamTrait};
+use serde::de::IgnoredAny;
+
+use super::Finding;
+use super::Level::Fault;
+use crate::links::Link;
+use crate::links::entity::url;
+use crate::policy::Policy;
+use crate::store::Pool;
+use crate::{LinkSettings, Pith, instance, jobs, qr, stats};
+
+const MOST_NAMED: usize = 20;
+
+struct Table {
+    name: &'static str,
+    /// In SQL, what a row is known by.
+    label: &'static str,
+    is_readable: fn(&QueryResult) -> bool,
+    advice: &'static str,
+}
+
+const SUMMARY: Table = Table {
+    name: "summary",
+    label: "'link ' || link_id || ' in workspace ' || workspace_id",
+    is_readable: stats::is_summary_readable,
+    advice: "Their totals still count, but not their details. Erasing the link’s statistics removes them.",
+};
+
+const TABLES: [Table; 8] = [
+    Table {
+        name: "url",
+        label: "'/' || code || ' (link ' || id || ')'",
+        is_readable: |row| url::Model::from_query_result(row, "").and_then(Link::from_row).is_ok(),
+        advice: "Those links lead nowhere. Mend or delete each on its page.",
+    },
+    Table {
+        name: "event",
+        label: "'event ' || id",
+        is_readable: |row| has_json(row, &["before", "after"]),
+        advice: "History and the audit log leave them out.",
+    },
+    Table {
+        name: "job",
+        label: "'job ' || id",
+        is_readable: |row| row.try_get("", "task").is_ok_and(|task: String| jobs::is_readable(&task)),
+        advice: "They will be given up, and can then be discarded under Admin, Machines.",
+    },
+    Table {
+        name: "import",
+        label: "'import ' || id",
+        is_readable: |row| has_json(row, &["preview", "options", "progress"]),
+        advice: "Discard those imports, and upload their files again.",
+    },
+    Table {
+        name: "bulk_change",
+        label: "'change ' || id",
+        is_readable: |row| has_json(row, &["request", "progress"]),
+        advice: "Those changes have stopped. Make them again.",
+    },
+    Table {
+        name: "session",
+        label: "'a session of account ' || account_id",
+        is_readable: |row| has_json(row, &["data"]),
+        advice: "Their browsers are asked to sign in again.",
+    },
+    Table {
+        name: "qr_style",
+        label: "'link ' || link_id",
+        is_readable: qr::is_style_readable,
+        advice: "Those codes are drawn in black and white. Set their colours again.",
+    },
+    Table {
+        name: "setting",
+        label: "name",
+        is_readable: |row| has_json(row, &["value"]),
+        advice: "Their defaults are in use until they are saved again.",
+    },
+];
+
+pub(super) async fn examine(pith: &Pith) -> Result<Vec<Finding>, DbErr> {
+    let db = pith.store.read();
+    let mut findings = Vec::new();
+    for table in &TABLES {
+        findings.extend(table.examine(db).await?);
+    }
+    let statistics = pith.store.analytics().map_or(db, |own| &own.annex.pool);
+    match SUMMARY.examine(statistics).await {
+        // The look at the other servers has reported this.
+        Err(_) if pith.store.analytics().is_some() => {}
+        finding => findings.extend(finding?),
+    }
+    if !instance::is_readable::<Policy>(db).await? {
+        findings.push(
+            Fault.of("The policy can’t be read, so sign-up is closed. Set it again under Admin, Access."),
+        );
+    }
+    if !instance::is_readable::<LinkSettings>(db).await? {
+        findings.push(Fault.of("The settings that the server recorded can’t be read. Restart it."));
+    }
+    Ok(findings)
+}
+
+impl Table {
+    async fn examine(&self, db: &Pool) -> Result<Option<Finding>, DbErr> {
+        let Self { name, label, is_readable, advice } = self;
+        let txn = db.snapshot().await?;
+        let all = Statement::from_string(
+            db.get_database_backend(),
+            format!("SELECT *, {label} AS label FROM {name}"),
+        );
+        let mut rows = txn.stream_raw(all).await?;
+        let mut labels = Vec::new();
+        let mut count = 0;
+        while let Some(row) = rows.try_next().await? {
+            if !is_readable(&row) {
+                count += 1;
+                labels.extend(row.try_get::<String>("", "label").ok().filter(|_| count <= MOST_NAMED));
+            }
+        }
+        let text =
+            format!("Rows of {name} that can’t be read: {count}, among them {}. {advice}", labels.join(", "));
+        Ok((count > 0).then(|| Fault.of(text)))
+    }
+}
+
+/// Whether each of the columns is empty or JSON.
+fn has_json(row: &QueryResult, columns: &[&str]) -> bool {
+    let is_json = |text: String| text.is_empty() || serde_json::from_str::<IgnoredAny>(&text).is_ok();
+    columns
+        .iter()
+        .all(|column| row.try_get("", column).is_ok_and(|text: Option<String>| text.is_none_or(is_json)))
+}

@@ -1,0 +1,65 @@
+//! Several links: the rows that someone ticked, or every match of a filter.
+
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryOrder, QuerySelect};
+use serde::{Deserialize, Serialize};
+
+use super::entity::{link_total, url};
+use super::filter::{Reach, has_any_tag};
+use super::scan::sift;
+use super::{Filter, Link, LinkError, LinkId, MAX_BULK, Sort};
+use crate::access::Permission::ReadLinks;
+use crate::store::shards::Keys;
+use crate::{Actor, Pith, Result, Time};
+
+/// Stored as JSON, so a variant is never renamed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Selection {
+    These(Vec<LinkId>),
+    Matching(Box<Filter>),
+    /// What one change put in the trash, so that it can be undone.
+    TrashedAt(Time),
+    /// Those that have any of these tags, and can be edited.
+    Tagged(Vec<String>),
+}
+
+impl Selection {
+    pub(super) fn admits(&self, pith: &Pith, link: &Link) -> bool {
+        if let Self::Matching(filter) = self { filter.admits(pith, link) } else { true }
+    }
+
+    pub(super) async fn condition(&self, pith: &Pith, actor: &Actor) -> Result<Condition> {
+        use url::Column::{DeletedAt, DisabledBy};
+        Ok(match self {
+            Self::These(ids) if ids.len() > MAX_BULK => return Err(LinkError::TooManyLinks.into()),
+            Self::These(ids) => LinkId::rows(ids),
+            Self::Matching(filter) => filter.condition(pith, Some(actor.workspace_id)).await?.0,
+            Self::TrashedAt(at) => Condition::all().add(DeletedAt.eq(*at)),
+            Self::Tagged(tags) => {
+                Condition::all().add(DeletedAt.is_null()).add(DisabledBy.is_null()).add(has_any_tag(tags))
+            }
+        })
+    }
+}
+
+/// The oldest so many of a selection.
+pub(crate) async fn select(
+    pith: &Pith,
+    actor: &Actor,
+    selection: &Selection,
+    most: usize,
+) -> Result<Vec<LinkId>> {
+    actor.require(ReadLinks)?;
+    pith.store.reach(Keys::ALL)?;
+    let found = (selection.condition(pith, actor).await?, Reach::Many);
+    let id_of = |link: Link| selection.admits(pith, &link).then_some(link.id);
+    sift(pith, Some(actor.workspace_id), (Sort::Oldest, None), found, most, id_of).await
+}
+
+/// The last id to be given out, so that a form can leave out those that come after its page.
+pub async fn newest(pith: &Pith, actor: &Actor) -> Result<Option<LinkId>> {
+    actor.require(ReadLinks)?;
+    let id = link_total::Column::LinkId;
+    let select = link_total::Entity::find().select_only().column(id).order_by_desc(id);
+    Ok(select.into_tuple().one(pith.store.read()).await?.map(LinkId))
+}

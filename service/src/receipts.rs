@@ -1,0 +1,131 @@
+//! What lets a form act once. The first send claims a receipt and leaves its answer there, and any other gets
+//! that answer, on whichever node.
+//!
+//! An answer can hold a new key or a session's cookie. So it is sealed with a key made from what was sent, of
+//! which the database has only a hash.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, Nonce, UnboundKey};
+use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter};
+use sha2::{Digest, Sha256};
+
+use crate::clock::DAY;
+use crate::store::delete_in_turns;
+use crate::{Error, Pith, Result};
+use entity::{Column, Entity, Model};
+
+/// After that, only the fact that it was sent is kept.
+const ANSWER_KEPT_FOR: Duration = Duration::from_hours(1);
+/// As long as a session that isn't used.
+const KEPT_FOR: Duration = DAY.saturating_mul(30);
+const POLL: Duration = Duration::from_millis(50);
+
+mod entity {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "form_receipt")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub key_hash: String,
+        /// A nonce, and then the sealed text. It is empty once it has been forgotten.
+        pub answer: Option<Vec<u8>>,
+        pub created_at: crate::Time,
+    }
+
+    no_relations!();
+}
+
+/// Anyone can send a form, and each costs a write, so a network has 20 a second after its first 200.
+pub(crate) struct FormRate(DefaultKeyedRateLimiter<u128>);
+
+impl Default for FormRate {
+    fn default() -> Self {
+        let [rate, burst] = [20, 200].map(|count| NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
+        Self(RateLimiter::keyed(Quota::per_second(rate).allow_burst(burst)))
+    }
+}
+
+pub struct Receipt {
+    key: LessSafeKey,
+    key_hash: String,
+}
+
+pub enum Claim {
+    /// The caller must act, and then [`answer`](Receipt::answer) or [`release`](Receipt::release) it.
+    First,
+    Answered(Vec<u8>),
+    /// It has been acted on, but its answer is no longer known.
+    Forgotten,
+}
+
+impl Receipt {
+    /// `sent` is a digest of all that was sent, which includes a secret of the page's.
+    pub fn of(sent: [u8; 32]) -> Self {
+        let key = UnboundKey::new(&CHACHA20_POLY1305, &sent).expect("its keys have 32 bytes");
+        Self { key: LessSafeKey::new(key), key_hash: hex::encode(Sha256::digest(sent)) }
+    }
+
+    /// Waits for as long as an earlier send is at work.
+    pub async fn claim(&self, pith: &Pith, from: IpAddr) -> Result<Claim> {
+        pith.form_rate
+            .0
+            .check_key(&domain::network_of(from))
+            .map_err(|_| Error::RateLimited(Duration::from_secs(1)))?;
+        loop {
+            match Entity::find_by_id(&self.key_hash).one(pith.store.read()).await? {
+                Some(Model { answer: Some(sealed), created_at, .. }) => {
+                    let answer = self.open(sealed).filter(|_| pith.now().since(created_at) < ANSWER_KEPT_FOR);
+                    return Ok(answer.map_or(Claim::Forgotten, Claim::Answered));
+                }
+                Some(_) => tokio::time::sleep(POLL).await,
+                None => {
+                    let row = Model { key_hash: self.key_hash.clone(), answer: None, created_at: pith.now() };
+                    let insert = Entity::insert(row.into_active_model())
+                        .on_conflict(OnConflict::new().do_nothing().to_owned());
+                    if insert.exec_without_returning(pith.store.write()).await? == 1 {
+                        return Ok(Claim::First);
+                    }
+                }
+            }
+        }
+    }
+
+    pub async fn answer(&self, pith: &Pith, mut answer: Vec<u8>) -> Result<()> {
+        let nonce: [u8; 12] = rand::random();
+        let sealing =
+            self.key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut answer);
+        sealing.map_err(Error::internal)?;
+        let update =
+            Entity::update_many().col_expr(Column::Answer, Expr::val([&nonce[..], &answer].concat()));
+        update.filter(Column::KeyHash.eq(&self.key_hash)).exec(pith.store.write()).await?;
+        Ok(())
+    }
+
+    /// For a form that was refused, and may be sent again.
+    pub async fn release(&self, pith: &Pith) -> Result<()> {
+        Entity::delete_by_id(&self.key_hash).exec(pith.store.write()).await?;
+        Ok(())
+    }
+
+    fn open(&self, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
+        let (nonce, text) = sealed.split_first_chunk_mut()?;
+        Some(self.key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), text).ok()?.to_vec())
+    }
+}
+
+pub(crate) async fn delete_old(pith: &Pith) -> Result<(), DbErr> {
+    pith.form_rate.0.retain_recent();
+    let db = pith.store.write();
+    let is_older = |age| Column::CreatedAt.lt(pith.now().minus(age));
+    delete_in_turns(db, "form_receipt", &["key_hash"], is_older(KEPT_FOR)).await?;
+    let forget = Entity::update_many().col_expr(Column::Answer, Expr::val(Vec::<u8>::new()));
+    let forget =
+        forget.filter(is_older(ANSWER_KEPT_FOR)).filter(Expr::cust("coalesce(length(answer), 1) > 0"));
+    forget.exec(db).await.map(drop)
+}
