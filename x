@@ -71,6 +71,7 @@ check() {
   need_node
   need_from_conda shellcheck
   cargo fmt --all --check
+  scripts/rust-version.sh
   cargo clippy --locked --all-targets -- -D warnings
   cargo clippy --locked --package frontend --target "$wasm" -- -D warnings
   shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh deploy/debian/*
@@ -81,6 +82,9 @@ check() {
 test_all() {
   check
   need_program chromium chromium
+  need_program firefox-esr firefox-esr
+  need_program sqlite3 sqlite3
+  need_program openssl openssl
   need_program haproxy haproxy
   need_program pgbouncer pgbouncer
   need_program dnsmasq dnsmasq-base
@@ -101,9 +105,9 @@ test_all() {
   # Those left out foretell the codes, to which placement adds a character.
   # These keep the cores busy, and a shard that is starved of them is taken to be away.
   RUST_TEST_THREADS=2 PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
-    addresses:: aliases:: controls::{history,limits,schedule}:: creating:: destinations:: editing:: idle:: listing:: \
+    addresses:: aliases:: controls::{history,limits,presses,schedule}:: creating:: deletion:: destinations:: editing:: idle:: listing:: \
     repeats:: shlink::{links,tags}:: teams:: users:: --skip unsharded_
-  echo "== Chromium"
+  echo "== Chromium and Firefox"
   build
   npx playwright test --config end2end
 }

@@ -85,3 +85,26 @@ test("a code with colours and an uploaded logo scans on its page and on a printe
   expect([scan(printed), showsTheLogo(printed)]).toEqual([`${pith.url}/menu?qr=1`, true]);
   for (const format of ["A4", "Letter"]) expect(String(await page.pdf({ format }))).toMatch(/\/Count 2\b/);
 });
+
+test("a link that the browser has prefetched counts once when it is opened", async ({
+  admin: page,
+  pith,
+  site,
+}) => {
+  const send = api(pith);
+  const { id, short_url } = await send("POST", "links", { url: site.url });
+  await page.goto(site.url);
+  await page.evaluate((href) => {
+    const rules = { type: "speculationrules", text: JSON.stringify({ prefetch: [{ urls: [href] }] }) };
+    const link = Object.assign(document.createElement("a"), { href, text: "Open" });
+    document.body.append(Object.assign(document.createElement("script"), rules), link);
+  }, `${short_url}?prefetched`);
+  const counts = async () => {
+    const { clicks, bot_clicks } = await send("GET", `links/${id}`);
+    return [clicks, bot_clicks];
+  };
+  await expect.poll(counts).toEqual([0, 1]);
+  await page.getByRole("link", { name: "Open" }).click();
+  await expect(page).toHaveURL(`${site.url}/?prefetched`);
+  await expect.poll(counts).toEqual([1, 1]);
+});

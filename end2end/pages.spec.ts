@@ -50,7 +50,11 @@ async function furnish(pith: Pith) {
   for (let n = 1; n < 40; n++) {
     const address = n % 9 ? `sale?qr=${n % 2}&utm_campaign=${"spring".repeat((n % 3) * 8)}` : "w".repeat(128);
     const country = ["SE", "BR", "SG", "SE"][n % 4] ?? "";
-    await click(pith, address, { "x-country": country, referer: `https://news${n % 12}.example/` });
+    await click(pith, address, {
+      "x-country": country,
+      "x-forwarded-for": `192.0.2.${n}`,
+      referer: `https://news${n % 12}.example/`,
+    });
   }
 }
 
@@ -93,6 +97,7 @@ for (const [width, colorScheme] of LOOKS) {
           expires_at: "2020-01-01T00:00:00Z",
         });
         await send("PATCH", `links/${id}`, { split: CONTROLLED.split });
+        await send("POST", "links", { url: "mailto:c@example.com", alias: "once", max_clicks: 1 });
 
         await page.reload();
         await page.getByLabel("Select all links").check();
@@ -105,6 +110,7 @@ for (const [width, colorScheme] of LOOKS) {
           ["/app/qr/sheet?every=on", "qr-sheet"],
           ["/app/admin/codes?links=100000", "admin-codes"],
           [`/${code}`, "visitor-password"],
+          ["/once", "visitor-press"],
           ["/soon", "visitor-not-started"],
         ] as const) {
           if (path) await page.goto(pith.url + path);
@@ -168,12 +174,17 @@ for (const [width, colorScheme] of LOOKS) {
       await visit("/app/admin/words?try=login&q=si", "admin-words");
       await visit("/app/admin/users", "admin-users");
       await visit("/app/admin/users/2", "admin-user");
+      await press("Delete this user");
+      await inspect(page, "question");
+      pith.run("key", "add", "ana@example.com");
       await press("Make a reset link");
       await page.goto(await page.locator(".secret code").innerText());
       await inspect(page, "reset");
 
       await visit("/app/sign-in", "sign-in");
       await visit("/app/nothing", "error");
+      await visit("/app/reset?token=spent", "spent");
+      await visit("/app/deleted?links=kept", "deleted");
       await visit("/api/docs", "api-docs");
       await visit("/봄세일+", "visitor-preview");
       await visit("/sale", "visitor-gone");

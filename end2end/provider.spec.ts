@@ -16,6 +16,8 @@ interface Issuer {
   tamper?: (query: URLSearchParams) => void;
   /** Claims that replace those of the ID token, which is then signed again. */
   claims?: object;
+  /** A path of the provider's that fails, or answers with this instead. */
+  fault?: { path: string; body?: object };
   /** While this is set, the address that the browser would come back to is kept here instead. */
   kept?: string[];
   serve(pith: Pith): void;
@@ -66,12 +68,20 @@ function handler(issuer: Issuer, pith: Pith) {
     ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 60, Session: 60 },
     findAccount: (_, sub) => {
       const [, email, verified] = issuer.person.split(" ");
-      return { accountId: sub, claims: () => ({ sub, email, email_verified: verified === "verified" }) };
+      return {
+        accountId: sub,
+        claims: () => ({ sub, email, email_verified: verified ? verified === "verified" : undefined }),
+      };
     },
   });
   provider.use(async (context, next) => {
     if (context.path === "/favicon.ico") {
       context.status = 204;
+      return;
+    }
+    if (context.path === issuer.fault?.path) {
+      context.status = issuer.fault.body ? 200 : 500;
+      context.body = issuer.fault.body ?? "Out of order";
       return;
     }
     if (context.path === "/auth" && issuer.tamper) {
@@ -185,6 +195,37 @@ test.describe("where the provider's people are welcome", () => {
     await page.getByRole("button", { name: "Sign out" }).click();
     await enter(page, "ana@example.com");
     await expect(page.locator(".who")).toHaveText("ana@example.com");
+  });
+
+  test("a provider that never says email_verified makes accounts, but joins no existing one", async ({
+    admin: page,
+    pith,
+    issuer,
+  }) => {
+    await signInAs(page, pith, issuer, "1 admin@example.com");
+    await expect(page.getByText("hasn’t verified your email")).toBeVisible();
+    await signInAs(page, pith, issuer, "2 ana@example.com");
+    await expect(page.locator(".who")).toHaveText("ana@example.com");
+  });
+
+  test("a provider's fault is explained, and stops only those who need what failed", async ({
+    admin: page,
+    pith,
+    issuer,
+  }) => {
+    issuer.fault = { path: "/jwks", body: { keys: [] } };
+    await signInAs(page, pith, issuer, ANA);
+    await expect(page.getByText("signing keys")).toBeVisible();
+    issuer.fault = undefined;
+    issuer.tamper = (query) => query.set("prompt", "none");
+    await signInAs(page, pith, issuer, ANA);
+    await expect(page.getByText("login_required")).toBeVisible();
+    issuer.tamper = undefined;
+    for (const fault of [undefined, { path: "/me" }]) {
+      issuer.fault = fault;
+      await signInAs(page, pith, issuer, ANA);
+      await expect(page.locator(".who")).toHaveText("ana@example.com");
+    }
   });
 
   test("an answer with the wrong state, nonce or challenge signs nobody in", async ({

@@ -17,8 +17,10 @@ export const PASSWORD = "plum orchard lantern ferry";
 
 export interface Pith {
   url: string;
+  /** Empty once there is an admin. */
   setUpLink: string;
   run(...words: string[]): string;
+  stop(): Promise<void>;
 }
 
 export interface Site {
@@ -35,32 +37,42 @@ interface Fixtures {
   consoleIsClean: undefined;
 }
 
+export async function serve(folder: string, settings: Record<string, string>, isNew = true): Promise<Pith> {
+  const env = {
+    PITH_DATA_DIR: folder,
+    PITH_LISTEN: "127.0.0.1:0",
+    PITH_FETCH_ALLOW: "127.0.0.1",
+    PITH_TRUSTED_PROXIES: "127.0.0.1",
+    PITH_LOCATION_HEADER: "x-country",
+    PITH_LOG: "warn",
+    ...settings,
+  };
+  const server = spawn(BINARY, ["serve"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  let printed = "";
+  for await (const line of createInterface(server.stdout)) {
+    printed = line.match(isNew ? /http\S+token=\w+/ : /(?<=running at )\S+/)?.[0] ?? "";
+    if (printed) break;
+  }
+  const url = new URL(printed).origin;
+  await expect.poll(async () => (await fetch(`${url}/api/ready`)).status, { intervals: [20] }).toBe(200);
+  return {
+    url,
+    setUpLink: isNew ? printed : "",
+    run: (...words) => execFileSync(BINARY, words, { env, input: PASSWORD, encoding: "utf8" }).trim(),
+    stop: async () => void (await Promise.all([once(server, "exit"), server.kill()])),
+  };
+}
+
 export const test = base.extend<Fixtures>({
   settings: [{}, { option: true }],
 
   pith: async ({ site: _, context, settings }, use) => {
     const folder = mkdtempSync(join(tmpdir(), "pith-"));
-    const env = {
-      PITH_DATA_DIR: folder,
-      PITH_LISTEN: "127.0.0.1:0",
-      PITH_FETCH_ALLOW: "127.0.0.1",
-      PITH_TRUSTED_PROXIES: "127.0.0.1",
-      ...settings,
-      PITH_LOCATION_HEADER: "x-country",
-    };
-    const server = spawn(BINARY, ["serve", "--log", "warn"], { env, stdio: ["ignore", "pipe", "inherit"] });
-    let setUpLink = "";
-    for await (const line of createInterface(server.stdout)) {
-      setUpLink = line.match(/http\S+token=\w+/)?.[0] ?? "";
-      if (setUpLink) break;
-    }
-    const run = (...words: string[]) =>
-      execFileSync(BINARY, words, { env, input: PASSWORD, encoding: "utf8" }).trim();
-    await use({ url: new URL(setUpLink).origin, setUpLink, run });
+    const pith = await serve(folder, settings);
+    await use(pith);
     // A live page would go on asking.
     await Promise.all(context.pages().map((page) => page.close()));
-    server.kill();
-    await once(server, "exit");
+    await pith.stop();
     rmSync(folder, { recursive: true });
   },
 

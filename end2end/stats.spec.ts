@@ -39,11 +39,7 @@ test("a click shows with no reload, and rows filter the page", async ({ admin: p
   await expect(page.getByRole("link", { name: /Remove the filter Language/ })).toBeVisible();
 });
 
-test("a public page is live, in its viewer's zone, and sets no cookie", async ({
-  admin: page,
-  pith,
-  site,
-}) => {
+test("a public page is live, and sets no cookie", async ({ admin: page, pith, site }) => {
   await shorten(page, site.url, "menu");
   await page.locator(".link .title").click();
   await page.getByRole("button", { name: "Make a public address" }).click();
@@ -52,9 +48,9 @@ test("a public page is live, in its viewer's zone, and sets no cookie", async ({
   await page.context().clearCookies();
 
   await page.goto(address);
-  await expect(page.getByText(/Times are in Asia/)).toBeVisible();
-  await click(pith, "menu");
-  await expect(page.locator(".figure").first()).toHaveText("1");
+  await expect(page.getByText("once a period has 5 visitors")).toBeVisible();
+  for (let n = 0; n < 5; n++) await click(pith, "menu", { "x-forwarded-for": `192.0.2.${n}` });
+  await expect(page.locator(".figure").first()).toHaveText("5");
   expect(await page.context().cookies()).toEqual([]);
 });
 

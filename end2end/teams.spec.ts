@@ -62,6 +62,7 @@ for (const [width, colorScheme] of LOOKS) {
       await page.goto(`${pith.url}/app/workspace?workspace=2`);
       await hydrated(page);
       await page.getByLabel("Role of ana@example.com").selectOption("Editor");
+      await press(page, "Save the role of ana@example.com");
       await expect(page.getByRole("status")).toHaveText("The role is changed.");
       await page.getByRole("link", { name: "Domains" }).click();
       await inspect(page, "domains");

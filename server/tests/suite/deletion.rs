@@ -31,7 +31,12 @@ async fn has_inherited(app: &App, heir: &Client) {
 #[tokio::test]
 async fn an_admin_deletes_a_user_whose_links_are_handed_on_and_whose_entries_stay_in_the_log() {
     let (app, admin, _) = start().await;
-    admin.open("/app/admin/users/2", "/delete").await.confirm("Handed on to admin@example.com: 2 links.").await.expect(303);
+    admin
+        .open("/app/admin/users/2", "/delete")
+        .await
+        .confirm("Handed on to admin@example.com: 2 links.")
+        .await
+        .expect(303);
     has_inherited(&app, &admin).await;
     admin.get("/app/admin/audit?by=admin@example.com").await.says("Deleted the account ana@example.com");
     admin.get("/app/admin/audit?by=ana@example.com").await.says("go.example");
@@ -55,14 +60,17 @@ async fn someone_who_deletes_their_own_account_hands_on_their_links_by_default()
 }
 
 #[tokio::test]
-async fn the_command_hands_the_links_to_an_admin_unless_told_otherwise() {
+async fn the_command_must_be_told_what_becomes_of_the_links() {
     let install = Install::empty().await;
     let key = install.populate().await;
     install.run("user add ana@example.com").await.unwrap();
     install.run("shorten https://a.example/ --user ana@example.com --alias hers").await.unwrap();
     assert!(install.run("user delete ana@example.com --links-to nobody@example.com").await.is_err());
-    assert!(install.run("user delete admin@example.com --delete-links").await.unwrap_err().contains("last admin"));
-    install.run("user delete ana@example.com").await.unwrap();
+    assert!(
+        install.run("user delete admin@example.com --delete-links").await.unwrap_err().contains("last admin")
+    );
+    assert!(install.run("user delete ana@example.com").await.unwrap_err().contains("--links-to"));
+    install.run("user delete ana@example.com --links-to admin@example.com").await.unwrap();
     let admin = install.serve().await;
     eventually(["hers", "news", "sale"], async || admin.visitor.with_key(&key).listed("").await).await;
 }

@@ -33,7 +33,9 @@ async fn mail_goes_over_starttls_or_implicit_tls_with_a_login() {
             format!("--smtp-require-{flag}"),
         ];
         let post = PostOffice::closed().open_with(&flags).await;
-        let url = |password| format!("{scheme}://pith:{password}@{}{options}", post.address.replace("127.0.0.1", "localhost"));
+        let url = |password| {
+            format!("{scheme}://pith:{password}@{}{options}", post.address.replace("127.0.0.1", "localhost"))
+        };
         is_refused(send_a_letter(&url("wrong"), &authority).await, "535").await;
         is_refused(send_a_letter(&url("p%40ss"), &Authority::new()).await, "certificate").await;
         let _running = send_a_letter(&url("p%40ss"), &authority).await;
@@ -58,20 +60,29 @@ async fn titles_block_lists_and_webhooks_go_over_https_to_a_trusted_certificate_
         .route("/page", get(Html("<title>Over TLS</title>")))
         .route("/list", get("spam.example"))
         .route("/hook", post(()));
-    let (site, authority, mut install) = (Site::start("127.0.0.1", pages).await, Authority::new(), Install::empty().await);
+    let (site, authority, mut install) =
+        (Site::start("127.0.0.1", pages).await, Authority::new(), Install::empty().await);
     let key = install.populate().await;
     install.set("SSL_CERT_FILE", authority.file("authority.pem").display());
     let server = install.set("PITH_FETCH_ALLOW", "127.0.0.1").set("PITH_FETCH_TITLES", true).serve().await;
     let admin = server.admin(&key).await;
-    let subscribe = async |base: &str| admin.form("/app/admin/lists/subscribe", &[("url", &format!("{base}/list"))]).await;
+    let subscribe = async |base: &str| {
+        admin.form("/app/admin/lists/subscribe", &[("url", &format!("{base}/list"))]).await
+    };
 
     subscribe(&Authority::new().front(&site).await).await.expect(422).says("certificate");
     let base = authority.front(&site).await;
     subscribe(&base).await.expect(303);
     assert_eq!(admin.create(json!({ "url": "spam.example" })).await.problem(), "422 domain_blocked url");
 
-    admin.api("POST", "/webhooks", json!({ "url": format!("{base}/hook"), "events": ["link.created"] })).await.expect(201);
+    admin
+        .api("POST", "/webhooks", json!({ "url": format!("{base}/hook"), "events": ["link.created"] }))
+        .await
+        .expect(201);
     let link = admin.link("page", &format!("{base}/page")).await;
     eventually("Over TLS", async || admin.read(&link).await["title"].take()).await;
-    eventually("delivered", async || admin.read("/webhooks/1/deliveries").await["items"][0]["status"].take()).await;
+    eventually("delivered", async || {
+        admin.read("/webhooks/1/deliveries").await["items"][0]["status"].clone()
+    })
+    .await;
 }

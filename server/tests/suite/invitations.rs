@@ -34,12 +34,14 @@ async fn it_holds_from_signing_up_over_to_signing_in() {
     let owner = app.team("owner").await;
     app.admin().await.form("/app/admin/sign-up", &[("mode", "open")]).await.expect(303);
     app.user("ana").await;
-    let (browser, mut page) = (app.browser(), format!("/app/join?token={}", owner.invite("editor", "").await));
+    let (browser, mut page) =
+        (app.browser(), format!("/app/join?token={}", owner.invite("editor", "").await));
     for next in ["/app/sign-up", "/app/sign-in"] {
         let query = browser.get(&page).await.between(&format!(r#"href="{next}"#), "\"");
         page = format!("{next}{}", query.replace("&amp;", "&"));
     }
-    let form = browser.open(&page, "/sign-in").await.with("email", "ana@example.com").with("password", PASSWORD);
+    let form =
+        browser.open(&page, "/sign-in").await.with("email", "ana@example.com").with("password", PASSWORD);
     let back = form.send().await.expect(303);
     browser.open(back.header("location"), "/join").await.send().await.expect(303);
     owner.get("/app/workspace").await.says("ana@example.com");

@@ -122,7 +122,10 @@ async fn a_new_address_waits_to_be_confirmed_and_the_old_one_is_told() {
     let change = ana.open("/app/account", "/email").await.with("current_password", PASSWORD);
     change.with("email", "typo@example.com").send().await.expect(303);
     let letters = post.collect_all(2).await;
-    assert!(letters["ana@example.com"].contains("typo@example.com") && !letters["ana@example.com"].contains("token="));
+    assert!(
+        letters["ana@example.com"].contains("typo@example.com")
+            && !letters["ana@example.com"].contains("token=")
+    );
 
     let link = link_in(&letters["typo@example.com"]);
     assert!(app.visitor.get(&link).await.header("location").starts_with("/app/sign-in"));
@@ -138,7 +141,13 @@ async fn an_invitation_that_bounced_says_so_and_can_be_sent_again() {
     let post = PostOffice::closed().open_with(&flags).await;
     let app = App::with(|it| it.config.mailer = post.mailer()).await;
     let owner = app.team("admin").await;
-    owner.open("/app/workspace", "/invitations").await.with("email", "ana@exmaple.example").send().await.expect(303);
+    owner
+        .open("/app/workspace", "/invitations")
+        .await
+        .with("email", "ana@exmaple.example")
+        .send()
+        .await
+        .expect(303);
     eventually(true, async || owner.get("/app/workspace").await.text.contains("couldn’t be delivered")).await;
     owner.open("/app/workspace", "/again").await.send().await.expect(303);
 }

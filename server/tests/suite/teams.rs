@@ -56,7 +56,11 @@ async fn a_team_always_keeps_an_owner() {
         ("workspace/members/1/role", ("role", "viewer")),
         ("account/delete", ("current_password", PASSWORD)),
     ] {
-        owner.form(&format!("/app/{path}"), &[field, ("confirmed", "on"), ("links", "delete")]).await.expect(422).says("would have no owner");
+        owner
+            .form(&format!("/app/{path}"), &[field, ("confirmed", "on"), ("links", "delete")])
+            .await
+            .expect(422)
+            .says("would have no owner");
     }
     owner.form("/app/workspace/members/2/role", &[("role", "owner")]).await.expect(303);
     tokio::join!(

@@ -7,7 +7,12 @@ use serde_json::json;
 use crate::rig::{App, Client, PASSWORD, Reply, eventually};
 
 async fn change(admin: &Client, id: u32, change: &str) -> Reply {
-    admin.form(&format!("/app/admin/users/{id}"), &[("value", change), ("confirmed", "on"), ("page", "/app/admin/users")]).await
+    admin
+        .form(
+            &format!("/app/admin/users/{id}"),
+            &[("value", change), ("confirmed", "on"), ("page", "/app/admin/users")],
+        )
+        .await
 }
 
 #[tokio::test]

@@ -107,6 +107,9 @@ pub(super) async fn set_password(
     let account = account.update(&txn).await?;
     sessions::end_all(&txn, account.id).await?;
     tokens::revoke_own(&txn, account.id).await?;
+    if account.is_admin {
+        tokens::revoke_passed_on(&txn).await?;
+    }
     devices::forget_all(&txn, account.id).await?;
     let ended = revocation::end_grants(pith, &txn, account.id, is_kept).await?;
     Throttle::confirmation(account.id).clear(&txn).await?;

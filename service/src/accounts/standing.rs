@@ -74,7 +74,7 @@ pub(super) async fn step_down(txn: &DatabaseTransaction, leaving: i64) -> Result
         return Err(AccountError::LastAdmin.into());
     }
     // They may hold a reset link for anyone.
-    token::Entity::delete_many().filter(token::Column::Purpose.eq(Purpose::Reset)).exec(txn).await?;
+    tokens::revoke_passed_on(txn).await?;
     let to_the_site = invitations::sent_by(leaving).add(token::Column::Purpose.eq(Purpose::Invitation));
     Ok(invitations::void(txn, to_the_site).await?)
 }

@@ -108,6 +108,12 @@ pub(super) async fn spend(txn: &impl ConnectionTrait, token: &Model) -> Result<b
     Ok(Entity::delete_by_id(token.id).exec(txn).await?.rows_affected == 1)
 }
 
+/// The reset links that admins have made to pass on. None names its maker, so all go when one admin's must.
+pub(super) async fn revoke_passed_on(txn: &impl ConnectionTrait) -> Result<(), DbErr> {
+    let resets = Entity::delete_many().filter(Column::Purpose.eq(Purpose::Reset));
+    resets.filter(Column::WasMailed.eq(false)).exec(txn).await.map(drop)
+}
+
 /// Those that would change the account itself.
 pub(super) async fn revoke_own(txn: &impl ConnectionTrait, account_id: i64) -> Result<(), DbErr> {
     revoke(txn, Purpose::Reset, account_id).await?;

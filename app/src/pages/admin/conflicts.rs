@@ -59,8 +59,7 @@ fn row(Conflict { alias, rule, domain, link, owner, reserved_for }: Conflict) ->
 
 pub async fn hand_over(member: Member) -> Reply {
     let alias = member.form.text("alias");
-    let on: DomainId =
-        serde_json::from_str(member.form.text("domain")).map_err(|_| service::Error::NotFound)?;
+    let on: DomainId = serde_json::from_str(member.form.text("domain")).unwrap_or_default();
     let question = format!(
         "/{alias} will stop leading where it does, in print too. Its link keeps its other addresses."
     );

@@ -1,7 +1,7 @@
-use service::Role;
 use axum::extract::Path;
 use domain::Alias;
 use leptos::prelude::*;
+use service::Role;
 use service::links::{self, Change, Edit, Link};
 
 use super::parts::ShortLink;
@@ -72,7 +72,9 @@ pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     let alias = member.form.text("value");
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let warning = format!("Anything printed with /{alias} will stop working.");
-    if member.actor.role() > Role::Viewer && let Some(question) = member.ask_first(warning, "Remove it") {
+    if member.actor.role() > Role::Viewer
+        && let Some(question) = member.ask_first(warning, "Remove it")
+    {
         return Ok(question);
     }
     links::change(&member.pith, &member.actor, link.id, Change::RemoveAlias(alias.into())).await?;

@@ -28,7 +28,10 @@ impl Scene {
         let receiver = Site::start("127.0.0.1", axum::Router::new().fallback(())).await;
         let link = owner.link("sale", "a.example").await;
         for (maker, path) in [(&ana, "/hers"), (&owner, "/ours")] {
-            maker.api("POST", "/webhooks", json!({ "url": receiver.url(path), "events": ["link.created"] })).await.expect(201);
+            maker
+                .api("POST", "/webhooks", json!({ "url": receiver.url(path), "events": ["link.created"] }))
+                .await
+                .expect(201);
         }
         Self {
             invitation: ana.invite("owner", "").await,
@@ -37,13 +40,19 @@ impl Scene {
                 admin.form("/app/admin/users/3/reset-link", &[]).await.token(),
                 ana.form("/app/admin/users/1/reset-link", &[]).await.token(),
             ],
-            app, owner, admin, ana, receiver,
+            app,
+            owner,
+            admin,
+            ana,
+            receiver,
         }
     }
 
     /// Those of her things that still work.
     async fn left(&self) -> String {
-        let opens = async |page: &str, token: &str| self.app.visitor.get(&format!("/app/{page}?token={token}")).await.status == 200;
+        let opens = async |page: &str, token: &str| {
+            self.app.visitor.get(&format!("/app/{page}?token={token}")).await.status == 200
+        };
         let heard = |path| self.receiver.asked().iter().filter(|it| *it == path).count();
         let before = [heard("/hers"), heard("/ours")];
         for round in 1..=2 {
@@ -71,7 +80,7 @@ async fn what_someone_left_behind_ends_with_their_access() {
         ("leave", "own-reset given-reset"),
         ("editor", "session key address own-reset given-reset"),
         ("viewer", "session key own-reset given-reset"),
-        ("demote", "session key webhook address invitation own-reset"),
+        ("demote", "session key webhook address invitation"),
         ("disable", ""),
         ("ban", ""),
         ("delete", ""),
@@ -85,7 +94,9 @@ async fn what_someone_left_behind_ends_with_their_access() {
             "leave" => ana.form("/app/workspace/leave", &[]).await,
             "editor" | "viewer" => owner.form("/app/workspace/members/3/role", &[("role", way)]).await,
             "delete" => admin.form("/app/admin/users/3/delete", &[("confirmed", "on")]).await,
-            "reset" => app.browser().form("/app/reset", &[("token", token), ("password", NEW_PASSWORD)]).await,
+            "reset" => {
+                app.browser().form("/app/reset", &[("token", token), ("password", NEW_PASSWORD)]).await
+            }
             _ => admin.form("/app/admin/users/3", &[("value", way)]).await,
         };
         reply.expect(303);
@@ -109,8 +120,18 @@ async fn a_reset_lists_what_works_without_the_password_and_keeps_what_is_ticked(
     let scene = Scene::new().await;
     let browser = scene.app.browser();
     let page = browser.get(&format!("/app/reset?token={}", scene.reset_links[0])).await;
-    let page = page.says("The key “").says("The webhook to 127.0.0.1").says("The public statistics of").says("The invitation of");
-    browser.form_in(&page, "/reset").with("password", NEW_PASSWORD).with("keep", "webhook-1").send().await.expect(303);
+    let page = page
+        .says("The key “")
+        .says("The webhook to 127.0.0.1")
+        .says("The public statistics of")
+        .says("The invitation of");
+    browser
+        .form_in(&page, "/reset")
+        .with("password", NEW_PASSWORD)
+        .with("keep", "webhook-1")
+        .send()
+        .await
+        .expect(303);
     assert_eq!(scene.left().await, "webhook");
 }
 

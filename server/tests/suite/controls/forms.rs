@@ -97,7 +97,12 @@ async fn the_other_forms_save_what_was_typed() {
         ("edit", &[("confirm", "true")], "confirm", json!(true)),
         ("edit", &[("utm_medium", "print")], "url", json!("https://secret.example/?utm_medium=print")),
         ("edit", &[("utm_medium", "")], "url", json!("https://secret.example/")),
-        ("edit", &[("headline", "Sale")], "social", json!({ "title": "Sale", "description": null, "image": null })),
+        (
+            "edit",
+            &[("headline", "Sale")],
+            "social",
+            json!({ "title": "Sale", "description": null, "image": null }),
+        ),
         ("pin", &[("value", "on")], "pinned", json!(true)),
     ] {
         owner.form(&format!("/app{link}/{verb}"), fields).await.expect(303);

@@ -50,7 +50,11 @@ async fn neither_a_preflight_nor_a_visit_before_the_start_uses_the_limit() {
     app.visitor.get("/sale").await.expect(302);
     eventually(1, async || owner.read(&link).await["clicks"].take()).await;
     owner
-        .api("PATCH", &link, json!({ "starts_at": null, "max_clicks": 1, "confirm": false, "redirect_status": 307 }))
+        .api(
+            "PATCH",
+            &link,
+            json!({ "starts_at": null, "max_clicks": 1, "confirm": false, "redirect_status": 307 }),
+        )
         .await
         .expect(200);
     hides_the_destination(app.visitor.send("OPTIONS", "/sale", "").await);
@@ -73,7 +77,8 @@ async fn a_new_limit_counts_the_clicks_so_far_and_erasing_statistics_gives_none_
 
 #[tokio::test]
 async fn visits_to_the_fallback_use_none_of_a_limit_that_is_set_later() {
-    let (app, owner, link) = sale(json!({ "starts_at": "2999-01-01T00:00:00Z", "fallback_url": "b.example" })).await;
+    let (app, owner, link) =
+        sale(json!({ "starts_at": "2999-01-01T00:00:00Z", "fallback_url": "b.example" })).await;
     for _ in 0..5 {
         assert_eq!(app.visitor.follow("/sale").await, "https://b.example/");
     }

@@ -64,7 +64,7 @@ async fn guesses_are_throttled_even_all_at_once_and_a_crowd_that_knows_it_is_not
 
 #[tokio::test]
 async fn strangers_cannot_keep_out_someone_whose_network_has_not_guessed() {
-    let (app, _, _) = sale(json!({ "password": "pw" })).await;
+    let (app, ..) = sale(json!({ "password": "pw" })).await;
     let from = |network: u32| app.visitor.with("x-forwarded-for", format!("2001:db8:{network:x}::1"));
     let mut answered = 0;
     for guess in 0..1_000 {

@@ -95,7 +95,10 @@ async fn a_campaign_reaches_every_destination_and_is_credited_with_every_click()
 #[tokio::test]
 async fn a_visitors_own_campaign_is_both_recorded_and_sent_on() {
     let (app, owner, link) = sale(json!({ "url": "a.example/?utm_source=web&x=1" })).await;
-    assert_eq!(app.visitor.follow("/sale?utm_source=poster&x=2").await, "https://a.example/?x=1&utm_source=poster");
+    assert_eq!(
+        app.visitor.follow("/sale?utm_source=poster&x=2").await,
+        "https://a.example/?x=1&utm_source=poster"
+    );
     let sources = async || owner.read(&format!("{link}/stats")).await["utm_sources"].take();
     eventually(json!([{ "name": "poster", "clicks": 1 }]), sources).await;
 }

@@ -27,7 +27,8 @@ async fn any_link_can_ask_for_a_press_or_do_without() {
         (json!({ "max_clicks": 2 }), 302),
         (json!({ "max_clicks": 1, "confirm": false }), 302),
     ] {
-        sale(controls).await.0.visitor.get("/sale").await.expect(status);
+        let (app, ..) = sale(controls).await;
+        app.visitor.get("/sale").await.expect(status);
     }
 }
 
@@ -38,7 +39,10 @@ async fn pressing_again_while_the_destination_loads_is_the_same_click_on_any_nod
     let (first, second) = (page().await, page().await);
     let other_node = app.visitor.at(&app.second_node().await);
     for node in [&app.visitor, &app.visitor, &other_node] {
-        assert_eq!(node.form("/sale", &[("page", &first), ("password", "pw")]).await.header("location"), SECRET);
+        assert_eq!(
+            node.form("/sale", &[("page", &first), ("password", "pw")]).await.header("location"),
+            SECRET
+        );
     }
     app.visitor.form("/sale", &[("page", &first), ("password", "guess")]).await.expect(403);
     app.visitor.form("/sale", &[("page", &second), ("password", "pw")]).await.expect(410);
@@ -50,7 +54,8 @@ async fn pressing_again_while_the_destination_loads_is_the_same_click_on_any_nod
 #[tokio::test]
 async fn a_text_messages_preview_gets_the_card_and_uses_nothing() {
     let (app, owner, link) = sale(json!({ "max_clicks": 2, "social": { "title": "Half price" } })).await;
-    let agent = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/56.0 Safari/537.36 GoogleMessages/20.1";
+    let agent =
+        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/56.0 Safari/537.36 GoogleMessages/20.1";
     hides_the_destination(app.visitor.with("user-agent", agent).get("/sale").await).says("Half price");
     hides_the_destination(app.visitor.without("user-agent").get("/sale").await);
     eventually(2, async || owner.read(&link).await["bot_clicks"].take()).await;
@@ -64,7 +69,8 @@ async fn a_limited_links_destination_is_not_fetched() {
         it.links.fetch_titles = true;
         it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()];
     });
-    let ana = app.await.user("ana").await;
+    let app = app.await;
+    let ana = app.user("ana").await;
     ana.create(json!({ "url": site.url("/limited"), "max_clicks": 3 })).await.expect(201);
     ana.create(json!({ "url": site.url("/pressed"), "confirm": true })).await.expect(201);
     ana.link("plain", &site.url("/plain")).await;

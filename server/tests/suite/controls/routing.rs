@@ -115,13 +115,17 @@ async fn a_split_is_stable_for_a_visitor_and_the_statistics_count_each_destinati
 #[tokio::test]
 async fn a_language_rule_goes_by_the_weights() {
     let rules = ["en", "es"].map(|code| json!({ "url": format!("{code}.example"), "languages": [code] }));
-    let (app, _, _) = sale(json!({ "rules": rules })).await;
+    let (app, ..) = sale(json!({ "rules": rules })).await;
     for (accepted, expected) in [
         ("en;q=0.5,es", "https://es.example/"),
         ("es; Q=0.4, en ;q=0.9", "https://en.example/"),
         ("en,es", "https://en.example/"),
         ("en;q=0", SECRET),
     ] {
-        assert_eq!(app.visitor.with("accept-language", accepted).follow("/sale").await, expected, "{accepted}");
+        assert_eq!(
+            app.visitor.with("accept-language", accepted).follow("/sale").await,
+            expected,
+            "{accepted}"
+        );
     }
 }

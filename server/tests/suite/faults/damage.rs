@@ -32,8 +32,11 @@ async fn doctor_names(install: &Install, words: &str) {
 
 #[tokio::test]
 async fn a_damaged_link_fails_alone_is_named_and_can_be_mended() {
-    for (column, url) in [(r#"controls = '{"max_clicks":"five"}'"#, ""), ("destination = 'no address'", "b.example")] {
-        let (install, server, admin) = damaged(&format!("UPDATE url SET {column} WHERE title = 'Kept'")).await;
+    for (column, url) in
+        [(r#"controls = '{"max_clicks":"five"}'"#, ""), ("destination = 'no address'", "b.example")]
+    {
+        let (install, server, admin) =
+            damaged(&format!("UPDATE url SET {column} WHERE title = 'Kept'")).await;
         server.visitor.get("/sale").await.expect(500).says("needs repair");
         assert_eq!(server.visitor.follow("/news").await, "https://a.example/news");
         assert_eq!(admin.listed("status=damaged").await, ["sale"]);
@@ -53,10 +56,11 @@ async fn a_damaged_link_fails_alone_is_named_and_can_be_mended() {
 #[tokio::test]
 async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
     let bytes = if crate::rig::postgres_server().is_some() { r"'\xffff'" } else { "x'ffff'" };
-    let old_change = "INSERT INTO bulk_change (workspace_id, account_id, request, progress, is_done, created_at)
+    let old_change =
+        "INSERT INTO bulk_change (workspace_id, account_id, request, progress, is_done, created_at)
                       VALUES (1, 1, '{', '{', false, 0)";
     for (table, sql) in [
-        ("summary", format!("UPDATE summary SET details = {bytes}")),
+        ("summary", format!("UPDATE summary SET timeline = {bytes}, breakdowns = {bytes}")),
         ("event", "UPDATE event SET after = '{' WHERE after IS NOT NULL".into()),
         ("job", "UPDATE job SET task = '{'".into()),
         ("import", "UPDATE import SET preview = '{'".into()),
@@ -69,11 +73,21 @@ async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
         doctor_names(&install, &format!("Rows of {table} that")).await;
         let sale = format!("/links/{}", admin.links().await[0]["id"].as_str().unwrap());
         for alias in ["/sale", "/news"] {
-            assert!(server.visitor.get(alias).await.header("location").starts_with("https://a.example/"), "{table}");
+            assert!(
+                server.visitor.get(alias).await.header("location").starts_with("https://a.example/"),
+                "{table}"
+            );
         }
         eventually(3, async || admin.read("/stats").await["clicks"].take()).await;
         let own = ["", "/history", "/qr"].map(|page| format!("/app{sale}{page}"));
-        let others = ["/", "/app/stats", "/app/imports", "/app/account/sessions", "/app/admin/audit", "/app/admin/machines"];
+        let others = [
+            "/",
+            "/app/stats",
+            "/app/imports",
+            "/app/account/sessions",
+            "/app/admin/audit",
+            "/app/admin/machines",
+        ];
         for page in own.iter().map(String::as_str).chain(others) {
             assert_eq!(admin.get(page).await.status, 200, "{page} with a garbled {table}");
         }

@@ -138,7 +138,10 @@ async fn postgres_can_stop_the_moment_after_an_edit() {
     let admin = server.visitor.with_key(&key);
     let link = admin.link("offer", "https://a.example/offer").await;
     for round in 0..3 {
-        eventually(200, async || admin.api("PATCH", &link, json!({ "title": round.to_string() })).await.status).await;
+        eventually(200, async || {
+            admin.api("PATCH", &link, json!({ "title": round.to_string() })).await.status
+        })
+        .await;
         proxy.set(Line::Cut);
         assert_eq!(server.visitor.follow("/offer").await, "https://a.example/offer");
         proxy.set(Line::Open);

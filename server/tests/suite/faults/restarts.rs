@@ -8,7 +8,10 @@ use crate::rig::{Client, Install, eventually};
 
 async fn add_links(admin: &Client, thousands: usize) {
     for _ in 0..thousands {
-        admin.api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "many.example" }); 1_000] })).await.expect(200);
+        admin
+            .api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "many.example" }); 1_000] }))
+            .await
+            .expect(200);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
+use service::supervisor::Task;
 
 use crate::rig::{App, eventually, metric};
 
@@ -12,8 +13,10 @@ async fn each_task_that_panics_is_shown_and_started_again() {
     let admin = app.admin().await;
     let link = admin.link("sale", "https://old.example/").await;
     let other_node = admin.at(&app.second_node().await);
-    let tasks = Vec::from_iter(app.pith.supervisor.tasks().into_keys());
-    assert!(tasks.len() >= 8, "{tasks:?}");
+    // The cache's loader has ended by now.
+    let tasks =
+        Vec::from_iter(app.pith.supervisor.tasks().into_keys().filter(|task| *task != Task::CacheLoader));
+    assert!(tasks.len() >= 6, "{tasks:?}");
     tasks.iter().for_each(|task| app.pith.supervisor.crash(*task));
     let health = async || app.visitor.get("/api/health").await;
     eventually(503, async || health().await.status).await;
@@ -22,7 +25,11 @@ async fn each_task_that_panics_is_shown_and_started_again() {
 
     eventually(200, async || health().await.status).await;
     for task in tasks {
-        assert_eq!(metric(&admin, &format!("pith_task_panics_total{{task=\"{}\"", task.name())).await, 1.0, "{task:?}");
+        assert_eq!(
+            metric(&admin, &format!("pith_task_panics_total{{task=\"{}\"", task.name())).await,
+            1.0,
+            "{task:?}"
+        );
     }
     admin.get("/").await.says("it was told to crash");
     other_node.api("PATCH", &link, json!({ "url": "new.example" })).await.expect(200);
@@ -34,7 +41,9 @@ async fn each_task_that_panics_is_shown_and_started_again() {
 async fn a_job_that_always_fails_backs_off_ends_and_is_shown() {
     let app = App::start().await;
     let admin = app.admin().await;
-    app.database.execute("INSERT INTO job (task, lane, priority, attempts, run_at) VALUES ('{', 'odd', 1, 0, 0)").await;
+    app.database
+        .execute("INSERT INTO job (task, lane, priority, attempts, run_at) VALUES ('{', 'odd', 1, 0, 0)")
+        .await;
     let mut waits = Vec::new();
     for attempts in 1..=8 {
         let failed = format!("FROM job WHERE lane = 'odd' AND attempts = {attempts} AND node IS NULL");

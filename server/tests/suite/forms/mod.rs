@@ -102,7 +102,8 @@ async fn no_links_and_no_matches_are_different_screens() {
 async fn search_finds_what_people_type_and_refuses_too_much_at_the_field() {
     let app = App::start().await;
     let (admin, ana) = (app.admin().await, app.user("ana").await);
-    let link = ana.create(json!({ "url": "a.example", "alias": "it-12", "title": "Map of Zürich" })).await.path();
+    let link =
+        ana.create(json!({ "url": "a.example", "alias": "it-12", "title": "Map of Zürich" })).await.path();
     ana.link("other", "b.example").await;
     for search in ["%2Fit-12", "zurich", "%22map+of%22", "“map+of”"] {
         assert_eq!(ana.listed(&format!("q={search}")).await, ["it-12"], "{search}");
@@ -112,14 +113,22 @@ async fn search_finds_what_people_type_and_refuses_too_much_at_the_field() {
     let opened = ana.get("/?q=zurich").await.between(&format!(r#"href="/app{link}"#), "\"");
     ana.get(&format!("/app{link}{opened}")).await.says(r#"href="/?q=zurich""#);
     let words = Vec::from_iter((0..33).map(|n| format!("w{n}"))).join("+");
-    assert!(ana.get(&format!("/?q={words}")).await.expect(422).between(r#"id="search-note""#, "</p>").contains("32"));
+    assert!(
+        ana.get(&format!("/?q={words}"))
+            .await
+            .expect(422)
+            .between(r#"id="search-note""#, "</p>")
+            .contains("32")
+    );
 }
 
 #[tokio::test]
 async fn a_refusal_names_its_own_cause_and_leads_on() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    assert!(!ana.form("/app/links", &[("url", "htp:/broken")]).await.expect(422).text.contains("PITH_SCHEMES"));
+    assert!(
+        !ana.form("/app/links", &[("url", "htp:/broken")]).await.expect(422).text.contains("PITH_SCHEMES")
+    );
     for page in ["reset", "join"] {
         let spent = app.visitor.get(&format!("/app/{page}?token=spent")).await.expect(403).says("<a ");
         assert!(!spent.text.contains("Not allowed"));
@@ -134,8 +143,12 @@ async fn a_link_is_shown_with_its_domain_as_that_reads() {
     let app = App::start().await;
     let admin = app.admin().await;
     admin.api("POST", "/domains", json!({ "host": "bücher.example" })).await.expect(201);
-    admin.create(json!({ "url": "a.example", "alias": "sale", "domain": "bücher.example" })).await.expect(201);
+    admin
+        .create(json!({ "url": "a.example", "alias": "sale", "domain": "bücher.example" }))
+        .await
+        .expect(201);
     app.visitor.with("host", "xn--bcher-kva.example").get("/sale").await.expect(302);
     admin.get("/").await.says(">bücher.example:");
-    crate::rig::eventually(true, async || admin.get("/app/stats").await.text.contains(">bücher.example:")).await;
+    crate::rig::eventually(true, async || admin.get("/app/stats").await.text.contains(">bücher.example:"))
+        .await;
 }

@@ -10,7 +10,10 @@ use crate::rig::{App, Form, PASSWORD, Reply};
 async fn thrice(form: Form) -> Reply {
     let (first, second) = tokio::join!(form.send(), form.send());
     for other in [second, form.send().await] {
-        assert_eq!((other.status, other.header("location"), &other.text), (first.status, first.header("location"), &first.text));
+        assert_eq!(
+            (other.status, other.header("location"), &other.text),
+            (first.status, first.header("location"), &first.text)
+        );
     }
     first
 }
@@ -43,7 +46,8 @@ async fn a_secret_is_shown_again_on_any_node_but_is_not_stored_and_ends_with_its
     let form = ana.open("/app/account/keys", "/keys").await;
     let key = form.send().await.between("<code>", "<");
     form.at(&app.second_node().await).send().await.says(&key);
-    let stored = app.database.column::<Vec<u8>>("SELECT answer FROM form_receipt WHERE answer IS NOT NULL").await;
+    let stored =
+        app.database.column::<Vec<u8>>("SELECT answer FROM form_receipt WHERE answer IS NOT NULL").await;
     assert!(!stored.is_empty() && !String::from_utf8_lossy(&stored.concat()).contains(&key));
 
     ana.form("/app/sign-out", &[]).await.expect(303);
@@ -82,7 +86,8 @@ async fn signing_up_and_setting_a_password_succeed_both_times() {
 
 #[tokio::test]
 async fn the_key_to_scan_stays_the_same_over_a_reload() {
-    let ana = App::start().await.user("ana").await;
-    let key = async || ana.get("/app/account/security").await.between("<code>", "<");
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let key = async || ana.get("/app/account/security").await.between(r#"name="secret" value=""#, "\"");
     assert_eq!(key().await, key().await);
 }

@@ -7,7 +7,9 @@ async fn an_alias_that_may_be_in_print_is_not_removed_or_reused_unawares() {
     let app = App::start().await;
     let ana = app.user("ana").await;
     ana.delete(&ana.link("sale", "https://old.example/").await).await;
-    ana.form("/app/fn/alias-verdict", &[("alias", "sale")]).await.says("Prints of that link will lead to this one");
+    ana.form("/app/fn/alias-verdict", &[("alias", "sale")])
+        .await
+        .says("Prints of that link will lead to this one");
     let form = ana.open("/", "/app/links").await.with("url", "new.example").with("alias", "sale");
     form.send().await.expect(200);
     assert_eq!(app.visitor.follow("/sale").await, "410");
@@ -15,7 +17,11 @@ async fn an_alias_that_may_be_in_print_is_not_removed_or_reused_unawares() {
     assert_eq!(app.visitor.follow("/sale").await, "https://new.example/");
 
     let page = format!("/app/links/{}", ana.links().await[0]["id"].as_str().unwrap());
-    ana.open(&page, "/aliases/remove").await.confirm("Anything printed with /sale will stop").await.expect(303);
+    ana.open(&page, "/aliases/remove")
+        .await
+        .confirm("Anything printed with /sale will stop")
+        .await
+        .expect(303);
     assert_eq!(app.visitor.follow("/sale").await, "410");
 }
 

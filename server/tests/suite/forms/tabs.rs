@@ -6,7 +6,8 @@ use crate::rig::{App, eventually};
 
 #[tokio::test]
 async fn a_save_writes_only_what_was_changed() {
-    let ana = App::start().await.user("ana").await;
+    let app = App::start().await;
+    let ana = app.user("ana").await;
     let link = ana.link("sale", "https://old.example/").await;
     let old_page = ana.open(&format!("/app{link}"), "/edit").await;
     let newer = json!({
@@ -24,16 +25,23 @@ async fn a_save_writes_only_what_was_changed() {
 
 #[tokio::test]
 async fn a_change_to_the_same_field_is_shown_first_and_nothing_typed_is_lost() {
-    let ana = App::start().await.user("ana").await;
+    let app = App::start().await;
+    let ana = app.user("ana").await;
     let link = ana.link("sale", "https://old.example/").await;
     let old_page = ana.open(&format!("/app{link}"), "/edit").await;
     ana.api("PATCH", &link, json!({ "url": "theirs.example", "max_clicks": 9 })).await.expect(200);
     let refused = old_page.with("url", "mine.example").with("headline", "Half price").send().await;
     let again = ana.form_in(&refused.expect(422).says("set this to “https://theirs.example/”"), "/edit");
-    assert_eq!(["url", "headline", "max_clicks"].map(|name| again.value(name)), ["mine.example", "Half price", "9"]);
+    assert_eq!(
+        ["url", "headline", "max_clicks"].map(|name| again.value(name)),
+        ["mine.example", "Half price", "9"]
+    );
     again.send().await.expect(303);
     let now = ana.read(&link).await;
-    assert_eq!(json!([now["url"], now["social"]["title"], now["max_clicks"]]), json!(["https://mine.example/", "Half price", 9]));
+    assert_eq!(
+        json!([now["url"], now["social"]["title"], now["max_clicks"]]),
+        json!(["https://mine.example/", "Half price", 9])
+    );
 }
 
 #[tokio::test]
@@ -48,7 +56,9 @@ async fn a_button_on_an_old_page_leaves_a_newer_decision_alone() {
         ana.open(&page, "/unshare").await,
         ana.open(&format!("{page}/rules"), "/split").await,
     ];
-    ana.api("PATCH", &link, json!({ "password": "new", "split": [{ "url": "b.example", "percent": 5 }] })).await.expect(200);
+    ana.api("PATCH", &link, json!({ "password": "new", "split": [{ "url": "b.example", "percent": 5 }] }))
+        .await
+        .expect(200);
     ana.form(&format!("{page}/share"), &[]).await.expect(200);
     for form in stale {
         form.send().await.expect(422).says("has changed since you opened the page");
@@ -66,7 +76,8 @@ async fn a_takedown_acts_on_what_was_shown_or_asks_again() {
     let (admin, ana, bo) = (app.admin().await, app.user("ana").await, app.user("bo").await);
     let edited = bo.link("edited", "a.example").await;
     ana.link("phish", "bank.example").await;
-    let offer = async || admin.open("/app/admin/links?host=bank.example", "/takedowns").await.with("ban", "on");
+    let offer =
+        async || admin.open("/app/admin/links?host=bank.example", "/takedowns").await.with("ban", "on");
     let form = offer().await;
     bo.api("PATCH", &edited, json!({ "url": "bank.example" })).await.expect(200);
     form.send().await.expect(422).says("2 links by 2 users");
@@ -75,13 +86,17 @@ async fn a_takedown_acts_on_what_was_shown_or_asks_again() {
     let form = offer().await;
     bo.link("later", "https://bank.example/").await;
     form.send().await.expect(303);
-    assert_eq!([app.visitor.follow("/phish").await, app.visitor.follow("/later").await], ["410", "https://bank.example/"]);
+    assert_eq!(
+        [app.visitor.follow("/phish").await, app.visitor.follow("/later").await],
+        ["410", "https://bank.example/"]
+    );
     assert!(bo.is_signed_in().await);
 }
 
 #[tokio::test]
 async fn select_all_reaches_no_newer_link_and_is_not_taken_with_single_ticks() {
-    let ana = App::start().await.user("ana").await;
+    let app = App::start().await;
+    let ana = app.user("ana").await;
     let first = ana.link("first", "a.example").await;
     ana.link("second", "a.example").await;
     let all = ana.open("/", "/bulk").await.with("every", "on").with("verb", "tag").with("tags", "x");
@@ -102,5 +117,8 @@ async fn live_figures_and_exports_stay_in_their_tabs_workspace() {
     owner.get("/?workspace=1").await.expect(200);
     owner.get(&format!("/app/export{export}")).await.says("theirs");
     eventually(true, async || owner.get(&live).await.text.contains("theirs")).await;
-    assert_eq!(owner.with("accept", "text/html").get("/app/stats").await.header("location"), "/app/stats?workspace=2");
+    assert_eq!(
+        owner.with("accept", "text/html").get("/app/stats").await.header("location"),
+        "/app/stats?workspace=2"
+    );
 }

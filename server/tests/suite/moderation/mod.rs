@@ -170,7 +170,8 @@ async fn a_held_word_can_be_handed_over_to_a_client_for_their_team() {
     let app = App::start().await;
     let (admin, holder, client) = (app.admin().await, app.user("holder").await, app.team("client").await);
     let code = holder.read(&holder.link("acme", "https://old.example/").await).await["code"].take();
-    add(&admin, "words", json!({ "word": "acme", "kind": "reserved", "reserved_for": "client@example.com" })).await;
+    add(&admin, "words", json!({ "word": "acme", "kind": "reserved", "reserved_for": "client@example.com" }))
+        .await;
     admin.open("/app/admin/words/conflicts", "/hand-over").await.confirm("in print too").await.expect(303);
     assert_eq!([verdict(&holder, "acme").await, verdict(&client, "acme").await], ["alias_reserved", "made"]);
     assert_eq!(app.visitor.follow(&format!("/{}", code.as_str().unwrap())).await, "https://old.example/");

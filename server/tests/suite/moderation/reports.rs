@@ -59,7 +59,12 @@ async fn a_further_report_reaches_the_admin_with_where_the_link_led_then() {
     admin.open("/app/admin/reports", "/dismiss").await.send().await.expect(303);
     report(&app, "192.0.2.1", "phish", "Third").await.expect(303);
     ana.api("PATCH", &link, serde_json::json!({ "url": "harmless.example" })).await.expect(200);
-    admin.get("/app/admin/reports").await.says("Third").says("harmless.example").says("bank.example.bad.example");
+    admin
+        .get("/app/admin/reports")
+        .await
+        .says("Third")
+        .says("harmless.example")
+        .says("bank.example.bad.example");
 }
 
 #[tokio::test]

@@ -53,32 +53,45 @@ impl Form {
     /// Sends it, expects this question, and answers yes.
     pub async fn confirm(&self, question: &str) -> Reply {
         let asked = self.send().await.expect(200).says(question);
-        self.client.form_in(&asked, self.action.split('?').next().unwrap()).with("confirmed", "on").send().await
+        self.client
+            .form_in(&asked, self.action.split('?').next().unwrap())
+            .with("confirmed", "on")
+            .send()
+            .await
     }
 }
 
 fn forms_in(client: &Client, html: &str) -> Vec<Form> {
     let forms = RefCell::new(Vec::new());
-    let read = |it: &Element, name| it.get_attribute(name).map(|text| html_escape::decode_html_entities(&text).into_owned());
+    let read = |it: &Element, name| {
+        it.get_attribute(name).map(|text| html_escape::decode_html_entities(&text).into_owned())
+    };
     let begin = element!("form[method=post]", |it| {
-        forms.borrow_mut().push(Form { client: client.clone(), action: read(it, "action").unwrap(), fields: Vec::new() });
+        forms.borrow_mut().push(Form {
+            client: client.clone(),
+            action: read(it, "action").unwrap(),
+            fields: Vec::new(),
+        });
         Ok(())
     });
-    let field = element!("form[method=post] input[name], form[method=post] select, form.inline button[name]", |it| {
-        let is_box = matches!(read(it, "type").as_deref(), Some("checkbox" | "radio"));
-        if !is_box || it.has_attribute("checked") {
-            let value = read(it, "value").unwrap_or(if is_box { "on" } else { "" }.into());
-            forms.borrow_mut().last_mut().unwrap().fields.push((read(it, "name").unwrap(), value));
-        }
-        Ok(())
-    });
+    let field =
+        element!("form[method=post] input[name], form[method=post] select, form.inline button[name]", |it| {
+            let is_box = matches!(read(it, "type").as_deref(), Some("checkbox" | "radio"));
+            if !is_box || it.has_attribute("checked") {
+                let value = read(it, "value").unwrap_or(if is_box { "on" } else { "" }.into());
+                forms.borrow_mut().last_mut().unwrap().fields.push((read(it, "name").unwrap(), value));
+            }
+            Ok(())
+        });
     let choice = element!("form[method=post] option:first-child, form[method=post] option[selected]", |it| {
         if let Some(value) = read(it, "value") {
             forms.borrow_mut().last_mut().unwrap().fields.last_mut().unwrap().1 = value;
         }
         Ok(())
     });
-    let settings = [begin, field, choice].into_iter().fold(RewriteStrSettings::new(), |all, it| all.append_element_content_handler(it));
+    let settings = [begin, field, choice]
+        .into_iter()
+        .fold(RewriteStrSettings::new(), |all, it| all.append_element_content_handler(it));
     rewrite_str(html, settings).unwrap();
     forms.take()
 }

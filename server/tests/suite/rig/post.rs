@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
 use serde_json::Value;
 use service::Mailer;
+use std::collections::BTreeMap;
 
 use super::{Client, Daemon, eventually, free_address};
 
@@ -17,11 +17,11 @@ impl PostOffice {
 
     pub async fn open(self) -> Self {
         self.open_with(&["--smtp-auth-allow-insecure".into()]).await
-        }
+    }
 
-        pub async fn open_with(self, flags: &[String]) -> Self {
-            Self { daemon: Some(Daemon::mailpit(&self.address, flags).await), ..self }
-        }
+    pub async fn open_with(self, flags: &[String]) -> Self {
+        Self { daemon: Some(Daemon::mailpit(&self.address, flags).await), ..self }
+    }
 
     pub fn mailer(&self) -> Option<Mailer> {
         Some(Mailer::new(&format!("smtp://pith:p%40ss@{}", self.address), "Pith <pith@example.com>").unwrap())
@@ -51,7 +51,10 @@ impl PostOffice {
         let mut texts = BTreeMap::new();
         for letter in self.api().read("/messages").await["messages"].as_array().unwrap() {
             let whole = self.api().read(&format!("/message/{}", letter["ID"].as_str().unwrap())).await;
-            texts.insert(whole["To"][0]["Address"].as_str().unwrap().into(), whole["Text"].as_str().unwrap().into());
+            texts.insert(
+                whole["To"][0]["Address"].as_str().unwrap().into(),
+                whole["Text"].as_str().unwrap().into(),
+            );
         }
         self.api().api("DELETE", "/messages", Value::Null).await.expect(200);
         texts

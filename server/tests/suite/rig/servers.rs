@@ -88,14 +88,9 @@ impl Daemon {
     pub async fn mailpit(smtp: &str, flags: &[String]) -> Self {
         let (address, folder, mut command) =
             (free_address(), tempfile::tempdir().unwrap(), Command::new("mailpit"));
-        command.args([
-            "--listen",
-            &address,
-            "--smtp",
-            smtp,
-            "--disable-version-check",
-            "--smtp-disable-rdns",
-            ]).args(flags);
+        command
+            .args(["--listen", &address, "--smtp", smtp, "--disable-version-check", "--smtp-disable-rdns"])
+            .args(flags);
         command.arg("--database").arg(folder.path().join("mail")).env("MP_SMTP_AUTH", "pith:p@ss");
         Self::start(format!("http://{address}"), command, folder).await
     }

@@ -22,7 +22,8 @@ impl Authority {
             "-subj /CN=localhost -keyout server.key -out server.pem -CA authority.pem -CAkey authority.key \
              -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE",
         ] {
-            let all = format!("req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256 {arguments}");
+            let all =
+                format!("req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256 {arguments}");
             let output = Command::new("openssl").args(all.split(' ')).current_dir(&folder).output().unwrap();
             assert!(output.status.success(), "{output:?}");
         }
@@ -39,7 +40,8 @@ impl Authority {
         let chain = vec![CertificateDer::from_pem_file(self.file("server.pem")).unwrap()];
         let key = PrivateKeyDer::from_pem_file(self.file("server.key")).unwrap();
         #[expect(deprecated, reason = "it has the provider that every `Client` installs")]
-        let config = rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap();
+        let config =
+            rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap();
         let (acceptor, upstream) = (TlsAcceptor::from(Arc::new(config)), ("127.0.0.1", site.port));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("https://localhost:{}", listener.local_addr().unwrap().port());
@@ -47,7 +49,11 @@ impl Authority {
             while let Ok((client, _)) = listener.accept().await {
                 let handshake = acceptor.accept(client);
                 tokio::spawn(async move {
-                    tokio::io::copy_bidirectional(&mut handshake.await?, &mut TcpStream::connect(upstream).await?).await
+                    tokio::io::copy_bidirectional(
+                        &mut handshake.await?,
+                        &mut TcpStream::connect(upstream).await?,
+                    )
+                    .await
                 });
             }
         });

@@ -9,7 +9,11 @@ const DAY: std::time::Duration = std::time::Duration::from_hours(24);
 async fn crowd(app: &App, people: std::ops::Range<u8>, alias: &str, site: &str) {
     for n in people {
         let visitor = app.visitor.with("x-forwarded-for", format!("192.0.2.{n}"));
-        visitor.with("referer", format!("https://{site}.example/")).get(&format!("/{alias}")).await.expect(302);
+        visitor
+            .with("referer", format!("https://{site}.example/"))
+            .get(&format!("/{alias}"))
+            .await
+            .expect(302);
     }
 }
 
@@ -105,14 +109,22 @@ async fn a_public_address_cannot_be_narrowed_to_one_person() {
 async fn a_public_tag_keeps_the_campaign_of_a_hidden_destination_to_itself() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    let link = json!({ "url": "a.example/?utm_source=secret", "alias": "sale", "tags": ["print"], "max_clicks": 9 });
+    let link =
+        json!({ "url": "a.example/?utm_source=secret", "alias": "sale", "tags": ["print"], "max_clicks": 9 });
     ana.create(link).await.expect(201);
     crowd(&app, 0..5, "sale", "news").await;
     recorded(&ana, 5).await;
     app.clock.advance(DAY);
     let token = ana.form("/app/stats/share", &[("value", "print")]).await.token();
     for path in ["?", "/csv?table=utm_source&"] {
-        assert!(!app.visitor.get(&format!("/app/shared{path}token={token}")).await.expect(200).text.contains("secret"));
+        assert!(
+            !app.visitor
+                .get(&format!("/app/shared{path}token={token}"))
+                .await
+                .expect(200)
+                .text
+                .contains("secret")
+        );
     }
     ana.get("/app/stats").await.says("secret");
 }
