@@ -47,7 +47,7 @@ export async function serve(folder: string, settings: Record<string, string>, is
     PITH_LOG: "warn",
     ...settings,
   };
-  const server = spawn(BINARY, ["serve"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(BINARY, ["serve"], { env, stdio: ["ignore", "pipe", isNew ? "inherit" : "ignore"] });
   let printed = "";
   for await (const line of createInterface(server.stdout)) {
     printed = line.match(isNew ? /http\S+token=\w+/ : /(?<=running at )\S+/)?.[0] ?? "";

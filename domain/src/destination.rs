@@ -86,6 +86,7 @@ impl Destination {
         text.len() <= Self::MAX_BYTES
             && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
             && text.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+            && !(text.starts_with("http") && text.contains(' '))
     }
 
     pub fn as_str(&self) -> &str {

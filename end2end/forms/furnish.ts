@@ -5,11 +5,10 @@ import { type APIRequestContext, type Cookie, expect, request } from "@playwrigh
 import { TOTP } from "otpauth";
 import { PASSWORD, type Pith } from "../rig";
 
-/** Mail and name servers are closed ports, and nothing is fetched unasked. */
+/** The mail server is a closed port, and nothing is fetched unasked. */
 export const SETTINGS = {
   PITH_SMTP_URL: "smtp://127.0.0.1:1",
   PITH_MAIL_FROM: "pith@example.com",
-  PITH_DNS_SERVER: "127.0.0.1:1",
   PITH_FETCH_TITLES: "false",
   PITH_IDLE_DAYS: "90",
   PITH_LOG: "error",
@@ -65,7 +64,8 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
   await post(admin, "/app/admin/invitations");
   await post(admin, "/app/account/keys", { scope: "read" });
   await post(admin, "/app/account/email", { email: "next@example.com", current_password: PASSWORD });
-  await post(admin, "/app/workspace/webhooks", { url: listUrl, events: "link.deleted" });
+  for (const events of ["link.deleted", "link.clicked"])
+    await post(admin, "/app/workspace/webhooks", { url: listUrl, events });
   for (const host of ["ours.example", "spare.example"]) await post(admin, "/app/workspace/domains", { host });
   await post(bo, "/app/workspace/domains", { host: "claimed.example" });
 
@@ -107,9 +107,9 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
     folder,
     `UPDATE url SET controls = '{"max_clicks":"five"}' WHERE title = 'damaged';
      UPDATE url SET idle_at = created_at WHERE id = (SELECT min(id) FROM url WHERE title IS NULL);
-     UPDATE webhook SET paused_for = 'left';
+     UPDATE webhook SET paused_for = 'left' WHERE id = 2;
      UPDATE stats_share SET paused_for = 'left';
-     UPDATE token SET fault = 'undelivered' WHERE purpose LIKE '%invit%' AND role IS NOT 'editor';
+     UPDATE token SET fault = 'undelivered' WHERE purpose IN ('invitation', 'membership') AND role IS NOT 'editor';
      INSERT INTO bulk_change SELECT 9, 5, 1, '${change}', '${progress}', true, max(deleted_at) FROM url;
      INSERT INTO job (task, lane, priority, attempts, run_at, fault)
        VALUES ('{"task":"index_links"}', '', 1, 8, 9223372036854775807, 'It failed.');
@@ -127,6 +127,8 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
     "/app/stats?tag=print",
     "/app/admin/links?host=sale.example",
     "/app/admin/users/3",
+    "/app/admin/links?status=disabled",
+    "/app/workspace/webhooks/1",
   ];
   return [
     await person(admin, "/", sale, ...lists, ...links),

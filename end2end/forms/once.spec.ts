@@ -13,10 +13,8 @@ import { SlowLine } from "./slow-line";
 /** The suite checks that table against the router, so no form is missing from it. */
 const ROUTES = readFileSync(join(import.meta.dirname, "../../server/tests/suite/access/routes.rs"), "utf8");
 const FORMS = [...ROUTES.matchAll(/"POST (\/app\/(?!fn\/)[^"]+)"/g)].map(([, route]) => route ?? "");
-/** These show only with shards, an identity provider, another main domain or a fault of the server's. */
-const NEVER_SHOWN = /\/regions|\/(dis)?connect$|short-domains\/forget|dismiss-warnings/;
-/** No name server has its proof. */
-const REFUSED = /\{host\}\/verify/;
+/** These need shards, an identity provider, a name server, another main domain or a fault of the server's. */
+const LEFT_OUT = /\/regions|\/(dis)?connect$|\/verify$|short-domains\/forget|dismiss-warnings/;
 /** What changes by itself, or with any request. */
 const VOLATILE = /\|(session|form_receipt|job|node|throttle|delivery|webhook|journal\w*|url_search\w*)$/;
 
@@ -71,7 +69,7 @@ async function search(page: Page, url: string, people: Person[]) {
       }
     }
   }
-  return found;
+  return [...found].filter(([route]) => !LEFT_OUT.test(route));
 }
 
 async function fillIn(form: Locator, action: string, typed: Record<string, string>) {
@@ -115,12 +113,12 @@ async function press(page: Page, line: SlowLine, form: Locator, route: string): 
   await arrived;
   await expect.poll(() => line.sends.length, route).toBeGreaterThan(1);
   const complaints = () => page.locator(".banner.bad[role=alert], form .note.bad").allInnerTexts();
-  if (!REFUSED.test(route)) expect.soft(await complaints(), route).toEqual([]);
+  expect.soft(await complaints(), route).toEqual([]);
   await page.reload();
   await line.turn;
 
   const [first, ...repeats] = line.sends;
-  expect.soft((first?.status ?? 0) >= 400, route).toBe(REFUSED.test(route));
+  expect.soft(first?.status, route).toBeLessThan(400);
   for (const repeat of repeats) expect.soft(repeat, route).toEqual(first);
   const next = page
     .locator(route.endsWith("/preview") ? "form[action^='/app/admin/domains']" : "form.question")
@@ -150,7 +148,8 @@ test("every form acts once, through a double click and a reload", async ({ page 
   const tryOut = async ({ person, page: path, action }: Found) => {
     line.target = pith.url;
     await page.context().clearCookies();
-    await page.context().addCookies(person.cookies);
+    // With the zone known, no page loads itself again.
+    await page.context().addCookies([...person.cookies, { name: "pith_zone", value: "UTC", url: line.url }]);
     await page.goto(line.url + path);
     const form = page.locator(`form[method=post]:is([action="${action}"], [action^="${action}?"])`).first();
     const offered = await form.locator("[name=secret]").evaluateAll((all) => all[0]?.getAttribute("value"));
@@ -187,7 +186,7 @@ test("every form acts once, through a double click and a reload", async ({ page 
       await pith.stop();
       await restartFrom(furnished);
     }
-    expect(FORMS.filter((route) => !pressed.has(route) && !NEVER_SHOWN.test(route))).toEqual([]);
+    expect(FORMS.filter((route) => !pressed.has(route) && !LEFT_OUT.test(route))).toEqual([]);
   } finally {
     await pith.stop();
     line.close();

@@ -37,6 +37,11 @@ CREATE TABLE former_member (
 
 -- Why an invitation will let nobody in.
 ALTER TABLE token ADD COLUMN fault TEXT;
+-- Whoever has left or been removed since one was made may hold it. It can be sent again.
+UPDATE token SET fault = 'void' WHERE purpose = 'membership' AND EXISTS (
+    SELECT 1 FROM event WHERE event.workspace_id = token.workspace_id AND event.at >= token.created_at
+        AND event.kind = 'noted' AND (event.after LIKE '"Removed %' OR event.after LIKE '"Left %')
+);
 
 -- The workspace that a deleted account's links are being moved to.
 ALTER TABLE workspace ADD COLUMN heir_id BIGINT;
@@ -91,6 +96,7 @@ CREATE TABLE block_list_draft (
 ALTER TABLE job ADD COLUMN node TEXT;
 ALTER TABLE job ADD COLUMN fault TEXT;
 ALTER TABLE job ADD COLUMN set_at BIGINT NOT NULL DEFAULT 0;
+UPDATE job SET attempts = 0;
 CREATE INDEX job_by_setting ON job (set_at);
 CREATE INDEX job_failing ON job (id) WHERE fault IS NOT NULL;
 

@@ -23,6 +23,7 @@ use entity::{Column, Entity, Model};
 const ANSWER_KEPT_FOR: Duration = Duration::from_hours(1);
 /// As long as a session that isn't used.
 const KEPT_FOR: Duration = DAY.saturating_mul(30);
+const RELEASE_TRIES: u32 = 600;
 const POLL: Duration = Duration::from_millis(50);
 
 mod entity {
@@ -62,6 +63,8 @@ pub enum Claim {
     Answered(Vec<u8>),
     /// It has been acted on, but its answer is no longer known.
     Forgotten,
+    /// The first send never ended, as when its server died, and may or may not have acted.
+    Unfinished,
 }
 
 impl Receipt {
@@ -71,8 +74,8 @@ impl Receipt {
         Self { key: LessSafeKey::new(key), key_hash: hex::encode(Sha256::digest(sent)) }
     }
 
-    /// Waits for as long as an earlier send is at work.
-    pub async fn claim(&self, pith: &Pith, from: IpAddr) -> Result<Claim> {
+    /// Waits for an earlier send, which can be at work for at most `time_limit`.
+    pub async fn claim(&self, pith: &Pith, from: IpAddr, time_limit: Duration) -> Result<Claim> {
         pith.form_rate
             .0
             .check_key(&domain::network_of(from))
@@ -82,6 +85,9 @@ impl Receipt {
                 Some(Model { answer: Some(sealed), created_at, .. }) => {
                     let answer = self.open(sealed).filter(|_| pith.now().since(created_at) < ANSWER_KEPT_FOR);
                     return Ok(answer.map_or(Claim::Forgotten, Claim::Answered));
+                }
+                Some(row) if pith.now().apart_from(row.created_at) >= time_limit => {
+                    return Ok(Claim::Unfinished);
                 }
                 Some(_) => tokio::time::sleep(POLL).await,
                 None => {
@@ -107,10 +113,19 @@ impl Receipt {
         Ok(())
     }
 
-    /// For a form that was refused, and may be sent again.
-    pub async fn release(&self, pith: &Pith) -> Result<()> {
-        Entity::delete_by_id(&self.key_hash).exec(pith.store.write()).await?;
-        Ok(())
+    /// For a form that was refused, and may be sent again. If an outage refused it, this waits in the background
+    /// for that to end.
+    pub async fn release(self, pith: &Pith) {
+        let (pith, delete) = (pith.clone(), Entity::delete_by_id(self.key_hash));
+        let release = async move {
+            for _ in 0..RELEASE_TRIES {
+                if delete.clone().exec(pith.store.write()).await.is_ok() {
+                    return;
+                }
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+        };
+        let _ = tokio::time::timeout(Duration::from_secs(1), tokio::spawn(release)).await;
     }
 
     fn open(&self, mut sealed: Vec<u8>) -> Option<Vec<u8>> {
@@ -125,7 +140,6 @@ pub(crate) async fn delete_old(pith: &Pith) -> Result<(), DbErr> {
     let is_older = |age| Column::CreatedAt.lt(pith.now().minus(age));
     delete_in_turns(db, "form_receipt", &["key_hash"], is_older(KEPT_FOR)).await?;
     let forget = Entity::update_many().col_expr(Column::Answer, Expr::val(Vec::<u8>::new()));
-    let forget =
-        forget.filter(is_older(ANSWER_KEPT_FOR)).filter(Expr::cust("coalesce(length(answer), 1) > 0"));
+    let forget = forget.filter(is_older(ANSWER_KEPT_FOR)).filter(Expr::cust("length(answer) > 0"));
     forget.exec(db).await.map(drop)
 }

@@ -96,11 +96,15 @@ pub(crate) async fn shut_out(txn: &DatabaseTransaction, account_id: i64) -> Resu
 }
 
 pub(crate) async fn let_back_in(txn: &DatabaseTransaction, account_id: i64) -> Result<(), DbErr> {
-    let paused = || Expr::col("paused_for").eq(Pause::ShutOut);
-    let hooks = webhook::Entity::update_many().col_expr("paused_for", Expr::null()).filter(paused());
-    hooks.filter(webhooks_of(account_id)).exec(txn).await?;
-    let shares = share::Entity::update_many().col_expr("paused_for", Expr::null()).filter(paused());
-    shares.filter(shares_of(account_id)).exec(txn).await.map(drop)
+    // A row that names no maker may have been paused for someone else.
+    let theirs = || Expr::col("paused_for").eq(Pause::ShutOut).and(Expr::col("account_id").eq(account_id));
+    webhook::Entity::update_many().col_expr("paused_for", Expr::null()).filter(theirs()).exec(txn).await?;
+    share::Entity::update_many()
+        .col_expr("paused_for", Expr::null())
+        .filter(theirs())
+        .exec(txn)
+        .await
+        .map(drop)
 }
 
 /// Something that gives access without the account's password.
@@ -127,7 +131,8 @@ pub(crate) async fn grants_of(pith: &Pith, db: &impl ConnectionTrait, account_id
         let name = all.iter().find(|it| Some(it.id) == id).and_then(|it| it.name.as_ref());
         name.map(|name| format!(" in “{name}”")).unwrap_or_default()
     };
-    let is_on = || Expr::col("paused_for").is_null();
+    // What is paused for a disabled account would come back with it.
+    let is_on = || Expr::col("paused_for").is_null().or(Expr::col("paused_for").eq(Pause::ShutOut));
     let mut grants = Vec::new();
     let mut add = |handle, what, about| grants.push(Grant { handle, about, what });
 

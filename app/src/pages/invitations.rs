@@ -24,7 +24,7 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
         let fault = match state {
             State::Waiting => None,
             State::Undelivered => Some("It couldn’t be delivered. Check the address."),
-            State::Void => Some("It no longer works, since its sender has lost the right to give it."),
+            State::Void => Some("It no longer works, since someone’s access has changed."),
             State::NeedsAccount => {
                 Some("They have no account and can’t make one. An admin must let them in first.")
             }

@@ -84,7 +84,7 @@ pub fn preview(
 fn hidden_fields(referrer: String) -> impl IntoView {
     view! {
         <input type="hidden" name="referrer" value=referrer />
-        <input type="hidden" name="page" value={rand::random::<i64>()} />
+        <input type="hidden" name="pith_press" value={rand::random::<i64>()} />
     }
 }
 

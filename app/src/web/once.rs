@@ -9,7 +9,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use service::accounts::sessions;
 use service::receipts::{Claim, Receipt};
-use service::{Error, Pith, Result};
+use service::{Error, Pith, Result, Time};
+use std::time::Duration;
 use tower_sessions::cookie::Cookie;
 use tracing::Instrument;
 
@@ -21,9 +22,13 @@ use super::{ClientIp, Fields, Notice, SESSION_COOKIE, Site};
 
 /// The field that holds the secret.
 pub const ONCE: &str = "once";
+/// Any later, what it says may since have been undone.
+const NOTICE_HOLDS_FOR: Duration = Duration::from_secs(10);
+const SENT_BEFORE: &str = "That had been sent before, so nothing was done again.";
 
 #[derive(Serialize, Deserialize)]
 struct Answer {
+    at: Time,
     status: u16,
     headers: Vec<(String, Vec<u8>)>,
     body: Vec<u8>,
@@ -36,7 +41,7 @@ struct Answer {
 
 pub(super) async fn act_once(
     State(site): State<Site>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
     let form = request.extensions().get::<Fields>().filter(|form| form.filled(ONCE).is_some());
@@ -48,7 +53,13 @@ pub(super) async fn act_once(
     let session = cookie(request.headers(), SESSION_COOKIE);
     let page = own_page(form.text("page")).to_owned();
 
-    let answer = match receipt.claim(&pith, *from).await? {
+    let answer = match receipt.claim(&pith, *from, time_limit(request.uri().path())).await? {
+        Claim::Unfinished => {
+            let refusal =
+                "That was cut short, and may have been done. If it wasn’t, send it again from here.";
+            request.extensions_mut().insert(Failure(Error::Refused(refusal.into())));
+            return Ok(next.run(request).await);
+        }
         Claim::First => {
             // A second click makes the browser hang up on the first, which must finish all the same.
             let work = tokio::spawn(act(pith, receipt, session, request, next).in_current_span());
@@ -59,16 +70,14 @@ pub(super) async fn act_once(
     };
     match answer {
         Some(answer) if answer.is_for(&pith, &session).await? => {
-            tell(&pith, answer.after.as_deref(), answer.notice.clone()).await;
+            let is_fresh = pith.now().apart_from(answer.at) < NOTICE_HOLDS_FOR;
+            let notice =
+                answer.notice.clone().map(|notice| if is_fresh { notice } else { SENT_BEFORE.into() });
+            tell(&pith, answer.after.as_deref(), notice).await;
             Ok(answer.into_response())
         }
         _ => {
-            tell(
-                &pith,
-                session.as_deref(),
-                Some("That had been sent before, so nothing was done again.".into()),
-            )
-            .await;
+            tell(&pith, session.as_deref(), Some(SENT_BEFORE.into())).await;
             Ok(Redirect::to(&page).into_response())
         }
     }
@@ -84,7 +93,7 @@ async fn act(
     let limit = time_limit(request.uri().path());
     let response = tokio::time::timeout(limit, next.run(request)).await.map_err(|_| Error::TooSlow)?;
     if response.status().is_client_error() || response.status().is_server_error() {
-        let _ = receipt.release(&pith).await;
+        receipt.release(&pith).await;
         return Ok(response);
     }
 
@@ -104,8 +113,15 @@ async fn act(
         let headers =
             head.headers.iter().map(|(name, value)| (name.to_string(), value.as_bytes().into())).collect();
         let notice = head.extensions.get().cloned();
-        let answer =
-            Answer { status: head.status.as_u16(), headers, body: body.to_vec(), notice, before, after };
+        let answer = Answer {
+            at: pith.now(),
+            status: head.status.as_u16(),
+            headers,
+            body: body.to_vec(),
+            notice,
+            before,
+            after,
+        };
         receipt.answer(&pith, postcard::to_stdvec(&answer).map_err(Error::internal)?).await
     };
     if let Err(error) = keep.await {

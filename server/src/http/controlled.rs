@@ -24,6 +24,7 @@ const TIME_TO_SEND: Duration = Duration::from_secs(10);
 #[serde(default, deny_unknown_fields)]
 struct OwnForm {
     password: Option<String>,
+    #[serde(rename = "pith_press")]
     page: Option<i64>,
     referrer: String,
 }

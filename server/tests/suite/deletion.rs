@@ -39,6 +39,7 @@ async fn an_admin_deletes_a_user_whose_links_are_handed_on_and_whose_entries_sta
         .expect(303);
     has_inherited(&app, &admin).await;
     admin.get("/app/admin/audit?by=admin@example.com").await.says("Deleted the account ana@example.com");
+    admin.get("/app/admin/links?q=ana@example.com").await.says("ana@example.com (deleted)").says("2 links");
     admin.get("/app/admin/audit?by=ana@example.com").await.says("go.example");
 }
 

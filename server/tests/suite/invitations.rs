@@ -20,7 +20,7 @@ async fn one_that_cannot_work_says_why_and_can_be_sent_again() {
     let (ana, bo) = (app.teammate(&owner, "ana", "owner").await, app.user("bo").await);
     ana.invite("editor", "bo@example.com").await;
     owner.form("/app/workspace/members/2/role", &[("role", "editor")]).await.expect(303);
-    let page = owner.get("/app/workspace").await.says("its sender has lost the right");
+    let page = owner.get("/app/workspace").await.says("It no longer works");
     let token = owner.form_in(&page, "/again").send().await.token();
     bo.form("/app/join", &[("token", &token)]).await.expect(303);
 

@@ -46,7 +46,7 @@ pub(super) async fn is_known(
     Ok(Entity::find_by_id((account_id, secret::hash(secret))).one(db).await?.is_some())
 }
 
-/// For a new password, which whoever knew the old one must guess like anyone else.
+/// For a password that is reset, which whoever knew the old one must guess like anyone else.
 pub(super) async fn forget_all(txn: &impl ConnectionTrait, account_id: i64) -> Result<(), DbErr> {
     Entity::delete_many().filter(Column::AccountId.eq(account_id)).exec(txn).await.map(drop)
 }

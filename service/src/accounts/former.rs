@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect};
 
 use super::entity::account;
@@ -32,15 +33,21 @@ pub(crate) async fn names_of(
     Ok(names)
 }
 
-/// The accounts, deleted or not, that have an address, or whose address holds a text that isn't a whole one.
+/// The accounts, deleted or not, that have an address.
+pub(crate) async fn with_email(db: &impl ConnectionTrait, email: &Email) -> Result<Vec<i64>, DbErr> {
+    matching(db, account::Column::Email.eq(email.as_str()), Column::Email.eq(email.as_str())).await
+}
+
+/// The same, or those whose address holds a text that isn't a whole one.
 pub(crate) async fn ever_named(db: &impl ConnectionTrait, text: &str) -> Result<Vec<i64>, DbErr> {
-    let (current, gone) = match Email::parse(text).ok().filter(|email| email.domain().contains('.')) {
-        Some(email) => (account::Column::Email.eq(email.as_str()), Column::Email.eq(email.as_str())),
-        None => {
-            let part = holding(&format!("{:.254}", text.trim().to_lowercase().replace('\0', " ")), "%");
-            (account::Column::Email.like(part.clone()), Column::Email.like(part))
-        }
-    };
+    if let Some(email) = Email::parse(text).ok().filter(|email| email.domain().contains('.')) {
+        return with_email(db, &email).await;
+    }
+    let part = holding(&format!("{:.254}", text.trim().to_lowercase().replace('\0', " ")), "%");
+    matching(db, account::Column::Email.like(part.clone()), Column::Email.like(part)).await
+}
+
+async fn matching(db: &impl ConnectionTrait, current: Expr, gone: Expr) -> Result<Vec<i64>, DbErr> {
     let current = account::Entity::find().select_only().column(account::Column::Id).filter(current);
     let gone = Entity::find().select_only().column(Column::Id).filter(gone);
     let mut ids: Vec<i64> = current.limit(MOST_FOUND).into_tuple().all(db).await?;

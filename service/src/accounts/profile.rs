@@ -110,7 +110,9 @@ pub(super) async fn set_password(
     if account.is_admin {
         tokens::revoke_passed_on(&txn).await?;
     }
-    devices::forget_all(&txn, account.id).await?;
+    if !is_kept("browsers") {
+        devices::forget_all(&txn, account.id).await?;
+    }
     let ended = revocation::end_grants(pith, &txn, account.id, is_kept).await?;
     Throttle::confirmation(account.id).clear(&txn).await?;
     Throttle::account(&account.email).clear(&txn).await?;

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use sea_orm::sea_query::Expr;
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, QueryFilter,
     QuerySelect, Statement,
@@ -84,7 +85,8 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
 
 async fn erased_since(pith: &Pith, db: &impl ConnectionTrait, segment: &Segment) -> Result<Erasures, DbErr> {
     use link_total::Column::{ErasedAt, LinkId};
-    let select = link_total::Entity::find().select_only().columns([LinkId, ErasedAt]);
+    let select =
+        link_total::Entity::find().select_only().column(LinkId).expr(Expr::cust("CAST(erased_at AS BIGINT)"));
     // The clock may have gone back since the segment was made.
     let since = if segment.created > pith.now() { pith.now().minus(DAY) } else { segment.created };
     let erased: Vec<(i64, Time)> = select.filter(ErasedAt.gte(since)).into_tuple().all(db).await?;

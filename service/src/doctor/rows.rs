@@ -7,10 +7,10 @@ use serde::de::IgnoredAny;
 use super::Finding;
 use super::Level::Fault;
 use crate::links::Link;
-use crate::links::entity::url;
+use crate::links::entity::{link_total, url};
 use crate::policy::Policy;
 use crate::store::Pool;
-use crate::{LinkSettings, Pith, instance, jobs, qr, stats};
+use crate::{LinkSettings, Pith, events, instance, jobs, qr, stats};
 
 const MOST_NAMED: usize = 20;
 
@@ -29,7 +29,7 @@ const SUMMARY: Table = Table {
     advice: "Their totals still count, but not their details. Erasing the link’s statistics removes them.",
 };
 
-const TABLES: [Table; 8] = [
+const TABLES: [Table; 9] = [
     Table {
         name: "url",
         label: "'/' || code || ' (link ' || id || ')'",
@@ -37,9 +37,17 @@ const TABLES: [Table; 8] = [
         advice: "Those links lead nowhere. Mend or delete each on its page.",
     },
     Table {
+        name: "link_total",
+        label: "'link ' || link_id",
+        is_readable: |row| link_total::Model::from_query_result(row, "").is_ok(),
+        advice: "What can’t be read counts as zero. Erasing the link’s statistics mends it.",
+    },
+    Table {
         name: "event",
         label: "'event ' || id",
-        is_readable: |row| has_json(row, &["before", "after"]),
+        is_readable: |row| {
+            events::Row::from_query_result(row, "").is_ok() && has_json(row, &["before", "after"])
+        },
         advice: "History and the audit log leave them out.",
     },
     Table {

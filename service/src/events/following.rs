@@ -51,7 +51,8 @@ impl Cursor {
     /// Whether the database still has what we last saw. After a restore or a failover it may not.
     pub async fn is_intact(&self, store: &Store) -> Result<bool, DbErr> {
         let Some((id, at)) = self.newest else { return Ok(true) };
-        Ok(Entity::find_by_id(id).filter(Column::At.eq(at)).one(store.resolving()).await?.is_some())
+        let same = Entity::find_by_id(id).filter(Column::At.eq(at)).select_only().column(Column::Id);
+        Ok(same.into_tuple::<i64>().one(store.resolving()).await?.is_some())
     }
 
     /// The changes since this cursor, and the cursor that follows them.
@@ -88,7 +89,8 @@ impl Cursor {
             next.newest = next.newest.max(Some((id, row.try_get_by_index(1)?)));
             let freed: Option<String> = row.try_get_by_index(5)?;
             changes.freed_codes.extend(freed.and_then(|json| serde_json::from_str::<String>(&json).ok()));
-            let kind: Kind = row.try_get_by_index(4)?;
+            // One that this release doesn't know may have changed anything.
+            let kind = row.try_get_by_index(4).unwrap_or(Kind::RulesChanged);
             match row.try_get_by_index(2)? {
                 Some(link_id) => {
                     changes.links.push(link_id);

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use sea_orm::sea_query::{Expr, Query};
 use sea_orm::{
-    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QueryOrder, QuerySelect,
+    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, Iterable, QueryFilter, QueryOrder,
+    QuerySelect, Select,
 };
 
 use crate::Time;
@@ -46,6 +47,10 @@ pub(crate) async fn record(txn: &impl ConnectionTrait, at: Time, events: Vec<Eve
     insert_all(txn, events.into_iter().map(row).collect::<Vec<_>>(), "").await.map(drop)
 }
 
+fn known() -> Select<Entity> {
+    Entity::find().filter(Column::Kind.is_in(Kind::iter()))
+}
+
 /// A link's newest events among a range of ids, newest first.
 pub(crate) async fn of_link(
     db: &impl ConnectionTrait,
@@ -53,7 +58,7 @@ pub(crate) async fn of_link(
     ids: Range<i64>,
     most: u64,
 ) -> Result<Vec<Row>, DbErr> {
-    let select = Entity::find().filter(Column::LinkId.eq(link_id)).filter(Column::Id.gte(ids.start));
+    let select = known().filter(Column::LinkId.eq(link_id)).filter(Column::Id.gte(ids.start));
     select.filter(Column::Id.lt(ids.end)).order_by_desc(Column::Id).limit(most).all(db).await
 }
 
@@ -67,7 +72,7 @@ pub(crate) async fn before(
     let whose = Condition::all()
         .add_option(workspace_id.map(|id| Column::WorkspaceId.eq(id)))
         .add_option(account_ids.map(|ids| Column::AccountId.is_in(ids.to_vec())));
-    Entity::find().filter(whose).filter(Column::Id.lt(id)).order_by_desc(Column::Id).limit(most).all(db).await
+    known().filter(whose).filter(Column::Id.lt(id)).order_by_desc(Column::Id).limit(most).all(db).await
 }
 
 /// A workspace's first changes to links after an id. Each was written under the workspace's lock, so on

@@ -91,6 +91,11 @@ impl Terms {
         if cells::is_true(record.get(Field::Banned)) || matches!(&*status, "banned" | "disabled") {
             return Err(Error::refused("The link had been banned or disabled."));
         }
+        if status == "damaged" {
+            return Err(Error::refused(
+                "The link was damaged, and may have lost a restriction. Mend it, and export it again.",
+            ));
+        }
         let (domain, spellings) = addresses(record);
         let (code, aliases) = self.code_and_aliases(record.get(Field::Code), &spellings)?;
         let Settings { mut controls, is_pinned, clicks_left, qr } =

@@ -137,6 +137,10 @@ impl Task {
         )
     }
 
+    fn deletes_by_age(&self) -> bool {
+        matches!(self, Self::Tidy | Self::ExpireVisits | Self::ExpireIdle)
+    }
+
     fn in_words(&self) -> &'static str {
         match self {
             Self::FetchTitle { .. } => "Fetching a title",

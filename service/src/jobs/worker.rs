@@ -7,6 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use super::queue::{self, Row};
 use super::{Outcome, Task};
+use crate::clock::DAY;
 use crate::supervisor::catch_panic;
 use crate::{Code, Error, Pith, Result, in_one_line};
 
@@ -22,7 +23,10 @@ const MOST_ATTEMPTS: i16 = 8;
 const LONGEST_BACKOFF: Duration = Duration::from_hours(6);
 /// A standing job is never given up.
 const LONGEST_STANDING_BACKOFF: Duration = Duration::from_hours(1);
-const AFTER_AN_OUTAGE: Duration = Duration::from_secs(10);
+/// It doubles with each try, up to about five minutes.
+const AFTER_AN_OUTAGE: Duration = Duration::from_secs(5);
+/// A job that deletes by age and is this late may have a wrong clock, and gives that a day to be corrected.
+const SUSPICIOUSLY_LATE: Duration = DAY.saturating_mul(7);
 
 pub(crate) async fn work(pith: Pith) {
     while queue::release_claims(&pith).await.and(queue::restore_standing(&pith).await).is_err() {
@@ -62,6 +66,13 @@ async fn run(pith: Pith, row: Row) {
     let task = Task::read(&row.task);
     let is_standing = task.as_ref().is_ok_and(Task::is_standing);
     let work = async {
+        if task.as_ref().is_ok_and(Task::deletes_by_age) && pith.now().since(row.run_at) > SUSPICIOUSLY_LATE {
+            tracing::warn!(
+                job = row.id,
+                "the clock has jumped ahead, so nothing is deleted for its age until tomorrow"
+            );
+            return Ok(Outcome::RepeatIn(DAY));
+        }
         if row.attempts > MOST_ATTEMPTS && !is_standing {
             return Err(Error::internal("the server died each time that it ran"));
         }
@@ -83,7 +94,13 @@ async fn record(pith: &Pith, row: Row, is_standing: bool, outcome: Result<Outcom
         Ok(Outcome::RepeatIn(wait)) => (wait, 0, None),
         Ok(Outcome::Retry) => (backoff, row.attempts, None),
         Ok(Outcome::GivenUp(fault)) => (Duration::MAX, row.attempts, Some(fault)),
-        Err(outage) if outage.code() == Code::Unavailable => (AFTER_AN_OUTAGE, row.attempts - 1, row.fault),
+        // It is never given up, since it will work once the server that it needs does.
+        Err(outage) if outage.code() == Code::Unavailable => {
+            let fault = format!("{:.500}", in_one_line(&outage));
+            tracing::warn!(job = row.id, fault, "a job is waiting for a database");
+            let attempts = row.attempts.clamp(1, MOST_ATTEMPTS - 2);
+            (AFTER_AN_OUTAGE * 2u32.pow(attempts.unsigned_abs().into()), attempts, Some(fault))
+        }
         Err(error) => {
             let fault = format!("{:.500}", in_one_line(&error));
             tracing::error!(job = row.id, attempt = row.attempts, fault, "a job failed");

@@ -19,7 +19,7 @@ pub struct Listing {
 #[derive(Clone, Debug)]
 pub struct Owned {
     pub link: Link,
-    /// Who made it, unless they have left.
+    /// The email address of whoever made it, and after a space whether that account is deleted.
     pub owner: Option<String>,
     /// Its workspace, unless that is theirs.
     pub workspace: Option<String>,
@@ -42,7 +42,7 @@ pub(crate) async fn with_owners(pith: &Pith, links: Vec<Link>) -> Result<Vec<Own
     let (makers, homes): (Vec<_>, Vec<_>) =
         links.iter().map(|link| (link.made_by, link.workspace_id)).unzip();
     let (emails, names) =
-        (accounts::emails_of(pith.store.read(), makers).await?, workspaces::names(pith, homes).await?);
+        (accounts::former::names_of(pith.store.read(), makers).await?, workspaces::names(pith, homes).await?);
     let owned = |link: Link| {
         let owner = emails.get(&link.made_by);
         Owned {

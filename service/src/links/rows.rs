@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 
 use domain::{Destination, address};
+use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, QueryFilter, QueryOrder, QueryTrait,
-    Select,
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, Iterable, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait, Select,
 };
 use sha2::{Digest, Sha256};
 
@@ -116,8 +117,12 @@ impl Link {
         for row in tags.order_by_asc(link_tag::Column::Position).all(db).await? {
             links[place[&row.link_id]].tags.push(row.name);
         }
-        let totals =
-            link_total::Entity::find().filter(link_total::Column::LinkId.is_in(ids())).all(db).await?;
+        // SQLite lets a column hold text, which the cast reads as zero.
+        let totals = link_total::Column::iter()
+            .fold(link_total::Entity::find().select_only(), |select, column| {
+                select.column_as(Expr::col(column).cast_as("BIGINT"), column)
+            });
+        let totals = totals.filter(link_total::Column::LinkId.is_in(ids())).all(db).await?;
         let totals: HashMap<_, _> = totals.into_iter().map(|row| (row.link_id, row)).collect();
         links.retain_mut(|link| {
             let Some(row) = totals.get(&link.id.0) else { return false };
@@ -126,6 +131,10 @@ impl Link {
             (link.imported_clicks, link.admitted, link.erased_at) =
                 (row.imported_clicks, row.admitted, row.erased_at);
             link.fallback_clicks = row.fallback_clicks;
+            if link.is_damaged() {
+                // So that mending it can't lift its limit.
+                link.controls.max_clicks = link.controls.max_clicks.or(row.click_limit);
+            }
             true
         });
         Ok(links)

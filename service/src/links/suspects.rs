@@ -39,9 +39,9 @@ impl Suspects {
             .add_option(self.made_from.map(|at| AddedAt.gte(at)))
             .add_option(self.made_until.map(|at| AddedAt.lt(at)));
         if let Some(email) = &self.owner {
-            let (id, own) =
-                email.find(pith.store.read()).await?.map_or((-1, -1), |it| (it.id, it.workspace_id));
-            all = all.add(Condition::any().add(AccountId.eq(id)).add(WorkspaceId.eq(own)));
+            let own = email.find(pith.store.read()).await?.map(|it| WorkspaceId.eq(it.workspace_id));
+            let ids = accounts::former::with_email(pith.store.read(), email).await?;
+            all = all.add(Condition::any().add(AccountId.is_in(ids)).add_option(own));
         }
         if let Some(days) = self.account_days {
             let days = u32::try_from(days).ok().filter(|days| (1..=36_500).contains(days));
@@ -63,7 +63,7 @@ impl Filter {
     pub(crate) async fn look_for_users(&mut self, pith: &Pith) -> Result<()> {
         let db = pith.store.read();
         if let (Ok(email), None) = (Email::parse(&self.search), &self.suspects.owner)
-            && email.find(db).await?.is_some()
+            && !accounts::former::with_email(db, &email).await?.is_empty()
         {
             self.suspects.owner = Some(email);
             self.search.clear();

@@ -89,12 +89,13 @@ pub async fn conflicts(pith: &Pith, actor: &Actor, cursor: Option<&str>) -> Resu
         let link = links.iter().find(|link| Some(link.id.0) == row.link_id).cloned();
         let client = pith.rules.get().reserved_for(&row.alias);
         let reserved_for = workspaces::names(pith, client).await?.into_values().next();
+        let owner = link.as_ref().and_then(|link| owners.get(&link.made_by).cloned());
         if let Some(client) = &reserved_for
-            && workspaces::has_member(pith, row.workspace_id, client).await?
+            && (owner.as_ref() == Some(client)
+                || workspaces::has_owner(pith, row.workspace_id, client).await?)
         {
             continue;
         }
-        let owner = link.as_ref().and_then(|link| owners.get(&link.made_by).cloned());
         items.push(Conflict {
             alias: row.alias,
             rule,

@@ -26,7 +26,8 @@ pub async fn preview(pith: &Pith, target: &Target) -> Result<Preview, Answer> {
     }
     let is_open = stage == Stage::Live && !controls.is_guarded();
 
-    let mut destinations = vec![Destination::stored(target.destination()).map_err(|_| Answer::Unsure)?];
+    let mut destinations =
+        vec![Destination::stored(target.destination()).map_err(|_| Answer::Gone(Gone::Damaged))?];
     for (_, other) in controls.destinations().filter(|(field, _)| *field != "fallback_url") {
         destinations.extend((!destinations.contains(other)).then(|| other.clone()));
     }

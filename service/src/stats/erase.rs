@@ -1,7 +1,9 @@
 //! Erases a link's statistics, and takes them out of its workspace's.
 
-use sea_orm::sea_query::{Expr, ExprTrait};
-use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, QueryFilter};
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{
+    ColumnTrait, Condition, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter,
+};
 
 use super::span::Span;
 use super::summary::{self, Column};
@@ -25,10 +27,13 @@ pub async fn erase(pith: &Pith, actor: &Actor, id: LinkId) -> Result<()> {
     let now = pith.now();
     // Later clicks will be added to these, so they can't wait. After a move they may be in another workspace.
     for span in Span::ALL {
-        let current =
-            Condition::all().add(Column::LinkId.eq(id.0)).add(summary::within(span, &span.around(now)));
+        let onward = span.around(now).start..Time(i64::MAX);
+        let current = Condition::all().add(Column::LinkId.eq(id.0)).add(summary::within(span, &onward));
         while summary::hand_over(&txn, current.clone(), |_| None).await? {}
     }
+    // Those from a clock that was ahead.
+    let later = Expr::col("link_id").eq(id.0).and(Expr::col("minute").gt(visit::minute(now)));
+    txn.execute(Query::delete().from_table("visit").and_where(later)).await?;
     if pith.store.analytics().is_some() {
         // It lands while the statistics are locked, so no click falls between the two databases.
         let main = pith.store.begin().await?;

@@ -6,7 +6,7 @@ use sea_orm::sea_query::{Expr, Query, SelectStatement, UnionType};
 use sea_orm::{ConnectionTrait, Order};
 
 use super::span::Piece;
-use super::{Subject, View, summary, visit};
+use super::{FEWEST_VISITORS, Subject, View, summary, visit};
 use crate::links::{self, Filter, Link, LinkId, Listing, MAX_LIMIT};
 use crate::paging::bad_cursor;
 use crate::{Page, Result};
@@ -46,7 +46,12 @@ impl LinkTable {
             select.exprs(
                 ["clicks", "visitors", "scans"].map(|it| Expr::cust(format!("CAST(sum({it}) AS BIGINT)"))),
             );
-            select.and_having(Expr::cust("sum(clicks) > 0")).order_by_expr(Expr::cust("2"), Order::Desc);
+            let is_listed = if view.of.is_public {
+                format!("sum(visitors) >= {FEWEST_VISITORS}")
+            } else {
+                "sum(clicks) > 0".into()
+            };
+            select.and_having(Expr::cust(is_listed)).order_by_expr(Expr::cust("2"), Order::Desc);
             select.order_by("link_id", Order::Desc).limit(most);
             for row in view.of.pith.store.statistics().query_all(&select).await? {
                 let at = |column| row.try_get_by_index(column);
@@ -80,6 +85,10 @@ impl LinkTable {
             return Ok(Page { items, next_cursor: Some(format!("{listed}.")) });
         }
 
+        // The rest would include those with too few visitors to be shown.
+        if view.of.is_public {
+            return Ok(Page { items, next_cursor: None });
+        }
         let tag = if let Subject::Tag(tag) = &view.of.subject { Some(tag.clone()) } else { None };
         let mut listing = Listing {
             filter: Filter { tag, ..Filter::default() },

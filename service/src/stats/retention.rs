@@ -39,6 +39,10 @@ pub(crate) async fn delete_expired(pith: &Pith) -> Result<(), DbErr> {
     if !workspaces.is_empty() && kept_since(pith).await? < horizon {
         instance::set(pith.store.write_statistics(), &KeptSince(horizon)).await?;
     }
+    if kept_since(pith).await? > today {
+        // The clock was ahead.
+        instance::set(pith.store.write_statistics(), &KeptSince(today)).await?;
+    }
     own_database::drop_days_before(pith, horizon).await?;
     for id in workspaces {
         let theirs = Expr::col("workspace_id").eq(id);

@@ -75,8 +75,11 @@ impl Tally {
     /// at its start and under "other", and the next write to it mends it.
     pub fn add_stored(&mut self, row: &QueryResult, has_breakdowns: bool) -> Result<(), DbErr> {
         let key = Key::from_query_result(row, "")?;
-        let total = total_of(row)?;
         let bytes = |column| row.try_get::<Vec<u8>>("", column).unwrap_or_default();
+        let total = total_of(row).unwrap_or_else(|_| {
+            let timeline: StoredTimeline = postcard::from_bytes(&bytes("timeline")).unwrap_or_default();
+            timeline.into_iter().map(|(_, counts)| Counts::from(counts)).sum()
+        });
         let timeline = read_timeline(&bytes("timeline"), total).unwrap_or_else(|| {
             tracing::error!(?key, "a summary's timeline can't be read");
             vec![(0, total.to_array())]

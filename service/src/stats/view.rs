@@ -15,7 +15,7 @@ use crate::zone::STEP;
 use crate::{Error, Result, Time};
 
 /// The names of one dimension that are held while a view is added up.
-const MOST_NAMES: usize = 40_000;
+pub(super) const MOST_NAMES: usize = 40_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {

@@ -34,8 +34,11 @@ pub(crate) async fn owner_emails(pith: &Pith, workspace_id: i64) -> Result<Vec<S
     Ok(members.filter(Member::can_act_as_owner).map(|member| member.email).collect())
 }
 
-pub(crate) async fn has_member(pith: &Pith, workspace_id: i64, email: &str) -> Result<bool, DbErr> {
-    Ok(all_in(pith.store.read(), workspace_id).await?.iter().any(|member| member.email == email))
+pub(crate) async fn has_owner(pith: &Pith, workspace_id: i64, email: &str) -> Result<bool, DbErr> {
+    Ok(all_in(pith.store.read(), workspace_id)
+        .await?
+        .iter()
+        .any(|member| member.email == email && member.role == Role::Owner))
 }
 
 impl Member {

@@ -14,7 +14,7 @@ pub(crate) use entity::former_member;
 pub(crate) use entity::workspace::Standing;
 use entity::workspace::{Column, Entity};
 pub use members::{Member, leave, members, remove_member, set_role};
-pub(crate) use members::{adopt, has_member, leave_all, owner_emails};
+pub(crate) use members::{adopt, has_owner, leave_all, owner_emails};
 pub use membership::Membership;
 pub(crate) use membership::{admit, insert_member, of_account, role_of};
 pub(crate) use standing::{

@@ -123,8 +123,9 @@ pub fn about(link: &Link, address: &str) -> AnyView {
 
 /// Leads to all of one user's links.
 pub fn owner_link(email: String) -> AnyView {
+    let owner = email.split(' ').next().unwrap_or_default();
     let href =
-        Rendering::read(|page| format!("/app/admin/links?{}", page.query.encode(&[], &[("owner", &email)])));
+        Rendering::read(|page| format!("/app/admin/links?{}", page.query.encode(&[], &[("owner", owner)])));
     view! { <a href=href>{email}</a> }.into_any()
 }
 

@@ -19,7 +19,7 @@ pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<Any
             <Form action=PAGE class="card takedown">
                 {carried(&FILTER)}
                 <input type="hidden" name="up_to" value=newest.to_string() />
-                <input type="hidden" name="matches" value=digest /> <strong>{found}</strong>
+                <input type="hidden" name="shown" value=digest /> <strong>{found}</strong>
                 <div class="buttons">
                     <button class="button danger">"Disable all"</button>
                     <button class="button danger" name="ban" value="on">"Disable and ban their makers"</button>
@@ -60,7 +60,7 @@ pub async fn take_down(member: Member) -> Reply {
         &member.pith,
         &member.actor,
         listing(&member.form)?.filter,
-        member.form.filled("matches"),
+        member.form.filled("shown"),
         member.form.is_ticked("ban"),
     )
     .await?;

@@ -45,7 +45,11 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
 
 fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
     const FATES: &[[&str; 3]] = &[
-        ["keep", "Hand them on", "They go on working, with their statistics and domains."],
+        [
+            "keep",
+            "Hand them on",
+            "They go on as they are, with their statistics and domains. Disabled ones stay so.",
+        ],
         ["delete", "Delete them", "They stop working, printed ones too."],
     ];
     view! {

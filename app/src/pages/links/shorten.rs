@@ -7,7 +7,7 @@ use service::domains;
 use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
 
 use super::parts::{DestinationText, ShortLink, loopback_warning};
-use super::settings::{ask_if_over, limit_fields, limits, utm, utm_fields};
+use super::settings::{limit_fields, limits, utm, utm_fields, warning_if_over};
 use crate::islands::{AliasField, DestinationField, Icon, Shape};
 use crate::ui::{Check, Field, Form, Menu, shown, typed};
 use crate::web::{Member, Rendering, Reply};
@@ -35,12 +35,12 @@ async fn ask_first(
     new: &NewLink,
     limits: &ControlsEdit,
 ) -> service::Result<Option<Response>> {
-    const VERB: &str = "Shorten anyway";
-    let warning = match &new.alias {
+    let reuse = match &new.alias {
         Some(alias) => links::past_of(&member.pith, &member.actor, new.domain, alias).await?.warning(alias),
         None => None,
     };
-    Ok(warning.and_then(|text| member.ask_first(text, VERB)).or_else(|| ask_if_over(member, limits, VERB)))
+    let warnings = Vec::from_iter(reuse.as_deref().into_iter().chain(warning_if_over(member, limits)));
+    Ok(member.ask_first(warnings.join(" "), "Shorten anyway").filter(|_| !warnings.is_empty()))
 }
 
 /// What the bookmarklet and a phone's share menu open. Any site can link here, so it only fills in the form.

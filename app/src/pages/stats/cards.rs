@@ -75,7 +75,7 @@ fn card(section: &Section, by: Dimension) -> AnyView {
         <section id=by.name() class="card breakdown" class:wide=by == Dimension::Country>
             {card_head(section, heading(by), Table::By(by))}
             <ul>{rows.collect_view()} {other}</ul>
-            {ranking.is_folded.then(|| view! { <p class="note">"There were too many names to keep, so the smaller counts may be low."</p> })}
+            {(ranking.is_folded && !section.view.of.is_public).then(|| view! { <p class="note">"There were too many names to keep, so the smaller counts may be low."</p> })}
             {map} {is_blank.then(|| how_to_locate(section, by))}
         </section>
     }

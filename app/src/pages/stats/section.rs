@@ -101,8 +101,8 @@ impl Section {
                         "A visitor counts once per link and day, where days are UTC. Clicks include QR scans, and leave out \
                          bots, link previews and prefetches. Times are in " {self.view.period.zone.name().to_owned()} "."
                          {self.view.of.is_public.then(|| format!(
-                             " So that nobody can be singled out, the breakdowns are of days that have ended, count in steps of \
-                              {FEWEST_VISITORS}, and name nothing with fewer visitors than that."
+                             " So that nobody can be singled out, the breakdowns count in steps of {FEWEST_VISITORS}, and name \
+                              only what that many visitors of a link had in common on a day that has ended."
                          ))}
                     </p>
                 </div>

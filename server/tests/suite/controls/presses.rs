@@ -35,20 +35,20 @@ async fn any_link_can_ask_for_a_press_or_do_without() {
 #[tokio::test]
 async fn pressing_again_while_the_destination_loads_is_the_same_click_on_any_node() {
     let (app, owner, link) = sale(json!({ "max_clicks": 1, "password": "pw" })).await;
-    let page = async || app.visitor.get("/sale").await.between(r#"name="page" value=""#, "\"");
+    let page = async || app.visitor.get("/sale").await.between(r#"name="pith_press" value=""#, "\"");
     let (first, second) = (page().await, page().await);
     let other_node = app.visitor.at(&app.second_node().await);
     for node in [&app.visitor, &app.visitor, &other_node] {
         assert_eq!(
-            node.form("/sale", &[("page", &first), ("password", "pw")]).await.header("location"),
+            node.form("/sale", &[("pith_press", &first), ("password", "pw")]).await.header("location"),
             SECRET
         );
     }
-    app.visitor.form("/sale", &[("page", &first), ("password", "guess")]).await.expect(403);
-    app.visitor.form("/sale", &[("page", &second), ("password", "pw")]).await.expect(410);
+    app.visitor.form("/sale", &[("pith_press", &first), ("password", "guess")]).await.expect(403);
+    app.visitor.form("/sale", &[("pith_press", &second), ("password", "pw")]).await.expect(410);
     eventually(1, async || owner.read(&link).await["clicks"].take()).await;
     app.clock.advance(Duration::from_mins(6));
-    app.visitor.form("/sale", &[("page", &first), ("password", "pw")]).await.expect(410);
+    app.visitor.form("/sale", &[("pith_press", &first), ("password", "pw")]).await.expect(410);
 }
 
 #[tokio::test]
@@ -75,4 +75,10 @@ async fn a_limited_links_destination_is_not_fetched() {
     ana.create(json!({ "url": site.url("/pressed"), "confirm": true })).await.expect(201);
     ana.link("plain", &site.url("/plain")).await;
     eventually(["/plain"], async || site.asked()).await;
+}
+
+#[tokio::test]
+async fn a_form_for_the_destination_is_not_taken_for_a_press() {
+    let (app, ..) = sale(json!({ "redirect_status": 307 })).await;
+    app.visitor.form("/sale", &[("page", "2")]).await.expect(307);
 }

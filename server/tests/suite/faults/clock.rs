@@ -29,3 +29,33 @@ async fn housekeeping_is_not_put_off() {
     let late = format!("job WHERE task LIKE '%tidy%' AND run_at > {}", app.clock.now().plus(DAY).0);
     eventually(0, async || app.database.count(&late).await).await;
 }
+
+#[tokio::test]
+async fn a_brief_jump_of_years_deletes_nothing() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let (link, trashed) = (ana.link("sale", "a.example").await, ana.link("old", "a.example").await);
+    ana.delete(&trashed).await;
+    app.visitor.get("/sale").await.expect(302);
+    eventually(1, async || app.database.count("visit").await).await;
+    app.clock.advance(DAY * 1_000);
+    let due = format!("job WHERE node IS NOT NULL OR run_at < {}", app.clock.now().0);
+    eventually(0, async || app.database.count(&due).await).await;
+    app.clock.put_back(DAY * 1_000);
+    assert_eq!(ana.read("/stats?browser=Firefox").await["clicks"], 1);
+    assert_eq!(ana.read(&format!("{link}/history")).await["items"].as_array().unwrap().len(), 1);
+    assert_eq!(ana.read(&trashed).await["status"], "deleted");
+}
+
+#[tokio::test]
+async fn erasing_takes_the_clicks_that_it_put_in_the_future() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let link = ana.link("sale", "a.example").await;
+    app.clock.advance(DAY * 2);
+    app.visitor.get("/sale").await.expect(302);
+    eventually(1, async || app.database.count("visit").await).await;
+    app.clock.put_back(DAY * 2);
+    ana.delete(&format!("{link}/stats")).await;
+    assert_eq!([app.database.count("visit").await, app.database.count("summary").await], [0, 0]);
+}

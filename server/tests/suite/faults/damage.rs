@@ -11,7 +11,10 @@ async fn damaged(sql: &str) -> (Install, Server, Client) {
     let mut server = install.serve().await;
     let admin = server.admin(&key).await;
     let sale = format!("/links/{}", admin.links().await[0]["id"].as_str().unwrap());
-    admin.api("PATCH", &sale, json!({ "redirect_status": 307, "title": "Kept" })).await.expect(200);
+    admin
+        .api("PATCH", &sale, json!({ "redirect_status": 307, "title": "Kept", "max_clicks": 9 }))
+        .await
+        .expect(200);
     admin.api("PATCH", &format!("{sale}/qr/style"), json!({ "color": "#036" })).await.expect(200);
     admin.upload("/app/imports", &[], b"https://a.example/").await.expect(303);
     admin.form("/app/admin/sign-up", &[("mode", "open")]).await.expect(303);
@@ -33,14 +36,15 @@ async fn doctor_names(install: &Install, words: &str) {
 #[tokio::test]
 async fn a_damaged_link_fails_alone_is_named_and_can_be_mended() {
     for (column, url) in
-        [(r#"controls = '{"max_clicks":"five"}'"#, ""), ("destination = 'no address'", "b.example")]
+        [(r#"controls = '{"max_clicks":"five"}'"#, ""), ("destination = 'https://no address'", "b.example")]
     {
         let (install, server, admin) =
             damaged(&format!("UPDATE url SET {column} WHERE title = 'Kept'")).await;
         server.visitor.get("/sale").await.expect(500).says("needs repair");
         assert_eq!(server.visitor.follow("/news").await, "https://a.example/news");
         assert_eq!(admin.listed("status=damaged").await, ["sale"]);
-        admin.get("/api/v1/export?format=csv").await.expect(200).says("news");
+        let export = admin.get("/api/v1/export?format=csv").await.expect(200).says("news");
+        assert!(admin.import(export.bytes, &[]).await.concat().concat().contains("The link was damaged"));
         admin.get("/").await.says("need mending");
         let id = admin.links().await[0]["id"].as_str().unwrap().to_owned();
         assert!(server.output().contains(&id), "{}", server.output());
@@ -48,7 +52,8 @@ async fn a_damaged_link_fails_alone_is_named_and_can_be_mended() {
 
         admin.open(&format!("/app/links/{id}"), "/mend").await.with("url", url).send().await.expect(303);
         assert!(server.visitor.get("/sale").await.header("location").starts_with("https://"));
-        assert_eq!(admin.read(&format!("/links/{id}")).await["title"], "Kept");
+        let mended = admin.read(&format!("/links/{id}")).await;
+        assert_eq!(json!([mended["title"], mended["clicks_left"]]), json!(["Kept", 7]));
         install.run("doctor").await.unwrap();
     }
 }
@@ -59,7 +64,7 @@ async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
     let old_change =
         "INSERT INTO bulk_change (workspace_id, account_id, request, progress, is_done, created_at)
                       VALUES (1, 1, '{', '{', false, 0)";
-    for (table, sql) in [
+    let mut cases = vec![
         ("summary", format!("UPDATE summary SET timeline = {bytes}, breakdowns = {bytes}")),
         ("event", "UPDATE event SET after = '{' WHERE after IS NOT NULL".into()),
         ("job", "UPDATE job SET task = '{'".into()),
@@ -68,7 +73,16 @@ async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
         ("qr_style", "UPDATE qr_style SET color = 'teal?'".into()),
         ("setting", "UPDATE setting SET value = '{' WHERE name = 'policy'".into()),
         ("bulk_change", old_change.into()),
-    ] {
+        ("event", "UPDATE event SET kind = 'unheard_of'".into()),
+    ];
+    if crate::rig::postgres_server().is_none() {
+        cases.push(("summary", "UPDATE summary SET clicks = 'x'".into()));
+        cases.push((
+            "link_total",
+            "UPDATE link_total SET bot_clicks = 'x', erased_at = 'x' WHERE clicks = 0".into(),
+        ));
+    }
+    for (table, sql) in cases {
         let (install, server, admin) = damaged(&sql).await;
         doctor_names(&install, &format!("Rows of {table} that")).await;
         let sale = format!("/links/{}", admin.links().await[0]["id"].as_str().unwrap());

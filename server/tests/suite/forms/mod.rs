@@ -105,10 +105,11 @@ async fn search_finds_what_people_type_and_refuses_too_much_at_the_field() {
     let link =
         ana.create(json!({ "url": "a.example", "alias": "it-12", "title": "Map of Zürich" })).await.path();
     ana.link("other", "b.example").await;
-    for search in ["%2Fit-12", "zurich", "%22map+of%22", "“map+of”"] {
+    for search in ["%2Fit-12", "zurich", "máp+zürich", "%22map+of%22", "“map+of”"] {
         assert_eq!(ana.listed(&format!("q={search}")).await, ["it-12"], "{search}");
     }
     admin.get("/app/admin/links?q=ana@exa").await.says("it-12");
+    assert!(!admin.get("/app/admin/links?q=ana").await.says("it-12").text.contains("Disable all"));
 
     let opened = ana.get("/?q=zurich").await.between(&format!(r#"href="/app{link}"#), "\"");
     ana.get(&format!("/app{link}{opened}")).await.says(r#"href="/?q=zurich""#);

@@ -91,3 +91,23 @@ async fn the_key_to_scan_stays_the_same_over_a_reload() {
     let key = async || ana.get("/app/account/security").await.between(r#"name="secret" value=""#, "\"");
     assert_eq!(key().await, key().await);
 }
+
+#[tokio::test]
+async fn a_late_repeat_claims_nothing_and_one_that_was_cut_short_keeps_what_was_typed() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let link = ana.link("sale", "a.example").await;
+    let trash = ana.open("/", "/trash").await;
+    trash.send().await.expect(303);
+    ana.form(&format!("/app{link}/restore"), &[]).await.expect(303);
+    let shorten = ana.open("/", "/app/links").await.with("url", "typed.example");
+    shorten.send().await.expect(303);
+    app.clock.advance(Duration::from_mins(1));
+    trash.send().await.expect(303);
+    ana.get("/").await.says("nothing was done again");
+
+    app.database.execute("UPDATE form_receipt SET answer = NULL").await;
+    let again = ana.form_in(&shorten.send().await.expect(422).says("may have been done"), "/app/links");
+    assert_eq!(again.value("url"), "typed.example");
+    again.send().await.expect(303);
+}

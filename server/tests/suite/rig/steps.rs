@@ -92,8 +92,8 @@ impl Client {
 
     /// Opens a link that asks for a press, and presses.
     pub async fn press(&self, path: &str) -> Reply {
-        let page = self.get(path).await.expect(200).between(r#"name="page" value=""#, "\"");
-        self.form(path, &[("page", &page)]).await
+        let page = self.get(path).await.expect(200).between(r#"name="pith_press" value=""#, "\"");
+        self.form(path, &[("pith_press", &page)]).await
     }
 
     /// Where an address redirects to, or else its status.

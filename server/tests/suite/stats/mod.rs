@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 
 use crate::rig::{App, Client, eventually};
 
+const DAY: Duration = Duration::from_hours(24);
+
 /// Puts the clock forward. Sessions don't last the journey, and keys do.
 fn travel(app: &App, to: &str) {
     let ahead = to.parse::<Timestamp>().unwrap().as_millisecond() - app.clock.now().0;

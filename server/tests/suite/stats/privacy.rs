@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{by, figures, recorded, travel};
+use super::{DAY, by, figures, recorded, travel};
 use crate::rig::{App, Install, PASSWORD, eventually};
 
 #[tokio::test]
@@ -15,7 +15,8 @@ async fn old_visits_go_and_their_totals_and_breakdowns_stay() {
         app.visitor.with("referer", "https://from.example/").get("/sale").await;
         recorded(&ana, visits).await;
     }
-    travel(&app, "2040-06-01T00:00Z");
+    travel(&app, "2040-05-31T00:00Z");
+    app.pass(DAY, "expire_visits").await;
     let left = ["visit", "summary WHERE span = 0", "visitor", "visitor_salt"];
     for (table, rows) in left.into_iter().zip([1, 2, 0, 0]) {
         eventually(rows, async || {
@@ -84,6 +85,7 @@ async fn erasing_a_links_statistics_takes_them_out_of_the_workspaces() {
     ana.delete(&sale).await;
     ana.delete(&news).await;
     travel(&app, "2040-03-10T00:00Z");
+    app.pass(DAY, "tidy").await;
     for table in ["visit", "summary"] {
         eventually(0, async || app.database.count(table).await).await;
     }
@@ -110,6 +112,7 @@ async fn the_times_of_imported_clicks_go_with_their_link() {
     assert_eq!(app.database.count("imported_click").await, 1);
     ana.delete(&sale).await;
     travel(&app, "2040-01-01T00:00Z");
+    app.pass(DAY, "tidy").await;
     eventually(0, async || app.database.count("imported_click").await).await;
 }
 

@@ -1,9 +1,7 @@
 use serde_json::json;
 
-use super::{recorded, tagged};
+use super::{DAY, recorded, tagged};
 use crate::rig::App;
-
-const DAY: std::time::Duration = std::time::Duration::from_hours(24);
 
 /// One visit by each of some people.
 async fn crowd(app: &App, people: std::ops::Range<u8>, alias: &str, site: &str) {
@@ -127,4 +125,31 @@ async fn a_public_tag_keeps_the_campaign_of_a_hidden_destination_to_itself() {
         );
     }
     ana.get("/app/stats").await.says("secret");
+}
+
+#[tokio::test]
+async fn one_person_who_opens_many_links_on_many_days_is_not_taken_for_many() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let aliases = ["a", "b", "c", "d", "e"];
+    for alias in aliases {
+        tagged(&ana, alias, &["print"]).await;
+    }
+    let token = ana.form("/app/stats/share", &[("value", "print")]).await.token();
+    for day in 1..=5 {
+        crowd(&app, 1..6, "a", "busy").await;
+        for alias in aliases {
+            crowd(&app, 0..1, alias, "lonely").await;
+        }
+        recorded(&ana, day * 10).await;
+        app.clock.advance(DAY);
+    }
+    assert!(
+        !app.visitor
+            .get(&format!("/app/shared?token={token}"))
+            .await
+            .says("busy.example")
+            .text
+            .contains("lonely")
+    );
 }

@@ -68,7 +68,8 @@ pub(super) enum Search {
 
 impl Search {
     pub async fn parse(pith: &Pith, text: &str) -> Result<Self> {
-        let mut words = paging::search_words(text)?;
+        let mut words =
+            Vec::from_iter(paging::search_words(text)?.iter().map(|word| address::without_accents(word)));
         // Pages show an address with its slash.
         for word in words.iter_mut().filter(|word| word.len() > 1 && word.starts_with('/')) {
             word.remove(0);

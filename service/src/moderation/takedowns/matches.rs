@@ -30,6 +30,10 @@ impl Matches {
     /// `None` for a filter that has only a status, which would take in nearly everyone.
     pub(super) async fn of(pith: &Pith, filter: &mut Filter, time_limit: Duration) -> Result<Option<Self>> {
         filter.look_for_users(pith).await?;
+        // A word that happens to be in someone's address is no reason to stop their links.
+        if !filter.search.contains('@') {
+            filter.makers.clear();
+        }
         if filter.search.trim().is_empty() && filter.suspects.is_empty() {
             return Ok(None);
         }

@@ -62,7 +62,7 @@ async fn links_of(
     arrivals: &[Arrival],
 ) -> Result<HashMap<i64, (i64, Time)>, DbErr> {
     const FIND: &str = "
-        SELECT link_id, workspace_id, coalesce(erased_at, 0) FROM link_total WHERE link_id IN (VALUES $ROWS)";
+        SELECT link_id, workspace_id, CAST(coalesce(erased_at, 0) AS BIGINT) FROM link_total WHERE link_id IN (VALUES $ROWS)";
     let ids = arrivals.chunk_by(|a, b| a.visit.link == b.visit.link).map(|run| [run[0].visit.link.0.into()]);
     let rows = with_rows(db, FIND, ids.collect()).await?;
     rows.iter()

@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use service::links::{self, ControlsEdit, Edit, Link, TitleSource};
 
 pub use campaign::{utm, utm_fields};
-pub use restrict::{ask_if_over, limit_fields, limits};
+pub use restrict::{limit_fields, limits, warning_if_over};
 
 use super::shorten::destination_field;
 use crate::islands::{Icon, Shape};
@@ -124,7 +124,9 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
         },
         ..Edit::default()
     };
-    if let Some(question) = ask_if_over(&member, &edit.controls, "Save anyway") {
+    if let Some(question) =
+        warning_if_over(&member, &edit.controls).and_then(|text| member.ask_first(text, "Save anyway"))
+    {
         return Ok(question);
     }
     let remarks = [

@@ -1,6 +1,5 @@
 //! When a link works, how often, and for whom.
 
-use axum::response::Response;
 use domain::{Destination, Utm};
 use leptos::prelude::*;
 use service::links::{Controls, ControlsEdit, Link, Password, Passwords};
@@ -90,10 +89,9 @@ pub fn limits(member: &Member, now: &Controls, campaign: &Utm) -> Result<Control
     })
 }
 
-pub fn ask_if_over(member: &Member, edit: &ControlsEdit, verb: &'static str) -> Option<Response> {
+pub fn warning_if_over(member: &Member, edit: &ControlsEdit) -> Option<&'static str> {
     edit.expires_at.flatten().filter(|end| *end <= member.pith.now())?;
-    member
-        .ask_first("That end is in the past, so the link will stop leading to its destination at once.", verb)
+    Some("That end is in the past, so the link will stop leading to its destination at once.")
 }
 
 fn mark_of(link: &Link) -> String {
