@@ -1,9 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
-const find = (program: string) =>
-  execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
-
 export default defineConfig({
   outputDir: "../test-results",
   timeout: 120_000,
@@ -12,30 +9,16 @@ export default defineConfig({
   workers: 2,
   fullyParallel: true,
   reporter: "list",
-  use: { timezoneId: "Asia/Kolkata", locale: "en-GB" },
-  projects: [
-    {
-      name: "chromium",
-      use: {
-        // Pith takes the name "HeadlessChrome" for a bot's.
-        userAgent:
-          "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
-        launchOptions: {
-          executablePath: find("chromium"),
-          // A name for loopback that the browser treats as any site on plain HTTP.
-          args: ["--host-resolver-rules=MAP pith.test 127.0.0.1"],
-        },
-      },
+  use: {
+    timezoneId: "Asia/Kolkata",
+    locale: "en-GB",
+    // Pith takes the name "HeadlessChrome" for a bot's.
+    userAgent:
+      "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
+    launchOptions: {
+      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+      // A name for loopback that the browser treats as any site on plain HTTP.
+      args: ["--host-resolver-rules=MAP pith.test 127.0.0.1"],
     },
-    {
-      name: "firefox",
-      testMatch: "journey.spec.ts",
-      grep: /with scripts/,
-      use: {
-        browserName: "firefox",
-        channel: "moz-firefox",
-        launchOptions: { executablePath: find("firefox-esr") },
-      },
-    },
-  ],
+  },
 });

@@ -84,6 +84,7 @@ export const test = base.extend<Fixtures>({
     });
     const server = createServer(async (request, response) => {
       if (request.url?.startsWith("/slow")) await released;
+      if (request.url?.startsWith("/list")) return response.end("listed.example");
       response.setHeader("content-type", "text/html").end("<title>Fish &amp; Chips</title><h1>The menu</h1>");
     });
     await once(server.listen(0, "127.0.0.1"), "listening");

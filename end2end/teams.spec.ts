@@ -61,7 +61,7 @@ for (const [width, colorScheme] of LOOKS) {
       await inspect(page, "admin-short-domains");
       await page.goto(`${pith.url}/app/workspace?workspace=2`);
       await hydrated(page);
-      await page.getByLabel("Role of ana@example.com").selectOption("Editor");
+      await page.getByLabel("Role of ana@example.com", { exact: true }).selectOption("Editor");
       await press(page, "Save the role of ana@example.com");
       await expect(page.getByRole("status")).toHaveText("The role is changed.");
       await page.getByRole("link", { name: "Domains" }).click();

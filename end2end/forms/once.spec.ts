@@ -1,12 +1,10 @@
 // Finds every form by following links, double-clicks it on a slow line, and reloads the result.
 import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, type Locator, type Page, test } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import { TOTP } from "otpauth";
-import { PASSWORD, serve } from "../rig";
+import { PASSWORD, serve, test } from "../rig";
 import { furnish, type Person, SETTINGS, sql } from "./furnish";
 import { SlowLine } from "./slow-line";
 
@@ -127,14 +125,12 @@ async function press(page: Page, line: SlowLine, form: Locator, route: string): 
   return [route, ...(await press(page, line, next, routeOf((await next.getAttribute("action")) ?? "")))];
 }
 
-test("every form acts once, through a double click and a reload", async ({ page }) => {
+test("every form acts once, through a double click and a reload", async ({ page, site }) => {
   test.setTimeout(900_000);
   page.setDefaultTimeout(15_000);
   const root = mkdtempSync(join(tmpdir(), "pith-"));
   const [furnished, folder] = [join(root, "furnished"), join(root, "copy")];
-  const lists = createServer((_, response) => response.end("listed.example"));
-  await new Promise<void>((resolve) => lists.listen(0, "127.0.0.1", resolve));
-  const listUrl = `http://127.0.0.1:${(lists.address() as AddressInfo).port}/`;
+  const listUrl = `${site.url}/list`;
   const line = new SlowLine(async () => {
     const busy = `SELECT count(*) FROM job WHERE node IS NOT NULL OR run_at <= ${Date.now()}`;
     await expect.poll(() => sql(folder, busy), { intervals: [50] }).toBe("0");
@@ -190,7 +186,6 @@ test("every form acts once, through a double click and a reload", async ({ page 
   } finally {
     await pith.stop();
     line.close();
-    lists.close().closeAllConnections();
     rmSync(root, { recursive: true });
   }
 });

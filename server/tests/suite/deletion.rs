@@ -34,7 +34,7 @@ async fn an_admin_deletes_a_user_whose_links_are_handed_on_and_whose_entries_sta
     admin
         .open("/app/admin/users/2", "/delete")
         .await
-        .confirm("Handed on to admin@example.com: 2 links.")
+        .confirm("Their 2 links will belong to admin@example.com.")
         .await
         .expect(303);
     has_inherited(&app, &admin).await;
@@ -48,7 +48,7 @@ async fn an_admin_can_choose_to_delete_the_links_too() {
     let (app, admin, _) = start().await;
     let form = admin.open("/app/admin/users/2", "/delete").await;
     form.with("links_to", "nobody@example.com").confirm("for good?").await.expect(422);
-    form.with("links", "delete").confirm("Deleted with the account: 2 links.").await.expect(303);
+    form.with("links", "delete").confirm("Their 2 links will stop working.").await.expect(303);
     assert_eq!(app.visitor.follow("/sale").await, "410");
 }
 

@@ -103,10 +103,10 @@ pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
     let User { id, email, .. } = admin::user(&member.pith, &member.actor, number(&id)?).await?;
     let owned = count(deletion::count_links(&member.pith, &member.actor, id).await?, "link");
     let (links, fate) = if member.form.text("links") == "delete" {
-        (Links::Delete, format!("Deleted with the account: {owned}."))
+        (Links::Delete, format!("Their {owned} will stop working."))
     } else {
         let heir = member.form.email("links_to")?.map_or_else(|| Email::parse(member.actor.email()), Ok)?;
-        (Links::ToUser(heir.clone()), format!("Handed on to {}: {owned}.", heir.as_str()))
+        (Links::ToUser(heir.clone()), format!("Their {owned} will belong to {}.", heir.as_str()))
     };
     if let Some(question) = member.ask_first(format!("Delete {email} for good? {fate}"), "Delete the user") {
         return Ok(question);

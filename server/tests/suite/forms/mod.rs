@@ -153,3 +153,27 @@ async fn a_link_is_shown_with_its_domain_as_that_reads() {
     crate::rig::eventually(true, async || admin.get("/app/stats").await.text.contains(">bücher.example:"))
         .await;
 }
+
+#[tokio::test]
+async fn pages_say_what_was_refused_and_offer_only_what_works() {
+    let app = App::start().await;
+    let (owner, admin) = (app.team("owner").await, app.admin().await);
+    owner.api("POST", "/domains", json!({ "host": "go.example" })).await.expect(201);
+    admin.form("/app/admin/short-domains/1/decide", &[("value", "refuse")]).await.expect(303);
+    owner.get("/app/workspace/domains").await.says("Refused by an admin");
+
+    let page = format!("/app{}", owner.link("sale", "a.example").await);
+    let part = |name| format!("--cut\r\nContent-Disposition: form-data; name={name}\r\n\r\n");
+    let body = [part("page"), format!("{page}\r\n"), part("logo; filename=logo.png"), "x".repeat(1_100_000)]
+        .concat();
+    let sender = owner.with("content-type", "multipart/form-data; boundary=cut");
+    sender
+        .send("POST", &format!("{page}/qr/style"), body + "\r\n--cut--\r\n")
+        .await
+        .says("A logo can have at most");
+
+    owner.get("/app/account/tools").await.says("ShareX");
+    let viewer = app.teammate(&owner, "ana", "viewer").await;
+    assert!(!viewer.get("/app/account/tools").await.expect(200).text.contains("/sharex"));
+    app.visitor.get("/api/docs").await.says("For example: ");
+}

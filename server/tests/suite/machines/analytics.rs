@@ -103,24 +103,24 @@ async fn postgres_visits_are_partitioned_by_day_expire_by_partition_and_can_be_e
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
-async fn postgres_a_click_log_counts_once_though_only_the_analytics_database_committed() {
+async fn postgres_a_click_log_counts_once_though_only_the_main_database_committed() {
     let analytics = TestDatabase::new().await;
     let app = App::with(|it| it.config.topology.analytics = analytics.url.parse().ok()).await;
     let admin = app.admin().await;
     let link = admin.link("sale", "https://a.example/").await;
     let fail_at_commit = "
         CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE EXCEPTION ''crash''; END';
-        CREATE CONSTRAINT TRIGGER fail AFTER UPDATE OF clicks ON link_total INITIALLY DEFERRED
+        CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON imported_click INITIALLY DEFERRED
             FOR EACH ROW EXECUTE FUNCTION fail()";
-    app.database.execute(fail_at_commit).await;
+    has_clicks(&admin, 0).await;
+    analytics.execute(fail_at_commit).await;
     let log = "click_id,click_time,shorturl,user_agent\n1,2024-03-01 10:00:00,sale,Mozilla/5.0 Firefox/140.0";
     admin.upload("/app/imports", &[], log.as_bytes()).await.expect(303);
     admin.form("/app/imports/1/start", &[]).await.expect(303);
-    has_clicks(&admin, 1).await;
-    assert_eq!(admin.read(&link).await["clicks"], 0);
-    app.database.execute("DROP FUNCTION fail CASCADE").await;
+    eventually(1, async || app.database.count("job WHERE fault IS NOT NULL").await).await;
+    assert_eq!(admin.read(&link).await["clicks"], 1);
+    analytics.execute("DROP FUNCTION fail CASCADE").await;
     app.clock.advance(Duration::from_mins(5));
-    admin.import(log, &[]).await;
-    eventually(1, async || admin.read(&link).await["clicks"].take()).await;
     has_clicks(&admin, 1).await;
+    assert_eq!(admin.read(&link).await["clicks"], 1);
 }
