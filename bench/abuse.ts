@@ -2,6 +2,7 @@
 
 import { drained, type Instance, signIn, startInstance } from "./instance";
 import { interleave, report } from "./report";
+import { residentBytes } from "./servers";
 import { skewedVisits, wrk } from "./wrk";
 
 const LINKS = 100_000;
@@ -31,6 +32,22 @@ function list(): FormData {
   form.set("name", "Long");
   form.set("file", new Blob([Array.from({ length: ENTRIES }, (_, n) => entry(n)).join("\n")]), "hosts");
   return form;
+}
+
+/** The largest list that is allowed, uploaded again and again, one after another and then all at once. */
+export async function lists() {
+  const pith = await startInstance(1_000);
+  const send = await asAdmin(pith);
+  const upload = (round: number) => {
+    const entry = (n: number) => `https://bad${n}.example/${round}/${String(n).padStart(30, "x")}/page`;
+    const form = new FormData();
+    form.set("name", "Largest");
+    form.set("file", new Blob([Array.from({ length: 2_000_000 }, (_, n) => entry(n)).join("\n")]), "list");
+    return send("", "admin/lists/upload", form);
+  };
+  for (const round of [1, 2, 3]) await upload(round);
+  await Promise.all([4, 5, 6].map(upload));
+  report("peak memory over six uploads of the largest list: MB", [residentBytes(pith, "VmHWM") / 1e6]);
 }
 
 export async function abuse() {

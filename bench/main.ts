@@ -1,7 +1,7 @@
 // Measures Pith against nginx. docs/performance.md gives the method and the current figures.
 
 import { cpus } from "node:os";
-import { abuse } from "./abuse";
+import { abuse, lists } from "./abuse";
 import { codes } from "./codes";
 import { controls } from "./controls";
 import { creates } from "./creates";
@@ -28,6 +28,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   codes,
   controls,
   abuse,
+  lists,
   moving,
   search,
   machines,

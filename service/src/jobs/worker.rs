@@ -94,12 +94,16 @@ async fn record(pith: &Pith, row: Row, is_standing: bool, outcome: Result<Outcom
         Ok(Outcome::RepeatIn(wait)) => (wait, 0, None),
         Ok(Outcome::Retry) => (backoff, row.attempts, None),
         Ok(Outcome::GivenUp(fault)) => (Duration::MAX, row.attempts, Some(fault)),
-        // It is never given up, since it will work once the server that it needs does.
+        // It is never given up, since it will work once the server that it needs does. One miss is no news.
         Err(outage) if outage.code() == Code::Unavailable => {
             let fault = format!("{:.500}", in_one_line(&outage));
             tracing::warn!(job = row.id, fault, "a job is waiting for a database");
             let attempts = row.attempts.clamp(1, MOST_ATTEMPTS - 2);
-            (AFTER_AN_OUTAGE * 2u32.pow(attempts.unsigned_abs().into()), attempts, Some(fault))
+            (
+                AFTER_AN_OUTAGE * 2u32.pow(attempts.unsigned_abs().into()),
+                attempts,
+                (attempts > 1).then_some(fault),
+            )
         }
         Err(error) => {
             let fault = format!("{:.500}", in_one_line(&error));

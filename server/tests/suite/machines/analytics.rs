@@ -117,7 +117,10 @@ async fn postgres_a_click_log_counts_once_though_only_the_main_database_committe
     let log = "click_id,click_time,shorturl,user_agent\n1,2024-03-01 10:00:00,sale,Mozilla/5.0 Firefox/140.0";
     admin.upload("/app/imports", &[], log.as_bytes()).await.expect(303);
     admin.form("/app/imports/1/start", &[]).await.expect(303);
-    eventually(1, async || app.database.count("job WHERE fault IS NOT NULL").await).await;
+    eventually(1, async || {
+        app.database.count("job WHERE lane = 'imports' AND attempts = 1 AND node IS NULL").await
+    })
+    .await;
     assert_eq!(admin.read(&link).await["clicks"], 1);
     analytics.execute("DROP FUNCTION fail CASCADE").await;
     app.clock.advance(Duration::from_mins(5));
