@@ -113,6 +113,8 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
      INSERT INTO bulk_change SELECT 9, 5, 1, '${change}', '${progress}', true, max(deleted_at) FROM url;
      INSERT INTO job (task, lane, priority, attempts, run_at, fault)
        VALUES ('{"task":"index_links"}', '', 1, 8, 9223372036854775807, 'It failed.');
+     -- Each try at a letter makes its link anew.
+     DELETE FROM job WHERE lane = 'mail';
      INSERT INTO node VALUES ('gone', 'gone', NULL, '0', 0, 0, 0, 0, 0);`,
   );
 
