@@ -39,7 +39,7 @@ export async function lists() {
   const pith = await startInstance(1_000);
   const send = await asAdmin(pith);
   const upload = (round: number) => {
-    const entry = (n: number) => `https://bad${n}.example/${round}/${String(n).padStart(30, "x")}/page`;
+    const entry = (n: number) => `https://bad${n}.example/${round}/${String(n).padStart(32, "x")}`;
     const form = new FormData();
     form.set("name", "Largest");
     form.set("file", new Blob([Array.from({ length: 2_000_000 }, (_, n) => entry(n)).join("\n")]), "list");

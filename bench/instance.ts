@@ -45,7 +45,7 @@ function filling(links: number, database: Database): string {
     SELECT id, shard, 1, 1, 1, code, destination, n, host, title, 'person', lower(code || ' ' || title || ' ' || destination), n, n, n
     FROM link;
     INSERT INTO address SELECT 1, code, shard, NULL, 1, id, false FROM made ORDER BY code;
-    INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL, NULL, NULL, 0 FROM made;
+    INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL, NULL, NULL, 0, 0 FROM made;
     ${database === "SQLite" ? `UPDATE link_number SET last = ${links}` : `SELECT setval('link_number', ${links}); VACUUM ANALYZE`};`;
 }
 
@@ -131,7 +131,10 @@ export async function startInstance(
 export async function signIn({ url }: Server): Promise<string> {
   const body = new URLSearchParams({ email: "admin@example.com", password: PASSWORD });
   const response = await fetch(`${url}/app/sign-in`, { method: "POST", body, redirect: "manual" });
-  return response.headers.get("set-cookie")?.split(";")[0] ?? "";
+  return response.headers
+    .getSetCookie()
+    .map((line) => line.split(";")[0])
+    .join("; ");
 }
 
 export async function get({ url, key }: Instance, path: string): Promise<string> {
