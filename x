@@ -13,6 +13,7 @@ usage() {
 ./x package                    make a tarball and a .deb in target/package
 ./x check                      formatting and lints
 ./x test                       the lints, the suite on both databases and on shards, and the browser tests
+./x test [--postgres] NAME...  only the tests with those names, such as stats::, on one database
 ./x bench [PART...]            measure speed and memory; see docs/performance.md
 END
 }
@@ -79,11 +80,7 @@ check() {
   npx tsc
 }
 
-test_all() {
-  check
-  need_program chromium chromium
-  need_program firefox-esr firefox-esr
-  need_program sqlite3 sqlite3
+need_test_servers() {
   need_program openssl openssl
   need_program haproxy haproxy
   need_program pgbouncer pgbouncer
@@ -91,12 +88,33 @@ test_all() {
   need_from_conda valkey-server
   need_from_conda mailpit
   need_python_clients
+  # Most tests wait on a server, so more can run at once than there are cores.
+  export RUST_TEST_THREADS=${RUST_TEST_THREADS:-4}
+}
+
+start_test_postgres() {
   scratch=$(mktemp -d)
   # Each test logs in many times, and a debug build takes about 0.1 s over each SCRAM login. The servers that
   # tests start for themselves still ask for it.
   POSTGRES_AUTH=password start_postgres "$scratch" -c fsync=off -c max_connections=500
-  # Most tests wait on a server, so more can run at once than there are cores.
-  export RUST_TEST_THREADS=${RUST_TEST_THREADS:-4}
+}
+
+test_some() {
+  need_rust
+  need_test_servers
+  if [[ $1 != --postgres ]]; then exec cargo test --locked --test suite -- "$@"; fi
+  shift
+  start_test_postgres
+  PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- --include-ignored --skip ::sqlite_ "$@"
+}
+
+test_all() {
+  check
+  need_test_servers
+  need_program chromium chromium
+  need_program firefox-esr firefox-esr
+  need_program sqlite3 sqlite3
+  start_test_postgres
   echo "== SQLite"
   cargo test --locked
   echo "== PostgreSQL"
@@ -105,8 +123,9 @@ test_all() {
   # Those left out foretell the codes, to which placement adds a character.
   # These keep the cores busy, and a shard that is starved of them is taken to be away.
   RUST_TEST_THREADS=2 PITH_TEST_SHARDS=1 PITH_TEST_POSTGRES=$postgres_url cargo test --locked --test suite -- \
-    addresses:: aliases:: controls::{history,limits,presses,schedule}:: creating:: deletion:: destinations:: editing:: idle:: listing:: \
-    repeats:: shlink::{links,tags}:: teams:: users:: --skip unsharded_
+    addresses:: aliases:: controls::{history,limits,presses,schedule}:: creating:: deletion:: destinations:: \
+    editing:: exports:: idle:: listing:: moderation:: repeats:: shlink::{links,tags}:: stats:: teams:: users:: \
+    --skip unsharded_
   echo "== Chromium and Firefox"
   build
   npx playwright test --config end2end
@@ -125,7 +144,7 @@ bench() {
 
 case ${1:-} in
   run | cluster | build | package | check | bench) "$@" ;;
-  test) test_all ;;
+  test) if (($# > 1)); then test_some "${@:2}"; else test_all; fi ;;
   *)
     usage >&2
     exit 2

@@ -32,7 +32,7 @@ impl App {
     }
 
     pub async fn with(adjust: impl FnOnce(&mut Settings)) -> Self {
-        let app = Self::on(TestDatabase::new().await, adjust).await;
+        let app = Self::on(TestDatabase::migrated().await, adjust).await;
         if std::env::var_os("PITH_TEST_SHARDS").is_some() {
             add_shard(&app, "one", "0-4,a-h,A-H", None).await;
             add_shard(&app, "two", "5-7,i-q,I-Q", None).await;

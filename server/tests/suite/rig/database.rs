@@ -1,13 +1,37 @@
+use super::Install;
 use std::path::PathBuf;
 
 use sea_orm::{ConnectionTrait, Database, DatabaseConnection, Statement};
 use tempfile::TempDir;
+use tokio::sync::OnceCell;
 
 pub fn postgres_server() -> Option<String> {
     std::env::var("PITH_TEST_POSTGRES").ok()
 }
 
-/// An empty database, and a data folder to go with it.
+static TEMPLATE: OnceCell<Template> = OnceCell::const_new();
+
+enum Template {
+    Sqlite(Vec<u8>),
+    Postgres { server: String, name: String },
+}
+
+impl Template {
+    async fn make() -> Self {
+        let install = Install::empty().await;
+        install.run("migrate").await.unwrap();
+        let database = &install.database;
+        match postgres_server() {
+            Some(server) => Self::Postgres { server, name: database.url.rsplit('/').next().unwrap().into() },
+            None => {
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)").await;
+                Self::Sqlite(std::fs::read(database.data_dir().join("pith.db")).unwrap())
+            }
+        }
+    }
+}
+
+/// A database, and a data folder to go with it.
 pub struct TestDatabase {
     pub url: String,
     folder: TempDir,
@@ -15,12 +39,32 @@ pub struct TestDatabase {
 
 impl TestDatabase {
     pub async fn new() -> Self {
-        let Some(server) = postgres_server() else { return Self::sqlite() };
+        match postgres_server() {
+            Some(server) => Self::postgres(&server, "template1").await,
+            None => Self::sqlite(),
+        }
+    }
+
+    /// One that has the schema already. Copying that is quicker than running the migrations.
+    pub async fn migrated() -> Self {
+        let template = TEMPLATE.get_or_init(Template::make).await;
+        match template {
+            Template::Postgres { server, name } => Self::postgres(server, name).await,
+            Template::Sqlite(bytes) => {
+                let database = Self::sqlite();
+                std::fs::create_dir(database.data_dir()).unwrap();
+                std::fs::write(database.data_dir().join("pith.db"), bytes).unwrap();
+                database
+            }
+        }
+    }
+
+    async fn postgres(server: &str, template: &str) -> Self {
         let name = format!("test_{:x}", rand::random::<u64>());
-        Database::connect(&server)
+        Database::connect(server)
             .await
             .unwrap()
-            .execute_unprepared(&format!("CREATE DATABASE {name}"))
+            .execute_unprepared(&format!("CREATE DATABASE {name} TEMPLATE {template}"))
             .await
             .unwrap();
         Self::at(&format!("{}/{name}", server.rsplit_once('/').unwrap().0))
