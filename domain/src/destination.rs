@@ -109,8 +109,7 @@ impl Destination {
     /// The host in its own script, if it is an international name.
     pub fn readable_host(&self) -> Option<String> {
         let ascii = self.0.domain()?;
-        let (readable, valid) = idna::domain_to_unicode(ascii);
-        (valid.is_ok() && !readable.is_ascii()).then_some(readable)
+        Some(crate::host_as_read(ascii)).filter(|readable| !readable.is_ascii())
     }
 }
 
@@ -127,12 +126,12 @@ impl<'de> Deserialize<'de> for Destination {
     }
 }
 
-/// Reads text with no scheme as a browser's address bar would, if it clearly starts with a host.
 /// `htp`, `htps`, `ttps`, `hhtp` and the like, which have only the letters of `https`.
 fn is_slip_for_web(scheme: &str) -> bool {
     !matches!(scheme, "http" | "https") && scheme.len() > 2 && scheme.chars().all(|c| "htps".contains(c))
 }
 
+/// Reads text with no scheme as a browser's address bar would, if it clearly starts with a host.
 fn assume_https(text: &str) -> Result<Url, DestinationError> {
     let text = text.strip_prefix("//").unwrap_or(text);
     let url = Url::parse(&format!("https://{text}")).map_err(|_| DestinationError::NotAnAddress)?;

@@ -54,11 +54,15 @@ fn shares_of(account_id: i64) -> Condition {
     Condition::all().add(made_by("stats_share", account_id, Role::Editor))
 }
 
+/// It is on, or will be again when its maker is let back in.
+fn may_work() -> Expr {
+    Expr::col("paused_for").is_null().or(Expr::col("paused_for").eq(Pause::ShutOut))
+}
+
 /// A pause that would lift by itself gives way to one that won't.
 async fn pause<E: EntityTrait>(txn: &DatabaseTransaction, which: Condition, why: Pause) -> Result<(), DbErr> {
-    let paused_for = Expr::col("paused_for");
     let update = E::update_many().col_expr("paused_for", Expr::val(why)).filter(which);
-    update.filter(paused_for.clone().is_null().or(paused_for.eq(Pause::ShutOut))).exec(txn).await.map(drop)
+    update.filter(may_work()).exec(txn).await.map(drop)
 }
 
 /// For a member who is about to have another role, or none.
@@ -131,8 +135,6 @@ pub(crate) async fn grants_of(pith: &Pith, db: &impl ConnectionTrait, account_id
         let name = all.iter().find(|it| Some(it.id) == id).and_then(|it| it.name.as_ref());
         name.map(|name| format!(" in “{name}”")).unwrap_or_default()
     };
-    // What is paused for a disabled account would come back with it.
-    let is_on = || Expr::col("paused_for").is_null().or(Expr::col("paused_for").eq(Pause::ShutOut));
     let mut grants = Vec::new();
     let mut add = |handle, what, about| grants.push(Grant { handle, about, what });
 
@@ -145,7 +147,7 @@ pub(crate) async fn grants_of(pith: &Pith, db: &impl ConnectionTrait, account_id
         );
         add(format!("key-{}", key.id), What::Key(key.id), about);
     }
-    for hook in webhook::Entity::find().filter(webhooks_of(account_id)).filter(is_on()).all(db).await? {
+    for hook in webhook::Entity::find().filter(webhooks_of(account_id)).filter(may_work()).all(db).await? {
         let about = format!(
             "The webhook to {}{}, made {}",
             hook.host(),
@@ -154,7 +156,7 @@ pub(crate) async fn grants_of(pith: &Pith, db: &impl ConnectionTrait, account_id
         );
         add(format!("webhook-{}", hook.id), What::Webhook(hook.id), about);
     }
-    let shares = share::Entity::find().filter(shares_of(account_id)).filter(is_on()).all(db).await?;
+    let shares = share::Entity::find().filter(shares_of(account_id)).filter(may_work()).all(db).await?;
     for shares in shares.chunks(1_000) {
         let links = Link::load_by_id(db, shares.iter().map(|share| LinkId(share.link_id))).await?;
         for share in shares {

@@ -63,7 +63,7 @@ impl Lock {
             Origin::Anywhere,
         ];
         let standing = origins.map(|origin| {
-            let who = (link_id, crc32fast::hash(stored.0.as_bytes()), origin);
+            let who = (link_id, stored.checksum(), origin);
             let current = counts.get(&who).filter(|(_, until)| *until > now && until.since(now) <= WINDOW);
             let (wrong, until) = current.unwrap_or((0, now.plus(WINDOW)));
             (who, wrong, until)

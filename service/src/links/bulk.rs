@@ -129,7 +129,7 @@ pub async fn change_many(
     txn.commit().await?;
 
     let began = Instant::now();
-    if let Err(refusal) = work(pith, actor, &mut row, OWN_TURN).await
+    if let Err(refusal) = work(pith, actor, &mut row).await
         && row.read()?.1.after.is_none()
     {
         // Nothing was changed, and whoever is told so won't expect it to happen later.
@@ -162,7 +162,7 @@ pub(crate) async fn carry_on(pith: &Pith, id: i64) -> Result<()> {
         let turn = async {
             let actor = accounts::actor_for_job(pith, row.account_id, row.workspace_id).await?;
             check(pith, &actor, &row.read()?.0.action).await?;
-            work(pith, &actor, &mut row, OWN_TURN).await
+            work(pith, &actor, &mut row).await
         };
         match turn.await {
             Err(failure) if failure.is_failure() || failure.code() == crate::Code::Unavailable => {
@@ -179,7 +179,7 @@ pub(crate) async fn carry_on(pith: &Pith, id: i64) -> Result<()> {
 }
 
 /// Does batches until it is done, its time is up, or someone else has taken it further.
-async fn work(pith: &Pith, actor: &Actor, row: &mut Model, time: Duration) -> Result<()> {
+async fn work(pith: &Pith, actor: &Actor, row: &mut Model) -> Result<()> {
     let began = Instant::now();
     let (Request { selection, action }, mut progress) = row.read()?;
     let mut walk = Walk::new(row.workspace_id, selection.condition(pith, actor).await?);
@@ -197,7 +197,7 @@ async fn work(pith: &Pith, actor: &Actor, row: &mut Model, time: Duration) -> Re
         let Some(saved) = save(&batch.txn, row, &progress, false).await? else { return Ok(()) };
         batch.commit().await?;
         *row = saved;
-        if began.elapsed() >= time {
+        if began.elapsed() >= OWN_TURN {
             return Ok(());
         }
     }

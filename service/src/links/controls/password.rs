@@ -25,8 +25,13 @@ impl Password {
     }
 
     /// Tells it from any that replaces it, and gives nothing away.
+    pub(crate) fn checksum(&self) -> u32 {
+        crc32fast::hash(self.0.as_bytes())
+    }
+
+    /// The same, as a form carries it.
     pub fn mark(&self) -> String {
-        format!("{:08x}", crc32fast::hash(self.0.as_bytes()))
+        format!("{:08x}", self.checksum())
     }
 
     /// A hash names its own cost, and one from a file could ask for gigabytes.
