@@ -43,12 +43,14 @@ fn main() -> Result<()> {
     }
 
     // The folder is named after its contents, so browsers can keep it for ever.
-    let (mut version, mut table) = (crc32fast::Hasher::new(), String::new());
+    let mut version = crc32fast::Hasher::new();
+    let mut table = String::new();
     for (name, bytes) in assets {
         version.update(&bytes);
         let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
         gzip.write_all(&bytes)?;
-        let (plain_path, gzip_path) = (out.join(name), out.join(format!("{name}.gz")));
+        let plain_path = out.join(name);
+        let gzip_path = out.join(format!("{name}.gz"));
         fs::write(&plain_path, bytes)?;
         fs::write(&gzip_path, gzip.finish()?)?;
         writeln!(table, "({name:?}, include_bytes!({plain_path:?}), include_bytes!({gzip_path:?})),")?;

@@ -52,7 +52,8 @@ impl BaseUrl {
 
     /// The spelling that a destination asks us for, if it is one of our own short links.
     pub fn address_in(&self, destination: &Destination) -> Option<String> {
-        let (ours, theirs) = (&self.0, destination.url());
+        let ours = &self.0;
+        let theirs = destination.url();
         let same_host = ours.host_str().map(|host| host.trim_end_matches('.'))
             == destination.host().as_deref()
             || (is_loopback(ours) && is_loopback(theirs));

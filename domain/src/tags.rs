@@ -21,7 +21,8 @@ impl Tags {
     pub const MAX_CHARS: usize = 64;
 
     pub fn parse<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> Result<Self, TagsError> {
-        let (mut tags, mut folds) = (Vec::new(), Vec::new());
+        let mut tags = Vec::new();
+        let mut folds = Vec::new();
         for name in names {
             let name = title::one_line(name.as_ref());
             if name.chars().count() > Self::MAX_CHARS {

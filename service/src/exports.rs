@@ -140,9 +140,11 @@ impl Export {
     }
 
     fn entry(&self, style: Option<qr::Style>, link: Link) -> Entry {
-        let (short_url, status) = (link.short_url(&self.pith), link.status(&self.pith).name());
+        let short_url = link.short_url(&self.pith);
+        let status = link.status(&self.pith).name();
         let clicks_left = link.clicks_left().and_then(|left| left.try_into().ok());
-        let (has_password, mut controls) = (link.controls.password.is_some(), link.controls);
+        let has_password = link.controls.password.is_some();
+        let mut controls = link.controls;
         controls.password.take_if(|_| !self.has_hashes);
         Entry {
             short_url,

@@ -43,7 +43,8 @@ no_relations!();
 
 impl Node {
     fn this(pith: &Pith) -> Self {
-        let (seen_at, journal) = (pith.now(), pith.journal.readings(pith.now()));
+        let seen_at = pith.now();
+        let journal = pith.journal.readings(pith.now());
         Self {
             id: pith.journal.data_folder.id(),
             name: pith.node_name.clone(),
@@ -112,7 +113,8 @@ pub async fn forget(pith: &Pith, actor: &Actor, id: &str) -> Result<()> {
 
 /// The moment before which every click has been counted. Nodes that are well are waited for, to make it now.
 pub(crate) async fn counted_until(pith: &Pith) -> Result<Time, DbErr> {
-    let (now, began) = (pith.now(), Instant::now());
+    let now = pith.now();
+    let began = Instant::now();
     let others =
         others(pith).filter(Column::SeenAt.gt(now.minus(GIVEN_UP_AFTER))).order_by_asc(Column::CountedUntil);
     loop {

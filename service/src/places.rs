@@ -23,13 +23,15 @@ pub struct GeoFile {
 
 impl GeoFile {
     pub fn open(path: &Path) -> Result<Self, GeoFileError> {
-        let (seen, reader) = (Mutex::new(stamp(path)), ArcSwap::from_pointee(read(path)?));
+        let seen = Mutex::new(stamp(path));
+        let reader = ArcSwap::from_pointee(read(path)?);
         Ok(Self { path: path.to_owned(), seen, reader })
     }
 
     /// Reads it again if it has changed. While it is missing or half written, the last good one serves.
     fn refresh(&self) {
-        let (mut seen, now) = (self.seen.lock(), stamp(&self.path));
+        let mut seen = self.seen.lock();
+        let now = stamp(&self.path);
         if std::mem::replace(&mut *seen, now) != now {
             match read(&self.path) {
                 Ok(newer) => self.reader.store(Arc::new(newer)),

@@ -116,7 +116,8 @@ impl Receipt {
     /// For a form that was refused, and may be sent again. If an outage refused it, this waits in the background
     /// for that to end.
     pub async fn release(self, pith: &Pith) {
-        let (pith, delete) = (pith.clone(), Entity::delete_by_id(self.key_hash));
+        let pith = pith.clone();
+        let delete = Entity::delete_by_id(self.key_hash);
         let release = async move {
             for _ in 0..RELEASE_TRIES {
                 if delete.clone().exec(pith.store.write()).await.is_ok() {

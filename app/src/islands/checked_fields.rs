@@ -65,7 +65,8 @@ pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> 
     let keystrokes = StoredValue::new(0u32);
     let on_input = move |event| {
         keystrokes.update_value(|count| *count += 1);
-        let (text, asked_at) = (event_target_value(&event), keystrokes.get_value());
+        let text = event_target_value(&event);
+        let asked_at = keystrokes.get_value();
         let domain = document().query_selector("[name=domain]").ok().flatten();
         let domain = domain
             .and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok()?.as_string())
@@ -123,7 +124,8 @@ async fn alias_verdict(
     #[server(default)] domain: String,
 ) -> Result<(Tone, String), ServerFnError> {
     let member = crate::web::caller().await?;
-    let (pith, actor) = (&member.pith, &member.actor);
+    let pith = &member.pith;
+    let actor = &member.actor;
     let check = async {
         let on = service::domains::named(pith, actor, &domain)?;
         let alias = Alias::parse(&alias)?;

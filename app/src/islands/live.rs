@@ -31,7 +31,8 @@ pub(super) fn own_zone() -> Option<String> {
 
 fn move_to(zone: &str) -> Option<()> {
     let location = window().location();
-    let (query, zone) = (location.search().ok()?, String::from(js_sys::encode_uri_component(zone)));
+    let query = location.search().ok()?;
+    let zone = String::from(js_sys::encode_uri_component(zone));
     location.replace(&format!("?tz={zone}{}{}", query.replacen('?', "&", 1), location.hash().ok()?)).ok()
 }
 

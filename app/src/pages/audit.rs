@@ -21,7 +21,8 @@ fn query(member: &Member) -> Query {
 }
 
 async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView) -> Reply {
-    let (Page { items, next_cursor }, by) = (found?, member.query.text("by").to_owned());
+    let Page { items, next_cursor } = found?;
+    let by = member.query.text("by").to_owned();
     let content = move || {
         let list = match (items.is_empty(), &next_cursor) {
             (false, _) => view! { <ol class="card rows log">{items.into_iter().map(row).collect_view()}</ol> }.into_any(),

@@ -155,12 +155,14 @@ pub fn Field(
     #[prop(optional)] required: bool,
     #[prop(optional)] autofocus: bool,
 ) -> impl IntoView {
-    let (id, (typed, error)) = (id_of(name), typed(name));
+    let id = id_of(name);
+    let (typed, error) = typed(name);
     let shown = shown(name, &value);
     let value = typed.filter(|_| kind != "password").unwrap_or(value);
     // A browser counts whole minutes from the value that it was given, and would refuse any other time.
     let step = (kind == "datetime-local" && value.matches(':').count() > 1).then_some("any");
-    let (is_refused, note_id) = (error.is_some(), format!("{id}-note"));
+    let is_refused = error.is_some();
+    let note_id = format!("{id}-note");
     // A browser takes the first field that asks for the focus, and that should be the one at fault.
     let is_any_refused =
         with_context(|form: &Within| form.refusal.as_ref().is_some_and(|error| error.field().is_some()))

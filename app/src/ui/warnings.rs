@@ -70,9 +70,8 @@ pub(super) fn warning(warning: Warning) -> AnyView {
 
 /// It isn't shown on the page that it leads to.
 fn task(what: &str, how_many: u64, href: &'static str) -> AnyView {
-    let (text, is_there) = (
-        format!("{what}: {}", grouped(how_many as i64)),
-        Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with("/app/admin")),
-    );
+    let text = format!("{what}: {}", grouped(how_many as i64));
+    let is_there =
+        Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with("/app/admin"));
     (!is_there).then(|| view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href>"Review"</a></div> }).into_any()
 }

@@ -31,7 +31,8 @@ pub fn other_workspaces(least: Role) -> Vec<(String, String)> {
 }
 
 pub(super) fn switcher() -> Option<AnyView> {
-    let (actor, others) = (Rendering::read(|page| page.actor.clone())?, other_workspaces(Role::Viewer));
+    let actor = Rendering::read(|page| page.actor.clone())?;
+    let others = other_workspaces(Role::Viewer);
     let page = Rendering::read(|page| if page.path() == "/app/stats" { "/app/stats" } else { "/" });
     let item = |(id, name): &(String, String)| view! { <a href=format!("{page}?workspace={id}") dir="auto">{name.clone()}</a> };
     (!others.is_empty() && actor.hold().is_none()).then(|| {

@@ -84,7 +84,8 @@ impl Guest {
             actor: member.map(|member| member.actor.clone()),
             workspaces: member.map(|member| member.workspaces.clone()).unwrap_or_default(),
         };
-        let (assets, nonce) = (self.assets, Nonce::new());
+        let assets = self.assets;
+        let nonce = Nonce::new();
         // `cargo leptos watch` reloads the page through a socket on another port.
         let reload = if option_env!("LEPTOS_WATCH").is_some() { " ws:" } else { "" };
         let policy = policy(&format!(
@@ -113,7 +114,8 @@ impl Member {
         title: impl Into<String>,
         content: impl FnOnce() -> V + Send + 'static,
     ) -> Reply {
-        let (actor, notice) = (self.actor.clone(), self.take_notice().await?);
+        let actor = self.actor.clone();
+        let notice = self.take_notice().await?;
         let warnings = health::warnings(&self.pith, &actor).await?;
         let content = Box::new(move || content().into_any());
         let framed =

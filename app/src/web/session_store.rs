@@ -46,7 +46,8 @@ impl SessionStore for Store {
     /// All that changes in a session is a notice, its workspace and when it was last seen. None is worth failing a
     /// page for, while the database is locked or full.
     async fn save(&self, record: &Record) -> Result<()> {
-        let (id, data) = (record.id.to_string(), serde_json::to_string(&record.data).map_err(failed)?);
+        let id = record.id.to_string();
+        let data = serde_json::to_string(&record.data).map_err(failed)?;
         let _ = tokio::time::timeout(PATIENCE, sessions::save(&self.0, &id, data)).await;
         Ok(())
     }

@@ -98,7 +98,8 @@ impl Recipe {
     /// The code to try next, or `None` when there is no other.
     pub fn propose(&self, attempt: Attempt, rng: &mut (impl CryptoRng + ?Sized)) -> Option<String> {
         let Attempt { destination, number, collisions, skips } = attempt;
-        let (alphabet, tries) = (self.alphabet, collisions + skips);
+        let alphabet = self.alphabet;
+        let tries = collisions + skips;
         let grown = |from: u8| from.saturating_add((collisions / TRIES_PER_LENGTH) as u8).min(self.longest());
         let sparse = || grown(self.lengths.sparse(alphabet, number));
         Some(match self.strategy {

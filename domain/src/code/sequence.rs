@@ -47,7 +47,8 @@ impl fmt::Display for Class {
 
 /// At the shortest length that holds the number, if any does.
 pub(super) fn code(recipe: &Recipe, number: u64) -> Option<String> {
-    let (alphabet, number) = (recipe.alphabet, u128::from(number));
+    let alphabet = recipe.alphabet;
+    let number = u128::from(number);
     let length = (recipe.lengths.shortest()..=recipe.longest()).find(|it| number < alphabet.space(*it))?;
     let shown = recipe.key.as_ref().map_or(number, |key| permute(key, alphabet, length, number));
     Some(alphabet.spell(shown, length))
@@ -66,8 +67,10 @@ impl Recipe {
 /// A Feistel network over the two halves of the digits. Each round can be undone, so no two numbers meet.
 fn permute(key: &str, alphabet: Alphabet, length: u8, number: u128) -> u128 {
     let keyed = Sha256::new().chain_update(Sha256::digest(key)).chain_update([length]);
-    let (mut high_space, mut low_space) = (alphabet.space(length / 2), alphabet.space(length - length / 2));
-    let (mut high, mut low) = (number / low_space, number % low_space);
+    let mut high_space = alphabet.space(length / 2);
+    let mut low_space = alphabet.space(length - length / 2);
+    let mut high = number / low_space;
+    let mut low = number % low_space;
     for round in 0..ROUNDS {
         let noise = keyed.clone().chain_update([round]).chain_update(low.to_be_bytes()).finalize();
         (high, low) = (low, (high + remainder(&noise, high_space)) % high_space);

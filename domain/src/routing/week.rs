@@ -48,7 +48,8 @@ impl Hours {
 
     /// If they include a moment, the day on which they began.
     pub(super) fn day_begun(self, at: DateTime) -> Option<Day> {
-        let (Self(from, until), minute) = (self, at.hour() as u16 * 60 + at.minute() as u16);
+        let Self(from, until) = self;
+        let minute = at.hour() as u16 * 60 + at.minute() as u16;
         let days_ago = match (minute >= from, minute < until) {
             (true, true) => 0,
             (true, false) if until < from => 0,

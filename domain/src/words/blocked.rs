@@ -94,7 +94,8 @@ fn code_key(text: &str) -> String {
 fn word_edges(alias: &str) -> Vec<usize> {
     let chars: Vec<_> = alias.char_indices().filter(|(_, c)| !is_mark(*c)).collect();
     let inner = (1..chars.len()).filter(|&at| {
-        let (before, here) = (chars[at - 1].1, chars[at].1);
+        let before = chars[at - 1].1;
+        let here = chars[at].1;
         let starts_capitalised_word = chars.get(at + 1).is_some_and(|(_, next)| next.is_lowercase());
         !(before.is_alphabetic() && here.is_alphabetic())
             || (here.is_uppercase() && (!before.is_uppercase() || starts_capitalised_word))

@@ -19,7 +19,8 @@ pub(super) fn of(text: &str) -> String {
             continue;
         }
         // Cyrillic `н` is like no Latin letter, but its capital is an `H`.
-        let (small, capital) = (skeleton(c.to_string()), skeleton(c.to_uppercase().collect()));
+        let small = skeleton(c.to_string());
+        let capital = skeleton(c.to_uppercase().collect());
         likeness += if !small.is_ascii() && capital.is_ascii() { &capital } else { &small };
     }
     likeness

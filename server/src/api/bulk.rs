@@ -51,8 +51,9 @@ pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) 
     if bulk.links.len() > MAX_BULK {
         return Err(LinkError::TooManyLinks.into());
     }
-    let (mut readable, mut readings, mut passwords) =
-        (Vec::new(), Vec::new(), Passwords::new(&pith, &actor)?);
+    let mut readable = Vec::new();
+    let mut readings = Vec::new();
+    let mut passwords = Passwords::new(&pith, &actor)?;
     for json in &bulk.links {
         readings.push(read(&pith, &actor, json, &mut passwords).await.map(|new| readable.push(new)));
     }

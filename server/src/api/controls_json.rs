@@ -93,7 +93,8 @@ impl From<routing::Rule> for Rule {
     fn from(routing::Rule { when, destination }: routing::Rule) -> Self {
         let Conditions { devices, systems, countries, languages, query, days, hours, zone, from, until } =
             when;
-        let (days, hours) = (days.iter().map(Day::to_string).collect(), hours.map(|it| it.to_string()));
+        let days = days.iter().map(Day::to_string).collect();
+        let hours = hours.map(|it| it.to_string());
         let [from, until] = [from, until].map(|at| at.map(|at| Time(at).to_string()));
         Self {
             url: text(destination),
@@ -121,9 +122,11 @@ impl Rule {
     fn parse(self, pith: &Pith) -> Result<routing::Rule> {
         let Self { url, devices, systems, countries, languages, query, days, hours, zone, from, until } =
             self;
-        let (query, hours) = (query.unwrap_or_default(), hours.unwrap_or_default());
+        let query = query.unwrap_or_default();
+        let hours = hours.unwrap_or_default();
         let zone = zone.map(|name| name.parse()).transpose()?.unwrap_or_default();
-        let (from, until) = (time("from", from)?, time("until", until)?);
+        let from = time("from", from)?;
+        let until = time("until", until)?;
         RuleText { url, devices, systems, countries, languages, query, days, hours, zone, from, until }
             .parse(pith)
     }

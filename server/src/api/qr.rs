@@ -42,7 +42,8 @@ pub struct QrStyle {
 
 impl From<qr::Style> for QrStyle {
     fn from(style: qr::Style) -> Self {
-        let (color, background) = (style.color.to_string(), style.background.to_string());
+        let color = style.color.to_string();
+        let background = style.background.to_string();
         Self { color, background, has_logo: style.logo.is_some() }
     }
 }
@@ -78,8 +79,8 @@ pub async fn edit_style(
     Path(id): Path<String>,
     Body(patch): Body<QrStylePatch>,
 ) -> Reply<Json<QrStyle>> {
-    let (plain, decode) =
-        (qr::Style::default(), |text: String| BASE64_STANDARD.decode(text.replace(char::is_whitespace, "")));
+    let plain = qr::Style::default();
+    let decode = |text: String| BASE64_STANDARD.decode(text.replace(char::is_whitespace, ""));
     let logo = patch.logo.map(|logo| logo.map(decode).transpose()).transpose();
     let edit = StyleEdit {
         color: patch.color.map(|it| it.unwrap_or(plain.color.to_string())),

@@ -114,7 +114,8 @@ pub async fn erase(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Re
     responses((status = 200, body = LinkStatsPage, description = "The links."), Refusals)
 )]
 pub async fn links(caller: Caller, Query(mut query): Query<StatsQuery>) -> Reply<Json<LinkStatsPage>> {
-    let (cursor, limit) = (query.cursor.take(), query.limit.unwrap_or(50));
+    let cursor = query.cursor.take();
+    let limit = query.limit.unwrap_or(50);
     let page = query.view(&caller).await?.links(cursor.as_deref(), limit).await?;
     let items = page.items.into_iter().map(|figures| LinkStats::new(&caller.pith, figures)).collect();
     Ok(Json(LinkStatsPage { items, next_cursor: page.next_cursor }))

@@ -26,8 +26,9 @@ pub struct Webhook {
 
 impl From<webhooks::Webhook> for Webhook {
     fn from(hook: webhooks::Webhook) -> Self {
-        let (id, events, created_at) =
-            (hook.id.to_string(), hook.topics().map(Topic::name).collect(), hook.created_at.to_string());
+        let id = hook.id.to_string();
+        let events = hook.topics().map(Topic::name).collect();
+        let created_at = hook.created_at.to_string();
         let state = if hook.paused_for.is_some() {
             "paused"
         } else if hook.is_stopped() {

@@ -108,7 +108,8 @@ fn begin_report(path: &Path) -> Result<File> {
 /// Runs it to its end under a progress bar, and prints each remark as it comes.
 async fn follow(mut run: Run, rows: u64, mut report: Option<File>) -> Result<Tally> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
-    let (bar, mut tally) = (ProgressBar::new(rows).with_style(style), Tally::default());
+    let bar = ProgressBar::new(rows).with_style(style);
+    let mut tally = Tally::default();
     let cut_short = |tally: &Tally| format!("stopped after {} rows; run it again for the rest", tally.rows());
     while let Some(lines) = run.next().await.with_context(|| cut_short(&tally))? {
         tally.add(&lines);

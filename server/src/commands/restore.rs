@@ -13,7 +13,8 @@ pub struct Restore {
 
 impl Restore {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        let (file, config) = (super::seekable(&self.file)?, storage.config()?);
+        let file = super::seekable(&self.file)?;
+        let config = storage.config()?;
         let place = config.database.to_string();
         super::with_pith(config, async |pith| {
             let backup::Contents { taken_at, links, accounts } =

@@ -38,7 +38,8 @@ impl Serve {
 
     /// `base_url` stands in for one that isn't set.
     pub fn link_settings(&self, base_url: Option<BaseUrl>) -> Result<LinkSettings> {
-        let (usual, server) = (LinkSettings::default(), &self.server);
+        let usual = LinkSettings::default();
+        let server = &self.server;
         let base_url = base_url.unwrap_or(usual.base_url.clone());
         self.links.over(&LinkSettings {
             base_url,
@@ -66,8 +67,8 @@ impl Serve {
     async fn serve(self, storage: &Storage, front: &Handle) -> Result<()> {
         let Self { server, machines, .. } = &self;
         logging::start(server.log, server.log_format);
-        let (mut terminate, mut interrupt) =
-            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut interrupt = signal(SignalKind::interrupt())?;
 
         let pith = Pith::new(self.config(storage).map_err(settings::blame)?);
         pith.claim_data_folder()?;
@@ -83,10 +84,11 @@ impl Serve {
         let settings = self.link_settings(Some(local_url.clone())).map_err(settings::blame)?;
         pith.use_link_settings(settings.clone());
 
-        let (opened, stop) = (CancellationToken::new(), CancellationToken::new());
+        let opened = CancellationToken::new();
+        let stop = CancellationToken::new();
         let serving = front.spawn({
-            let (opened, serve) =
-                (opened.clone(), http::serve(listener, pith.clone(), server.http(), stop.clone()));
+            let opened = opened.clone();
+            let serve = http::serve(listener, pith.clone(), server.http(), stop.clone());
             async move {
                 opened.run_until_cancelled(sleep(HOLD_VISITORS)).await;
                 announce(&format!("Pith is running at {local_url}"));

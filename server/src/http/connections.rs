@@ -73,7 +73,8 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
         stop.clone(),
     )));
 
-    let (front, watch) = (&front, &*watch);
+    let front = &front;
+    let watch = &*watch;
     let service = service_fn(|request| async move {
         watch.is_answering.store(true, Relaxed);
         let response = front.answer(request, peer).await;

@@ -47,7 +47,8 @@ pub fn serve(
     stop: CancellationToken,
 ) -> impl Future<Output = ()> {
     let traffic = Arc::new(Traffic::default());
-    let (router, back) = (own_routes::router(&pith, traffic.clone()), Handle::current());
+    let router = own_routes::router(&pith, traffic.clone());
+    let back = Handle::current();
     connections::accept(listener, Arc::new(Front { pith, options, router, back, traffic }), stop)
 }
 

@@ -38,7 +38,8 @@ pub(super) async fn answer(
     ip: IpAddr,
     began: Instant,
 ) -> Response {
-    let (method, uri) = (request.method().clone(), request.uri().clone());
+    let method = request.method().clone();
+    let uri = request.uri().clone();
     request.extensions_mut().insert(app::ClientIp(ip));
     let id = app::RequestId::random();
     request.extensions_mut().insert(id);
@@ -62,7 +63,9 @@ pub(super) async fn answer(
     }
 
     // Only the path is logged, since a query can hold a token or what someone searched for.
-    let (path, status, took) = (uri.path(), response.status(), began.elapsed());
+    let path = uri.path();
+    let status = response.status();
+    let took = began.elapsed();
     let is_api = ["/api/", "/rest/", yourls::PATH].iter().any(|start| path.starts_with(start));
     front.traffic.observe(if is_api { Door::Api } else { Door::Page }, status, took);
     let routine =

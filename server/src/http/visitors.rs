@@ -24,11 +24,13 @@ pub(super) async fn answer(
     body: &mut Option<Incoming>,
     (client, entrance): (Client, Entrance),
 ) -> Option<Response> {
-    let (pith, is_reading) = (&front.pith, matches!(head.method, Method::GET | Method::HEAD));
+    let pith = &front.pith;
+    let is_reading = matches!(head.method, Method::GET | Method::HEAD);
     let Some(asked) = address::from_path(head.uri.path()) else { return Some(turn_away(Answer::Unknown)) };
     let previewed = asked.strip_suffix('+');
-    let (mut on, spelling, query) =
-        (entrance.domain, previewed.unwrap_or(&asked), head.uri.query().unwrap_or_default());
+    let mut on = entrance.domain;
+    let spelling = previewed.unwrap_or(&asked);
+    let query = head.uri.query().unwrap_or_default();
     let mut answer = if health::has_started(pith) {
         resolve::resolve(pith, on, spelling, query).await
     } else {
@@ -39,7 +41,8 @@ pub(super) async fn answer(
         let now = entrances::of(pith, head);
         let other = if now.domain == on && now.is_main { DomainId::MAIN } else { now.domain };
         if other != on {
-            (on, answer) = (other, Box::pin(resolve::resolve(pith, other, spelling, query)).await);
+            on = other;
+            answer = Box::pin(resolve::resolve(pith, other, spelling, query)).await;
         }
     }
     // The rare cases are boxed, so that a plain link doesn't pay for moving their futures.
@@ -122,10 +125,8 @@ fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
 async fn preview(pith: &Pith, on: DomainId, target: &Target) -> Response {
     let link = serde_html_form::to_string([("link", on.base_url(pith).short_url(target.spelling()))])
         .unwrap_or_default();
-    let (path, report) = (
-        format!("/{}", address::to_path(target.spelling())),
-        format!("{}/app/report?{link}", pith.link_settings().base_url),
-    );
+    let path = format!("/{}", address::to_path(target.spelling()));
+    let report = format!("{}/app/report?{link}", pith.link_settings().base_url);
     resolve::preview(pith, target)
         .await
         .map_or_else(turn_away, |it| page(StatusCode::OK, visitor::preview(path, report, it)))

@@ -63,7 +63,8 @@ fn variables(command: &Command) -> Vec<String> {
 /// Clap names the flag even when the bad value was a variable's.
 pub fn blaming_variable(mut error: clap::Error) -> clap::Error {
     let said = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
-    let (flag, value) = (said(ContextKind::InvalidArg), said(ContextKind::InvalidValue));
+    let flag = said(ContextKind::InvalidArg);
+    let value = said(ContextKind::InvalidValue);
     let name = format!("PITH_{}", flag.trim_start_matches('-').split(' ').next().unwrap_or_default())
         .to_uppercase()
         .replace('-', "_");

@@ -53,7 +53,8 @@ impl Machines {
             filled(&self.region).as_deref().map(shards::parse_name).transpose().context("PITH_REGION")?;
         topology.check(&config.database)?;
 
-        let (system, port) = (rustix::system::uname(), listen.rsplit(':').next().unwrap_or_default());
+        let system = rustix::system::uname();
+        let port = listen.rsplit(':').next().unwrap_or_default();
         let node_name =
             filled(&self.node_name).unwrap_or(format!("{}:{port}", system.nodename().to_string_lossy()));
         Ok(Config { node_name, drain_timeout: Duration::from_secs(self.drain_timeout.into()), ..config })

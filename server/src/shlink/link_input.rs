@@ -13,7 +13,8 @@ pub fn edit(pith: &Pith, body: &Body) -> Result<Edit> {
         let given = body.given::<String>(name)?;
         given.map(|text| text.map(|text| read_time(name, &text)).transpose()).transpose()
     };
-    let (url, title) = (body.get::<String>("longUrl")?, body.given::<String>("title")?);
+    let url = body.get::<String>("longUrl")?;
+    let title = body.given::<String>("title")?;
     Ok(Edit {
         destination: url.map(|url| Destination::parse(&url, &pith.link_settings().schemes)).transpose()?,
         title: title.map(|title| Title::parse(&title.unwrap_or_default())).transpose()?,
@@ -34,14 +35,16 @@ pub fn new_link(caller: &Caller, body: &Body) -> Result<(NewLink, Option<String>
     let text = |name: &'static str| -> Result<String> {
         Ok(body.get::<String>(name)?.unwrap_or_default().trim().to_owned())
     };
-    let (prefix, slug) = (text("pathPrefix")?, text("customSlug")?);
+    let prefix = text("pathPrefix")?;
+    let slug = text("customSlug")?;
     Alias::parse(&format!("{prefix}0")).map_err(|error| Error::from(error).at("pathPrefix"))?;
     let alias = (!slug.is_empty()).then(|| format!("{prefix}{slug}"));
 
     let mut new = NewLink::parse(&caller.pith, &body.required("longUrl")?, alias.as_deref())?;
     let Edit { title, tags, controls, .. } = edit(&caller.pith, body)?;
     new.domain = caller.own_domain(&text("domain")?)?;
-    (new.title, new.tags) = (title.flatten(), tags.unwrap_or_default());
+    new.title = title.flatten();
+    new.tags = tags.unwrap_or_default();
     new.controls = controls.over(new.controls);
     new.reuse = body.get("findIfExists")?.unwrap_or(false);
     Ok((new, (alias.is_none() && !prefix.is_empty()).then_some(prefix)))

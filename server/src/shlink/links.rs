@@ -50,11 +50,13 @@ fn show(pith: &Pith, link: &Link, address: &str) -> Value {
 }
 
 pub async fn list(caller: Caller, query: Query) -> Reply {
-    let (page, order) = (Page::read(&query, 10)?, listing::order(&query, &ORDERS)?);
+    let page = Page::read(&query, 10)?;
+    let order = listing::order(&query, &ORDERS)?;
     let Some(criteria) = link_input::criteria(&caller, &query)? else {
         return Ok(Json(json!({ "shortUrls": page.of_nothing() })));
     };
-    let (Caller { pith, actor }, order) = (caller, order.unwrap_or((OrderBy::Created, true)));
+    let Caller { pith, actor } = caller;
+    let order = order.unwrap_or((OrderBy::Created, true));
     let found = links::numbered(&pith, &actor, &criteria, order, page.window()).await?;
     let listed = page.of(found, |link| show(&pith, &link, link.address()));
     Ok(Json(json!({ "shortUrls": listed })))
@@ -62,7 +64,8 @@ pub async fn list(caller: Caller, query: Query) -> Reply {
 
 pub async fn create(caller: Caller, body: Body) -> Reply {
     let (new, prefix) = link_input::new_link(&caller, &body)?;
-    let (on, slug) = (new.domain, new.alias.as_ref().map(Alias::to_string));
+    let on = new.domain;
+    let slug = new.alias.as_ref().map(Alias::to_string);
     match make(&caller, new, prefix).await {
         Ok((link, address)) => Ok(Json(show(&caller.pith, &link, &address))),
         Err(error) if error.code() == Code::AliasTaken => {

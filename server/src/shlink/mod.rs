@@ -73,10 +73,8 @@ fn join_segments(mut request: Request) -> Request {
     if let Some((version, rest)) = request.uri().path().split_once("/short-urls/") {
         let ending =
             ["/visits", "/redirect-rules"].into_iter().find(|it| rest.ends_with(it)).unwrap_or_default();
-        let (code, query) = (
-            rest[..rest.len() - ending.len()].replace('/', "%2F"),
-            request.uri().query().unwrap_or_default(),
-        );
+        let code = rest[..rest.len() - ending.len()].replace('/', "%2F");
+        let query = request.uri().query().unwrap_or_default();
         if let Ok(uri) = format!("{version}/short-urls/{code}{ending}?{query}").parse() {
             *request.uri_mut() = uri;
         }

@@ -110,8 +110,11 @@ fn parse_all(pith: &Pith, rules: Vec<TheirRule>) -> Result<Vec<Rule>> {
 }
 
 fn add(text: &mut RuleText, condition: &TheirCondition) -> Result<()> {
-    let (kind, key, value) = (condition.r#type.as_str(), &condition.match_key, &condition.match_value);
-    let (key, value) = (filled("matchKey", key.as_deref()), filled("matchValue", value.as_deref()));
+    let kind = condition.r#type.as_str();
+    let key = &condition.match_key;
+    let value = &condition.match_value;
+    let key = filled("matchKey", key.as_deref());
+    let value = filled("matchValue", value.as_deref());
     let fill = |list: &mut Vec<String>, names: &[&str]| {
         !replace(list, names.iter().copied().map(String::from).collect()).is_empty()
     };

@@ -28,14 +28,16 @@ pub async fn stats(caller: Caller, query: Query) -> Reply {
 }
 
 async fn page_of(Caller { pith, actor }: Caller, query: Query, show: fn((String, Totals)) -> Value) -> Reply {
-    let (page, search) = (Page::read(&query, Window::MOST)?, query.get("searchTerm").unwrap_or_default());
+    let page = Page::read(&query, Window::MOST)?;
+    let search = query.get("searchTerm").unwrap_or_default();
     let order = listing::order(&query, &ORDERS)?.unwrap_or((TagOrder::Name, false));
     let found = links::tag_totals(&pith, &actor, search, order, page.window()).await?;
     Ok(Json(json!({ "tags": page.of(found, show) })))
 }
 
 pub async fn rename(Caller { pith, actor }: Caller, body: Body) -> Reply<StatusCode> {
-    let (old, new) = (body.required("oldName")?, body.required("newName")?);
+    let old = body.required("oldName")?;
+    let new = body.required("newName")?;
     match links::rename_tag(&pith, &actor, &old, &new).await {
         Ok(()) => Ok(StatusCode::NO_CONTENT),
         Err(Error::Refused(detail)) => Err(Problem::new(StatusCode::CONFLICT, "tag-conflict", detail)

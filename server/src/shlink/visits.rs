@@ -16,7 +16,8 @@ const ORPHAN_TYPES: [&str; 3] = ["invalid_short_url", "base_url", "regular_404"]
 /// What isn't kept is empty or zero, as Shlink gives what it doesn't know.
 fn show((visit, followed): (Visit, Option<String>)) -> Value {
     let name = |dimension| visit.name(dimension).unwrap_or_default();
-    let (country, city) = (name(Dimension::Country), name(Dimension::City));
+    let country = name(Dimension::Country);
+    let city = name(Dimension::City);
     // Shlink's web client parses this for its charts, and looks for these words.
     let system = match name(Dimension::Os) {
         "iOS" => "iPhone",
@@ -54,7 +55,8 @@ async fn page_of(
     subject: Subject,
     domain: Option<DomainId>,
 ) -> Result<Json<Value>> {
-    let (page, range) = (Page::read(query, Window::MOST)?, listing::dates(query)?);
+    let page = Page::read(query, Window::MOST)?;
+    let range = listing::dates(query)?;
     let criteria = VisitCriteria { subject, domain, range, hides_bots: query.is_set("excludeBots") };
     let found = stats::numbered_visits(pith, actor, criteria, page.window()).await?;
     Ok(Json(json!({ "visits": page.of(found, show) })))

@@ -44,7 +44,8 @@ pub async fn run(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> 
 async fn shorten(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
     let mut new = NewLink::parse(pith, fields.get("url").unwrap_or_default(), fields.get("keyword"))?;
     // A bookmarklet sends whatever the page is called, so a long title is cut.
-    (new.title, new.reuse) = (fields.get("title").and_then(Title::fitted), true);
+    new.title = fields.get("title").and_then(Title::fitted);
+    new.reuse = true;
     // Reuse would add the keyword to the link that exists, where YOURLS changes nothing.
     if new.alias.is_some() && links::reusable(pith, actor, new.domain, &new.destination).await?.is_some() {
         new.alias = None;
@@ -71,7 +72,8 @@ async fn shorten(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> 
 
 async fn stats(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
     let (totals, simple) = totals(pith, actor).await?;
-    let (mut document, limit) = (json!({ "stats": totals }), fields.count("limit"));
+    let mut document = json!({ "stats": totals });
+    let limit = fields.count("limit");
     if limit > 0 {
         let order = match fields.get("filter") {
             Some("bottom") => (OrderBy::Clicks, false),

@@ -58,7 +58,9 @@ async fn an_invitation_works_once_for_a_week_while_invitations_are_on() {
     let invite = async || {
         admin.form("/app/admin/invitations", &[("page", "/app/admin/sign-up")]).await.expect(200).token()
     };
-    let (revoked, used, late) = (invite().await, invite().await, invite().await);
+    let revoked = invite().await;
+    let used = invite().await;
+    let late = invite().await;
     admin.form("/app/admin/invitations/1/revoke", &[]).await.expect(303);
 
     join_at(&app, "/app/sign-up", &used, "admin@example.com").await.expect(422);
@@ -112,7 +114,8 @@ async fn guesses_from_one_network_are_throttled() {
 #[tokio::test]
 async fn a_new_password_must_be_strong_and_ends_the_other_sessions() {
     let app = App::start().await;
-    let (ana, elsewhere) = (app.user("ana").await, app.browser());
+    let ana = app.user("ana").await;
+    let elsewhere = app.browser();
     elsewhere.sign_in("ana", PASSWORD).await;
     let change = async |current, new| {
         ana.form("/app/account/password", &[("current_password", current), ("password", new)]).await
@@ -132,7 +135,8 @@ async fn a_new_password_must_be_strong_and_ends_the_other_sessions() {
 #[tokio::test]
 async fn changing_email_takes_the_password_and_a_free_address() {
     let app = App::start().await;
-    let (ana, _bo) = (app.user("ana").await, app.user("bo").await);
+    let ana = app.user("ana").await;
+    let _bo = app.user("bo").await;
     let change = async |password, email| {
         ana.form("/app/account/email", &[("current_password", password), ("email", email)]).await
     };
@@ -165,7 +169,8 @@ async fn a_key_is_shown_once_stored_hashed_and_revocable() {
 #[tokio::test]
 async fn deleting_an_account_erases_its_links_and_keeps_their_addresses_from_others() {
     let app = App::start().await;
-    let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     let key = app.key("ana", Scope::Read).await;
     ana.link("sale", "https://secret.example/").await;
     assert_eq!(app.visitor.follow("/sale").await, "https://secret.example/");

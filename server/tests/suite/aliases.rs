@@ -54,7 +54,8 @@ async fn a_rename_never_breaks_the_old_spelling() {
 #[tokio::test]
 async fn a_freed_alias_stays_with_its_workspace_in_every_spelling() {
     let app = App::start().await;
-    let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     let link = ana.link("Sale", "https://old.example/").await;
     let visit_all = async || {
         [

@@ -71,7 +71,8 @@ async fn limits_hold_at_their_edge() {
 #[tokio::test]
 async fn a_form_has_at_most_two_thousand_fields() {
     let app = App::start().await;
-    let (most, too_many) = (vec![("a", ""); 2_000], vec![("a", ""); 2_001]);
+    let most = vec![("a", ""); 2_000];
+    let too_many = vec![("a", ""); 2_001];
     app.visitor.form("/yourls-api.php", &most).await.says("error:auth");
     for path in ["/app/sign-in", "/yourls-api.php"] {
         app.visitor.form(path, &too_many).await.says("at most 2,000 fields");
@@ -108,7 +109,8 @@ async fn a_body_that_breaks_off_is_not_called_too_large() {
 #[tokio::test]
 async fn each_key_has_its_own_rate() {
     let app = App::with(|it| it.config.api_rate = 2.try_into().ok()).await;
-    let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     let replies = join_all((0..40).map(|_| ana.get("/api/v1/links"))).await;
     let refused = replies.iter().find(|reply| reply.status != 200).unwrap();
     assert_eq!((&*refused.problem(), refused.header("retry-after")), ("429 rate_limited", "1"));

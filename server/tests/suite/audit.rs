@@ -13,7 +13,8 @@ async fn entries(client: &Client, page: &str) -> Vec<String> {
 #[tokio::test]
 async fn owners_see_who_changed_what_in_their_workspace_and_admins_everywhere() {
     let app = App::start().await;
-    let (admin, owner) = (app.admin().await, app.team("owner").await);
+    let admin = app.admin().await;
+    let owner = app.team("owner").await;
     let ana = app.teammate(&owner, "ana", "editor").await;
     let link = ana.link("sale", "https://a.example/").await;
     ana.api("PATCH", &link, json!({ "url": "https://b.example/", "password": "open sesame" }))

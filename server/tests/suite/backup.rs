@@ -33,10 +33,11 @@ async fn back_up(install: &Install) -> String {
 
 /// Its header, and then each heading and row with its table's name.
 fn contents(path: &str) -> (Value, BTreeSet<(String, String)>) {
-    let (file, mut text) = (std::fs::read(path).unwrap(), String::new());
+    let file = std::fs::read(path).unwrap();
+    let mut text = String::new();
     flate2::read::GzDecoder::new(&file[14..]).read_to_string(&mut text).unwrap();
-    let (mut lines, mut table) =
-        (text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()), String::new());
+    let mut lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let mut table = String::new();
     let header = lines.next().unwrap();
     // The two databases write JSON and hexadecimal in their own ways.
     let plain = |cell: &Value| match cell.as_str() {
@@ -122,7 +123,8 @@ async fn clicks_that_a_journal_still_holds_are_counted_once_after_a_move() {
 
 #[tokio::test]
 async fn a_damaged_file_or_a_database_in_use_is_refused_with_nothing_changed() {
-    let (install, empty) = (Install::empty().await, Install::empty().await);
+    let install = Install::empty().await;
+    let empty = Install::empty().await;
     install.populate().await;
     let path = back_up(&install).await;
     let whole = std::fs::read(&path).unwrap();
@@ -163,12 +165,14 @@ async fn a_damaged_file_or_a_database_in_use_is_refused_with_nothing_changed() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn postgres_shards_and_separate_statistics_are_gathered_into_one_file() {
-    let (mut install, shard, statistics) =
-        (Install::empty().await, TestDatabase::new().await, TestDatabase::new().await);
+    let mut install = Install::empty().await;
+    let shard = TestDatabase::new().await;
+    let statistics = TestDatabase::new().await;
     install.set("PITH_ANALYTICS_DATABASE_URL", &statistics.url);
     let (_server, admin) = lively(&install).await;
     install.run(&format!("shard add one {}", shard.url)).await.unwrap();
-    let (file, small) = (back_up(&install).await, Install::on(TestDatabase::sqlite()));
+    let file = back_up(&install).await;
+    let small = Install::on(TestDatabase::sqlite());
     assert!(shard.count("address").await > 0 && statistics.count("visit").await == 1);
     small.run(&format!("restore {file}")).await.unwrap();
     let server = small.serve().await;

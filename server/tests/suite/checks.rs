@@ -24,7 +24,8 @@ async fn site() -> (Site, Arc<AtomicU16>) {
 
 async fn start(mailer: Option<service::Mailer>) -> App {
     let app = App::with(|it| {
-        (it.links.check_hours, it.config.mailer) = (Some(1), mailer);
+        it.links.check_hours = Some(1);
+        it.config.mailer = mailer;
         it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()];
     })
     .await;
@@ -41,11 +42,14 @@ async fn check(app: &App, times: usize) {
 
 #[tokio::test]
 async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_returns() {
-    let (post, (site, status)) = (PostOffice::closed().open().await, site().await);
+    let post = PostOffice::closed().open().await;
+    let (site, status) = site().await;
     let app = start(post.mailer()).await;
-    let (ana, page) = (app.user("ana").await, site.url("/page"));
+    let ana = app.user("ana").await;
+    let page = site.url("/page");
     let link = json!({ "url": page, "alias": "sale", "fallback_url": "https://b.example/", "fallback_if_broken": true });
-    let (link, plain) = (ana.create(link).await.expect(201).path(), ana.link("plain", &page).await);
+    let link = ana.create(link).await.expect(201).path();
+    let plain = ana.link("plain", &page).await;
     check(&app, 2).await;
     assert_eq!(ana.read(&link).await["broken_at"], Value::Null);
     check(&app, 1).await;
@@ -69,7 +73,8 @@ async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_return
 
 #[tokio::test]
 async fn a_refusal_of_robots_is_not_broken_and_one_good_answer_starts_the_count_again() {
-    let ((site, status), app) = (site().await, start(None).await);
+    let (site, status) = site().await;
+    let app = start(None).await;
     let ana = app.user("ana").await;
     for path in ["/401", "/403", "/410", "/429"] {
         ana.link(&format!("is{}", &path[1..]), &site.url(path)).await;
@@ -89,8 +94,8 @@ async fn a_host_is_asked_slowly_once_a_page_and_no_more_when_it_says_so() {
     let answer = async move |Path(status)| {
         (times.lock().unwrap().push(Instant::now()), StatusCode::from_u16(status).unwrap()).1
     };
-    let (site, app) =
-        (Site::start("127.0.0.1", Router::new().route("/{status}", get(answer))).await, start(None).await);
+    let site = Site::start("127.0.0.1", Router::new().route("/{status}", get(answer))).await;
+    let app = start(None).await;
     let ana = app.user("ana").await;
     app.pass(Duration::ZERO, "check_links").await;
     for path in ["/200", "/200#part", "/429", "/500"] {

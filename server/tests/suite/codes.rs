@@ -33,7 +33,8 @@ async fn make(owner: &Client, pages: std::ops::Range<u32>) -> Vec<String> {
 async fn a_hash_gives_a_workspace_the_same_link_again_and_anyone_else_another() {
     for (strategy, first) in [(Strategy::Hash, "2JOKop"), (Strategy::HashChain, "2y66KY")] {
         let app = App::with(|it| it.links.codes = Recipe::usual(strategy)).await;
-        let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+        let ana = app.user("ana").await;
+        let bo = app.user("bo").await;
         assert_eq!(ana.create(json!({ "url": ARTICLE })).await.expect(201).json()["code"], first);
         let again = ana.create(json!({ "url": ARTICLE, "alias": "kv" })).await.expect(200).json();
         assert_eq!((&again["code"], &again["aliases"]), (&json!(first), &json!(["kv"])));
@@ -108,7 +109,8 @@ async fn every_strategy_skips_listed_words_and_taken_addresses() {
 #[tokio::test]
 async fn switching_on_a_live_database_keeps_every_link() {
     let app = App::start().await;
-    let (ana, mut codes) = (app.user("ana").await, Vec::new());
+    let ana = app.user("ana").await;
+    let mut codes = Vec::new();
     for (strategy, (length, key)) in
         Strategy::ALL.into_iter().flat_map(|it| [(it, (2, None)), (it, (3, None)), (it, (2, Some("k")))])
     {
@@ -143,7 +145,8 @@ async fn a_sequence_counts_and_passes_a_blocked_run_or_a_taken_one() {
 async fn no_number_is_used_twice_by_leases_or_classes_even_after_a_kill() {
     let mut install = Install::empty().await;
     install.set("PITH_CODES", "sequence").set("PITH_CODE_BASE", 36).set("PITH_API_RATE", 0);
-    let (key, folder) = (install.populate().await, install.database.data_dir());
+    let key = install.populate().await;
+    let folder = install.database.data_dir();
     for classes in [[None, None], [None, None], [Some(0), Some(1)], [Some(0), Some(1)], [None, None]] {
         let mut nodes = Vec::new();
         for (name, class) in ["a", "b"].into_iter().zip(classes) {

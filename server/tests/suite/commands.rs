@@ -41,7 +41,8 @@ async fn serve_prints_a_set_up_link_logs_no_secret_and_stops_cleanly() {
 
 #[tokio::test]
 async fn serve_goes_on_when_nothing_can_be_written_to_its_output() {
-    let (mut install, address) = (Install::empty().await, free_address());
+    let mut install = Install::empty().await;
+    let address = free_address();
     let (reader, closed_pipe) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = install.set("PITH_LISTEN", &address).command(&[]);

@@ -69,7 +69,9 @@ async fn unsharded_codes_grow_before_one_in_ten_thousand_is_used() {
 #[tokio::test]
 async fn fifty_racing_requests_for_one_alias_have_one_winner() {
     let app = App::start().await;
-    let (ana, bo, second) = (app.user("ana").await, app.user("bo").await, app.second_node().await);
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
+    let second = app.second_node().await;
     let racers = [ana.at(&second), bo.at(&second), ana, bo];
     let race = (0..50).map(|n| {
         racers[n % 4]
@@ -87,7 +89,8 @@ async fn fifty_racing_requests_for_one_alias_have_one_winner() {
 #[tokio::test]
 async fn unsharded_an_alias_racing_a_generated_code_never_shadows_it() {
     let app = App::start().await;
-    let (ana, bo) = (app.user("ana").await, app.user("bo").await.at(&app.second_node().await));
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await.at(&app.second_node().await);
     let codes = (0..30).map(|n| ana.create(json!({ "url": format!("https://code.example/{n}") })));
     let aliases = coming_codes()
         .take(30)
@@ -103,7 +106,8 @@ async fn unsharded_an_alias_racing_a_generated_code_never_shadows_it() {
 #[tokio::test]
 async fn an_existing_link_is_returned_only_when_asked_for_live_and_ones_own() {
     let app = App::start().await;
-    let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     let first = ana.link("sale", "https://a.example/").await;
     assert_eq!(ana.create(json!({ "url": "a.example", "alias": "Sale" })).await.expect(200).path(), first);
     assert_eq!(
@@ -127,7 +131,8 @@ async fn a_one_to_one_instance_keeps_one_link_per_destination() {
     let replies = join_all((0..20).map(|n| racers[n % 2].create(json!({ "url": "a.example" })))).await;
     assert_eq!((count(&replies, 201), replies.iter().map(Reply::path).collect::<HashSet<_>>().len()), (1, 1));
 
-    let (first, second) = (replies[0].path(), ana.link("other", "https://b.example/").await);
+    let first = replies[0].path();
+    let second = ana.link("other", "https://b.example/").await;
     assert_eq!(
         ana.create(json!({ "url": "a.example", "alias": "sale" })).await.problem(),
         "409 destination_taken url"

@@ -7,7 +7,8 @@ use crate::rig::{App, Client, Install, PASSWORD, eventually};
 /// Ana, account 2, has `/sale` on the main domain and on her own, and one click.
 async fn start() -> (App, Client, Client) {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     ana.api("POST", "/domains", json!({ "host": "go.example" })).await.expect(201);
     admin.form("/app/admin/short-domains/1/decide", &[("value", "approve")]).await.expect(303);
     ana.link("sale", "https://a.example/").await;

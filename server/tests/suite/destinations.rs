@@ -6,10 +6,8 @@ use crate::rig::App;
 async fn a_destination_is_serialised_and_otherwise_left_alone() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    let (long, longest) = (
-        format!("https://a.example/{}", "x".repeat(6_000)),
-        format!("https://a.example/{}", "x".repeat(16_366)),
-    );
+    let long = format!("https://a.example/{}", "x".repeat(6_000));
+    let longest = format!("https://a.example/{}", "x".repeat(16_366));
     let unchanged = [
         "https://a.example/go?to=https%3A%2F%2Fb.example%2F%3Fx%3D1%2526y",
         "https://a.example/?phone=%2B4912",
@@ -46,7 +44,8 @@ async fn what_is_not_a_safe_address_is_refused_when_making_and_when_editing() {
     let app = App::start().await;
     let ana = app.user("ana").await;
     let link = ana.link("sale", "https://a.example/").await;
-    let (own, too_long) = (format!("{}/sale", ana.base), format!("https://a.example/{}", "x".repeat(16_367)));
+    let own = format!("{}/sale", ana.base);
+    let too_long = format!("https://a.example/{}", "x".repeat(16_367));
     let own_by_name = own.replace("127.0.0.1", "localhost");
     for url in [
         "javascript:alert(1)",

@@ -31,7 +31,8 @@ async fn it_follows_an_instance_from_nothing_through_a_crash() {
 
 #[tokio::test]
 async fn it_notices_another_instances_journal_and_address() {
-    let (theirs, mut ours) = (Install::empty().await, Install::empty().await);
+    let theirs = Install::empty().await;
+    let mut ours = Install::empty().await;
     tokio::join!(theirs.populate(), ours.populate());
     let server = theirs.serve().await;
     server.visitor.get("/sale").await.expect(302);

@@ -17,14 +17,15 @@ async fn is_certified(app: &App, host: &str) -> bool {
 #[tokio::test]
 async fn the_same_alias_can_be_on_each_domain() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     assert_eq!(add(&admin, "HTTPS://Go.Example/").await.expect(201).json()["verified"], true);
     ana.link("sale", "https://main.example/").await;
     let own = link_on(&admin, "go.example", "sale", "https://own.example/").await.expect(201).json();
     assert_eq!(own["short_url"], format!("{}/sale", app.visitor.base.replace("127.0.0.1", "go.example")));
 
-    let (code, link) =
-        (format!("/{}", own["code"].as_str().unwrap()), format!("/links/{}", own["id"].as_str().unwrap()));
+    let code = format!("/{}", own["code"].as_str().unwrap());
+    let link = format!("/links/{}", own["id"].as_str().unwrap());
     for node in [app.visitor.clone(), app.visitor.at(&app.second_node().await)] {
         for (host, path, answer) in [
             ("go.example", "/sale", "https://own.example/"),
@@ -53,7 +54,8 @@ async fn the_same_alias_can_be_on_each_domain() {
 async fn a_dns_record_proves_a_domain_and_a_mere_claim_keeps_nobody_from_it() {
     let dns = free_address();
     let app = App::with(|it| it.config.dns_server = dns.parse().ok()).await;
-    let (squatter, ana) = (app.user("squatter").await, app.user("ana").await);
+    let squatter = app.user("squatter").await;
+    let ana = app.user("ana").await;
     for client in [&squatter, &ana] {
         add(client, "go.example").await.expect(201);
     }
@@ -103,7 +105,8 @@ async fn each_domain_has_its_own_root_and_not_found_destinations() {
     admin.form("/app/admin/short-domains/main", &main).await.expect(303);
     admin.delete(&link_on(&admin, "go.example", "gone", "a.example").await.path()).await;
 
-    let (here, there) = (&app.visitor, app.visitor.with("host", "go.example"));
+    let here = &app.visitor;
+    let there = app.visitor.with("host", "go.example");
     assert_eq!(
         [here.follow("/").await, here.follow("/none").await],
         ["https://main.example/", "https://main.example/lost"]
@@ -126,7 +129,8 @@ async fn each_domain_has_its_own_root_and_not_found_destinations() {
 #[tokio::test]
 async fn a_domain_that_changes_hands_never_gives_its_addresses_to_another() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     add(&ana, "go.example").await.expect(201);
     admin.form("/app/admin/short-domains/1/decide", &[("value", "approve")]).await.expect(303);
     link_on(&ana, "go.example", "sale", "https://hers.example/").await.expect(201);
@@ -175,7 +179,8 @@ async fn changing_the_base_url_keeps_every_link() {
 #[tokio::test]
 async fn a_ban_stops_a_teams_landings_and_moved_links_keep_their_certificate() {
     let app = App::start().await;
-    let (owner, admin) = (app.team("owner").await, app.admin().await);
+    let owner = app.team("owner").await;
+    let admin = app.admin().await;
     add(&owner, "go.example").await.expect(201);
     admin.form("/app/admin/short-domains/1/decide", &[("value", "approve")]).await.expect(303);
     owner

@@ -27,8 +27,8 @@ async fn an_absent_field_stays_and_null_clears() {
 async fn a_refused_edit_changes_nothing() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    let (link, _) =
-        (ana.link("one", "https://a.example/").await, ana.link("two", "https://b.example/").await);
+    let link = ana.link("one", "https://a.example/").await;
+    let _ = ana.link("two", "https://b.example/").await;
     let before = ana.read(&link).await;
     ana.api("PATCH", &link, json!({ "url": "c.example", "tags": ["x"], "alias": "two" })).await.expect(409);
     assert_eq!(ana.read(&link).await, before);
@@ -66,8 +66,8 @@ async fn every_change_shows_on_the_very_next_visit_and_is_recorded() {
 async fn the_trash_is_emptied_after_thirty_days_and_the_address_stays_gone() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    let (old, recent) =
-        (ana.link("old", "https://a.example/").await, ana.link("recent", "https://a.example/").await);
+    let old = ana.link("old", "https://a.example/").await;
+    let recent = ana.link("recent", "https://a.example/").await;
     ana.delete(&old).await;
     app.pass(Duration::from_hours(2 * 24), "tidy").await;
     ana.delete(&recent).await;

@@ -45,7 +45,8 @@ async fn mail_goes_over_starttls_or_implicit_tls_with_a_login() {
 
 #[tokio::test]
 async fn nothing_goes_to_another_machine_in_the_clear_unless_the_operator_says_so() {
-    let (authority, post) = (Authority::new(), PostOffice::closed().open().await);
+    let authority = Authority::new();
+    let post = PostOffice::closed().open().await;
     // Only the resolver knows this spelling for loopback.
     let url = format!("smtp://pith:p%40ss@{}", post.address.replace("127.0.0.1", "127.1"));
     is_refused(send_a_letter(&url, &authority).await, "STARTTLS").await;
@@ -60,8 +61,9 @@ async fn titles_block_lists_and_webhooks_go_over_https_to_a_trusted_certificate_
         .route("/page", get(Html("<title>Over TLS</title>")))
         .route("/list", get("spam.example"))
         .route("/hook", post(()));
-    let (site, authority, mut install) =
-        (Site::start("127.0.0.1", pages).await, Authority::new(), Install::empty().await);
+    let site = Site::start("127.0.0.1", pages).await;
+    let authority = Authority::new();
+    let mut install = Install::empty().await;
     let key = install.populate().await;
     install.set("SSL_CERT_FILE", authority.file("authority.pem").display());
     let server = install.set("PITH_FETCH_ALLOW", "127.0.0.1").set("PITH_FETCH_TITLES", true).serve().await;

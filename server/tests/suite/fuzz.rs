@@ -22,8 +22,8 @@ fn setting(name: &str) -> u64 {
 }
 
 fn mangled(samples: &[Vec<u8>], count: u64) -> impl Iterator<Item = Vec<u8>> {
-    let (mut random, pieces) =
-        (StdRng::seed_from_u64(setting("FUZZ_SEED")), Vec::from_iter(PIECES.split('|')));
+    let mut random = StdRng::seed_from_u64(setting("FUZZ_SEED"));
+    let pieces = Vec::from_iter(PIECES.split('|'));
     (0..count * setting("FUZZ_ROUNDS")).map(move |_| {
         let mut bytes = samples.choose(&mut random).unwrap().clone();
         for _ in 0..random.random_range(1..4) {
@@ -53,7 +53,8 @@ fn file_of(bytes: &[u8]) -> std::fs::File {
 #[tokio::test]
 async fn imports() {
     let app = App::start().await;
-    let (user, actor) = (app.user("ada").await, app.actor("ada").await);
+    let user = app.user("ada").await;
+    let actor = app.actor("ada").await;
     let rule =
         json!({ "url": "d.example", "days": ["Fri"], "hours": "22-2", "zone": "Asia/Tokyo", "query": "a=b" });
     let link = json!({ "url": "a.example", "alias": "sale", "max_clicks": 9, "rules": [rule], "social": { "title": "Hi" } });
@@ -65,7 +66,8 @@ async fn imports() {
         "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n1,5/3/24 1:00,sale,https://n.example/,Firefox/1,::1,SE".into(),
         r#"{"data":[{"address":"k","target":"a.example","expire_in":1709649000,"password":true,"meta":{"maxVisits":3}}]}"#.into(),
     ];
-    let (mut read, mut refused) = (0, 0);
+    let mut read = 0;
+    let mut refused = 0;
     for (round, bytes) in mangled(&samples, 150).enumerate() {
         let options = Options { updates: round % 2 == 0, ..Options::default() };
         let outcome = async {
@@ -96,13 +98,15 @@ async fn backups() {
     let app = App::start().await;
     app.user("ada").await.link("sale", "a.example").await;
     app.database.execute("DELETE FROM word").await;
-    let (mut whole, mut lines) = (Vec::new(), Vec::new());
+    let mut whole = Vec::new();
+    let mut lines = Vec::new();
     backup::save(&app.pith, Operator, &mut whole).await.unwrap();
     flate2::read::GzDecoder::new(&whole[14..]).read_to_end(&mut lines).unwrap();
     for lines in mangled(&[lines], 8) {
         let mut gzip = flate2::write::GzEncoder::new(whole[..14].to_vec(), Default::default());
         gzip.write_all(&lines).unwrap();
-        let (sealed, database) = (gzip.finish().unwrap(), TestDatabase::sqlite());
+        let sealed = gzip.finish().unwrap();
+        let database = TestDatabase::sqlite();
         let pith = Pith::new(Config::new(database.url.parse().unwrap(), database.data_dir()));
         let outcome =
             backup::restore(&pith, Operator, file_of(&[&sealed[..], &Sha256::digest(&sealed)].concat()))
@@ -125,7 +129,8 @@ async fn addresses() {
         let escape = |byte: &u8| {
             if byte.is_ascii_graphic() { char::from(*byte).into() } else { format!("%{byte:02X}") }
         };
-        let (path, text) = (String::from_iter(bytes.iter().map(escape)), String::from_utf8_lossy(&bytes));
+        let path = String::from_iter(bytes.iter().map(escape));
+        let text = String::from_utf8_lossy(&bytes);
         let replies = [
             app.visitor.get(&format!("/{path}")).await,
             user.create(json!({ "url": text })).await,

@@ -31,7 +31,8 @@ async fn listed(owner: &Client, status: &str) -> usize {
 async fn an_idle_link_is_warned_of_expires_and_can_be_revived() {
     let app = App::with(|it| it.links.idling = Idling::new(Some(10), None)).await;
     let ana = app.user("ana").await;
-    let ((idle, code), (clicked, clicked_code)) = (make(&ana, json!({})).await, make(&ana, json!({})).await);
+    let (idle, code) = make(&ana, json!({})).await;
+    let (clicked, clicked_code) = make(&ana, json!({})).await;
     let start = app.clock.now().plus(DAY * 15).to_string();
     for kept in [json!({ "pinned": true }), json!({ "alias": "sale" }), json!({ "starts_at": start })] {
         make(&ana, kept).await;
@@ -140,8 +141,9 @@ async fn unsharded_a_freed_code_brings_no_clicks_and_no_old_destination() {
         it.links.codes = domain::code::Recipe::usual(Strategy::Hash);
     })
     .await;
-    let (ana, bo, second) =
-        (app.user("ana").await, app.user("bo").await, app.visitor.at(&app.second_node().await));
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
+    let second = app.visitor.at(&app.second_node().await);
     let (old, code) = make(&ana, json!({})).await;
     ana.api("PATCH", &old, json!({ "url": "https://old.example/" })).await.expect(200);
     app.visitor.get(&code).await.expect(302);

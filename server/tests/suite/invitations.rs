@@ -4,8 +4,10 @@ use crate::rig::{App, PASSWORD};
 async fn a_second_invitation_does_not_let_a_removed_member_back_in() {
     for email in ["ana@example.com", ""] {
         let app = App::start().await;
-        let (owner, ana) = (app.team("owner").await, app.user("ana").await);
-        let (first, second) = (owner.invite("editor", email).await, owner.invite("editor", email).await);
+        let owner = app.team("owner").await;
+        let ana = app.user("ana").await;
+        let first = owner.invite("editor", email).await;
+        let second = owner.invite("editor", email).await;
         ana.form("/app/join", &[("token", &second)]).await.expect(303);
         owner.form("/app/workspace/members/2/remove", &[]).await.expect(303);
         ana.form("/app/join", &[("token", &first)]).await.expect(403);
@@ -17,7 +19,8 @@ async fn a_second_invitation_does_not_let_a_removed_member_back_in() {
 async fn one_that_cannot_work_says_why_and_can_be_sent_again() {
     let app = App::start().await;
     let owner = app.team("owner").await;
-    let (ana, bo) = (app.teammate(&owner, "ana", "owner").await, app.user("bo").await);
+    let ana = app.teammate(&owner, "ana", "owner").await;
+    let bo = app.user("bo").await;
     ana.invite("editor", "bo@example.com").await;
     owner.form("/app/workspace/members/2/role", &[("role", "editor")]).await.expect(303);
     let page = owner.get("/app/workspace").await.says("It no longer works");
@@ -34,8 +37,8 @@ async fn it_holds_from_signing_up_over_to_signing_in() {
     let owner = app.team("owner").await;
     app.admin().await.form("/app/admin/sign-up", &[("mode", "open")]).await.expect(303);
     app.user("ana").await;
-    let (browser, mut page) =
-        (app.browser(), format!("/app/join?token={}", owner.invite("editor", "").await));
+    let browser = app.browser();
+    let mut page = format!("/app/join?token={}", owner.invite("editor", "").await);
     for next in ["/app/sign-up", "/app/sign-in"] {
         let query = browser.get(&page).await.between(&format!(r#"href="{next}"#), "\"");
         page = format!("{next}{}", query.replace("&amp;", "&"));

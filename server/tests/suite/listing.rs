@@ -4,7 +4,9 @@ use crate::rig::{App, Client, eventually};
 
 /// The main aliases of every page of a list.
 async fn found(client: &Client, query: &[(&str, &str)]) -> Vec<String> {
-    let (query, mut cursor, mut found) = (serde_html_form::to_string(query).unwrap(), json!(""), Vec::new());
+    let query = serde_html_form::to_string(query).unwrap();
+    let mut cursor = json!("");
+    let mut found = Vec::new();
     while let Value::String(after) = cursor {
         let mut page = client.read(&format!("/links?{query}&cursor={after}")).await;
         found.extend(
@@ -29,8 +31,8 @@ async fn add_examples(ana: &Client) {
 }
 
 async fn check_searches(ana: &Client) {
-    let (pasted, bare) =
-        (format!(" {}/TWO?qr=1 ", ana.base), format!("{}/one+", &ana.base["http://".len()..]));
+    let pasted = format!(" {}/TWO?qr=1 ", ana.base);
+    let bare = format!("{}/one+", &ana.base["http://".len()..]);
     for (search, aliases) in [
         ("spring", &["two", "one"][..]),
         ("SALE shop", &["one"]),

@@ -16,7 +16,8 @@ async fn start() -> (App, PostOffice) {
 #[tokio::test]
 async fn an_address_is_confirmed_only_by_its_link_in_its_own_session() {
     let (app, post) = start().await;
-    let (admin, ana) = (app.admin().await, app.browser());
+    let admin = app.admin().await;
+    let ana = app.browser();
     admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
     ana.sign_up("typo@example.com", "").await.expect(303);
     let mistyped = post.token("typo@example.com", "Confirm").await;
@@ -55,13 +56,15 @@ async fn a_forgotten_password_is_reset_by_mail_and_asking_tells_nothing() {
 #[tokio::test]
 async fn a_mailed_invitation_is_for_its_address_and_proves_it() {
     let (app, post) = start().await;
-    let (admin, owner) = (app.admin().await, app.team("owner").await);
+    let admin = app.admin().await;
+    let owner = app.team("owner").await;
     admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
     owner
         .form("/app/workspace/invitations", &[("role", "editor"), ("email", "ana@example.com")])
         .await
         .expect(303);
-    let (ana, token) = (app.browser(), post.token("ana@example.com", "Join a workspace").await);
+    let token = post.token("ana@example.com", "Join a workspace").await;
+    let ana = app.browser();
     ana.sign_up("other@example.com", &token).await.expect(422).says("is for ana@example.com");
     let home = ana.sign_up("ana@example.com", &token).await.expect(303);
     ana.get(home.header("location")).await.expect(200).says("<bdi>Print</bdi>");
@@ -94,7 +97,8 @@ async fn a_letter_waits_for_a_mail_server_that_is_away_and_holds_no_secret_meanw
 #[tokio::test]
 async fn with_no_mail_an_admin_passes_on_the_links() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.browser());
+    let admin = app.admin().await;
+    let ana = app.browser();
     admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
     ana.sign_up("ana@example.com", "").await.expect(303);
     ana.get("/app/account").await.says("An admin can send you a link");

@@ -10,7 +10,9 @@ use crate::rig::{App, PASSWORD};
 #[tokio::test]
 async fn a_stranger_waits_for_approval_and_an_admins_guest_does_not() {
     let app = App::start().await;
-    let (admin, ana, guest) = (app.admin().await, app.browser(), app.browser());
+    let admin = app.admin().await;
+    let ana = app.browser();
+    let guest = app.browser();
     admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_approval", "on")]).await.expect(303);
     ana.sign_up("ana@example.com", "").await.expect(303);
     ana.get("/app/account").await.says("yet to approve");
@@ -27,7 +29,8 @@ async fn a_stranger_waits_for_approval_and_an_admins_guest_does_not() {
 #[tokio::test]
 async fn refused_email_domains_bind_sign_up_and_later_changes() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.browser());
+    let admin = app.admin().await;
+    let ana = app.browser();
     admin
         .form(
             "/app/admin/sign-up",
@@ -62,7 +65,8 @@ async fn sign_up_is_throttled_by_network() {
 #[tokio::test]
 async fn a_quota_is_exact_across_racing_requests_nodes_and_workspaces() {
     let app = App::start().await;
-    let (admin, in_team) = (app.admin().await, app.team("ana").await);
+    let admin = app.admin().await;
+    let in_team = app.team("ana").await;
     admin.form("/app/admin/quota", &[("total", "10")]).await.expect(303);
     let alone = app.key("ana", service::Scope::Write).await.at(&app.second_node().await);
     let racers = (0..30).map(|n| {
@@ -82,9 +86,11 @@ async fn a_quota_is_exact_across_racing_requests_nodes_and_workspaces() {
 #[tokio::test]
 async fn the_trash_frees_the_total_but_not_the_day_and_a_user_can_be_given_more() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     admin.form("/app/admin/quota", &[("total", "2"), ("daily", "3")]).await.expect(303);
-    let (first, second) = (ana.link("one", "a.example").await, ana.link("two", "b.example").await);
+    let first = ana.link("one", "a.example").await;
+    let second = ana.link("two", "b.example").await;
     ana.create(json!({ "url": "a.example", "reuse": true })).await.expect(200);
     ana.delete(&first).await;
     let bulk = ana

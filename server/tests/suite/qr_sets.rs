@@ -12,7 +12,8 @@ fn unzip(reply: Reply) -> Vec<(String, Vec<u8>)> {
     let mut zip = zip::ZipArchive::new(Cursor::new(reply.bytes)).unwrap();
     let count = zip.len();
     let read = |at| {
-        let (mut file, mut bytes) = (zip.by_index(at).unwrap(), Vec::new());
+        let mut file = zip.by_index(at).unwrap();
+        let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).unwrap();
         (file.name().unwrap().into_owned(), bytes)
     };
@@ -47,7 +48,8 @@ async fn an_archive_has_a_readable_file_for_each_match_and_a_list_of_them() {
 #[tokio::test]
 async fn ticked_links_get_a_sheet_or_an_archive_in_the_look_of_one() {
     let app = App::start().await;
-    let (ana, bo) = (app.user("ana").await, app.user("bo").await);
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     let mut ids = Vec::new();
     for (owner, alias) in [(&ana, "one"), (&ana, "two"), (&ana, "three"), (&bo, "theirs")] {
         let link = owner.create(json!({ "url": "a.example", "alias": alias, "title": "<b>bold</b>" })).await;

@@ -43,14 +43,16 @@ async fn with_password(app: &App) -> Client {
 #[tokio::test]
 async fn a_password_alone_opens_nothing_and_each_code_works_once() {
     let app = App::start().await;
-    let (ana, elsewhere) = (app.user("ana").await, app.browser());
+    let ana = app.user("ana").await;
+    let elsewhere = app.browser();
     elsewhere.sign_in("ana", PASSWORD).await.expect(303);
     let (secret, recovery) = enrol(&app, &ana).await;
     assert!(ana.is_signed_in().await && !elsewhere.is_signed_in().await);
 
     let now = code(&app, &secret);
     for typed in [format!("{} {}", &now[..3], &now[3..]), recovery[0].to_uppercase().replace('-', " ")] {
-        let (first, second) = (with_password(&app).await, with_password(&app).await);
+        let first = with_password(&app).await;
+        let second = with_password(&app).await;
         first.form("/app/fn/alias-verdict", &[("alias", "x")]).await.expect(401);
         answer(&first, &typed).await.expect(303);
         answer(&second, &typed).await.expect(422);
@@ -81,7 +83,8 @@ async fn guesses_are_throttled_and_the_second_step_lapses() {
 #[tokio::test]
 async fn a_reset_link_does_not_stand_in_for_the_code_but_an_admin_can_remove_it() {
     let app = App::start().await;
-    let (admin, browser) = (app.admin().await, app.browser());
+    let admin = app.admin().await;
+    let browser = app.browser();
     enrol(&app, &app.user("ana").await).await;
     admin.form("/app/admin/users/1", &[("value", "remove_second_factor")]).await.expect(422);
     let token = admin.form("/app/admin/users/2/reset-link", &[("page", "/app/admin/users")]).await.token();
@@ -96,7 +99,8 @@ async fn a_reset_link_does_not_stand_in_for_the_code_but_an_admin_can_remove_it(
 #[tokio::test]
 async fn an_admin_can_require_it() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     admin.form("/app/admin/second-factor", &[("who", "admins")]).await.expect(303);
     assert_eq!(
         [admin.get("/").await.header("location"), ana.get("/").await.header("location")],

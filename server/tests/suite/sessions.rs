@@ -35,7 +35,9 @@ async fn signing_in_again_or_out_makes_the_old_cookie_worthless() {
 #[tokio::test]
 async fn sessions_are_listed_and_can_be_ended() {
     let app = App::start().await;
-    let (ana, second, third) = (app.user("ana").await, app.browser(), app.browser());
+    let ana = app.user("ana").await;
+    let second = app.browser();
+    let third = app.browser();
     second.sign_in("ana", PASSWORD).await;
     let handle = ana
         .get("/app/account/sessions")

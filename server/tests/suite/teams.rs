@@ -31,9 +31,10 @@ async fn someone_alone_sees_none_of_it() {
 async fn links_outlive_the_member_who_made_them() {
     let app = App::start().await;
     let owner = app.team("owner").await;
-    let (ana, bo) = (app.teammate(&owner, "ana", "editor").await, app.teammate(&owner, "bo", "editor").await);
-    let (hers, his) =
-        (ana.link("hers", "https://a.example/").await, bo.link("his", "https://b.example/").await);
+    let ana = app.teammate(&owner, "ana", "editor").await;
+    let bo = app.teammate(&owner, "bo", "editor").await;
+    let hers = ana.link("hers", "https://a.example/").await;
+    let his = bo.link("his", "https://b.example/").await;
     ana.form("/app/workspace/leave", &[]).await.expect(303);
     bo.form("/app/account/delete", &[("current_password", PASSWORD), ("links", "delete")]).await.expect(303);
 
@@ -94,13 +95,12 @@ async fn a_key_expires_and_loses_what_its_owner_loses() {
 async fn an_invitation_works_once_and_only_while_its_sender_may_give_it() {
     let app = App::start().await;
     let owner = app.team("owner").await;
-    let (ana, bo) = (app.teammate(&owner, "ana", "owner").await, app.user("bo").await);
+    let ana = app.teammate(&owner, "ana", "owner").await;
+    let bo = app.user("bo").await;
     let join = async |token: &str| bo.form("/app/join", &[("token", token)]).await;
-    let (anas, for_another, late) = (
-        ana.invite("owner", "").await,
-        owner.invite("viewer", "cy@example.com").await,
-        owner.invite("viewer", "").await,
-    );
+    let anas = ana.invite("owner", "").await;
+    let for_another = owner.invite("viewer", "cy@example.com").await;
+    let late = owner.invite("viewer", "").await;
     owner.form("/app/workspace/members/2/role", &[("role", "editor")]).await.expect(303);
     join(&anas).await.expect(403);
     join(&for_another).await.expect(422).says("is for cy@example.com");
@@ -145,7 +145,8 @@ async fn a_form_goes_to_the_workspace_that_it_was_shown_in() {
 async fn a_moved_link_keeps_working_and_takes_everything_with_it() {
     let app = App::start().await;
     let team = app.team("owner").await;
-    let (own, editor) = (app.key("owner", Scope::Write).await, app.teammate(&team, "ana", "editor").await);
+    let own = app.key("owner", Scope::Write).await;
+    let editor = app.teammate(&team, "ana", "editor").await;
     let link =
         own.create(json!({ "url": "https://a.example/", "alias": "sale", "tags": ["print"] })).await.path();
     own.link("stays", "https://b.example/").await;
@@ -182,7 +183,8 @@ async fn a_moved_link_keeps_working_and_takes_everything_with_it() {
 async fn a_ban_stops_what_someone_made_in_a_team_and_nothing_else_there() {
     let app = App::start().await;
     let owner = app.team("owner").await;
-    let (ana, admin) = (app.teammate(&owner, "ana", "editor").await, app.admin().await);
+    let ana = app.teammate(&owner, "ana", "editor").await;
+    let admin = app.admin().await;
     owner.link("ours", "https://a.example/").await;
     ana.link("hers", "https://b.example/").await;
     for (change, hers) in [("ban", "410"), ("enable", "https://b.example/")] {

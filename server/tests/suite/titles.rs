@@ -47,8 +47,8 @@ fn page(kind: &'static str, parts: &[&[u8]]) -> axum::routing::MethodRouter {
 async fn a_title_is_read_as_a_browser_would_read_it() {
     let japanese = b"<title>\x93\xfa\x96\x7b\x8c\xea</title>";
     let script = format!("<script>'<title>no</title>';{}</script>", "x;".repeat(150_000));
-    let (emoji, cut) =
-        (format!("<title>a\0b{}</title>", "🎉".repeat(5_000)), format!("a b{}", "🎉".repeat(509)));
+    let emoji = format!("<title>a\0b{}</title>", "🎉".repeat(5_000));
+    let cut = format!("a b{}", "🎉".repeat(509));
     let cases = [
         (page("text/html; charset=Shift_JIS", &[b"<meta charset=utf-8>", japanese]), json!("日本語")),
         (page("text/html", &[b"<meta charset=shift_jis>", japanese]), json!("日本語")),
@@ -90,7 +90,8 @@ async fn a_title_is_read_as_a_browser_would_read_it() {
         .iter()
         .enumerate()
         .fold(Router::new(), |router, (n, case)| router.route(&format!("/{n}"), case.0.clone()));
-    let (site, (app, ana)) = (Site::start("127.0.0.1", router).await, fetching_from(&["127.0.0.1/32"]).await);
+    let site = Site::start("127.0.0.1", router).await;
+    let (app, ana) = fetching_from(&["127.0.0.1/32"]).await;
     let urls: Vec<_> = (0..cases.len()).map(|n| site.url(&format!("/{n}#part"))).collect();
     assert_eq!(titles(&app, &ana, &urls).await, cases.map(|(_, title)| title));
 }
@@ -136,8 +137,10 @@ async fn what_a_person_does_during_a_slow_fetch_wins() {
     let held = gate.clone();
     let slow = async move || (held.acquire().await.map(drop).unwrap(), Html("<title>Slow</title>")).1;
     let router = Router::new().route("/quick", get(Html("<title>Quick</title>"))).fallback(slow);
-    let (site, (app, ana)) = (Site::start("127.0.0.1", router).await, fetching_from(&["127.0.0.1/32"]).await);
-    let (retitled, moved) = (ana.link("one", &site.url("/1")).await, ana.link("two", &site.url("/2")).await);
+    let site = Site::start("127.0.0.1", router).await;
+    let (app, ana) = fetching_from(&["127.0.0.1/32"]).await;
+    let retitled = ana.link("one", &site.url("/1")).await;
+    let moved = ana.link("two", &site.url("/2")).await;
     eventually(2, async || site.asked().len()).await;
 
     ana.api("PATCH", &retitled, json!({ "title": "Mine" })).await.expect(200);

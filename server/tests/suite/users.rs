@@ -18,7 +18,8 @@ async fn change(admin: &Client, id: u32, change: &str) -> Reply {
 #[tokio::test]
 async fn disabling_stops_sign_in_and_keys_but_not_links() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     ana.link("sale", "https://a.example/").await;
     change(&admin, 2, "disable").await.expect(303);
     assert!(!ana.is_signed_in().await);
@@ -34,7 +35,8 @@ async fn disabling_stops_sign_in_and_keys_but_not_links() {
 #[tokio::test]
 async fn lifting_a_ban_brings_back_only_the_links_that_it_stopped() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     ana.link("good", "https://a.example/").await;
     let bad = ana.link("bad", "https://b.example/").await;
     admin.form(&format!("/app/admin{bad}/disable"), &[]).await.expect(303);
@@ -51,7 +53,8 @@ async fn lifting_a_ban_brings_back_only_the_links_that_it_stopped() {
 #[tokio::test]
 async fn a_ban_reaches_more_links_than_one_request_takes_on() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     for _ in 0..3 {
         ana.api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "a.example" }); 700] }))
             .await
@@ -64,7 +67,8 @@ async fn a_ban_reaches_more_links_than_one_request_takes_on() {
 #[tokio::test]
 async fn the_last_admin_cannot_be_removed_even_by_two_at_once() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     for removal in ["demote", "disable", "ban"] {
         change(&admin, 1, removal).await.expect(422).says("last admin");
     }
@@ -78,7 +82,8 @@ async fn the_last_admin_cannot_be_removed_even_by_two_at_once() {
 #[tokio::test]
 async fn a_former_admins_key_and_reset_links_lose_their_power() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     change(&admin, 2, "promote").await;
     let token = admin.form("/app/admin/users/2/reset-link", &[("page", "/app/admin/users")]).await.token();
     change(&ana, 1, "demote").await.expect(303);
@@ -89,7 +94,8 @@ async fn a_former_admins_key_and_reset_links_lose_their_power() {
 #[tokio::test]
 async fn a_reset_link_works_once_for_a_day_and_comes_from_the_base_url() {
     let app = App::with(|it| it.links.base_url = "http://go.example".parse().unwrap()).await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let issue = async || {
         let reply = admin.form("/app/admin/users/2/reset-link", &[("page", "/app/admin/users")]).await;
         reply.says("<code>http://go.example/app/reset?token=").token()
@@ -98,7 +104,8 @@ async fn a_reset_link_works_once_for_a_day_and_comes_from_the_base_url() {
         app.browser().form("/app/reset", &[("token", token), ("password", password)]).await
     };
 
-    let (replaced, token) = (issue().await, issue().await);
+    let replaced = issue().await;
+    let token = issue().await;
     reset(&replaced, "quiet harbour maple drum").await.expect(403);
     reset(&token, "weak").await.expect(422);
     reset(&token, "quiet harbour maple drum").await.expect(303);
@@ -114,7 +121,8 @@ async fn a_reset_link_works_once_for_a_day_and_comes_from_the_base_url() {
 #[tokio::test]
 async fn admins_are_warned_of_a_proxy_that_is_not_trusted() {
     let app = App::with(|it| it.http.trusted_proxies.clear()).await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let is_warned = async |client: &Client| client.get("/").await.text.contains("PITH_TRUSTED_PROXIES");
     assert!(!is_warned(&admin).await);
     app.visitor.with("x-forwarded-for", "192.0.2.1").get("/anything").await;

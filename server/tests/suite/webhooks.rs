@@ -19,8 +19,10 @@ struct Receiver {
 
 impl Receiver {
     async fn start(status: u16) -> Self {
-        let (status, heard) = (Arc::new(AtomicU16::new(status)), Arc::<Mutex<Vec<_>>>::default());
-        let (answer, log) = (status.clone(), heard.clone());
+        let status = Arc::new(AtomicU16::new(status));
+        let heard = Arc::<Mutex<Vec<_>>>::default();
+        let answer = status.clone();
+        let log = heard.clone();
         let hear = async move |headers: HeaderMap, body: String| {
             log.lock()
                 .unwrap()
@@ -56,9 +58,12 @@ async fn newest(owner: &Client, hook: &str) -> Value {
 
 #[tokio::test]
 async fn a_workspace_hears_once_and_in_order_of_its_own_links() {
-    let (app, all, deletions) = (start().await, Receiver::start(200).await, Receiver::start(204).await);
+    let app = start().await;
+    let all = Receiver::start(200).await;
+    let deletions = Receiver::start(204).await;
     app.node(|config| config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()]).await;
-    let (owner, other) = (app.user("ada").await, app.user("bob").await);
+    let owner = app.user("ada").await;
+    let other = app.user("bob").await;
     owner.link("earlier", "a.example").await;
     all.subscribe(&owner, Value::Null).await;
     deletions.subscribe(&owner, json!(["link.deleted"])).await;
@@ -81,7 +86,8 @@ async fn a_workspace_hears_once_and_in_order_of_its_own_links() {
 
 #[tokio::test]
 async fn clicks_by_people_come_in_batches() {
-    let (app, receiver) = (start().await, Receiver::start(200).await);
+    let app = start().await;
+    let receiver = Receiver::start(200).await;
     let owner = app.user("ada").await;
     owner.link("sale", "a.example").await;
     app.user("bob").await.link("theirs", "a.example").await;
@@ -105,7 +111,8 @@ async fn clicks_by_people_come_in_batches() {
 
 #[tokio::test]
 async fn a_failure_is_retried_later_and_later_then_given_up_and_can_be_sent_again() {
-    let (app, receiver) = (start().await, Receiver::start(302).await);
+    let app = start().await;
+    let receiver = Receiver::start(302).await;
     let owner = app.user("ada").await;
     let hook = receiver.subscribe(&owner, Value::Null).await;
     owner.link("sale", "a.example").await;
@@ -132,7 +139,9 @@ async fn a_failure_is_retried_later_and_later_then_given_up_and_can_be_sent_agai
 
 #[tokio::test]
 async fn a_dead_receiver_has_a_bounded_queue_holds_up_no_other_and_catches_up() {
-    let (app, dead, live) = (start().await, Receiver::start(500).await, Receiver::start(200).await);
+    let app = start().await;
+    let dead = Receiver::start(500).await;
+    let live = Receiver::start(200).await;
     let owner = app.user("ada").await;
     dead.subscribe(&owner, Value::Null).await;
     live.subscribe(&owner, Value::Null).await;
@@ -159,7 +168,8 @@ async fn a_dead_receiver_has_a_bounded_queue_holds_up_no_other_and_catches_up() 
 
 #[tokio::test]
 async fn a_private_address_is_refused_as_a_literal_and_behind_a_name() {
-    let (app, receiver) = (App::start().await, Receiver::start(200).await);
+    let app = App::start().await;
+    let receiver = Receiver::start(200).await;
     let owner = app.user("ada").await;
     for url in [receiver.site.url("/"), "mailto:a@example.com".into()] {
         assert_eq!(
@@ -178,7 +188,8 @@ async fn a_private_address_is_refused_as_a_literal_and_behind_a_name() {
 
 #[tokio::test]
 async fn a_receiver_that_says_it_is_gone_is_left_alone_until_a_resend() {
-    let (app, receiver) = (start().await, Receiver::start(410).await);
+    let app = start().await;
+    let receiver = Receiver::start(410).await;
     let owner = app.user("ada").await;
     let hook = receiver.subscribe(&owner, Value::Null).await;
     owner.link("sale", "a.example").await;

@@ -186,7 +186,8 @@ pub async fn set_quota(pith: &Pith, actor: &Actor, id: i64, edit: QuotaEdit) -> 
     let account = find(&txn, id).await?;
     let quota = edit.over(Quota { total: account.total_quota, daily: account.daily_quota })?;
     let mut account = account.into_active_model();
-    (account.total_quota, account.daily_quota) = (Set(quota.total), Set(quota.daily));
+    account.total_quota = Set(quota.total);
+    account.daily_quota = Set(quota.daily);
     let text =
         format!("Set the quota of {} to {}.", account.update(&txn).await?.email, quota.in_words("the usual"));
     Ok(Note::by(actor, text).commit(pith, txn).await?)

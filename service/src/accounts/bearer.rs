@@ -56,7 +56,8 @@ pub async fn authenticate(pith: &Pith, key: &str) -> Result<Actor> {
     if !health::database_is_up(pith) {
         return Err(Error::outage());
     }
-    let (keys, hash) = (&pith.seen_keys, secret::hash(key));
+    let keys = &pith.seen_keys;
+    let hash = secret::hash(key);
     let seen = match keys.by_hash.get(&hash) {
         Some(seen)
             if seen.generation == keys.generation.load(SeqCst)
@@ -84,7 +85,8 @@ pub async fn authenticate_scraper(pith: &Pith, key: &str) -> Result<Actor> {
 }
 
 async fn read(pith: &Pith, hash: String) -> Result<Seen> {
-    let (keys, read_at) = (&pith.seen_keys, pith.now());
+    let keys = &pith.seen_keys;
+    let read_at = pith.now();
     let generation = keys.generation.load(SeqCst);
     let owner = Entity::belongs_to(account::Entity).from(Column::AccountId).to(account::Column::Id).into();
     let select = Entity::find().join(JoinType::InnerJoin, owner).select_also(account::Entity);
@@ -112,7 +114,8 @@ async fn read(pith: &Pith, hash: String) -> Result<Seen> {
 }
 
 fn note_use(pith: &Pith, key_id: i64) -> Time {
-    let (db, now) = (pith.store.write().clone(), pith.now());
+    let db = pith.store.write().clone();
+    let now = pith.now();
     let update =
         Entity::update_many().col_expr(Column::LastUsedAt, Expr::val(now)).filter(Column::Id.eq(key_id));
     pith.spawn(async move {

@@ -150,7 +150,8 @@ impl Admission {
         txn: &DatabaseTransaction,
         newcomer: Newcomer<'_>,
     ) -> Result<account::Model> {
-        let (policy, is_stranger) = (pith.policy(), !self.is_vouched_for());
+        let policy = pith.policy();
+        let is_stranger = !self.is_vouched_for();
         let status = if policy.needs_approval && is_stranger { Status::Pending } else { Status::Active };
         let was_mailed = self.invitation.as_ref().is_some_and(|valid| valid.token.was_mailed);
         let email_state = match newcomer.is_email_verified || was_mailed {

@@ -41,7 +41,8 @@ pub(crate) use throttle::Throttle;
 /// Deletes the sessions, one-time links and throttles that have run out.
 pub(crate) async fn delete_expired(pith: &crate::Pith) -> Result<(), DbErr> {
     use entity::{session, throttle, token};
-    let (db, now) = (pith.store.write(), pith.now());
+    let db = pith.store.write();
+    let now = pith.now();
     session::Entity::delete_many().filter(session::Column::ExpiresAt.lte(now)).exec(db).await?;
     token::Entity::delete_many().filter(token::Column::ExpiresAt.lte(now)).exec(db).await?;
     devices::delete_old(pith).await?;

@@ -34,13 +34,15 @@ impl Hasher {
             return Err(AccountError::PasswordLength.into());
         }
         let _place = self.join_line()?;
-        let (password, email) = (password.to_owned(), email.to_owned());
+        let password = password.to_owned();
+        let email = email.to_owned();
         self.run(move || check_strength(&password, &email).map(|()| hash(&password))).await?
     }
 
     /// Hashes a link's password, which can be as weak as its owner likes.
     pub async fn hash_any(&self, password: &str) -> Result<String> {
-        let (_place, password) = (self.join_line()?, password.to_owned());
+        let _place = self.join_line()?;
+        let password = password.to_owned();
         self.run(move || hash(&password)).await
     }
 

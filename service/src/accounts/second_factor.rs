@@ -109,7 +109,8 @@ pub(super) async fn codes_left(pith: &Pith, account_id: i64) -> Result<u64, DbEr
 
 /// Takes a code of either kind, once.
 async fn spend_code(pith: &Pith, account: &account::Model, code: &str) -> Result<()> {
-    let (db, secret) = (pith.store.write(), account.totp_secret.as_deref().ok_or(AccountError::WrongCode)?);
+    let db = pith.store.write();
+    let secret = account.totp_secret.as_deref().ok_or(AccountError::WrongCode)?;
     // With three codes good at a time, these make 1 chance in 1,400 a day for someone who has the password.
     let throttle = Throttle::new(format!("code {}", account.id), 10, Duration::from_hours(1));
     throttle.spend(pith).await?;

@@ -29,7 +29,8 @@ pub(crate) async fn commit_status(
     status: Status,
     note: Note,
 ) -> Result<()> {
-    let (maker, own) = (Whose::Maker(account.id), account.workspace_id);
+    let maker = Whose::Maker(account.id);
+    let own = account.workspace_id;
     let is_ban_changed = (account.status == Status::Banned) != (status == Status::Banned);
     if status.can_sign_in() {
         revocation::let_back_in(&txn, account.id).await?;

@@ -40,7 +40,8 @@ impl Draft {
     }
 
     pub async fn issue(self, pith: &Pith, db: &impl ConnectionTrait) -> Result<Issued, DbErr> {
-        let (secret, now) = (secret::generate(), pith.now());
+        let secret = secret::generate();
+        let now = pith.now();
         let (_, lifetime) = terms(self.purpose);
         let row = ActiveModel {
             id: NotSet,

@@ -44,7 +44,9 @@ pub async fn of_workspace(pith: &Pith, actor: &Actor, query: &Query) -> Result<P
 }
 
 async fn search(pith: &Pith, workspace_id: Option<i64>, query: &Query) -> Result<Page<Entry>> {
-    let (db, began, words) = (pith.store.read(), Instant::now(), search_words(&query.words)?);
+    let db = pith.store.read();
+    let began = Instant::now();
+    let words = search_words(&query.words)?;
     let mut before = query.cursor.as_deref().map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
     // An address that has no account gives an empty list, as one that did nothing does.
     let account_ids = match &query.by {

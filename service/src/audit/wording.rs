@@ -16,8 +16,8 @@ pub(super) fn describe(pith: &Pith, event: &Row) -> Option<(String, bool)> {
             Some((format!("Made {}, leading to {}", name(pith, &link), shortened(&link)), false))
         }
         Kind::LinkChanged => {
-            let (old, new) =
-                (Snapshot::read(event.before.as_deref())?, Snapshot::read(event.after.as_deref())?);
+            let old = Snapshot::read(event.before.as_deref())?;
+            let new = Snapshot::read(event.after.as_deref())?;
             Some((change(&name(pith, &new), &old, &new)?, old.is_disabled() != new.is_disabled()))
         }
     }
@@ -55,7 +55,8 @@ fn change(name: &str, old: &Snapshot, new: &Snapshot) -> Option<String> {
     {
         return Some(sentence);
     }
-    let (a, b) = (&old.controls, &new.controls);
+    let a = &old.controls;
+    let b = &new.controls;
     let list = |what: &str, names: &[String]| format!("{what} to “{}”", names.join(", "));
     let parts = [
         (old.aliases != new.aliases).then(|| list("aliases", &new.aliases)),

@@ -53,10 +53,8 @@ pub(super) fn select(txn: &DatabaseTransaction, table: &str, columns: &[Column],
         "blob" => format!("CASE WHEN \"{name}\" IS NOT NULL THEN hex(\"{name}\") END"),
         _ => format!("\"{name}\""),
     };
-    let (cells, array) = (
-        Vec::from_iter(columns.iter().map(cell)).join(", "),
-        if is_postgres(txn) { "json_build_array" } else { "json_array" },
-    );
+    let cells = Vec::from_iter(columns.iter().map(cell)).join(", ");
+    let array = if is_postgres(txn) { "json_build_array" } else { "json_array" };
     Statement::from_string(
         txn.get_database_backend(),
         format!("SELECT CAST({array}({cells}) AS TEXT) FROM \"{table}\" WHERE {which}"),

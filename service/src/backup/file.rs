@@ -40,7 +40,8 @@ pub(super) fn finish(writer: Writer<impl Write>) -> io::Result<()> {
 
 /// The lines, once the whole file has been checked.
 pub(super) fn open(mut file: File) -> Result<impl BufRead, BackupError> {
-    let (length, mut mark) = (file.metadata()?.len(), Vec::new());
+    let length = file.metadata()?.len();
+    let mut mark = Vec::new();
     file.rewind()?;
     (&file).take(MARK.len() as u64).read_to_end(&mut mark)?;
     if mark != MARK {
@@ -48,7 +49,8 @@ pub(super) fn open(mut file: File) -> Result<impl BufRead, BackupError> {
         return Err(if is_a_version { BackupError::Newer } else { BackupError::NotABackup });
     }
     let body = length.checked_sub(MARK.len() as u64 + DIGEST_BYTES).ok_or(BackupError::Damaged)?;
-    let (mut seen, mut stated) = (Digesting(io::sink(), Sha256::new_with_prefix(MARK)), Vec::new());
+    let mut seen = Digesting(io::sink(), Sha256::new_with_prefix(MARK));
+    let mut stated = Vec::new();
     io::copy(&mut (&file).take(body), &mut seen)?;
     file.read_to_end(&mut stated)?;
     if stated != seen.1.finalize()[..] {

@@ -28,8 +28,8 @@ pub async fn restore(pith: &Pith, _: Operator, file: File) -> Result<Contents, B
     pith.claim_data_folder()?;
     Migrator::up(&txn, Some(header.migrations.len() as u32)).await?;
 
-    let (tables, mut contents) =
-        (catalogue::tables(&txn).await?, Contents { taken_at: header.taken_at, links: 0, accounts: 0 });
+    let tables = catalogue::tables(&txn).await?;
+    let mut contents = Contents { taken_at: header.taken_at, links: 0, accounts: 0 };
     while let Some(line) = lines.next() {
         // Only names that the schema has are ever put in a statement.
         let Heading { table, columns } = serde_json::from_str(&line?)?;
@@ -42,7 +42,8 @@ pub async fn restore(pith: &Pith, _: Operator, file: File) -> Result<Contents, B
         );
         txn.execute_unprepared(&format!("DELETE FROM \"{table}\"")).await?;
         loop {
-            let (mut rows, mut bytes) = (Vec::new(), 0);
+            let mut rows = Vec::new();
+            let mut bytes = 0;
             while let Some(Ok(row)) = lines
                 .next_if(|line| bytes < BYTES_AT_ONCE && line.as_ref().is_ok_and(|it| it.starts_with('[')))
             {

@@ -27,15 +27,16 @@ pub async fn save(pith: &Pith, _: Operator, to: impl Write) -> Result<Contents, 
             Some(txn)
         }
     };
-    let (tables, mut counters) = (catalogue::tables(&main).await?, catalogue::counters(&main).await?);
+    let tables = catalogue::tables(&main).await?;
+    let mut counters = catalogue::counters(&main).await?;
     if let Some(apart) = &apart {
         counters.extend(catalogue::counters(apart).await?.remove_entry("visit"));
     }
     let migrations = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
     let header =
         Header { release: env!("CARGO_PKG_VERSION").into(), taken_at: pith.now(), migrations, counters };
-    let (mut to, mut contents) =
-        (file::begin(to)?, Contents { taken_at: header.taken_at, links: 0, accounts: 0 });
+    let mut to = file::begin(to)?;
+    let mut contents = Contents { taken_at: header.taken_at, links: 0, accounts: 0 };
     writeln!(to, "{}", json!(header))?;
 
     for table in TABLES.split_whitespace() {

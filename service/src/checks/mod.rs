@@ -147,7 +147,8 @@ async fn check_again(pith: &Pith, rows: Vec<Model>, period: Option<Duration>) ->
 
 async fn fail(pith: &Pith, link: &Link, failures: i64, fault: &str, period: Duration) -> Result<()> {
     let wait = if failures < HOURLY_CHECKS || link.controls.falls_back_if_broken { HOUR } else { period };
-    let (destination, next_at) = (link.destination.as_str().into(), pith.now().plus(wait));
+    let destination = link.destination.as_str().into();
+    let next_at = pith.now().plus(wait);
     let row =
         Model { link_id: link.id.0, destination, failures, fault: fault.into(), next_at }.into_active_model();
     let replace = OnConflict::column(Column::LinkId).update_columns(Column::iter()).to_owned();

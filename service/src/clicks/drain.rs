@@ -32,7 +32,8 @@ pub(super) enum DrainError {
 
 pub(super) async fn run(pith: Pith) {
     // `emptiest` is the least full that the journal has been since counting last failed.
-    let (mut was_failing, mut emptiest) = (false, 1.0);
+    let mut was_failing = false;
+    let mut emptiest = 1.0;
     loop {
         let began = Instant::now();
         let outcome = in_time(pass(&pith, TOO_FULL.max(emptiest + STILL_FILLING))).await;
@@ -75,9 +76,12 @@ pub(super) async fn in_time<T, E: From<DbErr>>(step: impl Future<Output = Result
 /// Counts everything that was in the journal when it began. One bad segment doesn't hold up the others.
 /// While the journal is fuller than `too_full`, it deletes segments that the statistics haven't reached.
 pub(super) async fn pass(pith: &Pith, too_full: f64) -> Result<(), DrainError> {
-    let (began, journal, lister) = (pith.now(), &pith.journal, pith.clone());
+    let began = pith.now();
+    let journal = &pith.journal;
+    let lister = pith.clone();
     let listing = off_thread(move || lister.journal.list()).await?;
-    let (mut outcome, mut waiting) = (Ok(()), 0);
+    let mut outcome = Ok(());
+    let mut waiting = 0;
     for path in &listing.paths {
         let drain = async {
             let path = path.clone();
@@ -117,7 +121,8 @@ fn set_aside(pith: &Pith, segment: &Segment) -> Result<(), DrainError> {
 
 async fn delete(pith: &Pith, segment: &Arc<Segment>, is_read: bool) -> Result<(), DrainError> {
     // The file goes first, and durably: without its positions it would be counted again.
-    let (finished, owner) = (segment.clone(), pith.clone());
+    let finished = segment.clone();
+    let owner = pith.clone();
     off_thread(move || {
         std::fs::remove_file(&finished.path)?;
         owner.journal.removed(&finished);

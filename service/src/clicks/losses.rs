@@ -91,7 +91,8 @@ impl PendingLosses {
             tracing::error!(cause = cause.name(), "clicks are being lost");
             Loss { cause, clicks: 0, last_at: at }
         });
-        (loss.clicks, loss.last_at) = (loss.clicks + clicks as i64, at);
+        loss.clicks = loss.clicks + clicks as i64;
+        loss.last_at = at;
     }
 
     pub fn note_saved(&self, cause: Cause, clicks: u64) {

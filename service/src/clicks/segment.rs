@@ -51,7 +51,8 @@ impl Segment {
         let mut bytes = [0; HEADER_BYTES];
         let header = file.read_exact_at(&mut bytes, 0).ok().and_then(|()| Header::decode(&bytes));
         let name = path.file_stem().and_then(|stem| stem.to_str()?.split_once('-')).unwrap_or_default();
-        let (created, named_id) = (Time(name.0.parse().unwrap_or(0)), u128::from_str_radix(name.1, 16).ok());
+        let created = Time(name.0.parse().unwrap_or(0));
+        let named_id = u128::from_str_radix(name.1, 16).ok();
         let id = header.map(|header| header.segment_id).or(named_id).ok_or(io::ErrorKind::InvalidData)?;
         Ok(Self { path: path.to_owned(), id, created, header, bytes: file.metadata()?.len(), file })
     }
@@ -65,7 +66,8 @@ impl Segment {
         mut each: impl FnMut(Click, Place),
     ) -> io::Result<Reading> {
         let mut reading = Reading { next_record: first, lost: 0, ends_torn: false };
-        let (mut offset, end) = (range.start, range.end.min(self.bytes));
+        let mut offset = range.start;
+        let end = range.end.min(self.bytes);
         let mut buffer = vec![0; READ_BYTES.min(end.saturating_sub(offset) as usize)];
         while offset < end {
             let chunk = &mut buffer[..READ_BYTES.min((end - offset) as usize)];
@@ -155,7 +157,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(file_name(Time(1), ID));
         std::fs::write(&path, bytes).unwrap();
-        let (segment, mut links) = (Segment::open(&path).unwrap(), Vec::new());
+        let segment = Segment::open(&path).unwrap();
+        let mut links = Vec::new();
         let reading = segment.read(HEADER_BYTES as u64..u64::MAX, 0, |read, _| {
             assert_eq!(read, click(read.link_id, referrer));
             links.push(read.link_id);

@@ -20,7 +20,8 @@ const A_RUSH: f64 = 10_000.0;
 
 /// Follows the journal for as long as the server runs.
 pub(super) async fn run(pith: Pith) {
-    let (mut traffic, mut was_failing) = (Traffic::new(&pith), false);
+    let mut traffic = Traffic::new(&pith);
+    let mut was_failing = false;
     loop {
         let outcome = pass(&pith, &mut traffic).await;
         if let (Err(error), false) = (&outcome, was_failing) {
@@ -34,7 +35,9 @@ pub(super) async fn run(pith: Pith) {
 /// Records everything that was in the journal when it began. One bad segment doesn't hold up the others.
 pub(super) async fn pass(pith: &Pith, traffic: &mut Traffic) -> Result<(), DrainError> {
     traffic.give_way(pith).await;
-    let (began, progress, lister) = (pith.now(), &pith.journal.statistics, pith.clone());
+    let began = pith.now();
+    let progress = &pith.journal.statistics;
+    let lister = pith.clone();
     let listing = off_thread(move || lister.journal.list()).await?;
     progress.keep_only(&listing);
     let mut outcome = Ok(());
@@ -70,7 +73,8 @@ async fn record(
         in_time(Position::load(pith.store.write_statistics(), Reader::Statistics, segment.id)).await?;
     while position.start_byte < goal {
         let end = position.end_byte.unwrap_or(goal);
-        let (reader, from) = (segment.clone(), position.clone());
+        let reader = segment.clone();
+        let from = position.clone();
         let (order, days, reading) = off_thread(move || order(&reader, &from, end)).await?;
         let salts = Arc::new(in_time(Salts::of(pith, days)).await?);
         loop {
@@ -80,9 +84,12 @@ async fn record(
                 true => position.partway(end, position.done + slice.len() as i64),
                 false => position.past(end, reading),
             };
-            let (describer, segment, salts) = (pith.clone(), segment.clone(), salts.clone());
+            let describer = pith.clone();
+            let segment = segment.clone();
+            let salts = salts.clone();
             let arrivals = off_thread(move || {
-                let (intake, mut arrivals) = (intake::Describer::new(&describer, &salts), Vec::new());
+                let intake = intake::Describer::new(&describer, &salts);
+                let mut arrivals = Vec::new();
                 segment.read_again(&slice, |click| arrivals.push(intake.describe(&click))).map(|()| arrivals)
             });
             let arrivals = arrivals.await?;
@@ -107,7 +114,8 @@ async fn record(
 type Order = (Vec<(i64, Place)>, BTreeSet<Time>, Reading);
 
 fn order(segment: &Segment, from: &Position, end: i64) -> std::io::Result<Order> {
-    let (mut order, mut days) = (Vec::new(), BTreeSet::new());
+    let mut order = Vec::new();
+    let mut days = BTreeSet::new();
     let reading = segment.read(from.start_byte as u64..end as u64, from.record as u64, |click, place| {
         order.push((click.link_id, place));
         days.insert(Salts::day_of(click.at));

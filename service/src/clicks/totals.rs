@@ -48,8 +48,10 @@ pub(super) async fn count(pith: &Pith, segment: &Arc<Segment>, up_to: Option<u64
             continue;
         }
         let (sums, reading) = {
-            let (pith, segment, from, erased) =
-                (pith.clone(), segment.clone(), position.clone(), erased.clone());
+            let pith = pith.clone();
+            let segment = segment.clone();
+            let from = position.clone();
+            let erased = erased.clone();
             off_thread(move || sum(&pith, &segment, &from, end, &erased)).await?
         };
 

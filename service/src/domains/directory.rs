@@ -106,7 +106,8 @@ pub fn landing(pith: &Pith, domain: DomainId, landing: Landing) -> Option<Destin
 
 /// Whether a certificate should be issued for a name.
 pub fn is_served(pith: &Pith, host: &str) -> bool {
-    let (directory, host) = (pith.domains.load(), host.trim_end_matches('.').to_ascii_lowercase());
+    let directory = pith.domains.load();
+    let host = host.trim_end_matches('.').to_ascii_lowercase();
     let site = directory.by_host.get(&host).and_then(|id| directory.get(*id));
     directory.is_main(pith, &host) || site.is_some_and(|site| site.workspace_id.is_some())
 }
@@ -123,7 +124,8 @@ pub fn named(pith: &Pith, actor: &Actor, text: &str) -> Result<DomainId> {
     if text.trim().is_empty() {
         return Ok(DomainId::MAIN);
     }
-    let (directory, host) = (pith.domains.load(), Host::parse(text).map_err(|_| not_ours())?);
+    let directory = pith.domains.load();
+    let host = Host::parse(text).map_err(|_| not_ours())?;
     let own = directory
         .by_host
         .get(host.as_str())
@@ -134,14 +136,16 @@ pub fn named(pith: &Pith, actor: &Actor, text: &str) -> Result<DomainId> {
 
 /// The domain to look for a link on. It may be anyone's, since a link keeps its domain when it is moved.
 pub fn with_host(pith: &Pith, text: &str) -> Option<DomainId> {
-    let (directory, host) = (pith.domains.load(), Host::parse(text).ok()?);
+    let directory = pith.domains.load();
+    let host = Host::parse(text).ok()?;
     let main = directory.is_main(pith, host.as_str()).then_some(DomainId::MAIN);
     main.or(directory.by_host.get(host.as_str()).copied())
 }
 
 /// The domain and the spelling that a destination asks us for, if it is one of our own short links.
 pub(crate) fn address_in(pith: &Pith, destination: &Destination) -> Option<(DomainId, String)> {
-    let (main, host) = (&pith.link_settings.load().base_url, destination.host()?);
+    let main = &pith.link_settings.load().base_url;
+    let host = destination.host()?;
     let entrance = Entrance::of(pith, || &host);
     let is_another_name =
         host != main.host() && (entrance.domain != DomainId::MAIN || is_served(pith, &host));

@@ -59,7 +59,8 @@ pub async fn set_landings(pith: &Pith, actor: &Actor, host: Option<&str>, landin
 }
 
 fn is_own_root(pith: &Pith, destination: &Destination) -> bool {
-    let (url, base) = (destination.url(), url::Url::parse(pith.link_settings().base_url.as_str()));
+    let url = destination.url();
+    let base = url::Url::parse(pith.link_settings().base_url.as_str());
     url.path() == "/"
         && base.is_ok_and(|base| base.port() == url.port())
         && destination.host().is_some_and(|host| is_served(pith, &host))

@@ -82,7 +82,8 @@ impl Cursor {
         };
         let rows = store.resolving().query_all_raw(query).await?;
 
-        let (mut changes, mut next) = (Changes::default(), self.clone());
+        let mut changes = Changes::default();
+        let mut next = self.clone();
         for row in &rows {
             next.snapshot = row.try_get_by_index(3)?;
             let Some(id) = row.try_get_by_index(0)? else { continue };

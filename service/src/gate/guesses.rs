@@ -56,7 +56,9 @@ impl Lock {
         typed: &str,
     ) -> Result<(), Refusal> {
         let mut known = self.0.lock().await;
-        let (Guesses(counts), now, typed) = (&pith.guesses, pith.now(), Password::as_meant(typed));
+        let Guesses(counts) = &pith.guesses;
+        let now = pith.now();
+        let typed = Password::as_meant(typed);
         let origins = [
             Origin::Network(domain::network_of(ip)),
             Origin::Neighbourhood(domain::neighbourhood_of(ip)),

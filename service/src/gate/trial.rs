@@ -49,7 +49,8 @@ pub async fn try_out(pith: &Pith, actor: &Actor, id: LinkId, trial: &Trial) -> R
         query: trial.query.trim().trim_start_matches('?').as_bytes(),
         at: at.0,
     };
-    let (status, controls) = (link.status_at(pith, at), &link.controls);
+    let status = link.status_at(pith, at);
+    let controls = &link.controls;
     let everyone =
         |destination: &domain::Destination| vec![Share { destination: destination.clone(), percent: 100 }];
     let (reason, shares) = match (status, &controls.fallback, routing::first_met(&controls.rules, &visitor)) {

@@ -86,7 +86,8 @@ fn split_off_time(text: &str) -> Option<(String, Clock, Option<Offset>)> {
     let date = head.trim_end_matches(|c: char| c.is_ascii_digit());
     let (rest_of_time, tail) =
         tail.split_at(tail.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(tail.len()));
-    let (hour, tail) = (head[date.len()..].parse::<i8>().ok()?, tail.replace('.', ""));
+    let hour = head[date.len()..].parse::<i8>().ok()?;
+    let tail = tail.replace('.', "");
     let (hour, tail) = match tail.trim_start().split_at_checked(2) {
         Some(("am", tail)) if (1..=12).contains(&hour) => (hour % 12, tail),
         Some(("pm", tail)) if (1..=12).contains(&hour) => (hour % 12 + 12, tail),
@@ -159,7 +160,8 @@ mod tests {
     #[test]
     fn knows_what_can_be_read_two_ways() {
         let read = |text| read(text, &"Europe/Berlin".parse().unwrap()).unwrap();
-        let (day_first, month_first) = (at("2024-01-31T23:00:00Z"), at("2024-01-01T23:00:00Z"));
+        let day_first = at("2024-01-31T23:00:00Z");
+        let month_first = at("2024-01-01T23:00:00Z");
         assert_eq!(read("01/02/2024"), Reading::Two { day_first, month_first });
         assert_eq!(read("2/2/24"), Reading::One(at("2024-02-01T23:00:00Z"), None));
         assert_eq!(

@@ -155,7 +155,8 @@ impl Terms {
     /// It would otherwise pass for a repeat of the other domain's link.
     fn require_no_clash(&mut self, theirs: &str, link: &Incoming) -> Result<()> {
         let Some(firsts) = self.merged.as_mut().filter(|_| !theirs.is_empty()) else { return Ok(()) };
-        let (theirs, hasher) = (crc32fast::hash(theirs.as_bytes()), firsts.hasher().clone());
+        let theirs = crc32fast::hash(theirs.as_bytes());
+        let hasher = firsts.hasher().clone();
         let clash = link
             .spellings()
             .find(|it| *firsts.entry(hasher.hash_one((link.domain, it))).or_insert(theirs) != theirs);

@@ -66,8 +66,9 @@ impl Import {
     ) -> Result<Run> {
         actor.require(WriteLinks)?;
         let mut terms = Terms::new(pith, actor, &self.preview, options)?;
-        let ((sender, batches), file, is_click_log) =
-            (mpsc::channel(1), self.file.clone(), self.preview.is_click_log);
+        let (sender, batches) = mpsc::channel(1);
+        let file = self.file.clone();
+        let is_click_log = self.preview.is_click_log;
         // If the run is dropped, the next send fails and ends the reading. Nobody sees that error.
         tokio::task::spawn_blocking(move || {
             let mut batch = Batch::default();
@@ -85,7 +86,9 @@ impl Import {
             });
             let _ = sender.blocking_send(read.map(|()| batch));
         });
-        let (pith, actor, import) = (pith.clone(), actor.clone(), self.clone());
+        let pith = pith.clone();
+        let actor = actor.clone();
+        let import = self.clone();
         Ok(Run { pith, actor, import, updates: options.updates, is_rehearsal, batches })
     }
 }
@@ -123,7 +126,9 @@ impl Run {
             tokio::time::sleep(if self.pith.journal.is_served() { REST } else { Duration::ZERO }).await;
             return Ok(lines);
         }
-        let (txn, began, mut lines) = (self.pith.store.begin().await?, Instant::now(), Vec::new());
+        let txn = self.pith.store.begin().await?;
+        let began = Instant::now();
+        let mut lines = Vec::new();
         txn.execute_unprepared(COMMAND_CACHE).await?;
         let mut shared = Some(txn);
         let turn = if self.pith.journal.is_served() { BESIDE_A_SERVER } else { ALONE };
@@ -159,7 +164,8 @@ impl Run {
         links: Vec<(usize, Incoming, Option<StyleText>)>,
         lines: &mut [Line],
     ) -> Result<()> {
-        let (mut places, mut rows) = (Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut rows = Vec::new();
         for (at, row, style) in links {
             let style = if let Some(text) = style { text.parse().await } else { Ok(Style::default()) };
             match style {
@@ -183,7 +189,8 @@ impl Run {
             let line = &mut lines[at];
             match landed {
                 Ok(Landed::Made(url)) => {
-                    (line.outcome, line.short_url) = (Outcome::Imported, url);
+                    line.outcome = Outcome::Imported;
+                    line.short_url = url;
                     line.reason = Vec::from_iter(
                         row.is_locked.then_some(LOCKED).into_iter().chain(row.had_rules.then_some(NO_RULES)),
                     )
@@ -199,7 +206,9 @@ impl Run {
 
     async fn land_clicks(&self, clicks: Vec<(usize, DomainId, PastClick)>, lines: &mut [Line]) -> Result<()> {
         self.actor.require(WriteLinks)?;
-        let (mut links, mut places, mut found) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut links = HashMap::new();
+        let mut places = Vec::new();
+        let mut found = Vec::new();
         for (_, on, _) in &clicks {
             if !links.contains_key(on) {
                 let spellings = clicks.iter().map(|(.., click)| click.address.as_str()).collect();

@@ -64,7 +64,8 @@ impl Preview {
             return Err(refusal("A file can have at most 20,000,000 rows. Split it."));
         }
         if self.product.is_empty() && columns.score().is_some() {
-            (self.product, self.is_click_log) = (columns.product.into(), columns.has(Field::ClickTime));
+            self.product = columns.product.into();
+            self.is_click_log = columns.has(Field::ClickTime);
             let named = columns.headings.iter().filter(|(name, _)| !name.is_empty()).take(MOST_HEADINGS);
             self.columns = named
                 .map(|(name, it)| (cells::quoted(name), it.map(|(_, meaning)| meaning.into())))
@@ -104,7 +105,8 @@ impl Import {
         let turn = SURVEYING.acquire().await;
         off_thread(move || {
             let _turn = turn;
-            let (mut preview, mut spared) = (Preview::default(), Spared::default());
+            let mut preview = Preview::default();
+            let mut spared = Spared::default();
             read::read(&file, &mut |columns, record| preview.count(columns, &record, &mut spared))?;
             if preview.product.is_empty() && preview.rows > 0 {
                 return Err(refusal("No entry has a destination. Give each one a “url”."));
@@ -118,7 +120,8 @@ impl Import {
 
 fn hash(mut file: &File) -> std::io::Result<i64> {
     file.rewind()?;
-    let (mut file, mut hash) = (BufReader::new(file), Sha256::new());
+    let mut file = BufReader::new(file);
+    let mut hash = Sha256::new();
     while let bytes @ [_, ..] = file.fill_buf()? {
         let count = bytes.len();
         hash.update(bytes);

@@ -183,7 +183,8 @@ async fn apply_edit(batch: &mut Batch<'_>, by: Option<i64>, link: &mut Link, edi
         edit.utm.as_ref().map_or_else(|| Ok(destination.clone()), |utm| utm.put_on(destination))?;
     if destination != link.destination {
         check_destination(batch.pith, &destination)?;
-        (link.destination, link.broken_at) = (destination, None);
+        link.destination = destination;
+        link.broken_at = None;
         check_one_to_one(batch, link).await?;
         if link.title_source != TitleSource::Person {
             link.await_title(batch.pith);

@@ -95,7 +95,9 @@ pub mod address {
 
     impl Model {
         pub fn new(link: &crate::links::Link, spelling: &str, fold: Option<String>) -> Self {
-            let (domain_id, workspace_id, link_id) = (link.domain.0, link.workspace_id, link.id.0);
+            let domain_id = link.domain.0;
+            let workspace_id = link.workspace_id;
+            let link_id = link.id.0;
             let shard = domain::address::shard(spelling).into();
             Self {
                 domain_id,

@@ -44,7 +44,8 @@ pub async fn at_address(pith: &Pith, actor: &Actor, on: DomainId, spelling: &str
         return Err(Error::NotFound);
     }
     let id = resolve::link_at(pith, on, spelling).await?.ok_or(Error::NotFound)?;
-    let (link, wanted) = (get(pith, actor, id).await?, fold(spelling));
+    let link = get(pith, actor, id).await?;
+    let wanted = fold(spelling);
     let has_it = link.code == spelling || link.aliases.iter().any(|alias| fold(alias) == wanted);
     if has_it && link.deleted_at.is_none() { Ok(link) } else { Err(Error::NotFound) }
 }

@@ -85,8 +85,8 @@ pub struct Revision {
 impl Revision {
     fn read(event: events::Row, names: &HashMap<i64, String>) -> Result<Self, DbErr> {
         let read = |json: &str| serde_json::from_str(json).map_err(|error| DbErr::Json(error.to_string()));
-        let (before, after): (Option<Snapshot>, Snapshot) =
-            (event.before.as_deref().map(read).transpose()?, read(&event.after.unwrap_or_default())?);
+        let before: Option<Snapshot> = event.before.as_deref().map(read).transpose()?;
+        let after: Snapshot = read(&event.after.unwrap_or_default())?;
         let name = |id| match names.get(&id) {
             _ if before.as_ref().is_some_and(|it| it.disabled_by != after.disabled_by) => "an admin".into(),
             name => name.cloned().unwrap_or("a former user".into()),

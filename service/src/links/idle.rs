@@ -156,7 +156,8 @@ pub(crate) async fn expire_idle(pith: &Pith) -> Result<bool> {
 }
 
 async fn mark(pith: &Pith, which: Condition, is_idle: bool) -> Result<bool> {
-    let (mut sweep, mut found_any) = (Sweep::new(pith, which).await?, false);
+    let mut sweep = Sweep::new(pith, which).await?;
+    let mut found_any = false;
     while let Some((mut batch, links)) = sweep.next(pith).await? {
         for link in links {
             batch

@@ -109,8 +109,8 @@ impl Link {
     /// Drops the title, and asks for the page's own if there is a page to ask.
     pub(super) fn await_title(&mut self, pith: &Pith) {
         let will_fetch = pith.link_settings.load().fetch_titles && self.may_be_fetched();
-        (self.title, self.title_source) =
-            (None, if will_fetch { TitleSource::Pending } else { TitleSource::Nowhere });
+        self.title = None;
+        self.title_source = if will_fetch { TitleSource::Pending } else { TitleSource::Nowhere };
     }
 
     pub(super) fn new(

@@ -41,8 +41,8 @@ pub async fn list_everyones(pith: &Pith, actor: &Actor, mut listing: Listing) ->
 pub(crate) async fn with_owners(pith: &Pith, links: Vec<Link>) -> Result<Vec<Owned>> {
     let (makers, homes): (Vec<_>, Vec<_>) =
         links.iter().map(|link| (link.made_by, link.workspace_id)).unzip();
-    let (emails, names) =
-        (accounts::former::names_of(pith.store.read(), makers).await?, workspaces::names(pith, homes).await?);
+    let emails = accounts::former::names_of(pith.store.read(), makers).await?;
+    let names = workspaces::names(pith, homes).await?;
     let owned = |link: Link| {
         let owner = emails.get(&link.made_by);
         Owned {

@@ -126,10 +126,12 @@ impl Link {
         let totals: HashMap<_, _> = totals.into_iter().map(|row| (row.link_id, row)).collect();
         links.retain_mut(|link| {
             let Some(row) = totals.get(&link.id.0) else { return false };
-            (link.clicks, link.bot_clicks, link.last_click_at) =
-                (row.clicks, row.bot_clicks, row.last_click_at);
-            (link.imported_clicks, link.admitted, link.erased_at) =
-                (row.imported_clicks, row.admitted, row.erased_at);
+            link.clicks = row.clicks;
+            link.bot_clicks = row.bot_clicks;
+            link.last_click_at = row.last_click_at;
+            link.imported_clicks = row.imported_clicks;
+            link.admitted = row.admitted;
+            link.erased_at = row.erased_at;
             link.fallback_clicks = row.fallback_clicks;
             if link.is_damaged() {
                 // So that mending it can't lift its limit.

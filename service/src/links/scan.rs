@@ -18,7 +18,9 @@ pub(super) async fn sift<T>(
     wanted: usize,
     keep: impl Fn(Link) -> Option<T>,
 ) -> Result<Vec<T>> {
-    let (db, mut kept, mut asked) = (pith.store.read(), Vec::new(), wanted.min(ROWS_AT_ONCE));
+    let db = pith.store.read();
+    let mut kept = Vec::new();
+    let mut asked = wanted.min(ROWS_AT_ONCE);
     loop {
         let select = sort.select(workspace_id, cursor.as_deref(), reach)?.filter(condition.clone());
         let links = Link::find_bare(db, select.limit(asked as u64)).await?;
@@ -27,7 +29,8 @@ pub(super) async fn sift<T>(
         let Some(last) = last.filter(|_| kept.len() < wanted) else { return Ok(kept) };
         // A cursor can hold its clicks.
         let last = Link::complete(db, vec![last.clone()]).await?.pop().unwrap_or(last);
-        (cursor, asked) = (Some(sort.cursor_after(&last)), ROWS_AT_ONCE);
+        cursor = Some(sort.cursor_after(&last));
+        asked = ROWS_AT_ONCE;
     }
 }
 

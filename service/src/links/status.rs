@@ -59,8 +59,8 @@ impl Status {
         let is_used_up =
             "EXISTS (SELECT 1 FROM link_total WHERE link_id = url.id AND admitted >= click_limit)";
         let is_over = has_passed("expires_at", i64::MAX).or(Expr::cust(is_used_up));
-        let (is_over, has_started) =
-            (IdleAt.is_not_null().or(Controls.is_not_null().and(is_over)), has_passed("starts_at", 0));
+        let is_over = IdleAt.is_not_null().or(Controls.is_not_null().and(is_over));
+        let has_started = has_passed("starts_at", 0);
         match self {
             Self::Active => working.add(is_over.not()).add(has_started),
             Self::Scheduled => working.add(is_special()).add(is_over.not()).add(has_started.not()),

@@ -65,7 +65,8 @@ pub async fn tag_totals(
 ) -> Result<Numbered<(String, Totals)>> {
     actor.require(ReadLinks)?;
     pith.store.reach(Keys::ALL)?;
-    let (db, fold) = (pith.store.read(), link_tag::Column::Fold);
+    let db = pith.store.read();
+    let fold = link_tag::Column::Fold;
     let matches = paging::contains_all(fold.into_expr(), &paging::search_words(search)?);
     let select = in_use(actor.workspace_id).filter(matches).select_only().group_by(fold);
     let total = select.clone().column(fold).count(db).await?;

@@ -41,7 +41,8 @@ async fn decide<'a>(
 ) -> Result<(Batch<'a>, Claims<'a>, Vec<Result<Created>>)> {
     let held = drafts.iter().flat_map(|draft| draft.quota_lock.into_iter().chain([draft.workspace_id]));
     let mut batch = Batch::begin(pith, Vec::from_iter(held)).await?;
-    let (mut claims, mut results) = (Claims::new(pith), Vec::with_capacity(drafts.len()));
+    let mut claims = Claims::new(pith);
+    let mut results = Vec::with_capacity(drafts.len());
     for run in find_simple(&batch, drafts).await?.chunk_by(|a, b| *a && *b) {
         let drafts = &drafts[results.len()..][..run.len()];
         if run[0] {
@@ -62,7 +63,8 @@ async fn find_simple(batch: &Batch<'_>, drafts: &[Draft]) -> Result<Vec<bool>, D
     let may_exist = |draft: &Draft| draft.may_exist(batch.pith);
     let key = |draft: &Draft| (draft.workspace_id, destination_hash(&draft.new.destination));
     let (workspaces, hashes): (Vec<_>, Vec<_>) = drafts.iter().filter(|it| may_exist(it)).map(key).unzip();
-    let (is_any_in_doubt, mut known) = (!hashes.is_empty(), HashSet::<(i64, i64)>::new());
+    let is_any_in_doubt = !hashes.is_empty();
+    let mut known = HashSet::<(i64, i64)>::new();
     if is_any_in_doubt {
         let select = url::Entity::find().select_only().columns([WorkspaceId, DestinationHash]).distinct();
         let homes = batch.pith.store.homes_of(&batch.pith.link_settings.load(), hashes.iter().copied());
@@ -88,7 +90,8 @@ async fn write_simple(
     claims: &mut Claims<'_>,
     drafts: &[Draft],
 ) -> Result<Vec<Result<Created>>> {
-    let (mut refusals, mut wanted) = (Vec::with_capacity(drafts.len()), Vec::with_capacity(drafts.len()));
+    let mut refusals = Vec::with_capacity(drafts.len());
+    let mut wanted = Vec::with_capacity(drafts.len());
     for draft in drafts {
         let refusal = batch.make_room(draft.account_id, draft.quota).await.err();
         match refusal {
@@ -182,9 +185,11 @@ impl Draft {
         let new = &self.new;
         let mut link =
             Link::new(LinkId(0), self.workspace_id, String::new(), new.destination.clone(), batch.now);
-        (link.domain, link.made_by) = (new.domain, self.account_id);
-        (link.tags, link.controls, link.is_pinned) =
-            (new.tags.names().to_vec(), new.controls.clone(), new.is_pinned);
+        link.domain = new.domain;
+        link.made_by = self.account_id;
+        link.tags = new.tags.names().to_vec();
+        link.controls = new.controls.clone();
+        link.is_pinned = new.is_pinned;
         link.set_title(batch.pith, new.title.as_ref());
         link
     }

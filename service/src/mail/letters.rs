@@ -110,8 +110,8 @@ async fn carrying(pith: &Pith, token_id: i64) -> Result<Option<Written>> {
 async fn broken(pith: &Pith, workspace_id: i64) -> Result<Option<Written>> {
     let filter = Filter { mark: Some(Mark::Broken), ..Filter::default() };
     let listing = Listing { filter, limit: Some(MOST_LINKS_NAMED), ..Listing::default() };
-    let (page, base) =
-        (links::list_in(pith, Some(workspace_id), &listing).await?, &pith.link_settings().base_url);
+    let page = links::list_in(pith, Some(workspace_id), &listing).await?;
+    let base = &pith.link_settings().base_url;
     // A mail program that opened the short links would add clicks to them.
     let line = |link: &links::Link| {
         format!("/{}\n  {base}/app/links/{}?workspace={workspace_id}\n", link.address(), link.id)

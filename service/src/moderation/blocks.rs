@@ -71,9 +71,12 @@ impl Places {
     }
 
     fn steps_under(&self, mut hash: u64, rest: &str, query: &str) -> Option<usize> {
-        let ((path, extras), mut steps, mut found) = (Place::steps(rest), 0, None);
+        let (path, extras) = Place::steps(rest);
+        let mut steps = 0;
+        let mut found = None;
         for segment in path {
-            (hash, steps) = (self.hasher.hash_one((hash, (false, segment))), steps + 1);
+            hash = self.hasher.hash_one((hash, (false, segment)));
+            steps = steps + 1;
             found = self.covered.contains(&hash).then_some(steps).or(found);
             if !self.branches.contains(&(hash as u32)) {
                 return found;
@@ -122,8 +125,8 @@ impl Verdicts {
 
     /// An exception beats every list. Between an admin's own entries, the narrower wins.
     pub fn block_on(&self, listed: &Places, host: &str, destination: &str, query: &str) -> Option<Cover> {
-        let (block, on_a_list) =
-            (self.blocks.cover(host, destination, query), listed.cover(host, destination, query));
+        let block = self.blocks.cover(host, destination, query);
+        let on_a_list = listed.cover(host, destination, query);
         block.or(on_a_list)?;
         let exception = self.exceptions.cover(host, destination, "");
         block.filter(|_| block > exception).or(on_a_list.filter(|_| exception.is_none()))

@@ -157,7 +157,8 @@ pub async fn remove(pith: &Pith, actor: &Actor, kind: Option<Kind>, id: i64) -> 
 
 /// A block and an exception for the very same place replace each other.
 async fn save(pith: &Pith, actor: &Actor, kind: Kind, places: &[&str]) -> Result<Added> {
-    let (txn, mut new) = (pith.store.begin().await?, 0);
+    let txn = pith.store.begin().await?;
+    let mut new = 0;
     for places in places.chunks(1_000) {
         if kind != Kind::Allowed {
             let opposite = Entity::delete_many().filter(Column::Kind.is_not_in([kind, Kind::Allowed]));

@@ -116,7 +116,8 @@ impl CurrentRules {
 
     /// For redirects, which have each destination's host at hand. A visitor's query could complete a blocked address.
     pub fn blocks_any<'a>(&self, mut places: impl Iterator<Item = (&'a str, &'a str)>, query: &str) -> bool {
-        let (rules, listed) = (self.get(), self.listed.load());
+        let rules = self.get();
+        let listed = self.listed.load();
         places.any(|(host, destination)| rules.places.block_on(&listed, host, destination, query).is_some())
     }
 
@@ -153,12 +154,13 @@ pub(crate) async fn follow_rules(pith: &Pith) -> Result<(), DbErr> {
 }
 
 async fn reload_rules(pith: &Pith) -> Result<(), DbErr> {
-    let (_turn, db) = (pith.rules.reloading.lock().await, pith.store.read());
+    let _turn = pith.rules.reloading.lock().await;
+    let db = pith.store.read();
     pith.store.reload_shards().await?;
     pith.policy.store(Arc::new(instance::get(db).await?.unwrap_or_default()));
     pith.domains.store(Arc::new(domains::Directory::load(db).await?));
-    let (words, places) =
-        (word::Entity::find().all(db).await?, destination_rule::Entity::find().all(db).await?);
+    let words = word::Entity::find().all(db).await?;
+    let places = destination_rule::Entity::find().all(db).await?;
     let with_words = word::Entity::find().select_only().column(word::Column::WorkspaceId).into_query();
     let clients =
         account::Entity::find().filter(account::Column::WorkspaceId.in_subquery(with_words)).all(db).await?;

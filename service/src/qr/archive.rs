@@ -34,7 +34,9 @@ impl Set {
         let set = Arc::new(self);
         let archive = Arc::new(Mutex::new(Archive::new(set.pith.now())));
 
-        let (writer, pith, format) = (archive.clone(), set.pith.clone(), set.format);
+        let writer = archive.clone();
+        let pith = set.pith.clone();
+        let format = set.format;
         let images = set.clone().draw(move |link, drawing| {
             writer.lock().add_image(&link, link.short_url(&pith), format.extension(), &format.draw(&drawing))
         });
@@ -45,7 +47,8 @@ impl Set {
         let heading = stream::once(async move { writer.lock().begin_list().map_err(broken) });
         let writer = archive.clone();
         let rows = stream::iter(set.pages()).then(move |ids| {
-            let (set, writer) = (set.clone(), writer.clone());
+            let set = set.clone();
+            let writer = writer.clone();
             async move {
                 let links = set.links(&ids).await?;
                 writer.lock().list(links).map_err(broken)
@@ -63,7 +66,8 @@ impl Set {
 
 impl Archive {
     fn new(now: Time) -> Self {
-        let (outbox, at) = (Outbox::default(), Zone::default().local(now));
+        let outbox = Outbox::default();
+        let at = Zone::default().local(now);
         let [month, day, hour, minute] = [at.month(), at.day(), at.hour(), at.minute()].map(i8::unsigned_abs);
         let at = zip::DateTime::from_date_and_time(at.year().unsigned_abs(), month, day, hour, minute, 0);
         Self {

@@ -33,7 +33,8 @@ impl Drawing {
             Error::invalid("ecc", "This short link is too long for that error correction, or for a logo.")
         })?;
         // A quarter of the width hides about 7% of the modules, where the level can make good 30%.
-        let (modules, side) = (code.width(), if style.logo.is_some() { (code.width() / 4) | 1 } else { 0 });
+        let modules = code.width();
+        let side = if style.logo.is_some() { (code.width() / 4) | 1 } else { 0 };
         let window = (modules - side) / 2..(modules - side) / 2 + side;
         let is_hidden = |at: usize| window.contains(&(at / modules)) && window.contains(&(at % modules));
         let colours = code.into_colors().into_iter().enumerate();
@@ -57,9 +58,11 @@ impl Drawing {
                 x += run.len();
             }
         }
-        let (corner, width) = (self.window.start + QUIET_ZONE, self.window.len().saturating_sub(1));
+        let corner = self.window.start + QUIET_ZONE;
+        let width = self.window.len().saturating_sub(1);
         let logo = logo(&format!(r#"x="{corner}.5" y="{corner}.5" width="{width}" height="{width}""#));
-        let (side, Style { color, background, .. }) = (self.modules + 2 * QUIET_ZONE, &self.style);
+        let side = self.modules + 2 * QUIET_ZONE;
+        let Style { color, background, .. } = &self.style;
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{size}" height="{size}" viewBox="0 0 {side} {side}"><rect width="{side}" height="{side}" fill="{background}"/><path fill="{color}" shape-rendering="crispEdges" d="{path}"/>{logo}</svg>"#
         )
@@ -96,7 +99,8 @@ impl Drawing {
         };
         let write = || {
             let mut writer = encoder.write_header()?;
-            let (mut stream, mut row) = (writer.stream_writer()?, encode(None));
+            let mut stream = writer.stream_writer()?;
+            let mut row = encode(None);
             for y in 0..size {
                 if y > 0 && module_at(y) != module_at(y - 1) {
                     row = encode(module_at(y));

@@ -51,9 +51,10 @@ impl Logo {
 }
 
 fn redraw(file: &[u8]) -> ImageResult<Vec<u8>> {
-    let (mut reader, mut limits) =
-        (ImageReader::new(Cursor::new(file)).with_guessed_format()?, Limits::default());
-    (limits.max_image_width, limits.max_image_height) = (Some(LARGEST_UPLOAD), Some(LARGEST_UPLOAD));
+    let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(LARGEST_UPLOAD);
+    limits.max_image_height = Some(LARGEST_UPLOAD);
     reader.limits(limits);
     let mut decoder = reader.into_decoder()?;
     let orientation = decoder.orientation()?;

@@ -77,7 +77,8 @@ impl Set {
     }
 
     pub fn labels(self) -> BoxStream<'static, Result<Vec<Label>>> {
-        let (logos, pith) = (Mutex::new(HashSet::new()), self.pith.clone());
+        let logos = Mutex::new(HashSet::new());
+        let pith = self.pith.clone();
         Arc::new(self).draw(move |link, drawing| {
             let svg = drawing.svg(512, |place| {
                 let Some(logo) = &drawing.style.logo else { return String::new() };
@@ -100,12 +101,14 @@ impl Set {
         self: Arc<Self>,
         finish: impl Fn(Link, Drawing) -> T + Send + Sync + 'static,
     ) -> BoxStream<'static, Result<Vec<T>>> {
-        let (pages, finish) = (self.pages(), Arc::new(finish));
+        let pages = self.pages();
+        let finish = Arc::new(finish);
         let draw_page = move |ids: Vec<LinkId>| {
-            let (set, finish) = (self.clone(), finish.clone());
+            let set = self.clone();
+            let finish = finish.clone();
             async move {
-                let (links, mut styles) =
-                    (set.links(&ids).await?, style::load(set.pith.store.read(), &ids).await?);
+                let links = set.links(&ids).await?;
+                let mut styles = style::load(set.pith.store.read(), &ids).await?;
                 let draw = move |mut link: Link| {
                     let style = set.style.clone().or(styles.remove(&link.id)).unwrap_or_default();
                     let style = set

@@ -60,7 +60,8 @@ impl Default for Style {
 
 impl Style {
     pub(super) fn recoloured(self, [color, background]: [Option<Colour>; 2]) -> Result<Self> {
-        let (color, background) = (color.unwrap_or(self.color), background.unwrap_or(self.background));
+        let color = color.unwrap_or(self.color);
+        let background = background.unwrap_or(self.background);
         let refusal = "Many phones couldn’t read that. Make the colour darker, or the background lighter.";
         let is_legible = color.contrast_on(background) >= LEAST_CONTRAST;
         if is_legible {
@@ -143,7 +144,8 @@ pub(crate) async fn save(
 ) -> Result<(), DbErr> {
     Entity::delete_by_id(id.0).exec(txn).await?;
     if *style != Style::default() {
-        let (color, background) = (style.color.to_string(), style.background.to_string());
+        let color = style.color.to_string();
+        let background = style.background.to_string();
         let logo = style.logo.as_ref().map(|logo| logo.0.to_vec());
         let row = Model { link_id: id.0, workspace_id, color, background, logo };
         Entity::insert(row.into_active_model()).exec_without_returning(txn).await?;

@@ -169,7 +169,8 @@ mod tests {
     #[test]
     fn a_slow_refresh_cannot_undo_a_later_edit() {
         let cache = Cache::new(1 << 20);
-        let (slow_read, slow_refresh) = (cache.tick(), cache.tick());
+        let slow_read = cache.tick();
+        let slow_refresh = cache.tick();
         cache.refresh(slow_refresh, &sale("second"));
         cache.remember(slow_read, "sale", &sale("first"));
         assert_eq!(destination(&cache, "sale").unwrap(), "second");

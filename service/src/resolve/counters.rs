@@ -43,8 +43,8 @@ impl Resolver {
     }
 
     pub fn readings(&self) -> CacheReadings {
-        let (Counters { hits, misses, lookups, answers }, (entries, bytes)) =
-            (&self.counters, self.cache.size());
+        let Counters { hits, misses, lookups, answers } = &self.counters;
+        let (entries, bytes) = self.cache.size();
         let [hits, misses, lookups] = [hits, misses, lookups].map(|count| count.load(Relaxed));
         let answers = std::array::from_fn(|at| (Source::NAMES[at], answers[at].load(Relaxed)));
         CacheReadings { hits, misses, lookups, answers, entries, bytes }

@@ -87,7 +87,9 @@ pub(crate) fn start_following(pith: &Pith, cursor: Cursor) {
 async fn follow(pith: Pith, state: &mut State) {
     let follower = &pith.resolver.follower;
     loop {
-        let (began, began_at, writable) = (pith.resolver.cache.tick(), Instant::now(), pith.store.writable());
+        let began = pith.resolver.cache.tick();
+        let began_at = Instant::now();
+        let writable = pith.store.writable();
         let mut outcome = state.catch_up(&pith).await;
         if outcome.is_err()
             && in_time(&pith.store, async { Ok(pith.store.have_shards_changed(writable).await) }).await
@@ -140,7 +142,8 @@ impl State {
 
     /// The cursor moves only when everything has been applied, so a failed round is done again.
     async fn catch_up(&mut self, pith: &Pith) -> Result<(), DbErr> {
-        let (store, resolver) = (&pith.store, &pith.resolver);
+        let store = &pith.store;
+        let resolver = &pith.resolver;
         let is_check_due = !resolver.is_following() || self.checked.elapsed() >= POLL;
         let was_rewound = is_check_due && !in_time(store, self.cursor.is_intact(store)).await?;
         if is_check_due {
@@ -183,7 +186,8 @@ impl State {
         }
         if resolver.filter.is_overfull() || reachable != self.reachable {
             resolver.filter.discard();
-            (self.reachable, self._loading) = (reachable, warm::start(pith, reachable));
+            self.reachable = reachable;
+            self._loading = warm::start(pith, reachable);
         }
         Ok(())
     }

@@ -23,7 +23,8 @@ use crate::store::shards::Keys;
 pub(super) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Option<Target>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
     for key in [asked].into_iter().chain(trimmed) {
-        let ((on, spelling), mut found) = (DomainId::split(key), exact(db, reachable, key).await?);
+        let (on, spelling) = DomainId::split(key);
+        let mut found = exact(db, reachable, key).await?;
         if found.is_none()
             && let Some(alias) = custom_url::Entity::find_by_id((on.0, fold(spelling))).one(db).await?
         {

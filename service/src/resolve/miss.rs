@@ -22,7 +22,8 @@ pub(super) async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Uns
         resolver.cache.remember(began, asked, &copy);
         return Ok(Some(copy));
     }
-    let (arrived, family) = (resolver.cache.tick(), address::family(asked));
+    let arrived = resolver.cache.tick();
+    let family = address::family(asked);
     if resolver.filter.rules_out(&family) {
         // Another process may have made the link a moment ago.
         resolver.follower.catch_up_past(arrived).await?;
@@ -40,7 +41,8 @@ pub(super) async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Uns
         return Ok(None);
     }
     resolver.counters.lookups.fetch_add(1, Relaxed);
-    let (began, as_of) = (resolver.cache.tick(), pith.now());
+    let began = resolver.cache.tick();
+    let as_of = pith.now();
     let mut found = nearby::in_a_copy(pith, asked).await;
     if found.is_none() {
         found =
@@ -60,7 +62,8 @@ pub(super) async fn miss(pith: &Pith, asked: &str) -> Result<Option<Target>, Uns
 /// It comes before the filter, whose refusals wait on the centre.
 async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
     pith.store.local_shard(asked)?;
-    let (cache, flight) = (&pith.resolver.cache, pith.resolver.flights.join(asked));
+    let cache = &pith.resolver.cache;
+    let flight = pith.resolver.flights.join(asked);
     let _turn = flight.turn().await;
     if let cached @ Some(_) = cache.get(asked) {
         return cached;

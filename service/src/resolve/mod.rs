@@ -59,7 +59,8 @@ pub enum Answer {
 
 /// Tries the exact spelling, then an alias's fold, then both without trailing punctuation.
 pub async fn resolve(pith: &Pith, on: DomainId, asked: &str, query: &str) -> Answer {
-    let (resolver, asked) = (&pith.resolver, &*on.key(asked));
+    let resolver = &pith.resolver;
+    let asked = &*on.key(asked);
     let target = match resolver.cache.get(asked) {
         Some(target) if target.gone == Some(Gone::Deleted) => {
             Box::pin(look_again(pith, asked)).await.unwrap_or(target)

@@ -36,7 +36,8 @@ pub(super) async fn in_region(pith: &Pith, asked: &str) -> Option<Target> {
 }
 
 pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
-    let (resolver, now) = (&pith.resolver, pith.now());
+    let resolver = &pith.resolver;
+    let now = pith.now();
     if let Some(Entry { as_of, link_id, host, destination }) = pith.shared(|| name(asked)).await
         && pith.now().since(as_of) < SHARED_FOR
         && host.len() + destination.len() <= 2 * domain::Destination::MAX_BYTES
@@ -59,7 +60,8 @@ pub(super) async fn in_a_copy(pith: &Pith, asked: &str) -> Option<Target> {
 
 pub(super) fn share(pith: &Pith, target: &Target, as_of: Time) {
     if pith.store.has_copies() && target.gone.is_none() && target.gate().is_none() {
-        let (host, destination) = (target.host().into(), target.destination().into());
+        let host = target.host().into();
+        let destination = target.destination().into();
         pith.share(
             || name(target.key()),
             &Entry { as_of, link_id: target.link_id, host, destination },

@@ -76,7 +76,8 @@ const _: () = assert!(size_of::<Body>() == size_of::<Arc<str>>());
 impl Target {
     pub(super) fn live(link_id: i64, key: &str, host: &str, destination: &str) -> Self {
         // The limits on aliases and destinations keep both far below 64 kB.
-        let (key_end, host_end) = (key.len() as u16, (key.len() + host.len()) as u16);
+        let key_end = key.len() as u16;
+        let host_end = (key.len() + host.len()) as u16;
         let body = Body::Plain([key, host, destination].concat().into());
         Self { link_id, gone: None, body, key_end, host_end }
     }

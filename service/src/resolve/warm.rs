@@ -52,7 +52,8 @@ async fn load(pith: &Pith, reachable: Keys) -> Result<(), DbErr> {
     }
 
     // When not all fit: first the links in use, then the newest.
-    let (last_click, lately) = (link_total::Column::LastClickAt, pith.now().minus(DAY * 30));
+    let last_click = link_total::Column::LastClickAt;
+    let lately = pith.now().minus(DAY * 30);
     load_links(pith, reachable, Condition::all().add(last_click.gte(lately))).await?;
     load_links(pith, reachable, Condition::any().add(last_click.lt(lately)).add(last_click.is_null()))
         .await?;
@@ -65,7 +66,9 @@ async fn load(pith: &Pith, reachable: Keys) -> Result<(), DbErr> {
 }
 
 async fn load_links(pith: &Pith, reachable: Keys, which: Condition) -> Result<(), DbErr> {
-    let (db, cache, id) = (pith.store.read(), &pith.resolver.cache, link_total::Column::LinkId);
+    let db = pith.store.read();
+    let cache = &pith.resolver.cache;
+    let id = link_total::Column::LinkId;
     let select = link_total::Entity::find().select_only().column(id).filter(which).order_by_desc(id);
     let mut before = i64::MAX;
     while !cache.is_nearly_full() {

@@ -48,7 +48,8 @@ impl FromStr for Table {
 impl View {
     pub async fn csv(self, table: Table) -> Result<Download> {
         let is_cut = table == Table::Visits || self.is_filtered();
-        let (zone, asked) = (&self.period.zone, &self.period.range);
+        let zone = &self.period.zone;
+        let asked = &self.period.range;
         let range = Some(self.kept(asked)).filter(|kept| is_cut && !kept.is_empty()).unwrap_or(asked.clone());
         let [from, until] = [range.start, crate::Time(range.end.0 - 1)].map(|at| zone.format(at, "%F"));
         let file_name = format!("{}-{from}-to-{until}.csv", table.name());

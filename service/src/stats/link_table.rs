@@ -63,7 +63,8 @@ impl LinkTable {
 
     pub async fn page(&self, view: &View, cursor: Option<&str>, limit: u64) -> Result<Page<LinkFigures>> {
         let (listed, mut rest) = read_cursor(cursor)?;
-        let (pith, limit) = (&view.of.pith, limit as usize);
+        let pith = &view.of.pith;
+        let limit = limit as usize;
         let figures = |link, [clicks, visitors, scans]: [i64; 3]| LinkFigures {
             link: view.of.as_shown(link),
             clicks,

@@ -42,7 +42,8 @@ async fn homes(pith: &Pith, link_ids: &[i64]) -> Result<HashMap<i64, i64>, DbErr
 }
 
 async fn move_visits(pith: &Pith, link_id: i64, home: i64) -> Result<(), DbErr> {
-    let (db, mut minute) = (pith.store.write_statistics(), i64::MIN);
+    let db = pith.store.write_statistics();
+    let mut minute = i64::MIN;
     loop {
         let theirs = Expr::col("link_id").eq(link_id).and(Expr::col("minute").gte(minute));
         let mut select = Query::select();

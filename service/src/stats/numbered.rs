@@ -62,7 +62,8 @@ pub async fn numbered_visits(
 /// The main domain has most links, so for it those that are elsewhere are listed.
 async fn on_domain(pith: &Pith, workspace_id: i64, on: DomainId) -> Result<Condition> {
     pith.store.reach(Keys::ALL)?;
-    let (is_main, column) = (on == DomainId::MAIN, url::Column::DomainId);
+    let is_main = on == DomainId::MAIN;
+    let column = url::Column::DomainId;
     let select = url::Entity::find().select_only().column(url::Column::Id);
     let select = select.filter(url::Column::WorkspaceId.eq(workspace_id));
     let select = select.filter(if is_main { column.ne(on.0) } else { column.eq(on.0) });

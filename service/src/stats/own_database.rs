@@ -60,7 +60,8 @@ pub(crate) async fn look(pith: &Pith) {
 /// Gives it the schema, and says whether the statistics are in it.
 async fn prepare(pith: &Pith, own: &Analytics) -> Result<bool, DbErr> {
     let txn = open(pith, own).await?;
-    let (here, in_main) = (instance::get::<HaveMoved>(&txn).await?, instance::get(pith.store.read()).await?);
+    let here = instance::get::<HaveMoved>(&txn).await?;
+    let in_main = instance::get(pith.store.read()).await?;
     txn.commit().await?;
     if in_main.is_some() {
         return Ok(here == in_main);
@@ -91,7 +92,8 @@ pub async fn move_there(pith: &Pith, _: Operator) -> Result<Option<u64>, OpenErr
 async fn transfer(pith: &Pith, own: &Analytics) -> Result<Option<u64>, DbErr> {
     let from = pith.store.begin().await?;
     summary::lock(&from).await?;
-    let (to, moved) = (open(pith, own).await?, HaveMoved(rand::random()));
+    let to = open(pith, own).await?;
+    let moved = HaveMoved(rand::random());
     let in_main = instance::get::<HaveMoved>(&from).await?;
     if in_main.is_some() && in_main == instance::get(&to).await? {
         return Ok(None);
@@ -131,7 +133,8 @@ pub(super) async fn admit(pith: &Pith, txn: &DatabaseTransaction, days: BTreeSet
 
 async fn make_room(txn: &DatabaseTransaction, days: BTreeSet<Time>) -> Result<(), DbErr> {
     for day in days {
-        let (name, [start, end]) = (partition(day), [day, day.plus(DAY)].map(visit::minute));
+        let name = partition(day);
+        let [start, end] = [day, day.plus(DAY)].map(visit::minute);
         let is_there = format!("SELECT 1 WHERE to_regclass('{name}') IS NOT NULL");
         if txn.query_one_raw(sql::postgres(is_there, [])).await?.is_none() {
             // Attaching, unlike making it in place, doesn't wait for those who are reading.

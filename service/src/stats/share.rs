@@ -70,7 +70,8 @@ pub async fn create(pith: &Pith, actor: &Actor, subject: &Subject) -> Result<Str
         Subject::Tag(_) => {}
         Subject::Link(id) => _ = links::get(pith, actor, *id).await?,
     }
-    let ((workspace_id, link_id, tag), token) = (key(actor, subject), secret::generate());
+    let (workspace_id, link_id, tag) = key(actor, subject);
+    let token = secret::generate();
     let row = Model {
         workspace_id,
         link_id,

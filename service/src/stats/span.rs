@@ -62,7 +62,8 @@ fn cover_with(range: Range<Time>, spans: &[Span]) -> Vec<Piece> {
     if whole.is_empty() {
         return cover_with(range, shorter);
     }
-    let (before, after) = (range.start..whole.start, whole.end..range.end);
+    let before = range.start..whole.start;
+    let after = whole.end..range.end;
     [cover_with(before, shorter), vec![Piece::Summaries(span, whole)], cover_with(after, shorter)].concat()
 }
 

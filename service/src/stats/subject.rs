@@ -72,7 +72,8 @@ impl Statistics {
         }
         self.pith.store.reach(id.key())?;
         let link = Link::load(self.pith.store.read(), &[id]).await?.pop().filter(|link| self.includes(link));
-        (self.link, self.link_ids) = (Some(self.as_shown(link.ok_or(Error::NotFound)?)), Some(vec![id.0]));
+        self.link = Some(self.as_shown(link.ok_or(Error::NotFound)?));
+        self.link_ids = Some(vec![id.0]);
         Ok(())
     }
 

@@ -75,7 +75,8 @@ impl Statistics {
         } else if view.has_clicks_in(whole.start..asked.start).await?
             || view.has_clicks_in(asked.end..whole.end).await?
         {
-            (view.reach, view.period.range) = (Reach::Widened, whole);
+            view.reach = Reach::Widened;
+            view.period.range = whole;
         }
         if view.of.is_public {
             view.is_withheld = view.is_too_small(&view.period.range).await?;

@@ -50,7 +50,8 @@ impl Annex {
         before: &str,
     ) -> Result<DatabaseTransaction, DbErr> {
         self.database.probe().await.map_err(|error| DbErr::Custom(error.to_string()))?;
-        let (txn, deed) = (self.pool.begin().await?, Deed(instance, role.into()));
+        let txn = self.pool.begin().await?;
+        let deed = Deed(instance, role.into());
         txn.execute_unprepared(TAKE_TURNS).await?;
         let pending = Migrator::get_pending_migrations_read_only(&txn).await?.len();
         if pending < Migrator::migrations().len() {
@@ -81,8 +82,8 @@ pub(crate) async fn copy(
         "DECLARE copied CURSOR FOR SELECT it::text FROM {source} it WHERE {which}"
     ))
     .await?;
-    let (insert, mut count) =
-        (format!("INSERT INTO {target} SELECT * FROM unnest($1::text[]::{target}[])"), 0);
+    let insert = format!("INSERT INTO {target} SELECT * FROM unnest($1::text[]::{target}[])");
+    let mut count = 0;
     loop {
         let fetch = sql::postgres(format!("FETCH {ROWS_AT_ONCE} FROM copied"), []);
         let rows: Vec<String> = sql::column(&from.query_all_raw(fetch).await?)?;

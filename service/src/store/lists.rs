@@ -22,7 +22,9 @@ pub(crate) async fn with_rows<const N: usize>(
     sql: &str,
     rows: Vec<[Value; N]>,
 ) -> Result<Vec<QueryResult>, DbErr> {
-    let (backend, mut rows, mut results) = (db.get_database_backend(), rows.into_iter(), Vec::new());
+    let backend = db.get_database_backend();
+    let mut rows = rows.into_iter();
+    let mut results = Vec::new();
     // SQLite is a call away, and does best with statements that stay in the processor's cache.
     let most = if backend == DbBackend::Postgres { 256 } else { 64 };
     while rows.len() > 0 {
@@ -44,7 +46,9 @@ pub(crate) async fn insert_all<M: ModelTrait>(
     let is_given = |column: &_| !is_counted::<M::Entity>(column);
     let columns = Vec::from_iter(<M::Entity as EntityTrait>::Column::iter().filter(is_given));
     let names = Vec::from_iter(columns.iter().map(|column| column.as_str())).join(", ");
-    let (backend, mut rows, mut count) = (db.get_database_backend(), rows.into_iter().peekable(), 0);
+    let backend = db.get_database_backend();
+    let mut rows = rows.into_iter().peekable();
+    let mut count = 0;
     // SQLite would otherwise copy every page first, to undo the statement alone. An error ends our transaction.
     let verb = if backend == DbBackend::Sqlite { "INSERT OR FAIL" } else { "INSERT" };
     while rows.peek().is_some() {
@@ -52,8 +56,8 @@ pub(crate) async fn insert_all<M: ModelTrait>(
         for row in rows.by_ref().take(MOST_VALUES / columns.len()) {
             values.extend(columns.iter().map(|column| row.get(*column)));
         }
-        let (table, marks) =
-            (M::Entity::default(), placeholders(backend, values.len() / columns.len(), columns.len()));
+        let table = M::Entity::default();
+        let marks = placeholders(backend, values.len() / columns.len(), columns.len());
         let sql = format!("{verb} INTO {} ({names}) VALUES {marks} {ending}", table.table_name());
         count += db.execute_raw(Statement::from_sql_and_values(backend, sql, values)).await?.rows_affected();
     }

@@ -83,8 +83,8 @@ impl Pith {
     pub(crate) fn share(&self, name: impl FnOnce() -> String, value: &impl Serialize, lifetime: Duration) {
         if self.store.valkey.is_some() {
             let json = serde_json::json!(value).to_string();
-            let (pith, command) =
-                (self.clone(), redis::Cmd::set_ex(self.key(&name()), json, lifetime.as_secs()));
+            let pith = self.clone();
+            let command = redis::Cmd::set_ex(self.key(&name()), json, lifetime.as_secs());
             tokio::spawn(async move { pith.store.valkey.as_ref()?.send::<()>(&command).await.ok() });
         }
     }

@@ -49,7 +49,8 @@ async fn title_of(pith: &Pith, link: &Link) -> Result<Option<Title>, FetchError>
     if !pith.link_settings().fetch_titles || !link.may_be_fetched() {
         return Ok(None);
     }
-    let (url, recent) = (link.destination.url(), &pith.titles.0);
+    let url = link.destination.url();
+    let recent = &pith.titles.0;
     let key: [u8; 32] = Sha256::digest(&url[..url::Position::AfterQuery]).into();
     recent.remove_if(&key, |(fetched_at, _)| pith.now().apart_from(*fetched_at) > REMEMBERED_FOR);
     let fetch = async {

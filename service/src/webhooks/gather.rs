@@ -80,6 +80,7 @@ pub(super) async fn gather(
     });
     delivery::Entity::insert_many(rows).exec_without_returning(&txn).await?;
     txn.commit().await?;
-    (hook.after_event, hook.after_visit) = (after_event, after_visit);
+    hook.after_event = after_event;
+    hook.after_visit = after_visit;
     Ok(true)
 }

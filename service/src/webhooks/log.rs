@@ -27,7 +27,8 @@ pub async fn resend(pith: &Pith, actor: &Actor, id: i64, delivery: i64) -> Resul
     if get(pith, actor, id).await?.paused_for.is_some() {
         return Err(Error::refused("This webhook is paused. Turn it on first."));
     }
-    let (db, now) = (pith.store.write(), pith.now());
+    let db = pith.store.write();
+    let now = pith.now();
     let again =
         Entity::update_many().col_expr(Column::NextAt, Expr::val(now)).filter(Column::WebhookId.eq(id));
     if again.filter(Column::Id.eq(delivery)).exec(db).await?.rows_affected == 0 {

@@ -68,7 +68,8 @@ pub async fn get(pith: &Pith, actor: &Actor, id: i64) -> Result<Webhook> {
 }
 
 pub async fn remove(pith: &Pith, actor: &Actor, id: i64) -> Result<()> {
-    let (webhook, txn) = (get(pith, actor, id).await?, pith.store.begin().await?);
+    let webhook = get(pith, actor, id).await?;
+    let txn = pith.store.begin().await?;
     Entity::delete_by_id(id).exec(&txn).await?;
     Ok(Note::here(actor, format!("Removed a webhook to {}.", webhook.host())).commit(pith, txn).await?)
 }

@@ -55,7 +55,8 @@ impl Visits {
 }
 
 pub(crate) async fn work(pith: Pith) {
-    let (mut turns, mut visits) = (JoinSet::new(), Visits::default());
+    let mut turns = JoinSet::new();
+    let mut visits = Visits::default();
     loop {
         sleep(POLL).await;
         while let Some(ended) = turns.try_join_next() {
@@ -122,7 +123,8 @@ async fn follow_clock(pith: &Pith, hook: &Webhook) -> Result<(), DbErr> {
 }
 
 async fn take_turn(pith: Pith, mut hook: Webhook, newest_visit: Option<i64>) -> Result<(), DbErr> {
-    let (began, claimed_until) = (Instant::now(), pith.now().plus(CLAIM));
+    let began = Instant::now();
+    let claimed_until = pith.now().plus(CLAIM);
     if !put_off(&pith, &hook, claimed_until).await? {
         return Ok(());
     }

@@ -31,7 +31,8 @@ pub(crate) async fn names(
     pith: &Pith,
     ids: impl IntoIterator<Item = i64>,
 ) -> Result<HashMap<i64, String>, DbErr> {
-    let (db, ids) = (pith.store.read(), BTreeSet::from_iter(ids));
+    let db = pith.store.read();
+    let ids = BTreeSet::from_iter(ids);
     let owners =
         account::Entity::find().filter(account::Column::WorkspaceId.is_in(ids.clone())).all(db).await?;
     let teams = Entity::find()

@@ -34,7 +34,8 @@ pub async fn create(pith: &Pith, actor: &Actor, name: &str) -> Result<i64> {
 
 pub async fn rename(pith: &Pith, actor: &Actor, name: &str) -> Result<()> {
     let txn = require_owner(pith, actor).await?;
-    let (old, new) = (team_name(&txn, actor.workspace_id).await?, parse_name(name)?);
+    let old = team_name(&txn, actor.workspace_id).await?;
+    let new = parse_name(name)?;
     Entity::update_many()
         .col_expr(Column::Name, Expr::val(&new))
         .filter(Column::Id.eq(actor.workspace_id))
@@ -45,7 +46,8 @@ pub async fn rename(pith: &Pith, actor: &Actor, name: &str) -> Result<()> {
 
 /// Deletes it with its links, whose addresses answer 410 from then on. `name` shows that they mean this one.
 pub async fn delete(pith: &Pith, actor: &Actor, name: &str) -> Result<()> {
-    let (txn, id) = (require_owner(pith, actor).await?, actor.workspace_id);
+    let txn = require_owner(pith, actor).await?;
+    let id = actor.workspace_id;
     let real = team_name(&txn, id).await?;
     if fold(name.trim()) != fold(&real) {
         return Err(Error::invalid("name", "Type the workspace’s name to delete it."));

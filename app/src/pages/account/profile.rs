@@ -11,7 +11,8 @@ pub async fn page(member: Member) -> Reply {
     let email = member.actor.email().to_owned();
     let profile = profile::get(&member.pith, &member.actor).await?;
     let current_password = move || super::current_password(profile.has_password);
-    let (sends_mail, is_held) = (member.pith.sends_mail(), member.actor.hold() == Some(Hold::Verification));
+    let sends_mail = member.pith.sends_mail();
+    let is_held = member.actor.hold() == Some(Hold::Verification);
     let links = deletion::count_links(&member.pith, &member.actor, member.actor.id()).await?;
     let heirs = heirs(&member);
     let next_email = profile.next_email.clone();
@@ -124,7 +125,8 @@ pub async fn cancel_email_change(member: Member) -> Reply {
 }
 
 pub async fn change_password(member: Member) -> Reply {
-    let (current, new) = (member.form.text("current_password"), member.form.text("password"));
+    let current = member.form.text("current_password");
+    let new = member.form.text("password");
     member.begin_session(profile::change_password(&member.pith, &member.actor, current, new).await?).await?;
     member.done("Your password is changed, and your other sessions have ended.").await
 }

@@ -114,10 +114,8 @@ pub async fn connect(member: Member) -> Reply {
     let departure =
         provider::begin_connecting(&member.pith, &member.actor, member.form.text("current_password"), PAGE)
             .await?;
-    let (cookie, onward) = (
-        entry::provider::remember(&member, &departure.state),
-        [("refresh", format!("0; url={}", departure.url))],
-    );
+    let cookie = entry::provider::remember(&member, &departure.state);
+    let onward = [("refresh", format!("0; url={}", departure.url))];
     let page = member
         .render(
             "Connecting",

@@ -10,7 +10,8 @@ use crate::web::{Fields, Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let lengths = links::code_space(&member.pith, &member.actor).await?;
-    let (recipe, query) = (member.pith.link_settings().codes.clone(), member.query.clone());
+    let recipe = member.pith.link_settings().codes.clone();
+    let query = member.query.clone();
     let content = move || {
         view! {
             {super::tabs()}

@@ -42,16 +42,16 @@ fn former(host: String) -> AnyView {
 
 fn claim(listed: Listed) -> AnyView {
     let button = |verb: &'static str| {
-        let (to, label) =
-            (format!("/app/admin/short-domains/{}/decide", listed.id), format!("{verb} {}", listed.host));
+        let to = format!("/app/admin/short-domains/{}/decide", listed.id);
+        let label = format!("{verb} {}", listed.host);
         view! { <Action to value=verb.to_lowercase() label class="quiet">{verb}</Action> }
     };
     cells(&listed, view! { {button("Approve")} {button("Refuse")} }.into_any())
 }
 
 fn row(listed: Listed) -> AnyView {
-    let (to, label) =
-        (format!("/app/admin/short-domains/{}/release", listed.id), format!("Release {}", listed.host));
+    let to = format!("/app/admin/short-domains/{}/release", listed.id);
+    let label = format!("Release {}", listed.host);
     cells(&listed, view! { <Action to label class="quiet">"Release"</Action> }.into_any())
 }
 

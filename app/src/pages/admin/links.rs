@@ -28,7 +28,8 @@ pub fn listing(fields: &Fields) -> Result<Listing> {
 }
 
 pub async fn page(member: Member) -> Reply {
-    let (pith, actor) = (&member.pith, &member.actor);
+    let pith = &member.pith;
+    let actor = &member.actor;
     let find = async {
         let mut listing = listing(&member.query)?;
         let newest = links::newest(pith, actor).await?;
@@ -63,10 +64,8 @@ fn filter_form() -> AnyView {
         Rendering::read(|page| (page.query.clone(), page.zone.clone().unwrap_or_default()));
     let (search, refusal) = crate::ui::search_field("Words, short link or part of an email");
     let [_, _, host, owner, days, from, until, _] = FILTER.map(|name| query.text(name).to_owned());
-    let (is_open, has_times) = (
-        [&host, &owner, &days, &from, &until].iter().any(|it| !it.is_empty()),
-        !(from.is_empty() && until.is_empty()),
-    );
+    let is_open = [&host, &owner, &days, &from, &until].iter().any(|it| !it.is_empty());
+    let has_times = !(from.is_empty() && until.is_empty());
     let zone = query.filled("zone").and_then(|name| name.parse().ok()).unwrap_or(own_zone);
     view! {
         <form class="stack instant" role="search" action="/app/admin/links">

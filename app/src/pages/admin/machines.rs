@@ -10,7 +10,8 @@ use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let (nodes, parts) = nodes::list(&member.pith, &member.actor).await?;
-    let (regions, now) = (regions::list(&member.pith, &member.actor)?, member.pith.now());
+    let regions = regions::list(&member.pith, &member.actor)?;
+    let now = member.pith.now();
     let failures = service::jobs::failures(&member.pith, &member.actor).await?;
     let content = move || {
         let advice = nodes.iter().any(|node| node.is_silent(now)).then(|| {
@@ -44,7 +45,8 @@ fn node(node: Node, is_this: bool, now: Time) -> AnyView {
         bytes => format!("{} kB, for {}", grouped((bytes + 999) / 1_000), seconds(node.backlog_ms)),
     };
     let forget = node.is_silent(now).then(|| {
-        let (value, label) = (node.id.clone(), format!("Forget {}", node.name));
+        let value = node.id.clone();
+        let label = format!("Forget {}", node.name);
         view! { <Action to="/app/admin/machines/forget" value label class="quiet">"Forget"</Action> }
     });
     let about = [Some(format!("Pith {}", node.version)), node.region, is_this.then(|| "this node".into())];
@@ -71,7 +73,8 @@ fn part(Part { role, name, state }: Part) -> AnyView {
 
 fn placing(Regions { names, domains }: Regions) -> AnyView {
     let row = |(domain, region): (String, String)| {
-        let (value, label) = (domain.clone(), format!("Remove {domain}"));
+        let value = domain.clone();
+        let label = format!("Remove {domain}");
         view! {
             <tr>
                 <th scope="row">{domain}</th>

@@ -21,8 +21,9 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView {
-    let (path, address, total) =
-        (format!("/app/admin/links/{}", link.id), link.address().to_owned(), count(reports.len(), "report"));
+    let path = format!("/app/admin/links/{}", link.id);
+    let address = link.address().to_owned();
+    let total = count(reports.len(), "report");
     let hosts = std::collections::BTreeSet::from_iter(link.destinations().filter_map(|it| it.host()));
     let same_host = hosts.into_iter().map(|host| {
         let href = Rendering::read(|page| {

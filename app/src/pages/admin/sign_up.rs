@@ -20,10 +20,8 @@ const WHO: &[[&str; 3]] = &[
 ];
 
 pub async fn page(member: Member) -> Reply {
-    let (waiting, policy) = (
-        invitations::list(&member.pith, &member.actor, To::Site).await?,
-        Policy::clone(&member.pith.policy()),
-    );
+    let waiting = invitations::list(&member.pith, &member.actor, To::Site).await?;
+    let policy = Policy::clone(&member.pith.policy());
     let verified = match member.pith.sends_mail() {
         true => "They must confirm their email address",
         false => "They must confirm their email address, by a link that an admin copies from their page",

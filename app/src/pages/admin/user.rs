@@ -18,8 +18,9 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let [links, log] = [("links", "owner"), ("audit", "by")].map(|(page, name)| {
         format!("/app/admin/{page}?{}", member.query.encode(&[], &[(name, &user.email)]))
     });
-    let (title, action, own_quota) =
-        (user.email.clone(), format!("/app/admin/users/{}/quota", user.id), user.quota);
+    let title = user.email.clone();
+    let action = format!("/app/admin/users/{}/quota", user.id);
+    let own_quota = user.quota;
     let is_another = user.id != member.actor.id();
     let deleting = format!("/app/admin/users/{}/delete", user.id);
     let links_owned = deletion::count_links(&member.pith, &member.actor, user.id).await?;

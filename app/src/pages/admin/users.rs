@@ -91,13 +91,15 @@ pub fn badges(user: &User) -> AnyView {
 }
 
 pub fn button(user: &User, (value, text): (&str, &'static str), class: &'static str) -> AnyView {
-    let (to, label) = (format!("/app/admin/users/{}", user.id), format!("{text}: {}", user.email));
+    let to = format!("/app/admin/users/{}", user.id);
+    let label = format!("{text}: {}", user.email);
     let seen = format!("{:?}", user.status).to_lowercase();
     view! { <Action to value=value.to_owned() label seen class>{text}</Action> }.into_any()
 }
 
 pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
-    let (id, change) = (number(&id)?, member.form.choice("value")?);
+    let id = number(&id)?;
+    let change = member.form.choice("value")?;
     let user = admin::user(&member.pith, &member.actor, id).await?;
     let own_loss = match change {
         UserChange::Demote => Some("You will no longer be an admin."),

@@ -21,7 +21,8 @@ pub async fn set_up_page(guest: Guest) -> Reply {
 }
 
 pub async fn set_up(guest: Guest) -> Reply {
-    let (form, email) = (&guest.form, Email::parse(guest.form.text("email"))?);
+    let form = &guest.form;
+    let email = Email::parse(guest.form.text("email"))?;
     guest
         .begin_session(join::set_up(&guest.pith, form.text("token"), &email, form.text("password")).await?)
         .await?;
@@ -43,7 +44,8 @@ pub async fn sign_up_page(guest: Guest) -> Reply {
 }
 
 pub async fn sign_up(guest: Guest) -> Reply {
-    let (form, email) = (&guest.form, Email::parse(guest.form.text("email"))?);
+    let form = &guest.form;
+    let email = Email::parse(guest.form.text("email"))?;
     let (proof, workspace_id) =
         join::sign_up(&guest.pith, form.text("token"), &email, form.text("password"), guest.ip).await?;
     guest.begin_session(proof).await?;

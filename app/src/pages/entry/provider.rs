@@ -43,10 +43,12 @@ pub async fn begin(guest: Guest) -> Reply {
 }
 
 pub async fn finish(guest: Guest) -> Reply {
-    let (cookie, member) = (guest.cookie(COOKIE).unwrap_or_default(), guest.member().await?);
+    let cookie = guest.cookie(COOKIE).unwrap_or_default();
+    let member = guest.member().await?;
     let (own_state, invitation) = cookie.split_once('.').unwrap_or_default();
-    let (code, state, actor) =
-        (guest.query.text("code"), guest.query.text("state"), member.as_ref().map(|it| &it.actor));
+    let code = guest.query.text("code");
+    let state = guest.query.text("state");
+    let actor = member.as_ref().map(|it| &it.actor);
     let error = ["error", "error_description"].map(|name| guest.query.text(name));
     let arrival = provider::finish(
         &guest.pith,

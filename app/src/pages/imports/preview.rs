@@ -25,10 +25,8 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
         let mut shown = progress.sample;
         let last = shown.last().map_or(0, |it| it.line);
         shown.extend(progress.tally.remarks.into_iter().filter(|it| it.line > last).take(10));
-        let (about, columns) = (
-            format!("This is {} with {rows}. Nothing has been imported yet.", preview.product),
-            preview.columns.clone(),
-        );
+        let about = format!("This is {} with {rows}. Nothing has been imported yet.", preview.product);
+        let columns = preview.columns.clone();
         view! {
             <Back to="/app/imports" text="Import and export" />
             <header class="head">
@@ -53,7 +51,8 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
 fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
     let chosen = sent("ours").unwrap_or_default();
     let domain = |(place, (theirs, rows)): (usize, (&String, &u64))| {
-        let (id, chosen) = (format!("ours-{place}"), chosen.get(place).unwrap_or(theirs));
+        let id = format!("ours-{place}");
+        let chosen = chosen.get(place).unwrap_or(theirs);
         let which =
             if theirs.is_empty() { "links with no domain".into() } else { format!("links on {theirs}") };
         let label = format!("Domain for {which} ({})", grouped(*rows as i64));

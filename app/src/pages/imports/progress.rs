@@ -8,8 +8,9 @@ use crate::ui::{Action, Back, count, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .. }: Upload) -> Reply {
-    let (Progress { tally, fault, .. }, is_running, here) =
-        (progress, stage == Stage::Running, format!("/app/imports/{id}"));
+    let Progress { tally, fault, .. } = progress;
+    let is_running = stage == Stage::Running;
+    let here = format!("/app/imports/{id}");
     let version = format!("\"{}-{is_running}\"", tally.rows());
     let stamp = [(header::ETAG, version.clone())];
     if member.header(header::IF_NONE_MATCH) == version {
@@ -28,7 +29,9 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
             count(preview.rows, "row"),
             tally.in_words(|count| grouped(count as i64))
         );
-        let (report, discard, reload) = (format!("{here}/report"), format!("{here}/discard"), here.clone());
+        let report = format!("{here}/report");
+        let discard = format!("{here}/discard");
+        let reload = here.clone();
         let buttons = match is_running {
             true => view! { <a class="button unscripted" href=reload>"Reload"</a> <Action to=discard>"Stop"</Action> }.into_any(),
             false => view! { <a class="button primary" href="/">"See your links"</a> <a class="button" href=report>"Download the report"</a> }.into_any(),

@@ -10,7 +10,8 @@ use crate::ui::{Action, Form, Panel};
 use crate::web::{Member, Rendering, Reply};
 
 pub fn panel(link: &Link, can_edit: bool) -> AnyView {
-    let (link, action) = (link.clone(), format!("/app/links/{}/aliases", link.id));
+    let action = format!("/app/links/{}/aliases", link.id);
+    let link = link.clone();
     let host = Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned());
     view! {
         <Panel title="Addresses" about="All of these lead to the destination. The main one is what you copy and print.">
@@ -28,7 +29,8 @@ pub fn panel(link: &Link, can_edit: bool) -> AnyView {
 fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
     let is_main = address == link.address();
     let action = |verb: &str, text: &'static str| {
-        let (to, label) = (format!("/app/links/{}/aliases/{verb}", link.id), format!("{text}: {address}"));
+        let to = format!("/app/links/{}/aliases/{verb}", link.id);
+        let label = format!("{text}: {address}");
         view! { <Action to value=address.to_owned() label class="quiet">{text}</Action> }
     };
     let is_editable = can_edit && address != link.code;

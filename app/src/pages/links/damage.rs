@@ -10,7 +10,8 @@ use crate::ui::{Form, Panel, can_edit};
 use crate::web::{Member, Reply};
 
 pub fn panel(link: &Link) -> Option<AnyView> {
-    let (action, is_lost) = (format!("/app/links/{}/mend", link.id), link.has_lost_destination());
+    let action = format!("/app/links/{}/mend", link.id);
+    let is_lost = link.has_lost_destination();
     let text = format!(
         "What the database holds for its {} can’t be read, so visitors get an error. Mending keeps all that can \
          be read, and clears the rest. Its history shows how it was.",

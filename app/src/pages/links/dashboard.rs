@@ -10,7 +10,8 @@ use crate::ui::{Menu, Pager, SearchBox, can_edit};
 use crate::web::{Member, Rendering, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let (pith, actor) = (&member.pith, &member.actor);
+    let pith = &member.pith;
+    let actor = &member.actor;
     let newest = links::newest(pith, actor).await?;
     let listing = super::listing(&member.query)?;
     let changes = links::bulk::list(pith, actor).await?;

@@ -11,7 +11,9 @@ use crate::ui::{Action, Age, Back, FILTERS, can_edit, count, grouped};
 use crate::web::{Fields, Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
-    let (pith, actor, id) = (&member.pith, &member.actor, id.parse()?);
+    let pith = &member.pith;
+    let actor = &member.actor;
+    let id = id.parse()?;
     let subject = Subject::Link(id);
     let statistics = match Statistics::open(pith, actor, subject.clone()).await {
         // A teammate may have sent its address.
@@ -31,7 +33,8 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
         Err(refusal) => return Err(refusal.into()),
     };
     let shared = share::get(pith, actor, &subject).await?;
-    let (title, status) = (heading_of(&link), link.status(&member.pith));
+    let title = heading_of(&link);
+    let status = link.status(&member.pith);
     let can_edit = link.require_editable().is_ok() && actor.role() > service::Role::Viewer;
     let fault =
         if link.broken_at.is_some() { service::checks::fault_of(pith, actor, id).await? } else { None };
@@ -67,8 +70,8 @@ fn statistics_away() -> AnyView {
 }
 
 fn broken_notice(link: &Link, fault: Option<String>) -> Option<AnyView> {
-    let (at, meanwhile) =
-        (link.broken_at?, link.is_falling_back().then_some(" Visitors go to the fallback until it returns."));
+    let at = link.broken_at?;
+    let meanwhile = link.is_falling_back().then_some(" Visitors go to the fallback until it returns.");
     Some(view! { <div class="banner bad"><p>"The destination was found gone " <Age at /> ". " {fault} {meanwhile}</p></div> }.into_any())
 }
 

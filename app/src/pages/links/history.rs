@@ -14,10 +14,8 @@ use crate::web::{Member, Reply};
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let page = links::history(&member.pith, &member.actor, link.id, member.query.filled("cursor")).await?;
-    let (title, can_edit) = (
-        format!("History of /{}", link.address()),
-        link.require_editable().is_ok() && member.actor.role() > service::Role::Viewer,
-    );
+    let title = format!("History of /{}", link.address());
+    let can_edit = link.require_editable().is_ok() && member.actor.role() > service::Role::Viewer;
     let content = move || {
         view! {
             {subpage_head(&link, "History")}

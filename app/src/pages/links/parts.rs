@@ -48,7 +48,8 @@ pub fn DestinationText(destination: domain::Destination) -> impl IntoView {
 
 /// What is out of the ordinary about a link.
 pub fn status_badge(link: &Link) -> AnyView {
-    let (pith, controls) = (Rendering::read(|page| page.pith.clone()), &link.controls);
+    let pith = Rendering::read(|page| page.pith.clone());
+    let controls = &link.controls;
     let status = match link.status(&pith) {
         Status::Active => link.idle_deadline(&pith).filter(|_| link.is_expiring(&pith)).map(|deadline| {
             let days = deadline.since(pith.now()).as_secs().div_ceil(86_400).max(1);

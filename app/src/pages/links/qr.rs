@@ -15,7 +15,8 @@ use crate::web::{Fields, Member, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = format!("/app/links/{}/qr", link.id);
-    let (warning, can_edit) = (loopback_warning(link.domain), link.require_editable().is_ok() && can_edit());
+    let warning = loopback_warning(link.domain);
+    let can_edit = link.require_editable().is_ok() && can_edit();
     let looks = can_edit.then(|| looks(format!("{path}/style"), style));
     view! {
         <Panel title="QR code">

@@ -25,10 +25,11 @@ pub async fn page(member: Member) -> Reply {
     let styled = qr::styled_links(&member.pith, &member.actor).await?;
     let styles: Vec<_> =
         styled.iter().map(|link| (link.id.to_string(), format!("All like /{}", link.address()))).collect();
-    let (title, query) = (heading.clone(), member.query.clone());
+    let title = heading.clone();
+    let query = member.query.clone();
     let content = move || {
-        let (for_sheet, for_zip) =
-            (carried(&query, &styles, "Look on the sheet"), carried(&query, &styles, "Look in the archive"));
+        let for_sheet = carried(&query, &styles, "Look on the sheet");
+        let for_zip = carried(&query, &styles, "Look in the archive");
         view! {
             <Back to=format!("/?{}", query.encode(&SELECTION[3..], &[])) text="Back to the links" />
             <h1>{heading}</h1>

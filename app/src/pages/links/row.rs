@@ -9,8 +9,9 @@ use crate::ui::{Action, Age, FILTERS, can_edit, count};
 use crate::web::Rendering;
 
 pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
-    let (id, page, address) =
-        (link.id.to_string(), format!("/app/links/{}", link.id), link.address().to_owned());
+    let id = link.id.to_string();
+    let page = format!("/app/links/{}", link.id);
+    let address = link.address().to_owned();
     let is_ticked = Rendering::read(|page| {
         page.submitted.as_ref().is_some_and(|sent| sent.fields.all("id").any(|it| it == id))
     });

@@ -46,7 +46,8 @@ pub fn card_head(section: &Section, title: &'static str, table: Table) -> AnyVie
 }
 
 fn card(section: &Section, by: Dimension) -> AnyView {
-    let (ranking, address) = (section.report.by(by), &section.address);
+    let ranking = section.report.by(by);
+    let address = &section.address;
     let is_open = address.fields.text("all") == by.name();
     let shown = if is_open || ranking.rows.len() <= ROWS + 1 { ranking.rows.len() } else { ROWS };
     let other = ranking.other + ranking.rows[shown..].iter().map(|(_, clicks)| clicks).sum::<i64>();

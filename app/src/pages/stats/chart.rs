@@ -13,7 +13,9 @@ const MOST_STOPS: usize = 31;
 const DATES: usize = 6;
 
 pub fn chart(section: &Section) -> AnyView {
-    let (series, metric, period) = (&section.report.series, charted(section), &section.view.period);
+    let series = &section.report.series;
+    let metric = charted(section);
+    let period = &section.view.period;
     let (short, long) = match period.interval {
         Interval::Hour if series.len() <= 25 => ("%H:%M", "%a %-d %b, %H:%M"),
         Interval::Hour => ("%-d %b, %H:%M", "%a %-d %b, %H:%M"),
@@ -36,7 +38,8 @@ pub fn chart(section: &Section) -> AnyView {
     };
     let every = series.len().div_ceil(DATES);
     let bar = |(at, point): (usize, &Point)| {
-        let (when, value) = (period.zone.format(point.start, long), count(now[at], metric.unit));
+        let when = period.zone.format(point.start, long);
+        let value = count(now[at], metric.unit);
         let value = if has_before { format!("{value}, vs {}", grouped(before[at])) } else { value };
         scale.bar(at, now[at], when, value)
     };
@@ -115,7 +118,9 @@ impl Scale {
 
     /// The whole column takes the pointer, and its words go above the chart, where no bar can cover them.
     fn bar(&self, at: usize, value: i64, when: String, words: String) -> AnyView {
-        let (x, y, width) = (self.x(at), self.y(value), self.width());
+        let x = self.x(at);
+        let y = self.y(value);
+        let width = self.width();
         let filled = (width * 0.72).min(8.0);
         let is_stop = self.points <= MOST_STOPS;
         view! {

@@ -29,7 +29,8 @@ pub fn charted(section: &Section) -> Metric {
 }
 
 pub fn figures(section: &Section) -> AnyView {
-    let (report, charted) = (&section.report, charted(section));
+    let report = &section.report;
+    let charted = charted(section);
     let figure = |metric: Metric| {
         let now = (metric.of)(report.total);
         let before = report.previous.as_ref().map(|(_, before)| (metric.of)(*before));

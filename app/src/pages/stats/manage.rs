@@ -28,7 +28,8 @@ fn mark_of(share: Option<&Share>) -> String {
 
 /// Why an address shows nothing, and the button that turns it on if that is for the viewer to do.
 fn fault(share: &Share, class: &'static str) -> (Option<AnyView>, Option<AnyView>) {
-    let ((path, value), seen) = (forms_of(&share.subject), mark_of(Some(share)));
+    let (path, value) = forms_of(&share.subject);
+    let seen = mark_of(Some(share));
     let note = |text| view! { <span class="note warn">"Not working. " {text}</span> }.into_any();
     let button =
         || view! { <Action to=format!("{path}/resume-share") value seen class>"Turn on"</Action> }.into_any();
@@ -39,7 +40,8 @@ pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
     if !can_edit() {
         return ().into_any();
     }
-    let ((path, value), seen) = (forms_of(subject), mark_of(share.as_ref()));
+    let (path, value) = forms_of(subject);
+    let seen = mark_of(share.as_ref());
     let since = share.as_ref().map(|share| share.created_at);
     let (fault, resume) = share.map(|share| fault(&share, "button")).unwrap_or_default();
     let revoke = since.map(|_| {
@@ -65,7 +67,8 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
         return ().into_any();
     }
     let row = |share: Share| {
-        let ((path, value), seen) = (forms_of(&share.subject), mark_of(Some(&share)));
+        let (path, value) = forms_of(&share.subject);
+        let seen = mark_of(Some(&share));
         let name = share.link.as_ref().map_or(format!("The tag “{value}”"), heading_of);
         let (fault, resume) = fault(&share, "quiet");
         view! {

@@ -48,7 +48,8 @@ async fn open(member: &Member) -> service::Result<Statistics> {
 }
 
 async fn page(member: Member) -> Reply {
-    let (pith, actor) = (&member.pith, &member.actor);
+    let pith = &member.pith;
+    let actor = &member.actor;
     let statistics = open(&member).await?;
     let subject = statistics.subject.clone();
     let (section, stamp) = Section::load(&member, statistics).await?;
@@ -58,7 +59,8 @@ async fn page(member: Member) -> Reply {
     let (title, sharing): (_, Box<dyn FnOnce() -> AnyView + Send>) = match &subject {
         Subject::Tag(tag) => {
             tags.extend((!tags.contains(tag)).then(|| tag.clone()));
-            let (shared, subject) = (share::get(pith, actor, &subject).await?, subject.clone());
+            let shared = share::get(pith, actor, &subject).await?;
+            let subject = subject.clone();
             (format!("Statistics of “{tag}”"), Box::new(move || share_panel(&subject, shared)))
         }
         _ => {

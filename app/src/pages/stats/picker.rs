@@ -91,7 +91,8 @@ fn custom(section: &Section) -> AnyView {
 }
 
 fn filters(section: &Section) -> Option<AnyView> {
-    let (address, of) = (&section.address, &section.view.of);
+    let address = &section.address;
+    let of = &section.view.of;
     let link = of.link.as_ref().filter(|_| !matches!(of.subject, Subject::Link(_)));
     let link = link.map(|link| ("link", "Link", isolated(Dimension::Alias, format!("/{}", link.address()))));
     let named = Dimension::ALL.into_iter().filter_map(|by| {

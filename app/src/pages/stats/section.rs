@@ -71,8 +71,8 @@ impl Section {
         let recent = if view.of.is_public { None } else { Some(view.recent(RECENT_VISITS).await?) };
         let stamp =
             Stamp(version.clone(), refusal.as_ref().map_or(StatusCode::OK, |it| status_of(it.code())));
-        let (report, guessed_zone) =
-            (view.report().await?, query.period.zone.is_none() && !view.of.is_public);
+        let report = view.report().await?;
+        let guessed_zone = query.period.zone.is_none() && !view.of.is_public;
         let section = Self {
             address: Address::of(guest, refusal.is_some()),
             view,

@@ -13,7 +13,8 @@ use crate::ui::grouped;
 use crate::web::Rendering;
 
 pub fn links(section: &Section) -> Option<AnyView> {
-    let (page, address) = (section.links.as_ref().filter(|page| !page.items.is_empty())?, &section.address);
+    let page = section.links.as_ref().filter(|page| !page.items.is_empty())?;
+    let address = &section.address;
     let row = |LinkFigures { link, clicks, visitors, scans }: &LinkFigures| {
         let cell = |name, count: &i64| view! { <td class="number" data-label=name>{grouped(*count)}</td> };
         view! {

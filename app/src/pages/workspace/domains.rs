@@ -31,7 +31,8 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
-    let (path, is_owner) = (format!("/app/workspace/domains/{host}"), has_role(Role::Owner));
+    let path = format!("/app/workspace/domains/{host}");
+    let is_owner = has_role(Role::Owner);
     let (class, state) = match record {
         Some(_) if is_refused => ("badge bad", "Refused by an admin"),
         Some(_) => ("badge warn", "Not yet proved"),
@@ -64,8 +65,9 @@ fn proof(path: &str, Record { name, value }: Record, is_refused: bool) -> AnyVie
 }
 
 fn settings(path: String, landings: Landings) -> AnyView {
-    let (targets, moving, saving) =
-        (other_workspaces(Role::Owner), format!("{path}/move"), format!("{path}/landings"));
+    let targets = other_workspaces(Role::Owner);
+    let moving = format!("{path}/move");
+    let saving = format!("{path}/landings");
     let hand_over = (!targets.is_empty()).then(|| {
         view! {
             <Fold summary="Give it to another workspace" action=moving.clone()>

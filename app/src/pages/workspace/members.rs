@@ -10,8 +10,10 @@ use crate::web::{Member, Reply};
 const ALL_WORKSPACES: &str = "/app/account/workspaces";
 
 pub async fn page(member: Member) -> Reply {
-    let (pith, actor) = (&member.pith, &member.actor);
-    let (members, own_id) = (workspaces::members(pith, actor).await?, actor.id());
+    let pith = &member.pith;
+    let actor = &member.actor;
+    let members = workspaces::members(pith, actor).await?;
+    let own_id = actor.id();
     let Some(name) = member.team_name() else { return member.render("Members", alone).await };
     let waiting = if actor.role() == Role::Owner {
         Some(invitations::list(pith, actor, To::Workspace).await?)
@@ -40,10 +42,12 @@ fn alone() -> AnyView {
 }
 
 fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, own_id: i64) -> AnyView {
-    let (path, is_owner) = (format!("/app/workspace/members/{id}"), has_role(Role::Owner));
+    let path = format!("/app/workspace/members/{id}");
+    let is_owner = has_role(Role::Owner);
     let roles = options([("viewer", "Viewer"), ("editor", "Editor"), ("owner", "Owner")]);
-    let (remove, label, action) =
-        (format!("{path}/remove"), format!("Role of {email}"), format!("{path}/role"));
+    let remove = format!("{path}/remove");
+    let label = format!("Role of {email}");
+    let action = format!("{path}/role");
     let saving = format!("Save the role of {email}");
     let role = match is_owner {
         true => view! {

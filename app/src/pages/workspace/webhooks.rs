@@ -29,7 +29,8 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn row(hook: Webhook) -> AnyView {
-    let (path, host) = (format!("/app/workspace/webhooks/{}", hook.id), hook.host());
+    let path = format!("/app/workspace/webhooks/{}", hook.id);
+    let host = hook.host();
     let why_off = hook
         .paused_for
         .map(|pause| pause.explain())
@@ -61,7 +62,9 @@ fn row(hook: Webhook) -> AnyView {
 }
 
 pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
-    let (pith, actor, id) = (&member.pith, &member.actor, number(&id)?);
+    let pith = &member.pith;
+    let actor = &member.actor;
+    let id = number(&id)?;
     let hook = webhooks::get(pith, actor, id).await?;
     let page = webhooks::deliveries(pith, actor, id, member.query.filled("cursor")).await?;
     let content = move || {
@@ -82,7 +85,8 @@ fn delivery(it: Delivery, hook: &Webhook) -> AnyView {
         "failed" => "badge bad",
         _ => "badge warn",
     };
-    let (status, resend) = (it.status(hook), format!("/app/workspace/webhooks/{}/resend", it.webhook_id));
+    let status = it.status(hook);
+    let resend = format!("/app/workspace/webhooks/{}/resend", it.webhook_id);
     let next = it
         .next_at
         .filter(|_| it.attempts > 0 && !hook.is_off())

@@ -83,8 +83,8 @@ async fn a_stranger_gets_nowhere() {
 #[tokio::test]
 async fn another_user_can_neither_see_nor_change_what_is_not_theirs() {
     let scene = Scene::new().await;
-    let (key, link) =
-        (scene.app.user("other").await.new_key("write").await, format!("/links/{}", scene.link_id));
+    let key = scene.app.user("other").await.new_key("write").await;
+    let link = format!("/links/{}", scene.link_id);
     let before = scene.owner.read(&link).await;
     for (name, _, status) in CALLS {
         let reply = call(&scene, &key, name).await;

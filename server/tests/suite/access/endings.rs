@@ -22,7 +22,8 @@ struct Scene {
 impl Scene {
     async fn new() -> Self {
         let app = App::with(|it| it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()]).await;
-        let (owner, admin) = (app.team("owner").await, app.admin().await);
+        let owner = app.team("owner").await;
+        let admin = app.admin().await;
         let ana = app.teammate(&owner, "ana", "owner").await;
         admin.form("/app/admin/users/3", &[("value", "promote")]).await.expect(303);
         let receiver = Site::start("127.0.0.1", axum::Router::new().fallback(())).await;
@@ -138,7 +139,8 @@ async fn a_reset_lists_what_works_without_the_password_and_keeps_what_is_ticked(
 #[tokio::test]
 async fn strangers_cannot_lock_out_a_browser_that_has_signed_in_before() {
     let app = App::start().await;
-    let (admin, stranger) = (app.admin().await, app.user("stranger").await);
+    let admin = app.admin().await;
+    let stranger = app.user("stranger").await;
     admin.form("/app/sign-out", &[]).await.expect(303);
     for n in 0..10 {
         stranger.with("x-forwarded-for", format!("192.0.2.{n}")).sign_in("admin", "wrong").await.expect(401);

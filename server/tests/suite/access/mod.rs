@@ -139,7 +139,8 @@ async fn a_stranger_gets_nowhere() {
 #[tokio::test]
 async fn another_user_can_neither_see_nor_change_what_is_not_theirs() {
     let scene = Scene::new().await;
-    let (other, link) = (scene.app.user("other").await, format!("/links/{}", scene.link_id));
+    let other = scene.app.user("other").await;
+    let link = format!("/links/{}", scene.link_id);
     let before = scene.owner.read(&link).await;
     for &(route, who) in ROUTES.iter().filter(|(_, who)| !matches!(who, Anyone | Invited | Shared)) {
         let reply = scene.call(&other, route).await;

@@ -47,9 +47,8 @@ async fn the_right_password_answers_303_whatever_the_links_status() {
 async fn guesses_are_throttled_even_all_at_once_and_a_crowd_that_knows_it_is_not() {
     let (app, owner, link) = sale(json!({ "password": "pw", "max_clicks": 100 })).await;
     let count = |replies: &[Reply], status| replies.iter().filter(|reply| reply.status == status).count();
-    let (room, guesser) = (app.visitor.with("x-forwarded-for", "192.0.2.1"), |n| {
-        app.visitor.with("x-forwarded-for", format!("2001:db8::{n}"))
-    });
+    let room = app.visitor.with("x-forwarded-for", "192.0.2.1");
+    let guesser = |n| app.visitor.with("x-forwarded-for", format!("2001:db8::{n}"));
     assert_eq!(count(&join_all((0..40).map(|_| enter(&room, "pw"))).await, 303), 40);
 
     let guesses = join_all((0..40).map(async |n| enter(&guesser(n), "guess").await)).await;

@@ -36,7 +36,8 @@ async fn any_link_can_ask_for_a_press_or_do_without() {
 async fn pressing_again_while_the_destination_loads_is_the_same_click_on_any_node() {
     let (app, owner, link) = sale(json!({ "max_clicks": 1, "password": "pw" })).await;
     let page = async || app.visitor.get("/sale").await.between(r#"name="pith_press" value=""#, "\"");
-    let (first, second) = (page().await, page().await);
+    let first = page().await;
+    let second = page().await;
     let other_node = app.visitor.at(&app.second_node().await);
     for node in [&app.visitor, &app.visitor, &other_node] {
         assert_eq!(

@@ -73,7 +73,8 @@ async fn a_split_is_stable_for_a_visitor_and_the_statistics_count_each_destinati
     let (app, owner, link) =
         sale(json!({ "split": [{ "url": long("1"), "percent": 50 }, { "url": long("2"), "percent": 20 }] }))
             .await;
-    let (second, mut counts) = (app.second_node().await, [0; 3]);
+    let second = app.second_node().await;
+    let mut counts = [0; 3];
     for n in 0..200 {
         let visitor = app.visitor.with("x-forwarded-for", format!("192.0.2.{n}"));
         let destination = visitor.follow("/sale").await;

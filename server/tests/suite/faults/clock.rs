@@ -34,7 +34,8 @@ async fn housekeeping_is_not_put_off() {
 async fn a_brief_jump_of_years_deletes_nothing() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    let (link, trashed) = (ana.link("sale", "a.example").await, ana.link("old", "a.example").await);
+    let link = ana.link("sale", "a.example").await;
+    let trashed = ana.link("old", "a.example").await;
     ana.delete(&trashed).await;
     app.visitor.get("/sale").await.expect(302);
     eventually(1, async || app.database.count("visit").await).await;

@@ -10,7 +10,8 @@ use crate::rig::{Install, Load, counted, eventually, postgres_server};
 async fn twenty_kills_under_load_lose_no_answered_click_and_count_none_twice() {
     let install = Install::empty().await;
     let key = install.populate().await;
-    let (mut random, mut before) = (StdRng::seed_from_u64(1), 0);
+    let mut random = StdRng::seed_from_u64(1);
+    let mut before = 0;
     let mut server = install.serve().await;
     for round in 0..20 {
         let load = Load::start(&server.visitor, 64, |n| ["/sale", "/news"][n % 2].into());

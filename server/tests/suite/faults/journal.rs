@@ -58,7 +58,8 @@ async fn damage_costs_only_the_clicks_that_it_touches_and_is_reported() {
 
 #[tokio::test]
 async fn another_instances_segment_is_set_aside_and_reported() {
-    let (theirs, ours) = (Install::empty().await, Install::empty().await);
+    let theirs = Install::empty().await;
+    let ours = Install::empty().await;
     leave_a_segment(&theirs).await;
     let key = ours.populate().await;
     let server = ours.serve().await;
@@ -81,7 +82,8 @@ async fn a_newer_releases_segment_that_is_set_aside_and_given_back_counts_once()
     server.kill().await;
 
     let segment = install.segments().remove(0);
-    let (ours, aside) = (fs::read(&segment).unwrap(), segment.with_extension("set-aside"));
+    let ours = fs::read(&segment).unwrap();
+    let aside = segment.with_extension("set-aside");
     let mut newer = ours.clone();
     newer[8] += 1;
     let mut crc = flate2::Crc::new();

@@ -15,7 +15,8 @@ fn on_its_own_server() -> (Postgres, Install) {
 async fn ride_out(install: &Install, set_broken: impl Fn(bool)) {
     let key = install.populate().await;
     let server = install.serve().await;
-    let (admin, visitor) = (server.admin(&key).await, &server.visitor);
+    let admin = server.admin(&key).await;
+    let visitor = &server.visitor;
     assert_eq!(metric(&admin, "pith_database_up").await, 1.0);
     for (alias, control, value) in
         [("limited", "max_clicks", json!(9)), ("protected", "password", json!("pw"))]
@@ -90,7 +91,8 @@ async fn postgres_can_be_away_when_the_server_starts() {
 async fn postgres_restored_from_an_older_copy_makes_the_node_load_everything_again() {
     let (postgres, install) = on_its_own_server();
     install.populate().await;
-    let (cluster, copy) = (postgres.folder.path().join("cluster"), postgres.folder.path().join("copy"));
+    let cluster = postgres.folder.path().join("cluster");
+    let copy = postgres.folder.path().join("copy");
     postgres.control("stop", &[]);
     assert!(Command::new("cp").arg("-a").args([&cluster, &copy]).status().unwrap().success());
     postgres.control("start", &[]);

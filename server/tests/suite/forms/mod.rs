@@ -101,7 +101,8 @@ async fn no_links_and_no_matches_are_different_screens() {
 #[tokio::test]
 async fn search_finds_what_people_type_and_refuses_too_much_at_the_field() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link =
         ana.create(json!({ "url": "a.example", "alias": "it-12", "title": "Map of Zürich" })).await.path();
     ana.link("other", "b.example").await;
@@ -157,7 +158,8 @@ async fn a_link_is_shown_with_its_domain_as_that_reads() {
 #[tokio::test]
 async fn pages_say_what_was_refused_and_offer_only_what_works() {
     let app = App::start().await;
-    let (owner, admin) = (app.team("owner").await, app.admin().await);
+    let owner = app.team("owner").await;
+    let admin = app.admin().await;
     owner.api("POST", "/domains", json!({ "host": "go.example" })).await.expect(201);
     admin.form("/app/admin/short-domains/1/decide", &[("value", "refuse")]).await.expect(303);
     owner.get("/app/workspace/domains").await.says("Refused by an admin");

@@ -72,13 +72,15 @@ async fn a_bulk_delete_gives_its_true_count_and_can_be_undone() {
 #[tokio::test]
 async fn signing_up_and_setting_a_password_succeed_both_times() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.browser());
+    let admin = app.admin().await;
+    let ana = app.browser();
     admin.form("/app/admin/sign-up", &[("mode", "open")]).await.expect(303);
     let form = ana.open("/app/sign-up", "/sign-up").await;
     thrice(form.with("email", "ana@example.com").with("password", PASSWORD)).await.expect(303);
     assert!(ana.is_signed_in().await);
 
-    let (token, elsewhere) = (admin.form("/app/admin/users/2/reset-link", &[]).await.token(), app.browser());
+    let token = admin.form("/app/admin/users/2/reset-link", &[]).await.token();
+    let elsewhere = app.browser();
     let form = elsewhere.open(&format!("/app/reset?token={token}"), "/reset").await;
     thrice(form.with("password", "quiet harbour maple drum")).await.expect(303);
     assert!(elsewhere.is_signed_in().await);

@@ -40,7 +40,8 @@ async fn an_end_in_the_past_is_pointed_out() {
 #[tokio::test]
 async fn demoting_or_disabling_yourself_asks_first() {
     let app = App::start().await;
-    let (owner, admin) = (app.team("owner").await, app.admin().await);
+    let owner = app.team("owner").await;
+    let admin = app.admin().await;
     app.teammate(&owner, "ana", "owner").await;
     let form = owner.open("/app/workspace", "/members/1/role").await.with("role", "viewer");
     form.confirm("Only another owner can undo that").await.expect(303);

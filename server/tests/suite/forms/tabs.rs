@@ -47,7 +47,8 @@ async fn a_change_to_the_same_field_is_shown_first_and_nothing_typed_is_lost() {
 #[tokio::test]
 async fn a_button_on_an_old_page_leaves_a_newer_decision_alone() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link = ana.create(json!({ "url": "a.example", "alias": "sale", "password": "old" })).await.path();
     let page = format!("/app{link}");
     ana.form(&format!("{page}/share"), &[]).await.expect(200);
@@ -73,7 +74,9 @@ async fn a_button_on_an_old_page_leaves_a_newer_decision_alone() {
 #[tokio::test]
 async fn a_takedown_acts_on_what_was_shown_or_asks_again() {
     let app = App::start().await;
-    let (admin, ana, bo) = (app.admin().await, app.user("ana").await, app.user("bo").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     let edited = bo.link("edited", "a.example").await;
     ana.link("phish", "bank.example").await;
     let offer =

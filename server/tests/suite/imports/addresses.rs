@@ -60,7 +60,8 @@ async fn two_that_differ_only_in_case_are_edited_apart() {
 #[tokio::test]
 async fn what_is_not_theirs_to_take_is_refused() {
     let app = App::start().await;
-    let (admin, user) = (app.admin().await, app.user("ada").await);
+    let admin = app.admin().await;
+    let user = app.user("ada").await;
     let code =
         admin.create(json!({ "url": "https://theirs.example/", "alias": "Theirs" })).await.json()["code"]
             .clone();

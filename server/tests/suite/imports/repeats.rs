@@ -9,7 +9,8 @@ async fn each_row_is_its_own_link_once_however_codes_are_made() {
         (settings.links.one_to_one, settings.links.codes.strategy) = (true, "hash-chain".parse().unwrap())
     })
     .await;
-    let (user, list) = (app.user("ada").await, "https://a.example/\n".repeat(30));
+    let user = app.user("ada").await;
+    let list = "https://a.example/\n".repeat(30);
     let first = user.import(&list, &[("tags", "old, moved")]).await;
     let again = user.import(&list, &[]).await;
     assert_eq!((outcomes(&first), outcomes(&again)), (vec!["imported"; 30], vec!["already here"; 30]));
@@ -73,8 +74,8 @@ async fn an_update_keeps_what_the_file_does_not_give_and_is_all_or_nothing() {
 #[tokio::test]
 async fn one_address_on_two_domains_is_no_repeat() {
     let app = App::start().await;
-    let (user, file) =
-        (app.user("ada").await, "short,url\na.example/sale,c.example/1\nb.example/sale,c.example/2");
+    let user = app.user("ada").await;
+    let file = "short,url\na.example/sale,c.example/1\nb.example/sale,c.example/2";
     assert_eq!(outcomes(&user.import(file, &[("update", "on")]).await), ["imported", "refused"]);
     assert_eq!(app.visitor.follow("/sale").await, "https://c.example/1");
 }

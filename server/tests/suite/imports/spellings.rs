@@ -45,10 +45,8 @@ async fn how_a_file_was_saved_makes_no_difference() {
 #[tokio::test]
 async fn a_date_that_can_be_read_two_ways_is_named_until_someone_decides() {
     let app = App::start().await;
-    let (user, file) = (
-        app.user("ada").await,
-        "url,date\nhttps://a.example/,01/02/2024 10:00\nhttps://b.example/,2024-05-06",
-    );
+    let user = app.user("ada").await;
+    let file = "url,date\nhttps://a.example/,01/02/2024 10:00\nhttps://b.example/,2024-05-06";
     let preview = user.upload("/app/imports", &[], file.as_bytes()).await;
     user.get(preview.header("location")).await.says("“01/02/2024 10:00” on line 2 can be read two ways");
     let report = user.import(file, &[]).await;

@@ -75,7 +75,8 @@ async fn a_setting_that_needs_postgres_says_so_on_sqlite() {
 #[tokio::test]
 async fn an_alias_that_a_new_link_takes_over_resolves_on_another_node_at_once() {
     let app = App::start().await;
-    let (ana, second) = (app.user("ana").await, app.visitor.at(&app.second_node().await));
+    let ana = app.user("ana").await;
+    let second = app.visitor.at(&app.second_node().await);
     for n in 0..5 {
         let url = format!("https://a.example/{n}");
         let link = ana.link("sale", &url).await;

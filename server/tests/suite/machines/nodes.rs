@@ -25,7 +25,8 @@ async fn postgres_nodes_that_start_together_behind_pgbouncer_act_as_one() {
     let everywhere = async |path| join_all(nodes.iter().map(|node| node.follow(path))).await;
 
     let make = async |n: usize| {
-        let (alias, url) = (format!("n{n}"), site.url(&format!("/{n}")));
+        let alias = format!("n{n}");
+        let url = site.url(&format!("/{n}"));
         let link = nodes[n % 3].link(&alias, &url).await;
         assert_eq!(nodes[(n + 1) % 3].follow(&format!("/{alias}")).await, url);
         link
@@ -59,8 +60,8 @@ async fn postgres_nodes_that_start_together_behind_pgbouncer_act_as_one() {
 async fn postgres_a_rolling_restart_behind_haproxy_fails_no_request_and_loses_no_click() {
     let mut install = Install::empty().await;
     let key = install.set("PITH_STOP_DELAY", 3).set("PITH_DRAIN_TIMEOUT", 60).populate().await;
-    let (mut installs, addresses) =
-        (["a", "b", "c"].map(|name| install.another_node(name)), [(); 3].map(|()| free_address()));
+    let mut installs = ["a", "b", "c"].map(|name| install.another_node(name));
+    let addresses = [(); 3].map(|()| free_address());
     installs.iter_mut().zip(&addresses).for_each(|(node, address)| _ = node.set("PITH_LISTEN", address));
     let mut servers = join_all(installs.iter().map(Install::serve)).await;
     let balancer = Daemon::balancer(&addresses).await;
@@ -73,7 +74,8 @@ async fn postgres_a_rolling_restart_behind_haproxy_fails_no_request_and_loses_no
         *server = node.serve().await;
     }
     load.sees_more(200).await;
-    let ((sent, redirected), nodes) = (load.stop().await, servers.iter().map(|it| it.visitor.with_key(&key)));
+    let (sent, redirected) = load.stop().await;
+    let nodes = servers.iter().map(|it| it.visitor.with_key(&key));
     assert_eq!((sent, counted(&install, &nodes.collect::<Vec<_>>()).await), (redirected, redirected));
 }
 
@@ -81,8 +83,10 @@ async fn postgres_a_rolling_restart_behind_haproxy_fails_no_request_and_loses_no
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_dead_nodes_journal_is_rescued_by_a_command() {
     let install = Install::empty().await;
-    let (key, proxy) = (install.populate().await, Proxy::before(&install.database.url).await);
-    let (living, mut dead) = (install.serve().await, install.another_node("dead"));
+    let key = install.populate().await;
+    let proxy = Proxy::before(&install.database.url).await;
+    let living = install.serve().await;
+    let mut dead = install.another_node("dead");
     let server = dead.set("DATABASE_URL", &proxy.url).serve().await;
     eventually(2, async || install.database.count("node").await).await;
     proxy.set(Line::Cut);

@@ -7,12 +7,14 @@ use crate::rig::{App, Client, Line, Proxy, add_shard, eventually};
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_links_are_placed_in_their_region_and_read_there_without_the_centre() {
     let app = App::start().await;
-    let (admin, far) = (app.admin().await, Proxy::before(&app.database.url).await);
+    let admin = app.admin().await;
+    let far = Proxy::before(&app.database.url).await;
     let _shards =
         [add_shard(&app, "lund", "0-9", Some("EU")).await, add_shard(&app, "ohio", "a-z", Some("us")).await];
     let in_europe = app.node(|it| {
-        (it.database, it.cache_bytes, it.topology.region) =
-            (far.url.parse().unwrap(), NO_CACHE, Some("eu".into()));
+        it.database = far.url.parse().unwrap();
+        it.cache_bytes = NO_CACHE;
+        it.topology.region = Some("eu".into());
     });
     let in_europe = admin.at(&in_europe.await);
 

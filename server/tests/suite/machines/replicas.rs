@@ -7,12 +7,12 @@ use crate::rig::{App, Daemon, Install, Line, Load, Postgres, Proxy, counted, eve
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_replica_takes_misses_and_statistics_and_is_never_wrongly_believed() {
     let primary = Postgres::start();
-    let (app, replica) = (App::on(primary.database(), |_| {}).await, primary.replica());
-    let (admin, proxy) = (app.admin().await, Proxy::before(&replica.url).await);
-    let (edited, deleted) = (
-        admin.link("edited", "https://old.example/").await,
-        admin.link("deleted", "https://a.example/").await,
-    );
+    let app = App::on(primary.database(), |_| {}).await;
+    let replica = primary.replica();
+    let admin = app.admin().await;
+    let proxy = Proxy::before(&replica.url).await;
+    let edited = admin.link("edited", "https://old.example/").await;
+    let deleted = admin.link("deleted", "https://a.example/").await;
     admin.link("steady", "https://a.example/").await;
     let node =
         app.node(|it| (it.cache_bytes, it.topology.replicas) = (NO_CACHE, vec![proxy.url.parse().unwrap()]));
@@ -64,7 +64,8 @@ async fn postgres_nodes_follow_a_promotion_and_redirects_never_stop() {
     first.database().execute("ALTER SYSTEM SET synchronous_standby_names = '*'").await;
     first.database().execute("SELECT pg_reload_conf()").await;
     let server = install.serve().await;
-    let (admin, load) = (server.visitor.with_key(&key), Load::gently(&server.visitor, "/sale"));
+    let admin = server.visitor.with_key(&key);
+    let load = Load::gently(&server.visitor, "/sale");
     eventually(true, async || install.database.count("link_total WHERE clicks > 0").await > 0).await;
 
     first.control("stop", &["immediate"]);

@@ -40,7 +40,8 @@ async fn listed(owner: &Client, sort: &str) -> usize {
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
     let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
-    let (ana, install) = (app.admin().await, Install::on(TestDatabase::at(&app.database.url)));
+    let ana = app.admin().await;
+    let install = Install::on(TestDatabase::at(&app.database.url));
     let mut links =
         make(&ana, 90, |n| [None, Some(format!("sale{n}")), Some(format!("{n}봄"))][n % 3].clone()).await;
     let shards = [TestDatabase::new().await, TestDatabase::new().await];
@@ -73,7 +74,8 @@ async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
     }
     super::catch_up(&ana).await;
     let held = async || join_all(shards.iter().map(|shard| shard.count("url"))).await;
-    let (before, new) = (held().await, make(&ana, 30, |_| None).await);
+    let before = held().await;
+    let new = make(&ana, 30, |_| None).await;
     assert!(
         held().await.iter().zip(before).all(|(now, before)| (9..=11).contains(&(now - before))),
         "round robin"
@@ -97,7 +99,8 @@ async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_move_refuses_writes_keeps_redirecting_and_can_be_killed() {
     let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
-    let (ana, install) = (app.admin().await, Install::on(TestDatabase::at(&app.database.url)));
+    let ana = app.admin().await;
+    let install = Install::on(TestDatabase::at(&app.database.url));
     let mut links = make(&ana, 150, |_| None).await;
     let target = add_shard(&app, "one", "", None).await;
     let ends_in =
@@ -163,7 +166,8 @@ async fn postgres_with_a_shard_frozen_the_others_work_once_that_is_noticed() {
 
 async fn lose_a_shard(line: Line) {
     let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
-    let (admin, shard) = (app.admin().await, TestDatabase::new().await);
+    let admin = app.admin().await;
+    let shard = TestDatabase::new().await;
     let proxy = Proxy::before(&shard.url).await;
     Install::on(TestDatabase::at(&app.database.url))
         .run(&format!("shard add one {} --characters 0-9", proxy.url))
@@ -213,7 +217,8 @@ async fn lose_a_shard(line: Line) {
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_placed_by_hash_a_destination_has_one_shard() {
     let app = App::with(|it| it.links.placement = Placement::Hash).await;
-    let (ana, _shard) = (app.user("ana").await, add_shard(&app, "one", "0-u", None).await);
+    let ana = app.user("ana").await;
+    let _shard = add_shard(&app, "one", "0-u", None).await;
     let mut endings = Vec::new();
     for url in (0..8).map(|n| format!("https://a.example/{n}")) {
         let [first, second] =
@@ -232,7 +237,8 @@ async fn postgres_placed_by_hash_a_destination_has_one_shard() {
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_write_that_only_a_shard_committed_is_safe_to_repeat() {
     let app = App::start().await;
-    let (ana, _shard) = (app.user("ana").await, add_shard(&app, "one", "0-Z", None).await);
+    let ana = app.user("ana").await;
+    let _shard = add_shard(&app, "one", "0-Z", None).await;
     let link = ana.link("sale", "https://old.example/").await;
     assert_eq!(ana.follow("/sale").await, "https://old.example/");
     app.database.execute("UPDATE url SET destination = 'https://new.example/'").await;
@@ -251,7 +257,8 @@ async fn postgres_a_write_that_only_a_shard_committed_is_safe_to_repeat() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_migrations_visit_every_shard() {
-    let (install, shard) = (Install::empty().await, TestDatabase::new().await);
+    let install = Install::empty().await;
+    let shard = TestDatabase::new().await;
     install.populate().await;
     install.run(&format!("shard add one {}", shard.url)).await.unwrap();
     let forget =
@@ -273,8 +280,10 @@ async fn postgres_migrations_visit_every_shard() {
 #[tokio::test]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_role_that_may_not_make_shards_is_told_what_to_ask_for() {
-    let (main, shard) = (TestDatabase::new().await, TestDatabase::new().await);
-    let (place, name) = (main.url.split_once('@').unwrap().1, main.url.rsplit('/').next().unwrap());
+    let main = TestDatabase::new().await;
+    let shard = TestDatabase::new().await;
+    let place = main.url.split_once('@').unwrap().1;
+    let name = main.url.rsplit('/').next().unwrap();
     main.execute(&format!("CREATE ROLE {name} LOGIN PASSWORD 'x'; ALTER DATABASE {name} OWNER TO {name}"))
         .await;
     let install = Install::on(TestDatabase::at(&format!("postgres://{name}:x@{place}")));

@@ -8,7 +8,8 @@ use super::{A_WHILE, NO_CACHE, catch_up, sees, trace};
 use crate::rig::{App, Client, Daemon, Line, Proxy, Site, eventually, host_of};
 
 async fn command(valkey: &Daemon, line: &str) -> String {
-    let (mut stream, mut answer) = (TcpStream::connect(host_of(&valkey.url)).await.unwrap(), String::new());
+    let mut stream = TcpStream::connect(host_of(&valkey.url)).await.unwrap();
+    let mut answer = String::new();
     stream.write_all(format!("{line}\r\nQUIT\r\n").as_bytes()).await.unwrap();
     stream.read_to_string(&mut answer).await.map(|_| answer).unwrap()
 }
@@ -23,9 +24,11 @@ async fn node(app: &App, admin: &Client, url: &str) -> Client {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_valkey_never_serves_what_an_edit_replaced() {
-    let (app, valkey) = (App::start().await, Daemon::valkey().await);
+    let app = App::start().await;
+    let valkey = Daemon::valkey().await;
     let admin = app.admin().await;
-    let (first, second) = (node(&app, &admin, &valkey.url).await, node(&app, &admin, &valkey.url).await);
+    let first = node(&app, &admin, &valkey.url).await;
+    let second = node(&app, &admin, &valkey.url).await;
     let link = admin.link("sale", "https://old.example/").await;
     admin.create(json!({ "url": "a.example", "alias": "locked", "password": "pw" })).await.expect(201);
     first.get("/locked").await.expect(200);
@@ -55,9 +58,12 @@ async fn postgres_valkey_never_serves_what_an_edit_replaced() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_losing_flushing_or_freezing_valkey_costs_only_speed() {
-    let (app, valkey) = (App::start().await, Daemon::valkey().await);
-    let (admin, proxy) = (app.admin().await, Proxy::before(&valkey.url).await);
-    let (link, node) = (admin.link("sale", "https://a.example/").await, node(&app, &admin, &proxy.url).await);
+    let app = App::start().await;
+    let valkey = Daemon::valkey().await;
+    let admin = app.admin().await;
+    let proxy = Proxy::before(&valkey.url).await;
+    let link = admin.link("sale", "https://a.example/").await;
+    let node = node(&app, &admin, &proxy.url).await;
     for line in [Line::Open, Line::Frozen, Line::Cut] {
         proxy.set(Line::Open);
         eventually("https://a.example/ from valkey", async || trace(&node, "/sale").await).await;
@@ -71,12 +77,15 @@ async fn postgres_losing_flushing_or_freezing_valkey_costs_only_speed() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_valkey_answers_a_miss_while_the_primary_is_away() {
-    let (app, valkey) = (App::start().await, Daemon::valkey().await);
-    let (admin, proxy) = (app.admin().await, Proxy::before(&app.database.url).await);
+    let app = App::start().await;
+    let valkey = Daemon::valkey().await;
+    let admin = app.admin().await;
+    let proxy = Proxy::before(&app.database.url).await;
     admin.link("sale", "https://a.example/").await;
     let node = app.node(|it| {
-        (it.database, it.cache_bytes, it.topology.valkey) =
-            (proxy.url.parse().unwrap(), NO_CACHE, valkey.url.parse().ok());
+        it.database = proxy.url.parse().unwrap();
+        it.cache_bytes = NO_CACHE;
+        it.topology.valkey = valkey.url.parse().ok();
     });
     let node = admin.at(&node.await);
     eventually("https://a.example/ from valkey", async || trace(&node, "/sale").await).await;
@@ -91,7 +100,8 @@ async fn postgres_valkey_shares_titles_and_hints_at_links_to_reuse() {
     let site = Site::start("127.0.0.1", Router::new().fallback(async || Html("<title>Menu</title>"))).await;
     let valkey = Daemon::valkey().await;
     let app = App::with(|it| {
-        (it.links.fetch_titles, it.config.fetch_allow) = (true, vec!["127.0.0.1/32".parse().unwrap()]);
+        it.links.fetch_titles = true;
+        it.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()];
         it.config.topology.valkey = valkey.url.parse().ok();
     })
     .await;

@@ -53,7 +53,8 @@ async fn a_visitors_query_cannot_complete_a_blocked_address_and_a_comma_does_not
 #[tokio::test]
 async fn a_block_shows_first_how_many_links_it_stops() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     ana.link("direct", "https://docs.example/bad/1").await;
     ana.link("beside", "https://docs.example/good").await;
     let routed = json!({ "url": "a.example", "alias": "routed", "rules": [{ "url": "docs.example/bad/2", "systems": ["iOS"] }] });
@@ -94,7 +95,8 @@ async fn between_a_block_and_an_exception_the_narrower_wins() {
 #[tokio::test]
 async fn the_allowlist_binds_only_new_destinations() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let printed = ana.link("printed", "https://other.example/").await;
     enter(&admin, "/allow", "ours.example").await;
     assert_eq!(

@@ -11,8 +11,9 @@ use crate::rig::{App, Site, eventually};
 #[tokio::test]
 async fn a_file_blocks_its_hosts_and_prefixes_on_every_node_and_exceptions_beat_it() {
     let app = App::start().await;
-    let (admin, ana, other_node) =
-        (app.admin().await, app.user("ana").await, app.visitor.at(&app.second_node().await));
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
+    let other_node = app.visitor.at(&app.second_node().await);
     ana.link("old", "https://www.n59999.example/").await;
     let hosts: String = (0..60_000).map(|n| format!("0.0.0.0 n{n}.example\r\n")).collect();
     let file = format!("# Today\r\n127.0.0.1 localhost\r\n{hosts}https://docs.example/bad\r\nnot a line\r\n");

@@ -38,7 +38,8 @@ async fn a_new_instance_has_sensible_lists() {
 #[tokio::test]
 async fn a_word_binds_new_aliases_at_once_and_leaves_existing_ones_to_the_admin() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link = ana.link("old-casino", "https://a.example/").await;
     let word = add(&admin, "words", json!({ "word": "Casino", "kind": "blocked" })).await;
     assert_eq!(
@@ -64,7 +65,8 @@ async fn a_word_binds_new_aliases_at_once_and_leaves_existing_ones_to_the_admin(
 #[tokio::test]
 async fn a_word_can_be_reserved_for_one_user() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let terms = |email| json!({ "word": "brand", "kind": "reserved", "reserved_for": email });
     assert_eq!(
         admin.api("POST", "/admin/words", terms("no@example.com")).await.problem(),
@@ -81,7 +83,8 @@ async fn a_word_can_be_reserved_for_one_user() {
 #[tokio::test]
 async fn a_blocked_domain_covers_its_subdomains_and_stops_existing_links_until_it_is_lifted() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link = ana.link("sale", "https://www.t.example/").await;
     assert_eq!(app.visitor.follow("/sale").await, "https://www.t.example/");
     let block = add(&admin, "blocked-domains", json!({ "domain": "t.example" })).await;
@@ -147,7 +150,8 @@ async fn try_it_names_the_rule() {
 #[tokio::test]
 async fn only_an_admin_can_undo_disabling_a_link() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link = ana.link("phish", "https://bank.example/").await;
     for search in ["bank", "ana@example.com", &format!("{}/phish", ana.base)] {
         admin.get(&format!("/app/admin/links?q={search}")).await.says(&format!("/app/admin{link}/disable"));
@@ -168,7 +172,9 @@ async fn only_an_admin_can_undo_disabling_a_link() {
 #[tokio::test]
 async fn a_held_word_can_be_handed_over_to_a_client_for_their_team() {
     let app = App::start().await;
-    let (admin, holder, client) = (app.admin().await, app.user("holder").await, app.team("client").await);
+    let admin = app.admin().await;
+    let holder = app.user("holder").await;
+    let client = app.team("client").await;
     let code = holder.read(&holder.link("acme", "https://old.example/").await).await["code"].take();
     add(&admin, "words", json!({ "word": "acme", "kind": "reserved", "reserved_for": "client@example.com" }))
         .await;

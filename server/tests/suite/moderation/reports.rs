@@ -8,9 +8,10 @@ async fn report(app: &App, from: &str, link: &str, details: &str) -> Reply {
 #[tokio::test]
 async fn reports_on_one_link_merge_and_disabling_or_dismissing_closes_them() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
-    let (phish, fine) =
-        (ana.link("phish", "https://bank.example/").await, ana.link("fine", "a.example").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
+    let phish = ana.link("phish", "https://bank.example/").await;
+    let fine = ana.link("fine", "a.example").await;
     let code = ana.read(&phish).await["code"].as_str().unwrap().to_owned();
     let disarmed = format!("{}/Phish+", ana.base.replace("http", "hxxp").replacen('.', "[.]", 1));
     for (from, link) in [
@@ -47,7 +48,8 @@ async fn the_form_keeps_what_was_typed_and_is_throttled() {
 #[tokio::test]
 async fn a_further_report_reaches_the_admin_with_where_the_link_led_then() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link = ana.link("phish", "https://bank.example.bad.example/").await;
     report(&app, "192.0.2.1", "phish", "First").await.expect(303);
     let dismiss = admin.open("/app/admin/reports", "/dismiss").await;
@@ -70,7 +72,8 @@ async fn a_further_report_reaches_the_admin_with_where_the_link_led_then() {
 #[tokio::test]
 async fn lifting_a_ban_opens_the_reports_that_nobody_reviewed() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     ana.link("phish", "bank.example").await;
     report(&app, "192.0.2.1", "phish", "Unread").await.expect(303);
     for (change, says) in [("ban", "No reports"), ("enable", "Unread")] {

@@ -19,10 +19,12 @@ async fn working(app: &App, aliases: &str) -> String {
 #[tokio::test]
 async fn all_links_can_be_filtered_by_host_owner_account_age_and_time() {
     let app = App::start().await;
-    let (admin, veteran) = (app.admin().await, app.user("veteran").await);
+    let admin = app.admin().await;
+    let veteran = app.user("veteran").await;
     veteran.link("old", "https://www.bank.example/").await;
     app.clock.advance(Duration::from_hours(10 * 24));
-    let (since, newcomer) = (app.clock.now().to_string(), app.user("newcomer").await);
+    let since = app.clock.now().to_string();
+    let newcomer = app.user("newcomer").await;
     veteran.link("mention", "https://notbank.example/?to=bank.example").await;
     newcomer.create(json!({ "url": "a.example", "fallback_url": "bank.example" })).await.expect(201);
     newcomer.delete(&newcomer.link("trashed", "bank.example").await).await;
@@ -42,7 +44,9 @@ async fn all_links_can_be_filtered_by_host_owner_account_age_and_time() {
 #[tokio::test]
 async fn a_wave_is_stopped_in_one_action_and_undoing_it_frees_only_what_it_stopped() {
     let app = App::start().await;
-    let (admin, ana, bo) = (app.admin().await, app.user("ana").await, app.user("bo").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
+    let bo = app.user("bo").await;
     ana.api("POST", "/links/bulk", json!({ "links": vec![json!({ "url": "bank.example" }); 600] }))
         .await
         .expect(200);
@@ -53,9 +57,8 @@ async fn a_wave_is_stopped_in_one_action_and_undoing_it_frees_only_what_it_stopp
     admin.link("innocent", "a.example").await;
     admin.form(&format!("/app/admin{by_hand}/disable"), &[]).await.expect(303);
     admin.form("/app/admin/users/3", &[("value", "disable")]).await.expect(303);
-    let (all, is_settled) = ("by-hand other his admins innocent", async || {
-        app.database.count("takedown WHERE NOT is_settled").await == 0
-    });
+    let all = "by-hand other his admins innocent";
+    let is_settled = async || app.database.count("takedown WHERE NOT is_settled").await == 0;
 
     take_down(&admin, &[("host", "bank.example"), ("ban", "on")]).await.expect(303);
     eventually(true, is_settled).await;
@@ -77,7 +80,8 @@ async fn a_wave_is_stopped_in_one_action_and_undoing_it_frees_only_what_it_stopp
 #[tokio::test]
 async fn two_takedowns_that_ban_one_user_must_both_be_undone() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     for name in ["one", "two"] {
         ana.link(name, &format!("{name}.example")).await;
     }
@@ -93,7 +97,8 @@ async fn two_takedowns_that_ban_one_user_must_both_be_undone() {
 #[tokio::test]
 async fn undoing_leaves_alone_what_an_admin_has_since_decided() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     let link = admin.link("fine", "bank.example").await;
     ana.link("bad", "bank.example").await;
     take_down(&admin, &[("status", "active")]).await.expect(422);
@@ -110,7 +115,8 @@ async fn undoing_leaves_alone_what_an_admin_has_since_decided() {
 #[tokio::test]
 async fn enabling_says_what_still_stops_a_link() {
     let app = App::start().await;
-    let (admin, ana) = (app.admin().await, app.user("ana").await);
+    let admin = app.admin().await;
+    let ana = app.user("ana").await;
     ana.link("taken", "bank.example").await;
     let blocked = ana.link("blocked", "spam.example").await;
     take_down(&admin, &[("host", "bank.example"), ("ban", "on")]).await.expect(303);

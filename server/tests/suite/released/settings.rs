@@ -14,7 +14,8 @@ fn the_manual_has_every_setting() {
         Vec::from_iter(cli.get_arguments().chain(cli.find_subcommand("serve").unwrap().get_arguments()));
     let name = |argument: &Arg| argument.get_env().unwrap().display().to_string();
     let exists = |variable: &str| all.iter().any(|other| name(other) == variable);
-    let (mut page, mut heading) = (INTRODUCTION.to_owned(), None);
+    let mut page = INTRODUCTION.to_owned();
+    let mut heading = None;
     for argument in all.iter().filter(|it| !name(it).strip_suffix("_FILE").is_some_and(exists)) {
         if std::mem::replace(&mut heading, argument.get_help_heading()) != heading {
             page +=

@@ -114,7 +114,8 @@ impl App {
 
     /// The same, in someone else's.
     pub async fn teammate(&self, owner: &Client, name: &str, role: &str) -> Client {
-        let (member, token) = (self.user(name).await, owner.invite(role, "").await);
+        let member = self.user(name).await;
+        let token = owner.invite(role, "").await;
         let joined = member.form("/app/join", &[("token", &token)]).await.expect(303);
         member.switch(joined.header("location")).await
     }
@@ -150,7 +151,9 @@ impl App {
 /// A new database, which takes the links that end in these characters.
 pub async fn add_shard(app: &App, name: &str, characters: &str, region: Option<&str>) -> TestDatabase {
     let database = TestDatabase::new().await;
-    let (url, region, keys) = (Some(database.url.clone()), region.map(String::from), characters.parse().ok());
+    let url = Some(database.url.clone());
+    let region = region.map(String::from);
+    let keys = characters.parse().ok();
     shards::add(&app.pith, Operator, NewShard { name: name.into(), url, direct_url: None, region, keys })
         .await
         .unwrap();

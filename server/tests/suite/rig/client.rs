@@ -69,7 +69,8 @@ impl Client {
             request = request.header("cookie", Vec::from_iter(cookies.into_iter().flatten()).join("; "));
         }
         let response = request.body(body).send().await.unwrap();
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         for line in headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap()) {
             let cookie = if line.starts_with("pith_device") { &self.device } else { &self.cookie };
             *cookie.lock().unwrap() = line.split(';').next().map(String::from);

@@ -24,7 +24,8 @@ struct Counts {
 
 impl Load {
     pub fn start(visitor: &Client, connections: usize, path: impl Fn(usize) -> String) -> Self {
-        let (counts, address) = (Arc::<Counts>::default(), visitor.base["http://".len()..].to_owned());
+        let counts = Arc::<Counts>::default();
+        let address = visitor.base["http://".len()..].to_owned();
         let tasks = (0..connections).map(|n| {
             let visits = visit(address.clone(), path(n), counts.clone());
             async { drop(visits.await) }

@@ -28,7 +28,9 @@ impl Proxy {
             while let Ok((client, _)) = listener.accept().await {
                 let server = TcpStream::connect(&upstream).await.unwrap();
                 client.set_nodelay(true).and(server.set_nodelay(true)).unwrap();
-                let (client, server, mut line) = (client.into_split(), server.into_split(), line.clone());
+                let client = client.into_split();
+                let server = server.into_split();
+                let mut line = line.clone();
                 let ways = (pass(client.0, server.1, line.clone()), pass(server.0, client.1, line.clone()));
                 tokio::spawn(async move {
                     tokio::select! {

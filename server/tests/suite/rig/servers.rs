@@ -86,8 +86,9 @@ impl Daemon {
 
     /// A mail server at `smtp`, which asks for a password. Its own URL is that of its API.
     pub async fn mailpit(smtp: &str, flags: &[String]) -> Self {
-        let (address, folder, mut command) =
-            (free_address(), tempfile::tempdir().unwrap(), Command::new("mailpit"));
+        let address = free_address();
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new("mailpit");
         command
             .args(["--listen", &address, "--smtp", smtp, "--disable-version-check", "--smtp-disable-rdns"])
             .args(flags);
@@ -97,8 +98,10 @@ impl Daemon {
 
     /// Pools transactions over fewer connections than one node would open.
     pub async fn pgbouncer(database: &str) -> Self {
-        let (folder, address) = (tempfile::tempdir().unwrap(), free_address());
-        let (users, settings) = (folder.path().join("users"), folder.path().join("pgbouncer.ini"));
+        let folder = tempfile::tempdir().unwrap();
+        let address = free_address();
+        let users = folder.path().join("users");
+        let settings = folder.path().join("pgbouncer.ini");
         let text = format!(
             "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {}\n\
              unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = {}\npool_mode = transaction\n\
@@ -118,7 +121,8 @@ impl Daemon {
 
     /// HAProxy, as `deploy` sets it before nodes.
     pub async fn balancer(nodes: &[String; 3]) -> Self {
-        let (address, mut command) = (free_address(), Command::new("haproxy"));
+        let address = free_address();
+        let mut command = Command::new("haproxy");
         command.arg("-f").arg(in_checkout("deploy/haproxy-nodes.cfg")).env("FRONT", &address);
         command.envs(["NODE_1", "NODE_2", "NODE_3"].into_iter().zip(nodes));
         Self::start(format!("http://{address}"), command, tempfile::tempdir().unwrap()).await
@@ -126,8 +130,9 @@ impl Daemon {
 
     /// HAProxy, as `deploy` sets it before PostgreSQL.
     pub async fn to_the_primary(first: &Postgres, second: &Postgres) -> Self {
-        let (folder, address, mut command) =
-            (tempfile::tempdir().unwrap(), free_address(), Command::new("haproxy"));
+        let folder = tempfile::tempdir().unwrap();
+        let address = free_address();
+        let mut command = Command::new("haproxy");
         let check = folder.path().join("is-primary.sh");
         std::os::unix::fs::symlink(in_checkout("deploy/is-primary.sh"), &check).unwrap();
         fs::write(

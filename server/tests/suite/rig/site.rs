@@ -13,7 +13,8 @@ pub struct Site {
 impl Site {
     pub async fn start(ip: &str, router: Router) -> Self {
         let listener = TcpListener::bind((ip, 0)).await.unwrap();
-        let (port, asked) = (listener.local_addr().unwrap().port(), Arc::<Mutex<Vec<String>>>::default());
+        let port = listener.local_addr().unwrap().port();
+        let asked = Arc::<Mutex<Vec<String>>>::default();
         let log = asked.clone();
         let router = router.layer(tower::util::MapRequestLayer::new(move |request: Request| {
             log.lock().unwrap().push(request.uri().path().into());

@@ -42,7 +42,8 @@ impl Authority {
         #[expect(deprecated, reason = "it has the provider that every `Client` installs")]
         let config =
             rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap();
-        let (acceptor, upstream) = (TlsAcceptor::from(Arc::new(config)), ("127.0.0.1", site.port));
+        let acceptor = TlsAcceptor::from(Arc::new(config));
+        let upstream = ("127.0.0.1", site.port);
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = format!("https://localhost:{}", listener.local_addr().unwrap().port());
         tokio::spawn(async move {

@@ -48,12 +48,14 @@ async fn click_at_random(app: &App, owner: &Client, random: &mut StdRng) -> Vec<
         .collect();
     times.sort();
     times.dedup();
-    let (mut clicks, mut seen) = (Vec::new(), HashSet::new());
+    let mut clicks = Vec::new();
+    let mut seen = HashSet::new();
     for at in times {
         let names @ [country, referrer, language, source, alias] =
             TRAITS.map(|it| *it.2.choose(random).unwrap());
-        let (ip, is_scan, is_bot) =
-            (random.random_range(1..20), random.random_bool(0.3), random.random_bool(0.15));
+        let ip = random.random_range(1..20);
+        let is_scan = random.random_bool(0.3);
+        let is_bot = random.random_bool(0.15);
         let visitor = app.visitor.with("x-forwarded-for", format!("192.0.2.{ip}")).with("x-country", country);
         let visitor = visitor
             .with("accept-language", language)
@@ -82,7 +84,8 @@ fn time(value: &Value) -> Timestamp {
 #[tokio::test]
 async fn every_figure_equals_a_plain_count_in_every_zone() {
     let app = App::with(|it| it.http.location_header = Some("x-country".parse().unwrap())).await;
-    let (ana, mut random) = (app.user("ana").await, StdRng::seed_from_u64(4));
+    let ana = app.user("ana").await;
+    let mut random = StdRng::seed_from_u64(4);
     let red = tagged(&ana, "red", &["warm"]).await;
     tagged(&ana, "green", &["Warm"]).await;
     tagged(&ana, "blue", &[]).await;
@@ -101,7 +104,8 @@ async fn every_figure_equals_a_plain_count_in_every_zone() {
             }
         });
         ends.sort();
-        let (from, to) = (ends[0], ends[1] + SignedDuration::from_hours(24 * random.random_range(0..2) + 24));
+        let from = ends[0];
+        let to = ends[1] + SignedDuration::from_hours(24 * random.random_range(0..2) + 24);
         let (interval, format) =
             *[("hour", "%F %H %z"), ("day", "%F"), ("month", "%Y-%m")].choose(&mut random).unwrap();
         let (path, tag, aliases) = [
@@ -129,7 +133,8 @@ async fn every_figure_equals_a_plain_count_in_every_zone() {
             };
             clicks.iter().filter(is_chosen).collect()
         };
-        let (chosen, stats) = (between(from, to), ana.read(&format!("{path}?{query}")).await);
+        let chosen = between(from, to);
+        let stats = ana.read(&format!("{path}?{query}")).await;
         assert_eq!(figures(&stats), count(chosen.clone()), "{query}");
         let previous = &stats["previous"];
         assert!(time(&previous["to"]) <= from, "{query}");
@@ -158,7 +163,8 @@ async fn every_figure_equals_a_plain_count_in_every_zone() {
         }
 
         if aliases.len() > 1 {
-            let (mut listed, mut cursor) = (Vec::new(), Some(String::new()));
+            let mut listed = Vec::new();
+            let mut cursor = Some(String::new());
             while let Some(after) = cursor {
                 let page = ana
                     .read(&format!("/stats/links?{query}&limit={}&cursor={after}", random.random_range(1..4)))

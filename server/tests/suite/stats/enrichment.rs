@@ -51,10 +51,12 @@ async fn places_come_from_the_proxy_or_from_a_file_that_may_change() {
     write_geo_file(&file, "SE", "Lund");
     let app = App::with(|it| {
         it.config.geo_file = Some(GeoFile::open(&file).unwrap());
-        (it.http.location_header, it.http.city_header) = ("x-country".parse().ok(), "x-city".parse().ok());
+        it.http.location_header = "x-country".parse().ok();
+        it.http.city_header = "x-city".parse().ok();
     });
     let app = app.await;
-    let (ana, visitor) = (app.user("ana").await, &app.visitor);
+    let ana = app.user("ana").await;
+    let visitor = &app.visitor;
     ana.link("sale", "https://a.example/").await;
     for visitor in [
         visitor.clone(),
@@ -82,7 +84,8 @@ async fn places_come_from_the_proxy_or_from_a_file_that_may_change() {
 #[tokio::test]
 async fn a_visit_is_described_by_what_it_came_with() {
     let app = App::start().await;
-    let (ana, visitor) = (app.user("ana").await, &app.visitor);
+    let ana = app.user("ana").await;
+    let visitor = &app.visitor;
     let link = ana.link("Sale", "https://a.example/?utm_source=poster#?utm_campaign=no").await;
     let code = ana.read(&link).await["code"].as_str().unwrap().to_owned();
     let from = |referrer: &str| visitor.with("referer", referrer);

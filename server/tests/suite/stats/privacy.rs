@@ -53,8 +53,8 @@ async fn old_visits_go_and_their_totals_and_breakdowns_stay() {
 async fn erasing_a_links_statistics_takes_them_out_of_the_workspaces() {
     let app = App::start().await;
     let ana = app.user("ana").await;
-    let (sale, news) =
-        (ana.link("sale", "https://a.example/").await, ana.link("news", "https://a.example/").await);
+    let sale = ana.link("sale", "https://a.example/").await;
+    let news = ana.link("news", "https://a.example/").await;
     for at in ["01-30T10:00", "02-01T09:00", "02-01T10:00"] {
         travel(&app, &format!("2040-{at}Z"));
         for alias in ["sale", "news"] {

@@ -18,8 +18,10 @@ async fn crowd(app: &App, people: std::ops::Range<u8>, alias: &str, site: &str) 
 #[tokio::test]
 async fn a_public_address_shows_one_subjects_figures_until_it_is_revoked() {
     let app = App::start().await;
-    let (ana, stranger) = (app.user("ana").await, app.browser());
-    let (sale, private) = (tagged(&ana, "sale", &["Print"]).await, tagged(&ana, "private", &[]).await);
+    let ana = app.user("ana").await;
+    let stranger = app.browser();
+    let sale = tagged(&ana, "sale", &["Print"]).await;
+    let private = tagged(&ana, "private", &[]).await;
     for alias in ["sale", "private"] {
         crowd(&app, 0..5, alias, &format!("from-{alias}")).await;
     }
@@ -29,7 +31,8 @@ async fn a_public_address_shows_one_subjects_figures_until_it_is_revoked() {
     for forms in [format!("/app{sale}"), "/app/stats".into()] {
         let share =
             async || ana.form(&format!("{forms}/share"), &[("value", "print")]).await.expect(200).token();
-        let (replaced, token) = (share().await, share().await);
+        let replaced = share().await;
+        let token = share().await;
         let get = async |path: &str, query: &str| {
             stranger.get(&format!("/app/shared{path}?token={token}&{query}")).await
         };
@@ -57,7 +60,8 @@ async fn a_public_address_shows_one_subjects_figures_until_it_is_revoked() {
 #[tokio::test]
 async fn a_public_address_stops_with_its_link_or_its_owner() {
     let app = App::start().await;
-    let (ana, admin) = (app.user("ana").await, app.admin().await);
+    let ana = app.user("ana").await;
+    let admin = app.admin().await;
     let sale = tagged(&ana, "sale", &["print"]).await;
     let of_link = ana.form(&format!("/app{sale}/share"), &[]).await.token();
     let of_tag = ana.form("/app/stats/share", &[("value", "print")]).await.token();

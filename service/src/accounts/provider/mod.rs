@@ -119,7 +119,8 @@ async fn account_of(
     person: &Person,
     callback: &Callback<'_>,
 ) -> Result<(account::Model, Option<i64>)> {
-    let (db, provider) = (pith.store.read(), provider(pith)?);
+    let db = pith.store.read();
+    let provider = provider(pith)?;
     let known = identity::Entity::find_by_id((person.issuer.clone(), person.subject.clone()));
     if let Some(known) = known.one(db).await? {
         let account = account::Entity::find_by_id(known.account_id).one(db).await?;
@@ -186,7 +187,8 @@ pub async fn disconnect(pith: &Pith, actor: &Actor, password: &str) -> Result<()
     if profile::confirm(pith, actor, password).await?.password_hash.is_none() {
         return Err(Error::refused("Set a password first, or you couldn’t sign in."));
     }
-    let (theirs, name) = (identities_of(provider(pith)?, actor.account_id), &provider(pith)?.name);
+    let theirs = identities_of(provider(pith)?, actor.account_id);
+    let name = &provider(pith)?.name;
     let txn = pith.store.begin().await?;
     identity::Entity::delete_many().filter(theirs).exec(&txn).await?;
     Ok(Note::by(actor, format!("Disconnected their account from {name}.")).commit(pith, txn).await?)

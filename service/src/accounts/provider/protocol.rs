@@ -128,7 +128,8 @@ impl Provider {
 
 impl Client<'_> {
     pub fn sign_in_url(&self, state: &str, challenge: &Challenge) -> String {
-        let (state, nonce) = (CsrfToken::new(state.into()), challenge.nonce.clone());
+        let state = CsrfToken::new(state.into());
+        let nonce = challenge.nonce.clone();
         let request = self.inner.authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce);
         let pkce = PkceCodeChallenge::from_code_verifier_sha256(&challenge.verifier);
         request.add_scope(Scope::new("email".into())).set_pkce_challenge(pkce).url().0.into()
@@ -136,7 +137,8 @@ impl Client<'_> {
 
     /// Checks the ID token's signature, issuer, audience, expiry and nonce.
     pub async fn redeem(&self, code: &str, challenge: Challenge) -> Result<Person> {
-        let (provider, send) = (self.provider, sender(&self.http));
+        let provider = self.provider;
+        let send = sender(&self.http);
         let request = self
             .inner
             .exchange_code(AuthorizationCode::new(code.into()))
@@ -187,8 +189,10 @@ fn sender(http: &reqwest::Client) -> impl Fn(HttpRequest) -> Sending + use<> {
     move |request| {
         let http = http.clone();
         Box::pin(async move {
-            let (response, mut answer) = (http.execute(request.try_into()?).await?, HttpResponse::default());
-            (*answer.status_mut(), *answer.headers_mut()) = (response.status(), response.headers().clone());
+            let response = http.execute(request.try_into()?).await?;
+            let mut answer = HttpResponse::default();
+            *answer.status_mut() = response.status();
+            *answer.headers_mut() = response.headers().clone();
             *answer.body_mut() = response.bytes().await?.into();
             Ok(answer)
         })

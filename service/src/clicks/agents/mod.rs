@@ -70,7 +70,8 @@ impl Agents {
 
 fn parse(text: &str) -> Agent {
     let parsed = Parser::new().parse(text).unwrap_or_default();
-    let (is_bot, lower) = (bots::is_bot(text), text.to_ascii_lowercase());
+    let is_bot = bots::is_bot(text);
+    let lower = text.to_ascii_lowercase();
     Agent {
         is_bot,
         draws_previews: is_bot && PREVIEWERS.split(' ').any(|mark| lower.contains(mark)),
@@ -124,7 +125,8 @@ mod tests {
 
     #[test]
     fn names_todays_browsers_and_takes_none_for_a_bot() {
-        let (iphone, android) = ("iPhone; CPU iPhone OS 18_1 like Mac OS X", "Linux; Android 14; K");
+        let iphone = "iPhone; CPU iPhone OS 18_1 like Mac OS X";
+        let android = "Linux; Android 14; K";
         for (platform, product, expected) in [
             (iphone, "Version/18.1 Mobile/15E148 Safari/604.1", "mobile Safari iOS"),
             (iphone, "CriOS/140.0.1 Mobile/15E148 Safari/604.1", "mobile Chrome iOS"),

@@ -16,8 +16,8 @@ const WRAPPERS: [&str; 4] = ["links", "data", "items", "shortUrls"];
 const MOST_NESTED_VALUES: usize = 70_000;
 
 pub(super) fn read(text: impl Read, sink: Sink) -> Result<()> {
-    let (mut text, mut walk) =
-        (BufReader::new(text), Walk { sink, entries: 0, columns: Columns::of([]), stop: None });
+    let mut text = BufReader::new(text);
+    let mut walk = Walk { sink, entries: 0, columns: Columns::of([]), stop: None };
     loop {
         let buffered = text.fill_buf().map_err(unreadable)?;
         match buffered.iter().take_while(|byte| byte.is_ascii_whitespace()).count() {
@@ -82,7 +82,9 @@ impl<'de> Visitor<'de> for &mut Walk<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let (mut entry, mut is_a_wrapper, before) = (Vec::new(), false, self.entries);
+        let mut entry = Vec::new();
+        let mut is_a_wrapper = false;
+        let before = self.entries;
         while let Some(name) = object.next_key::<String>()? {
             // YOURLS numbers its links in their keys.
             if WRAPPERS.contains(&&*name)

@@ -68,7 +68,8 @@ impl Table {
             return (!first.starts_with('#'))
                 .then(|| Record { fault, ..Record::new(line, &self.columns, [first]) });
         }
-        let (cells, headings) = (|| row.iter().map(AsRef::as_ref), &self.columns.headings);
+        let cells = || row.iter().map(AsRef::as_ref);
+        let headings = &self.columns.headings;
         let is_heading = |(cell, (heading, _)): (&str, &(String, _))| {
             cell.trim().trim_start_matches('\u{feff}') == heading
         };

@@ -29,12 +29,13 @@ pub(super) fn read(head: &[u8], whole: impl Read, sink: Sink) -> Result<()> {
         };
 
     let last_end = [end];
-    let (mut reader, mut row, mut line) =
-        (reader(whole.chain(&last_end[..]), separator, end), ByteRecord::new(), 0);
+    let mut reader = reader(whole.chain(&last_end[..]), separator, end);
+    let mut row = ByteRecord::new();
+    let mut line = 0;
     let fail = |error, line| refusal(format!("The file can’t be read past line {line}: {error}."));
     while reader.read_byte_record(&mut row).map_err(|error| fail(error, line))? {
-        let (within, is_open) =
-            (row.as_slice().iter().filter(|byte| **byte == b'\n').count(), reader.is_done());
+        let within = row.as_slice().iter().filter(|byte| **byte == b'\n').count();
+        let is_open = reader.is_done();
         line = (reader.position().line() as i64 - within as i64 - i64::from(!is_open)).max(line + 1);
         if row.len() > MOST_CELLS {
             return Err(refusal(format!("Line {line} has more than 16,384 cells.")));

@@ -24,14 +24,17 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
     check_size(file)?;
     let not_xlsx =
         |_| refusal("That is a ZIP file but not an XLSX workbook. Unpack it, or save it as XLSX or CSV.");
-    let (mut workbook, mut first_refusal) = (Xlsx::new(BufReader::new(file)).map_err(not_xlsx)?, None);
+    let mut workbook = Xlsx::new(BufReader::new(file)).map_err(not_xlsx)?;
+    let mut first_refusal = None;
     let mut all_bytes = 0;
     for name in workbook.sheet_names().into_iter().take(MOST_SHEETS) {
         // A chart can have a sheet to itself.
         let Ok(mut cells) = workbook.worksheet_cells_reader(&name) else { continue };
         let mut cells = std::iter::from_fn(|| cells.next_cell().transpose()).peekable();
         let mut rows = std::iter::from_fn(|| {
-            let (mut row, mut line, mut bytes) = (Vec::new(), None, 0);
+            let mut row = Vec::new();
+            let mut line = None;
+            let mut bytes = 0;
             while let Some(cell) = cells.next_if(|it| {
                 it.as_ref().map_or(true, |it| line.is_none_or(|line| it.get_position().0 == line))
             }) {
@@ -44,7 +47,8 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
                 if column < MOST_COLUMNS {
                     row.resize(row.len().max(column + 1), String::new());
                     row[column] = text(cell.get_value());
-                    (bytes, all_bytes) = (bytes + row[column].len(), all_bytes + row[column].len() as u64);
+                    bytes = bytes + row[column].len();
+                    all_bytes = all_bytes + row[column].len() as u64;
                 }
                 if bytes > MOST_TEXT_IN_A_ROW || all_bytes > MOST_SHEET_BYTES {
                     return Some(Err(refusal(
@@ -84,7 +88,8 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
 fn check_size(file: &File) -> Result<()> {
     let too_large = "A workbook can have 128 MiB of text and 1 GiB of sheets once unpacked. Save it as CSV.";
     let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(unreadable)?;
-    let (mut left_to_hold, mut left_for_sheets) = (MOST_HELD_BYTES, MOST_SHEET_BYTES);
+    let mut left_to_hold = MOST_HELD_BYTES;
+    let mut left_for_sheets = MOST_SHEET_BYTES;
     for place in 0..archive.len() {
         let entry = archive.by_index(place).map_err(unreadable)?;
         let is_a_sheet = is_a_sheet(entry.name_raw());
@@ -119,7 +124,8 @@ fn depth_of_rows(name: &[u8]) -> Option<i32> {
 fn check_rows(sheet: impl Read, depth_of_rows: i32) -> quick_xml::Result<()> {
     let ration = Cell::new(MAX_ROW_BYTES);
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(Rationed { from: sheet, left: &ration }));
-    let (mut buffer, mut depth) = (Vec::new(), 0);
+    let mut buffer = Vec::new();
+    let mut depth = 0;
     loop {
         match xml.read_event_into(&mut buffer)? {
             Event::Start(_) => depth += 1,

@@ -145,8 +145,8 @@ pub async fn start(pith: &Pith, actor: &Actor, id: i64, options: Options) -> Res
         progress: Set(json!(Progress::default()).to_string()),
         ..Default::default()
     };
-    let (txn, update) =
-        (pith.store.begin().await?, Entity::update_many().set(started).filter(Column::Id.eq(id)));
+    let txn = pith.store.begin().await?;
+    let update = Entity::update_many().set(started).filter(Column::Id.eq(id));
     if update.filter(Column::Stage.eq(Stage::Waiting)).exec(&txn).await?.rows_affected == 1 {
         jobs::enqueue(&txn, pith.now(), [Job::import(id)]).await?;
         Note::here(actor, format!("Began to import “{}”.", upload.name)).record(pith, &txn).await?;

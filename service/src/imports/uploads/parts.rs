@@ -23,7 +23,8 @@ const PART_BYTES: usize = 1 << 20;
 pub(super) async fn save_file(pith: &Pith, import_id: i64, file: Arc<File>) -> Result<()> {
     let mut offset = 0;
     loop {
-        let (file, mut bytes) = (file.clone(), vec![0; PART_BYTES]);
+        let file = file.clone();
+        let mut bytes = vec![0; PART_BYTES];
         let read = off_thread(move || {
             let count = file.read_at(&mut bytes, offset as u64)?;
             bytes.truncate(count);
@@ -40,7 +41,8 @@ pub(super) async fn save_file(pith: &Pith, import_id: i64, file: Arc<File>) -> R
 }
 
 pub(super) async fn load_file(pith: &Pith, import_id: i64) -> Result<File> {
-    let (mut file, mut parts) = (pith.scratch_file().map_err(unreadable)?, read(pith, import_id, false));
+    let mut file = pith.scratch_file().map_err(unreadable)?;
+    let mut parts = read(pith, import_id, false);
     while let Some(bytes) = parts.try_next().await? {
         file = off_thread(move || file.write_all(&bytes).map(|()| file)).await.map_err(unreadable)?;
     }

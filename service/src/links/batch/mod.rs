@@ -126,7 +126,8 @@ impl<'a> Batch<'a> {
             return Ok(());
         }
         after.updated_at = if before == after { before.updated_at } else { self.now };
-        let (old, mut row) = (before.row().into_active_model(), after.row().into_active_model().reset_all());
+        let old = before.row().into_active_model();
+        let mut row = after.row().into_active_model().reset_all();
         // Columns that stay the same are left out, and with them the work on their indexes.
         for column in url::Column::iter() {
             let is_mended = before.is_damaged()

@@ -8,7 +8,8 @@ const LARGEST_BLOCK: u64 = 1_000;
 const LAST_NUMBER: u64 = 1 << 62;
 
 pub(super) async fn link_numbers(txn: &DatabaseTransaction, count: usize) -> Result<Vec<i64>, DbErr> {
-    let (backend, count) = (txn.get_database_backend(), count as i64);
+    let backend = txn.get_database_backend();
+    let count = count as i64;
     let sql = match backend {
         DbBackend::Postgres => "SELECT nextval('link_number') FROM generate_series(1, $1)",
         _ => "UPDATE link_number SET last = last + ? RETURNING last",
@@ -47,7 +48,8 @@ impl Lease {
             self.next = self.end - span;
         }
         let number = class.first_from(self.next);
-        (self.next, self.taken) = (number + 1, self.taken + 1);
+        self.next = number + 1;
+        self.taken = self.taken + 1;
         Ok(number)
     }
 

@@ -117,16 +117,15 @@ impl<'a> Claims<'a> {
                 skips: seeker.skips,
             };
             let Some(code) = recipe.propose(attempt, &mut *self.pith.random.lock()) else { break };
-            let (to, turn) = (
-                &seeker.link.destination,
-                seeker.number.unsigned_abs() + u64::from(collisions + seeker.skips),
-            );
+            let to = &seeker.link.destination;
+            let turn = seeker.number.unsigned_abs() + u64::from(collisions + seeker.skips);
             let host = to.url().host_str().unwrap_or_default().trim_end_matches('.');
             let Some(last) = self.pith.store.place(&self.settings, host, || destination_hash(to), turn)
             else {
                 break;
             };
-            let (rules, placed) = (self.pith.rules.get(), code.clone() + &last);
+            let rules = self.pith.rules.get();
+            let placed = code.clone() + &last;
             if rules.allows_code(&placed) && !self.spared.is_some_and(|spared| spared.may_have(&placed)) {
                 return Ok(Some(placed));
             }

@@ -47,7 +47,9 @@ impl Password {
 
 /// How each of our hashes begins.
 fn our_cost() -> String {
-    let (memory, time, lanes) = (Params::DEFAULT_M_COST, Params::DEFAULT_T_COST, Params::DEFAULT_P_COST);
+    let memory = Params::DEFAULT_M_COST;
+    let time = Params::DEFAULT_T_COST;
+    let lanes = Params::DEFAULT_P_COST;
     format!("$argon2id$v=19$m={memory},t={time},p={lanes}$")
 }
 

@@ -54,7 +54,8 @@ impl Ledger {
         landing: &Landing<'_>,
         rows: &[&Incoming],
     ) -> Result<Self, DbErr> {
-        let (workspace_id, file) = (landing.actor.workspace_id, landing.file);
+        let workspace_id = landing.actor.workspace_id;
+        let file = landing.file;
         let mut ledger = Self { workspace_id, file, ..Self::default() };
         for on in BTreeSet::from_iter(rows.iter().map(|row| row.domain.0)) {
             let theirs = rows.iter().filter(|row| row.domain.0 == on).flat_map(|row| row.spellings());
@@ -130,10 +131,12 @@ impl Ledger {
 
     /// Sets a new row's addresses aside, and gives the key in `custom_url` of each of its aliases.
     pub fn reserve(&mut self, row: &Incoming) -> Vec<String> {
-        let (on, taken) = (row.domain, (self.workspace_id, true));
+        let on = row.domain;
+        let taken = (self.workspace_id, true);
         self.reserved.extend(row.spellings().map(|spelling| (on, spelling.to_owned())));
         let key_of = |alias: &Alias| {
-            let (exact, folded) = ((on, exact_key(alias.as_str())), (on, alias.fold()));
+            let exact = (on, exact_key(alias.as_str()));
+            let folded = (on, alias.fold());
             let is_fold_free = self.folds.get(&folded).is_none_or(|held| *held == (self.workspace_id, false));
             let key = if is_fold_free && !self.folds.contains_key(&exact) { folded } else { exact };
             if self.folds.insert(key.clone(), taken).is_some() {
@@ -154,7 +157,9 @@ impl Ledger {
         for (on, key) in self.retaken {
             custom_url::Entity::delete_by_id((on.0, key)).exec(txn).await?;
         }
-        let (mut spellings, mut aliases, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        let mut spellings = Vec::new();
+        let mut aliases = Vec::new();
+        let mut lines = Vec::new();
         for (row, keys, link) in made {
             for (position, (alias, key)) in (0..).zip(link.aliases.iter().zip(keys)) {
                 spellings.push(address::Model::new(link, alias, Some(key.clone())));
@@ -186,7 +191,8 @@ impl Ledger {
             INSERT INTO imported_row (workspace_id, file, line, link_id) VALUES $ROWS
             ON CONFLICT (workspace_id, file, line) DO UPDATE SET link_id = excluded.link_id";
         with_rows(txn, REMEMBER, lines).await?;
-        let (wanted, skip) = ((aliases.len() + spellings.len()) as u64, "ON CONFLICT DO NOTHING");
+        let wanted = (aliases.len() + spellings.len()) as u64;
+        let skip = "ON CONFLICT DO NOTHING";
         Ok(insert_all(txn, aliases, skip).await? + insert_all(txn, spellings, skip).await? == wanted)
     }
 }

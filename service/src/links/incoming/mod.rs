@@ -54,12 +54,16 @@ impl Incoming {
     fn link(&self, batch: &Batch, actor: &Actor) -> Link {
         let code = self.code.clone().unwrap_or_default();
         let mut link = Link::new(LinkId(0), actor.workspace_id, code, self.destination.clone(), batch.now);
-        (link.domain, link.made_by) = (self.domain, actor.account_id);
+        link.domain = self.domain;
+        link.made_by = actor.account_id;
         link.aliases = self.aliases.iter().map(Alias::to_string).collect();
-        (link.tags, link.controls) = (self.tags.names().to_vec(), self.controls.clone());
+        link.tags = self.tags.names().to_vec();
+        link.controls = self.controls.clone();
         link.created_at = self.created_at.unwrap_or(batch.now);
-        (link.is_pinned, link.deleted_at) = (self.is_pinned, self.is_deleted.then_some(batch.now));
-        (link.clicks, link.imported_clicks) = (self.clicks, self.clicks);
+        link.is_pinned = self.is_pinned;
+        link.deleted_at = self.is_deleted.then_some(batch.now);
+        link.clicks = self.clicks;
+        link.imported_clicks = self.clicks;
         if let Some(limit) = link.controls.max_clicks {
             link.admitted = self.clicks_left.map_or(self.clicks, |left| limit - left.min(limit));
         }
@@ -131,7 +135,8 @@ impl Landing<'_> {
         claims: &mut Claims<'_>,
         rows: &[Incoming],
     ) -> Result<Option<Vec<Result<Landed>>>> {
-        let (mut results, mut waiting) = (Vec::with_capacity(rows.len()), Vec::from_iter(rows));
+        let mut results = Vec::with_capacity(rows.len());
+        let mut waiting = Vec::from_iter(rows);
         // A row that repeats an earlier one of the batch waits until that is written.
         while !waiting.is_empty() {
             let mut ledger = Ledger::read(&batch.txn, self, &waiting).await?;

@@ -23,7 +23,8 @@ pub(super) async fn settle(
     let before = ledger.links.get(&id).cloned().ok_or(Error::NotFound)?;
     let missing: Vec<_> =
         row.aliases.iter().filter(|it| ledger.is_unheard_of(row.domain, it.as_str())).collect();
-    let (short_url, has_address) = (before.short_url(landing.pith), row.spellings().next().is_some());
+    let short_url = before.short_url(landing.pith);
+    let has_address = row.spellings().next().is_some();
     if !landing.updates || before.workspace_id != landing.actor.workspace_id {
         let difference = match missing.first() {
             _ if has_address && before.destination != row.destination => "leads somewhere else".into(),
@@ -79,7 +80,9 @@ pub(super) async fn settle(
 
 /// What the file leaves empty stays as it is, unless the file is one of ours, which says everything.
 fn edit(row: &Incoming, link: &Link) -> Result<Edit> {
-    let (is_whole, given, held) = (row.code.is_some(), row.controls.clone(), link.controls.clone());
+    let is_whole = row.code.is_some();
+    let given = row.controls.clone();
+    let held = link.controls.clone();
     let password = match is_whole && !row.is_locked {
         true => given.password.clone(),
         false => held.password.clone().or(given.password.clone()),

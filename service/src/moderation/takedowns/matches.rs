@@ -38,7 +38,8 @@ impl Matches {
             return Ok(None);
         }
         let mut scan = Scan::new(pith, filter).await?;
-        let (mut found, began) = (Self::default(), Instant::now());
+        let mut found = Self::default();
+        let began = Instant::now();
         while let Some(links) = scan.next(pith).await? {
             found.links.extend(links.iter().map(|link| link.id.0));
             found.makers.extend(links.iter().map(|link| link.made_by));

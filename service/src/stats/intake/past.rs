@@ -115,7 +115,8 @@ async fn date_totals(txn: &DatabaseTransaction, arrivals: &[super::Arrival]) -> 
             bot_clicks = bot_clicks + bots,
             last_click_at = CASE WHEN latest > coalesce(last_click_at, 0) THEN latest ELSE last_click_at END
         FROM dated WHERE link_id = link";
-    let (links, mut sums) = (links_of(txn, arrivals).await?, BTreeMap::<i64, [i64; 3]>::new());
+    let links = links_of(txn, arrivals).await?;
+    let mut sums = BTreeMap::<i64, [i64; 3]>::new();
     for visit in arrivals.iter().map(|it| &it.visit) {
         if links.get(&visit.link.0).is_some_and(|(_, erased_at)| visit.at >= *erased_at) {
             let [people, bots, latest] = sums.entry(visit.link.0).or_default();

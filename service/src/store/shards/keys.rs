@@ -95,7 +95,8 @@ impl FromStr for Keys {
     fn from_str(text: &str) -> Result<Self, ShardError> {
         let key =
             |digit: &u8| Alphabet::default().digits().iter().position(|it| it == digit).map(|at| at as u8);
-        let (text, mut keys) = (text.replace([',', ' '], ""), Self::default());
+        let text = text.replace([',', ' '], "");
+        let mut keys = Self::default();
         let mut rest = text.as_bytes();
         while let [first, b'-', last, more @ ..] | [first @ last, more @ ..] = rest {
             let range = key(first).zip(key(last)).filter(|(first, last)| first <= last);

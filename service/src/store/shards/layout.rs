@@ -36,7 +36,8 @@ impl Server {
     /// Its views of a set of keys. `postgres_fdw` asks for `ctid` when it plans a change.
     pub(super) fn views(&self, keys: Keys) -> String {
         let view = |table| {
-            let (rows, list) = (self.table(table), keys.list());
+            let rows = self.table(table);
+            let list = keys.list();
             format!(
                 "CREATE OR REPLACE VIEW pith_shard.{table}_{:x} AS SELECT *, ctid FROM {rows} WHERE shard IN ({list});",
                 keys.0
@@ -94,7 +95,8 @@ fn undress() -> String {
 
 /// Makes the centre's partitions say what the map does.
 pub(super) fn partitions(map: &Map) -> String {
-    let (mut drops, mut creates) = ("LOCK address, url;".to_owned(), String::new());
+    let mut drops = "LOCK address, url;".to_owned();
+    let mut creates = String::new();
     for (table, Server { id, keys, .. }) in
         TABLES.iter().flat_map(|table| map.servers.iter().map(move |it| (table, it)))
     {

@@ -42,7 +42,8 @@ pub struct Shard {
 /// Returns how many links were moved to it.
 pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardError> {
     let Database::Postgres(centre) = &pith.store.database else { return Err(ShardError::NeedsPostgres) };
-    let (name, region) = (parse_name(&new.name)?, new.region.as_deref().map(parse_name).transpose()?);
+    let name = parse_name(&new.name)?;
+    let region = new.region.as_deref().map(parse_name).transpose()?;
     new.direct_url.as_deref().map(parse_url).transpose()?;
     let turn = moving::take_turn(pith).await?;
 
@@ -57,7 +58,8 @@ pub async fn add(pith: &Pith, _: Operator, new: NewShard) -> Result<u64, ShardEr
         (Some(_), None) if name == CENTRE => Some(loopback(pith.store.write(), centre).await?),
         (Some(_), None) => None,
         (_, Some(url)) => {
-            let (at, instance) = (parse_url(url)?, *pith.instance_id.get().expect("the database is open"));
+            let at = parse_url(url)?;
+            let instance = *pith.instance_id.get().expect("the database is open");
             let annex = Annex::new(Database::Postgres(at.clone().into()), false);
             let prepared = annex.open(instance, &format!("shard {name}"), "").await.map_err(failed)?;
             prepared.commit().await.map_err(failed)?;
@@ -115,7 +117,8 @@ async fn loopback(db: &impl ConnectionTrait, centre: &PgConnectOptions) -> Resul
         .query_one_raw(sql::postgres("SELECT current_setting('port')::int, current_database()::text", []))
         .await?;
     let own = own.ok_or(DbErr::RecordNotInserted)?;
-    let (port, database): (i32, String) = (own.try_get_by_index(0)?, own.try_get_by_index(1)?);
+    let port: i32 = own.try_get_by_index(0)?;
+    let database: String = own.try_get_by_index(1)?;
     Ok(centre.clone().host("localhost").port(port as u16).database(&database))
 }
 
@@ -158,7 +161,8 @@ pub async fn list(pith: &Pith, _: Operator) -> Result<Vec<Shard>, ShardError> {
     if !pith.store.is_postgres() {
         return Err(ShardError::NeedsPostgres);
     }
-    let (db, mut shards) = (pith.store.read(), Vec::new());
+    let db = pith.store.read();
+    let mut shards = Vec::new();
     let map = Map::load(db).await?;
     for server in map.servers {
         let count = format!("SELECT count(*) FROM pith_shard.url_on_{}", server.id);
@@ -167,7 +171,8 @@ pub async fn list(pith: &Pith, _: Operator) -> Result<Vec<Shard>, ShardError> {
             false => db.query_one_raw(sql::postgres(count, [])).await.and_then(sql::value).ok(),
         };
         let place = server.annex()?.map_or_else(|| pith.store.database.to_string(), |annex| annex.name());
-        let (keys, leaving) = (server.keys, server.keys & map.moving);
+        let keys = server.keys;
+        let leaving = server.keys & map.moving;
         shards.push(Shard { name: server.name, place, region: server.region, keys, leaving, links });
     }
     Ok(shards)

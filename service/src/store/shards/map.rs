@@ -75,7 +75,8 @@ impl Map {
         let mut map = Self::default();
         for row in Row::find_by_statement(sql::postgres(ALL, [])).all(db).await? {
             let Row { id, name, url, direct_url, region, keys, leaving } = row;
-            let (keys, pulse) = (Keys(keys.cast_unsigned()), Pulse::well());
+            let keys = Keys(keys.cast_unsigned());
+            let pulse = Pulse::well();
             map.moving = map.moving | Keys(leaving.cast_unsigned());
             map.servers.push(Server { id, name, url, region, keys, pulse, direct_url, direct: None });
         }
@@ -89,7 +90,8 @@ impl Store {
             return Ok(());
         }
         let _turn = self.reloading.lock().await;
-        let (mut map, old) = (Map::load(self.read()).await?, self.shards.load_full());
+        let mut map = Map::load(self.read()).await?;
+        let old = self.shards.load_full();
         map.regions = regions::load(self.read()).await?;
         for server in &mut map.servers {
             let known = old.servers.iter().find(|known| known.id == server.id);

@@ -52,7 +52,8 @@ pub(super) async fn transfer(
         let Some(source) = map.servers.iter().find(|it| it.name != name && it.keys.overlap(keys)) else {
             return clear_up(pith, &map).await.map(|()| moved);
         };
-        let (source, target) = (Side::of(pith, source)?, Side::of(pith, target)?);
+        let source = Side::of(pith, source)?;
+        let target = Side::of(pith, target)?;
         let step: Keys = (source.server.keys & keys).iter().take(source.keys_per_step().await?).collect();
         moved += move_step(pith, turn, step, &source, &target).await?;
     }
@@ -75,9 +76,12 @@ async fn move_step(
 
     target.clear_up().await?;
     let copying = async {
-        let (from, to, mut links) = (source.db.begin().await?, target.db.begin().await?, 0);
+        let from = source.db.begin().await?;
+        let to = target.db.begin().await?;
+        let mut links = 0;
         for table in TABLES {
-            let (theirs, ours) = (source.server.table(table), target.server.table(table));
+            let theirs = source.server.table(table);
+            let ours = target.server.table(table);
             links = copy((&from, &theirs), (&to, &ours), &format!("shard IN ({})", keys.list())).await?;
             to.execute_unprepared(&format!("ANALYZE {ours}")).await?;
         }

@@ -47,7 +47,8 @@ impl Store {
         hash: impl FnOnce() -> i64,
         turn: u64,
     ) -> Option<String> {
-        let (map, alphabet) = (self.shards.load(), settings.codes.alphabet);
+        let map = self.shards.load();
+        let alphabet = settings.codes.alphabet;
         if map.servers.is_empty() {
             return Some(String::new());
         }

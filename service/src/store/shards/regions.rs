@@ -58,7 +58,8 @@ pub async fn set(pith: &Pith, actor: &Actor, domain: &str, region: &str) -> Resu
     }
     let replace = OnConflict::column(Column::Domain).update_column(Column::Region).to_owned();
     let note = Note::by(actor, format!("Placed new links to {} in the region {region}.", domain.as_str()));
-    let (txn, row) = (pith.store.begin().await?, Model { domain: domain.as_str().into(), region });
+    let txn = pith.store.begin().await?;
+    let row = Model { domain: domain.as_str().into(), region };
     Entity::insert(row.into_active_model()).on_conflict(replace).exec_without_returning(&txn).await?;
     Ok(note.commit_rules(pith, txn).await?)
 }

@@ -50,8 +50,8 @@ async fn page(member: Member, Path(id): Path<String>) -> Reply {
 fn rules(link: &Link) -> AnyView {
     let rows: Vec<_> =
         link.controls.rules.iter().enumerate().map(|(place, rule)| row(link, place, rule)).collect();
-    let (everyone, shares) =
-        (if rows.is_empty() { "Everyone" } else { "Everyone else" }, split::shares(link.shares()));
+    let everyone = if rows.is_empty() { "Everyone" } else { "Everyone else" };
+    let shares = split::shares(link.shares());
     view! {
         <Panel title="Rules" about="A visitor follows the first rule that they meet.">
             <ol class="rules rows">{rows} <li class="rest"><div><strong>{everyone}</strong> {shares}</div></li></ol>
@@ -61,9 +61,12 @@ fn rules(link: &Link) -> AnyView {
 }
 
 fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
-    let (page, key, number) = (format!("/app/links/{}/rules", link.id), rule_key(rule), place + 1);
+    let page = format!("/app/links/{}/rules", link.id);
+    let key = rule_key(rule);
+    let number = place + 1;
     let action = |verb: &str, text: &'static str| {
-        let (to, label) = (format!("{page}/{verb}"), format!("{text}: rule {number}"));
+        let to = format!("{page}/{verb}");
+        let label = format!("{text}: rule {number}");
         view! { <Action to value=key.clone() label class="quiet">{text}</Action> }
     };
     view! {

@@ -19,7 +19,8 @@ const ROWS: [[&str; 4]; MAX_SHARES] = rows!(2 3 4 5 6 7 8 9 10 11);
 const BLANK_ROWS: usize = 2;
 
 pub fn panel(link: &Link) -> AnyView {
-    let (action, split) = (format!("/app/links/{}/split", link.id), link.controls.split.clone());
+    let action = format!("/app/links/{}/split", link.id);
+    let split = link.controls.split.clone();
     let rows = move || {
         let values =
             split.iter().map(|share| (share.destination.as_str().to_owned(), share.percent.to_string()));
@@ -62,7 +63,8 @@ pub fn shares(shares: Vec<Share>) -> AnyView {
 }
 
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
-    let (form, schemes) = (&member.form, &member.pith.link_settings().schemes);
+    let form = &member.form;
+    let schemes = &member.pith.link_settings().schemes;
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     form.require_current("split", &mark_of(&link), "The split")?;
     let campaign = Utm::of(&link.destination);

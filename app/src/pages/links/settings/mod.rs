@@ -19,7 +19,8 @@ use crate::ui::{Field, Form, Panel, count, needs_attention};
 use crate::web::{Member, Reply};
 
 pub fn panels(link: &Link, can_edit: bool) -> AnyView {
-    let (link, action) = (link.clone(), format!("/app/links/{}/edit", link.id));
+    let action = format!("/app/links/{}/edit", link.id);
+    let link = link.clone();
     if can_edit {
         view! { <Form action edits=true>{basics(&link)} {controls(&link, true)}</Form> }.into_any()
     } else {
@@ -41,7 +42,8 @@ fn basics(link: &Link) -> AnyView {
 }
 
 fn controls(link: &Link, can_edit: bool) -> AnyView {
-    let (rules, split) = (link.controls.rules.len(), link.controls.split.len());
+    let rules = link.controls.rules.len();
+    let split = link.controls.split.len();
     let routing = list([
         (rules > 0).then(|| count(rules, "rule")),
         (split > 0).then(|| format!("split {} ways", link.shares().len())),
@@ -100,7 +102,9 @@ fn save_button() -> impl IntoView {
 }
 
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
-    let (pith, actor, form) = (&member.pith, &member.actor, &member.form);
+    let pith = &member.pith;
+    let actor = &member.actor;
+    let form = &member.form;
     let link = links::get(pith, actor, id.parse()?).await?;
     let schemes = &pith.link_settings().schemes;
     let destination =

@@ -14,7 +14,8 @@ const LIMITS: [&str; 7] =
     ["starts_at", "expires_at", "zone", "max_clicks", "confirm", "fallback_url", "fallback_if_broken"];
 
 pub(super) fn limits_fold(link: &Link) -> AnyView {
-    let (controls, zone) = (&link.controls, own_zone());
+    let controls = &link.controls;
+    let zone = own_zone();
     let moment = |word: &str, at| format!("{word} {}", zone.format(at, "%-d %b %Y, %H:%M %Z"));
     let clicks = link.clicks_left().zip(controls.max_clicks);
     let state = list([
@@ -69,7 +70,8 @@ pub fn limit_fields(controls: &Controls) -> AnyView {
 
 /// What was changed in [`limit_fields`]. A new fallback joins the link's `campaign`.
 pub fn limits(member: &Member, now: &Controls, campaign: &Utm) -> Result<ControlsEdit> {
-    let (form, schemes) = (&member.form, &member.pith.link_settings().schemes);
+    let form = &member.form;
+    let schemes = &member.pith.link_settings().schemes;
     let [max_clicks, confirm, fallback] = texts(now);
     let read_fallback = || {
         let read = |text| campaign.fill_in(&Destination::parse(text, schemes)?);
