@@ -1,9 +1,7 @@
 //! The names that a rule can ask for, read in any letter case and spelled as visitors are described.
 
 use super::RoutingError;
-
-pub const DEVICES: [&str; 5] = ["mobile", "tablet", "desktop", "tv", "console"];
-pub const SYSTEMS: [&str; 7] = ["iOS", "Android", "Windows", "macOS", "Linux", "ChromeOS", "BSD"];
+use super::platforms::{DEVICES, SYSTEMS};
 
 /// ISO 3166-1, and the code that GeoIP files use for Kosovo.
 const COUNTRIES: &str = "\

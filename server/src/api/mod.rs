@@ -10,6 +10,7 @@ mod history;
 mod link_input;
 mod link_json;
 mod links;
+mod openapi;
 mod problem;
 mod qr;
 mod request;
@@ -21,11 +22,9 @@ mod webhooks;
 mod words;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::extract::Request;
-use axum::middleware::{Next, from_fn};
-use axum::response::{IntoResponse, Response};
+use axum::middleware::from_fn;
+use axum::response::IntoResponse;
 use axum::routing::{any, get};
 use axum::{Extension, Json, Router};
 use service::{Error, Pith};
@@ -34,27 +33,11 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::http::ASSETS;
-use crate::http::metrics::Traffic;
+use crate::assets::ASSETS;
+use crate::metrics::Traffic;
+use crate::time_limit;
+use openapi::Document;
 use problem::Refusal;
-
-/// Covers a body that is sent slowly, and a database that has frozen.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
-
-#[derive(OpenApi)]
-#[openapi(
-    info(
-        title = "Pith API",
-        description = "Send a key from your account page as `Authorization: Bearer KEY`.\n\n\
-            Times are RFC 3339, and an `id` is an opaque string. Unknown request fields are refused. In a `PATCH`, \
-            a field that is absent stays as it is, and `null` clears it.\n\n\
-            Every error is an `application/problem+json` document (RFC 9457) with a stable `code`."
-    ),
-    tags((name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Domains"), (name = "Webhooks"), (name = "Moderation"), (name = "Status")),
-    security(("key" = [])),
-    components(schemas(problem::Problem))
-)]
-struct Document;
 
 pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
@@ -106,15 +89,7 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .method_not_allowed_fallback(async || Refusal::wrong_method())
         .route("/api/", any(async || Refusal::from(Error::NotFound)))
         .route("/api/{*unknown}", any(async || Refusal::from(Error::NotFound)))
-        .layer(from_fn(limit_time))
+        .layer(from_fn(time_limit::middleware::<Refusal>))
         .layer(Extension(traffic))
         .with_state(pith)
-}
-
-pub(crate) async fn in_time<T>(work: impl Future<Output = T>) -> Result<T, Error> {
-    tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| Error::TooSlow)
-}
-
-async fn limit_time(request: Request, next: Next) -> Result<Response, Refusal> {
-    Ok(in_time(next.run(request)).await?)
 }

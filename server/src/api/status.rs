@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
 use super::request::key_in;
-use crate::http::metrics::Traffic;
+use crate::metrics::Traffic;
 
 /// How this server is.
 #[derive(Serialize, ToSchema)]

@@ -2,6 +2,7 @@ use anyhow::Result;
 use service::stats::own_database;
 use service::{Operator, Schema};
 
+use super::database::with_database;
 use crate::settings::Storage;
 
 #[derive(clap::Subcommand)]
@@ -12,7 +13,7 @@ pub enum Analytics {
 
 impl Analytics {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        super::with_database(storage, Schema::Require, async |pith| {
+        with_database(storage, Schema::Require, async |pith| {
             Ok(match own_database::move_there(pith, Operator).await? {
                 Some(visits) => format!(
                     "Moved the statistics, with {visits} single visits. Every node now needs the setting."

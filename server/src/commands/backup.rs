@@ -6,6 +6,7 @@ use service::{Operator, Schema, backup};
 use tempfile::NamedTempFile;
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::database::with_database;
 use crate::settings::Storage;
 
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub struct Backup {
 
 impl Backup {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        super::with_database(storage, Schema::Require, async |pith| {
+        with_database(storage, Schema::Require, async |pith| {
             if self.file == Path::new("-") {
                 ensure!(
                     !stdout().is_terminal(),

@@ -4,13 +4,15 @@ use anyhow::{Result, ensure};
 use service::doctor::{self, Finding, Level};
 use service::{Operator, Pith};
 
+use super::database::with_pith;
 use super::serve::Serve;
 use crate::settings::{self, Storage};
 
-pub fn run(serve: &Serve, storage: &Storage) -> Result<()> {
+/// `misspelt` has a warning for each variable that is no setting.
+pub fn run(serve: &Serve, storage: &Storage, misspelt: Vec<String>) -> Result<()> {
     let mut findings =
         Vec::from_iter(settings::file().map(|path| Level::Fine.of(format!("{} was read.", path.display()))));
-    findings.extend(settings::misspelt().into_iter().map(|warning| Level::Warning.of(warning)));
+    findings.extend(misspelt.into_iter().map(|warning| Level::Warning.of(warning)));
     let config =
         serve.config(storage).and_then(|config| serve.link_settings(None).map(|links| (config, links)));
     findings.push(match &config {
@@ -19,7 +21,7 @@ pub fn run(serve: &Serve, storage: &Storage) -> Result<()> {
     });
     let mut faults = print("Settings", findings)?;
     if let Ok((config, _)) = config {
-        super::with_pith(config, async |pith| {
+        with_pith(config, async |pith| {
             faults += examine(pith, serve).await?;
             Ok(String::new())
         })?;

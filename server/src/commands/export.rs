@@ -5,6 +5,7 @@ use futures_util::TryStreamExt;
 use service::links::Filter;
 use service::{Schema, exports};
 
+use super::database::{act_as, with_database};
 use crate::settings::Storage;
 
 #[derive(clap::Args)]
@@ -31,8 +32,8 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        super::with_database(storage, Schema::Require, async |pith| {
-            let actor = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
+        with_database(storage, Schema::Require, async |pith| {
+            let actor = act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let filter =
                 Filter::parse(&self.search.unwrap_or_default(), self.tag.as_deref(), self.status.as_deref())?;
             let mut chunks = exports::export(pith, &actor, filter, self.format.parse()?).await?.chunks;

@@ -7,6 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use service::imports::{self, DateOrder, Options, Preview, Run, Tally};
 use service::{Actor, Pith, Schema, domains};
 
+use super::database::{act_as, with_database};
+use super::input::seekable;
 use crate::settings::{Links, Storage};
 
 #[derive(clap::Args)]
@@ -53,10 +55,10 @@ enum Dates {
 
 impl Import {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        super::with_database(storage, Schema::Require, async |pith| {
+        with_database(storage, Schema::Require, async |pith| {
             pith.use_link_settings(self.links.over(&pith.link_settings())?);
-            let actor = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
-            let import = imports::Import::survey(&actor, super::seekable(&self.file)?).await?;
+            let actor = act_as(pith, &self.user, self.workspace.as_deref()).await?;
+            let import = imports::Import::survey(&actor, seekable(&self.file)?).await?;
             let options = self.options(&import.preview);
             let run = import.run(pith, &actor, &options, self.dry_run)?;
             let report = self.report.as_deref().map(begin_report).transpose()?;

@@ -1,6 +1,7 @@
 use anyhow::Result;
 use service::{Config, Operator, Schema, clicks};
 
+use super::database::with_config;
 use crate::settings::{GeoIp, Storage};
 
 #[derive(clap::Subcommand)]
@@ -12,15 +13,11 @@ pub enum Journal {
 impl Journal {
     pub fn run(self, storage: &Storage) -> Result<()> {
         let Self::Drain(geo_ip) = self;
-        super::with_config(
-            Config { geo_file: geo_ip.open()?, ..storage.config()? },
-            Schema::Require,
-            async |pith| {
-                Ok(match clicks::rescue(pith, Operator).await? {
-                    0 => "The journal was already empty.".into(),
-                    _ => "Every click in the journal has been counted, and it is now empty.".into(),
-                })
-            },
-        )
+        with_config(Config { geo_file: geo_ip.open()?, ..storage.config()? }, Schema::Require, async |pith| {
+            Ok(match clicks::rescue(pith, Operator).await? {
+                0 => "The journal was already empty.".into(),
+                _ => "Every click in the journal has been counted, and it is now empty.".into(),
+            })
+        })
     }
 }

@@ -2,6 +2,7 @@ use anyhow::Result;
 use service::Schema;
 use service::accounts::keys;
 
+use super::database::{act_as, with_database};
 use crate::settings::Storage;
 
 #[derive(clap::Subcommand)]
@@ -27,8 +28,8 @@ pub enum Key {
 impl Key {
     pub fn run(self, storage: &Storage) -> Result<()> {
         let Self::Add { email, scope, name, days, workspace } = self;
-        super::with_database(storage, Schema::Require, async |pith| {
-            let owner = super::act_as(pith, &email, workspace.as_deref()).await?;
+        with_database(storage, Schema::Require, async |pith| {
+            let owner = act_as(pith, &email, workspace.as_deref()).await?;
             Ok(keys::create(pith, &owner, &name, scope.parse()?, days).await?)
         })
     }

@@ -1,10 +1,13 @@
-//! The command line: a file per command.
+//! The command line: `cli` lists the commands, and each has a file.
 
 mod analytics;
 mod backup;
+mod cli;
+mod database;
 mod doctor;
 mod export;
 mod import;
+mod input;
 mod journal;
 mod key;
 mod migrate;
@@ -15,159 +18,4 @@ mod shard;
 mod shorten;
 mod user;
 
-use std::fs::File;
-use std::io::Write;
-use std::os::fd::AsFd;
-use std::path::Path;
-
-use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
-use service::accounts::{Email, operator};
-use service::{Actor, Config, Operator, Pith, Schema};
-
-use crate::settings::{self, Storage};
-
-/// A self-hosted URL shortener
-#[derive(Parser)]
-#[command(name = "pith", version)]
-pub struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    storage: Storage,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Run the server, creating or upgrading the database first
-    Serve(Box<serve::Serve>),
-    /// Create or upgrade the database, and stop
-    Migrate,
-    /// Check the settings, the database, the journal and the base URL, and say how to mend each fault
-    Doctor(Box<serve::Serve>),
-    /// Add and delete users, and let them back in
-    #[command(subcommand)]
-    User(user::User),
-    /// Make API keys
-    #[command(subcommand)]
-    Key(key::Key),
-    /// Make a short link and print it
-    Shorten(Box<shorten::Shorten>),
-    /// Bring in links from another shortener, a spreadsheet or a list
-    Import(Box<import::Import>),
-    /// Write a workspace's links to standard output
-    Export(export::Export),
-    /// Save everything to one file, while the server runs
-    Backup(backup::Backup),
-    /// Load a backup into an empty SQLite or PostgreSQL database
-    Restore(restore::Restore),
-    /// Rescue the clicks of a server that died
-    #[command(subcommand)]
-    Journal(journal::Journal),
-    /// Give the statistics a PostgreSQL database of their own
-    #[command(subcommand)]
-    Analytics(analytics::Analytics),
-    /// Spread links over several PostgreSQL servers
-    #[command(subcommand)]
-    Shard(shard::Shard),
-    /// Print a shell's completions
-    Completions { shell: clap_complete::Shell },
-}
-
-impl Cli {
-    /// Reads the settings file and the command line, and does what they say.
-    pub fn main() -> Result<()> {
-        let loaded = settings::load_file();
-        // Help and completions are for those who can't read the file too.
-        let Self { command, storage } =
-            Self::try_parse().unwrap_or_else(|error| settings::blaming_variable(error).exit());
-        if !matches!(command, Command::Completions { .. }) {
-            loaded.map_err(settings::blame)?;
-        }
-        if !matches!(command, Command::Doctor(_)) {
-            settings::misspelt().iter().for_each(|warning| eprintln!("pith: warning: {warning}"));
-        }
-        let outcome = Self::run(command, &storage);
-        ownership::hand_back(&storage.data_dir);
-        outcome
-    }
-
-    fn run(command: Command, storage: &Storage) -> Result<()> {
-        match command {
-            Command::Doctor(serve) => doctor::run(&serve, storage),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "pith", &mut script);
-                Ok(std::io::stdout().write_all(&script)?)
-            }
-            Command::Serve(serve) => serve.run(storage),
-            Command::Migrate => migrate::run(storage),
-            Command::User(user) => user.run(storage),
-            Command::Key(key) => key.run(storage),
-            Command::Shorten(shorten) => shorten.run(storage),
-            Command::Import(import) => import.run(storage),
-            Command::Export(export) => export.run(storage),
-            Command::Backup(backup) => backup.run(storage),
-            Command::Restore(restore) => restore.run(storage),
-            Command::Journal(journal) => journal.run(storage),
-            Command::Analytics(analytics) => analytics.run(storage),
-            Command::Shard(shard) => shard.run(storage),
-        }
-    }
-}
-
-/// Opens the database for one piece of work, and prints the line that it returns, if any.
-fn with_database(
-    storage: &Storage,
-    schema: Schema,
-    work: impl AsyncFnOnce(&Pith) -> Result<String>,
-) -> Result<()> {
-    with_config(storage.config()?, schema, work)
-}
-
-fn with_config(
-    config: Config,
-    schema: Schema,
-    work: impl AsyncFnOnce(&Pith) -> Result<String>,
-) -> Result<()> {
-    with_pith(config, async |pith| {
-        pith.open(schema).await?;
-        work(pith).await
-    })
-}
-
-fn with_pith(config: Config, work: impl AsyncFnOnce(&Pith) -> Result<String>) -> Result<()> {
-    let line = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let pith = Pith::new(config);
-        let line = work(&pith).await;
-        pith.stop().await;
-        line
-    })?;
-    if !line.is_empty() {
-        writeln!(std::io::stdout(), "{line}")?;
-    }
-    Ok(())
-}
-
-/// The user whom a command names, in a shared workspace or else their own.
-async fn act_as(pith: &Pith, email: &str, workspace: Option<&str>) -> Result<Actor> {
-    Ok(operator::act_as(pith, Operator, &Email::parse(email)?, workspace).await?)
-}
-
-/// A file that can be read twice. A pipe is copied to a temporary one.
-fn seekable(path: &Path) -> Result<File> {
-    let open = || {
-        let is_input = path == Path::new("-");
-        let mut given = if is_input {
-            File::from(std::io::stdin().as_fd().try_clone_to_owned()?)
-        } else {
-            File::open(path)?
-        };
-        if given.metadata()?.is_file() {
-            return Ok(given);
-        }
-        let mut copy = tempfile::tempfile()?;
-        std::io::copy(&mut given, &mut copy).map(|_| copy)
-    };
-    open().with_context(|| format!("can't read {}", path.display()))
-}
+pub use cli::Cli;

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use service::{Operator, backup};
 
+use super::database::with_pith;
+use super::input::seekable;
 use crate::settings::Storage;
 
 #[derive(clap::Args)]
@@ -13,10 +15,10 @@ pub struct Restore {
 
 impl Restore {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        let file = super::seekable(&self.file)?;
+        let file = seekable(&self.file)?;
         let config = storage.config()?;
         let place = config.database.to_string();
-        super::with_pith(config, async |pith| {
+        with_pith(config, async |pith| {
             let backup::Contents { taken_at, links, accounts } =
                 backup::restore(pith, Operator, file).await?;
             Ok(format!(

@@ -2,6 +2,7 @@ use anyhow::Result;
 use service::shards::{self, Keys, NewShard};
 use service::{Operator, Schema};
 
+use super::database::with_database;
 use crate::settings::Storage;
 
 #[derive(clap::Subcommand)]
@@ -34,7 +35,7 @@ pub enum Shard {
 
 impl Shard {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        super::with_database(storage, Schema::Require, async |pith| {
+        with_database(storage, Schema::Require, async |pith| {
             let (name, moved) = match self {
                 Self::Add { name, url, region, direct_url, characters } => {
                     let url = match url.as_deref() {

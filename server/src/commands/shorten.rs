@@ -2,6 +2,7 @@ use anyhow::Result;
 use service::links::{self, NewLink};
 use service::{Schema, domains};
 
+use super::database::{act_as, with_database};
 use crate::settings::{Links, Storage};
 
 #[derive(clap::Args)]
@@ -26,9 +27,9 @@ pub struct Shorten {
 
 impl Shorten {
     pub fn run(self, storage: &Storage) -> Result<()> {
-        super::with_database(storage, Schema::Require, async |pith| {
+        with_database(storage, Schema::Require, async |pith| {
             pith.use_link_settings(self.links.over(&pith.link_settings())?);
-            let owner = super::act_as(pith, &self.user, self.workspace.as_deref()).await?;
+            let owner = act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let mut new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
             new.domain = domains::named(pith, &owner, self.domain.as_deref().unwrap_or_default())?;
             Ok(links::create(pith, &owner, new).await?.link.short_url(pith))

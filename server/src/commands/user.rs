@@ -5,7 +5,7 @@ use service::accounts::deletion::{self, Links};
 use service::accounts::{Email, operator};
 use service::{Operator, Schema};
 
-use super::with_database;
+use super::database::with_database;
 use crate::settings::Storage;
 
 #[derive(clap::Subcommand)]

@@ -11,14 +11,18 @@ use std::time::Duration;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use service::Pith;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::{sleep, timeout};
 use tokio_util::io::InspectWriter;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Front;
+use super::state::{Front, Options};
+use super::{dispatch, own_routes};
+use crate::metrics::Traffic;
 
 const MOST_CONNECTIONS: u64 = 20_000;
 /// The file descriptors that connections leave for the database, the journal and title fetches.
@@ -27,7 +31,22 @@ const MAX_HEAD_BYTES: usize = 64 << 10;
 /// How long requests under way may take to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(5);
 
-pub(super) async fn accept(listener: TcpListener, front: Arc<Front>, stop: CancellationToken) {
+/// Serves until `stop`, and then until the requests under way have been answered.
+///
+/// Visitors are answered on the runtime that polls the future, and Pith's own routes on the caller's.
+pub fn serve(
+    listener: TcpListener,
+    pith: Pith,
+    options: Options,
+    stop: CancellationToken,
+) -> impl Future<Output = ()> {
+    let traffic = Arc::new(Traffic::default());
+    let router = own_routes::router(&pith, traffic.clone());
+    let back = Handle::current();
+    accept(listener, Arc::new(Front { pith, options, router, back, traffic }), stop)
+}
+
+async fn accept(listener: TcpListener, front: Arc<Front>, stop: CancellationToken) {
     let files = rlimit::increase_nofile_limit(MOST_CONNECTIONS + SPARE_FILES).unwrap_or(1_024);
     let most = files.saturating_sub(SPARE_FILES).clamp(16, MOST_CONNECTIONS) as u32;
     let places = Arc::new(Semaphore::new(most as usize));
@@ -77,7 +96,7 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
     let watch = &*watch;
     let service = service_fn(|request| async move {
         watch.is_answering.store(true, Relaxed);
-        let response = front.answer(request, peer).await;
+        let response = dispatch::answer(front, request, peer).await;
         watch.is_answering.store(false, Relaxed);
         Ok::<_, Infallible>(response)
     });

@@ -14,8 +14,9 @@ use service::Pith;
 use tower::ServiceExt;
 use tracing::Instrument;
 
-use super::metrics::{Door, Traffic};
-use super::{ASSETS, Front, assets};
+use super::state::Front;
+use crate::assets::{self, ASSETS};
+use crate::metrics::{Door, Traffic};
 use crate::{api, shlink, yourls};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");

@@ -13,7 +13,8 @@ use service::{Pith, health};
 
 use super::client_ip::Client;
 use super::replies::{gone, page, pixel, redirect, unsure, wrong_method};
-use super::{Front, Options, controlled, entrances};
+use super::state::{Front, Options};
+use super::{controlled, entrances};
 
 const TRACK: &str = "/track";
 

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Result, anyhow, ensure};
+use clap::Command;
 use clap::error::{ContextKind, ContextValue};
-use clap::{Command, CommandFactory};
-
-use crate::Cli;
 
 const FILE_SETTING: &str = "PITH_CONFIG";
 const PACKAGED_FILE: &str = "/etc/pith/pith.env";
@@ -75,8 +73,8 @@ pub fn blaming_variable(mut error: clap::Error) -> clap::Error {
 }
 
 /// A sentence for each `PITH_` variable that is no setting.
-pub fn misspelt() -> Vec<String> {
-    let known = [variables(&Cli::command()), vec![FILE_SETTING.into()]].concat();
+pub fn misspelt(cli: &Command) -> Vec<String> {
+    let known = [variables(cli), vec![FILE_SETTING.into()]].concat();
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let unknown = names.filter(|name| name.to_uppercase().starts_with("PITH_") && !known.contains(name));
     let warning = |name: String| {

@@ -11,6 +11,8 @@ use domain::{BaseUrl, Schemes};
 use service::LinkSettings;
 use service::shards::Placement;
 
+use super::secrets::secret;
+
 #[derive(Args)]
 #[command(next_help_heading = "Links")]
 pub struct Links {
@@ -93,7 +95,7 @@ impl Codes {
             no_capitals: self.code_base.as_ref().map_or(base.alphabet.no_capitals, |base| base == "36"),
             no_look_alikes: self.code_look_alikes.map_or(usual.no_look_alikes, |is_used| !is_used),
         };
-        let key = super::secret("PITH_SEQUENCE_KEY", &self.sequence_key, &self.sequence_key_file)?;
+        let key = secret("PITH_SEQUENCE_KEY", &self.sequence_key, &self.sequence_key_file)?;
         Ok(Recipe {
             strategy,
             lengths,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use service::{Config, shards};
 
-use super::{filled, secret};
+use super::secrets::{filled, secret};
 
 #[derive(Args)]
 #[command(next_help_heading = "Many machines")]

@@ -13,7 +13,7 @@ use service::links::Idling;
 use service::stats::Dimension;
 use service::{Config, GeoFile};
 
-use super::Storage;
+use super::storage::Storage;
 use crate::{http, logging};
 
 #[derive(Args)]

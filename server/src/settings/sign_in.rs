@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use service::accounts::provider::Provider;
 use service::{Config, Mailer};
 
-use super::{filled, secret};
+use super::secrets::{filled, secret};
 
 #[derive(Args)]
 #[command(next_help_heading = "Mail and sign-in")]

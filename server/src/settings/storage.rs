@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use service::{Config, Database, Topology};
 
-use super::secret;
+use super::secrets::secret;
 
 #[derive(Args)]
 #[command(next_help_heading = "Storage")]

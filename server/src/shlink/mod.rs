@@ -4,6 +4,7 @@ mod domains;
 mod link_input;
 mod links;
 mod listing;
+mod middleware;
 mod problem;
 mod request;
 mod rules;
@@ -12,15 +13,14 @@ mod tags;
 mod visits;
 
 use axum::Router;
-use axum::extract::Request;
-use axum::http::{HeaderValue, Method, StatusCode, header};
-use axum::middleware::{Next, from_fn};
-use axum::response::{IntoResponse, Response};
+use axum::http::StatusCode;
+use axum::middleware::from_fn;
 use axum::routing::{MethodFilter, any, get, on};
 use service::{Error, Pith};
 use tower::ServiceExt;
 
-use crate::api::in_time;
+use crate::time_limit;
+use middleware::{allow_any_site, join_segments};
 use problem::Problem;
 
 macro_rules! routes {
@@ -66,22 +66,6 @@ pub fn router(pith: Pith) -> Router {
     Router::new().route_service("/rest/", service.clone()).route_service("/rest/{*path}", service)
 }
 
-/// Clients leave the slashes in a short code as they are, and a route can't have a wildcard in its middle.
-fn join_segments(mut request: Request) -> Request {
-    // They hold the outer route's parameter.
-    request.extensions_mut().clear();
-    if let Some((version, rest)) = request.uri().path().split_once("/short-urls/") {
-        let ending =
-            ["/visits", "/redirect-rules"].into_iter().find(|it| rest.ends_with(it)).unwrap_or_default();
-        let code = rest[..rest.len() - ending.len()].replace('/', "%2F");
-        let query = request.uri().query().unwrap_or_default();
-        if let Ok(uri) = format!("{version}/short-urls/{code}{ending}?{query}").parse() {
-            *request.uri_mut() = uri;
-        }
-    }
-    request
-}
-
 fn routes(pith: Pith) -> Router {
     (1..=3)
         .fold(Router::new(), add_version)
@@ -95,27 +79,7 @@ fn routes(pith: Pith) -> Router {
         })
         .route("/rest/", any(async || Problem::from(Error::NotFound)))
         .route("/rest/{*unknown}", any(async || Problem::from(Error::NotFound)))
-        .layer(from_fn(limit_time))
+        .layer(from_fn(time_limit::middleware::<Problem>))
         .layer(from_fn(allow_any_site))
         .with_state(pith)
-}
-
-async fn limit_time(request: Request, next: Next) -> Result<Response, Problem> {
-    Ok(in_time(next.run(request)).await?)
-}
-
-/// No route here reads a cookie, so another site can do only what its key allows.
-async fn allow_any_site(request: Request, next: Next) -> Response {
-    let mut response = if request.method() == Method::OPTIONS {
-        let allowed = [
-            (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, PATCH, DELETE"),
-            (header::ACCESS_CONTROL_ALLOW_HEADERS, "X-Api-Key, Content-Type, *"),
-            (header::ACCESS_CONTROL_MAX_AGE, "3600"),
-        ];
-        (StatusCode::NO_CONTENT, allowed).into_response()
-    } else {
-        next.run(request).await
-    };
-    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-    response
 }

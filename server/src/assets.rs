@@ -8,9 +8,9 @@ use axum::routing::get;
 
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
-pub(super) fn router() -> Router {
-    let robots = include_str!("../../../public/robots.txt");
-    let icon = include_bytes!("../../../public/favicon.ico");
+pub fn router() -> Router {
+    let robots = include_str!("../../public/robots.txt");
+    let icon = include_bytes!("../../public/favicon.ico");
     let for_a_day = (header::CACHE_CONTROL, "public, max-age=86400");
     Router::new()
         .route("/robots.txt", get(([for_a_day.clone()], robots)))
