@@ -11,11 +11,12 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use service::health::Readings;
 
-const DOORS: [&str; 3] = ["visitor", "api", "page"];
+/// The `door` label of each [`RequestKind`].
+const KINDS: [&str; 3] = ["visitor", "api", "page"];
 const CLASSES: [&str; 4] = ["2xx", "3xx", "4xx", "5xx"];
 
 #[derive(Clone, Copy)]
-pub enum Door {
+pub enum RequestKind {
     Visitor,
     Api,
     Page,
@@ -26,8 +27,8 @@ type Labels<const N: usize> = [(&'static str, &'static str); N];
 pub struct Traffic {
     requests: Family<Labels<2>, Counter>,
     latency: Family<Labels<1>, Histogram>,
-    /// The families' members by door, so that counting a redirect hashes nothing.
-    members: [([Counter; CLASSES.len()], Histogram); DOORS.len()],
+    /// The families' members by kind, so that counting a redirect hashes nothing.
+    members: [([Counter; CLASSES.len()], Histogram); KINDS.len()],
 }
 
 impl Default for Traffic {
@@ -35,18 +36,18 @@ impl Default for Traffic {
         let requests = Family::default();
         let latency: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.0001, 4.0, 9)));
-        let members = DOORS.map(|door| {
+        let members = KINDS.map(|kind| {
             let by_class =
-                CLASSES.map(|class| requests.get_or_create_owned(&[("door", door), ("status", class)]));
-            (by_class, latency.get_or_create_owned(&[("door", door)]))
+                CLASSES.map(|class| requests.get_or_create_owned(&[("door", kind), ("status", class)]));
+            (by_class, latency.get_or_create_owned(&[("door", kind)]))
         });
         Self { requests, latency, members }
     }
 }
 
 impl Traffic {
-    pub fn observe(&self, door: Door, status: StatusCode, took: Duration) {
-        let (by_class, latency) = &self.members[door as usize];
+    pub fn observe(&self, kind: RequestKind, status: StatusCode, took: Duration) {
+        let (by_class, latency) = &self.members[kind as usize];
         by_class[usize::from(status.as_u16() / 100).clamp(2, 5) - 2].inc();
         latency.observe(took.as_secs_f64());
     }

@@ -5,16 +5,17 @@ use std::io;
 
 use tokio::runtime::{Builder, Runtime};
 
-/// The runtime for redirects, and the one for the rest. The calling thread joins the rest.
+/// The runtime for redirects, and the main one for the rest, whose priority the calling thread takes.
 pub fn runtimes() -> io::Result<(Runtime, Runtime)> {
-    let mut front = Builder::new_multi_thread();
+    let mut builder = Builder::new_multi_thread();
     #[cfg(target_os = "linux")]
-    front.on_thread_start(ask_for_short_slices);
-    let front = front.thread_name("pith-front").enable_all().build()?;
+    builder.on_thread_start(ask_for_short_slices);
+    let redirects = builder.thread_name("pith-front").enable_all().build()?;
     // On Linux a priority belongs to a thread, and to those that it goes on to start.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(10);
-    Ok((front, Builder::new_multi_thread().thread_name("pith-back").enable_all().build()?))
+    let main = Builder::new_multi_thread().thread_name("pith-back").enable_all().build()?;
+    Ok((redirects, main))
 }
 
 /// Whatever its priority, a thread that wakes waits for the running one's time slice to end, unless its own

@@ -17,7 +17,7 @@ mod request;
 mod stats;
 mod stats_json;
 mod status;
-mod trial;
+mod try_link;
 mod webhooks;
 mod words;
 
@@ -48,7 +48,7 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(links::revive))
         .routes(routes!(links::mend))
         .routes(routes!(export::get))
-        .routes(routes!(trial::get))
+        .routes(routes!(try_link::get))
         .routes(routes!(history::list))
         .routes(routes!(history::revert))
         .routes(routes!(qr::image))

@@ -62,9 +62,9 @@ impl Cli {
         let loaded = settings::load_file();
         // Help and completions are for those who can't read the file too.
         let Self { command, storage } =
-            Self::try_parse().unwrap_or_else(|error| settings::blaming_variable(error).exit());
+            Self::try_parse().unwrap_or_else(|error| settings::name_variable(error).exit());
         if !matches!(command, Command::Completions { .. }) {
-            loaded.map_err(settings::blame)?;
+            loaded.map_err(settings::mark_bad_settings)?;
         }
         if !matches!(command, Command::Doctor(_)) {
             for warning in settings::misspelt(&Self::command()) {
@@ -72,7 +72,7 @@ impl Cli {
             }
         }
         let outcome = Self::run(command, &storage);
-        ownership::hand_back(&storage.data_dir);
+        ownership::restore_owner(&storage.data_dir);
         outcome
     }
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::Path;
 
 /// Gives root's files there to the folder's owner. It follows no link.
-pub fn hand_back(data_dir: &Path) {
+pub fn restore_owner(data_dir: &Path) {
     let Ok(owner) = data_dir.metadata() else { return };
     if owner.uid() == 0 || !rustix::process::geteuid().is_root() {
         return;

@@ -56,21 +56,21 @@ impl Serve {
     pub fn run(self, storage: &Storage) -> Result<()> {
         // Otherwise freed memory is returned only while the allocator is busy, and a password hash frees 19 MB.
         mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
-        let (front, back) = scheduling::runtimes()?;
-        let outcome = back.block_on(self.serve(storage, front.handle()));
+        let (redirect_runtime, main_runtime) = scheduling::runtimes()?;
+        let outcome = main_runtime.block_on(self.serve(storage, redirect_runtime.handle()));
         // A name lookup that hangs mustn't hold up the exit.
-        front.shutdown_background();
-        back.shutdown_background();
+        redirect_runtime.shutdown_background();
+        main_runtime.shutdown_background();
         outcome
     }
 
-    async fn serve(self, storage: &Storage, front: &Handle) -> Result<()> {
+    async fn serve(self, storage: &Storage, redirect_runtime: &Handle) -> Result<()> {
         let Self { server, machines, .. } = &self;
         logging::start(server.log, server.log_format);
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
 
-        let pith = Pith::new(self.config(storage).map_err(settings::blame)?);
+        let pith = Pith::new(self.config(storage).map_err(settings::mark_bad_settings)?);
         pith.claim_data_folder()?;
         let listener = TcpListener::bind(&server.listen)
             .await
@@ -78,15 +78,15 @@ impl Serve {
         let local_url = local_url(listener.local_addr()?)?;
         // A socket is woken by the runtime that it was registered with.
         let listener = {
-            let _in_front = front.enter();
+            let _entered = redirect_runtime.enter();
             TcpListener::from_std(listener.into_std()?)?
         };
-        let settings = self.link_settings(Some(local_url.clone())).map_err(settings::blame)?;
+        let settings = self.link_settings(Some(local_url.clone())).map_err(settings::mark_bad_settings)?;
         pith.use_link_settings(settings.clone());
 
         let opened = CancellationToken::new();
         let stop = CancellationToken::new();
-        let serving = front.spawn({
+        let serving = redirect_runtime.spawn({
             let opened = opened.clone();
             let serve = http::serve(listener, pith.clone(), server.http(), stop.clone());
             async move {

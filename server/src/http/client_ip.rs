@@ -3,7 +3,7 @@ use std::net::{IpAddr, SocketAddr};
 use axum::http::{HeaderMap, HeaderName};
 use ipnet::IpNet;
 
-use super::state::Front;
+use super::state::ServerState;
 
 static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 
@@ -13,13 +13,13 @@ pub(super) struct Client {
     pub via_trusted_proxy: bool,
 }
 
-pub(super) fn identify(front: &Front, headers: &HeaderMap, peer: IpAddr) -> Client {
-    let trusted = &front.options.trusted_proxies;
+pub(super) fn identify(state: &ServerState, headers: &HeaderMap, peer: IpAddr) -> Client {
+    let trusted = &state.options.trusted_proxies;
     if is_in(trusted, peer) {
         return Client { ip: nearest_untrusted(trusted, headers, peer), via_trusted_proxy: true };
     }
     if headers.contains_key(&FORWARDED_FOR) {
-        service::health::saw_untrusted_proxy(&front.pith, peer);
+        service::health::saw_untrusted_proxy(&state.pith, peer);
     }
     Client { ip: peer, via_trusted_proxy: false }
 }

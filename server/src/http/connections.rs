@@ -20,7 +20,7 @@ use tokio_util::io::InspectWriter;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::state::{Front, Options};
+use super::state::{Options, ServerState};
 use super::{dispatch, own_routes};
 use crate::metrics::Traffic;
 
@@ -42,22 +42,23 @@ pub fn serve(
 ) -> impl Future<Output = ()> {
     let traffic = Arc::new(Traffic::default());
     let router = own_routes::router(&pith, traffic.clone());
-    let back = Handle::current();
-    accept(listener, Arc::new(Front { pith, options, router, back, traffic }), stop)
+    let main_runtime = Handle::current();
+    accept(listener, Arc::new(ServerState { pith, options, router, main_runtime, traffic }), stop)
 }
 
-async fn accept(listener: TcpListener, front: Arc<Front>, stop: CancellationToken) {
+async fn accept(listener: TcpListener, state: Arc<ServerState>, stop: CancellationToken) {
     let files = rlimit::increase_nofile_limit(MOST_CONNECTIONS + SPARE_FILES).unwrap_or(1_024);
     let most = files.saturating_sub(SPARE_FILES).clamp(16, MOST_CONNECTIONS) as u32;
-    let places = Arc::new(Semaphore::new(most as usize));
+    let permits = Arc::new(Semaphore::new(most as usize));
     let accepting = async {
-        while let Ok(place) = places.clone().acquire_owned().await {
+        while let Ok(permit) = permits.clone().acquire_owned().await {
             match listener.accept().await {
                 Ok((stream, peer)) => {
-                    let connection = converse(stream, peer.ip().to_canonical(), front.clone(), stop.clone());
+                    let connection =
+                        serve_connection(stream, peer.ip().to_canonical(), state.clone(), stop.clone());
                     tokio::spawn(async move {
                         connection.await;
-                        drop(place);
+                        drop(permit);
                     });
                 }
                 Err(error) => {
@@ -69,13 +70,13 @@ async fn accept(listener: TcpListener, front: Arc<Front>, stop: CancellationToke
     };
     stop.run_until_cancelled(accepting).await;
     drop(listener);
-    let _ = timeout(GRACE, places.acquire_many(most)).await;
+    let _ = timeout(GRACE, permits.acquire_many(most)).await;
 }
 
 /// What a connection and its watchdog share. A timer and a stop signal of its own would cost the
 /// connection a lock on every request.
 #[derive(Default)]
-struct Watch {
+struct Activity {
     /// From when a request's headers have arrived until its answer begins.
     is_answering: AtomicBool,
     /// Since the watchdog last looked. A long download is not idle while the peer goes on taking it.
@@ -83,24 +84,24 @@ struct Watch {
     close: Notify,
 }
 
-async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: CancellationToken) {
+async fn serve_connection(stream: TcpStream, peer: IpAddr, state: Arc<ServerState>, stop: CancellationToken) {
     let _ = stream.set_nodelay(true);
-    let watch = Arc::new(Watch::default());
+    let activity = Arc::new(Activity::default());
     let _watchdog = AbortOnDropHandle::new(tokio::spawn(watchdog(
-        watch.clone(),
-        front.options.idle_timeout,
+        activity.clone(),
+        state.options.idle_timeout,
         stop.clone(),
     )));
 
-    let front = &front;
-    let watch = &*watch;
+    let state = &state;
+    let activity = &*activity;
     let service = service_fn(|request| async move {
-        watch.is_answering.store(true, Relaxed);
-        let response = dispatch::answer(front, request, peer).await;
-        watch.is_answering.store(false, Relaxed);
+        activity.is_answering.store(true, Relaxed);
+        let response = dispatch::answer(state, request, peer).await;
+        activity.is_answering.store(false, Relaxed);
         Ok::<_, Infallible>(response)
     });
-    let stream = InspectWriter::new(stream, |_: &[u8]| watch.has_sent.store(true, Relaxed));
+    let stream = InspectWriter::new(stream, |_: &[u8]| activity.has_sent.store(true, Relaxed));
     let mut builder = http1::Builder::new();
     // The watchdog does the timing. A client may close its half once it has asked, and still gets its answer.
     builder.max_header_size(MAX_HEAD_BYTES).max_buf_size(MAX_HEAD_BYTES);
@@ -109,23 +110,23 @@ async fn converse(stream: TcpStream, peer: IpAddr, front: Arc<Front>, stop: Canc
     tokio::select! {
         biased;
         _ = connection.as_mut() => {}
-        () = watch.close.notified() => if stop.is_cancelled() {
+        () = activity.close.notified() => if stop.is_cancelled() {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;
         }
     }
 }
 
-async fn watchdog(watch: Arc<Watch>, idle_timeout: Duration, stop: CancellationToken) {
-    const LOOKS: u32 = 4;
+async fn watchdog(activity: Arc<Activity>, idle_timeout: Duration, stop: CancellationToken) {
+    const CHECKS: u32 = 4;
     let until_idle = async {
-        let mut quiet_looks = 0;
-        while quiet_looks < LOOKS {
-            sleep(idle_timeout / LOOKS).await;
-            let is_active = watch.has_sent.swap(false, Relaxed) || watch.is_answering.load(Relaxed);
-            quiet_looks = if is_active { 0 } else { quiet_looks + 1 };
+        let mut quiet_checks = 0;
+        while quiet_checks < CHECKS {
+            sleep(idle_timeout / CHECKS).await;
+            let is_active = activity.has_sent.swap(false, Relaxed) || activity.is_answering.load(Relaxed);
+            quiet_checks = if is_active { 0 } else { quiet_checks + 1 };
         }
     };
     stop.run_until_cancelled(until_idle).await;
-    watch.close.notify_one();
+    activity.close.notify_one();
 }

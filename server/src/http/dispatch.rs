@@ -11,26 +11,26 @@ use domain::address;
 use hyper::body::Incoming;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::state::Front;
-use super::{client_ip, entrances, own_routes, visitors};
-use crate::metrics::Door;
+use super::state::ServerState;
+use super::{client_ip, hosts, own_routes, visitors};
+use crate::metrics::RequestKind;
 
-pub(super) async fn answer(front: &Arc<Front>, request: Request<Incoming>, peer: IpAddr) -> Response {
+pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>, peer: IpAddr) -> Response {
     let began = Instant::now();
     let (head, body) = request.into_parts();
-    let client = client_ip::identify(front, &head.headers, peer);
+    let client = client_ip::identify(state, &head.headers, peer);
     let mut body = Some(body);
-    let entrance = entrances::of(&front.pith, &head);
+    let entrance = hosts::entrance(&state.pith, &head);
     let for_visitor = match address::is_own_route(head.uri.path()) {
-        true => entrances::own_route(&front.pith, &head, entrance),
-        false => visitors::answer(front, &head, &mut body, (client, entrance)).await,
+        true => hosts::own_route(&state.pith, &head, entrance),
+        false => visitors::answer(state, &head, &mut body, client, entrance).await,
     };
     if let Some(response) = for_visitor {
-        front.traffic.observe(Door::Visitor, response.status(), began.elapsed());
+        state.traffic.observe(RequestKind::Visitor, response.status(), began.elapsed());
         return response;
     }
     let body = body.map(Body::new).unwrap_or_default();
-    let answer = own_routes::answer(front.clone(), Request::from_parts(head, body), client.ip, began);
-    let answered = AbortOnDropHandle::new(front.back.spawn(answer)).await;
+    let answer = own_routes::answer(state.clone(), Request::from_parts(head, body), client.ip, began);
+    let answered = AbortOnDropHandle::new(state.main_runtime.spawn(answer)).await;
     answered.unwrap_or_else(|_panic| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }

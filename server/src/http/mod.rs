@@ -2,9 +2,9 @@
 
 mod client_ip;
 mod connections;
-mod controlled;
 mod dispatch;
-mod entrances;
+mod hosts;
+mod link_controls;
 mod own_routes;
 mod replies;
 mod state;

@@ -14,9 +14,9 @@ use service::Pith;
 use tower::ServiceExt;
 use tracing::Instrument;
 
-use super::state::Front;
+use super::state::ServerState;
 use crate::assets::{self, ASSETS};
-use crate::metrics::{Door, Traffic};
+use crate::metrics::{RequestKind, Traffic};
 use crate::{api, shlink, yourls};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -34,7 +34,7 @@ pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
 }
 
 pub(super) async fn answer(
-    front: Arc<Front>,
+    state: Arc<ServerState>,
     mut request: Request<Body>,
     ip: IpAddr,
     began: Instant,
@@ -46,7 +46,7 @@ pub(super) async fn answer(
     request.extensions_mut().insert(id);
     let span = tracing::error_span!("request", %id);
     let routed =
-        AssertUnwindSafe(front.router.clone().oneshot(request)).catch_unwind().instrument(span.clone()).await;
+        AssertUnwindSafe(state.router.clone().oneshot(request)).catch_unwind().instrument(span.clone()).await;
     let _in_span = span.enter();
     let Ok(mut response) = routed.unwrap_or_else(|_| {
         tracing::error!("a request panicked");
@@ -68,7 +68,7 @@ pub(super) async fn answer(
     let status = response.status();
     let took = began.elapsed();
     let is_api = ["/api/", "/rest/", yourls::PATH].iter().any(|start| path.starts_with(start));
-    front.traffic.observe(if is_api { Door::Api } else { Door::Page }, status, took);
+    state.traffic.observe(if is_api { RequestKind::Api } else { RequestKind::Page }, status, took);
     let routine =
         ["/api/health", "/api/ready", "/api/metrics", "/rest/health", "/rest/v3/health", "/app/assets/"];
     if status != StatusCode::NOT_MODIFIED && !routine.iter().any(|routine| path.starts_with(routine)) {

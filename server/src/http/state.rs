@@ -18,10 +18,11 @@ pub struct Options {
     pub idle_timeout: Duration,
 }
 
-pub(super) struct Front {
+pub(super) struct ServerState {
     pub pith: Pith,
     pub options: Options,
     pub router: Router,
-    pub back: Handle,
+    /// Where Pith's own routes run, at a lower priority than redirects.
+    pub main_runtime: Handle,
     pub traffic: Arc<Traffic>,
 }

@@ -13,21 +13,22 @@ use service::{Pith, health};
 
 use super::client_ip::Client;
 use super::replies::{gone, page, pixel, redirect, unsure, wrong_method};
-use super::state::{Front, Options};
-use super::{controlled, entrances};
+use super::state::{Options, ServerState};
+use super::{hosts, link_controls};
 
 const TRACK: &str = "/track";
 
 /// `None` leaves `/app` to the dashboard, when no link has that address.
 pub(super) async fn answer(
-    front: &Front,
+    state: &ServerState,
     head: &Parts,
     body: &mut Option<Incoming>,
-    (client, entrance): (Client, Entrance),
+    client: Client,
+    entrance: Entrance,
 ) -> Option<Response> {
-    let pith = &front.pith;
+    let pith = &state.pith;
     let is_reading = matches!(head.method, Method::GET | Method::HEAD);
-    let Some(asked) = address::from_path(head.uri.path()) else { return Some(turn_away(Answer::Unknown)) };
+    let Some(asked) = address::from_path(head.uri.path()) else { return Some(error_page(Answer::Unknown)) };
     let previewed = asked.strip_suffix('+');
     let mut on = entrance.domain;
     let spelling = previewed.unwrap_or(&asked);
@@ -39,7 +40,7 @@ pub(super) async fn answer(
     };
     if let Answer::Unknown = answer {
         // A miss has waited for the latest events, which may tell of this very domain.
-        let now = entrances::of(pith, head);
+        let now = hosts::entrance(pith, head);
         let other = if now.domain == on && now.is_main { DomainId::MAIN } else { now.domain };
         if other != on {
             on = other;
@@ -50,20 +51,20 @@ pub(super) async fn answer(
     Some(match answer {
         Answer::Found(_) if previewed.is_some() && !is_reading => wrong_method(),
         Answer::Found(target) if previewed.is_some() => Box::pin(preview(pith, on, &target)).await,
-        Answer::Found(target) => match visit(front, head, client) {
+        Answer::Found(target) => match visit(state, head, client) {
             visit if visit.is_prefetch => Box::pin(refuse_prefetch(pith, &target, visit)).await,
             visit if is_reading && target.gate().is_none() => {
                 clicks::record(pith, &target, visit, None).await;
                 redirect(StatusCode::FOUND, target.destination(), query)
             }
-            visit => Box::pin(controlled::answer(pith, &target, head, body.take(), visit)).await,
+            visit => Box::pin(link_controls::answer(pith, &target, head, body.take(), visit)).await,
         },
         Answer::Unknown if is_reading && asked.ends_with(TRACK) => {
-            Box::pin(track(front, head, (client, on), &asked)).await
+            Box::pin(track(state, head, client, on, &asked)).await
         }
         _ if asked == "app" && entrance.is_main => return None,
-        Answer::Unknown if previewed.is_none() => entrances::unknown(pith, head, on),
-        answer => turn_away(answer),
+        Answer::Unknown if previewed.is_none() => hosts::unknown(pith, head, on),
+        answer => error_page(answer),
     })
 }
 
@@ -71,25 +72,25 @@ pub(super) async fn answer(
 /// refused asks again when the person clicks.
 async fn refuse_prefetch(pith: &Pith, target: &Target, visit: Visit<'_>) -> Response {
     clicks::record(pith, target, visit, None).await;
-    page(StatusCode::FORBIDDEN, visitor::press(&Default::default(), controlled::referrer_of(visit)))
+    page(StatusCode::FORBIDDEN, visitor::press(&Default::default(), link_controls::referrer_of(visit)))
 }
 
 /// Shlink's image for counting the openings of an email, which may be in mail that was sent years ago.
-async fn track(front: &Front, head: &Parts, (client, on): (Client, DomainId), asked: &str) -> Response {
-    match resolve::resolve(&front.pith, on, &asked[..asked.len() - TRACK.len()], "").await {
+async fn track(state: &ServerState, head: &Parts, client: Client, on: DomainId, asked: &str) -> Response {
+    match resolve::resolve(&state.pith, on, &asked[..asked.len() - TRACK.len()], "").await {
         Answer::Found(target) => {
             // Only those who get through a link's controls are its clicks.
             if target.gate().is_none() {
-                clicks::record(&front.pith, &target, visit(front, head, client), None).await;
+                clicks::record(&state.pith, &target, visit(state, head, client), None).await;
             }
             pixel()
         }
-        Answer::Unknown => entrances::unknown(&front.pith, head, on),
-        answer => turn_away(answer),
+        Answer::Unknown => hosts::unknown(&state.pith, head, on),
+        answer => error_page(answer),
     }
 }
 
-fn turn_away(answer: Answer) -> Response {
+fn error_page(answer: Answer) -> Response {
     match answer {
         Answer::Gone(why) => gone(why),
         Answer::Unknown => page(StatusCode::NOT_FOUND, visitor::unknown()),
@@ -98,11 +99,11 @@ fn turn_away(answer: Answer) -> Response {
 }
 
 /// One pass over the headers costs less than looking up each that matters.
-fn visit<'a>(front: &Front, head: &'a Parts, client: Client) -> Visit<'a> {
+fn visit<'a>(state: &ServerState, head: &'a Parts, client: Client) -> Visit<'a> {
     let mut visit = Visit::from(client.ip);
     visit.is_automatic = matches!(head.method, Method::HEAD | Method::OPTIONS);
     visit.query = head.uri.query().unwrap_or_default().as_bytes();
-    let Options { location_header, city_header, .. } = &front.options;
+    let Options { location_header, city_header, .. } = &state.options;
     for (name, value) in &head.headers {
         let value = value.as_bytes();
         match name.as_str() {
@@ -130,5 +131,5 @@ async fn preview(pith: &Pith, on: DomainId, target: &Target) -> Response {
     let report = format!("{}/app/report?{link}", pith.link_settings().base_url);
     resolve::preview(pith, target)
         .await
-        .map_or_else(turn_away, |it| page(StatusCode::OK, visitor::preview(path, report, it)))
+        .map_or_else(error_page, |it| page(StatusCode::OK, visitor::preview(path, report, it)))
 }

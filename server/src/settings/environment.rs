@@ -59,7 +59,7 @@ fn variables(command: &Command) -> Vec<String> {
 }
 
 /// Clap names the flag even when the bad value was a variable's.
-pub fn blaming_variable(mut error: clap::Error) -> clap::Error {
+pub fn name_variable(mut error: clap::Error) -> clap::Error {
     let said = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let flag = said(ContextKind::InvalidArg);
     let value = said(ContextKind::InvalidValue);

@@ -9,8 +9,8 @@ mod server;
 mod sign_in;
 mod storage;
 
-pub use environment::{blaming_variable, file, load_file, misspelt};
-pub use error::{BadSettings, blame};
+pub use environment::{file, load_file, misspelt, name_variable};
+pub use error::{BadSettings, mark_bad_settings};
 pub use links::Links;
 pub use machines::Machines;
 pub use server::{GeoIp, Server};

@@ -21,7 +21,7 @@ impl Problem {
     }
 
     /// Gives "not found" its kind and names what was asked for. Any other error stays as it is.
-    pub fn missing(error: Error, kind: &'static str, (member, asked): (&'static str, &str)) -> Self {
+    pub fn missing(error: Error, kind: &'static str, member: &'static str, asked: &str) -> Self {
         match error {
             Error::NotFound => {
                 let detail = format!("This workspace has no “{asked:.200}”.");

@@ -79,8 +79,7 @@ impl FromRequestParts<Pith> for Addressed {
             None => Err(Error::NotFound),
         };
         found.map(|link| Self(caller, link)).map_err(|error| {
-            Problem::missing(error, "short-url-not-found", ("shortCode", address.as_str()))
-                .with("domain", host)
+            Problem::missing(error, "short-url-not-found", "shortCode", &address).with("domain", host)
         })
     }
 }

@@ -36,7 +36,7 @@ pub async fn list(Addressed(_, link): Addressed) -> Json<Value> {
 }
 
 pub async fn set(Addressed(Caller { pith, actor }, link): Addressed, body: Body) -> Reply {
-    if link.controls.rules.iter().any(|rule| spell(&rule.when).is_none()) {
+    if link.controls.rules.iter().any(|rule| their_conditions(&rule.when).is_none()) {
         let refusal =
             "This link has rules that Shlink’s API can’t show, and they would be lost. Edit them in Pith.";
         return Err(Error::invalid("rules", refusal).into());
@@ -49,7 +49,7 @@ pub async fn set(Addressed(Caller { pith, actor }, link): Addressed, body: Body)
 
 fn show(link: &Link) -> Value {
     let shown = |(priority, rule): (u32, &Rule)| {
-        let conditions = spell(&rule.when)?;
+        let conditions = their_conditions(&rule.when)?;
         Some(json!({ "priority": priority, "longUrl": rule.destination.as_str(), "conditions": conditions }))
     };
     let rules: Vec<Value> = (1..).zip(&link.controls.rules).filter_map(shown).collect();
@@ -57,7 +57,7 @@ fn show(link: &Link) -> Value {
 }
 
 /// `None` if Shlink's form can't say exactly this.
-fn spell(when: &Conditions) -> Option<Vec<Value>> {
+fn their_conditions(when: &Conditions) -> Option<Vec<Value>> {
     let Conditions { devices, systems, countries, languages, query, days, hours, zone: _, from, until } =
         when;
     let has_a_choice = [systems, countries, languages].iter().any(|list| list.len() > 1);
@@ -111,10 +111,8 @@ fn parse_all(pith: &Pith, rules: Vec<TheirRule>) -> Result<Vec<Rule>> {
 
 fn add(text: &mut RuleText, condition: &TheirCondition) -> Result<()> {
     let kind = condition.r#type.as_str();
-    let key = &condition.match_key;
-    let value = &condition.match_value;
-    let key = filled("matchKey", key.as_deref());
-    let value = filled("matchValue", value.as_deref());
+    let key = filled("matchKey", condition.match_key.as_deref());
+    let value = filled("matchValue", condition.match_value.as_deref());
     let fill = |list: &mut Vec<String>, names: &[&str]| {
         !replace(list, names.iter().copied().map(String::from).collect()).is_empty()
     };

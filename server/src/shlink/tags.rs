@@ -43,7 +43,7 @@ pub async fn rename(Caller { pith, actor }: Caller, body: Body) -> Reply<StatusC
         Err(Error::Refused(detail)) => Err(Problem::new(StatusCode::CONFLICT, "tag-conflict", detail)
             .with("oldName", old)
             .with("newName", new)),
-        Err(error @ Error::NotFound) => Err(Problem::missing(error, "tag-not-found", ("tag", old.as_str()))),
+        Err(error @ Error::NotFound) => Err(Problem::missing(error, "tag-not-found", "tag", &old)),
         Err(error) => Err(refusal(error.at("newName"))),
     }
 }

@@ -65,7 +65,7 @@ async fn page_of(
 fn domain_named(caller: &Caller, host: &str) -> Reply<DomainId> {
     caller
         .own_domain(host)
-        .map_err(|_| Problem::missing(Error::NotFound, "domain-not-found", ("authority", host)))
+        .map_err(|_| Problem::missing(Error::NotFound, "domain-not-found", "authority", host))
 }
 
 fn domain_in(caller: &Caller, query: &Query) -> Reply<Option<DomainId>> {
@@ -79,7 +79,7 @@ pub async fn of_link(Addressed(caller, link): Addressed, query: Query) -> Reply 
 pub async fn of_tag(caller: Caller, Named(tag): Named, query: Query) -> Reply {
     let domain = domain_in(&caller, &query)?;
     let page = page_of(&caller, &query, Subject::Tag(tag.clone()), domain).await;
-    page.map_err(|error| Problem::missing(error, "tag-not-found", ("tag", tag.as_str())))
+    page.map_err(|error| Problem::missing(error, "tag-not-found", "tag", &tag))
 }
 
 pub async fn of_domain(caller: Caller, Named(host): Named, query: Query) -> Reply {

@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::routing::get;
 use serde_json::{Value, json};
 
-use crate::rig::{App, PostOffice, Site};
+use crate::rig::{App, MailServer, Site};
 
 const HOUR: Duration = Duration::from_hours(1);
 
@@ -42,9 +42,9 @@ async fn check(app: &App, times: usize) {
 
 #[tokio::test]
 async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_returns() {
-    let post = PostOffice::closed().open().await;
+    let mail = MailServer::stopped().start().await;
     let (site, status) = site().await;
-    let app = start(post.mailer()).await;
+    let app = start(mail.mailer()).await;
     let ana = app.user("ana").await;
     let page = site.url("/page");
     let link = json!({ "url": page, "alias": "sale", "fallback_url": "https://b.example/", "fallback_if_broken": true });
@@ -62,13 +62,13 @@ async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_return
     ana.get("/").await.says("pages that are gone").says(">Broken</span>");
     ana.get(&format!("/app{link}")).await.says("It answered 404.");
     check(&app, 1).await;
-    assert!(post.collect("ana@example.com", "Broken links").await.contains("/sale"));
+    assert!(mail.collect("ana@example.com", "Broken links").await.contains("/sale"));
 
     let mended = ana.api("PATCH", &plain, json!({ "url": site.url("/200") })).await.json();
     assert_eq!(mended["broken_at"], Value::Null);
     status.store(200, SeqCst);
     check(&app, 1).await;
-    assert_eq!((app.visitor.follow("/sale").await, post.count().await), (page, json!(0)));
+    assert_eq!((app.visitor.follow("/sale").await, mail.count().await), (page, json!(0)));
 }
 
 #[tokio::test]

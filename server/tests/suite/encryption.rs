@@ -2,13 +2,13 @@
 
 use axum::Router;
 use axum::response::Html;
-use axum::routing::{get, post};
+use axum::routing::{get, mail};
 use serde_json::json;
 
-use crate::rig::{Authority, Install, PostOffice, Server, Site, eventually};
+use crate::rig::{Authority, Install, MailServer, Server, Site, eventually};
 
 /// Serves with these settings, and asks for a reset link by mail.
-async fn send_a_letter(url: &str, authority: &Authority) -> (Install, Server) {
+async fn send_mail(url: &str, authority: &Authority) -> (Install, Server) {
     let mut install = Install::empty().await;
     install.populate().await;
     install.set("SSL_CERT_FILE", authority.file("authority.pem").display());
@@ -32,27 +32,27 @@ async fn mail_goes_over_starttls_or_implicit_tls_with_a_login() {
             format!("--smtp-tls-key={}", authority.file("server.key").display()),
             format!("--smtp-require-{flag}"),
         ];
-        let post = PostOffice::closed().open_with(&flags).await;
+        let mail = MailServer::stopped().start_with(&flags).await;
         let url = |password| {
-            format!("{scheme}://pith:{password}@{}{options}", post.address.replace("127.0.0.1", "localhost"))
+            format!("{scheme}://pith:{password}@{}{options}", mail.address.replace("127.0.0.1", "localhost"))
         };
-        is_refused(send_a_letter(&url("wrong"), &authority).await, "535").await;
-        is_refused(send_a_letter(&url("p%40ss"), &Authority::new()).await, "certificate").await;
-        let _running = send_a_letter(&url("p%40ss"), &authority).await;
-        post.token("admin@example.com", "Reset").await;
+        is_refused(send_mail(&url("wrong"), &authority).await, "535").await;
+        is_refused(send_mail(&url("p%40ss"), &Authority::new()).await, "certificate").await;
+        let _running = send_mail(&url("p%40ss"), &authority).await;
+        mail.token("admin@example.com", "Reset").await;
     }
 }
 
 #[tokio::test]
 async fn nothing_goes_to_another_machine_in_the_clear_unless_the_operator_says_so() {
     let authority = Authority::new();
-    let post = PostOffice::closed().open().await;
+    let mail = MailServer::stopped().start().await;
     // Only the resolver knows this spelling for loopback.
-    let url = format!("smtp://pith:p%40ss@{}", post.address.replace("127.0.0.1", "127.1"));
-    is_refused(send_a_letter(&url, &authority).await, "STARTTLS").await;
-    assert_eq!(post.count().await, 0);
-    let _running = send_a_letter(&format!("{url}?tls=none"), &authority).await;
-    post.token("admin@example.com", "Reset").await;
+    let url = format!("smtp://pith:p%40ss@{}", mail.address.replace("127.0.0.1", "127.1"));
+    is_refused(send_mail(&url, &authority).await, "STARTTLS").await;
+    assert_eq!(mail.count().await, 0);
+    let _running = send_mail(&format!("{url}?tls=none"), &authority).await;
+    mail.token("admin@example.com", "Reset").await;
 }
 
 #[tokio::test]
@@ -60,7 +60,7 @@ async fn titles_block_lists_and_webhooks_go_over_https_to_a_trusted_certificate_
     let pages = Router::new()
         .route("/page", get(Html("<title>Over TLS</title>")))
         .route("/list", get("spam.example"))
-        .route("/hook", post(()));
+        .route("/hook", mail(()));
     let site = Site::start("127.0.0.1", pages).await;
     let authority = Authority::new();
     let mut install = Install::empty().await;

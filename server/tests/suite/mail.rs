@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::rig::{App, PASSWORD, PostOffice, eventually};
+use crate::rig::{App, MailServer, PASSWORD, eventually};
 
 const NEW_PASSWORD: &str = "quiet harbour maple drum";
 
@@ -8,25 +8,25 @@ fn link_in(letter: &str) -> String {
     letter[letter.find("/app/").unwrap()..].lines().next().unwrap().into()
 }
 
-async fn start() -> (App, PostOffice) {
-    let post = PostOffice::closed().open().await;
-    (App::with(|it| it.config.mailer = post.mailer()).await, post)
+async fn start() -> (App, MailServer) {
+    let mail = MailServer::stopped().start().await;
+    (App::with(|it| it.config.mailer = mail.mailer()).await, mail)
 }
 
 #[tokio::test]
 async fn an_address_is_confirmed_only_by_its_link_in_its_own_session() {
-    let (app, post) = start().await;
+    let (app, mail) = start().await;
     let admin = app.admin().await;
     let ana = app.browser();
     admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
     ana.sign_up("typo@example.com", "").await.expect(303);
-    let mistyped = post.token("typo@example.com", "Confirm").await;
+    let mistyped = mail.token("typo@example.com", "Confirm").await;
     assert_eq!(ana.get("/").await.header("location"), "/app/account");
 
     ana.form("/app/account/email", &[("email", "ana@example.com"), ("current_password", PASSWORD)])
         .await
         .expect(303);
-    let link = link_in(&post.collect_all(2).await["ana@example.com"]);
+    let link = link_in(&mail.collect_all(2).await["ana@example.com"]);
     admin.get(&link).await.expect(403).says("another account");
     assert!(app.visitor.get(&link).await.header("location").starts_with("/app/sign-in?next="));
     ana.get(&link).await.expect(303);
@@ -36,14 +36,14 @@ async fn an_address_is_confirmed_only_by_its_link_in_its_own_session() {
 
 #[tokio::test]
 async fn a_forgotten_password_is_reset_by_mail_and_asking_tells_nothing() {
-    let (app, post) = start().await;
+    let (app, mail) = start().await;
     let ana = app.user("ana").await;
     let ask =
         async |email| app.visitor.with("host", "b.example").form("/app/forgot", &[("email", email)]).await;
     for email in ["nobody@example.com", "ANA@example.com"] {
         assert_eq!(ask(email).await.header("location"), "/app/forgot?sent=1");
     }
-    let text = post.collect("ana@example.com", "Reset your password").await;
+    let text = mail.collect("ana@example.com", "Reset your password").await;
     let token = text.split(&format!("{}/app/reset?token=", ana.base)).nth(1).unwrap().lines().next().unwrap();
     app.browser().form("/app/reset", &[("token", token), ("password", NEW_PASSWORD)]).await.expect(303);
     assert!(!ana.is_signed_in().await);
@@ -55,7 +55,7 @@ async fn a_forgotten_password_is_reset_by_mail_and_asking_tells_nothing() {
 
 #[tokio::test]
 async fn a_mailed_invitation_is_for_its_address_and_proves_it() {
-    let (app, post) = start().await;
+    let (app, mail) = start().await;
     let admin = app.admin().await;
     let owner = app.team("owner").await;
     admin.form("/app/admin/sign-up", &[("mode", "open"), ("needs_verified_email", "on")]).await.expect(303);
@@ -63,7 +63,7 @@ async fn a_mailed_invitation_is_for_its_address_and_proves_it() {
         .form("/app/workspace/invitations", &[("role", "editor"), ("email", "ana@example.com")])
         .await
         .expect(303);
-    let token = post.token("ana@example.com", "Join a workspace").await;
+    let token = mail.token("ana@example.com", "Join a workspace").await;
     let ana = app.browser();
     ana.sign_up("other@example.com", &token).await.expect(422).says("is for ana@example.com");
     let home = ana.sign_up("ana@example.com", &token).await.expect(303);
@@ -71,15 +71,15 @@ async fn a_mailed_invitation_is_for_its_address_and_proves_it() {
 
     admin.form("/app/admin/invitations", &[("email", "bo@example.com")]).await.expect(303);
     app.browser()
-        .sign_up("bo@example.com", &post.token("bo@example.com", "Make an account").await)
+        .sign_up("bo@example.com", &mail.token("bo@example.com", "Make an account").await)
         .await
         .expect(303);
 }
 
 #[tokio::test]
 async fn a_letter_waits_for_a_mail_server_that_is_away_and_holds_no_secret_meanwhile() {
-    let post = PostOffice::closed();
-    let app = App::with(|it| it.config.mailer = post.mailer()).await;
+    let mail = MailServer::stopped();
+    let app = App::with(|it| it.config.mailer = mail.mailer()).await;
     app.user("ana").await;
     app.visitor.form("/app/forgot", &[("email", "ana@example.com")]).await.expect(303);
     let retrying =
@@ -87,9 +87,9 @@ async fn a_letter_waits_for_a_mail_server_that_is_away_and_holds_no_secret_meanw
     eventually(1, async || app.database.count(&retrying).await).await;
     let stored = app.database.column::<String>("SELECT task FROM job WHERE lane = 'mail'").await.remove(0);
 
-    let post = post.open().await;
+    let mail = mail.start().await;
     app.clock.advance(Duration::from_mins(1));
-    let token = post.token("ana@example.com", "Reset").await;
+    let token = mail.token("ana@example.com", "Reset").await;
     assert!(!stored.contains(&token));
     app.visitor.get(&format!("/app/reset?token={token}")).await.expect(200);
 }
@@ -121,11 +121,11 @@ fn a_misspelt_request_for_encryption_is_refused() {
 
 #[tokio::test]
 async fn a_new_address_waits_to_be_confirmed_and_the_old_one_is_told() {
-    let (app, post) = start().await;
+    let (app, mail) = start().await;
     let ana = app.user("ana").await;
     let change = ana.open("/app/account", "/email").await.with("current_password", PASSWORD);
     change.with("email", "typo@example.com").send().await.expect(303);
-    let letters = post.collect_all(2).await;
+    let letters = mail.collect_all(2).await;
     assert!(
         letters["ana@example.com"].contains("typo@example.com")
             && !letters["ana@example.com"].contains("token=")
@@ -142,8 +142,8 @@ async fn a_new_address_waits_to_be_confirmed_and_the_old_one_is_told() {
 #[tokio::test]
 async fn an_invitation_that_bounced_says_so_and_can_be_sent_again() {
     let flags = ["--smtp-auth-allow-insecure", "--smtp-allowed-recipients=@example.com$"].map(String::from);
-    let post = PostOffice::closed().open_with(&flags).await;
-    let app = App::with(|it| it.config.mailer = post.mailer()).await;
+    let mail = MailServer::stopped().start_with(&flags).await;
+    let app = App::with(|it| it.config.mailer = mail.mailer()).await;
     let owner = app.team("admin").await;
     owner
         .open("/app/workspace", "/invitations")

@@ -120,7 +120,8 @@ async fn a_list_keeps_its_commas_and_a_table_without_a_header_is_not_taken_for_o
 async fn no_row_is_misread_or_lost_without_a_word() {
     let app = App::start().await;
     let user = app.user("ada").await;
-    let [a, b] = ["https://a.example/", "https://b.example/"];
+    let a = "https://a.example/";
+    let b = "https://b.example/";
     for (file, expected) in [
         (format!("Links\nURL,Notes\n{a},flyer"), vec![(a, "")]),
         (format!("{a}\n# Website\n{b}"), vec![(a, ""), (b, "")]),

@@ -34,11 +34,9 @@ async fn postgres_links_are_placed_in_their_region_and_read_there_without_the_ce
     let code = async |node: &Client, url| {
         format!("/{}", node.create(json!({ "url": url })).await.json()["code"].as_str().unwrap())
     };
-    let [by_table, by_node, abroad] = [
-        code(&admin, "https://www.a.se/").await,
-        code(&in_europe, "https://a.example/").await,
-        code(&in_europe, "https://eu.shop.example/").await,
-    ];
+    let by_table = code(&admin, "https://www.a.se/").await;
+    let by_node = code(&in_europe, "https://a.example/").await;
+    let abroad = code(&in_europe, "https://eu.shop.example/").await;
     assert!([&by_table, &by_node].iter().all(|code| code.ends_with(|c: char| c.is_ascii_digit())));
     assert!(abroad.ends_with(|c: char| c.is_ascii_lowercase()));
     admin.link("sale7", "https://shop.example/").await;

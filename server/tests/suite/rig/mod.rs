@@ -1,18 +1,18 @@
 //! What tests are built from. `App::start()` is a whole instance with its own database.
 
+mod actions;
 mod app;
 mod client;
 mod counts;
 mod database;
 mod form;
 mod load;
-mod post;
+mod mail;
 mod process;
 mod proxy;
 mod reply;
 mod servers;
 mod site;
-mod steps;
 mod tls;
 
 use std::time::{Duration, Instant};
@@ -23,7 +23,7 @@ pub use counts::{counted, metric};
 pub use database::{TestDatabase, postgres_server};
 pub use form::Form;
 pub use load::Load;
-pub use post::PostOffice;
+pub use mail::MailServer;
 pub use process::{Install, Server};
 pub use proxy::{Line, Proxy, host_of};
 pub use reply::Reply;

@@ -1,4 +1,5 @@
-//! What depends on the host that was asked: the dashboard is only on the main one, and each has its own landings.
+//! What depends on the host that was asked: the dashboard is only on the main one, and each has its own
+//! root and not-found destinations.
 
 use app::visitor;
 use axum::http::request::Parts;
@@ -12,7 +13,7 @@ use super::replies::{page, redirect};
 const ON_EVERY_DOMAIN: [&str; 6] =
     ["/robots.txt", "/favicon.ico", "/api/health", "/api/ready", "/rest/health", "/rest/v3/health"];
 
-pub(super) fn of(pith: &Pith, head: &Parts) -> Entrance {
+pub(super) fn entrance(pith: &Pith, head: &Parts) -> Entrance {
     Entrance::of(pith, || {
         head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default()
     })
@@ -27,7 +28,7 @@ pub(super) fn own_route(
     let path = head.uri.path();
     if path == "/"
         && !(is_main && app::has_session(&head.headers))
-        && let Some(response) = land(pith, head, domain, Landing::Root)
+        && let Some(response) = landing_redirect(pith, head, domain, Landing::Root)
     {
         return Some(response);
     }
@@ -35,10 +36,11 @@ pub(super) fn own_route(
 }
 
 pub(super) fn unknown(pith: &Pith, head: &Parts, on: DomainId) -> Response {
-    land(pith, head, on, Landing::NotFound).unwrap_or_else(|| page(StatusCode::NOT_FOUND, visitor::unknown()))
+    landing_redirect(pith, head, on, Landing::NotFound)
+        .unwrap_or_else(|| page(StatusCode::NOT_FOUND, visitor::unknown()))
 }
 
-fn land(pith: &Pith, head: &Parts, on: DomainId, landing: Landing) -> Option<Response> {
+fn landing_redirect(pith: &Pith, head: &Parts, on: DomainId, landing: Landing) -> Option<Response> {
     let destination =
         domains::landing(pith, on, landing).filter(|_| matches!(head.method, Method::GET | Method::HEAD))?;
     Some(redirect(StatusCode::FOUND, destination.as_str(), head.uri.query().unwrap_or_default()))

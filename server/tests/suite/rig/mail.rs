@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 
 use super::{Client, Daemon, eventually, free_address};
 
-/// A real mail server, and the letters that reach it.
-pub struct PostOffice {
+/// A real mail server, and the messages that reach it.
+pub struct MailServer {
     pub address: String,
     daemon: Option<Daemon>,
 }
 
-impl PostOffice {
-    pub fn closed() -> Self {
+impl MailServer {
+    pub fn stopped() -> Self {
         Self { address: free_address(), daemon: None }
     }
 
-    pub async fn open(self) -> Self {
-        self.open_with(&["--smtp-auth-allow-insecure".into()]).await
+    pub async fn start(self) -> Self {
+        self.start_with(&["--smtp-auth-allow-insecure".into()]).await
     }
 
-    pub async fn open_with(self, flags: &[String]) -> Self {
+    pub async fn start_with(self, flags: &[String]) -> Self {
         Self { daemon: Some(Daemon::mailpit(&self.address, flags).await), ..self }
     }
 
@@ -35,22 +35,22 @@ impl PostOffice {
         self.api().read("/messages").await["total"].take()
     }
 
-    /// Waits for the one letter that is due, and takes its text.
+    /// Waits for the one message that is due, and takes its text.
     pub async fn collect(&self, to: &str, subject: &str) -> String {
         eventually(1, async || self.count().await).await;
-        let letter = self.api().read("/message/latest").await;
-        assert_eq!(letter["To"][0]["Address"], to);
-        assert!(letter["Subject"].as_str().unwrap().contains(subject), "{letter}");
+        let message = self.api().read("/message/latest").await;
+        assert_eq!(message["To"][0]["Address"], to);
+        assert!(message["Subject"].as_str().unwrap().contains(subject), "{message}");
         self.api().api("DELETE", "/messages", Value::Null).await.expect(200);
-        letter["Text"].as_str().unwrap().into()
+        message["Text"].as_str().unwrap().into()
     }
 
-    /// Waits for so many letters, and takes each one's text under its recipient.
+    /// Waits for so many messages, and takes each one's text under its recipient.
     pub async fn collect_all(&self, count: usize) -> BTreeMap<String, String> {
         eventually(count, async || self.count().await).await;
         let mut texts = BTreeMap::new();
-        for letter in self.api().read("/messages").await["messages"].as_array().unwrap() {
-            let whole = self.api().read(&format!("/message/{}", letter["ID"].as_str().unwrap())).await;
+        for message in self.api().read("/messages").await["messages"].as_array().unwrap() {
+            let whole = self.api().read(&format!("/message/{}", message["ID"].as_str().unwrap())).await;
             texts.insert(
                 whole["To"][0]["Address"].as_str().unwrap().into(),
                 whole["Text"].as_str().unwrap().into(),

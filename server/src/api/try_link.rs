@@ -46,17 +46,14 @@ pub async fn get(
     Path(id): Path<String>,
     Query(visitor): Query<Visitor>,
 ) -> Reply<Json<Verdict>> {
-    let Visitor { device, system, country, language, query, at } = visitor;
-    let [device, system, country, language, query] =
-        [device, system, country, language, query].map(Option::unwrap_or_default);
-    // A query turns an offset's unescaped `+` into a space.
     let trial = Trial {
-        device,
-        system,
-        country,
-        language,
-        query,
-        at: time("at", at.map(|it| it.replace(' ', "+")))?,
+        device: visitor.device.unwrap_or_default(),
+        system: visitor.system.unwrap_or_default(),
+        country: visitor.country.unwrap_or_default(),
+        language: visitor.language.unwrap_or_default(),
+        query: visitor.query.unwrap_or_default(),
+        // A query turns an offset's unescaped `+` into a space.
+        at: time("at", visitor.at.map(|it| it.replace(' ', "+")))?,
     };
     let verdict = gate::try_out(&pith, &actor, id.parse()?, &trial).await?;
     let (reason, rule) = match verdict.reason {
