@@ -1,12 +1,12 @@
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use service::{Operator, Schema, backup};
 use tempfile::NamedTempFile;
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::database::with_database;
+use super::signals;
 use crate::settings::Storage;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Backup {
             }
             let name = self.file.display();
             ensure!(!self.file.exists(), "{name} exists already, and a backup overwrites nothing");
-            let interruption = interruption()?;
+            let stop_requested = signals::stop_requested()?;
             // It takes its name only once it is whole and on the disk.
             let folder = std::path::absolute(&self.file)?.with_file_name("");
             let partial = NamedTempFile::with_prefix_in(".pith-backup-", folder)
@@ -36,7 +36,7 @@ impl Backup {
             let contents = tokio::select! {
                 biased;
                 // Returning removes the part file.
-                interrupted = interruption => return Err(interrupted),
+                () = stop_requested => bail!("the backup was interrupted, and nothing was saved"),
                 saved = backup::save(pith, Operator, partial.as_file()) => saved?,
             };
             partial.as_file().sync_all()?;
@@ -47,17 +47,4 @@ impl Backup {
             Ok(format!("Saved {name}. Links: {}. Accounts: {}.", contents.links, contents.accounts))
         })
     }
-}
-
-/// Listens from now on for the signals that would otherwise end the program where it stands.
-fn interruption() -> Result<impl Future<Output = anyhow::Error>> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-        anyhow::anyhow!("the backup was interrupted, and nothing was saved")
-    })
 }

@@ -16,6 +16,7 @@ mod restore;
 mod serve;
 mod shard;
 mod shorten;
+mod signals;
 mod user;
 
 pub use cli::Cli;

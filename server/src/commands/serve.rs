@@ -9,10 +9,10 @@ use service::accounts::join;
 use service::{Config, LinkSettings, OpenError, Operator, Pith, health};
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use super::signals;
 use crate::settings::{self, Links, Machines, Server, SignIn, Storage};
 use crate::{http, logging, scheduling};
 
@@ -67,8 +67,7 @@ impl Serve {
     async fn serve(self, storage: &Storage, redirect_runtime: &Handle) -> Result<()> {
         let Self { server, machines, .. } = &self;
         logging::start(server.log, server.log_format);
-        let mut terminate = signal(SignalKind::terminate())?;
-        let mut interrupt = signal(SignalKind::interrupt())?;
+        let stop_requested = signals::stop_requested()?;
 
         let pith = Pith::new(self.config(storage).map_err(settings::mark_bad_settings)?);
         pith.claim_data_folder()?;
@@ -108,8 +107,7 @@ impl Serve {
         });
         tokio::select! {
             fatal = running => return fatal,
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+            () = stop_requested => {}
         }
 
         tracing::info!("stopping");
