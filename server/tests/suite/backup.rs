@@ -58,7 +58,7 @@ fn contents(path: &str) -> (Value, BTreeSet<(String, String)>) {
 
 #[tokio::test]
 async fn every_table_is_in_a_backup_but_those_that_must_not_be() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     install.populate().await;
     let saved = BTreeSet::from_iter(contents(&back_up(&install).await).1.into_iter().map(|(table, _)| table));
     let list = match install.database.url.starts_with("sqlite") {
@@ -123,7 +123,7 @@ async fn clicks_that_a_journal_still_holds_are_counted_once_after_a_move() {
 
 #[tokio::test]
 async fn a_damaged_file_or_a_database_in_use_is_refused_with_nothing_changed() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let empty = Install::empty().await;
     install.populate().await;
     let path = back_up(&install).await;

@@ -143,7 +143,7 @@ async fn a_sequence_counts_and_passes_a_blocked_run_or_a_taken_one() {
 
 #[tokio::test]
 async fn no_number_is_used_twice_by_leases_or_classes_even_after_a_kill() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     install.set("PITH_CODES", "sequence").set("PITH_CODE_BASE", 36).set("PITH_API_RATE", 0);
     let key = install.populate().await;
     let folder = install.database.data_dir();
@@ -174,7 +174,7 @@ async fn no_number_is_used_twice_by_leases_or_classes_even_after_a_kill() {
 
 #[tokio::test]
 async fn commands_follow_the_settings_and_name_one_that_cannot_work() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     install.run("user add ana@example.com").await.unwrap();
     let shorten = async |flags: &str| {
         let output =
@@ -208,7 +208,7 @@ async fn the_admins_page_works_out_the_odds() {
 #[tokio::test]
 async fn codes_that_are_left_to_chance_can_be_copied_from_paper() {
     for (strategy, has_look_alikes) in [("", false), ("salted-hash", false), ("hash", true)] {
-        let mut install = Install::empty().await;
+        let mut install = Install::migrated().await;
         if !strategy.is_empty() {
             install.set("PITH_CODES", strategy);
         }

@@ -41,7 +41,7 @@ async fn serve_prints_a_set_up_link_logs_no_secret_and_stops_cleanly() {
 
 #[tokio::test]
 async fn serve_goes_on_when_nothing_can_be_written_to_its_output() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let address = free_address();
     let (reader, closed_pipe) = std::io::pipe().unwrap();
     drop(reader);
@@ -86,7 +86,7 @@ async fn only_some_commands_create_or_upgrade_a_database_and_none_touches_a_newe
 
 #[tokio::test]
 async fn commands_fail_with_one_clear_line() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     install.populate().await;
     fails_with(install.run("user add ADMIN@example.com").await, "already uses");
     fails_with(install.run_with("user add a@example.com", "password").await, "too easy");
@@ -104,7 +104,7 @@ async fn commands_fail_with_one_clear_line() {
 
 #[tokio::test]
 async fn commands_work_beside_a_server_with_the_settings_that_it_recorded() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.set("PITH_BASE_URL", "http://go.example").set("PITH_CODE_LENGTH", 9).serve().await;
     let admin = server.admin(&key).await;
@@ -130,7 +130,7 @@ async fn commands_work_beside_a_server_with_the_settings_that_it_recorded() {
 
 #[tokio::test]
 async fn a_second_server_on_one_data_folder_is_refused() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let first = install.serve().await;
     fails_with(install.run("serve").await, "another Pith server is using the data folder");
     first.kill().await;

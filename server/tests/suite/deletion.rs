@@ -63,7 +63,7 @@ async fn someone_who_deletes_their_own_account_hands_on_their_links_by_default()
 
 #[tokio::test]
 async fn the_command_must_be_told_what_becomes_of_the_links() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     install.run("user add ana@example.com").await.unwrap();
     install.run("shorten https://a.example/ --user ana@example.com --alias hers").await.unwrap();

@@ -32,7 +32,7 @@ async fn it_follows_an_instance_from_nothing_through_a_crash() {
 #[tokio::test]
 async fn it_notices_another_instances_journal_and_address() {
     let theirs = Install::empty().await;
-    let mut ours = Install::empty().await;
+    let mut ours = Install::migrated().await;
     tokio::join!(theirs.populate(), ours.populate());
     let server = theirs.serve().await;
     server.visitor.get("/sale").await.expect(302);
@@ -57,7 +57,7 @@ async fn it_names_a_damaged_file_and_a_setting_that_cannot_work() {
 
 #[tokio::test]
 async fn a_misspelt_variable_gets_a_warning() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let output = install.set("PITH_BASEURL", "x").set("PITH_DATABASE_URL", "secret").output("migrate").await;
     let warnings = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success() && !warnings.contains("secret"));
@@ -69,7 +69,7 @@ async fn a_misspelt_variable_gets_a_warning() {
 
 #[tokio::test]
 async fn commands_read_a_settings_file_under_their_own_variables() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     install.populate().await;
     let file = install
         .file("pith.env", "# Links\nPITH_BASE_URL=https://go.example\nDATABASE_URL='sqlite:///nowhere'\n");

@@ -9,7 +9,7 @@ use crate::rig::{Authority, Install, MailServer, Server, Site, eventually};
 
 /// Serves with these settings, and asks for a reset link by mail.
 async fn send_mail(url: &str, authority: &Authority) -> (Install, Server) {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     install.populate().await;
     install.set("SSL_CERT_FILE", authority.file("authority.pem").display());
     let server = install.set("PITH_SMTP_URL", url).set("PITH_MAIL_FROM", "pith@example.com").serve().await;
@@ -63,7 +63,7 @@ async fn titles_block_lists_and_webhooks_go_over_https_to_a_trusted_certificate_
         .route("/hook", mail(()));
     let site = Site::start("127.0.0.1", pages).await;
     let authority = Authority::new();
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     install.set("SSL_CERT_FILE", authority.file("authority.pem").display());
     let server = install.set("PITH_FETCH_ALLOW", "127.0.0.1").set("PITH_FETCH_TITLES", true).serve().await;

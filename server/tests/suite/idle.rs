@@ -86,7 +86,7 @@ async fn a_link_that_is_reused_or_restored_gets_its_full_term() {
 
 #[tokio::test]
 async fn turning_it_on_expires_nothing_at_once() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let code = install.run("shorten https://a.example/old --user admin@example.com").await.unwrap();
     install.database.execute("UPDATE url SET created_at = 1, updated_at = 1").await;

@@ -120,7 +120,7 @@ async fn an_admin_can_require_it() {
 
 #[tokio::test]
 async fn the_operator_can_remove_it() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     install.run("user add ana@example.com").await.unwrap();
     install.database.execute("UPDATE account SET totp_secret = 'LOST'").await;
     install.run("user reset-2fa ana@example.com").await.unwrap();

@@ -9,7 +9,7 @@ use crate::rig::{Install, Load};
 
 #[tokio::test]
 async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     install.populate().await;
     let server = install.set("PITH_IDLE_TIMEOUT", 2).serve().await;
     let busy = Load::start(&server.visitor, 1, |_| "/sale".into());
@@ -36,7 +36,7 @@ async fn idle_and_slow_connections_are_closed_and_busy_ones_are_not() {
 
 #[tokio::test]
 async fn a_long_answer_arrives_whole_on_a_slow_line() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.set("PITH_IDLE_TIMEOUT", 3).serve().await;
     let links = vec![json!({ "url": "a.example" }); 200];
@@ -58,7 +58,7 @@ async fn a_long_answer_arrives_whole_on_a_slow_line() {
 
 #[tokio::test]
 async fn a_flood_of_sign_ins_and_unknown_addresses_is_shed_while_redirects_go_on() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     install.populate().await;
     let server = install.set("PITH_TRUSTED_PROXIES", "127.0.0.1").serve().await;
     let load = Load::start(&server.visitor, 4, |_| "/sale".into());

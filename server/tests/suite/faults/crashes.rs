@@ -8,7 +8,7 @@ use crate::rig::{Install, Load, counted, eventually, postgres_server};
 
 #[tokio::test]
 async fn twenty_kills_under_load_lose_no_answered_click_and_count_none_twice() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let mut random = StdRng::seed_from_u64(1);
     let mut before = 0;
@@ -34,7 +34,7 @@ async fn twenty_kills_under_load_lose_no_answered_click_and_count_none_twice() {
 
 #[tokio::test]
 async fn a_crash_between_the_transactions_of_one_batch_counts_each_click_once() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.set("PITH_API_RATE", 0).serve().await;
     let admin = server.visitor.with_key(&key);
@@ -79,7 +79,7 @@ async fn a_crash_between_the_transactions_of_one_batch_counts_each_click_once() 
 
 #[tokio::test]
 async fn a_stop_under_load_counts_exactly_what_it_answered() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let mut server = install.serve().await;
     let load = Load::start(&server.visitor, 64, |_| "/sale".into());

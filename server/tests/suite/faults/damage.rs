@@ -6,7 +6,7 @@ use crate::rig::{Client, Install, Server, eventually};
 
 /// An instance with a row in each such table, of which some are then garbled.
 async fn damaged(sql: &str) -> (Install, Server, Client) {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let mut server = install.serve().await;
     let admin = server.admin(&key).await;

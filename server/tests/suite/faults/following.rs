@@ -8,7 +8,7 @@ use crate::rig::{App, Install, eventually, metric};
 
 #[tokio::test]
 async fn a_link_made_by_a_command_resolves_on_the_very_next_request() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     install.populate().await;
     let server = install.serve().await;
     for n in 0..10 {
@@ -21,7 +21,7 @@ async fn a_link_made_by_a_command_resolves_on_the_very_next_request() {
 
 #[tokio::test]
 async fn an_edit_a_block_and_a_delete_by_another_process_reach_the_cache() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let first = install.serve().await;
     let other_folder = install.database.data_dir().with_file_name("other");
@@ -67,7 +67,7 @@ async fn postgres_events_are_followed_though_they_commit_out_of_order() {
 
 #[tokio::test]
 async fn known_links_and_scans_cost_no_lookups_and_concurrent_misses_share_one() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.set("PITH_API_RATE", 0).serve().await;
     let admin = server.visitor.with_key(&key);

@@ -40,7 +40,7 @@ async fn damage_costs_only_the_clicks_that_it_touches_and_is_reported() {
         (Vec::clear, 0, "Some clicks may have gone uncounted"),
     ];
     for (damage, kept, report) in cases {
-        let install = Install::empty().await;
+        let install = Install::migrated().await;
         let key = leave_a_segment(&install).await;
         let segment = install.segments().remove(0);
         let mut bytes = fs::read(&segment).unwrap();
@@ -59,7 +59,7 @@ async fn damage_costs_only_the_clicks_that_it_touches_and_is_reported() {
 #[tokio::test]
 async fn another_instances_segment_is_set_aside_and_reported() {
     let theirs = Install::empty().await;
-    let ours = Install::empty().await;
+    let ours = Install::migrated().await;
     leave_a_segment(&theirs).await;
     let key = ours.populate().await;
     let server = ours.serve().await;
@@ -74,7 +74,7 @@ async fn another_instances_segment_is_set_aside_and_reported() {
 
 #[tokio::test]
 async fn a_newer_releases_segment_that_is_set_aside_and_given_back_counts_once() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.serve().await;
     click(&server, 5).await;
@@ -101,7 +101,7 @@ async fn a_newer_releases_segment_that_is_set_aside_and_given_back_counts_once()
 
 #[tokio::test]
 async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     set_counting(&install, false).await;
     let mut server = install.set("PITH_JOURNAL_MB", 1).serve().await;
@@ -127,7 +127,7 @@ async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
 
 #[tokio::test]
 async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     // The journal gets a small disk of its own, which only the server's namespace has.
     let folder = install.database.data_dir().join("journal");
@@ -157,7 +157,7 @@ async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported()
 
 #[tokio::test]
 async fn the_open_segment_goes_on_while_the_next_cannot_be_started() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.set("PITH_JOURNAL_MB", 1).serve().await;
     fs::create_dir(install.database.data_dir().join("journal/next")).unwrap();
@@ -169,7 +169,7 @@ async fn the_open_segment_goes_on_while_the_next_cannot_be_started() {
 
 #[tokio::test]
 async fn clicks_on_a_link_that_is_gone_for_good_do_not_block_the_others() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.serve().await;
     install.database.execute("DELETE FROM link_total WHERE link_id = (SELECT max(id) FROM url)").await;
@@ -181,7 +181,7 @@ async fn clicks_on_a_link_that_is_gone_for_good_do_not_block_the_others() {
 
 #[tokio::test]
 async fn statistics_that_cannot_keep_up_cost_the_totals_nothing() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.set("PITH_JOURNAL_MB", 2).serve().await;
     let admin = server.admin(&key).await;

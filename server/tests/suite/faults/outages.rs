@@ -63,7 +63,7 @@ async fn postgres_redirects_and_counts_through_a_stop() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_redirects_and_counts_through_a_freeze() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let proxy = Proxy::before(&install.database.url).await;
     ride_out(install.set("DATABASE_URL", &proxy.url), |broken| {
         proxy.set(if broken { Line::Frozen } else { Line::Open })
@@ -111,7 +111,7 @@ async fn postgres_restored_from_an_older_copy_makes_the_node_load_everything_aga
 /// A lock keeps out writers only, so an unknown address still gets its true answer.
 #[tokio::test]
 async fn sqlite_redirects_and_counts_while_another_process_holds_it_locked() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.serve().await;
     let admin = server.admin(&key).await;
@@ -133,7 +133,7 @@ async fn sqlite_redirects_and_counts_while_another_process_holds_it_locked() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_can_stop_the_moment_after_an_edit() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let proxy = Proxy::before(&install.database.url).await;
     let key = install.set("DATABASE_URL", &proxy.url).populate().await;
     let server = install.serve().await;

@@ -17,7 +17,7 @@ async fn add_links(admin: &Client, thousands: usize) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_bulk_change_goes_on_after_a_crash_and_can_be_undone() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.serve().await;
     let admin = server.admin(&key).await;
@@ -40,7 +40,7 @@ async fn a_bulk_change_goes_on_after_a_crash_and_can_be_undone() {
 /// A claim that nobody released would last two minutes, which is longer than `eventually` waits.
 #[tokio::test(flavor = "multi_thread")]
 async fn an_import_goes_on_at_once_after_a_crash() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let server = install.serve().await;
     let admin = server.admin(&key).await;
@@ -56,7 +56,7 @@ async fn an_import_goes_on_at_once_after_a_crash() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_interrupted_backup_leaves_no_file() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     add_links(&install.serve().await.visitor.with_key(&key), 3).await;
     let folder = tempfile::tempdir().unwrap();

@@ -4,7 +4,7 @@ const USER: &str = "--user admin@example.com";
 
 #[tokio::test]
 async fn good_rows_land_while_a_server_runs_and_the_command_fails_for_the_rest() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     install.populate().await;
     let server = install.serve().await;
     let file = install.file("links.csv", "alias,url\none,a.example/1\ntwo,nowhere\n");
@@ -33,7 +33,7 @@ async fn good_rows_land_while_a_server_runs_and_the_command_fails_for_the_rest()
 
 #[tokio::test]
 async fn a_file_that_is_run_again_after_a_crash_adds_nothing_twice() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     install.populate().await;
     let row =
         |n| format!("https://a.example/,{}\n", if n % 2 == 0 { format!("n{n}") } else { String::new() });

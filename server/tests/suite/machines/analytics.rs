@@ -15,7 +15,7 @@ async fn has_clicks(admin: &Client, clicks: u64) {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_statistics_move_under_load_and_no_click_is_lost_or_counted_twice() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let analytics = TestDatabase::new().await;
     let key = install.populate().await;
     let mut old = install.serve().await;

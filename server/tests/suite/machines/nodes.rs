@@ -11,7 +11,7 @@ use crate::rig::{
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_nodes_that_start_together_behind_pgbouncer_act_as_one() {
     let site = Site::start("127.0.0.1", Router::new().fallback(async || Html("<title>Menu</title>"))).await;
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let bouncer = Daemon::pgbouncer(&install.database.url).await;
     install.set("DATABASE_URL", &bouncer.url).set("PITH_PGBOUNCER", true);
     install.set("PITH_FETCH_TITLES", true).set("PITH_FETCH_ALLOW", "127.0.0.1");
@@ -58,7 +58,7 @@ async fn postgres_nodes_that_start_together_behind_pgbouncer_act_as_one() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_rolling_restart_behind_haproxy_fails_no_request_and_loses_no_click() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.set("PITH_STOP_DELAY", 3).set("PITH_DRAIN_TIMEOUT", 60).populate().await;
     let mut installs = ["a", "b", "c"].map(|name| install.another_node(name));
     let addresses = [(); 3].map(|()| free_address());
@@ -82,7 +82,7 @@ async fn postgres_a_rolling_restart_behind_haproxy_fails_no_request_and_loses_no
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_dead_nodes_journal_is_rescued_by_a_command() {
-    let install = Install::empty().await;
+    let install = Install::migrated().await;
     let key = install.populate().await;
     let proxy = Proxy::before(&install.database.url).await;
     let living = install.serve().await;

@@ -26,6 +26,12 @@ pub struct Server {
 }
 
 impl Install {
+    /// Its database is a copy of the template, and so has the same instance id as every other copy.
+    pub async fn migrated() -> Self {
+        Self::on(TestDatabase::migrated().await)
+    }
+
+    /// For a test of a first start, a migration or a restore, or of two instances that must differ.
     pub async fn empty() -> Self {
         Self::on(TestDatabase::new().await)
     }

@@ -118,7 +118,7 @@ async fn the_times_of_imported_clicks_go_with_their_link() {
 
 #[tokio::test]
 async fn no_address_is_left_in_the_data_or_the_log_and_no_cookie_is_set() {
-    let mut install = Install::empty().await;
+    let mut install = Install::migrated().await;
     let key = install.populate().await;
     let mut server = install.set("PITH_TRUSTED_PROXIES", "127.0.0.1").set("PITH_LOG", "debug").serve().await;
     let visitor =
