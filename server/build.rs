@@ -38,7 +38,8 @@ fn main() -> Result<()> {
         }
     } else {
         println!(
-            "cargo::warning=pages will work without scripts; for all their comforts, `rustup target add {WASM}`"
+            "cargo::warning=pages will work without scripts; for all their comforts, \
+             `rustup target add {WASM}`"
         );
     }
 
@@ -56,7 +57,8 @@ fn main() -> Result<()> {
         writeln!(table, "({name:?}, include_bytes!({plain_path:?}), include_bytes!({gzip_path:?})),")?;
     }
     let source = format!(
-        "pub const ASSETS: app::Assets = app::Assets {{ folder: \"/app/assets/{:08x}\", has_wasm: {has_wasm} }};
+        "pub const ASSETS: app::Assets = \
+             app::Assets {{ folder: \"/app/assets/{:08x}\", has_wasm: {has_wasm} }};
          static FILES: &[(&str, &[u8], &[u8])] = &[{table}];",
         version.finalize()
     );

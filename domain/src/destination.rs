@@ -205,7 +205,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn whatever_is_accepted_fits_a_header(text in "(https://a.example/|mailto:|tel:|a.example)[\\PC\\x00-\\x20]{0,30}") {
+        fn whatever_is_accepted_fits_a_header(
+            text in "(https://a.example/|mailto:|tel:|a.example)[\\PC\\x00-\\x20]{0,30}"
+        ) {
             if let Ok(destination) = parse(&text) {
                 prop_assert!(destination.as_str().bytes().all(|byte| (b' '..=b'~').contains(&byte)));
             }

@@ -6,7 +6,8 @@ use crate::{Destination, Host, HostError, Schemes};
 
 const MAX_BYTES: usize = 2_000;
 
-/// What a block or an exception covers: a host with its subdomains, and with a path only what lies under that.
+/// What a block or an exception covers: a host with its subdomains,
+/// and with a path only what lies under that.
 ///
 /// The scheme and the port make no difference. A path goes by whole steps, so `/bad` doesn't cover `/badge`.
 /// With parameters, it covers that very path with all of them, in any order.
@@ -62,8 +63,8 @@ impl Place {
         after_scheme.find(['/', '?', '#']).map_or("", |start| &after_scheme[start..])
     }
 
-    /// The path's segments, and then the parameters and fragment. Each is decoded, since a site takes `/%62ad`
-    /// and `//bad` for `/bad`.
+    /// The path's segments, and then the parameters and fragment. Each is decoded, since a site takes
+    /// `/%62ad` and `//bad` for `/bad`.
     pub fn steps(rest: &str) -> (impl Iterator<Item = Cow<'_, [u8]>>, impl Iterator<Item = Cow<'_, [u8]>>) {
         let (path, extras) = rest.split_at(rest.find(['?', '#']).unwrap_or(rest.len()));
         (pieces(path), pieces(extras))

@@ -1,4 +1,5 @@
-//! The `pith` binary: its commands and settings, the redirect path, the JSON API, and Shlink's and YOURLS's APIs.
+//! The `pith` binary: its commands and settings, the redirect path, the JSON API, and Shlink's and YOURLS's
+//! APIs.
 
 mod api;
 mod assets;

@@ -84,7 +84,8 @@ impl Conditions {
     }
 }
 
-/// The language that an `Accept-Language` header likes best, and of equals the first. A weight of 0 refuses one.
+/// The language that an `Accept-Language` header likes best, and of equals the first.
+/// A weight of 0 refuses one.
 pub fn first_language(accepted: &str) -> Option<&str> {
     let weighed = accepted.split(',').filter_map(|entry| {
         let mut parts = entry.split(';').map(str::trim);

@@ -18,8 +18,10 @@ pub struct NewAlias {
 }
 
 /// Add an alias to a link
-#[utoipa::path(post, path = "/api/v1/links/{id}/aliases", tag = "Links", operation_id = "add_alias", params(("id" = String, Path)),
-    request_body = NewAlias, responses((status = 201, body = Link, description = "The link, with the alias last."), Refusals)
+#[utoipa::path(post, path = "/api/v1/links/{id}/aliases", tag = "Links", operation_id = "add_alias",
+    params(("id" = String, Path)),
+    request_body = NewAlias,
+    responses((status = 201, body = Link, description = "The link, with the alias last."), Refusals)
 )]
 pub async fn add(
     caller: Caller,
@@ -32,8 +34,10 @@ pub async fn add(
 /// Remove an alias
 ///
 /// It answers 410 until you put it on a link again. Nobody else can take it.
-#[utoipa::path(delete, path = "/api/v1/links/{id}/aliases/{alias}", tag = "Links", operation_id = "remove_alias",
-    params(("id" = String, Path), ("alias" = String, Path)), responses((status = 204, description = "The alias is removed."), Refusals)
+#[utoipa::path(delete, path = "/api/v1/links/{id}/aliases/{alias}", tag = "Links",
+    operation_id = "remove_alias",
+    params(("id" = String, Path), ("alias" = String, Path)),
+    responses((status = 204, description = "The alias is removed."), Refusals)
 )]
 pub async fn remove(caller: Caller, Path((id, alias)): Path<(String, String)>) -> Reply<StatusCode> {
     change(&caller, &id, Change::RemoveAlias(alias)).await.map(|_| StatusCode::NO_CONTENT)

@@ -39,10 +39,11 @@ pub struct BlockedDomainPage {
 }
 
 /// List the blocked domains
-#[utoipa::path(get, path = "/api/v1/admin/blocked-domains", tag = "Moderation", operation_id = "list_blocked_domains",
+#[utoipa::path(get, path = "/api/v1/admin/blocked-domains", tag = "Moderation",
+    operation_id = "list_blocked_domains",
     params(
         ("q" = Option<String>, Query, description = "Text that the domain contains."),
-        ("cursor" = Option<String>, Query, description = "The `next_cursor` of the page before."),
+        ("cursor" = Option<String>, Query, description = "The `next_cursor` of the page before.")
     ),
     responses((status = 200, body = BlockedDomainPage, description = "The domains that match."), Refusals)
 )]
@@ -60,8 +61,10 @@ pub async fn list(
 /// Block a domain
 ///
 /// Existing links to it answer 410 at once.
-#[utoipa::path(post, path = "/api/v1/admin/blocked-domains", tag = "Moderation", operation_id = "block_domain",
-    request_body = NewBlockedDomain, responses((status = 201, body = BlockedDomain, description = "The block."), Refusals)
+#[utoipa::path(post, path = "/api/v1/admin/blocked-domains", tag = "Moderation",
+    operation_id = "block_domain",
+    request_body = NewBlockedDomain,
+    responses((status = 201, body = BlockedDomain, description = "The block."), Refusals)
 )]
 pub async fn block(
     Caller { pith, actor }: Caller,
@@ -71,8 +74,10 @@ pub async fn block(
 }
 
 /// Unblock a domain
-#[utoipa::path(delete, path = "/api/v1/admin/blocked-domains/{id}", tag = "Moderation", operation_id = "unblock_domain",
-    params(("id" = String, Path)), responses((status = 204, description = "Its links work again."), Refusals)
+#[utoipa::path(delete, path = "/api/v1/admin/blocked-domains/{id}", tag = "Moderation",
+    operation_id = "unblock_domain",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "Its links work again."), Refusals)
 )]
 pub async fn unblock(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<StatusCode> {
     destinations::remove(&pith, &actor, Some(Kind::Block), id).await?;

@@ -43,10 +43,10 @@ pub struct BulkResult {
 /// Make many links
 ///
 /// Good links are made even when others are refused.
-#[utoipa::path(post, path = "/api/v1/links/bulk", tag = "Links", operation_id = "create_links", request_body = Bulk, responses(
-    (status = 200, body = BulkResults, description = "A result for each link."),
-    Refusals
-))]
+#[utoipa::path(post, path = "/api/v1/links/bulk", tag = "Links", operation_id = "create_links",
+    request_body = Bulk,
+    responses((status = 200, body = BulkResults, description = "A result for each link."), Refusals)
+)]
 pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) -> Reply<Json<BulkResults>> {
     if bulk.links.len() > MAX_BULK {
         return Err(LinkError::TooManyLinks.into());

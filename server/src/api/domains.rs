@@ -93,7 +93,8 @@ pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<DomainList>> {
 /// Add a domain
 ///
 /// For a workspace's owners. An admin's needs no proof.
-#[utoipa::path(post, path = "/api/v1/domains", tag = "Domains", operation_id = "add_domain", request_body = NewDomain,
+#[utoipa::path(post, path = "/api/v1/domains", tag = "Domains", operation_id = "add_domain",
+    request_body = NewDomain,
     responses((status = 201, body = Domain, description = "The domain."), Refusals)
 )]
 pub async fn add(
@@ -104,16 +105,22 @@ pub async fn add(
 }
 
 /// Look for a domain's record
-#[utoipa::path(post, path = "/api/v1/domains/{id}/verify", tag = "Domains", operation_id = "verify_domain", params(("id" = String, Path)),
-    responses((status = 200, body = Domain, description = "The record is there, and the domain is in use."), Refusals)
+#[utoipa::path(post, path = "/api/v1/domains/{id}/verify", tag = "Domains", operation_id = "verify_domain",
+    params(("id" = String, Path)),
+    responses(
+        (status = 200, body = Domain, description = "The record is there, and the domain is in use."),
+        Refusals
+    )
 )]
 pub async fn verify(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<Json<Domain>> {
     Ok(Json(domains::verify(&pith, &actor, &host).await?.into()))
 }
 
 /// Set a domain's root and not-found destinations
-#[utoipa::path(patch, path = "/api/v1/domains/{id}", tag = "Domains", operation_id = "edit_domain", params(("id" = String, Path)),
-    request_body = DomainPatch, responses((status = 200, body = Domain, description = "The changed domain."), Refusals)
+#[utoipa::path(patch, path = "/api/v1/domains/{id}", tag = "Domains", operation_id = "edit_domain",
+    params(("id" = String, Path)),
+    request_body = DomainPatch,
+    responses((status = 200, body = Domain, description = "The changed domain."), Refusals)
 )]
 pub async fn edit(
     Caller { pith, actor }: Caller,
@@ -132,7 +139,8 @@ pub async fn edit(
 /// Remove a domain
 ///
 /// The workspace must have no links on it outside the trash.
-#[utoipa::path(delete, path = "/api/v1/domains/{id}", tag = "Domains", operation_id = "remove_domain", params(("id" = String, Path)),
+#[utoipa::path(delete, path = "/api/v1/domains/{id}", tag = "Domains", operation_id = "remove_domain",
+    params(("id" = String, Path)),
     responses((status = 204, description = "It is removed."), Refusals)
 )]
 pub async fn remove(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<StatusCode> {
@@ -143,8 +151,10 @@ pub async fn remove(Caller { pith, actor }: Caller, Path(host): Path<String>) ->
 /// Whether a name should get a certificate
 ///
 /// For the `ask` option of Caddy's on-demand TLS. It answers from memory, so also while the database is away.
-#[utoipa::path(get, path = "/api/tls/ask", tag = "Domains", operation_id = "ask_for_certificate", security(()),
-    params(("domain" = String, Query)), responses((status = 200, description = "It is one of this site's domains."), Refusals)
+#[utoipa::path(get, path = "/api/tls/ask", tag = "Domains", operation_id = "ask_for_certificate",
+    security(()),
+    params(("domain" = String, Query)),
+    responses((status = 200, description = "It is one of this site's domains."), Refusals)
 )]
 pub async fn ask(State(pith): State<Pith>, RawQuery(query): RawQuery) -> Reply<StatusCode> {
     let pairs: Vec<(String, String)> =

@@ -22,10 +22,17 @@ pub struct ExportQuery {
 /// Export your links
 ///
 /// The file has every setting, and can be imported. A read key's lacks the hashes of passwords.
-#[utoipa::path(get, path = "/api/v1/export", tag = "Links", operation_id = "export_links", params(ExportQuery), responses(
-    (status = 200, description = "The links that match, oldest first.", content(("text/csv"), ("application/json"))),
-    Refusals
-))]
+#[utoipa::path(get, path = "/api/v1/export", tag = "Links", operation_id = "export_links",
+    params(ExportQuery),
+    responses(
+        (
+            status = 200,
+            description = "The links that match, oldest first.",
+            content(("text/csv"), ("application/json"))
+        ),
+        Refusals
+    )
+)]
 pub async fn get(Caller { pith, actor }: Caller, Query(query): Query<ExportQuery>) -> Reply<Response> {
     let filter = Filter::parse(&query.q.unwrap_or_default(), query.tag.as_deref(), query.status.as_deref())?;
     let format = query.format.map(|name| name.parse()).transpose()?.unwrap_or_default();

@@ -68,7 +68,8 @@ impl From<links::Snapshot> for LinkState {
 
 /// List a link's edits
 #[utoipa::path(get, path = "/api/v1/links/{id}/history", tag = "Links", operation_id = "list_history",
-    params(("id" = String, Path), PageQuery), responses((status = 200, body = History, description = "A page of edits."), Refusals)
+    params(("id" = String, Path), PageQuery),
+    responses((status = 200, body = History, description = "A page of edits."), Refusals)
 )]
 pub async fn list(
     Caller { pith, actor }: Caller,
@@ -91,7 +92,8 @@ pub async fn list(
 ///
 /// It puts back what that edit changed, and leaves later edits to other things alone. An alias that the
 /// edit added goes on working.
-#[utoipa::path(post, path = "/api/v1/links/{id}/history/{revision}/revert", tag = "Links", operation_id = "revert_edit",
+#[utoipa::path(post, path = "/api/v1/links/{id}/history/{revision}/revert", tag = "Links",
+    operation_id = "revert_edit",
     params(("id" = String, Path), ("revision" = String, Path)),
     responses((status = 200, body = Link, description = "The changed link."), Refusals)
 )]

@@ -48,7 +48,8 @@ macro_rules! with_controls {
             #[serde(default, deserialize_with = "present")]
             confirm: Option<Option<bool>>,
 
-            /// 302 by default, or 301, 307 or 308. Browsers remember 301 and 308 for a day, and meanwhile miss
+            #[doc = " 302 by default, or 301, 307 or 308. Browsers remember 301 and 308 for a day, and \
+                meanwhile miss"]
             /// edits and aren't counted.
             #[serde(default, deserialize_with = "present")]
             redirect_status: Option<Option<i64>>,
@@ -68,9 +69,15 @@ macro_rules! with_controls {
         impl $name {
             /// An edit with only the shared fields.
             async fn take_controls(&mut self, pith: &Pith, passwords: &mut Passwords<'_>) -> Result<Edit> {
-                let fallback = |url: Option<String>| url.map(|url| destination(pith, "fallback_url", &url)).transpose();
-                let status = |code: Option<i64>| code.map_or(Ok(RedirectStatus::default()), RedirectStatus::new);
-                let split = |shares: Option<Vec<Share>>| shares.into_iter().flatten().map(|it| it.parse(pith)).collect();
+                let fallback = |url: Option<String>| {
+                    url.map(|url| destination(pith, "fallback_url", &url)).transpose()
+                };
+                let status =
+                    |code: Option<i64>| code.map_or(Ok(RedirectStatus::default()), RedirectStatus::new);
+                let split = |shares: Option<Vec<Share>>| {
+                    shares.into_iter().flatten().map(|it| it.parse(pith)).collect()
+                };
+                let rules = |rules: Option<Vec<Rule>>| Rule::parse_all(pith, rules.unwrap_or_default());
                 let controls = ControlsEdit {
                     starts_at: self.starts_at.take().map(|it| time("starts_at", it)).transpose()?,
                     expires_at: self.expires_at.take().map(|it| time("expires_at", it)).transpose()?,
@@ -80,16 +87,20 @@ macro_rules! with_controls {
                     falls_back_if_broken: self.fallback_if_broken.map(Option::unwrap_or_default),
                     status: self.redirect_status.map(status).transpose()?,
                     drops_query: self.forward_query.map(|it| it == Some(false)),
-                    rules: self.rules.take().map(|it| Rule::parse_all(pith, it.unwrap_or_default())).transpose()?,
+                    rules: self.rules.take().map(rules).transpose()?,
                     split: self.split.take().map(split).transpose()?,
                     social: self.social.take().map(|it| it.map_or(Ok(None), Social::parse)).transpose()?,
                     password: match self.password.take() {
-                        Some(Some(text)) => Some(Some(passwords.parse(&text).await?.ok_or_else(blank_password)?)),
+                        Some(Some(text)) => {
+                            Some(Some(passwords.parse(&text).await?.ok_or_else(blank_password)?))
+                        }
                         absent_or_null => absent_or_null.map(|_| None),
                     },
                 };
-                let utm = self.utm.take().map(|it| it.map_or(Utm(Utm::NAMES.map(|_| Some(String::new()))), Utm::from));
-                Ok(Edit { controls, utm, is_pinned: self.pinned.map(Option::unwrap_or_default), ..Edit::default() })
+                let no_utm = || Utm(Utm::NAMES.map(|_| Some(String::new())));
+                let utm = self.utm.take().map(|it| it.map_or_else(no_utm, Utm::from));
+                let is_pinned = self.pinned.map(Option::unwrap_or_default);
+                Ok(Edit { controls, utm, is_pinned, ..Edit::default() })
             }
         }
     };

@@ -26,7 +26,8 @@ pub struct Link {
     title: Option<String>,
     tags: Vec<String>,
     /// `active`, `scheduled`, `expired` (by its end, its click limit or being idle), `blocked` (one of its
-    /// destinations is), `damaged` (part of it can't be read), `disabled` (by an admin) or `deleted` (in the trash).
+    #[doc = " destinations is), `damaged` (part of it can't be read), `disabled` (by an admin) or `deleted` \
+        (in the trash)."]
     status: &'static str,
     #[serde(flatten)]
     controls: Controls,

@@ -12,12 +12,16 @@ use super::request::{Body, Caller, Path, Query};
 /// Make a link
 ///
 /// An existing link is returned for the same destination and alias again, with `reuse`, and on an
-/// instance that keeps one link per destination or hashes destinations. Neither it nor the request may have controls.
-#[utoipa::path(post, path = "/api/v1/links", tag = "Links", operation_id = "create_link", request_body = NewLink, responses(
-    (status = 201, body = Link, description = "The new link."),
-    (status = 200, body = Link, description = "An existing link."),
-    Refusals
-))]
+#[doc = " instance that keeps one link per destination or hashes destinations. Neither it nor the request \
+    may have controls."]
+#[utoipa::path(post, path = "/api/v1/links", tag = "Links", operation_id = "create_link",
+    request_body = NewLink,
+    responses(
+        (status = 201, body = Link, description = "The new link."),
+        (status = 200, body = Link, description = "An existing link."),
+        Refusals
+    )
+)]
 pub async fn create(
     Caller { pith, actor }: Caller,
     Body(new): Body<NewLink>,
@@ -59,10 +63,10 @@ pub struct LinkPage {
 }
 
 /// List and search your links
-#[utoipa::path(get, path = "/api/v1/links", tag = "Links", operation_id = "list_links", params(ListQuery), responses(
-    (status = 200, body = LinkPage, description = "The links that match."),
-    Refusals
-))]
+#[utoipa::path(get, path = "/api/v1/links", tag = "Links", operation_id = "list_links",
+    params(ListQuery),
+    responses((status = 200, body = LinkPage, description = "The links that match."), Refusals)
+)]
 pub async fn list(Caller { pith, actor }: Caller, Query(query): Query<ListQuery>) -> Reply<Json<LinkPage>> {
     let ListQuery { q, tag, status, sort, limit, cursor } = query;
     let filter = Filter::parse(&q.unwrap_or_default(), tag.as_deref(), status.as_deref())?;
@@ -75,17 +79,19 @@ pub async fn list(Caller { pith, actor }: Caller, Query(query): Query<ListQuery>
 }
 
 /// Get a link
-#[utoipa::path(get, path = "/api/v1/links/{id}", tag = "Links", operation_id = "get_link", params(("id" = String, Path)), responses(
-    (status = 200, body = Link, description = "The link, even if it is in the trash."),
-    Refusals
-))]
+#[utoipa::path(get, path = "/api/v1/links/{id}", tag = "Links", operation_id = "get_link",
+    params(("id" = String, Path)),
+    responses((status = 200, body = Link, description = "The link, even if it is in the trash."), Refusals)
+)]
 pub async fn get(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {
     Ok(Json(Link::new(&pith, links::get(&pith, &actor, id.parse()?).await?)))
 }
 
 /// Change a link
-#[utoipa::path(patch, path = "/api/v1/links/{id}", tag = "Links", operation_id = "edit_link", params(("id" = String, Path)),
-    request_body = LinkPatch, responses((status = 200, body = Link, description = "The changed link."), Refusals)
+#[utoipa::path(patch, path = "/api/v1/links/{id}", tag = "Links", operation_id = "edit_link",
+    params(("id" = String, Path)),
+    request_body = LinkPatch,
+    responses((status = 200, body = Link, description = "The changed link."), Refusals)
 )]
 pub async fn edit(caller: Caller, Path(id): Path<String>, Body(patch): Body<LinkPatch>) -> Reply<Json<Link>> {
     let edit = patch.parse(&caller.pith, &mut Passwords::new(&caller.pith, &caller.actor)?).await?;
@@ -95,7 +101,8 @@ pub async fn edit(caller: Caller, Path(id): Path<String>, Body(patch): Body<Link
 /// Delete a link
 ///
 /// It answers 410 at once, and can be restored for 30 days.
-#[utoipa::path(delete, path = "/api/v1/links/{id}", tag = "Links", operation_id = "delete_link", params(("id" = String, Path)),
+#[utoipa::path(delete, path = "/api/v1/links/{id}", tag = "Links", operation_id = "delete_link",
+    params(("id" = String, Path)),
     responses((status = 204, description = "The link is in the trash."), Refusals)
 )]
 pub async fn trash(caller: Caller, Path(id): Path<String>) -> Reply<StatusCode> {
@@ -103,7 +110,8 @@ pub async fn trash(caller: Caller, Path(id): Path<String>) -> Reply<StatusCode> 
 }
 
 /// Restore a link from the trash
-#[utoipa::path(post, path = "/api/v1/links/{id}/restore", tag = "Links", operation_id = "restore_link", params(("id" = String, Path)),
+#[utoipa::path(post, path = "/api/v1/links/{id}/restore", tag = "Links", operation_id = "restore_link",
+    params(("id" = String, Path)),
     responses((status = 200, body = Link, description = "The restored link."), Refusals)
 )]
 pub async fn restore(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {
@@ -111,7 +119,8 @@ pub async fn restore(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>
 }
 
 /// Revive a link that expired for being idle
-#[utoipa::path(post, path = "/api/v1/links/{id}/revive", tag = "Links", operation_id = "revive_link", params(("id" = String, Path)),
+#[utoipa::path(post, path = "/api/v1/links/{id}/revive", tag = "Links", operation_id = "revive_link",
+    params(("id" = String, Path)),
     responses((status = 200, body = Link, description = "The revived link."), Refusals)
 )]
 pub async fn revive(caller: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {

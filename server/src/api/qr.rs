@@ -18,9 +18,13 @@ use super::request::{Body, Caller, Path, Query, present};
         ("id" = String, Path),
         ("format" = Option<String>, Query, description = "`png` (the default) or `svg`."),
         ("size" = Option<u32>, Query, description = "The width in pixels, from 64 to 4096. By default, 512."),
-        ("ecc" = Option<String>, Query, description = "The error correction: `L`, `M` (the default), `Q` or `H`. With a logo, always `H`."),
+        (
+            "ecc" = Option<String>,
+            Query,
+            description = "The error correction: `L`, `M` (the default), `Q` or `H`. With a logo, always `H`."
+        ),
         ("color" = Option<String>, Query, description = "Such as `0f6e5c`, in place of the link's own."),
-        ("background" = Option<String>, Query, description = "Likewise."),
+        ("background" = Option<String>, Query, description = "Likewise.")
     ),
     responses((status = 200, description = "The image.", content(("image/png"), ("image/svg+xml"))), Refusals)
 )]
@@ -63,7 +67,8 @@ pub struct QrStylePatch {
 }
 
 /// Get a QR code's colours
-#[utoipa::path(get, path = "/api/v1/links/{id}/qr/style", tag = "QR codes", operation_id = "get_qr_style", params(("id" = String, Path)),
+#[utoipa::path(get, path = "/api/v1/links/{id}/qr/style", tag = "QR codes", operation_id = "get_qr_style",
+    params(("id" = String, Path)),
     responses((status = 200, body = QrStyle, description = "The style."), Refusals)
 )]
 pub async fn style(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<Json<QrStyle>> {
@@ -71,8 +76,10 @@ pub async fn style(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Re
 }
 
 /// Set a QR code's colours and logo
-#[utoipa::path(patch, path = "/api/v1/links/{id}/qr/style", tag = "QR codes", operation_id = "edit_qr_style", params(("id" = String, Path)),
-    request_body = QrStylePatch, responses((status = 200, body = QrStyle, description = "The changed style."), Refusals)
+#[utoipa::path(patch, path = "/api/v1/links/{id}/qr/style", tag = "QR codes", operation_id = "edit_qr_style",
+    params(("id" = String, Path)),
+    request_body = QrStylePatch,
+    responses((status = 200, body = QrStyle, description = "The changed style."), Refusals)
 )]
 pub async fn edit_style(
     Caller { pith, actor }: Caller,
@@ -127,7 +134,8 @@ impl SetQuery {
 /// Get many QR codes as a ZIP archive
 ///
 /// Each file is named by its link's address, and `links.csv` lists them.
-#[utoipa::path(get, path = "/api/v1/qr/zip", tag = "QR codes", operation_id = "get_qr_archive", params(SetQuery),
+#[utoipa::path(get, path = "/api/v1/qr/zip", tag = "QR codes", operation_id = "get_qr_archive",
+    params(SetQuery),
     responses((status = 200, description = "The archive.", content_type = "application/zip"), Refusals)
 )]
 pub async fn zip(caller: Caller, Query(query): Query<SetQuery>) -> Reply<Response> {
@@ -135,8 +143,12 @@ pub async fn zip(caller: Caller, Query(query): Query<SetQuery>) -> Reply<Respons
 }
 
 /// Get many QR codes as a page to print
-#[utoipa::path(get, path = "/api/v1/qr/sheet", tag = "QR codes", operation_id = "get_qr_sheet", params(SetQuery),
-    responses((status = 200, description = "A page that needs no other file.", content_type = "text/html"), Refusals)
+#[utoipa::path(get, path = "/api/v1/qr/sheet", tag = "QR codes", operation_id = "get_qr_sheet",
+    params(SetQuery),
+    responses(
+        (status = 200, description = "A page that needs no other file.", content_type = "text/html"),
+        Refusals
+    )
 )]
 pub async fn sheet(caller: Caller, Query(query): Query<SetQuery>) -> Reply<Response> {
     Ok(app::sheet(query.open(&caller).await?))

@@ -75,7 +75,8 @@ impl StatsQuery {
 }
 
 /// Get the statistics of all your links, or of a tag
-#[utoipa::path(get, path = "/api/v1/stats", tag = "Statistics", operation_id = "get_stats", params(StatsQuery),
+#[utoipa::path(get, path = "/api/v1/stats", tag = "Statistics", operation_id = "get_stats",
+    params(StatsQuery),
     responses((status = 200, body = Stats, description = "The figures."), Refusals)
 )]
 pub async fn get(caller: Caller, Query(query): Query<StatsQuery>) -> Reply<Json<Stats>> {
@@ -99,8 +100,10 @@ pub async fn of_link(
 /// Erase a link's statistics
 ///
 /// Its counts go back to zero, and its clicks leave the statistics of its tags and workspace.
-#[utoipa::path(delete, path = "/api/v1/links/{id}/stats", tag = "Statistics", operation_id = "erase_link_stats",
-    params(("id" = String, Path)), responses((status = 204, description = "They are erased."), Refusals)
+#[utoipa::path(delete, path = "/api/v1/links/{id}/stats", tag = "Statistics",
+    operation_id = "erase_link_stats",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "They are erased."), Refusals)
 )]
 pub async fn erase(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<StatusCode> {
     stats::erase(&pith, &actor, id.parse()?).await?;
@@ -110,7 +113,8 @@ pub async fn erase(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Re
 /// List every link with its figures for a period
 ///
 /// Those with the most clicks come first, and those with none come last.
-#[utoipa::path(get, path = "/api/v1/stats/links", tag = "Statistics", operation_id = "list_link_stats", params(StatsQuery),
+#[utoipa::path(get, path = "/api/v1/stats/links", tag = "Statistics", operation_id = "list_link_stats",
+    params(StatsQuery),
     responses((status = 200, body = LinkStatsPage, description = "The links."), Refusals)
 )]
 pub async fn links(caller: Caller, Query(mut query): Query<StatsQuery>) -> Reply<Json<LinkStatsPage>> {
@@ -122,7 +126,8 @@ pub async fn links(caller: Caller, Query(mut query): Query<StatsQuery>) -> Reply
 }
 
 /// Download statistics or single visits as CSV
-#[utoipa::path(get, path = "/api/v1/stats/csv", tag = "Statistics", operation_id = "get_stats_csv", params(StatsQuery),
+#[utoipa::path(get, path = "/api/v1/stats/csv", tag = "Statistics", operation_id = "get_stats_csv",
+    params(StatsQuery),
     responses((status = 200, description = "The table.", content(("text/csv"))), Refusals)
 )]
 pub async fn csv(caller: Caller, Query(query): Query<StatsQuery>) -> Reply<Response> {

@@ -58,7 +58,8 @@ pub struct Stats {
     utm_campaigns: Vec<Share>,
     /// By the code or alias that was asked for.
     aliases: Vec<Share>,
-    /// Where visitors were sent, on links with rules, a split or a fallback. Other links' clicks have no name.
+    #[doc = " Where visitors were sent, on links with rules, a split or a fallback. Other links' clicks have \
+        no name."]
     destinations: Vec<Share>,
 }
 

@@ -64,7 +64,10 @@ pub async fn ready(state: State<Pith>) -> Reply<Json<Health>> {
 ///
 /// Needs a key with the `metrics` or `admin` scope.
 #[utoipa::path(get, path = "/api/metrics", tag = "Status",
-    responses((status = 200, content_type = "application/openmetrics-text", description = "This server's metrics."), Refusals)
+    responses(
+        (status = 200, content_type = "application/openmetrics-text", description = "This server's metrics."),
+        Refusals
+    )
 )]
 pub async fn metrics(
     State(pith): State<Pith>,

@@ -39,7 +39,8 @@ pub struct Verdict {
 ///
 /// It describes a visitor as rules do, and counts nothing.
 #[utoipa::path(get, path = "/api/v1/links/{id}/route", tag = "Links", operation_id = "try_link",
-    params(("id" = String, Path), Visitor), responses((status = 200, body = Verdict, description = "Where they would go."), Refusals)
+    params(("id" = String, Path), Visitor),
+    responses((status = 200, body = Verdict, description = "Where they would go."), Refusals)
 )]
 pub async fn get(
     Caller { pith, actor }: Caller,

@@ -51,7 +51,8 @@ pub struct NewWebhook {
 }
 
 /// Add a webhook
-#[utoipa::path(post, path = "/api/v1/webhooks", tag = "Webhooks", operation_id = "add_webhook", request_body = NewWebhook,
+#[utoipa::path(post, path = "/api/v1/webhooks", tag = "Webhooks", operation_id = "add_webhook",
+    request_body = NewWebhook,
     responses((status = 201, body = Webhook, description = "The webhook, with its secret."), Refusals)
 )]
 pub async fn add(
@@ -82,7 +83,8 @@ pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<WebhookList>> {
 }
 
 /// Remove a webhook
-#[utoipa::path(delete, path = "/api/v1/webhooks/{id}", tag = "Webhooks", operation_id = "remove_webhook", params(("id" = String, Path)),
+#[utoipa::path(delete, path = "/api/v1/webhooks/{id}", tag = "Webhooks", operation_id = "remove_webhook",
+    params(("id" = String, Path)),
     responses((status = 204, description = "It is removed, with its log."), Refusals)
 )]
 pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<StatusCode> {
@@ -93,7 +95,10 @@ pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Repl
 /// Turn on a webhook that is stopped or paused
 #[utoipa::path(post, path = "/api/v1/webhooks/{id}/resume", tag = "Webhooks", operation_id = "resume_webhook",
     params(("id" = String, Path)),
-    responses((status = 200, body = Webhook, description = "It is on, and is sent what it has missed."), Refusals)
+    responses(
+        (status = 200, body = Webhook, description = "It is on, and is sent what it has missed."),
+        Refusals
+    )
 )]
 pub async fn resume(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<Json<Webhook>> {
     Ok(Json(webhooks::resume(&pith, &actor, id).await?.into()))
@@ -128,8 +133,10 @@ pub struct DeliveryPage {
 }
 
 /// Read a webhook's log
-#[utoipa::path(get, path = "/api/v1/webhooks/{id}/deliveries", tag = "Webhooks", operation_id = "list_deliveries",
-    params(("id" = String, Path), PageQuery), responses((status = 200, body = DeliveryPage, description = "Its deliveries."), Refusals)
+#[utoipa::path(get, path = "/api/v1/webhooks/{id}/deliveries", tag = "Webhooks",
+    operation_id = "list_deliveries",
+    params(("id" = String, Path), PageQuery),
+    responses((status = 200, body = DeliveryPage, description = "Its deliveries."), Refusals)
 )]
 pub async fn deliveries(
     Caller { pith, actor }: Caller,
@@ -155,8 +162,10 @@ pub async fn deliveries(
 }
 
 /// Send a delivery again
-#[utoipa::path(post, path = "/api/v1/webhooks/{id}/deliveries/{delivery}/resend", tag = "Webhooks", operation_id = "resend_delivery",
-    params(("id" = String, Path), ("delivery" = String, Path)), responses((status = 202, description = "It is queued."), Refusals)
+#[utoipa::path(post, path = "/api/v1/webhooks/{id}/deliveries/{delivery}/resend", tag = "Webhooks",
+    operation_id = "resend_delivery",
+    params(("id" = String, Path), ("delivery" = String, Path)),
+    responses((status = 202, description = "It is queued."), Refusals)
 )]
 pub async fn resend(
     Caller { pith, actor }: Caller,

@@ -69,7 +69,8 @@ pub struct WordQuery {
 }
 
 /// List the words
-#[utoipa::path(get, path = "/api/v1/admin/words", tag = "Moderation", operation_id = "list_words", params(WordQuery),
+#[utoipa::path(get, path = "/api/v1/admin/words", tag = "Moderation", operation_id = "list_words",
+    params(WordQuery),
     responses((status = 200, body = WordPage, description = "The words that match."), Refusals)
 )]
 pub async fn list(
@@ -88,7 +89,8 @@ pub async fn list(
 ///
 /// It binds new addresses at once, and existing ones go on working. A word that is listed already takes
 /// the new terms.
-#[utoipa::path(post, path = "/api/v1/admin/words", tag = "Moderation", operation_id = "add_word", request_body = NewWord,
+#[utoipa::path(post, path = "/api/v1/admin/words", tag = "Moderation", operation_id = "add_word",
+    request_body = NewWord,
     responses((status = 201, body = Word, description = "The word as it is listed."), Refusals)
 )]
 pub async fn add(

@@ -13,7 +13,8 @@ use crate::settings::{Links, Storage};
 
 #[derive(clap::Args)]
 pub struct Import {
-    /// An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet or a list; - for standard input
+    /// An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet or a list; - for
+    /// standard input
     file: PathBuf,
     /// Whose links they become
     #[arg(long, value_name = "EMAIL")]

@@ -54,7 +54,8 @@ impl Serve {
     }
 
     pub fn run(self, storage: &Storage) -> Result<()> {
-        // Otherwise freed memory is returned only while the allocator is busy, and a password hash frees 19 MB.
+        // Otherwise freed memory is returned only while the allocator is busy,
+        // and a password hash frees 19 MB.
         mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
         let (redirect_runtime, main_runtime) = scheduling::runtimes()?;
         let outcome = main_runtime.block_on(self.serve(storage, redirect_runtime.handle()));

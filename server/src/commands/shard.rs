@@ -11,7 +11,8 @@ pub enum Shard {
     Add {
         /// The main database is called centre
         name: String,
-        /// postgres://user:password@host/database, as the main database reaches it; - reads it from standard input
+        /// postgres://user:password@host/database, as the main database reaches it; - reads it from standard
+        /// input
         url: Option<String>,
         #[arg(long)]
         region: Option<String>,

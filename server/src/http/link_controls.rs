@@ -60,7 +60,8 @@ pub(super) async fn answer(
     let query = head.uri.query().filter(|_| !controls.drops_query).unwrap_or_default();
     let card = controls.social.as_ref();
     match passage {
-        // Even if the password has been removed since the form was shown: 307 would post it to the destination.
+        // Even if the password has been removed since the form was shown: 307 would post it to the
+        // destination.
         Passage::To(to) | Passage::Instead(to) if form.is_some() => {
             redirect(StatusCode::SEE_OTHER, to, query)
         }

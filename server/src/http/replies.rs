@@ -24,7 +24,8 @@ pub(super) fn redirect(status: StatusCode, destination: &str, query: &str) -> Re
 
 /// A GIF of one transparent pixel.
 pub(super) fn pixel() -> Response {
-    const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff!\xf9\x04\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+    const GIF: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff\
+        !\xf9\x04\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
     with(respond(StatusCode::OK, GIF.into()), header::CONTENT_TYPE, "image/gif")
 }
 

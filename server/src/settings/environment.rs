@@ -11,7 +11,8 @@ use clap::error::{ContextKind, ContextValue};
 const FILE_SETTING: &str = "PITH_CONFIG";
 const PACKAGED_FILE: &str = "/etc/pith/pith.env";
 
-/// The settings file. Only an installed binary looks for one, so a build from source can't reach the service's data.
+/// The settings file. Only an installed binary looks for one, so a build from source can't reach the
+/// service's data.
 pub fn file() -> Option<PathBuf> {
     let is_installed = || env::current_exe().is_ok_and(|path| path.starts_with("/usr"));
     match env::var_os(FILE_SETTING) {
@@ -34,8 +35,8 @@ pub fn load_file() -> Result<()> {
         // Neither the line nor the library's message is shown, since it may hold a secret.
         let unreadable = || {
             anyhow!(
-                "line {number} of {name} isn't NAME=VALUE; put single quotes round a value with spaces, $ or #, \
-                 and a comment on a line of its own"
+                "line {number} of {name} isn't NAME=VALUE; put single quotes round a value with \
+                 spaces, $ or #, and a comment on a line of its own"
             )
         };
         let Some(setting) = dotenvy::from_read_iter(line.as_bytes()).next() else { continue };

@@ -16,21 +16,26 @@ use super::secrets::secret;
 #[derive(Args)]
 #[command(next_help_heading = "Links")]
 pub struct Links {
-    /// The scheme and host that short links start with; with https, signing in needs HTTPS [default: from the listen address]
+    /// The scheme and host that short links start with; with https, signing in needs HTTPS
+    /// [default: from the listen address]
     #[arg(long, env = "PITH_BASE_URL", value_name = "URL")]
     base_url: Option<BaseUrl>,
-    /// The schemes that destinations may use, never javascript, data, file or vbscript [default: http,https,mailto,tel]
+    /// The schemes that destinations may use, never javascript, data, file or vbscript
+    /// [default: http,https,mailto,tel]
     #[arg(long, env = "PITH_SCHEMES", value_name = "LIST")]
     schemes: Option<Schemes>,
     /// Keep one link per destination in a workspace [default: false]
-    #[arg(long, env = "PITH_ONE_TO_ONE", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(long, env = "PITH_ONE_TO_ONE", value_name = "BOOL")]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     one_to_one: Option<bool>,
     /// Fetch the title of each new link's page [default: true]
-    #[arg(long, env = "PITH_FETCH_TITLES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(long, env = "PITH_FETCH_TITLES", value_name = "BOOL")]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     fetch_titles: Option<bool>,
-    /// How a new link's shard is chosen: region, round-robin or hash [default: region, and with none round-robin]
+    /// How a new link's shard is chosen: region, round-robin or hash
+    /// [default: region, and with none round-robin]
     #[arg(long, env = "PITH_PLACEMENT", value_name = "HOW")]
     placement: Option<Placement>,
     #[command(flatten)]
@@ -50,10 +55,13 @@ struct Codes {
     #[arg(long, env = "PITH_CODE_MAX_LENGTH", value_name = "N")]
     code_max_length: Option<u8>,
     /// 36 leaves out capital letters [default: 62]
-    #[arg(long, env = "PITH_CODE_BASE", value_name = "N", value_parser = PossibleValuesParser::new(["62", "36"]))]
+    #[arg(long, env = "PITH_CODE_BASE", value_name = "N")]
+    #[arg(value_parser = PossibleValuesParser::new(["62", "36"]))]
     code_base: Option<String>,
-    /// Use 0, o, O, 1, l and I, which are easily taken for each other in print [default: false for random and salted-hash, else true]
-    #[arg(long, env = "PITH_CODE_LOOK_ALIKES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    /// Use 0, o, O, 1, l and I, which are easily taken for each other in print
+    /// [default: false for random and salted-hash, else true]
+    #[arg(long, env = "PITH_CODE_LOOK_ALIKES", value_name = "BOOL")]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     code_look_alikes: Option<bool>,
     /// This node takes the numbers that are K modulo N, and leases no blocks

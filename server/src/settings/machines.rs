@@ -12,7 +12,8 @@ use super::secrets::{filled, secret};
 #[derive(Args)]
 #[command(next_help_heading = "Many machines")]
 pub struct Machines {
-    /// Streaming replicas, for cache misses and statistics, with commas between them; the first that is well is used
+    /// Streaming replicas, for cache misses and statistics, with commas between them; the first that is well
+    /// is used
     #[arg(long, env = "PITH_REPLICA_URLS", hide_env_values = true, value_name = "URLS")]
     replica_urls: Option<String>,
     /// A file that holds those URLs

@@ -44,21 +44,26 @@ pub struct Server {
     #[command(flatten)]
     geo_ip: GeoIp,
     /// Days that single visits are kept; totals and breakdowns are kept for good
-    #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    #[arg(long, env = "PITH_VISIT_DAYS", default_value_t = 90, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=36_500))]
     visit_days: u32,
     /// Days that links' history and the audit log are kept
-    #[arg(long, env = "PITH_HISTORY_DAYS", default_value_t = 730, value_name = "N", value_parser = value_parser!(u32).range(30..=36_500))]
+    #[arg(long, env = "PITH_HISTORY_DAYS", default_value_t = 730, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(30..=36_500))]
     history_days: u32,
 
     /// Days without a click after which a link expires, unless it is pinned or has an alias [default: never]
-    #[arg(long, env = "PITH_IDLE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    #[arg(long, env = "PITH_IDLE_DAYS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=36_500))]
     idle_days: Option<u32>,
     /// Days after that when the link is deleted, and another may get its code [default: never]
-    #[arg(long, env = "PITH_IDLE_REUSE_DAYS", value_name = "N", value_parser = value_parser!(u32).range(1..=36_500))]
+    #[arg(long, env = "PITH_IDLE_REUSE_DAYS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=36_500))]
     #[arg(requires = "idle_days")]
     idle_reuse_days: Option<u32>,
     /// Hours between checks that each link's destination is still there [default: never]
-    #[arg(long, env = "PITH_CHECK_HOURS", value_name = "N", value_parser = value_parser!(u32).range(1..=8_760))]
+    #[arg(long, env = "PITH_CHECK_HOURS", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=8_760))]
     pub check_hours: Option<u32>,
     /// The name server that is asked for a domain's proof [default: the system's]
     #[arg(long, env = "PITH_DNS_SERVER", value_name = "ADDRESS", value_parser = name_server)]
@@ -76,13 +81,16 @@ pub struct Server {
     #[arg(long, env = "PITH_API_RATE", default_value_t = 600, value_name = "N")]
     api_rate: u32,
     /// Memory for cached links, in MiB
-    #[arg(long, env = "PITH_CACHE_MB", default_value_t = 256, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "PITH_CACHE_MB", default_value_t = 256, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     cache_mb: u32,
     /// Disk for clicks that wait to be counted, in MiB; each takes about 250 bytes
-    #[arg(long, env = "PITH_JOURNAL_MB", default_value_t = 4096, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "PITH_JOURNAL_MB", default_value_t = 4096, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     journal_mb: u32,
     /// Seconds that a connection may stay idle, or take to send its headers
-    #[arg(long, env = "PITH_IDLE_TIMEOUT", default_value_t = 30, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, env = "PITH_IDLE_TIMEOUT", default_value_t = 30, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     idle_timeout: u32,
     /// The least severe messages to log: error, warn, info or debug
     #[arg(long, env = "PITH_LOG", default_value = "info", value_name = "LEVEL")]

@@ -13,7 +13,8 @@ use super::secrets::{filled, secret};
 #[derive(Args)]
 #[command(next_help_heading = "Mail and sign-in")]
 pub struct SignIn {
-    /// smtps://user:password@host, or smtp://user:password@host:587 for STARTTLS; ?tls=none sends in the clear [default: no mail]
+    /// smtps://user:password@host, or smtp://user:password@host:587 for STARTTLS; ?tls=none sends in the
+    /// clear [default: no mail]
     #[arg(long, env = "PITH_SMTP_URL", hide_env_values = true, value_name = "URL")]
     smtp_url: Option<String>,
     /// A file that holds that URL

@@ -15,7 +15,8 @@ pub struct Storage {
     /// The folder of the SQLite file, the click journal and uploads; each server needs its own
     #[arg(long, env = "PITH_DATA_DIR", default_value = "./data", global = true, value_name = "FOLDER")]
     pub data_dir: PathBuf,
-    /// postgres://user:password@host/database, for PostgreSQL 13 or later [default: SQLite in the data folder]
+    /// postgres://user:password@host/database, for PostgreSQL 13 or later
+    /// [default: SQLite in the data folder]
     #[arg(long, env = "DATABASE_URL", hide_env_values = true, global = true, value_name = "URL")]
     database_url: Option<String>,
     /// A file that holds the database URL

@@ -54,7 +54,9 @@ pub fn refuse(error: &Error, format: &str) -> Response {
         other => format!("Error: {other}"),
     };
     let number = status.as_u16();
-    let document = json!({ "status": "fail", "code": code, "message": message, "errorCode": number, "statusCode": number });
+    let document = json!({
+        "status": "fail", "code": code, "message": message, "errorCode": number, "statusCode": number,
+    });
     // A script would take any text that comes with a 200 for its short link.
     let simple = if status == StatusCode::OK { String::new() } else { message };
     (status, app::report(error, Answer { document, simple }.write(format))).into_response()

@@ -29,11 +29,13 @@ async fn act(pith: &Pith, fields: &mut Fields, request: Request) -> Result<Answe
 async fn sign_in(pith: &Pith, fields: &Fields) -> Result<Actor> {
     let refusal = match fields.get("signature") {
         Some(_) if fields.get("timestamp").is_some() => {
-            "Pith keeps only a hash of each key, so it can’t check a time-limited signature. Send the key itself, with no timestamp."
+            "Pith keeps only a hash of each key, so it can’t check a time-limited signature. Send the key \
+             itself, with no timestamp."
         }
         Some(key) => return bearer::authenticate(pith, key.trim()).await,
         None if fields.get("username").or(fields.get("password")).is_some() => {
-            "A password would get round two-step sign-in, so this API takes none. Send an API key as the signature."
+            "A password would get round two-step sign-in, so this API takes none. Send an API key as the \
+             signature."
         }
         None => return Err(Error::Unauthorized),
     };

@@ -10,7 +10,9 @@ async fn lively(install: &Install) -> (Server, Client) {
     let key = install.populate().await;
     let server = install.serve().await;
     let admin = server.admin(&key).await;
-    let link = json!({ "url": "a.example/é", "title": "\"Ö\" \\ 🎉", "tags": ["print"], "max_clicks": 5, "alias": "few" });
+    let link = json!({
+        "url": "a.example/é", "title": "\"Ö\" \\ 🎉", "tags": ["print"], "max_clicks": 5, "alias": "few",
+    });
     let path = admin.create(link).await.expect(201).path();
     admin.api("PATCH", &format!("{path}/qr/style"), json!({ "color": "#036" })).await.expect(200);
     admin.api("POST", "/domains", json!({ "host": "go.example" })).await.expect(201);
@@ -63,7 +65,8 @@ async fn every_table_is_in_a_backup_but_those_that_must_not_be() {
     let saved = BTreeSet::from_iter(contents(&back_up(&install).await).1.into_iter().map(|(table, _)| table));
     let list = match install.database.url.starts_with("sqlite") {
         true => {
-            "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name <> 'link_number'"
+            "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%' \
+             AND name <> 'link_number'"
         }
         false => "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'",
     };

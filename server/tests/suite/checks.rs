@@ -47,7 +47,9 @@ async fn a_page_that_stays_gone_breaks_its_link_which_falls_back_until_it_return
     let app = start(mail.mailer()).await;
     let ana = app.user("ana").await;
     let page = site.url("/page");
-    let link = json!({ "url": page, "alias": "sale", "fallback_url": "https://b.example/", "fallback_if_broken": true });
+    let link = json!({
+        "url": page, "alias": "sale", "fallback_url": "https://b.example/", "fallback_if_broken": true,
+    });
     let link = ana.create(link).await.expect(201).path();
     let plain = ana.link("plain", &page).await;
     check(&app, 2).await;

@@ -26,11 +26,16 @@ async fn unsharded_a_new_link_has_a_code_and_everything_that_it_was_given() {
     let code = coming_codes().next().unwrap();
     assert_eq!((&plain["code"], &plain["short_url"]), (&json!(code), &json!(format!("{}/{code}", ana.base))));
 
-    let reply = ana.create(json!({ "url": "https://a.example/", "alias": "봄", "title": " Spring ", "tags": ["b", "A", "a"] })).await;
+    let reply = ana
+        .create(json!({
+            "url": "https://a.example/", "alias": "봄", "title": " Spring ", "tags": ["b", "A", "a"],
+        }))
+        .await;
     let link = ana.read(&reply.path()).await;
     assert_eq!(link, reply.expect(201).json());
     let expected = json!({
-        "aliases": ["봄"], "short_url": format!("{}/%EB%B4%84", ana.base), "title": "Spring", "tags": ["b", "A"],
+        "aliases": ["봄"], "short_url": format!("{}/%EB%B4%84", ana.base), "title": "Spring",
+        "tags": ["b", "A"],
         "status": "active", "has_password": false, "clicks": 0, "bot_clicks": 0,
     });
     for (field, value) in expected.as_object().unwrap() {

@@ -24,7 +24,10 @@ fn link() -> impl Strategy<Value = Value> {
             ("forward_query", json!(false)),
             (
                 "rules",
-                json!([{ "url": "https://c.example/", "countries": ["SE"], "days": ["Fri"], "hours": "22-2", "zone": "Asia/Tokyo" }]),
+                json!([{
+                    "url": "https://c.example/", "countries": ["SE"], "days": ["Fri"], "hours": "22-2",
+                    "zone": "Asia/Tokyo",
+                }]),
             ),
             ("split", json!([{ "url": "https://d.example/", "percent": 30 }])),
             ("social", json!({ "title": "=Hi", "description": "a;b", "image": "https://e.example/i.png" })),
@@ -39,7 +42,9 @@ fn link() -> impl Strategy<Value = Value> {
         controls,
     );
     parts.prop_map(|(path, alias, title, tags, controls)| {
-        let mut link = json!({ "url": format!("https://a.example/{path}"), "alias": alias, "title": title, "tags": tags });
+        let mut link = json!({
+            "url": format!("https://a.example/{path}"), "alias": alias, "title": title, "tags": tags,
+        });
         controls.into_iter().for_each(|(name, value)| link[name] = value);
         link
     })
@@ -128,7 +133,10 @@ async fn a_password_is_withheld_from_readers_and_a_files_settings_are_checked() 
     .into_iter()
     .enumerate()
     {
-        let link = json!({ "url": "a.example", "code": format!("code{n}"), "aliases": [], "settings": { "controls": controls } });
+        let link = json!({
+            "url": "a.example", "code": format!("code{n}"), "aliases": [],
+            "settings": { "controls": controls },
+        });
         let row = user.import(link.to_string(), &[]).await.remove(0);
         assert!(row[1] == outcome && row[4].contains(reason), "{row:?}");
     }

@@ -14,7 +14,8 @@ use sha2::{Digest, Sha256};
 
 use crate::rig::{App, TestDatabase};
 
-const PIECES: &str = "\0|\"|'|,|;|\n|\r|\t|\\|/|..|%|%00|%ff|+|:|-|0|9|99999999999999999999|-1|1e308|null|{|}|[|]|\\u0000|\\ud800|\
+const PIECES: &str = "\0|\"|'|,|;|\n|\r|\t|\\|/|..|%|%00|%ff|+|:|-|0|9|99999999999999999999|-1|1e308|\
+    null|{|}|[|]|\\u0000|\\ud800|\
     é|봄|\u{202e}|\u{feff}|\u{301}|ß|İ|://|javascript:|24:60|pm|2024-02-30|9999|<|&#0;";
 
 fn setting(name: &str) -> u64 {
@@ -57,14 +58,25 @@ async fn imports() {
     let actor = app.actor("ada").await;
     let rule =
         json!({ "url": "d.example", "days": ["Fri"], "hours": "22-2", "zone": "Asia/Tokyo", "query": "a=b" });
-    let link = json!({ "url": "a.example", "alias": "sale", "max_clicks": 9, "rules": [rule], "social": { "title": "Hi" } });
+    let link = json!({
+        "url": "a.example", "alias": "sale", "max_clicks": 9, "rules": [rule],
+        "social": { "title": "Hi" },
+    });
     user.create(link).await.expect(201);
     let samples = [
         user.get("/app/export?format=csv").await.bytes,
         user.get("/app/export?format=json").await.bytes,
-        "Link;Custom Link;Date created;Title;Long URL;Clicks;Tags\nb.example/3xY;b.example/é;Mar 5, 2024 2:30 PM +0100;\"A\";a.example;1,200;a|b".into(),
-        "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n1,5/3/24 1:00,sale,https://n.example/,Firefox/1,::1,SE".into(),
-        r#"{"data":[{"address":"k","target":"a.example","expire_in":1709649000,"password":true,"meta":{"maxVisits":3}}]}"#.into(),
+        "Link;Custom Link;Date created;Title;Long URL;Clicks;Tags\n\
+         b.example/3xY;b.example/é;Mar 5, 2024 2:30 PM +0100;\"A\";a.example;1,200;a|b"
+            .into(),
+        "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n\
+         1,5/3/24 1:00,sale,https://n.example/,Firefox/1,::1,SE"
+            .into(),
+        concat!(
+            r#"{"data":[{"address":"k","target":"a.example","expire_in":1709649000,"password":true,"#,
+            r#""meta":{"maxVisits":3}}]}"#,
+        )
+        .into(),
     ];
     let mut read = 0;
     let mut refused = 0;

@@ -23,8 +23,14 @@ async fn found(client: &Client, query: &[(&str, &str)]) -> Vec<String> {
 
 async fn add_examples(ana: &Client) {
     let links = json!([
-        { "alias": "one", "url": "https://shop.example/spring", "title": "Größte Sale 100% off", "tags": ["Print"] },
-        { "alias": "two", "url": "https://münchen.example/日本語", "title": "Spring \"menu\"", "tags": ["print", "food"] },
+        {
+            "alias": "one", "url": "https://shop.example/spring", "title": "Größte Sale 100% off",
+            "tags": ["Print"],
+        },
+        {
+            "alias": "two", "url": "https://münchen.example/日本語", "title": "Spring \"menu\"",
+            "tags": ["print", "food"],
+        },
         { "alias": "a_b", "url": "https://news.example/" },
     ]);
     ana.api("POST", "/links/bulk", json!({ "links": links })).await.expect(200);

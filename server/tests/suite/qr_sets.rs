@@ -90,9 +90,10 @@ async fn a_set_has_at_most_ten_thousand() {
     app.database
         .execute(
             "WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < 10000)
-             INSERT INTO url (id, shard, workspace_id, account_id, domain_id, code, destination, destination_hash, title_source,
-                 search_text, created_at, updated_at)
-             SELECT n * 64 + 6400, 0, 1, 1, 1, 'c' || n, 'https://a.example/', 0, 'nowhere', '', n, n FROM counter",
+             INSERT INTO url (id, shard, workspace_id, account_id, domain_id, code, destination,
+                 destination_hash, title_source, search_text, created_at, updated_at)
+             SELECT n * 64 + 6400, 0, 1, 1, 1, 'c' || n, 'https://a.example/', 0, 'nowhere', '', n, n
+             FROM counter",
         )
         .await;
     ana.get("/app/qr?every=on").await.says("QR codes of 10,000 links");

@@ -13,7 +13,8 @@ use crate::rig::{App, Client, PASSWORD, Reply};
 use routes::ROUTES;
 use routes::Who::*;
 
-/// The owner of a team, with a link, a domain, an import, a webhook, an invitation, a key and a session, all of which others will try for.
+/// The owner of a team, with a link, a domain, an import, a webhook, an invitation, a key and a session, all
+/// of which others will try for.
 struct Scene {
     app: App,
     owner: Client,
@@ -30,7 +31,10 @@ impl Scene {
         admin.form("/app/admin/short-domains/1/decide", &[("value", "approve")]).await.expect(303);
         owner.invite("viewer", "").await;
         let link = owner
-            .create(json!({ "url": "https://a.example/", "alias": "theirs", "title": "Private plan", "tags": ["theirs"] }))
+            .create(json!({
+                "url": "https://a.example/", "alias": "theirs", "title": "Private plan",
+                "tags": ["theirs"],
+            }))
             .await;
         owner.upload("/app/imports", &[], b"url,title\nhttps://a.example/,Private plan").await.expect(303);
         // It is never sent anything, since nothing here is clicked.
@@ -95,7 +99,9 @@ impl Scene {
             "revert" | "dismiss" => "1",
             _ => "theirs",
         };
-        let fixed = "url=b.example query=ref alias=another verb=trash at=1 sure=on scope=read mode=open words=new domains=a.example email=new@example.com role=viewer host=new.example to=1 who=admins percent1=50 redirect_status=302 events=link.clicked";
+        let fixed = "url=b.example query=ref alias=another verb=trash at=1 sure=on scope=read mode=open \
+            words=new domains=a.example email=new@example.com role=viewer host=new.example to=1 who=admins \
+            percent1=50 redirect_status=302 events=link.clicked";
         let mut fields: Vec<_> = fixed.split(' ').map(|pair| pair.split_once('=').unwrap()).collect();
         fields.extend((last == "rename").then_some(("name", "New")));
         fields.extend([("value", value), ("id", &self.link_id), ("password", PASSWORD), ("token", "guess")]);

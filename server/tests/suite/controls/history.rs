@@ -12,7 +12,9 @@ async fn revert(owner: &Client, link: &str, back: usize) -> Reply {
 #[tokio::test]
 async fn reverting_an_edit_puts_back_what_it_changed_and_nothing_else() {
     let (app, owner, link) = sale(json!({ "password": "pw", "title": "First" })).await;
-    let edit = json!({ "url": "b.example", "password": null, "title": "Second", "alias": "renamed", "max_clicks": 9 });
+    let edit = json!({
+        "url": "b.example", "password": null, "title": "Second", "alias": "renamed", "max_clicks": 9,
+    });
     owner.api("PATCH", &link, edit).await.expect(200);
     owner.api("PATCH", &link, json!({ "tags": ["later"], "redirect_status": 307 })).await.expect(200);
     let history = owner.read(&format!("{link}/history")).await["items"].take();

@@ -63,7 +63,8 @@ async fn only_what_draws_previews_gets_the_social_card() {
     for agent in [
         "curl/8.5.0",
         "Googlebot/2.1",
-        "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 [LinkedInApp]",
+        "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 \
+         [LinkedInApp]",
     ] {
         assert_eq!(app.visitor.with("user-agent", agent).follow("/sale").await, SECRET, "{agent}");
     }

@@ -3,7 +3,8 @@ use serde_json::{Value, json};
 use super::{SECRET, sale};
 use crate::rig::eventually;
 
-const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Version/18.1 Mobile/15E148 Safari/604.1";
+const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 \
+    Version/18.1 Mobile/15E148 Safari/604.1";
 const ANDROID: &str = "Mozilla/5.0 (Android 15; Mobile; rv:140.0) Gecko/140.0 Firefox/140.0";
 
 #[tokio::test]
@@ -14,7 +15,10 @@ async fn a_visitor_follows_the_first_rule_that_they_meet_and_the_tester_says_the
         json!({ "devices": ["Mobile"] }),
         json!({ "languages": ["pt_br", "SV"] }),
         json!({ "countries": ["DE"] }),
-        json!({ "from": "2900-01-01T00:00:00Z", "days": ["saturday"], "hours": "9am-5pm", "zone": "asia/tokyo" }),
+        json!({
+            "from": "2900-01-01T00:00:00Z", "days": ["saturday"], "hours": "9am-5pm",
+            "zone": "asia/tokyo",
+        }),
     ];
     let rules = conditions.into_iter().enumerate().map(|(n, mut rule)| {
         rule["url"] = json!(format!("https://rule.example/{n}"));

@@ -49,8 +49,10 @@ async fn a_link_works_between_its_start_and_its_end() {
 
 #[tokio::test]
 async fn outside_its_times_or_past_its_limit_a_link_leads_to_its_fallback() {
-    let (app, owner, link) =
-        sale(json!({ "fallback_url": "b.example/soon", "redirect_status": 301, "max_clicks": 1, "confirm": false })).await;
+    let (app, owner, link) = sale(json!({
+        "fallback_url": "b.example/soon", "redirect_status": 301, "max_clicks": 1, "confirm": false,
+    }))
+    .await;
     let [start, end] = [1, 2].map(|hours| app.clock.now().plus(HOUR * hours).to_string());
     owner.api("PATCH", &link, json!({ "starts_at": start, "expires_at": end })).await.expect(200);
     let visit = async || {

@@ -54,14 +54,18 @@ async fn a_crash_between_the_transactions_of_one_batch_counts_each_click_once() 
     }
     // The last link is clicked first and its row is refused, so only a batch's first transaction commits.
     let last = "NEW.link_id = (SELECT max(id) FROM url)";
-    let refuse = |when: &str| {
-        match postgres_server() {
-        None => format!("DROP TRIGGER IF EXISTS refuse; CREATE TRIGGER refuse BEFORE UPDATE ON link_total WHEN {when} BEGIN SELECT RAISE(ABORT, 'no'); END"),
-        Some(_) => format!(
-            "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN IF {when} THEN RAISE 'no'; END IF; RETURN NEW; END $$;
-             CREATE OR REPLACE TRIGGER refuse BEFORE UPDATE ON link_total FOR EACH ROW EXECUTE FUNCTION refuse()"
+    let refuse = |when: &str| match postgres_server() {
+        None => format!(
+            "DROP TRIGGER IF EXISTS refuse; \
+             CREATE TRIGGER refuse BEFORE UPDATE ON link_total WHEN {when} \
+             BEGIN SELECT RAISE(ABORT, 'no'); END"
         ),
-    }
+        Some(_) => format!(
+            "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ \
+             BEGIN IF {when} THEN RAISE 'no'; END IF; RETURN NEW; END $$;
+             CREATE OR REPLACE TRIGGER refuse BEFORE UPDATE ON link_total \
+             FOR EACH ROW EXECUTE FUNCTION refuse()"
+        ),
     };
     install.database.execute(&refuse(last)).await;
     for code in codes.iter().rev() {

@@ -56,7 +56,8 @@ async fn postgres_events_are_followed_though_they_commit_out_of_order() {
 
     let db = app.database.connect().await;
     let slow = db.begin().await.unwrap();
-    let edit = "UPDATE url SET destination = 'https://new.example/'; INSERT INTO event (at, kind, link_id) SELECT 0, 'link_changed', id FROM url";
+    let edit = "UPDATE url SET destination = 'https://new.example/'; \
+        INSERT INTO event (at, kind, link_id) SELECT 0, 'link_changed', id FROM url";
     slow.execute_unprepared(edit).await.unwrap();
     ana.link("quick", "https://a.example/").await;
     // A refusal waits for a round of following, so the later event has now been read.

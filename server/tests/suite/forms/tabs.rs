@@ -11,7 +11,8 @@ async fn a_save_writes_only_what_was_changed() {
     let link = ana.link("sale", "https://old.example/").await;
     let old_page = ana.open(&format!("/app{link}"), "/edit").await;
     let newer = json!({
-        "url": "https://new.example/?utm_source=web", "max_clicks": 9, "tags": ["print"], "redirect_status": 307,
+        "url": "https://new.example/?utm_source=web", "max_clicks": 9, "tags": ["print"],
+        "redirect_status": 307,
         "forward_query": false, "social": { "title": "Sale", "description": null, "image": null },
     });
     ana.api("PATCH", &link, newer.clone()).await.expect(200);

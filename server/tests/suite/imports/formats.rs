@@ -12,14 +12,16 @@ async fn each_products_export_is_recognised_and_carried_over() {
     let files = [
         (
             "Shlink",
-            "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n2024-03-05T15:30:00+01:00,,s1,https://s.example/s1,\"$\",Sale,a|b c,12",
+            "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n\
+             2024-03-05T15:30:00+01:00,,s1,https://s.example/s1,\"$\",Sale,a|b c,12",
             "s1|$|Sale|a,b c|12|2024-03-05T14:30:00",
         ),
         ("Shlink", "shortCode;shortUrl;longUrl\ncaf%C3%A9;https://s.example/caf%C3%A9;$", "café|$|||0|"),
         ("Shlink", "Long URL;Tags;Domain;Short code;Title\n$;a|b;s.example;s2;Sale", "s2|$|Sale|a,b|0|"),
         (
             "Dub",
-            "Short link,Destination URL,Clicks,Created at,Tags,Archived\nhttps://dub.example/d1,\"$\",7,2024-03-05T14:30:00.000Z,\"'-a, b\",true",
+            "Short link,Destination URL,Clicks,Created at,Tags,Archived\n\
+             https://dub.example/d1,\"$\",7,2024-03-05T14:30:00.000Z,\"'-a, b\",true",
             "d1|$||-a,b|7|2024-03-05T14:30:00",
         ),
         (
@@ -35,22 +37,32 @@ async fn each_products_export_is_recognised_and_carried_over() {
         ("YOURLS", "source,target,hits\n/y2,\"$\",4", "y2|$|||4|"),
         (
             "YOURLS",
-            r#"{"links":{"link_1":{"shorturl":"https://y.example/y3","url":"$","title":"=1","timestamp":"2024-03-05 14:30:00","ip":"::1","clicks":"5"}},"stats":{"total_links":"1"}}"#,
+            concat!(
+                r#"{"links":{"link_1":{"shorturl":"https://y.example/y3","url":"$","title":"=1","#,
+                r#""timestamp":"2024-03-05 14:30:00","ip":"::1","clicks":"5"}},"stats":{"total_links":"1"}}"#,
+            ),
             "y3|$|=1||5|2024-03-05T14:30:00",
         ),
         (
             "YOURLS",
-            "{\"keyword\":\"y4\",\"url\":\"$\",\"title\":null,\"timestamp\":\"2024-03-05 14:30:00.000000\",\"ip\":\"\",\"clicks\":6}\n",
+            "{\"keyword\":\"y4\",\"url\":\"$\",\"title\":null,\"timestamp\":\"2024-03-05 \
+             14:30:00.000000\",\"ip\":\"\",\"clicks\":6}\n",
             "y4|$|||6|2024-03-05T14:30:00",
         ),
         (
             "Kutt",
-            r#"{"total":1,"limit":10,"skip":0,"data":[{"address":"k1","target":"$","link":"https://k.example/k1","domain":null,"description":"Sale","expire_in":null,"visit_count":8,"password":false,"banned":false,"created_at":"2024-03-05T14:30:00.000Z"}]}"#,
+            concat!(
+                r#"{"total":1,"limit":10,"skip":0,"data":[{"address":"k1","target":"$","#,
+                r#""link":"https://k.example/k1","domain":null,"description":"Sale","expire_in":null,"#,
+                r#""visit_count":8,"password":false,"banned":false,"#,
+                r#""created_at":"2024-03-05T14:30:00.000Z"}]}"#,
+            ),
             "k1|$|Sale||8|2024-03-05T14:30:00",
         ),
         (
             "Bitly",
-            "Link,Custom Link,Date created,Title,Destination URL,Engagements,Status\nbit.example/3xYz,bit.example/b1,2024-03-05 14:30:00 +0000 UTC,Sale,\"$\",\"1,200\",Active",
+            "Link,Custom Link,Date created,Title,Destination URL,Engagements,Status\n\
+             bit.example/3xYz,bit.example/b1,2024-03-05 14:30:00 +0000 UTC,Sale,\"$\",\"1,200\",Active",
             "b1,3xYz|$|Sale||1200|2024-03-05T14:30:00",
         ),
         (
@@ -60,7 +72,8 @@ async fn each_products_export_is_recognised_and_carried_over() {
         ),
         (
             "Rebrandly",
-            "id,createdAt,shortUrl,domain,slashtag,destination\n9f3a,2024-03-05T14:30:00.000Z,rb.example/r1,rb.example,r1,\"$\"",
+            "id,createdAt,shortUrl,domain,slashtag,destination\n\
+             9f3a,2024-03-05T14:30:00.000Z,rb.example/r1,rb.example,r1,\"$\"",
             "r1|$|||0|2024-03-05T14:30:00",
         ),
         ("table of links", "Title,Source,Link,Alias\nSale,newsletter,\"$\",p1", "p1|$|Sale||0|"),
@@ -86,7 +99,12 @@ async fn each_products_export_is_recognised_and_carried_over() {
 async fn a_protected_link_does_not_arrive_open_nor_a_banned_one_at_all() {
     let app = App::start().await;
     let user = app.user("ada").await;
-    let link = |address, password, banned, end| json!({ "address": address, "target": TO, "visit_count": 0, "password": password, "banned": banned, "expire_in": end });
+    let link = |address, password, banned, end| {
+        json!({
+            "address": address, "target": TO, "visit_count": 0, "password": password, "banned": banned,
+            "expire_in": end,
+        })
+    };
     let links = [
         link("shut", true, false, None),
         link("bad", false, true, None),
@@ -110,7 +128,11 @@ async fn a_protected_link_does_not_arrive_open_nor_a_banned_one_at_all() {
 #[tokio::test]
 async fn a_link_that_had_ended_in_shlink_stays_ended() {
     let app = App::start().await;
-    let link = |code, meta| json!({ "shortCode": code, "longUrl": TO, "visitsSummary": { "total": 5 }, "meta": meta });
+    let link = |code, meta| {
+        json!({
+            "shortCode": code, "longUrl": TO, "visitsSummary": { "total": 5 }, "meta": meta,
+        })
+    };
     let links = [
         link("late", json!({ "validUntil": "2020-01-01T00:00:00+00:00" })),
         link("spent", json!({ "maxVisits": 5 })),
@@ -145,7 +167,9 @@ fn workbook(sheets: [&str; 2]) -> Vec<u8> {
         (
             "xl/workbook.xml",
             format!(
-                r#"<workbook xmlns:r="{OFFICE}"><sheets><sheet name="Notes" sheetId="1" r:id="r1"/><sheet name="Links" sheetId="2" r:id="r2"/></sheets></workbook>"#
+                "<workbook xmlns:r=\"{OFFICE}\"><sheets>\
+                 <sheet name=\"Notes\" sheetId=\"1\" r:id=\"r1\"/>\
+                 <sheet name=\"Links\" sheetId=\"2\" r:id=\"r2\"/></sheets></workbook>"
             ),
         ),
         (
@@ -170,7 +194,8 @@ async fn a_workbook_is_read_with_its_numbers_and_dates() {
     let heading =
         [text("B3", "Alias"), text("C3", "URL"), text("D3", "Created"), text("E3", "Clicks")].concat();
     let links = format!(
-        r#"<row r="1">{}</row><row r="3">{heading}</row><row r="5"><c r="B5"><v>2024</v></c>{}<c r="D5" s="1"><v>45356.5</v></c><c r="E5"><v>1200</v></c></row>"#,
+        "<row r=\"1\">{}</row><row r=\"3\">{heading}</row><row r=\"5\"><c r=\"B5\"><v>2024</v></c>{}\
+         <c r=\"D5\" s=\"1\"><v>45356.5</v></c><c r=\"E5\"><v>1200</v></c></row>",
         text("A1", "Our links"),
         text("C5", TO)
     );

@@ -3,7 +3,8 @@
 use super::{outcomes, summary};
 use crate::rig::App;
 
-const CLEAN: &str = "url,alias,title,created\nhttps://a.example/1,one,\"Café \"\"Öl\"\"\",2024-01-02\nhttps://a.example/2,two,Two,2024-01-30\n";
+const CLEAN: &str = "url,alias,title,created\nhttps://a.example/1,one,\"Café \"\"Öl\"\"\",2024-01-02\n\
+    https://a.example/2,two,Two,2024-01-30\n";
 
 #[tokio::test]
 async fn how_a_file_was_saved_makes_no_difference() {

@@ -35,11 +35,15 @@ async fn uploads_are_limited_in_number_and_do_not_last() {
 
 /// Has a job take up the first upload, as if a node had died after importing two of its rows.
 async fn resume(app: &App, user: &Client, options: &str) {
-    let progress = r#"{"tally":{"imported":2,"updated":0,"already_here":0,"refused":0,"remarks":[]},"sample":[],"fault":null}"#;
+    let progress = concat!(
+        r#"{"tally":{"imported":2,"updated":0,"already_here":0,"refused":0,"remarks":[]},"sample":[],"#,
+        r#""fault":null}"#,
+    );
     app.database
         .execute(&format!(
             r#"UPDATE import SET stage = 'running', options = '{options}', progress = '{progress}';
-            INSERT INTO job (task, lane, priority, attempts, run_at) VALUES ('{{"task":"import","import":1}}', 'imports', 1, 1, 0)"#
+            INSERT INTO job (task, lane, priority, attempts, run_at)
+            VALUES ('{{"task":"import","import":1}}', 'imports', 1, 1, 0)"#
         ))
         .await;
     eventually(true, async || user.get("/app/imports/1").await.text.contains("Download the report")).await;

@@ -119,7 +119,8 @@ async fn postgres_a_move_refuses_writes_keeps_redirecting_and_can_be_killed() {
         let obstacle = db.begin().await.unwrap();
         obstacle.execute_unprepared(lock).await.unwrap();
         let mut command = install.spawn("shard move 0-9 --to one");
-        let held = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query ~ 'DELETE FROM url|leaving & '";
+        let held = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND \
+            query ~ 'DELETE FROM url|leaving & '";
         eventually(1, async || database.count(held).await).await;
         assert_eq!([retitle(&moving).await, retitle(&staying).await], [503, 200]);
         assert_eq!(
@@ -267,7 +268,8 @@ async fn postgres_migrations_visit_every_shard() {
     install.run("migrate").await.unwrap();
     assert_eq!(shard.count("node").await, 0);
 
-    let forget = "DROP TABLE job, failed_check, journal_position, click_loss; DELETE FROM seaql_migrations WHERE version LIKE 'm04%'";
+    let forget = "DROP TABLE job, failed_check, journal_position, click_loss; \
+        DELETE FROM seaql_migrations WHERE version LIKE 'm04%'";
     tokio::join!(shard.execute(forget), install.database.execute(forget));
     let server = install.serve().await;
     assert_eq!(

@@ -57,7 +57,10 @@ async fn a_block_shows_first_how_many_links_it_stops() {
     let ana = app.user("ana").await;
     ana.link("direct", "https://docs.example/bad/1").await;
     ana.link("beside", "https://docs.example/good").await;
-    let routed = json!({ "url": "a.example", "alias": "routed", "rules": [{ "url": "docs.example/bad/2", "systems": ["iOS"] }] });
+    let routed = json!({
+        "url": "a.example", "alias": "routed",
+        "rules": [{ "url": "docs.example/bad/2", "systems": ["iOS"] }],
+    });
     ana.create(routed).await.expect(201);
     for (list, says) in [
         ("docs.example/bad", "This block would stop 2 links."),

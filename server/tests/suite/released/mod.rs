@@ -1,6 +1,7 @@
 //! What has been released stays: programs go on working, and stored data goes on opening.
 //!
-//! With `UPDATE_SNAPSHOTS=1`, these tests add what is new to their files. They take nothing out of the surface.
+//! With `UPDATE_SNAPSHOTS=1`, these tests add what is new to their files. They take nothing out of the
+//! surface.
 
 mod fixtures;
 mod settings;

@@ -2,9 +2,12 @@ use clap::{Arg, CommandFactory};
 
 const INTRODUCTION: &str = "# Settings
 
-Each is a variable and a flag: `PITH_LISTEN` is `--listen`. A flag wins over a variable, and a variable over the file of
-`NAME=VALUE` lines that `PITH_CONFIG` names. An [installed](install.md) Pith reads `/etc/pith/pith.env`. Those with †
-can instead be in a file of their own, which a variable such as `DATABASE_URL_FILE` names. This page is generated from `pith serve --help`.
+Each is a variable and a flag: `PITH_LISTEN` is `--listen`. A flag wins over a variable, and a \
+variable over the file of
+`NAME=VALUE` lines that `PITH_CONFIG` names. An [installed](install.md) Pith reads \
+`/etc/pith/pith.env`. Those with †
+can instead be in a file of their own, which a variable such as `DATABASE_URL_FILE` names. \
+This page is generated from `pith serve --help`.
 ";
 
 #[test]

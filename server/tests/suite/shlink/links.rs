@@ -115,6 +115,9 @@ async fn a_list_is_filtered_ordered_and_paged() {
     }
     assert_eq!(
         read(&ann, "/short-urls?itemsPerPage=-1").await["shortUrls"]["pagination"],
-        json!({ "currentPage": 1, "pagesCount": 1, "itemsPerPage": 5000, "itemsInCurrentPage": 3, "totalItems": 3 })
+        json!({
+            "currentPage": 1, "pagesCount": 1, "itemsPerPage": 5000, "itemsInCurrentPage": 3,
+            "totalItems": 3,
+        })
     );
 }

@@ -33,7 +33,8 @@ fn write_places(path: &Path, place: Value) {
         }
     }
     let about = json!({
-        "binary_format_major_version": 2, "binary_format_minor_version": 0, "build_epoch": 1, "database_type": "City",
+        "binary_format_major_version": 2, "binary_format_minor_version": 0, "build_epoch": 1,
+        "database_type": "City",
         "description": {}, "ip_version": 4, "languages": [], "node_count": 1, "record_size": 24,
     });
     let tree = [0, 0, 17, 0, 0, 1];
