@@ -11,7 +11,7 @@ use crate::rig::{
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_nodes_that_start_together_behind_pgbouncer_act_as_one() {
     let site = Site::start("127.0.0.1", Router::new().fallback(async || Html("<title>Menu</title>"))).await;
-    let mut install = Install::migrated().await;
+    let mut install = Install::empty().await;
     let bouncer = Daemon::pgbouncer(&install.database.url).await;
     install.set("DATABASE_URL", &bouncer.url).set("PITH_PGBOUNCER", true);
     install.set("PITH_FETCH_TITLES", true).set("PITH_FETCH_ALLOW", "127.0.0.1");
