@@ -1,11 +1,15 @@
 //! Pith's pages. They arrive complete from the server and work without scripts. Only `islands` is also
 //! compiled to wasm, to add the comforts.
+//!
+//! Each module imports only those before it: `web`, `islands`, `ui`, `pages`, `router`.
 
 #![recursion_limit = "256"]
 
 mod islands;
 #[cfg(feature = "ssr")]
 mod pages;
+#[cfg(feature = "ssr")]
+mod router;
 #[cfg(feature = "ssr")]
 mod ui;
 #[cfg(feature = "ssr")]
@@ -14,8 +18,9 @@ mod web;
 #[cfg(feature = "ssr")]
 pub use {
     pages::{api_docs, sheet::sheet, visitor},
+    router::{router, routes},
     web::{
         Assets, ClientIp, MAX_BODY_BYTES, RequestId, Site, download, has_session, qr_image, read_body,
-        read_form_texts, report, router, routes, status_of,
+        read_form_texts, report, status_of,
     },
 };

@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlFormElement, HtmlInputElement, KeyboardEvent};
 
+use super::browser::{each, own_zone};
+
 /// Tells the server the time zone of someone who has signed in.
 pub const ZONE_COOKIE: &str = "pith_zone";
 const NEW_LINK: &str = ".shorten #url";
@@ -35,14 +37,8 @@ pub fn Comforts() -> impl IntoView {
     });
 }
 
-pub(super) fn each(selector: &str, mut visit: impl FnMut(HtmlElement)) {
-    if let Ok(found) = document().query_selector_all(selector) {
-        (0..found.length()).filter_map(|at| found.item(at)).for_each(|node| visit(node.unchecked_into()));
-    }
-}
-
 fn remember_zone() -> Option<()> {
-    let zone = super::live::own_zone()?;
+    let zone = own_zone()?;
     each(".own-zone input", |field| _ = field.set_attribute("value", &zone));
     let cookie = format!("{ZONE_COOKIE}={zone}; path=/; samesite=lax; max-age=2592000");
     document().unchecked_into::<web_sys::HtmlDocument>().set_cookie(&cookie).ok()

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos::wasm_bindgen::JsValue;
 use web_sys::{Element, HtmlElement};
 
-use super::comforts::each;
+use super::browser::each;
 
 const FIELDS: &str = "form[method=post] :is(textarea, input:not([type=hidden], [type=password], [type=file], \
                       [type=checkbox], [type=radio]))";

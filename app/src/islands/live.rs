@@ -1,13 +1,13 @@
 use std::time::Duration;
 
 use gloo_net::http::Request;
-use js_sys::{Array, Date, Intl, Object, Reflect};
+use js_sys::Date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlTemplateElement};
 
-use super::comforts::each;
+use super::browser::{each, own_zone};
 
 /// Or twice as long as the last answer took, so that a costly view leaves the database to others too.
 const PAUSE: Duration = Duration::from_millis(700);
@@ -22,11 +22,6 @@ pub fn Live(version: String, guessed_zone: bool) -> impl IntoView {
         Some(zone) => _ = move_to(&zone),
         None => watch(version.clone(), PAUSE),
     });
-}
-
-pub(super) fn own_zone() -> Option<String> {
-    let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
-    Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
 }
 
 fn move_to(zone: &str) -> Option<()> {

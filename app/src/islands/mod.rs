@@ -1,5 +1,6 @@
 //! The parts of a page that run in the browser too. Each improves something that already works.
 
+mod browser;
 mod checked_fields;
 mod comforts;
 mod copy;

@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 
+use super::browser::each;
+
 /// The waits grow by a quarter each time, so this many rounds last about eight minutes.
 const MOST_ROUNDS: u32 = 25;
 
@@ -21,9 +23,7 @@ fn watch(mut awaited: Vec<String>, round: u32) {
     let ask = async move {
         for (id, title) in settled_titles(awaited.clone()).await.unwrap_or_default() {
             if let Some(title) = title {
-                super::comforts::each(&format!("[data-title-of='{id}']"), |element| {
-                    element.set_text_content(Some(&title))
-                });
+                each(&format!("[data-title-of='{id}']"), |element| element.set_text_content(Some(&title)));
             }
             awaited.retain(|other| *other != id);
         }

@@ -4,8 +4,8 @@ use axum::response::Response;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use crate::ui::Logo;
-use crate::web::{Assets, standalone};
+use crate::ui::{Logo, standalone};
+use crate::web::Assets;
 
 pub fn page(assets: Assets, document: &Value) -> Response {
     let operations: Vec<_> = entries(&document["paths"])

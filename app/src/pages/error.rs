@@ -3,8 +3,8 @@ use leptos::prelude::*;
 use service::accounts::AccountError;
 use service::{Code, Error};
 
-use crate::ui::Logo;
-use crate::web::{Assets, RequestId, standalone};
+use crate::ui::{Logo, standalone};
+use crate::web::{Assets, RequestId};
 
 pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
     let is_spent = matches!(error, Error::Account(AccountError::SpentLink));

@@ -5,9 +5,8 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::accounts::invitations::{self, Invitation, Sent, State, To};
 
-use super::{number, options};
-use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Table};
-use crate::web::{Member, Outcome, Rendering, Reply};
+use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Rendering, Table, options};
+use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
     let action = if to == To::Site { "/app/admin/invitations" } else { "/app/workspace/invitations" };
@@ -67,7 +66,7 @@ pub async fn invite(member: Member, to: To) -> Reply {
 }
 
 pub async fn send_again(member: Member, Path(id): Path<String>, to: To) -> Reply {
-    tell(&member, invitations::send_again(&member.pith, &member.actor, to, number(&id)?).await?).await
+    tell(&member, invitations::send_again(&member.pith, &member.actor, to, parse_id(&id)?).await?).await
 }
 
 async fn tell(member: &Member, sent: Sent) -> Reply {
@@ -81,6 +80,6 @@ async fn tell(member: &Member, sent: Sent) -> Reply {
 }
 
 pub async fn revoke(member: Member, Path(id): Path<String>, to: To) -> Reply {
-    invitations::revoke(&member.pith, &member.actor, to, number(&id)?).await?;
+    invitations::revoke(&member.pith, &member.actor, to, parse_id(&id)?).await?;
     member.done("The invitation is revoked.").await
 }

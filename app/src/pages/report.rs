@@ -3,8 +3,7 @@
 use leptos::prelude::*;
 use service::moderation::reports;
 
-use super::options;
-use crate::ui::{Field, Form, Menu};
+use crate::ui::{Field, Form, Menu, options};
 use crate::web::{Guest, Reply, Routes};
 
 pub fn routes(routes: Routes) -> Routes {

@@ -7,8 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use leptos::prelude::*;
 use service::qr::{Label, Set};
 
-use crate::ui::count;
-use crate::web::policy_for_style;
+use crate::ui::{count, policy_for_style};
 
 const STYLE: &str = include_str!("../../../style/sheet.css");
 

@@ -7,7 +7,7 @@ use service::gate::Refusal;
 use service::links::{Controls, SocialCard, Stage};
 use service::resolve::{Gone, Preview};
 
-use crate::web::policy_for_style;
+use crate::ui::policy_for_style;
 
 const STYLE: &str = include_str!("../../../style/visitor.css");
 

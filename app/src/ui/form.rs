@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use leptos::context::Provider;
 use leptos::prelude::*;
 
+use super::rendering::Rendering;
 use crate::islands::{Icon, Shape};
-use crate::web::{Fields, ONCE, Outcome, Rendering, was};
+use crate::web::{Fields, ONCE, Outcome, was};
 
 /// Whether something on the page has shown the refusal.
 #[derive(Clone, Default)]
@@ -223,6 +224,11 @@ pub fn Checks(
         view! { <label class="check"><input type="checkbox" name=name checked=chosen.contains(&value) value=value.clone() /> {text}</label> }
     };
     view! { <fieldset class="checks"><legend>{label}</legend>{options.into_iter().map(check).collect_view()}</fieldset> }.into_any()
+}
+
+/// For a [`Menu`] or [`Checks`]: each value, and its label.
+pub fn options<const N: usize>(options: [(&str, &str); N]) -> Vec<(String, String)> {
+    options.map(|(value, label)| (value.to_owned(), label.to_owned())).into()
 }
 
 /// A choice among values and their labels. In a search form it shows what the query has.

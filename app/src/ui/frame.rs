@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use service::health::Warning;
 use service::{Actor, Time};
 
-use super::Action;
-use super::form::{Claimed, Form};
+use super::form::{Action, Claimed, Form};
+use super::rendering::Rendering;
 use super::warnings::warning;
 use super::workspaces::switcher;
 use crate::islands::{Comforts, CopyButton, Icon, Shape};
-use crate::web::{CONFIRMED, Notice, ONCE, Outcome, Rendering};
+use crate::web::{CONFIRMED, Notice, ONCE, Outcome};
 
 #[component]
 pub fn Logo() -> impl IntoView {

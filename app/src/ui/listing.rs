@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 
+use super::rendering::Rendering;
 use crate::islands::{CopyButton, Icon, Shape};
-use crate::web::{Outcome, Rendering};
+use crate::web::Outcome;
 
 /// The fields that say which list this is, as opposed to where in it we are.
 pub const FILTERS: [&str; 12] =

@@ -1,21 +1,30 @@
-//! The parts that pages are made of.
+//! The parts that pages are made of, and how a view becomes a response.
 
+mod credentials;
 mod document;
 mod form;
 mod frame;
+mod link;
 mod listing;
+mod render;
+mod rendering;
 mod times;
 mod warnings;
 mod wording;
 mod workspaces;
 
-pub use document::Document;
+pub use credentials::{NewPassword, code_field, current_password};
 pub use form::{
-    Action, Check, Checks, Field, Fold, Form, Menu, Radios, carried, needs_attention, sent, shown, state,
-    typed,
+    Action, Check, Checks, Field, Fold, Form, Menu, Radios, carried, needs_attention, options, sent, shown,
+    state, typed,
 };
-pub use frame::{Back, GuestFrame, Logo, MemberFrame, Panel, Tabs, undo_trash};
+pub use frame::{Back, Logo, Panel, Tabs, undo_trash};
+pub use link::{
+    DestinationText, ShortLink, heading_of, loopback_warning, status_badge, subpage_head, title_watcher,
+};
 pub use listing::{FILTERS, Pager, SearchBox, Table, copyable, empty_list, search_field};
+pub use render::{policy_for_style, standalone};
+pub use rendering::{Rendering, browser_zone};
 pub use times::{MomentField, ZoneField, own_zone, zone_list};
 pub use wording::{Age, Moment, count, grouped};
 pub use workspaces::{can_edit, has_role, other_workspaces, workspace_name};

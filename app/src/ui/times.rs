@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 use service::{Result, Time, Zone};
 
-use super::Field;
-use crate::web::{Fields, Rendering};
+use super::form::Field;
+use super::rendering::Rendering;
+use crate::web::Fields;
 
 #[component]
 pub fn MomentField(name: &'static str, label: &'static str, at: Option<Time>, zone: Zone) -> impl IntoView {

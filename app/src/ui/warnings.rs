@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use service::clicks::Cause;
 use service::health::Warning;
 
-use super::{Action, Moment, count, grouped};
-use crate::web::Rendering;
+use super::form::Action;
+use super::rendering::Rendering;
+use super::wording::{Moment, count, grouped};
 
 pub(super) fn warning(warning: Warning) -> AnyView {
     let (text, at) = match &warning {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use service::Time;
 
-use crate::web::Rendering;
+use super::rendering::Rendering;
 
 /// `12,345`
 pub fn grouped(number: i64) -> String {

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use service::Role;
 
+use super::rendering::Rendering;
 use crate::islands::{Icon, Shape};
-use crate::web::Rendering;
 
 /// Only for leaving out what would be refused. `service` does the refusing.
 pub fn has_role(least: Role) -> bool {

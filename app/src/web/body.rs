@@ -12,10 +12,9 @@ use multer::{Constraints, Multipart, SizeLimit};
 use service::{Error, Result};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
-use super::Fields;
-use super::upload::{Spooled, Uploads};
+use super::fields::Fields;
+use super::upload::{MAX_BODY_BYTES, Spooled, Uploads};
 
-pub const MAX_BODY_BYTES: usize = 1 << 20;
 /// A field of two bytes takes fifty in memory.
 const MAX_FIELDS: usize = 2_000;
 /// What an upload may have besides its file.

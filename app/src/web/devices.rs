@@ -9,14 +9,12 @@ use service::accounts::{Proof, devices};
 use tower_sessions::Session;
 use tower_sessions::cookie::{Cookie, SameSite};
 
-use super::Site;
-use super::guest::cookie;
+use super::cookies::{DEVICE_COOKIE, cookie};
 use super::session_store::{self, KNOWN_DEVICE, PROOF};
+use super::site::Site;
 
-pub(super) const COOKIE: &str = "pith_device";
-
-pub(super) async fn remember(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let held = cookie(request.headers(), COOKIE);
+pub async fn remember_device(State(site): State<Site>, request: Request, next: Next) -> Response {
+    let held = cookie(request.headers(), DEVICE_COOKIE);
     let session = request.extensions().get::<Session>().cloned();
     let mut response = next.run(request).await;
     // A session changes when it begins, and every few minutes while it is used.
@@ -37,7 +35,7 @@ async fn give(pith: &Pith, session: &Session, held: Option<String>) -> Option<He
     let remembered = devices::remember(pith, &proof, held.as_deref());
     let secret = tokio::time::timeout(session_store::PATIENCE, remembered).await.ok()?.ok()?;
     session.insert(KNOWN_DEVICE, true).await.ok()?;
-    let cookie = Cookie::build((COOKIE, secret))
+    let cookie = Cookie::build((DEVICE_COOKIE, secret))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)

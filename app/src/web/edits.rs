@@ -3,7 +3,7 @@
 
 use service::{Error, Result};
 
-use super::Fields;
+use super::fields::Fields;
 
 /// The name under which a field's shown value is sent.
 pub fn was(name: &str) -> String {

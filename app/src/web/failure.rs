@@ -1,19 +1,8 @@
 //! The one place where an error becomes an HTTP status.
 
-use std::time::Duration;
-
-use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use service::{Code, Error, health};
-
-use super::Site;
-use super::upload::takes_uploads;
-
-/// A database that has frozen never answers, and a person shouldn't wait on it for ever.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
-const TIME_TO_UPLOAD: Duration = Duration::from_mins(15);
+use service::{Code, Error};
 
 pub type Reply = Result<Response, Failure>;
 
@@ -80,26 +69,4 @@ pub fn report(error: &Error, mut response: Response) -> Response {
     };
     response.headers_mut().extend(wait.map(|seconds| (header::RETRY_AFTER, seconds.into())));
     response
-}
-
-pub(super) fn time_limit(path: &str) -> Duration {
-    if takes_uploads(path) { TIME_TO_UPLOAD } else { TIME_LIMIT }
-}
-
-/// Turns a failure that no form showed into a page.
-pub(super) async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let limit = time_limit(request.uri().path());
-    let id = request.extensions().get().copied();
-    let mut response = match health::database_is_up(&site.pith) {
-        true => tokio::time::timeout(limit, next.run(request)).await.ok(),
-        false => None,
-    }
-    .unwrap_or_else(|| {
-        Failure(if health::database_is_up(&site.pith) { Error::TooSlow } else { Error::outage() })
-            .into_response()
-    });
-    match response.extensions_mut().remove() {
-        Some(Failure(error)) => report(&error, crate::pages::error::page(site.assets, &error, id)),
-        None => response,
-    }
 }

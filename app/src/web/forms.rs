@@ -12,8 +12,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use service::Error;
 
-use super::Fields;
 use super::failure::{Failure, report};
+use super::fields::Fields;
 
 /// The field that a form has when its question has been answered with yes.
 pub const CONFIRMED: &str = "confirmed";
@@ -49,7 +49,7 @@ impl IntoResponse for Outcome {
     }
 }
 
-pub(super) async fn answer(request: Request, next: Next) -> Response {
+pub async fn answer_form(request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
     let response = match head.extensions.remove::<Failure>() {
         Some(unreceived) => unreceived.into_response(),

@@ -7,14 +7,15 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use service::accounts::Proof;
-use service::{Error, Pith, Result, Zone};
+use service::{Error, Pith, Result};
 use tower_sessions::Session;
-use tower_sessions::cookie::Cookie;
 
+use super::cookies::{DEVICE_COOKIE, cookie};
 use super::failure::{Failure, Reply};
-use super::forms::own_page;
+use super::fields::Fields;
+use super::forms::{CONFIRMED, Outcome, Submitted, own_page};
 use super::session_store::{DEVICE, KNOWN_DEVICE, PROOF, SEEN, unavailable};
-use super::{Assets, ClientIp, Fields, Outcome, Site, Submitted};
+use super::site::{Assets, ClientIp, Site};
 
 /// Anyone at all.
 #[derive(Clone)]
@@ -81,23 +82,18 @@ impl Guest {
         self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
 
-    /// The time zone that their browser has told us.
-    pub fn zone(&self) -> Option<Zone> {
-        self.cookie(crate::islands::ZONE_COOKIE)?.parse().ok()
-    }
-
     pub fn cookie(&self, name: &str) -> Option<String> {
         cookie(&self.headers, name)
     }
 
     /// The secret by which this browser is known, if it has signed in before.
     pub fn device(&self) -> Option<String> {
-        self.cookie(super::devices::COOKIE)
+        self.cookie(DEVICE_COOKIE)
     }
 
     /// Unless the form has been confirmed, the question to answer it with.
     pub fn ask_first(&self, text: impl Into<String>, verb: &'static str) -> Option<Response> {
-        (!self.form.is_ticked(super::CONFIRMED))
+        (!self.form.is_ticked(CONFIRMED))
             .then(|| Outcome::Question { text: text.into(), verb }.into_response())
     }
 
@@ -110,11 +106,4 @@ impl Guest {
     pub fn go(&self, page: &str) -> Reply {
         Ok(Redirect::to(own_page(page)).into_response())
     }
-}
-
-/// Other sites under the same domain can set cookies too, and theirs needn't be ASCII.
-pub(super) fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
-    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-    Some(cookies.find(|cookie| cookie.name() == name)?.value().into())
 }

@@ -13,8 +13,10 @@ use service::workspaces::Membership;
 use service::{Actor, Error, Hold, Result, Time};
 
 use super::failure::{Failure, Reply};
+use super::guest::Guest;
 use super::session_store::{ENROLMENT, NOTICE, SEEN, WORKSPACE, unavailable};
-use super::{Guest, Site, workspace};
+use super::site::Site;
+use super::workspace;
 
 /// How exact a session's "last seen" is. Saving it also extends the session.
 const SEEN_PRECISION: Duration = Duration::from_mins(10);
@@ -159,7 +161,7 @@ impl Member {
         Ok((axum::Extension(notice), self.go(page)?).into_response())
     }
 
-    pub(super) async fn take_notice(&self) -> Result<Option<Notice>> {
+    pub async fn take_notice(&self) -> Result<Option<Notice>> {
         // Removing a key marks the session as changed even if it wasn't there.
         if self.is_refreshing() || self.session.get_value(NOTICE).await.map_err(unavailable)?.is_none() {
             return Ok(None);

@@ -1,6 +1,8 @@
 //! Makes every form act once. Each carries a secret of its page's, and a second send of the same form, by a
 //! double click or a reload, gets the answer to the first.
 
+use std::time::Duration;
+
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
@@ -10,15 +12,17 @@ use serde::{Deserialize, Serialize};
 use service::accounts::sessions;
 use service::receipts::{Claim, Receipt};
 use service::{Error, Pith, Result, Time};
-use std::time::Duration;
 use tower_sessions::cookie::Cookie;
 use tracing::Instrument;
 
-use super::failure::{Failure, time_limit};
+use super::cookies::{SESSION_COOKIE, cookie};
+use super::failure::Failure;
+use super::fields::Fields;
 use super::forms::own_page;
-use super::guest::cookie;
+use super::member::Notice;
 use super::session_store::{self, NOTICE};
-use super::{ClientIp, Fields, Notice, SESSION_COOKIE, Site};
+use super::site::{ClientIp, Site};
+use super::upload::time_limit;
 
 /// The field that holds the secret.
 pub const ONCE: &str = "once";
@@ -39,7 +43,7 @@ struct Answer {
     after: Option<String>,
 }
 
-pub(super) async fn act_once(
+pub async fn act_once(
     State(site): State<Site>,
     mut request: Request,
     next: Next,

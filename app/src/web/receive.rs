@@ -9,12 +9,16 @@ use axum::response::Response;
 use service::Actor;
 
 use super::body::read_form;
+use super::cookies::{SESSION_COOKIE, cookie};
 use super::failure::Failure;
+use super::fields::Fields;
+use super::guest::Guest;
+use super::session_store;
+use super::site::Site;
 use super::upload::{Uploads, takes_uploads};
-use super::{Fields, Guest, Site, session_store};
 
 /// A form that is refused part way is passed on with the [`Failure`], so that its page can keep the rest.
-pub(super) async fn read(
+pub async fn receive_form(
     State(site): State<Site>,
     request: Request,
     next: Next,
@@ -40,7 +44,7 @@ pub(super) async fn read(
 }
 
 async fn sender(site: &Site, mut head: Parts) -> Option<Actor> {
-    let id = super::guest::cookie(&head.headers, super::SESSION_COOKIE)?;
+    let id = cookie(&head.headers, SESSION_COOKIE)?;
     head.extensions.insert(session_store::open(&site.pith, &id)?);
     Some(Guest::from_request_parts(&mut head, site).await.ok()?.identify().await.ok()?.actor)
 }

@@ -4,12 +4,12 @@ use axum::middleware::Next;
 use axum::response::Response;
 use service::Error;
 
-use super::Site;
 use super::failure::Failure;
+use super::site::Site;
 
 /// Refuses a change that another site had a browser ask for. Browsers always name where a request comes
 /// from in one of two headers, so one with neither is a program's, which has no cookies but its own.
-pub(super) async fn check(
+pub async fn require_same_origin(
     State(site): State<Site>,
     request: Request,
     next: Next,

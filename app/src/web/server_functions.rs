@@ -7,9 +7,13 @@ use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use service::Error;
 
-use super::{Guest, Member, Routes, Site, status_of};
+use super::failure::status_of;
+use super::guest::Guest;
+use super::member::Member;
+use super::site::Site;
+use super::table::Routes;
 
-pub(super) fn routes(routes: Routes) -> Routes {
+pub fn server_function_routes(routes: Routes) -> Routes {
     leptos::server_fn::axum::server_fn_paths().fold(routes, |routes, (path, _)| routes.form(path, handle))
 }
 

@@ -6,10 +6,13 @@ use std::time::Duration;
 use async_trait::async_trait;
 use service::Pith;
 use service::accounts::{Proof, sessions};
-use tower_sessions::SessionStore;
+use tower_sessions::cookie::SameSite;
 use tower_sessions::cookie::time::OffsetDateTime;
 use tower_sessions::session::{Id, Record};
 use tower_sessions::session_store::{Error, Result};
+use tower_sessions::{Expiry, SessionManagerLayer, SessionStore};
+
+use super::cookies::SESSION_COOKIE;
 
 /// The keys of a session's data. Only people who have signed in have a session.
 pub(super) const PROOF: &str = "proof";
@@ -25,13 +28,22 @@ pub(super) const ENROLMENT: &str = "enrolment";
 /// How long a page waits for a write that it can do without.
 pub(super) const PATIENCE: Duration = Duration::from_secs(1);
 
+pub fn session_layer(pith: Pith, is_https: bool) -> SessionManagerLayer<Store> {
+    let lifetime = sessions::LIFETIME.try_into().expect("thirty days is a valid duration");
+    SessionManagerLayer::new(Store(pith))
+        .with_name(SESSION_COOKIE)
+        .with_same_site(SameSite::Lax)
+        .with_secure(is_https)
+        .with_expiry(Expiry::OnInactivity(lifetime))
+}
+
 /// For the layers that come before the one that finds a request's session.
 pub(super) fn open(pith: &Pith, id: &str) -> Option<tower_sessions::Session> {
     Some(tower_sessions::Session::new(Some(id.parse().ok()?), std::sync::Arc::new(Store(pith.clone())), None))
 }
 
 #[derive(Clone)]
-pub(super) struct Store(pub Pith);
+pub struct Store(Pith);
 
 #[async_trait]
 impl SessionStore for Store {

@@ -5,14 +5,14 @@ use axum::response::{IntoResponse, Redirect};
 use axum::routing::{MethodRouter, get, post};
 use service::Error;
 
-use super::Site;
 use super::failure::Failure;
+use super::site::Site;
 
 /// A router that remembers its routes, so that the access test can prove that it tried them all.
 #[derive(Default)]
 pub struct Routes {
     router: Router<Site>,
-    pub(super) listed: Vec<(Method, &'static str)>,
+    pub listed: Vec<(Method, &'static str)>,
 }
 
 impl Routes {
@@ -29,9 +29,14 @@ impl Routes {
         Self { router: self.router.route(path, route), ..self }
     }
 
-    pub(super) fn into_router(self) -> Router<Site> {
+    pub fn into_router(self) -> Router<Site> {
         // A refused form leaves its own address in the address bar, where it can be opened again.
         let router = self.router.method_not_allowed_fallback(async || Redirect::to("/"));
         router.fallback(async || Failure(Error::NotFound).into_response())
     }
+}
+
+/// The number in a path or a button that names something.
+pub fn parse_id(id: &str) -> service::Result<i64> {
+    id.parse().map_err(|_| Error::NotFound)
 }

@@ -1,13 +1,17 @@
-//! Who may send a large file, to which paths, and where it is kept.
+//! Who may send a large file, to which paths, how long that may take, and where it is kept.
 
 use std::fs::File;
 use std::sync::Arc;
+use std::time::Duration;
 
 use service::imports::uploads;
 use service::moderation::lists;
 use service::{Actor, Pith};
 
-use super::MAX_BODY_BYTES;
+pub const MAX_BODY_BYTES: usize = 1 << 20;
+/// A database that has frozen never answers, and a person shouldn't wait on it for ever.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+const TIME_TO_UPLOAD: Duration = Duration::from_mins(15);
 
 const IMPORTS: &str = "/app/imports";
 const BLOCK_LISTS: &str = "/app/admin/lists/upload";
@@ -20,6 +24,10 @@ pub(super) struct Spooled {
 
 pub(super) fn takes_uploads(path: &str) -> bool {
     [IMPORTS, BLOCK_LISTS].contains(&path)
+}
+
+pub fn time_limit(path: &str) -> Duration {
+    if takes_uploads(path) { TIME_TO_UPLOAD } else { TIME_LIMIT }
 }
 
 /// How a form's files are received.

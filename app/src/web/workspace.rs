@@ -5,7 +5,8 @@ use axum::http::{Uri, header};
 use lol_html::html_content::ContentType;
 use lol_html::{RewriteStrSettings, element, rewrite_str};
 
-use super::{Fields, Guest};
+use super::fields::Fields;
+use super::guest::Guest;
 
 pub(super) const FIELD: &str = "workspace";
 
@@ -21,7 +22,7 @@ pub(super) fn named_in(address: &str, id: i64, ampersand: &str) -> String {
 }
 
 /// Does that to every address in a page, so that no page can forget to.
-pub(super) fn named_throughout(html: &str, id: i64) -> Result<String, lol_html::errors::RewritingError> {
+pub fn name_workspace_throughout(html: &str, id: i64) -> Result<String, lol_html::errors::RewritingError> {
     let mut settings = RewriteStrSettings::new();
     let addresses = [("a", "href"), ("img", "src"), ("form[method=post]", "action"), ("*", "data-live-page")];
     for (tag, name) in addresses {

@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use service::Role;
 use service::accounts::keys::{self, Key};
 
-use crate::pages::{number, options};
-use crate::ui::{Action, Age, Field, Form, Menu, Moment, Panel, Table, workspace_name};
-use crate::web::{Member, Outcome, Rendering, Reply};
+use super::tabs::tabs;
+use crate::ui::{Action, Age, Field, Form, Menu, Moment, Panel, Rendering, Table, options, workspace_name};
+use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let keys = keys::list(&member.pith, &member.actor).await?;
@@ -27,7 +27,7 @@ pub async fn page(member: Member) -> Reply {
     }
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <Panel title="New key" about="A key lets a program act as you in this workspace, within its scope.">
                 <Form action="/app/account/keys" class="thirds">
                     <Field name="name" label="Name" placeholder="What will use it" />
@@ -80,6 +80,6 @@ pub async fn create(member: Member) -> Reply {
 }
 
 pub async fn revoke(member: Member, Path(id): Path<String>) -> Reply {
-    keys::revoke(&member.pith, &member.actor, number(&id)?).await?;
+    keys::revoke(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The key is revoked.").await
 }

@@ -4,13 +4,11 @@ mod keys;
 mod profile;
 mod security;
 mod sessions;
+mod tabs;
 mod tools;
 mod workspaces;
 
-use leptos::prelude::*;
-
-use crate::ui::{Field, Tabs};
-use crate::web::{Rendering, Routes};
+use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
@@ -37,24 +35,4 @@ pub fn routes(routes: Routes) -> Routes {
         .page("/app/account/tools", tools::page)
         .form("/app/account/tools/sharex", tools::sharex)
         .page("/app/manifest.webmanifest", tools::manifest)
-}
-
-fn tabs() -> impl IntoView {
-    let mut tabs = vec![("/app/account", "Profile"), ("/app/account/security", "Security")];
-    if Rendering::read(|page| page.actor.as_ref().is_some_and(|actor| actor.hold().is_none())) {
-        tabs.extend([
-            ("/app/account/sessions", "Sessions"),
-            ("/app/account/keys", "API keys"),
-            ("/app/account/tools", "Tools"),
-            ("/app/account/workspaces", "Teams and domains"),
-        ]);
-    }
-    view! { <Tabs heading="Account" tabs /> }
-}
-
-/// Someone who has no password is asked to have signed in lately instead.
-fn current_password(has_password: bool) -> Option<AnyView> {
-    has_password.then(|| {
-        view! { <Field name="current_password" label="Current password" kind="password" autocomplete="current-password" required=true /> }.into_any()
-    })
 }

@@ -3,14 +3,14 @@ use service::accounts::deletion::{self, Links};
 use service::accounts::{Email, email_change, profile, verification};
 use service::{Hold, Role};
 
-use crate::pages::entry::NewPassword;
-use crate::ui::{Action, Field, Form, Menu, Panel, count};
-use crate::web::{Guest, Member, Reply};
+use super::tabs::tabs;
+use crate::ui::{Action, Field, Form, Menu, NewPassword, Panel, count, current_password, options};
+use crate::web::{Guest, Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let email = member.actor.email().to_owned();
     let profile = profile::get(&member.pith, &member.actor).await?;
-    let current_password = move || super::current_password(profile.has_password);
+    let has_password = profile.has_password;
     let sends_mail = member.pith.sends_mail();
     let is_held = member.actor.hold() == Some(Hold::Verification);
     let links = deletion::count_links(&member.pith, &member.actor, member.actor.id()).await?;
@@ -27,11 +27,11 @@ pub async fn page(member: Member) -> Reply {
     };
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <Panel title="Email" about>
                 <Form action="/app/account/email" class="pairs">
                     <Field name="email" label="Email" kind="email" autocomplete="username" value=email required=true />
-                    {current_password()}
+                    {current_password(has_password)}
                     <button class="button">"Change email"</button>
                 </Form>
                 {next_email.map(waiting_for)}
@@ -39,9 +39,9 @@ pub async fn page(member: Member) -> Reply {
             </Panel>
             <Panel title="Password" about="Changing it signs you out everywhere else. Your API keys go on working.">
                 <Form action="/app/account/password" class="pairs">
-                    {current_password()}
+                    {current_password(has_password)}
                     <NewPassword label="New password" />
-                    <button class="button">{if profile.has_password { "Change password" } else { "Set a password" }}</button>
+                    <button class="button">{if has_password { "Change password" } else { "Set a password" }}</button>
                 </Form>
             </Panel>
             <Panel title="Delete account" about="The links that you made for a team stay there. This can’t be undone.">
@@ -50,7 +50,7 @@ pub async fn page(member: Member) -> Reply {
                         <p class="wide">{format!("Your personal workspace has {}.", count(links, "link"))}</p>
                     })}
                     <Menu name="links" label="Your own links and domains" options=heirs />
-                    {current_password()}
+                    {current_password(has_password)}
                     <button class="button danger">"Delete my account"</button>
                 </Form>
             </Panel>
@@ -68,7 +68,7 @@ fn heirs(member: &Member) -> Vec<(String, String)> {
         ("admin", "Hand them on to this site’s admin"),
         ("delete", "Delete them: printed ones stop working"),
     ];
-    teams.chain(crate::pages::options(others)).collect()
+    teams.chain(options(others)).collect()
 }
 
 fn waiting_for(email: String) -> AnyView {
@@ -135,7 +135,7 @@ pub async fn delete(member: Member) -> Reply {
     let (links, fate) = match member.form.text("links") {
         "delete" => (Links::Delete, "deleted"),
         "admin" | "" => (Links::ToAdmin, "kept"),
-        team => (Links::ToTeam(crate::pages::number(team)?), "kept"),
+        team => (Links::ToTeam(parse_id(team)?), "kept"),
     };
     deletion::delete_own(&member.pith, &member.actor, member.form.text("current_password"), links).await?;
     member.end_session().await?;

@@ -6,9 +6,9 @@ use service::accounts::profile::{self, Profile};
 use service::accounts::provider;
 use service::accounts::second_factor::{self, Enrolment};
 
-use super::current_password;
-use crate::pages::entry::{self, code_field};
-use crate::ui::{Field, Form, Panel, count};
+use super::tabs::tabs;
+use crate::pages::entry;
+use crate::ui::{Field, Form, Panel, code_field, count, current_password};
 use crate::web::{Member, Outcome, Reply};
 
 const PAGE: &str = "/app/account/security";
@@ -32,7 +32,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let second_step =
             enrolment.map_or_else(|| enrolled(&profile), |enrolment| enrol(&profile, enrolment));
-        view! { {super::tabs()} {second_step} {provider.map(|name| connection(&profile, name))} }
+        view! { {tabs()} {second_step} {provider.map(|name| connection(&profile, name))} }
     };
     member.render("Security", content).await
 }

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use service::accounts::sessions::{self, Session};
 
+use super::tabs::tabs;
 use crate::ui::{Action, Age, Moment, Table};
 use crate::web::{Member, Reply};
 
@@ -9,7 +10,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let has_others = sessions.iter().any(|session| !session.is_current);
         view! {
-            {super::tabs()}
+            {tabs()}
             <p class="muted">"These browsers are signed in to your account. A session ends by itself after 30 days without use."</p>
             <Table headings=&["Browser", "Signed in", "Last seen"] rows=sessions.into_iter().map(row).collect() />
             {has_others.then(|| view! { <Action to="/app/account/sessions/end-others">"End all other sessions"</Action> })}

@@ -8,6 +8,7 @@ use serde_json::json;
 use service::accounts::keys;
 use service::{Role, Scope};
 
+use super::tabs::tabs;
 use crate::ui::{Action, Panel, copyable, has_role};
 use crate::web::{Guest, Member, Reply};
 
@@ -18,7 +19,7 @@ pub async fn page(member: Member) -> Reply {
     );
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <div class="pairs">
                 <Panel title="Import and export" about="Bring your links from another shortener or a spreadsheet, or take them all with you.">
                     <div class="buttons"><a class="button" href="/app/imports">"Import or export"</a></div>

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use service::workspaces::{self, Membership};
 
+use super::tabs::tabs;
 use crate::ui::{Field, Form, Panel, Table, workspace_name};
 use crate::web::{Member, Reply};
 
@@ -8,7 +9,7 @@ pub async fn page(member: Member) -> Reply {
     let all = member.workspaces.clone();
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() />
             <Panel title="New shared workspace" about="Its links belong to the team, and stay when someone leaves.">
                 <Form action="/app/account/workspaces" class="beside">

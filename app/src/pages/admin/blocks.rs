@@ -4,10 +4,12 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::moderation::destinations::{self, Impact, Kind, Rule};
 
+use super::tabs::tabs;
 use super::try_it;
-use crate::pages::{number, options};
-use crate::ui::{Action, Age, Field, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped};
-use crate::web::{Member, Reply};
+use crate::ui::{
+    Action, Age, Field, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped, options,
+};
+use crate::web::{Member, Reply, parse_id};
 
 const PAGE: &str = "/app/admin/domains";
 
@@ -28,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
     ]);
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             {try_it::panel(verdict)}
             <Panel title="Block destinations" about="A block covers subdomains, or with a path only what lies under it. It stops existing links at once, and removing it brings them back.">
                 {form("preview", "Domains or URL prefixes to block", "See what it stops")}
@@ -84,7 +86,7 @@ pub async fn preview(member: Member) -> Reply {
     };
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <section class="card stack">
                 <h2>{summary}</h2>
                 <Form action=PAGE page=PAGE>
@@ -116,10 +118,10 @@ fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> 
 pub async fn add(member: Member, kind: Kind) -> Reply {
     let added =
         destinations::add_pasted(&member.pith, &member.actor, kind, member.form.text("domains")).await?;
-    member.done(super::summary(added, "destination")).await
+    member.done(super::added::summary(added, "destination")).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    destinations::remove(&member.pith, &member.actor, None, number(&id)?).await?;
+    destinations::remove(&member.pith, &member.actor, None, parse_id(&id)?).await?;
     member.done("The entry is removed.").await
 }

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use service::links::{self, LengthUse};
 use service::{Error, Result};
 
+use super::tabs::tabs;
 use crate::ui::{Field, Menu, Panel, count, grouped};
 use crate::web::{Fields, Member, Reply};
 
@@ -14,7 +15,7 @@ pub async fn page(member: Member) -> Reply {
     let query = member.query.clone();
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <p class="muted">{about(&recipe)}</p>
             <div class="lengths">{lengths.into_iter().map(|(length, used)| card(&recipe, length, used)).collect_view()}</div>
             <p class="note">

@@ -3,6 +3,7 @@ use service::domains::DomainId;
 use service::moderation::{self, Conflict, ModerationError};
 
 use super::links::{link_cell, owner_link, switch};
+use super::tabs::tabs;
 use crate::ui::{Form, Pager, Table};
 use crate::web::{Member, Reply};
 
@@ -14,7 +15,7 @@ pub async fn page(member: Member) -> Reply {
             Some(_) => "None of the aliases checked for this page matches. There are more to check.",
         };
         view! {
-            {super::tabs()}
+            {tabs()}
             <header>
                 <h2>"Existing aliases that match a word"</h2>
                 <p class="muted">"A word binds only new aliases. These go on working unless you disable their link."</p>

@@ -4,10 +4,10 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::domains::admin::{self, Listed, Overview};
 
-use crate::pages::number;
+use super::tabs::tabs;
 use crate::pages::workspace::{landing_fields, landings};
 use crate::ui::{Action, Form, Pager, Panel, SearchBox, Table};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let Overview { main, former_hosts, claims, held } =
@@ -15,7 +15,7 @@ pub async fn page(member: Member) -> Reply {
     let about = "Signed-in people still get the dashboard at the root, and others can sign in at /app/.";
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() />
             <Panel title="Main domain" about>
                 <Form action="/app/admin/short-domains/main" class="pairs" edits=true>{landing_fields(main)}</Form>
@@ -71,14 +71,14 @@ pub async fn set_main(member: Member) -> Reply {
 
 pub async fn decide(member: Member, Path(id): Path<String>) -> Reply {
     let is_approved = member.form.text("value") == "approve";
-    admin::decide(&member.pith, &member.actor, number(&id)?, is_approved).await?;
+    admin::decide(&member.pith, &member.actor, parse_id(&id)?, is_approved).await?;
     member
         .done(if is_approved { "The workspace can make links on it." } else { "The claim is refused." })
         .await
 }
 
 pub async fn release(member: Member, Path(id): Path<String>) -> Reply {
-    admin::release(&member.pith, &member.actor, number(&id)?).await?;
+    admin::release(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The domain is released. Its links work for as long as it leads here, but it gets no new certificate.").await
 }
 

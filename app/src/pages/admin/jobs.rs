@@ -4,9 +4,8 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::jobs::{self, Failure};
 
-use crate::pages::number;
 use crate::ui::{Action, Moment, Table};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, parse_id};
 
 pub fn table(failures: Vec<Failure>) -> AnyView {
     view! { <Table headings=&["Failing job", "Tries", "Next try"] rows=failures.into_iter().map(row).collect() /> }
@@ -34,11 +33,11 @@ fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
 }
 
 pub async fn retry(member: Member, Path(id): Path<String>) -> Reply {
-    jobs::retry(&member.pith, &member.actor, number(&id)?).await?;
+    jobs::retry(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("It is being tried again, and comes back here if it fails.").await
 }
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
-    jobs::discard(&member.pith, &member.actor, number(&id)?).await?;
+    jobs::discard(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The job is discarded.").await
 }

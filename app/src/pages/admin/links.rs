@@ -1,31 +1,17 @@
 use axum::extract::Path;
-use domain::Host;
 use leptos::prelude::*;
-use service::links::{self, Change, Link, Listing, Owned, Status, Suspects};
+use service::Error;
+use service::links::{self, Change, Link, Owned, Status};
 use service::moderation::takedowns;
-use service::{Error, Result};
 
-use crate::pages::links::{DestinationText, heading_of, status_badge, status_menu};
-use crate::ui::{Action, Age, Field, Fold, Pager, Table, ZoneField, grouped, zone_list};
-use crate::web::{Fields, Member, Rendering, Reply};
-
-pub const FILTER: [&str; 8] = ["q", "status", "host", "owner", "account_days", "from", "until", "zone"];
-
-pub fn listing(fields: &Fields) -> Result<Listing> {
-    let mut listing = crate::pages::links::listing(fields)?;
-    listing.filter.suspects = Suspects {
-        host: fields
-            .filled("host")
-            .map(Host::parse)
-            .transpose()
-            .map_err(|error| Error::invalid("host", error))?,
-        owner: fields.email("owner")?,
-        account_days: fields.number("account_days")?,
-        made_from: fields.moment("from")?,
-        made_until: fields.moment("until")?,
-    };
-    Ok(listing)
-}
+use super::link_filter::{FILTER, listing};
+use super::tabs::tabs;
+use crate::pages::links::status_menu;
+use crate::ui::{
+    Action, Age, DestinationText, Field, Fold, Pager, Rendering, Table, ZoneField, grouped, heading_of,
+    search_field, status_badge, zone_list,
+};
+use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
@@ -54,7 +40,7 @@ pub async fn page(member: Member) -> Reply {
             .into_any(),
             Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> }.into_any(),
         };
-        view! { {super::tabs()} {filter_form()} {results} <p><a href="/app/admin/links/takedowns">"See past takedowns"</a></p> }
+        view! { {tabs()} {filter_form()} {results} <p><a href="/app/admin/links/takedowns">"See past takedowns"</a></p> }
     };
     member.render("All links", content).await
 }
@@ -62,7 +48,7 @@ pub async fn page(member: Member) -> Reply {
 fn filter_form() -> AnyView {
     let (query, own_zone) =
         Rendering::read(|page| (page.query.clone(), page.zone.clone().unwrap_or_default()));
-    let (search, refusal) = crate::ui::search_field("Words, short link or part of an email");
+    let (search, refusal) = search_field("Words, short link or part of an email");
     let [_, _, host, owner, days, from, until, _] = FILTER.map(|name| query.text(name).to_owned());
     let is_open = [&host, &owner, &days, &from, &until].iter().any(|it| !it.is_empty());
     let has_times = !(from.is_empty() && until.is_empty());

@@ -4,16 +4,16 @@ use service::Error;
 use service::moderation::lists::{self, Draft, List, Loaded};
 
 use super::blocks::{newest_stopped, would_stop};
-use crate::pages::number;
+use super::tabs::tabs;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, count, grouped};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let all = lists::list(&member.pith, &member.actor).await?;
     let drafts = lists::drafts(&member.pith, &member.actor).await?;
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             {drafts.into_iter().map(draft).collect_view()}
             <p class="muted">
                 "A list is a hosts file, or has a domain or an address on each line. A line with a path blocks only that prefix. Your "
@@ -99,16 +99,16 @@ pub async fn upload(member: Member) -> Reply {
 }
 
 pub async fn apply(member: Member, Path(id): Path<String>) -> Reply {
-    loaded(&member, lists::apply(&member.pith, &member.actor, number(&id)?).await?).await
+    loaded(&member, lists::apply(&member.pith, &member.actor, parse_id(&id)?).await?).await
 }
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
-    lists::discard(&member.pith, &member.actor, number(&id)?).await?;
+    lists::discard(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The list is discarded, and has blocked nothing.").await
 }
 
 pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {
-    let list = lists::refresh(&member.pith, &member.actor, number(&id)?).await?;
+    let list = lists::refresh(&member.pith, &member.actor, parse_id(&id)?).await?;
     match &list.fault {
         Some(fault) => Err(Error::Refused(format!("{fault} The old entries stay.")).into()),
         None => loaded(&member, list).await,
@@ -116,6 +116,6 @@ pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    lists::remove(&member.pith, &member.actor, number(&id)?).await?;
+    lists::remove(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The list is removed.").await
 }

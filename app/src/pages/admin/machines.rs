@@ -5,6 +5,7 @@ use service::nodes::{self, Node};
 use service::shards::regions::{self, Regions};
 use service::{Part, Time};
 
+use super::tabs::tabs;
 use crate::ui::{Action, Age, Field, Form, Menu, Panel, Table, grouped};
 use crate::web::{Member, Reply};
 
@@ -29,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
             view! { <h2>"Other servers, as this node sees them"</h2> <ul class="card rows parts">{parts.into_iter().map(part).collect_view()}</ul> }
         });
         view! {
-            {super::tabs()} {advice}
+            {tabs()} {advice}
             {super::jobs::table(failures)}
             <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
             {parts} {(!regions.names.is_empty()).then(|| placing(regions))}

@@ -1,35 +1,35 @@
 //! The admins' pages.
 
+mod added;
 mod blocks;
 mod codes;
 mod conflicts;
 mod domains;
 mod jobs;
+mod link_filter;
 mod links;
 mod lists;
 mod machines;
 mod reports;
 mod sign_up;
+mod tabs;
 mod takedowns;
 mod try_it;
 mod user;
 mod users;
+mod warnings;
 mod words;
 
-use leptos::prelude::*;
 use service::accounts::admin::Errand;
 use service::accounts::invitations::To;
-use service::health;
-use service::moderation::Added;
 use service::moderation::destinations::Kind;
 
 use super::{audit, invitations};
-use crate::ui::{Tabs, count};
-use crate::web::{Member, Reply, Routes};
+use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
-        .form("/app/admin/dismiss-warnings", dismiss_warnings)
+        .form("/app/admin/dismiss-warnings", warnings::dismiss)
         .page("/app/admin/links", links::page)
         .form("/app/admin/links/{id}/disable", links::disable)
         .form("/app/admin/links/{id}/enable", links::enable)
@@ -60,7 +60,7 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/admin/invitations/{id}/again", async |member, id| {
             invitations::send_again(member, id, To::Site).await
         })
-        .page("/app/admin/audit", async |member| audit::of_instance(member, || tabs().into_any()).await)
+        .page("/app/admin/audit", async |member| audit::of_instance(member, tabs::tabs).await)
         .page("/app/admin/words", words::page)
         .page("/app/admin/words/conflicts", conflicts::page)
         .form("/app/admin/words/conflicts/hand-over", conflicts::hand_over)
@@ -92,33 +92,4 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/admin/short-domains/forget", domains::forget)
         .form("/app/admin/short-domains/{id}/decide", domains::decide)
         .form("/app/admin/short-domains/{id}/release", domains::release)
-}
-
-fn tabs() -> impl IntoView {
-    let tabs = [
-        ("/app/admin/links", "Links"),
-        ("/app/admin/reports", "Reports"),
-        ("/app/admin/users", "Users"),
-        ("/app/admin/sign-up", "Access"),
-        ("/app/admin/words", "Words"),
-        ("/app/admin/domains", "Blocks"),
-        ("/app/admin/lists", "Lists"),
-        ("/app/admin/short-domains", "Domains"),
-        ("/app/admin/audit", "Audit log"),
-        ("/app/admin/codes", "Codes"),
-        ("/app/admin/machines", "Machines"),
-    ];
-    view! { <Tabs heading="Admin" tabs /> }
-}
-
-fn summary(added: Added, thing: &str) -> String {
-    match added.already_listed {
-        0 => format!("Added {}.", count(added.new, thing)),
-        known => format!("Added {}. The list already had {}.", count(added.new, thing), count(known, thing)),
-    }
-}
-
-async fn dismiss_warnings(member: Member) -> Reply {
-    health::dismiss_warnings(&member.pith, &member.actor).await?;
-    member.go(member.form_page())
 }

@@ -4,8 +4,9 @@ use service::links::Owned;
 use service::moderation::reports::{self, Case, Report};
 
 use super::links::{about, owner_link};
-use crate::ui::{Action, Age, count};
-use crate::web::{Member, Rendering, Reply};
+use super::tabs::tabs;
+use crate::ui::{Action, Age, Rendering, count};
+use crate::web::{Member, Reply};
 
 const REPORTS_SHOWN: usize = 5;
 
@@ -15,7 +16,7 @@ pub async fn page(member: Member) -> Reply {
         let none = cases.is_empty().then(|| {
             view! { <div class="card empty"><h2>"No reports"</h2><p>"Anyone can " <a href="/app/report">"report a link"</a> ", also from its preview."</p></div> }
         });
-        view! { {super::tabs()} {none} {cases.into_iter().map(case).collect_view()} }
+        view! { {tabs()} {none} {cases.into_iter().map(case).collect_view()} }
     };
     member.render("Reports", content).await
 }

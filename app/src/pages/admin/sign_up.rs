@@ -5,6 +5,7 @@ use service::Result;
 use service::accounts::invitations::{self, To};
 use service::policy::{self, Change, Policy, Quota, QuotaEdit, SignUp};
 
+use super::tabs::tabs;
 use crate::ui::{Check, Field, Form, Panel, Radios};
 use crate::web::{Fields, Member, Reply};
 
@@ -29,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
     let [mode, who] = choices(&policy);
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <Panel title="Who can make an account">
                 <Form action="/app/admin/sign-up" edits=true>
                     <Radios name="mode" options=MODES chosen=mode />

@@ -2,10 +2,10 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::moderation::takedowns::{self, Matches, Takedown};
 
-use super::links::{FILTER, listing};
-use crate::pages::number;
+use super::link_filter::{FILTER, listing};
+use super::tabs::tabs;
 use crate::ui::{Action, Age, Form, Pager, Table, carried, count, grouped};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, parse_id};
 
 const PAGE: &str = "/app/admin/links/takedowns";
 
@@ -34,7 +34,7 @@ pub async fn page(member: Member) -> Reply {
     let all = takedowns::list(&member.pith, &member.actor, &member.query.table_query()).await?;
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <header><h2>"Takedowns"</h2><p class="muted">"Undoing one frees only the links and users that nothing else has stopped."</p></header>
             <Table headings=&["Takedown", "Disabled", "Banned", "When"] rows=all.items.into_iter().map(row).collect() empty="No takedowns yet. To make one, filter the Links tab and disable every match." />
             <Pager next_cursor=all.next_cursor />
@@ -71,7 +71,7 @@ pub async fn take_down(member: Member) -> Reply {
 }
 
 pub async fn undo(member: Member, Path(id): Path<String>) -> Reply {
-    let undone = takedowns::undo(&member.pith, &member.actor, number(&id)?).await?;
+    let undone = takedowns::undo(&member.pith, &member.actor, parse_id(&id)?).await?;
     member
         .done(if undone.is_settled { "The takedown is undone." } else { "The takedown is being undone." })
         .await

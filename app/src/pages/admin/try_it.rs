@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use service::Result;
 use service::moderation::{self, Verdict};
 
-use crate::ui::Field;
-use crate::web::{Member, Rendering};
+use crate::ui::{Field, Rendering};
+use crate::web::Member;
 
 pub fn verdict(member: &Member) -> Result<Option<Verdict>> {
     member.query.filled("try").map(|text| moderation::try_out(&member.pith, &member.actor, text)).transpose()

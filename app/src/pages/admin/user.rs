@@ -8,13 +8,13 @@ use service::accounts::deletion::{self, Links};
 use service::accounts::{Email, EmailState};
 
 use super::sign_up::{quota, quota_fields};
+use super::tabs::tabs;
 use super::users::{badges, button};
-use crate::pages::number;
 use crate::ui::{Action, Age, Field, Form, Panel, Radios, count};
-use crate::web::{Member, Outcome, Reply};
+use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
-    let user = admin::user(&member.pith, &member.actor, number(&id)?).await?;
+    let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
     let [links, log] = [("links", "owner"), ("audit", "by")].map(|(page, name)| {
         format!("/app/admin/{page}?{}", member.query.encode(&[], &[(name, &user.email)]))
     });
@@ -27,7 +27,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let admin = member.actor.email().to_owned();
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <section class="card stack">
                 <header>
                     <h2>{user.email.clone()} " " {badges(&user)}</h2>
@@ -82,7 +82,7 @@ fn actions(user: &User, is_another: bool) -> AnyView {
 }
 
 pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Reply {
-    let (secret, email) = admin::link_for(&member.pith, &member.actor, number(&id)?, errand).await?;
+    let (secret, email) = admin::link_for(&member.pith, &member.actor, parse_id(&id)?, errand).await?;
     let about = match errand {
         Errand::Reset => {
             format!("With this link, {email} can choose a new password. It works once, for a day.")
@@ -95,13 +95,13 @@ pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Rep
 }
 
 pub async fn set_quota(member: Member, Path(id): Path<String>) -> Reply {
-    let user = admin::user(&member.pith, &member.actor, number(&id)?).await?;
+    let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
     admin::set_quota(&member.pith, &member.actor, user.id, quota(&member.form, user.quota)?).await?;
     member.done("Saved.").await
 }
 
 pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
-    let User { id, email, .. } = admin::user(&member.pith, &member.actor, number(&id)?).await?;
+    let User { id, email, .. } = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
     let owned = count(deletion::count_links(&member.pith, &member.actor, id).await?, "link");
     let (links, fate) = if member.form.text("links") == "delete" {
         (Links::Delete, format!("Their {owned} will stop working."))

@@ -6,9 +6,9 @@ use service::accounts::{Email, EmailState, Status};
 use service::moderation::{self, Stops};
 use service::policy::SignUp;
 
-use crate::pages::{number, options};
-use crate::ui::{Action, Age, Menu, Pager, SearchBox, Table, count};
-use crate::web::{Member, Reply};
+use super::tabs::tabs;
+use crate::ui::{Action, Age, Form, Menu, Pager, Panel, SearchBox, Table, count, options, state};
+use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let page = admin::list_users(
@@ -29,7 +29,7 @@ pub async fn page(member: Member) -> Reply {
     ]);
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <SearchBox label="Search users"><Menu name="status" label="Status" options=statuses label_unseen=true /></SearchBox>
             <Table headings=&["User", "Joined"] rows=page.items.into_iter().map(row).collect() empty="There are no more users." />
             <Pager next_cursor=page.next_cursor />
@@ -45,12 +45,12 @@ fn inviting(is_closed: bool, waiting: Vec<invitations::Invitation>) -> AnyView {
         return crate::pages::invitations::panel(To::Site, waiting);
     }
     view! {
-        <crate::ui::Panel title="Invite someone" about="Sign-up is closed. With invitations, only those who have a link from an admin can join.">
-            <crate::ui::Form action="/app/admin/sign-up" class="buttons">
-                {crate::ui::state("mode", "closed")}
+        <Panel title="Invite someone" about="Sign-up is closed. With invitations, only those who have a link from an admin can join.">
+            <Form action="/app/admin/sign-up" class="buttons">
+                {state("mode", "closed")}
                 <button class="button" name="mode" value="invitation">"Allow invitations"</button>
-            </crate::ui::Form>
-        </crate::ui::Panel>
+            </Form>
+        </Panel>
     }
     .into_any()
 }
@@ -98,7 +98,7 @@ pub fn button(user: &User, (value, text): (&str, &'static str), class: &'static 
 }
 
 pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
-    let id = number(&id)?;
+    let id = parse_id(&id)?;
     let change = member.form.choice("value")?;
     let user = admin::user(&member.pith, &member.actor, id).await?;
     let own_loss = match change {

@@ -2,10 +2,10 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::moderation::words::{self, Kind, ListedWord, Terms};
 
+use super::tabs::tabs;
 use super::try_it;
-use crate::pages::{number, options};
-use crate::ui::{Action, Check, Field, Form, Menu, Pager, Panel, SearchBox, Table};
-use crate::web::{Member, Reply};
+use crate::ui::{Action, Check, Field, Form, Menu, Pager, Panel, SearchBox, Table, options};
+use crate::web::{Member, Reply, parse_id};
 
 const CONFLICTS: &str = "/app/admin/words/conflicts";
 
@@ -16,7 +16,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let kinds = options([("", "All words"), ("reserved", "Reserved"), ("blocked", "Blocked")]);
         view! {
-            {super::tabs()}
+            {tabs()}
             {try_it::panel(verdict)}
             <div class="pairs">{reserve_form()} {block_form()}</div>
             <SearchBox label="Search words"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
@@ -93,13 +93,13 @@ pub async fn block(member: Member) -> Reply {
 async fn add(member: &Member, terms: &Terms) -> Reply {
     let added = words::add_pasted(&member.pith, &member.actor, member.form.text("words"), terms).await?;
     let conflicts = service::moderation::conflicts(&member.pith, &member.actor, None).await?;
-    let summary = super::summary(added, "word")
+    let summary = super::added::summary(added, "word")
         + if added.already_listed > 0 { " Your new choices replace the old." } else { "" };
     let is_clear = conflicts.items.is_empty() && conflicts.next_cursor.is_none();
     member.done_at(if is_clear { member.form_page() } else { CONFLICTS }, summary).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    words::remove(&member.pith, &member.actor, number(&id)?).await?;
+    words::remove(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The word is removed.").await
 }

@@ -5,6 +5,7 @@ use service::Error;
 use service::accounts::AccountError;
 use service::accounts::invitations::{self, Offer};
 
+use super::onward::home_in;
 use crate::ui::{Form, carried};
 use crate::web::{Guest, Member, Reply};
 
@@ -39,5 +40,5 @@ pub async fn page(guest: Guest) -> Reply {
 
 pub async fn accept(member: Member) -> Reply {
     let id = invitations::accept(&member.pith, &member.actor, member.form.text("token")).await?;
-    member.done_at(&super::home_in(Some(id)), "You have joined the workspace.").await
+    member.done_at(&home_in(Some(id)), "You have joined the workspace.").await
 }

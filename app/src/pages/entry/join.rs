@@ -1,8 +1,8 @@
 use leptos::prelude::*;
 use service::accounts::{Email, join};
 
-use super::NewPassword;
-use crate::ui::{Field, Form};
+use super::onward::{home_in, with_invitation};
+use crate::ui::{Field, Form, NewPassword};
 use crate::web::{Guest, Reply};
 
 pub async fn set_up_page(guest: Guest) -> Reply {
@@ -32,7 +32,7 @@ pub async fn set_up(guest: Guest) -> Reply {
 pub async fn sign_up_page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
     let email = join::check_sign_up(&guest.pith, &token).await?.unwrap_or_default();
-    let sign_in = super::with_invitation("/app/sign-in", &guest);
+    let sign_in = with_invitation("/app/sign-in", &guest);
     let content = || {
         view! {
             <NewAccount action="/app/sign-up" token email />
@@ -49,7 +49,7 @@ pub async fn sign_up(guest: Guest) -> Reply {
     let (proof, workspace_id) =
         join::sign_up(&guest.pith, form.text("token"), &email, form.text("password"), guest.ip).await?;
     guest.begin_session(proof).await?;
-    guest.go(&super::home_in(workspace_id))
+    guest.go(&home_in(workspace_id))
 }
 
 #[component]

@@ -2,13 +2,11 @@
 
 mod accept;
 mod join;
+mod onward;
 pub mod provider;
 mod reset;
 mod sign_in;
 
-use leptos::prelude::*;
-
-use crate::ui::Field;
 use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
@@ -31,25 +29,4 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/sign-up", join::sign_up)
         .page("/app/reset", reset::page)
         .form("/app/reset", reset::reset)
-}
-
-#[component]
-pub fn NewPassword(label: &'static str) -> impl IntoView {
-    let hint = "Three or four unrelated words make a strong one.";
-    view! { <Field name="password" label kind="password" autocomplete="new-password" hint required=true /> }
-}
-
-pub fn code_field(autofocus: bool) -> impl IntoView {
-    let hint = "From your authenticator app, or one of your recovery codes.";
-    view! { <Field name="code" label="Code" autocomplete="one-time-code" hint required=true autofocus /> }
-}
-
-/// The dashboard, in the workspace that someone has just joined.
-fn home_in(workspace_id: Option<i64>) -> String {
-    workspace_id.map_or("/".into(), |id| format!("/?workspace={id}"))
-}
-
-/// Another of these pages, for someone who may be on their way to joining a workspace.
-fn with_invitation(path: &str, guest: &crate::web::Guest) -> String {
-    format!("{path}?{}", guest.query.encode(&["token", "next"], &[])).trim_end_matches('?').into()
 }

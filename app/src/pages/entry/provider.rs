@@ -6,7 +6,9 @@ use leptos::prelude::*;
 use service::accounts::provider::{self, Callback};
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
-use crate::web::{Guest, Rendering, Reply};
+use super::onward::home_in;
+use crate::ui::Rendering;
+use crate::web::{Guest, Reply};
 
 /// It holds the sign-in's `state`, and after a dot any invitation.
 const COOKIE: &str = "pith_oidc";
@@ -58,5 +60,5 @@ pub async fn finish(guest: Guest) -> Reply {
     if let Some(proof) = arrival.proof {
         guest.begin_session(proof).await?;
     }
-    guest.go(&arrival.workspace_id.map_or(arrival.next, |id| super::home_in(Some(id))))
+    guest.go(&arrival.workspace_id.map_or(arrival.next, |id| home_in(Some(id))))
 }

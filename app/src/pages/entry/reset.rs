@@ -1,8 +1,7 @@
 use leptos::prelude::*;
 use service::accounts::{Email, reset};
 
-use super::NewPassword;
-use crate::ui::{Checks, Field, Form};
+use crate::ui::{Checks, Field, Form, NewPassword};
 use crate::web::{Guest, Reply};
 
 pub async fn page(guest: Guest) -> Reply {

@@ -2,7 +2,8 @@ use leptos::prelude::*;
 use service::accounts::{self, Email, join, second_factor};
 use service::policy::SignUp;
 
-use crate::ui::{Action, Field, Form, carried};
+use super::onward::with_invitation;
+use crate::ui::{Action, Field, Form, carried, code_field};
 use crate::web::{Guest, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
@@ -10,7 +11,7 @@ pub async fn page(guest: Guest) -> Reply {
     let is_invited = guest.query.filled("token").is_some();
     let is_open = guest.pith.policy().sign_up == SignUp::Open
         || (is_invited && join::check_sign_up(&guest.pith, guest.query.text("token")).await.is_ok());
-    let sign_up = super::with_invitation("/app/sign-up", &guest);
+    let sign_up = with_invitation("/app/sign-up", &guest);
     let next = guest.query.text("next").to_owned();
     let content = move || {
         let set_up =
@@ -52,7 +53,7 @@ pub async fn code_page(guest: Guest) -> Reply {
     let content = || {
         view! {
             <Form action="/app/sign-in/code">
-                {carried(&["next"])} {super::code_field(true)} <button class="button primary">"Sign in"</button>
+                {carried(&["next"])} {code_field(true)} <button class="button primary">"Sign in"</button>
             </Form>
             <Action to="/app/sign-out" class="quiet">"Start again"</Action>
         }

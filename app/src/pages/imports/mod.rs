@@ -1,130 +1,20 @@
 //! Moving links in and out.
 
+mod export;
+mod lines;
 mod preview;
 mod progress;
+mod uploads;
 
-use axum::extract::Path;
-use leptos::prelude::*;
-use service::imports::uploads::{self, Stage, Upload};
-use service::imports::{Line, Outcome};
-use service::{Error, Role, exports};
-
-use super::number;
-use crate::ui::{Action, Age, Field, Form, Panel, Table, can_edit, count, grouped};
-use crate::web::{Member, Reply, Routes, download};
+use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
-        .page("/app/imports", page)
-        .form("/app/imports", upload)
-        .page("/app/imports/{id}", one)
+        .page("/app/imports", uploads::page)
+        .form("/app/imports", uploads::upload)
+        .page("/app/imports/{id}", uploads::one)
         .form("/app/imports/{id}/start", preview::start)
-        .form("/app/imports/{id}/discard", discard)
-        .page("/app/imports/{id}/report", report)
-        .page("/app/export", export)
-}
-
-async fn page(member: Member) -> Reply {
-    let all = if member.actor.role() > Role::Viewer {
-        uploads::list(&member.pith, &member.actor).await?
-    } else {
-        Vec::new()
-    };
-    let content = move || {
-        let importing = can_edit().then(|| {
-            view! {
-                <Panel title="Import" about="An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet, or a list of URLs.">
-                    <Form action="/app/imports" has_files=true>
-                        <Field name="file" label="File" kind="file" hint="CSV, TSV, XLSX, JSON or text, up to 256 MiB. You see a preview first." required=true />
-                        <div class="buttons"><button class="button primary">"Preview"</button></div>
-                    </Form>
-                </Panel>
-            }
-        });
-        view! {
-            <h1>"Import and export"</h1>
-            <div class="pairs">
-                {importing}
-                <Panel title="Export" about="Every link of this workspace, with its settings and its total of clicks. Either file can be imported again.">
-                    <div class="buttons">
-                        <a class="button" href="/app/export?format=csv">"Download CSV"</a>
-                        <a class="button" href="/app/export?format=json">"Download JSON"</a>
-                    </div>
-                    <p class="note">"To export only some, filter " <a href="/">"your links"</a> " and use the links below the list."</p>
-                </Panel>
-            </div>
-            <Table headings=&["Import", "State", "Uploaded"] rows=all.into_iter().map(row).collect() />
-        }
-    };
-    member.render("Import and export", content).await
-}
-
-fn row(Upload { id, name, stage, preview, progress, created_at }: Upload) -> AnyView {
-    let state = match stage {
-        Stage::Arriving => "Didn’t arrive whole".into(),
-        Stage::Waiting => format!("{} waiting for you", count(preview.rows, "row")),
-        Stage::Running => {
-            format!("{} of {}", grouped(progress.tally.rows() as i64), count(preview.rows, "row"))
-        }
-        Stage::Ended => progress.tally.in_words(|count| grouped(count as i64)),
-    };
-    view! {
-        <tr>
-            <th scope="row"><a href=format!("/app/imports/{id}")><bdi>{name.clone()}</bdi></a></th>
-            <td>{state}</td> <td data-label="Uploaded"><Age at=created_at /></td>
-            <td class="actions"><Action to=format!("/app/imports/{id}/discard") label=format!("Discard {name}") class="quiet">"Discard"</Action></td>
-        </tr>
-    }
-    .into_any()
-}
-
-/// Rows of a file, each with what became of it or will.
-fn lines(lines: Vec<Line>, is_preview: bool) -> AnyView {
-    let row = |Line { line, outcome, short_url, url, reason }| {
-        let (class, name) = match outcome {
-            Outcome::Refused => ("badge bad", outcome.name()),
-            Outcome::Imported => ("badge good", if is_preview { "new" } else { outcome.name() }),
-            _ => ("badge", outcome.name()),
-        };
-        view! {
-            <tr>
-                <th scope="row">"Line " {line}</th> <td><span class=class>{name}</span></td>
-                <td class="imported"><p>{short_url}</p> <p class="muted">{url}</p> <p>{reason}</p></td> <td></td>
-            </tr>
-        }
-        .into_any()
-    };
-    view! { <Table headings=&["Row", "Outcome", "Link"] rows=lines.into_iter().map(row).collect() /> }
-        .into_any()
-}
-
-async fn upload(member: Member) -> Reply {
-    let (name, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
-    member.go(&format!("/app/imports/{}", uploads::add(&member.pith, &member.actor, &name, file).await?))
-}
-
-async fn one(member: Member, Path(id): Path<String>) -> Reply {
-    let upload = uploads::get(&member.pith, &member.actor, number(&id)?).await?;
-    match upload.stage {
-        Stage::Arriving => member.go("/app/imports"),
-        Stage::Waiting => preview::page(member, upload).await,
-        Stage::Running | Stage::Ended => progress::page(member, upload).await,
-    }
-}
-
-async fn discard(member: Member, Path(id): Path<String>) -> Reply {
-    uploads::discard(&member.pith, &member.actor, number(&id)?).await?;
-    member.done_at("/app/imports", "The import is discarded. Any links that it made are still here.").await
-}
-
-async fn report(member: Member, Path(id): Path<String>) -> Reply {
-    Ok(download(uploads::report(&member.pith, &member.actor, number(&id)?).await?))
-}
-
-async fn export(member: Member) -> Reply {
-    let format = member.query.filled("format").map(str::parse).transpose()?.unwrap_or_default();
-    Ok(download(
-        exports::export(&member.pith, &member.actor, super::links::listing(&member.query)?.filter, format)
-            .await?,
-    ))
+        .form("/app/imports/{id}/discard", uploads::discard)
+        .page("/app/imports/{id}/report", uploads::report)
+        .page("/app/export", export::export)
 }

@@ -4,9 +4,9 @@ use service::domains;
 use service::imports::uploads::{self, Upload};
 use service::imports::{Options, Preview};
 
-use crate::pages::{number, options};
-use crate::ui::{Action, Back, Check, Field, Form, Menu, Panel, count, grouped, sent, zone_list};
-use crate::web::{Member, Reply};
+use super::lines::lines;
+use crate::ui::{Action, Back, Check, Field, Form, Menu, Panel, count, grouped, options, sent, zone_list};
+use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Upload) -> Reply {
     let main = (String::new(), member.pith.link_settings().base_url.authority().to_owned());
@@ -42,7 +42,7 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
             </Panel>
             <h2>"Preview"</h2>
             <p class="muted">{trial}</p>
-            {super::lines(shown, true)}
+            {lines(shown, true)}
         }
     };
     member.render("Preview of an import", content).await
@@ -105,6 +105,6 @@ pub async fn start(member: Member, Path(id): Path<String>) -> Reply {
         date_order: form.chosen("dates")?,
         zone: form.filled("zone").map(String::from),
     };
-    uploads::start(&member.pith, &member.actor, number(&id)?, options).await?;
+    uploads::start(&member.pith, &member.actor, parse_id(&id)?, options).await?;
     member.go(&format!("/app/imports/{id}"))
 }

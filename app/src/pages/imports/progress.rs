@@ -3,6 +3,7 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::imports::uploads::{Progress, Stage, Upload};
 
+use super::lines::lines;
 use crate::islands::Live;
 use crate::ui::{Action, Back, count, grouped};
 use crate::web::{Member, Reply};
@@ -54,7 +55,7 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
                     <div class="buttons">{buttons}</div>
                     <p class="note">{note}</p>
                 </section>
-                {(!tally.remarks.is_empty()).then(|| super::lines(tally.remarks, false))}
+                {(!tally.remarks.is_empty()).then(|| lines(tally.remarks, false))}
             </div>
             {is_running.then(|| view! { <Live version guessed_zone=false /> })}
         }

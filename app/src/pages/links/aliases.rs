@@ -4,10 +4,9 @@ use leptos::prelude::*;
 use service::Role;
 use service::links::{self, Change, Edit, Link};
 
-use super::parts::ShortLink;
-use super::shorten::alias_field;
-use crate::ui::{Action, Form, Panel};
-use crate::web::{Member, Rendering, Reply};
+use super::address_fields::alias_field;
+use crate::ui::{Action, Form, Panel, Rendering, ShortLink};
+use crate::web::{Member, Reply};
 
 pub fn panel(link: &Link, can_edit: bool) -> AnyView {
     let action = format!("/app/links/{}/aliases", link.id);

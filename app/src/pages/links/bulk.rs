@@ -4,10 +4,13 @@ use domain::Tags;
 use leptos::prelude::*;
 use service::links::bulk::{self, Action, BulkChange};
 use service::links::{LinkId, Selection};
-use service::{Error, Result, Role, Time};
+use service::{Role, Time};
 
-use crate::ui::{Field, Form, Menu, can_edit, count, has_role, other_workspaces, undo_trash};
-use crate::web::{Fields, Member, Notice, Rendering, Reply};
+use super::selection::{SELECTION, selection};
+use crate::ui::{
+    Check, Field, Form, Menu, Rendering, can_edit, count, has_role, other_workspaces, undo_trash,
+};
+use crate::web::{Member, Notice, Reply, parse_id};
 
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -63,21 +66,9 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
             {filter.map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
             <input type="hidden" name="up_to" value=newest.map(|id| id.to_string()) />
             <input type="hidden" name="rows" value=rows />
-            <crate::ui::Check name="every" label=everything />
+            <Check name="every" label=everything />
             <div class="buttons">{buttons()}</div>
         </Form>
-    }
-}
-
-pub fn selection(fields: &Fields) -> Result<Selection> {
-    let ids = fields.all("id").map(str::parse).collect::<Result<Vec<_>>>()?;
-    match fields.filled("every") {
-        Some(_) if !ids.is_empty() && fields.number("rows")?.is_some_and(|rows| rows > ids.len() as i64) => {
-            Err(Error::Refused("Both “Select all” and single links were ticked, so nothing was changed. Tick one or the other.".into()))
-        }
-        Some(_) => Ok(Selection::Matching(super::listing(fields)?.filter.into())),
-        None if ids.is_empty() => Err(Error::invalid("id", "Tick at least one link first.")),
-        None => Ok(Selection::These(ids)),
     }
 }
 
@@ -91,13 +82,13 @@ pub async fn change(member: Member) -> Reply {
         Verb::Pin => Action::Pin,
         Verb::Revive => Action::Revive,
         Verb::Move => Action::MoveTo(form.number("to")?.unwrap_or_default()),
-        Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&super::qr_set::SELECTION, &[]))),
+        Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&SELECTION, &[]))),
     };
     apply(&member, selection, change).await
 }
 
 pub async fn untrash(member: Member) -> Reply {
-    let at = Time(crate::pages::number(member.form.text("at"))?);
+    let at = Time(parse_id(member.form.text("at"))?);
     apply(&member, Selection::TrashedAt(at), Action::Restore).await
 }
 
@@ -148,6 +139,6 @@ pub fn progress(change: BulkChange) -> AnyView {
 }
 
 pub async fn dismiss(member: Member) -> Reply {
-    bulk::dismiss(&member.pith, &member.actor, crate::pages::number(member.form.text("value"))?).await?;
+    bulk::dismiss(&member.pith, &member.actor, parse_id(member.form.text("value"))?).await?;
     member.go(member.form_page())
 }

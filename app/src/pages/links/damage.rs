@@ -5,7 +5,7 @@ use domain::Destination;
 use leptos::prelude::*;
 use service::links::{self, Change, Link};
 
-use super::shorten::destination_field;
+use super::address_fields::destination_field;
 use crate::ui::{Form, Panel, can_edit};
 use crate::web::{Member, Reply};
 

@@ -2,18 +2,17 @@ use leptos::prelude::*;
 use service::links::{self, Filter, Listing, Sort, Status};
 
 use super::bulk::BulkBar;
-use super::parts::title_watcher;
+use super::filter::{listing, status_menu};
 use super::row::row;
 use super::shorten::{Made, Shorten};
-use crate::pages::options;
-use crate::ui::{Menu, Pager, SearchBox, can_edit};
-use crate::web::{Member, Rendering, Reply};
+use crate::ui::{Menu, Pager, Rendering, SearchBox, can_edit, options, title_watcher};
+use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
     let actor = &member.actor;
     let newest = links::newest(pith, actor).await?;
-    let listing = super::listing(&member.query)?;
+    let listing = listing(&member.query)?;
     let changes = links::bulk::list(pith, actor).await?;
     let page = links::list(pith, actor, &listing).await?;
     let trends = service::stats::trends(pith, actor, &page.items).await?;
@@ -113,29 +112,6 @@ fn Filters(mut tags: Vec<String>, chosen_tag: Option<String>) -> impl IntoView {
             {tags} {status_menu()} <Menu name="sort" label="Order" options=options(sorts) label_unseen=true />
         </SearchBox>
     }
-}
-
-pub fn status_menu() -> impl IntoView {
-    let statuses = [
-        ("", "All links"),
-        ("active", "Active"),
-        ("scheduled", "Scheduled"),
-        ("expiring", "Expiring"),
-        ("expired", "Expired"),
-        ("broken", "Broken"),
-        ("blocked", "Blocked"),
-        ("disabled", "Disabled"),
-        ("damaged", "Damaged"),
-        ("deleted", "Trash"),
-    ];
-    let settings = Rendering::read(|page| page.pith.link_settings());
-    let can_be = |name: &str| {
-        (name != "expiring" || settings.idling.expiry.is_some())
-            && (name != "damaged" || Rendering::read(|page| page.query.text("status") == name))
-            && (name != "broken" || settings.check_hours.is_some())
-    };
-    let options = options(statuses).into_iter().filter(|(name, _)| can_be(name)).collect();
-    view! { <Menu name="status" label="Status" options label_unseen=true /> }
 }
 
 fn list(rows: Vec<AnyView>, in_trash: bool, newest: Option<links::LinkId>) -> AnyView {

@@ -3,11 +3,13 @@ use leptos::prelude::*;
 use service::links::{self, Change, Link, Status};
 use service::stats::{Statistics, Subject, share};
 
-use super::parts::{DestinationText, ShortLink, heading_of, status_badge, title_watcher};
 use super::{aliases, damage, idle, qr, settings};
 use crate::islands::{Icon, Shape};
-use crate::pages::stats::{Section, erase_panel, share_panel};
-use crate::ui::{Action, Age, Back, FILTERS, can_edit, count, grouped};
+use crate::pages::stats::{Section, erase_panel, layout, share_panel};
+use crate::ui::{
+    Action, Age, Back, DestinationText, FILTERS, ShortLink, can_edit, count, grouped, heading_of,
+    status_badge, title_watcher,
+};
 use crate::web::{Fields, Member, Notice, Reply};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
@@ -47,7 +49,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
             {broken_notice(&link, fault)} {damage::panel(&link)}
             {idle::idle_notice(&link)}
-            {section.map_or_else(statistics_away, |section| section.render())}
+            {section.map_or_else(statistics_away, |section| layout(&section))}
             <div id="settings" class="columns">
                 <div class="stack">
                     {settings::panels(&link, can_edit)}

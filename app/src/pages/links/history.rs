@@ -5,11 +5,9 @@ use domain::Destination;
 use leptos::prelude::*;
 use service::links::{self, LinkId, Revision, Snapshot};
 
-use super::parts::subpage_head;
 use super::routing::in_words;
-use crate::pages::number;
-use crate::ui::{Action, Moment, Pager, grouped, own_zone};
-use crate::web::{Member, Reply};
+use crate::ui::{Action, Moment, Pager, grouped, own_zone, subpage_head};
+use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
@@ -122,6 +120,6 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 21] {
 }
 
 pub async fn revert(member: Member, Path(id): Path<String>) -> Reply {
-    links::revert(&member.pith, &member.actor, id.parse()?, number(member.form.text("value"))?).await?;
+    links::revert(&member.pith, &member.actor, id.parse()?, parse_id(member.form.text("value"))?).await?;
     member.done("Reverted.").await
 }

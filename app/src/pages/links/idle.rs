@@ -4,8 +4,8 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::links::{self, Change, Edit, Link};
 
-use crate::ui::{Action, Moment, can_edit, count};
-use crate::web::{Member, Rendering, Reply};
+use crate::ui::{Action, Moment, Rendering, can_edit, count};
+use crate::web::{Member, Reply};
 
 pub fn idle_notice(link: &Link) -> Option<AnyView> {
     let pith = Rendering::read(|page| page.pith.clone());

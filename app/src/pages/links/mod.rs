@@ -1,27 +1,25 @@
 //! The dashboard, and each link's own page.
 
+mod address_fields;
 mod aliases;
 mod bulk;
 mod damage;
 mod dashboard;
 mod detail;
+mod filter;
 mod history;
 mod idle;
-mod parts;
 mod qr;
 mod qr_set;
 mod routing;
 mod row;
+mod selection;
 mod settings;
 mod shorten;
 
-use service::Result;
-use service::links::{Filter, Listing};
+use crate::web::Routes;
 
-pub use dashboard::status_menu;
-pub use parts::{DestinationText, ShortLink, heading_of, status_badge};
-
-use crate::web::{Fields, Routes};
+pub use filter::{listing, status_menu};
 
 pub fn routes(routes: Routes) -> Routes {
     routing::routes(routes)
@@ -50,12 +48,4 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/links/{id}/aliases", aliases::add)
         .form("/app/links/{id}/aliases/main", aliases::make_main)
         .form("/app/links/{id}/aliases/remove", aliases::remove)
-}
-
-/// The list that a query, or a form about that list, describes.
-pub fn listing(fields: &Fields) -> Result<Listing> {
-    let mut filter = Filter::parse(fields.text("q"), fields.filled("tag"), fields.filled("status"))?;
-    filter.up_to = fields.filled("up_to").map(str::parse).transpose()?;
-    let sort = fields.filled("sort").map(str::parse).transpose()?.unwrap_or_default();
-    Ok(Listing { filter, sort, limit: None, cursor: fields.filled("cursor").map(String::from) })
 }

@@ -7,10 +7,8 @@ use leptos::prelude::*;
 use service::links::Link;
 use service::qr::{self, Options, Style, StyleEdit};
 
-use super::parts::loopback_warning;
 use crate::islands::{Icon, Shape};
-use crate::pages::options;
-use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_edit};
+use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_edit, loopback_warning, options};
 use crate::web::{Fields, Member, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {

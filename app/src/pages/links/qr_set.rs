@@ -4,20 +4,16 @@ use leptos::prelude::*;
 use service::Result;
 use service::qr::{self, Set};
 
-use super::parts::loopback_warning;
 use super::qr::{asked_for, download_button, menus};
-use crate::pages::options;
+use super::selection::{SELECTION, selection};
 use crate::pages::sheet::sheet;
-use crate::ui::{Back, Menu, Panel, count};
+use crate::ui::{Back, Menu, Panel, count, loopback_warning, options};
 use crate::web::{Fields, Member, Reply, download};
-
-/// The fields that say which links.
-pub const SELECTION: [&str; 6] = ["id", "every", "up_to", "q", "tag", "status"];
 
 async fn open(member: &Member) -> Result<Set> {
     let query = &member.query;
     let style_of = query.filled("style_of").map(str::parse).transpose()?;
-    Set::open(&member.pith, &member.actor, &super::bulk::selection(query)?, &asked_for(query), style_of).await
+    Set::open(&member.pith, &member.actor, &selection(query)?, &asked_for(query), style_of).await
 }
 
 pub async fn page(member: Member) -> Reply {

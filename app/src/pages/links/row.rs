@@ -2,11 +2,11 @@ use leptos::prelude::*;
 use service::links::Link;
 use service::stats::TREND_DAYS;
 
-use super::parts::{DestinationText, ShortLink, heading_of, status_badge};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::trend;
-use crate::ui::{Action, Age, FILTERS, can_edit, count};
-use crate::web::Rendering;
+use crate::ui::{
+    Action, Age, DestinationText, FILTERS, Rendering, ShortLink, can_edit, count, heading_of, status_badge,
+};
 
 pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
     let id = link.id.to_string();

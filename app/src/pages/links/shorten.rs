@@ -6,11 +6,11 @@ use leptos::prelude::*;
 use service::domains;
 use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
 
-use super::parts::{DestinationText, ShortLink, loopback_warning};
+use super::address_fields::{alias_field, destination_field};
 use super::settings::{limit_fields, limits, utm, utm_fields, warning_if_over};
-use crate::islands::{AliasField, DestinationField, Icon, Shape};
-use crate::ui::{Check, Field, Form, Menu, shown, typed};
-use crate::web::{Member, Rendering, Reply};
+use crate::islands::{Icon, Shape};
+use crate::ui::{Check, DestinationText, Field, Form, Menu, Rendering, ShortLink, loopback_warning, typed};
+use crate::web::{Member, Reply};
 
 pub async fn create(member: Member) -> Reply {
     let form = &member.form;
@@ -109,21 +109,6 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
             {options()}
         </Form>
     }
-}
-
-pub fn destination_field(value: &str, is_first: bool) -> AnyView {
-    let (typed, error) = typed("url");
-    let shown = shown("url", value);
-    let value = typed.unwrap_or(value.into());
-    let schemes = Rendering::read(|page| page.pith.link_settings().schemes.clone());
-    view! { <div class="field wide"><label for="url">"Destination"</label><DestinationField value error schemes is_first />{shown}</div> }.into_any()
-}
-
-pub fn alias_field(label: &'static str, placeholder: &str) -> AnyView {
-    let (value, error) = typed("alias");
-    let placeholder = placeholder.to_owned();
-    view! { <div class="field"><label for="alias">{label}</label><AliasField value=value.unwrap_or_default() error placeholder /></div> }
-        .into_any()
 }
 
 #[component]

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use service::stats::{Dimension, PeriodQuery, Query, Statistics, Table};
 
+use crate::ui::browser_zone;
 use crate::web::{Fields, Guest};
 
 /// Besides the filters. `cursor` and `all` aren't carried from one view to the next.
@@ -13,7 +14,7 @@ pub const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
 
 pub fn query(guest: &Guest) -> Query {
     let text = |name| guest.query.filled(name).map(String::from);
-    let zone = text("tz").or(guest.zone().map(|zone| zone.name().into()));
+    let zone = text("tz").or(browser_zone(guest).map(|zone| zone.name().into()));
     let period = PeriodQuery {
         preset: text("period"),
         from: text("from"),

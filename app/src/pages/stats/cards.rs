@@ -7,8 +7,7 @@ use super::map::map;
 use super::names::{heading, isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
-use crate::ui::grouped;
-use crate::web::Rendering;
+use crate::ui::{Rendering, grouped};
 
 const ROWS: usize = 7;
 

@@ -8,8 +8,7 @@ use service::stats::share::{self, Share};
 use service::stats::{self, Subject};
 use service::{Error, Role};
 
-use crate::pages::links::heading_of;
-use crate::ui::{Action, Check, Form, Moment, Panel, can_edit, has_role};
+use crate::ui::{Action, Check, Form, Moment, Panel, can_edit, has_role, heading_of};
 use crate::web::{Member, Outcome, Reply};
 
 /// Where a subject's forms go, and the value that they carry.

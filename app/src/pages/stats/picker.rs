@@ -8,8 +8,7 @@ use super::address::PERIOD;
 use super::names::{heading, isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
-use crate::pages::options;
-use crate::ui::{Menu, zone_list};
+use crate::ui::{Menu, options, zone_list};
 
 pub fn picker(section: &Section) -> AnyView {
     let fields = &section.address.fields;

@@ -1,17 +1,13 @@
-//! What every statistics page has in common: loading a view, and laying out its parts.
+//! What every statistics page has in common: a view, loaded for its address.
 
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use leptos::prelude::*;
 use service::links::Link;
-use service::stats::{
-    FEWEST_VISITORS, LinkFigures, PeriodQuery, Query, Reach, Report, Statistics, View, Visit,
-};
+use service::stats::{LinkFigures, PeriodQuery, Query, Report, Statistics, View, Visit};
 use service::{Code, Error, Page, Result};
 
 use super::address::{self, Address};
-use super::{cards, chart, figures, picker, tables};
-use crate::islands::Live;
+use crate::ui::browser_zone;
 use crate::web::{Guest, Reply, status_of};
 
 const LINKS_PER_PAGE: u64 = 20;
@@ -25,8 +21,8 @@ pub struct Section {
     pub(super) recent: Option<Vec<(Visit, Link)>>,
     /// Why the period that was typed isn't the one shown.
     pub(super) refusal: Option<Error>,
-    version: String,
-    guessed_zone: bool,
+    pub(super) version: String,
+    pub(super) guessed_zone: bool,
 }
 
 /// The version of the figures that a page shows, and its status.
@@ -51,7 +47,7 @@ impl Section {
             return Ok((None, Stamp(version, StatusCode::OK)));
         }
         let query = address::query(guest);
-        let own_zone = guest.zone().map(|zone| zone.name().into());
+        let own_zone = browser_zone(guest).map(|zone| zone.name().into());
         let (view, refusal) = match statistics.clone().view(&query).await {
             Err(refusal) if refusal.code() == Code::InvalidRequest => (
                 statistics
@@ -86,52 +82,8 @@ impl Section {
         Ok((Some(section), stamp))
     }
 
-    pub fn render(&self) -> AnyView {
-        let page = crate::web::Rendering::read(|page| page.here.clone());
-        view! {
-            <section id="clicks" class="stack" aria-label="Statistics" data-live-page=page>
-                {picker::picker(self)} {self.reach().map(|text| view! { <p class="banner warn">{text}</p> })}
-                <div id="figures" class="stack" data-live="">
-                    {match self.view.is_withheld {
-                        true => view! { <p class="card empty">{format!("Figures are shown once a period has {FEWEST_VISITORS} visitors.")}</p> }.into_any(),
-                        false => view! { <div class="card overview">{figures::figures(self)} {chart::chart(self)}</div> }.into_any(),
-                    }}
-                    {tables::links(self)} {cards::cards(self)} {tables::recent(self)}
-                    <p class="note">
-                        "A visitor counts once per link and day, where days are UTC. Clicks include QR scans, and leave out \
-                         bots, link previews and prefetches. Times are in " {self.view.period.zone.name().to_owned()} "."
-                         {self.view.of.is_public.then(|| format!(
-                             " So that nobody can be singled out, the breakdowns count in steps of {FEWEST_VISITORS}, and name \
-                              only what that many visitors of a link had in common on a day that has ended."
-                         ))}
-                    </p>
-                </div>
-                <Live version=self.version.clone() guessed_zone=self.guessed_zone />
-            </section>
-        }
-        .into_any()
-    }
-
     /// This view, narrowed by one more field. A public one can't be.
     pub(super) fn narrowed(&self, field: &str, value: &str) -> Option<String> {
         (!self.view.of.is_public).then(|| self.address.with(&[(field, value)]))
-    }
-
-    fn reach(&self) -> Option<String> {
-        let period = &self.view.period;
-        let moment = |at| period.zone.format(at, "%-d %b %Y, %H:%M");
-        Some(match self.view.reach {
-            Reach::Exact => return None,
-            Reach::Widened => format!(
-                "Clicks this old are kept by whole UTC days, so the period was widened: it runs from {} to {}.",
-                moment(period.range.start),
-                moment(period.range.end)
-            ),
-            Reach::FilteredSince(at) => format!(
-                "Filters need single visits, and those from before {} are no longer kept. Earlier clicks are left out \
-                 until you remove the filters.",
-                moment(at)
-            ),
-        })
     }
 }

@@ -8,9 +8,7 @@ use super::cards::card_head;
 use super::names::{isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
-use crate::pages::links::{heading_of, status_badge};
-use crate::ui::grouped;
-use crate::web::Rendering;
+use crate::ui::{Rendering, grouped, heading_of, status_badge};
 
 pub fn links(section: &Section) -> Option<AnyView> {
     let page = section.links.as_ref().filter(|page| !page.items.is_empty())?;

@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use service::Role;
 use service::domains::{self, Domain, Landings, Record};
 
+use super::tabs::tabs;
 use crate::ui::{Action, Field, Fold, Form, Menu, Panel, copyable, has_role, other_workspaces};
 use crate::web::{Fields, Member, Reply};
 
@@ -25,7 +26,7 @@ pub async fn page(member: Member) -> Reply {
         });
         let none = (all.is_empty() && adding.is_none())
             .then(|| view! { <p class="card empty">"This workspace has no domains of its own."</p> });
-        view! { {super::tabs()} {all.into_iter().map(card).collect_view()} {none} {adding} }
+        view! { {tabs()} {all.into_iter().map(card).collect_view()} {none} {adding} }
     };
     member.render("Domains", content).await
 }

@@ -3,9 +3,9 @@ use leptos::prelude::*;
 use service::accounts::invitations::{self, To};
 use service::{Role, workspaces};
 
-use crate::pages::{number, options};
-use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role};
-use crate::web::{Member, Reply};
+use super::tabs::tabs;
+use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role, options, state};
+use crate::web::{Member, Reply, parse_id};
 
 const ALL_WORKSPACES: &str = "/app/account/workspaces";
 
@@ -22,7 +22,7 @@ pub async fn page(member: Member) -> Reply {
     };
     let content = move || {
         view! {
-            {super::tabs()}
+            {tabs()}
             <Table headings=&["Member", "Role", "Joined"] rows=members.into_iter().map(|it| row(it, own_id)).collect() />
             {waiting.map(|waiting| view! { {crate::pages::invitations::panel(To::Workspace, waiting)} {owner_panels(name)} })}
         }
@@ -32,7 +32,7 @@ pub async fn page(member: Member) -> Reply {
 
 fn alone() -> AnyView {
     view! {
-        {super::tabs()}
+        {tabs()}
         <div class="card empty">
             <h2>"This workspace is yours alone"</h2>
             <p>"To work with others, " <a href=ALL_WORKSPACES>"make a shared one"</a> ". You can move links into it."</p>
@@ -52,7 +52,7 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
     let role = match is_owner {
         true => view! {
             <Form action class="inline role">
-                {crate::ui::state("role", &role.name())}
+                {state("role", &role.name())}
                 <select name="role" autocomplete="off" aria-label=label>
                     {roles.into_iter().map(|(value, text)| view! { <option selected=value == role.name() value=value.clone()>{text}</option> }).collect_view()}
                 </select>
@@ -89,7 +89,7 @@ fn owner_panels(name: String) -> AnyView {
 }
 
 pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
-    let id = number(&id)?;
+    let id = parse_id(&id)?;
     let role: Role = member.form.choice("role")?;
     let question = format!(
         "As {}, you can no longer run this workspace. Only another owner can undo that.",
@@ -108,7 +108,7 @@ pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    workspaces::remove_member(&member.pith, &member.actor, number(&id)?).await?;
+    workspaces::remove_member(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("They are removed, with their keys. Their webhooks and public addresses are paused, and their links stay.").await
 }
 

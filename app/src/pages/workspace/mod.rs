@@ -2,17 +2,15 @@
 
 mod domains;
 mod members;
+mod tabs;
 mod webhooks;
 
-use leptos::prelude::*;
-use service::Role;
 use service::accounts::invitations::To;
 
-pub use domains::{landing_fields, landings};
-
 use super::{audit, invitations};
-use crate::ui::{Back, Tabs, has_role, workspace_name};
-use crate::web::{Rendering, Routes};
+use crate::web::Routes;
+
+pub use domains::{landing_fields, landings};
 
 pub fn routes(routes: Routes) -> Routes {
     routes
@@ -41,15 +39,5 @@ pub fn routes(routes: Routes) -> Routes {
         .form("/app/workspace/webhooks/{id}/resend", webhooks::resend)
         .form("/app/workspace/webhooks/{id}/resume", webhooks::resume)
         .form("/app/workspace/webhooks/{id}/remove", webhooks::remove)
-        .page("/app/workspace/audit", async |member| audit::of_workspace(member, tabs).await)
-}
-
-fn tabs() -> AnyView {
-    let heading =
-        workspace_name(Rendering::read(|page| page.actor.as_ref().map_or(0, |actor| actor.workspace_id())));
-    let mut tabs = vec![("/app/workspace", "Members"), ("/app/workspace/domains", "Domains")];
-    if has_role(Role::Owner) {
-        tabs.extend([("/app/workspace/webhooks", "Webhooks"), ("/app/workspace/audit", "Audit log")]);
-    }
-    view! { <Back to="/app/account/workspaces" text="All workspaces" /> <Tabs heading tabs /> }.into_any()
+        .page("/app/workspace/audit", async |member| audit::of_workspace(member, tabs::tabs).await)
 }

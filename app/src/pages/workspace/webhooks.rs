@@ -3,10 +3,10 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::webhooks::{self, Delivery, Topic, Webhook};
 
+use super::tabs::tabs;
 use crate::islands::{Icon, Shape};
-use crate::pages::{number, options};
-use crate::ui::{Action, Age, Checks, Field, Form, Moment, Pager, Panel, Table, count};
-use crate::web::{Member, Outcome, Reply};
+use crate::ui::{Action, Age, Checks, Field, Form, Moment, Pager, Panel, Table, count, options};
+use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let all = webhooks::list(&member.pith, &member.actor).await?;
@@ -14,7 +14,7 @@ pub async fn page(member: Member) -> Reply {
         let labels = ["A link is made", "A link is changed", "A link is deleted", "Links are clicked"];
         let options = options(Topic::ALL.map(|topic| (topic.name(), labels[topic as usize])));
         view! {
-            {super::tabs()}
+            {tabs()}
             <Panel title="New webhook" about="Pith posts signed JSON to it, as the Standard Webhooks specification says. Clicks come in batches.">
                 <Form action="/app/workspace/webhooks">
                     <Field name="url" label="Address" placeholder="https://example.com/hooks/pith" required=true />
@@ -64,13 +64,13 @@ fn row(hook: Webhook) -> AnyView {
 pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
     let pith = &member.pith;
     let actor = &member.actor;
-    let id = number(&id)?;
+    let id = parse_id(&id)?;
     let hook = webhooks::get(pith, actor, id).await?;
     let page = webhooks::deliveries(pith, actor, id, member.query.filled("cursor")).await?;
     let content = move || {
         let rows = page.items.into_iter().map(|it| delivery(it, &hook)).collect();
         view! {
-            {super::tabs()}
+            {tabs()}
             <h2>"Deliveries to " {hook.url}</h2>
             <Table headings=&["Event", "Sent", "State", "Answer"] rows empty="Nothing has been sent yet." />
             <Pager next_cursor=page.next_cursor />
@@ -110,17 +110,17 @@ pub async fn add(member: Member) -> Reply {
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    webhooks::remove(&member.pith, &member.actor, number(&id)?).await?;
+    webhooks::remove(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The webhook is removed.").await
 }
 
 pub async fn resume(member: Member, Path(id): Path<String>) -> Reply {
-    webhooks::resume(&member.pith, &member.actor, number(&id)?).await?;
+    webhooks::resume(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.done("The webhook is on, and is being sent what it has missed.").await
 }
 
 pub async fn resend(member: Member, Path(id): Path<String>) -> Reply {
     let delivery = member.form.text("value").parse().unwrap_or_default();
-    webhooks::resend(&member.pith, &member.actor, number(&id)?, delivery).await?;
+    webhooks::resend(&member.pith, &member.actor, parse_id(&id)?, delivery).await?;
     member.done("It will be sent again in a moment.").await
 }

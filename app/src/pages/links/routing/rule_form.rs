@@ -7,8 +7,8 @@ use service::stats::Dimension;
 
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{code_of, label};
-use crate::ui::{Checks, Field, Form, MomentField, ZoneField, own_zone};
-use crate::web::{Member, Rendering, Reply};
+use crate::ui::{Checks, Field, Form, MomentField, Rendering, ZoneField, own_zone};
+use crate::web::{Member, Reply};
 
 /// The form for a new rule, or for the one being edited.
 pub fn panel(link: &Link, edited: Option<Rule>) -> AnyView {

@@ -6,8 +6,7 @@ use service::links::{self, ControlsEdit, Edit, Link};
 use service::{Error, Result};
 use sha2::{Digest, Sha256};
 
-use crate::pages::links::DestinationText;
-use crate::ui::{Field, Form, Panel, state};
+use crate::ui::{DestinationText, Field, Form, Panel, state};
 use crate::web::{Member, Reply};
 
 macro_rules! rows {

@@ -8,10 +8,9 @@ use service::links::Link;
 use service::stats::Dimension;
 
 use super::split::shares;
-use crate::pages::options;
 use crate::pages::stats::{code_of, label};
-use crate::ui::{Field, Menu, Panel, ZoneField, own_zone};
-use crate::web::{Member, Rendering};
+use crate::ui::{Field, Menu, Panel, Rendering, ZoneField, options, own_zone};
+use crate::web::Member;
 
 pub async fn verdict(member: &Member, link: &Link) -> Option<Result<Verdict>> {
     let query = &member.query;

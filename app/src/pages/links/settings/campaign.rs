@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use service::Result;
 use service::links::{Link, SocialCard};
 
-use super::{fold, save_button};
+use super::folds::{fold, save_button};
 use crate::ui::Field;
 use crate::web::Fields;
 

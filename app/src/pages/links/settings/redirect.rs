@@ -2,9 +2,8 @@ use leptos::prelude::*;
 use service::Result;
 use service::links::{Controls, Link, RedirectStatus};
 
-use super::{list, save_button};
-use crate::pages::options;
-use crate::ui::{Check, Menu};
+use super::folds::{list, save_button};
+use crate::ui::{Check, Menu, options};
 use crate::web::Fields;
 
 pub(super) const WARNING: &str = "Browsers remember a permanent redirect for up to a day. Until then they don’t \
@@ -28,7 +27,7 @@ pub(super) fn fold(link: &Link) -> AnyView {
         <Check name="forward_query" label="Pass the visitor’s query on to the destination" checked=!drops_query />
         {save_button()}
     };
-    super::fold("Redirect", state, &["redirect_status", "forward_query"], fields)
+    super::folds::fold("Redirect", state, &["redirect_status", "forward_query"], fields)
 }
 
 /// The status, and whether the query is dropped, each if it was changed.

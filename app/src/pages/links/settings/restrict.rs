@@ -5,10 +5,9 @@ use leptos::prelude::*;
 use service::links::{Controls, ControlsEdit, Link, Password, Passwords};
 use service::{Error, Result};
 
-use super::{fold, list, save_button};
-use crate::pages::options;
-use crate::ui::{Check, Field, Menu, MomentField, ZoneField, grouped, own_zone, state};
-use crate::web::{Member, Rendering};
+use super::folds::{fold, list, save_button};
+use crate::ui::{Check, Field, Menu, MomentField, Rendering, ZoneField, grouped, options, own_zone, state};
+use crate::web::Member;
 
 const LIMITS: [&str; 7] =
     ["starts_at", "expires_at", "zone", "max_clicks", "confirm", "fallback_url", "fallback_if_broken"];

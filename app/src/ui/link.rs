@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use service::domains::DomainId;
 use service::links::{Link, Status, TitleSource};
 
+use super::frame::Back;
+use super::rendering::Rendering;
+use super::wording::{count, grouped};
 use crate::islands::{CopyButton, TitleWatcher};
-use crate::ui::{Back, count, grouped};
-use crate::web::Rendering;
 
 /// The title, or until there is one, the destination's site.
 pub fn heading_of(link: &Link) -> String {

@@ -7,37 +7,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::StreamExt;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
-use service::workspaces::Membership;
-use service::{Actor, Error, Pith, Zone, health};
+use service::{Error, health};
 use sha2::{Digest, Sha256};
 
-use super::{Assets, Fields, Guest, Member, Reply, Submitted};
-use crate::ui::{Document, GuestFrame, Logo, MemberFrame};
-
-/// What any component can learn of the request that it is part of.
-#[derive(Clone)]
-pub struct Rendering {
-    pub pith: Pith,
-    pub here: String,
-    /// The secret of its forms.
-    pub once: String,
-    pub query: Fields,
-    pub submitted: Option<Submitted>,
-    /// The viewer's, once a script has told us.
-    pub zone: Option<Zone>,
-    pub actor: Option<Actor>,
-    pub workspaces: Vec<Membership>,
-}
-
-impl Rendering {
-    pub fn read<T>(read: impl FnOnce(&Self) -> T) -> T {
-        with_context(read).expect("every page is rendered with this context")
-    }
-
-    pub fn path(&self) -> &str {
-        self.here.split('?').next().unwrap_or_default()
-    }
-}
+use super::document::Document;
+use super::frame::{GuestFrame, Logo, MemberFrame};
+use super::rendering::{Rendering, browser_zone};
+use crate::web::{Assets, Guest, Member, Reply, name_workspace_throughout};
 
 impl Guest {
     pub async fn render<V: IntoView + 'static>(
@@ -80,7 +56,7 @@ impl Guest {
             once: format!("{:032x}", rand::random::<u128>()),
             query: self.query.clone(),
             submitted: self.submitted.clone(),
-            zone: self.zone(),
+            zone: browser_zone(self),
             actor: member.map(|member| member.actor.clone()),
             workspaces: member.map(|member| member.workspaces.clone()).unwrap_or_default(),
         };
@@ -126,8 +102,7 @@ impl Member {
         }
         let (head, body) = page.into_parts();
         let html = axum::body::to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
-        let html =
-            super::workspace::named_throughout(&String::from_utf8_lossy(&html), self.actor.workspace_id());
+        let html = name_workspace_throughout(&String::from_utf8_lossy(&html), self.actor.workspace_id());
         Ok(Response::from_parts(head, html.map_err(Error::internal)?.into()))
     }
 }

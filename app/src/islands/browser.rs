@@ -1,0 +1,17 @@
+//! What several islands ask of the browser.
+
+use js_sys::{Array, Intl, Object, Reflect};
+use leptos::prelude::*;
+use leptos::wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+
+pub(super) fn each(selector: &str, mut visit: impl FnMut(HtmlElement)) {
+    if let Ok(found) = document().query_selector_all(selector) {
+        (0..found.length()).filter_map(|at| found.item(at)).for_each(|node| visit(node.unchecked_into()));
+    }
+}
+
+pub(super) fn own_zone() -> Option<String> {
+    let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
+    Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
+}

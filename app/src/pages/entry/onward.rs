@@ -1,0 +1,13 @@
+//! Where these pages lead on to.
+
+use crate::web::Guest;
+
+/// The dashboard, in the workspace that someone has just joined.
+pub fn home_in(workspace_id: Option<i64>) -> String {
+    workspace_id.map_or("/".into(), |id| format!("/?workspace={id}"))
+}
+
+/// Another of these pages, for someone who may be on their way to joining a workspace.
+pub fn with_invitation(path: &str, guest: &Guest) -> String {
+    format!("{path}?{}", guest.query.encode(&["token", "next"], &[])).trim_end_matches('?').into()
+}

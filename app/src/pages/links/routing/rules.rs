@@ -1,0 +1,83 @@
+//! The list of rules, on the page that holds the other parts.
+
+use axum::extract::Path;
+use domain::routing::Rule;
+use leptos::prelude::*;
+use service::links::{self, Change, Link, RuleChange, rule_key};
+
+use super::wording::in_words;
+use super::{rule_form, split, tester};
+use crate::ui::{Action, DestinationText, Panel, can_edit, subpage_head, zone_list};
+use crate::web::{Member, Reply};
+
+pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let verdict = tester::verdict(&member, &link).await;
+    let edited = link.controls.rules.iter().find(|rule| rule_key(rule) == member.query.text("edit")).cloned();
+    let title = format!("Rules and split of /{}", link.address());
+    let content = move || {
+        view! {
+            {subpage_head(&link, "Rules and split")}
+            <div class="columns">
+                <div class="stack">{rules(&link)} {can_edit().then(|| view! { {rule_form::panel(&link, edited)} {split::panel(&link)} })}</div>
+                {tester::panel(&link, verdict)}
+            </div>
+            {zone_list()}
+        }
+    };
+    member.render(title, content).await
+}
+
+fn rules(link: &Link) -> AnyView {
+    let rows: Vec<_> =
+        link.controls.rules.iter().enumerate().map(|(place, rule)| row(link, place, rule)).collect();
+    let everyone = if rows.is_empty() { "Everyone" } else { "Everyone else" };
+    let shares = split::shares(link.shares());
+    view! {
+        <Panel title="Rules" about="A visitor follows the first rule that they meet.">
+            <ol class="rules rows">{rows} <li class="rest"><div><strong>{everyone}</strong> {shares}</div></li></ol>
+        </Panel>
+    }
+    .into_any()
+}
+
+fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
+    let page = format!("/app/links/{}/rules", link.id);
+    let key = rule_key(rule);
+    let number = place + 1;
+    let action = |verb: &str, text: &'static str| {
+        let to = format!("{page}/{verb}");
+        let label = format!("{text}: rule {number}");
+        view! { <Action to value=key.clone() label class="quiet">{text}</Action> }
+    };
+    view! {
+        <li>
+            <div><strong>{in_words(&rule.when)}</strong> <DestinationText destination=rule.destination.clone() /></div>
+            {can_edit().then(|| view! { <span class="actions">
+                {(place > 0).then(|| action("raise", "Move up"))}
+                <a class="quiet" href=format!("{page}?edit={key}#rule") aria-label=format!("Edit: rule {number}")>"Edit"</a>
+                {action("remove", "Remove")}
+            </span> })}
+        </li>
+    }
+    .into_any()
+}
+
+pub async fn raise(member: Member, id: Path<String>) -> Reply {
+    change(member, id, RuleChange::Raise, "Moved up.").await
+}
+
+pub async fn remove(member: Member, id: Path<String>) -> Reply {
+    change(member, id, RuleChange::Remove, "Removed the rule.").await
+}
+
+async fn change(
+    member: Member,
+    Path(id): Path<String>,
+    change: fn(String) -> RuleChange,
+    notice: &str,
+) -> Reply {
+    let change = Change::Rule(change(member.form.text("value").into()).into());
+    links::change(&member.pith, &member.actor, id.parse()?, change).await?;
+    member.done(notice).await
+}

@@ -1,0 +1,104 @@
+//! The page of a workspace or a tag, the public page, and the downloads.
+
+use axum::extract::Path;
+use leptos::prelude::*;
+use service::stats::{Statistics, Subject, share};
+
+use super::address;
+use super::layout::layout;
+use super::manage::{share_panel, shares_panel};
+use super::section::Section;
+use crate::ui::{Menu, ShortLink, heading_of, options};
+use crate::web::{Guest, Member, Reply, download};
+
+async fn open(member: &Member) -> service::Result<Statistics> {
+    let subject = member.query.filled("tag").map_or(Subject::Workspace, |tag| Subject::Tag(tag.into()));
+    Statistics::open(&member.pith, &member.actor, subject).await
+}
+
+pub async fn page(member: Member) -> Reply {
+    let pith = &member.pith;
+    let actor = &member.actor;
+    let statistics = open(&member).await?;
+    let subject = statistics.subject.clone();
+    let (section, stamp) = Section::load(&member, statistics).await?;
+    let Some(section) = section else { return stamp.unchanged() };
+
+    let mut tags = service::links::tags(pith, actor).await?;
+    let (title, sharing): (_, Box<dyn FnOnce() -> AnyView + Send>) = match &subject {
+        Subject::Tag(tag) => {
+            tags.extend((!tags.contains(tag)).then(|| tag.clone()));
+            let shared = share::get(pith, actor, &subject).await?;
+            let subject = subject.clone();
+            (format!("Statistics of “{tag}”"), Box::new(move || share_panel(&subject, shared)))
+        }
+        _ => {
+            let shares = share::list(pith, actor).await?;
+            ("Statistics".to_owned(), Box::new(move || shares_panel(shares)))
+        }
+    };
+    let heading = title.clone();
+    let content = move || {
+        view! {
+            <header class="head"><h1>{heading}</h1> {tag_menu(tags, &section)}</header>
+            {layout(&section)} {sharing()}
+        }
+    };
+    stamp.put_on(member.render(title, content).await)
+}
+
+fn tag_menu(tags: Vec<String>, section: &Section) -> Option<AnyView> {
+    let has_tags = !tags.is_empty();
+    let options =
+        options([("", "All links")]).into_iter().chain(tags.into_iter().map(|tag| (tag.clone(), tag)));
+    let menu = view! {
+        <form class="filters instant" action="/app/stats">
+            {section.address.hidden_fields(&["tag", "link"])}
+            <Menu name="tag" label="Tag" options=options.collect() label_unseen=true />
+            <button class="button unscripted">"Show"</button>
+        </form>
+    };
+    has_tags.then(|| menu.into_any())
+}
+
+pub async fn shared(guest: Guest) -> Reply {
+    let statistics = share::open(&guest.pith, guest.query.text("token")).await?;
+    let link = statistics.link.clone();
+    let title = match (&statistics.subject, &link) {
+        (Subject::Tag(tag), _) => format!("Links tagged “{tag}”"),
+        (_, link) => link.as_ref().map(heading_of).unwrap_or_default(),
+    };
+    let (section, stamp) = Section::load(&guest, statistics).await?;
+    let Some(section) = section else { return stamp.unchanged() };
+    let heading = title.clone();
+    let content = move || {
+        view! {
+            <header class="head">
+                <div class="about">
+                    <h1 dir="auto">{heading}</h1>
+                    {link.map(|link| view! { <ShortLink on=link.domain address=link.address().to_owned() /> })}
+                </div>
+            </header>
+            {layout(&section)}
+        }
+    };
+    stamp.put_on(guest.render_public(title, content).await)
+}
+
+pub async fn csv(member: Member) -> Reply {
+    table(&member, open(&member).await?).await
+}
+
+pub async fn link_csv(member: Member, Path(id): Path<String>) -> Reply {
+    table(&member, Statistics::open(&member.pith, &member.actor, Subject::Link(id.parse()?)).await?).await
+}
+
+pub async fn shared_csv(guest: Guest) -> Reply {
+    table(&guest, share::open(&guest.pith, guest.query.text("token")).await?).await
+}
+
+async fn table(guest: &Guest, mut statistics: Statistics) -> Reply {
+    let table = guest.query.filled("table").unwrap_or("series").parse()?;
+    address::narrow(guest, &mut statistics).await?;
+    Ok(download(statistics.view(&address::query(guest)).await?.csv(table).await?))
+}
