@@ -1,13 +1,15 @@
 //! Pith's pages. They arrive complete from the server and work without scripts. Only `islands` is also
 //! compiled to wasm, to add the comforts.
 //!
-//! Each module imports only those before it: `web`, `islands`, `ui`, `pages`, `router`.
+//! Each module imports only those before it: `paths`, `web`, `islands`, `ui`, `pages`, `router`.
 
 #![recursion_limit = "256"]
 
 mod islands;
 #[cfg(feature = "ssr")]
 mod pages;
+#[cfg(feature = "ssr")]
+pub mod paths;
 #[cfg(feature = "ssr")]
 mod router;
 #[cfg(feature = "ssr")]

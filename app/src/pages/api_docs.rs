@@ -4,6 +4,7 @@ use axum::response::Response;
 use leptos::prelude::*;
 use serde_json::Value;
 
+use crate::paths;
 use crate::ui::{Logo, standalone};
 use crate::web::Assets;
 
@@ -23,7 +24,7 @@ pub fn page(assets: Assets, document: &Value) -> Response {
     let content = view! {
         <header class="top">
             <Logo />
-            <nav aria-label="Main"><a href="/app/account/keys">"API keys"</a><a href="/api/v1/openapi.json">"OpenAPI"</a></nav>
+            <nav aria-label="Main"><a href=paths::KEYS>"API keys"</a><a href=paths::API_OPENAPI>"OpenAPI"</a></nav>
         </header>
         <main class="stack reference">
             <h1>{text(&document["info"]["title"])}</h1>

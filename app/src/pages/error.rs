@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use service::accounts::AccountError;
 use service::{Code, Error};
 
+use crate::paths;
 use crate::ui::{Logo, standalone};
 use crate::web::{Assets, RequestId};
 
@@ -25,11 +26,11 @@ pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
     let onward = match is_spent {
         true => view! {
             <p class="muted">"For a new invitation, ask whoever sent you this one."</p>
-            <a class="button primary" href="/app/">"Sign in"</a>
-            <a class="button" href="/app/forgot">"Get a new link to reset your password"</a>
+            <a class="button primary" href=paths::APP_HOME>"Sign in"</a>
+            <a class="button" href=paths::FORGOT_PASSWORD>"Get a new link to reset your password"</a>
         }
         .into_any(),
-        false => view! { <p><a href="/">"Go to your links"</a></p> }.into_any(),
+        false => view! { <p><a href=paths::HOME>"Go to your links"</a></p> }.into_any(),
     };
     let content = view! {
         <main class="narrow">

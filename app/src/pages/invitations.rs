@@ -5,11 +5,19 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::accounts::invitations::{self, Invitation, Sent, State, To};
 
+use crate::paths;
 use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Rendering, Table, options};
 use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
-    let action = if to == To::Site { "/app/admin/invitations" } else { "/app/workspace/invitations" };
+    let (action, again_path, revoke_path) = match to {
+        To::Site => (paths::ADMIN_INVITATIONS, paths::ADMIN_INVITATION_AGAIN, paths::ADMIN_INVITATION_REVOKE),
+        To::Workspace => (
+            paths::WORKSPACE_INVITATIONS,
+            paths::WORKSPACE_INVITATION_AGAIN,
+            paths::WORKSPACE_INVITATION_REVOKE,
+        ),
+    };
     let hint = match Rendering::read(|page| page.pith.sends_mail()) {
         true => "It is mailed to them. Leave it empty to get a link that you pass on.",
         false => "Optional. You get a link to pass on, which only this address can use.",
@@ -29,7 +37,7 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
             }
         };
         let again = (state != State::Waiting).then(|| {
-            view! { <Action to=format!("{action}/{id}/again") class="quiet">"Send again"</Action> }
+            view! { <Action to=again_path.of(id) class="quiet">"Send again"</Action> }
         });
         view! {
             <tr>
@@ -40,7 +48,7 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
                 </th>
                 <td data-label="Expires"><Moment at=expires_at /></td>
                 <td class="actions">
-                    {again} <Action to=format!("{action}/{id}/revoke") class="quiet">"Revoke"</Action>
+                    {again} <Action to=revoke_path.of(id) class="quiet">"Revoke"</Action>
                 </td>
             </tr>
         }

@@ -3,16 +3,17 @@
 use leptos::prelude::*;
 use service::moderation::reports;
 
+use crate::paths;
 use crate::ui::{Field, Form, Menu, options};
-use crate::web::{Guest, Reply, Routes};
+use crate::web::{Guest, Reply, Routes, with_query};
 
 pub fn routes(routes: Routes) -> Routes {
-    routes.page("/app/report", page).form("/app/report", send)
+    routes.page(paths::REPORT, page).form(paths::REPORT, send)
 }
 
 async fn page(guest: Guest) -> Reply {
     if guest.query.is_ticked("sent") {
-        let thanks = || view! { <p role="status">"The people who run this site will look at the link."</p> <p><a href="/app/report">"Report another"</a></p> };
+        let thanks = || view! { <p role="status">"The people who run this site will look at the link."</p> <p><a href=paths::REPORT>"Report another"</a></p> };
         return guest.render("Thank you", thanks).await;
     }
     let link = guest.query.text("link").to_owned();
@@ -24,7 +25,7 @@ async fn page(guest: Guest) -> Reply {
     ]);
     let content = || {
         view! {
-            <Form action="/app/report">
+            <Form action=paths::REPORT>
                 <Field name="link" label="Short link" value=link required=true />
                 <Menu name="reason" label="What is wrong" options=reasons />
                 <Field name="details" label="Details" kind="lines" hint="Optional. Only admins see them. Add your email if you want an answer." />
@@ -39,5 +40,5 @@ async fn send(guest: Guest) -> Reply {
     let form = &guest.form;
     reports::send(&guest.pith, form.text("link"), form.choice("reason")?, form.text("details"), guest.ip)
         .await?;
-    guest.go("/app/report?sent=1")
+    guest.go(&with_query(paths::REPORT, &[("sent", "1")]))
 }

@@ -1,5 +1,6 @@
 use leptos::prelude::*;
 
+use crate::paths;
 use crate::web::Assets;
 
 #[component]
@@ -23,7 +24,7 @@ pub fn Document(title: String, assets: Assets, has_islands: bool, children: Chil
                 <title>{format!("{title} · Pith")}</title>
                 <link rel="icon" href=format!("{folder}/icon.svg") />
                 <link rel="stylesheet" href=format!("{folder}/pith.css") />
-                {has_islands.then(|| view! { <link rel="manifest" href="/app/manifest.webmanifest" /> })}
+                {has_islands.then(|| view! { <link rel="manifest" href=paths::MANIFEST /> })}
                 {scripts}
             </head>
             <body class=body_class>{children()}</body>

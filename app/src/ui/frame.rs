@@ -9,11 +9,12 @@ use super::rendering::Rendering;
 use super::warnings::warning;
 use super::workspaces::switcher;
 use crate::islands::{Comforts, CopyButton, Icon, Shape};
+use crate::paths;
 use crate::web::{CONFIRMED, Notice, ONCE, Outcome};
 
 #[component]
 pub fn Logo() -> impl IntoView {
-    view! { <a class="logo" href="/"><span class="mark"><Icon shape=Shape::Link /></span>"Pith"</a> }
+    view! { <a class="logo" href=paths::HOME><span class="mark"><Icon shape=Shape::Link /></span>"Pith"</a> }
 }
 
 #[component]
@@ -37,13 +38,13 @@ pub fn MemberFrame(
     warnings: Vec<Warning>,
     children: Children,
 ) -> impl IntoView {
-    let path = Rendering::read(|page| page.path().replace("/app/workspace", "/app/account"));
-    let section = ["/app/stats", "/app/admin", "/app/account"]
+    let path = Rendering::read(|page| page.path().replace(paths::WORKSPACE, paths::ACCOUNT));
+    let section = [paths::STATS, paths::ADMIN, paths::ACCOUNT]
         .into_iter()
         .find(|section| path.starts_with(section))
-        .unwrap_or("/");
+        .unwrap_or(paths::HOME);
     let tab = move |href: &'static str, name: &'static str| {
-        let is_current = href == section || (section != "/" && href.starts_with(section));
+        let is_current = href == section || (section != paths::HOME && href.starts_with(section));
         view! { <a href=href aria-current=is_current.then_some("true")>{name}</a> }
     };
     let content = with_stray_refusal(children);
@@ -52,11 +53,11 @@ pub fn MemberFrame(
         <header class="top">
             <Logo />
             <nav aria-label="Main">
-                {actor.hold().is_none().then(|| view! { {tab("/", "Links")} {tab("/app/stats", "Statistics")} })}
-                {actor.is_admin().then(|| tab("/app/admin/links", "Admin"))} {tab("/app/account", "Account")}
+                {actor.hold().is_none().then(|| view! { {tab(paths::HOME, "Links")} {tab(paths::STATS, "Statistics")} })}
+                {actor.is_admin().then(|| tab(paths::ADMIN_LINKS, "Admin"))} {tab(paths::ACCOUNT, "Account")}
             </nav>
             {switcher().unwrap_or_else(|| view! { <span class="who">{actor.email().to_owned()}</span> }.into_any())}
-            <Action to="/app/sign-out" class="quiet">"Sign out"</Action>
+            <Action to=paths::SIGN_OUT class="quiet">"Sign out"</Action>
         </header>
         <main id="content" class="stack">
             {actor.hold().map(|hold| view! { <p class="banner warn">{hold.explain()}</p> })}
@@ -87,7 +88,7 @@ fn done(notice: Notice) -> AnyView {
 /// Restores the links that were put in the trash at one moment.
 pub fn undo_trash(at: Time) -> AnyView {
     view! {
-        <Form action="/app/links/untrash" class="inline">
+        <Form action=paths::LINKS_UNTRASH class="inline">
             <button class="quiet strong" name="at" value=at.0>"Undo"</button>
         </Form>
     }

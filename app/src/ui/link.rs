@@ -8,6 +8,7 @@ use super::frame::Back;
 use super::rendering::Rendering;
 use super::wording::{count, grouped};
 use crate::islands::{CopyButton, TitleWatcher};
+use crate::paths;
 
 /// The title, or until there is one, the destination's site.
 pub fn heading_of(link: &Link) -> String {
@@ -81,7 +82,7 @@ pub fn status_badge(link: &Link) -> AnyView {
 /// The top of a page about one side of a link.
 pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
     view! {
-        <Back to=format!("/app/links/{}#settings", link.id) text="Back to the link" />
+        <Back to=format!("{}#settings", paths::LINK.of(link.id)) text="Back to the link" />
         <header class="head">
             <div class="about">
                 <h1>{heading}</h1>

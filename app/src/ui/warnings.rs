@@ -7,6 +7,8 @@ use service::health::Warning;
 use super::form::Action;
 use super::rendering::Rendering;
 use super::wording::{Moment, count, grouped};
+use crate::paths;
+use crate::web::with_query;
 
 pub(super) fn warning(warning: Warning) -> AnyView {
     let (text, at) = match &warning {
@@ -15,14 +17,18 @@ pub(super) fn warning(warning: Warning) -> AnyView {
                         clicks will be counted when it is back.";
             return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
         }
-        Warning::Reports(links) => return task("Reported links", *links, "/app/admin/reports"),
+        Warning::Reports(links) => return task("Reported links", *links, paths::ADMIN_REPORTS),
         Warning::Applicants(users) => {
-            return task("Accounts to approve", *users, "/app/admin/users?status=pending");
+            return task(
+                "Accounts to approve",
+                *users,
+                &with_query(paths::ADMIN_USERS, &[("status", "pending")]),
+            );
         }
         Warning::DomainClaims(claims) => {
-            return task("Domains that are not yet proved", *claims, "/app/admin/short-domains");
+            return task("Domains that are not yet proved", *claims, paths::ADMIN_DOMAINS);
         }
-        Warning::FailingJobs(jobs) => return task("Jobs that are failing", *jobs, "/app/admin/machines"),
+        Warning::FailingJobs(jobs) => return task("Jobs that are failing", *jobs, paths::ADMIN_MACHINES),
         Warning::Panicked(task, message) => (
             format!("The background task “{}” crashed, and was started again: {message:.300}", task.name()),
             None,
@@ -63,16 +69,16 @@ pub(super) fn warning(warning: Warning) -> AnyView {
     view! {
         <div class="banner warn" role="status">
             <p>{text} {at.map(|at| view! { <Moment at /> })}</p>
-            <Action to="/app/admin/dismiss-warnings" class="quiet strong">"Dismiss"</Action>
+            <Action to=paths::ADMIN_DISMISS_WARNINGS class="quiet strong">"Dismiss"</Action>
         </div>
     }
     .into_any()
 }
 
 /// It isn't shown on the page that it leads to.
-fn task(what: &str, how_many: u64, href: &'static str) -> AnyView {
+fn task(what: &str, how_many: u64, href: &str) -> AnyView {
     let text = format!("{what}: {}", grouped(how_many as i64));
     let is_there =
-        Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with("/app/admin"));
-    (!is_there).then(|| view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href>"Review"</a></div> }).into_any()
+        Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with(paths::ADMIN));
+    (!is_there).then(|| view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href.to_owned()>"Review"</a></div> }).into_any()
 }

@@ -5,6 +5,8 @@ use service::Role;
 
 use super::rendering::Rendering;
 use crate::islands::{Icon, Shape};
+use crate::paths;
+use crate::web::with_query;
 
 /// Only for leaving out what would be refused. `service` does the refusing.
 pub fn has_role(least: Role) -> bool {
@@ -33,15 +35,15 @@ pub fn other_workspaces(least: Role) -> Vec<(String, String)> {
 pub(super) fn switcher() -> Option<AnyView> {
     let actor = Rendering::read(|page| page.actor.clone())?;
     let others = other_workspaces(Role::Viewer);
-    let page = Rendering::read(|page| if page.path() == "/app/stats" { "/app/stats" } else { "/" });
-    let item = |(id, name): &(String, String)| view! { <a href=format!("{page}?workspace={id}") dir="auto">{name.clone()}</a> };
+    let page = Rendering::read(|page| if page.path() == paths::STATS { paths::STATS } else { paths::HOME });
+    let item = |(id, name): &(String, String)| view! { <a href=with_query(page, &[("workspace", id.as_str())]) dir="auto">{name.clone()}</a> };
     (!others.is_empty() && actor.hold().is_none()).then(|| {
         view! {
             <details class="switcher">
                 <summary><span class="unseen">"Workspace: "</span><bdi>{workspace_name(actor.workspace_id())}</bdi><Icon shape=Shape::Chevron /></summary>
                 <div class="card">
                     <p class="note">{format!("{}, {}", actor.email(), actor.role().name())}</p>
-                    <a href="/app/workspace">"Workspace settings"</a>
+                    <a href=paths::WORKSPACE>"Workspace settings"</a>
                     <p class="note">"Switch to"</p>
                     {others.iter().map(item).collect_view()}
                 </div>

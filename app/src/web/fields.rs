@@ -109,3 +109,8 @@ impl Fields {
         serde_html_form::to_string(kept.chain(extra.iter().copied()).collect::<Vec<_>>()).unwrap_or_default()
     }
 }
+
+/// The address of a page with a query.
+pub fn with_query(path: &str, query: &[(&str, &str)]) -> String {
+    format!("{path}?{}", serde_html_form::to_string(query.to_vec()).unwrap_or_default())
+}

@@ -14,6 +14,7 @@ use service::Error;
 
 use super::failure::{Failure, report};
 use super::fields::Fields;
+use crate::paths;
 
 /// The field that a form has when its question has been answered with yes.
 pub const CONFIRMED: &str = "confirmed";
@@ -98,7 +99,11 @@ fn origin_of(head: &Parts, refusal: Option<&Error>) -> Option<Origin> {
 /// A page to come back to, as a form or a link named it. Anything that isn't ours means the dashboard.
 pub(super) fn own_page(named: &str) -> &str {
     // A browser would follow `/app/../sale` out to someone's link.
-    let is_page = |path: &str| path == "/" || (path.starts_with("/app/") && !path.contains(['.', '%', '\\']));
+    let is_page = |path: &str| paths::is_own(path) && !path.contains(['.', '%', '\\']);
     let is_ours = |uri: Uri| is_page(uri.path());
-    if named.is_ascii() && named.starts_with('/') && named.parse().is_ok_and(is_ours) { named } else { "/" }
+    if named.is_ascii() && named.starts_with('/') && named.parse().is_ok_and(is_ours) {
+        named
+    } else {
+        paths::HOME
+    }
 }

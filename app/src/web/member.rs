@@ -13,10 +13,12 @@ use service::workspaces::Membership;
 use service::{Actor, Error, Hold, Result, Time};
 
 use super::failure::{Failure, Reply};
+use super::fields::with_query;
 use super::guest::Guest;
 use super::session_store::{ENROLMENT, NOTICE, SEEN, WORKSPACE, unavailable};
 use super::site::Site;
 use super::workspace;
+use crate::paths;
 
 /// How exact a session's "last seen" is. Saving it also extends the session.
 const SEEN_PRECISION: Duration = Duration::from_mins(10);
@@ -46,24 +48,26 @@ impl FromRequestParts<Site> for Member {
 
     async fn from_request_parts(head: &mut Parts, site: &Site) -> Result<Self, Response> {
         let guest = Guest::from_request_parts(head, site).await.map_err(IntoResponse::into_response)?;
-        let wanted = if head.method == Method::POST { guest.form_page() } else { &guest.here };
-        let and_back = match wanted {
-            "/" | "/app" => String::new(),
-            next => format!("?{}", guest.query.encode(&[], &[("next", next)])),
+        let wanted: &str = if head.method == Method::POST { guest.form_page() } else { &guest.here };
+        let and_back = |page: &str| match wanted {
+            paths::HOME | paths::APP => page.to_owned(),
+            next => with_query(page, &[("next", next)]),
         };
+        let sign_in = and_back(paths::SIGN_IN);
+        let give_code = and_back(paths::SIGN_IN_CODE);
         let to = |page: String| Redirect::to(&page).into_response();
         let member = guest.identify().await.map_err(|error| match error {
-            Error::Unauthorized => to(format!("/app/sign-in{and_back}")),
-            Error::Account(AccountError::CodeNeeded) => to(format!("/app/sign-in/code{and_back}")),
+            Error::Unauthorized => to(sign_in),
+            Error::Account(AccountError::CodeNeeded) => to(give_code),
             error => Failure(error).into_response(),
         })?;
         // `service` would refuse them anyway. This shows them what to do about it.
         let is_about_account =
-            ["/app/account", "/app/verify"].iter().any(|page| head.uri.path().starts_with(page));
+            [paths::ACCOUNT, paths::VERIFY_EMAIL].iter().any(|page| head.uri.path().starts_with(page));
         match member.actor.hold().filter(|_| !is_about_account) {
-            Some(Hold::SecondFactor) => Err(to("/app/account/security".into())),
-            Some(Hold::Verification | Hold::Approval) => Err(to("/app/account".into())),
-            None if member.lacks_workspace(&head.method) => Err(to(member.in_workspace(&member.here))),
+            Some(Hold::SecondFactor) => Err(to(paths::SECURITY.into())),
+            Some(Hold::Verification | Hold::Approval) => Err(to(paths::ACCOUNT.into())),
+            None if member.lacks_workspace(&head.method) => Err(to(member.with_own_workspace(&member.here))),
             None => Ok(member),
         }
     }
@@ -125,10 +129,10 @@ impl Member {
         let is_opened = method == Method::GET
             && self.submitted.is_none()
             && self.header(header::ACCEPT).starts_with("text/html");
-        is_opened && self.in_workspace(&self.here) != self.here
+        is_opened && self.with_own_workspace(&self.here) != self.here
     }
 
-    fn in_workspace(&self, page: &str) -> String {
+    fn with_own_workspace(&self, page: &str) -> String {
         if self.workspaces.len() > 1 {
             workspace::named_in(page, self.actor.workspace_id(), "&")
         } else {
@@ -138,7 +142,7 @@ impl Member {
 
     /// Goes to one of our pages, in this workspace unless it names another.
     pub fn go(&self, page: &str) -> Reply {
-        self.guest.go(&self.in_workspace(page))
+        self.guest.go(&self.with_own_workspace(page))
     }
 
     /// The key that the Security page last offered in this session.

@@ -7,6 +7,7 @@ use service::Error;
 
 use super::failure::Failure;
 use super::site::Site;
+use crate::paths;
 
 /// A router that remembers its routes, so that the access test can prove that it tried them all.
 #[derive(Default)]
@@ -16,12 +17,12 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn page<T: 'static>(self, path: &'static str, handler: impl Handler<T, Site>) -> Self {
-        self.add(Method::GET, path, get(handler))
+    pub fn page<T: 'static>(self, path: impl Into<&'static str>, handler: impl Handler<T, Site>) -> Self {
+        self.add(Method::GET, path.into(), get(handler))
     }
 
-    pub fn form<T: 'static>(self, path: &'static str, handler: impl Handler<T, Site>) -> Self {
-        self.add(Method::POST, path, post(handler))
+    pub fn form<T: 'static>(self, path: impl Into<&'static str>, handler: impl Handler<T, Site>) -> Self {
+        self.add(Method::POST, path.into(), post(handler))
     }
 
     fn add(mut self, method: Method, path: &'static str, route: MethodRouter<Site>) -> Self {
@@ -31,7 +32,7 @@ impl Routes {
 
     pub fn into_router(self) -> Router<Site> {
         // A refused form leaves its own address in the address bar, where it can be opened again.
-        let router = self.router.method_not_allowed_fallback(async || Redirect::to("/"));
+        let router = self.router.method_not_allowed_fallback(async || Redirect::to(paths::HOME));
         router.fallback(async || Failure(Error::NotFound).into_response())
     }
 }

@@ -8,13 +8,12 @@ use service::imports::uploads;
 use service::moderation::lists;
 use service::{Actor, Pith};
 
+use crate::paths;
+
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 /// A database that has frozen never answers, and a person shouldn't wait on it for ever.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const TIME_TO_UPLOAD: Duration = Duration::from_mins(15);
-
-const IMPORTS: &str = "/app/imports";
-const BLOCK_LISTS: &str = "/app/admin/lists/upload";
 
 #[derive(Clone, Debug)]
 pub(super) struct Spooled {
@@ -23,7 +22,7 @@ pub(super) struct Spooled {
 }
 
 pub(super) fn takes_uploads(path: &str) -> bool {
-    [IMPORTS, BLOCK_LISTS].contains(&path)
+    [paths::IMPORTS, paths::ADMIN_LISTS_UPLOAD].contains(&path)
 }
 
 pub fn time_limit(path: &str) -> Duration {
@@ -42,8 +41,8 @@ impl<'a> Uploads<'a> {
 
     pub fn at(pith: &'a Pith, path: &str, sender: Option<&Actor>) -> Self {
         let limit = match (path, sender) {
-            (IMPORTS, Some(actor)) if uploads::is_open_to(actor) => uploads::MAX_BYTES,
-            (BLOCK_LISTS, Some(actor)) if actor.is_admin() => lists::MAX_BYTES,
+            (paths::IMPORTS, Some(actor)) if uploads::is_open_to(actor) => uploads::MAX_BYTES,
+            (paths::ADMIN_LISTS_UPLOAD, Some(actor)) if actor.is_admin() => lists::MAX_BYTES,
             _ => MAX_BODY_BYTES,
         };
         Self { limit, spool: takes_uploads(path).then_some(pith) }

@@ -7,14 +7,20 @@ use lol_html::{RewriteStrSettings, element, rewrite_str};
 
 use super::fields::Fields;
 use super::guest::Guest;
+use crate::paths;
 
 pub(super) const FIELD: &str = "workspace";
+
+/// The address of a page in a given workspace.
+pub fn in_workspace(path: &str, id: i64) -> String {
+    format!("{path}?{FIELD}={id}")
+}
 
 /// Puts a workspace in the address of one of our pages, unless it names one already.
 pub(super) fn named_in(address: &str, id: i64, ampersand: &str) -> String {
     let (page, fragment) = address.split_at(address.find('#').unwrap_or(address.len()));
     let (path, query) = page.split_once('?').unwrap_or((page, ""));
-    let is_ours = path == "/" || (path.starts_with("/app/") && !path.starts_with("/app/assets/"));
+    let is_ours = paths::is_own(path) && !path.starts_with(paths::ASSETS);
     if !is_ours || query.split(ampersand).any(|pair| pair.starts_with("workspace=")) {
         return address.into();
     }

@@ -5,6 +5,7 @@ use service::Role;
 use service::accounts::keys::{self, Key};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Menu, Moment, Panel, Rendering, Table, options, workspace_name};
 use crate::web::{Member, Outcome, Reply, parse_id};
 
@@ -29,13 +30,13 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <Panel title="New key" about="A key lets a program act as you in this workspace, within its scope.">
-                <Form action="/app/account/keys" class="thirds">
+                <Form action=paths::KEYS class="thirds">
                     <Field name="name" label="Name" placeholder="What will use it" />
                     <Menu name="scope" label="Scope" options=scopes />
                     <Menu name="days" label="Expires" options=terms />
                     <div class="buttons">
                         <button class="button primary">"Create key"</button>
-                        <a href="/api/docs">"Read the API reference"</a>
+                        <a href=paths::API_DOCS>"Read the API reference"</a>
                     </div>
                 </Form>
             </Panel>
@@ -60,7 +61,7 @@ fn row(key: Key) -> AnyView {
             <td data-label="Expires">{expiry}</td>
             <td data-label="Last used">{key.last_used_at.map_or("never".into_any(), |at| view! { <Age at /> }.into_any())}</td>
             <td class="actions">
-                <Action to=format!("/app/account/keys/{}/revoke", key.id) label=format!("Revoke {}", key.name) class="quiet">"Revoke"</Action>
+                <Action to=paths::KEY_REVOKE.of(key.id) label=format!("Revoke {}", key.name) class="quiet">"Revoke"</Action>
             </td>
         </tr>
     }

@@ -4,6 +4,7 @@ use service::accounts::{Email, email_change, profile, verification};
 use service::{Hold, Role};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Field, Form, Menu, NewPassword, Panel, count, current_password, options};
 use crate::web::{Guest, Member, Reply, parse_id};
 
@@ -29,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <Panel title="Email" about>
-                <Form action="/app/account/email" class="pairs">
+                <Form action=paths::ACCOUNT_EMAIL class="pairs">
                     <Field name="email" label="Email" kind="email" autocomplete="username" value=email required=true />
                     {current_password(has_password)}
                     <button class="button">"Change email"</button>
@@ -38,14 +39,14 @@ pub async fn page(member: Member) -> Reply {
                 {(!profile.is_email_verified && (sends_mail || is_held)).then(|| unverified(sends_mail))}
             </Panel>
             <Panel title="Password" about="Changing it signs you out everywhere else. Your API keys go on working.">
-                <Form action="/app/account/password" class="pairs">
+                <Form action=paths::ACCOUNT_PASSWORD class="pairs">
                     {current_password(has_password)}
                     <NewPassword label="New password" />
                     <button class="button">{if has_password { "Change password" } else { "Set a password" }}</button>
                 </Form>
             </Panel>
             <Panel title="Delete account" about="The links that you made for a team stay there. This can’t be undone.">
-                <Form action="/app/account/delete" class="pairs">
+                <Form action=paths::ACCOUNT_DELETE class="pairs">
                     {(links > 0).then(|| view! {
                         <p class="wide">{format!("Your personal workspace has {}.", count(links, "link"))}</p>
                     })}
@@ -75,7 +76,7 @@ fn waiting_for(email: String) -> AnyView {
     view! {
         <div class="buttons">
             <p class="note warn">"It becomes " <strong>{email}</strong> " when you open the link that was mailed there."</p>
-            <Action to="/app/account/email/cancel">"Cancel the change"</Action>
+            <Action to=paths::ACCOUNT_EMAIL_CANCEL>"Cancel the change"</Action>
         </div>
     }
     .into_any()
@@ -90,7 +91,7 @@ fn unverified(sends_mail: bool) -> AnyView {
     view! {
         <div class="buttons">
             <p class="note warn">"This address isn’t confirmed yet. " {advice}</p>
-            {sends_mail.then(|| view! { <Action to="/app/account/verify-again">"Mail me a link"</Action> })}
+            {sends_mail.then(|| view! { <Action to=paths::ACCOUNT_VERIFY_AGAIN>"Mail me a link"</Action> })}
         </div>
     }
     .into_any()
@@ -98,7 +99,7 @@ fn unverified(sends_mail: bool) -> AnyView {
 
 pub async fn verify(member: Member) -> Reply {
     verification::confirm(&member.pith, &member.actor, member.query.text("token")).await?;
-    member.done_at("/", "Your email address is confirmed.").await
+    member.done_at(paths::HOME, "Your email address is confirmed.").await
 }
 
 pub async fn verify_again(member: Member) -> Reply {
@@ -139,5 +140,5 @@ pub async fn delete(member: Member) -> Reply {
     };
     deletion::delete_own(&member.pith, &member.actor, member.form.text("current_password"), links).await?;
     member.end_session().await?;
-    Guest::go(&member, &format!("/app/deleted?links={fate}"))
+    Guest::go(&member, &format!("{}?links={fate}", paths::ACCOUNT_DELETED))
 }

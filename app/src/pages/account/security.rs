@@ -8,10 +8,9 @@ use service::accounts::second_factor::{self, Enrolment};
 
 use super::tabs::tabs;
 use crate::pages::entry;
+use crate::paths;
 use crate::ui::{Field, Form, Panel, code_field, count, current_password};
 use crate::web::{Member, Outcome, Reply};
-
-const PAGE: &str = "/app/account/security";
 
 pub async fn page(member: Member) -> Reply {
     let profile = profile::get(&member.pith, &member.actor).await?;
@@ -42,7 +41,7 @@ fn enrol(&Profile { has_password, .. }: &Profile, Enrolment { secret, qr_svg }: 
         <Panel title="Two-step sign-in" about="With it, your password alone won’t open your account.">
             <div class="enrol">
                 <div class="qr" role="img" aria-label="A QR code for your authenticator app" inner_html=qr_svg></div>
-                <Form action="/app/account/security/on">
+                <Form action=paths::SECURITY_ON>
                     <input type="hidden" name="secret" value=secret.clone() />
                     <p>"Scan this with an authenticator app, or type in the key " <code id="key">{secret}</code></p>
                     <div class="pairs">
@@ -61,7 +60,7 @@ fn enrolled(&Profile { has_password, recovery_codes, needs_second_factor, .. }: 
     view! {
         <Panel title="Two-step sign-in">
             <p><span class="badge good">"On"</span> " You have " {count(recovery_codes.unwrap_or_default(), "recovery code")} " left."</p>
-            <Form action="/app/account/security/change" class="pairs">
+            <Form action=paths::SECURITY_CHANGE class="pairs">
                 {code_field(false)} {current_password(has_password)}
                 <div class="buttons">
                     <button class="button">"Make new recovery codes"</button>
@@ -74,15 +73,15 @@ fn enrolled(&Profile { has_password, recovery_codes, needs_second_factor, .. }: 
 }
 
 fn connection(&Profile { has_password, is_connected, .. }: &Profile, name: String) -> AnyView {
-    let (state, verb) = if is_connected {
-        ("You can sign in through ", "Disconnect")
+    let (state, verb, action) = if is_connected {
+        ("You can sign in through ", "Disconnect", paths::SECURITY_DISCONNECT)
     } else {
-        ("Connect your account to sign in through ", "Connect")
+        ("Connect your account to sign in through ", "Connect", paths::SECURITY_CONNECT)
     };
     view! {
         <Panel title="Single sign-on">
             <p>{state} {name} "."</p>
-            <Form action=format!("{PAGE}/{}", verb.to_lowercase()) class="pairs">{current_password(has_password)} <button class="button">{verb}</button></Form>
+            <Form action class="pairs">{current_password(has_password)} <button class="button">{verb}</button></Form>
         </Panel>
     }
     .into_any()
@@ -111,9 +110,13 @@ fn show(codes: &[String]) -> Reply {
 
 /// A browser wouldn't follow a redirect off this site from a form, so a page leads on by itself.
 pub async fn connect(member: Member) -> Reply {
-    let departure =
-        provider::begin_connecting(&member.pith, &member.actor, member.form.text("current_password"), PAGE)
-            .await?;
+    let departure = provider::begin_connecting(
+        &member.pith,
+        &member.actor,
+        member.form.text("current_password"),
+        paths::SECURITY,
+    )
+    .await?;
     let cookie = entry::provider::remember(&member, &departure.state);
     let onward = [("refresh", format!("0; url={}", departure.url))];
     let page = member

@@ -2,6 +2,7 @@ use leptos::prelude::*;
 use service::accounts::sessions::{self, Session};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Age, Moment, Table};
 use crate::web::{Member, Reply};
 
@@ -13,7 +14,7 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <p class="muted">"These browsers are signed in to your account. A session ends by itself after 30 days without use."</p>
             <Table headings=&["Browser", "Signed in", "Last seen"] rows=sessions.into_iter().map(row).collect() />
-            {has_others.then(|| view! { <Action to="/app/account/sessions/end-others">"End all other sessions"</Action> })}
+            {has_others.then(|| view! { <Action to=paths::SESSIONS_END_OTHERS>"End all other sessions"</Action> })}
         }
     };
     member.render("Sessions", content).await
@@ -21,7 +22,7 @@ pub async fn page(member: Member) -> Reply {
 
 fn row(Session { handle, device, created_at, last_seen_at, is_current }: Session) -> AnyView {
     let end = (!is_current)
-        .then(|| view! { <Action to="/app/account/sessions/end" value=handle class="quiet">"End"</Action> });
+        .then(|| view! { <Action to=paths::SESSIONS_END value=handle class="quiet">"End"</Action> });
     view! {
         <tr>
             <th scope="row">{device} " " {is_current.then(|| view! { <span class="badge good">"This one"</span> })}</th>

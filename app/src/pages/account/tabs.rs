@@ -1,15 +1,16 @@
 use leptos::prelude::*;
 
+use crate::paths;
 use crate::ui::{Rendering, Tabs};
 
 pub fn tabs() -> impl IntoView {
-    let mut tabs = vec![("/app/account", "Profile"), ("/app/account/security", "Security")];
+    let mut tabs = vec![(paths::ACCOUNT, "Profile"), (paths::SECURITY, "Security")];
     if Rendering::read(|page| page.actor.as_ref().is_some_and(|actor| actor.hold().is_none())) {
         tabs.extend([
-            ("/app/account/sessions", "Sessions"),
-            ("/app/account/keys", "API keys"),
-            ("/app/account/tools", "Tools"),
-            ("/app/account/workspaces", "Teams and domains"),
+            (paths::SESSIONS, "Sessions"),
+            (paths::KEYS, "API keys"),
+            (paths::TOOLS, "Tools"),
+            (paths::ACCOUNT_WORKSPACES, "Teams and domains"),
         ]);
     }
     view! { <Tabs heading="Account" tabs /> }

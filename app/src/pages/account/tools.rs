@@ -9,20 +9,22 @@ use service::accounts::keys;
 use service::{Role, Scope};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Panel, copyable, has_role};
 use crate::web::{Guest, Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let base = member.pith.link_settings().base_url.to_string();
     let bookmarklet = format!(
-        "javascript:void(open('{base}/app/share?'+new URLSearchParams({{url:location.href}}),'_blank','noopener'))"
+        "javascript:void(open('{base}{}?'+new URLSearchParams({{url:location.href}}),'_blank','noopener'))",
+        paths::SHARE_TARGET
     );
     let content = move || {
         view! {
             {tabs()}
             <div class="pairs">
                 <Panel title="Import and export" about="Bring your links from another shortener or a spreadsheet, or take them all with you.">
-                    <div class="buttons"><a class="button" href="/app/imports">"Import or export"</a></div>
+                    <div class="buttons"><a class="button" href=paths::IMPORTS>"Import or export"</a></div>
                 </Panel>
                 <Panel title="Bookmarklet" about="Drag this to your bookmarks bar, and click it there on any page that you want to shorten.">
                     <div class="buttons"><a class="button" href=bookmarklet>"Shorten with Pith"</a></div>
@@ -32,7 +34,7 @@ pub async fn page(member: Member) -> Reply {
                     <p class="note">"Phones install only sites that are on HTTPS."</p>
                 </Panel>
             </div>
-            {has_role(Role::Owner).then(|| view! { <p>"To tell your own programs of new links and clicks, " <a href="/app/workspace/webhooks">"add a webhook"</a> "."</p> })}
+            {has_role(Role::Owner).then(|| view! { <p>"To tell your own programs of new links and clicks, " <a href=paths::WEBHOOKS>"add a webhook"</a> "."</p> })}
             <Panel title="Shlink and YOURLS clients" about="Apps and plugins made for those work here. Give them one of these addresses, and an API key.">
                 <dl class="record">{copyable("Shlink", base.clone())} {copyable("YOURLS", format!("{base}/yourls-api.php"))}</dl>
             </Panel>
@@ -45,7 +47,7 @@ fn sharex_panel() -> AnyView {
     let about = "Open this file on Windows to make Pith your URL shortener. It holds a new API key, so keep it to yourself.";
     view! {
         <Panel title="ShareX" about>
-            <div class="buttons"><Action to="/app/account/tools/sharex">"Download the configuration"</Action></div>
+            <div class="buttons"><Action to=paths::TOOLS_SHAREX>"Download the configuration"</Action></div>
         </Panel>
     }
     .into_any()
@@ -59,7 +61,7 @@ pub async fn sharex(member: Member) -> Reply {
         "Name": format!("Pith ({})", base.authority()),
         "DestinationType": "URLShortener",
         "RequestMethod": "POST",
-        "RequestURL": format!("{base}/api/v1/links"),
+        "RequestURL": format!("{base}{}", paths::API_LINKS),
         "Headers": { "Authorization": format!("Bearer {key}") },
         "Body": "JSON",
         "Data": r#"{"url":"{input}"}"#,
@@ -75,13 +77,13 @@ pub async fn manifest(guest: Guest) -> Reply {
     let icon = |size| json!({ "src": format!("{}/icon-{size}.png", guest.assets.folder), "sizes": format!("{size}x{size}"), "type": "image/png" });
     let manifest = json!({
         "name": "Pith",
-        "id": "/app/",
-        "start_url": "/app/",
+        "id": paths::APP_HOME,
+        "start_url": paths::APP_HOME,
         "scope": "/",
         "display": "standalone",
         "icons": [icon(192), icon(512)],
         "share_target": {
-            "action": "/app/share",
+            "action": paths::SHARE_TARGET,
             "method": "GET",
             "enctype": "application/x-www-form-urlencoded",
             "params": { "title": "title", "text": "text", "url": "url" },

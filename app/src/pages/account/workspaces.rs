@@ -2,8 +2,9 @@ use leptos::prelude::*;
 use service::workspaces::{self, Membership};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Field, Form, Panel, Table, workspace_name};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, in_workspace};
 
 pub async fn page(member: Member) -> Reply {
     let all = member.workspaces.clone();
@@ -12,7 +13,7 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() />
             <Panel title="New shared workspace" about="Its links belong to the team, and stay when someone leaves.">
-                <Form action="/app/account/workspaces" class="beside">
+                <Form action=paths::ACCOUNT_WORKSPACES class="beside">
                     <Field name="name" label="Name" required=true /> <button class="button primary">"Create"</button>
                 </Form>
             </Panel>
@@ -24,13 +25,13 @@ pub async fn page(member: Member) -> Reply {
 fn row(Membership { id, name, role }: Membership) -> AnyView {
     let shown = workspace_name(id);
     let link = |page: &str, text: &'static str| {
-        view! { <a class="quiet" href=format!("/app/workspace{page}?workspace={id}") aria-label=format!("{text}: {shown}")>{text}</a> }
+        view! { <a class="quiet" href=in_workspace(page, id) aria-label=format!("{text}: {shown}")>{text}</a> }
     };
     view! {
         <tr>
-            <th scope="row"><a href=format!("/?workspace={id}") dir="auto">{shown.clone()}</a></th>
+            <th scope="row"><a href=in_workspace(paths::HOME, id) dir="auto">{shown.clone()}</a></th>
             <td><span class="badge">{role.name()}</span></td>
-            <td class="actions">{name.map(|_| link("", "Members"))} {link("/domains", "Domains")}</td>
+            <td class="actions">{name.map(|_| link(paths::WORKSPACE,  "Members"))} {link(paths::DOMAINS, "Domains")}</td>
         </tr>
     }
     .into_any()
@@ -38,7 +39,5 @@ fn row(Membership { id, name, role }: Membership) -> AnyView {
 
 pub async fn create(member: Member) -> Reply {
     let id = workspaces::create(&member.pith, &member.actor, member.form.text("name")).await?;
-    member
-        .done_at(&format!("/app/workspace?workspace={id}"), "The workspace is ready. Invite your team.")
-        .await
+    member.done_at(&in_workspace(paths::WORKSPACE, id), "The workspace is ready. Invite your team.").await
 }

@@ -6,12 +6,11 @@ use service::moderation::destinations::{self, Impact, Kind, Rule};
 
 use super::tabs::tabs;
 use super::try_it;
+use crate::paths;
 use crate::ui::{
     Action, Age, Field, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped, options,
 };
-use crate::web::{Member, Reply, parse_id};
-
-const PAGE: &str = "/app/admin/domains";
+use crate::web::{Member, Reply, parse_id, with_query};
 
 pub async fn page(member: Member) -> Reply {
     let page = destinations::list(
@@ -33,28 +32,28 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             {try_it::panel(verdict)}
             <Panel title="Block destinations" about="A block covers subdomains, or with a path only what lies under it. It stops existing links at once, and removing it brings them back.">
-                {form("preview", "Domains or URL prefixes to block", "See what it stops")}
-                <Fold summary="Exceptions" action=format!("{PAGE}/except")>
+                {form(paths::ADMIN_BLOCKS_PREVIEW, "Domains or URL prefixes to block", "See what it stops")}
+                <Fold summary="Exceptions" action=paths::ADMIN_BLOCKS_EXCEPT>
                     <p class="note">"An exception beats every list, and any wider block."</p>
-                    {form("except", "Domains or URL prefixes to except", "Add exceptions")}
+                    {form(paths::ADMIN_BLOCKS_EXCEPT, "Domains or URL prefixes to except", "Add exceptions")}
                 </Fold>
-                <Fold summary="Allowlist" action=format!("{PAGE}/allow")>
+                <Fold summary="Allowlist" action=paths::ADMIN_BLOCKS_ALLOW>
                     <p class="note">"While it has any entry, new destinations must be under one. Existing links go on working."</p>
-                    {form("allow", "Domains or URL prefixes to allow", "Add to the allowlist")}
+                    {form(paths::ADMIN_BLOCKS_ALLOW, "Domains or URL prefixes to allow", "Add to the allowlist")}
                 </Fold>
             </Panel>
             <SearchBox label="Search destinations"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
             <Table headings=&["Destination", "Rule", "Added"] rows=page.items.into_iter().map(row).collect() empty="Nothing is blocked here yet." />
             <Pager next_cursor=page.next_cursor />
-            <p><a href="/app/admin/links?status=blocked">"See the links that are stopped"</a></p>
+            <p><a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>"See the links that are stopped"</a></p>
         }
     };
     member.render("Blocks", content).await
 }
 
-fn form(verb: &str, label: &'static str, button: &'static str) -> AnyView {
+fn form(action: &'static str, label: &'static str, button: &'static str) -> AnyView {
     view! {
-        <Form action=format!("{PAGE}/{verb}")>
+        <Form action>
             <Field name="domains" label kind="lines" hint="One a line, or with commas between." required=true />
             <div class="buttons"><button class="button">{button}</button></div>
         </Form>
@@ -71,7 +70,7 @@ fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
     view! {
         <tr>
             <th scope="row">{place.clone()}</th> <td><span class=class>{name}</span></td> <td><Age at=created_at /></td>
-            <td class="actions"><Action to=format!("{PAGE}/{id}/remove") label=format!("Remove {place}") class="quiet">"Remove"</Action></td>
+            <td class="actions"><Action to=paths::ADMIN_BLOCK_REMOVE.of(id) label=format!("Remove {place}") class="quiet">"Remove"</Action></td>
         </tr>
     }
     .into_any()
@@ -89,9 +88,9 @@ pub async fn preview(member: Member) -> Reply {
             {tabs()}
             <section class="card stack">
                 <h2>{summary}</h2>
-                <Form action=PAGE page=PAGE>
+                <Form action=paths::ADMIN_BLOCKS page=paths::ADMIN_BLOCKS>
                     <textarea name="domains" rows="4" aria-label="What will be blocked" readonly>{list}</textarea>
-                    <div class="buttons"><button class="button primary">"Block"</button> <a href=PAGE>"Cancel"</a></div>
+                    <div class="buttons"><button class="button primary">"Block"</button> <a href=paths::ADMIN_BLOCKS>"Cancel"</a></div>
                 </Form>
             </section>
             {newest_stopped(impact)}

@@ -4,6 +4,7 @@ use service::moderation::{self, Conflict, ModerationError};
 
 use super::links::{link_cell, owner_link, switch};
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Form, Pager, Table};
 use crate::web::{Member, Reply};
 
@@ -35,7 +36,7 @@ fn row(Conflict { alias, rule, domain, link, owner, reserved_for }: Conflict) ->
     let client = reserved_for.clone().map(|client| view! { <p class="note">"For " {client}</p> });
     let hand_over = reserved_for.map(|_| {
     view! {
-        <Form action="/app/admin/words/conflicts/hand-over" class="inline">
+        <Form action=paths::ADMIN_CONFLICTS_HAND_OVER class="inline">
             <input type="hidden" name="domain" value=serde_json::json!(domain).to_string() />
             <button class="quiet" name="alias" value=alias.clone() aria-label=format!("Hand over {alias}")>"Hand over"</button>
         </Form>

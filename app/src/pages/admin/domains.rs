@@ -6,6 +6,7 @@ use service::domains::admin::{self, Listed, Overview};
 
 use super::tabs::tabs;
 use crate::pages::workspace::{landing_fields, landings};
+use crate::paths;
 use crate::ui::{Action, Form, Pager, Panel, SearchBox, Table};
 use crate::web::{Member, Reply, parse_id};
 
@@ -18,13 +19,13 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() />
             <Panel title="Main domain" about>
-                <Form action="/app/admin/short-domains/main" class="pairs" edits=true>{landing_fields(main)}</Form>
+                <Form action=paths::ADMIN_DOMAINS_MAIN class="pairs" edits=true>{landing_fields(main)}</Form>
                 {former_hosts.into_iter().map(former).collect_view()}
             </Panel>
             <SearchBox label="Search workspaces’ domains" />
             <Table headings=&["Domain", "Workspace"] rows=held.items.into_iter().map(row).collect() empty="No workspace has a domain of its own yet." />
             <Pager next_cursor=held.next_cursor />
-            <p><a href="/app/workspace/domains">"Add a domain to your workspace"</a></p>
+            <p><a href=paths::DOMAINS>"Add a domain to your workspace"</a></p>
         }
     };
     member.render("All domains", content).await
@@ -34,7 +35,7 @@ fn former(host: String) -> AnyView {
     view! {
         <div class="head actions">
             <p class="note">{host.clone()} " was the main domain, and still serves its links."</p>
-            <Action to="/app/admin/short-domains/forget" label=format!("Forget {host}") value=host class="quiet">"Forget"</Action>
+            <Action to=paths::ADMIN_DOMAINS_FORGET label=format!("Forget {host}") value=host class="quiet">"Forget"</Action>
         </div>
     }
     .into_any()
@@ -42,7 +43,7 @@ fn former(host: String) -> AnyView {
 
 fn claim(listed: Listed) -> AnyView {
     let button = |verb: &'static str| {
-        let to = format!("/app/admin/short-domains/{}/decide", listed.id);
+        let to = paths::ADMIN_DOMAIN_DECIDE.of(listed.id);
         let label = format!("{verb} {}", listed.host);
         view! { <Action to value=verb.to_lowercase() label class="quiet">{verb}</Action> }
     };
@@ -50,7 +51,7 @@ fn claim(listed: Listed) -> AnyView {
 }
 
 fn row(listed: Listed) -> AnyView {
-    let to = format!("/app/admin/short-domains/{}/release", listed.id);
+    let to = paths::ADMIN_DOMAIN_RELEASE.of(listed.id);
     let label = format!("Release {}", listed.host);
     cells(&listed, view! { <Action to label class="quiet">"Release"</Action> }.into_any())
 }

@@ -4,6 +4,7 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::jobs::{self, Failure};
 
+use crate::paths::{self, Pattern};
 use crate::ui::{Action, Moment, Table};
 use crate::web::{Member, Reply, parse_id};
 
@@ -13,8 +14,8 @@ pub fn table(failures: Vec<Failure>) -> AnyView {
 }
 
 fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
-    let action = |verb: &str, text: &'static str| {
-        let to = format!("/app/admin/jobs/{id}/{verb}");
+    let action = |path: Pattern, text: &'static str| {
+        let to = path.of(id);
         view! { <Action to label=format!("{text}: job {id}") class="quiet">{text}</Action> }
     };
     let next = match next_at {
@@ -26,7 +27,7 @@ fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
             <th scope="row">{about} <p class="note bad">{fault}</p></th>
             <td data-label="Tries">{attempts}</td>
             <td data-label="Next try">{next}</td>
-            <td class="actions">{action("retry", "Try now")} {next_at.is_none().then(|| action("discard", "Discard"))}</td>
+            <td class="actions">{action(paths::ADMIN_JOB_RETRY, "Try now")} {next_at.is_none().then(|| action(paths::ADMIN_JOB_DISCARD, "Discard"))}</td>
         </tr>
     }
     .into_any()

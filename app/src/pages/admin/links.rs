@@ -7,11 +7,12 @@ use service::moderation::takedowns;
 use super::link_filter::{FILTER, listing};
 use super::tabs::tabs;
 use crate::pages::links::status_menu;
+use crate::paths;
 use crate::ui::{
     Action, Age, DestinationText, Field, Fold, Pager, Rendering, Table, ZoneField, grouped, heading_of,
     search_field, status_badge, zone_list,
 };
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, with_query};
 
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
@@ -40,7 +41,7 @@ pub async fn page(member: Member) -> Reply {
             .into_any(),
             Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> }.into_any(),
         };
-        view! { {tabs()} {filter_form()} {results} <p><a href="/app/admin/links/takedowns">"See past takedowns"</a></p> }
+        view! { {tabs()} {filter_form()} {results} <p><a href=paths::ADMIN_TAKEDOWNS>"See past takedowns"</a></p> }
     };
     member.render("All links", content).await
 }
@@ -54,7 +55,7 @@ fn filter_form() -> AnyView {
     let has_times = !(from.is_empty() && until.is_empty());
     let zone = query.filled("zone").and_then(|name| name.parse().ok()).unwrap_or(own_zone);
     view! {
-        <form class="stack instant" role="search" action="/app/admin/links">
+        <form class="stack instant" role="search" action=paths::ADMIN_LINKS>
             <div class="filters">
                 {search}
                 {status_menu()}
@@ -109,14 +110,17 @@ pub fn about(link: &Link, address: &str) -> AnyView {
 /// Leads to all of one user's links.
 pub fn owner_link(email: String) -> AnyView {
     let owner = email.split(' ').next().unwrap_or_default();
-    let href =
-        Rendering::read(|page| format!("/app/admin/links?{}", page.query.encode(&[], &[("owner", owner)])));
+    let href = with_query(paths::ADMIN_LINKS, &[("owner", owner)]);
     view! { <a href=href>{email}</a> }.into_any()
 }
 
 pub fn switch(link: &Link) -> AnyView {
-    let verb = if link.is_disabled() { "Enable" } else { "Disable" };
-    let to = format!("/app/admin/links/{}/{}", link.id, verb.to_lowercase());
+    let (verb, path) = if link.is_disabled() {
+        ("Enable", paths::ADMIN_LINK_ENABLE)
+    } else {
+        ("Disable", paths::ADMIN_LINK_DISABLE)
+    };
+    let to = path.of(link.id);
     let label = format!("{verb} {}", link.address());
     view! { <Action to label seen=link.updated_at.0.to_string() class="quiet">{verb}</Action> }.into_any()
 }

@@ -5,8 +5,9 @@ use service::moderation::lists::{self, Draft, List, Loaded};
 
 use super::blocks::{newest_stopped, would_stop};
 use super::tabs::tabs;
+use crate::paths::{self, Pattern};
 use crate::ui::{Action, Age, Field, Form, Panel, Table, count, grouped};
-use crate::web::{Member, Reply, parse_id};
+use crate::web::{Member, Reply, parse_id, with_query};
 
 pub async fn page(member: Member) -> Reply {
     let all = lists::list(&member.pith, &member.actor).await?;
@@ -17,39 +18,38 @@ pub async fn page(member: Member) -> Reply {
             {drafts.into_iter().map(draft).collect_view()}
             <p class="muted">
                 "A list is a hosts file, or has a domain or an address on each line. A line with a path blocks only that prefix. Your "
-                <a href="/app/admin/domains">"exceptions"</a> " beat every list."
+                <a href=paths::ADMIN_BLOCKS>"exceptions"</a> " beat every list."
             </p>
             <Table headings=&["List", "Entries", "Loaded"] rows=all.into_iter().map(row).collect() empty="No lists yet." />
             <div class="pairs">
                 <Panel title="Subscribe" about="It is read again every six hours. If that fails, the old entries stay.">
-                    <Form action="/app/admin/lists/subscribe">
+                    <Form action=paths::ADMIN_LISTS_SUBSCRIBE>
                         <Field name="url" label="The list’s address" required=true />
                         <div class="buttons"><button class="button">"Subscribe"</button></div>
                     </Form>
                 </Panel>
                 <Panel title="Load a file" about="It replaces a list of the same name.">
-                    <Form action="/app/admin/lists/upload" has_files=true>
+                    <Form action=paths::ADMIN_LISTS_UPLOAD has_files=true>
                         <Field name="name" label="Name" required=true />
                         <Field name="file" label="File" kind="file" hint="Up to 128 MiB, and 2,000,000 entries." required=true />
                         <div class="buttons"><button class="button">"Load"</button></div>
                     </Form>
                 </Panel>
             </div>
-            <p><a href="/app/admin/links?status=blocked">"See the links that are stopped"</a></p>
+            <p><a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>"See the links that are stopped"</a></p>
         }
     };
     member.render("Block lists", content).await
 }
 
 fn draft(Draft { id, name, entries, impact }: Draft) -> AnyView {
-    let path = format!("/app/admin/lists/drafts/{id}");
     view! {
         <section class="card stack">
             <h2>{would_stop(&format!("“{name}”"), &impact)}</h2>
             <p class="muted">{format!("It names {}, and blocks nothing until you apply it.", count(entries, "destination"))}</p>
             <div class="buttons">
-                <Action to=format!("{path}/apply") class="button primary">"Apply the list"</Action>
-                <Action to=format!("{path}/discard")>"Discard"</Action>
+                <Action to=paths::ADMIN_DRAFT_APPLY.of(id) class="button primary">"Apply the list"</Action>
+                <Action to=paths::ADMIN_DRAFT_DISCARD.of(id)>"Discard"</Action>
             </div>
         </section>
         {newest_stopped(impact)}
@@ -58,14 +58,14 @@ fn draft(Draft { id, name, entries, impact }: Draft) -> AnyView {
 }
 
 fn row(List { id, name, url, entries, loaded_at, tried_at, fault, .. }: List) -> AnyView {
-    let action = |verb: &'static str| {
-        view! { <Action to=format!("/app/admin/lists/{id}/{}", verb.to_lowercase()) label=format!("{verb} {name}") class="quiet">{verb}</Action> }
+    let action = |path: Pattern, verb: &'static str| {
+        view! { <Action to=path.of(id) label=format!("{verb} {name}") class="quiet">{verb}</Action> }
     };
     view! {
         <tr>
             <th scope="row"><bdi>{name.clone()}</bdi> {fault.map(|fault| view! { <p class="note bad">"Tried " <Age at=tried_at /> ". " {fault}</p> })}</th>
             <td data-label="Entries">{grouped(entries)}</td> <td data-label="Loaded"><Age at=loaded_at /></td>
-            <td class="actions">{url.map(|_| action("Refresh"))} {action("Remove")}</td>
+            <td class="actions">{url.map(|_| action(paths::ADMIN_LIST_REFRESH, "Refresh"))} {action(paths::ADMIN_LIST_REMOVE, "Remove")}</td>
         </tr>
     }
     .into_any()
@@ -85,7 +85,7 @@ async fn loaded(member: &Member, list: List) -> Reply {
 async fn proposed(member: &Member, outcome: Loaded) -> Reply {
     match outcome {
         Loaded::Applied(list) => loaded(member, list).await,
-        Loaded::Waiting => member.go("/app/admin/lists"),
+        Loaded::Waiting => member.go(paths::ADMIN_LISTS),
     }
 }
 

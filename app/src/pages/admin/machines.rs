@@ -6,6 +6,7 @@ use service::shards::regions::{self, Regions};
 use service::{Part, Time};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Menu, Panel, Table, grouped};
 use crate::web::{Member, Reply};
 
@@ -48,7 +49,7 @@ fn node(node: Node, is_this: bool, now: Time) -> AnyView {
     let forget = node.is_silent(now).then(|| {
         let value = node.id.clone();
         let label = format!("Forget {}", node.name);
-        view! { <Action to="/app/admin/machines/forget" value label class="quiet">"Forget"</Action> }
+        view! { <Action to=paths::ADMIN_MACHINES_FORGET value label class="quiet">"Forget"</Action> }
     });
     let about = [Some(format!("Pith {}", node.version)), node.region, is_this.then(|| "this node".into())];
     view! {
@@ -80,7 +81,7 @@ fn placing(Regions { names, domains }: Regions) -> AnyView {
             <tr>
                 <th scope="row">{domain}</th>
                 <td>{region}</td>
-                <td class="actions"><Action to="/app/admin/regions/remove" value label class="quiet">"Remove"</Action></td>
+                <td class="actions"><Action to=paths::ADMIN_REGIONS_REMOVE value label class="quiet">"Remove"</Action></td>
             </tr>
         }
         .into_any()
@@ -88,7 +89,7 @@ fn placing(Regions { names, domains }: Regions) -> AnyView {
     let options = names.into_iter().map(|name| (name.clone(), name)).collect();
     view! {
         <Panel title="Regions" about="A new link goes to a shard in its destination’s region, or else in that of the node that makes it.">
-            <Form action="/app/admin/regions" class="pairs">
+            <Form action=paths::ADMIN_REGIONS class="pairs">
                 <Field name="domain" label="Destination domain" required=true hint="It covers subdomains. Write a whole ending as *.de" />
                 <Menu name="region" label="Region" options />
                 <button class="button">"Add"</button>

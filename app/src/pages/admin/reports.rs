@@ -5,8 +5,9 @@ use service::moderation::reports::{self, Case, Report};
 
 use super::links::{about, owner_link};
 use super::tabs::tabs;
-use crate::ui::{Action, Age, Rendering, count};
-use crate::web::{Member, Reply};
+use crate::paths;
+use crate::ui::{Action, Age, count};
+use crate::web::{Member, Reply, with_query};
 
 const REPORTS_SHOWN: usize = 5;
 
@@ -14,7 +15,7 @@ pub async fn page(member: Member) -> Reply {
     let cases = reports::queue(&member.pith, &member.actor).await?;
     let content = move || {
         let none = cases.is_empty().then(|| {
-            view! { <div class="card empty"><h2>"No reports"</h2><p>"Anyone can " <a href="/app/report">"report a link"</a> ", also from its preview."</p></div> }
+            view! { <div class="card empty"><h2>"No reports"</h2><p>"Anyone can " <a href=paths::REPORT>"report a link"</a> ", also from its preview."</p></div> }
         });
         view! { {tabs()} {none} {cases.into_iter().map(case).collect_view()} }
     };
@@ -22,14 +23,12 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView {
-    let path = format!("/app/admin/links/{}", link.id);
+    let id = link.id;
     let address = link.address().to_owned();
     let total = count(reports.len(), "report");
     let hosts = std::collections::BTreeSet::from_iter(link.destinations().filter_map(|it| it.host()));
     let same_host = hosts.into_iter().map(|host| {
-        let href = Rendering::read(|page| {
-            format!("/app/admin/links?{}", page.query.encode(&[], &[("host", &host)]))
-        });
+        let href = with_query(paths::ADMIN_LINKS, &[("host", host.as_str())]);
         view! { <a href=href>"All links to " {host}</a> }
     });
     let newest = reports.iter().map(|report| report.id).max().unwrap_or_default().to_string();
@@ -48,8 +47,8 @@ fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView
             <dl class="sites">{sites}</dl>
             <ul class="reports">{reports.into_iter().take(REPORTS_SHOWN).map(report).collect_view()}</ul>
             <div class="buttons">
-                <Action to=format!("{path}/disable") label=format!("Disable {address}") class="button primary">"Disable"</Action>
-                <Action to=format!("{path}/dismiss") label=format!("Dismiss {address}") value=newest>"Dismiss"</Action>
+                <Action to=paths::ADMIN_LINK_DISABLE.of(id) label=format!("Disable {address}") class="button primary">"Disable"</Action>
+                <Action to=paths::ADMIN_LINK_DISMISS.of(id) label=format!("Dismiss {address}") value=newest>"Dismiss"</Action>
                 {same_host.collect_view()} {owner.map(owner_link)}
             </div>
         </section>

@@ -6,6 +6,7 @@ use service::accounts::invitations::{self, To};
 use service::policy::{self, Change, Policy, Quota, QuotaEdit, SignUp};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Check, Field, Form, Panel, Radios};
 use crate::web::{Fields, Member, Reply};
 
@@ -32,7 +33,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <Panel title="Who can make an account">
-                <Form action="/app/admin/sign-up" edits=true>
+                <Form action=paths::ADMIN_SIGN_UP edits=true>
                     <Radios name="mode" options=MODES chosen=mode />
                     <h3>"For those whom no admin has invited"</h3>
                     <Check name="needs_approval" label="An admin must approve them" checked=policy.needs_approval />
@@ -43,13 +44,13 @@ pub async fn page(member: Member) -> Reply {
             </Panel>
             {(policy.sign_up != SignUp::Closed).then(|| crate::pages::invitations::panel(To::Site, waiting))}
             <Panel title="Who must use two-step sign-in" about="Those who don’t yet are asked to set it up. Their API keys go on working.">
-                <Form action="/app/admin/second-factor" edits=true>
+                <Form action=paths::ADMIN_SECOND_FACTOR edits=true>
                     <Radios name="who" options=WHO chosen=who />
                     <div class="buttons"><button class="button">"Apply"</button></div>
                 </Form>
             </Panel>
             <Panel title="Quota" about="For each user but the admins, in all their workspaces together. A user’s own page can set another.">
-                <Form action="/app/admin/quota" class="pairs" edits=true>{quota_fields(policy.quota, "No limit")}</Form>
+                <Form action=paths::ADMIN_QUOTA class="pairs" edits=true>{quota_fields(policy.quota, "No limit")}</Form>
             </Panel>
         }
     };

@@ -1,20 +1,21 @@
 use leptos::prelude::*;
 
+use crate::paths;
 use crate::ui::Tabs;
 
 pub fn tabs() -> AnyView {
     let tabs = [
-        ("/app/admin/links", "Links"),
-        ("/app/admin/reports", "Reports"),
-        ("/app/admin/users", "Users"),
-        ("/app/admin/sign-up", "Access"),
-        ("/app/admin/words", "Words"),
-        ("/app/admin/domains", "Blocks"),
-        ("/app/admin/lists", "Lists"),
-        ("/app/admin/short-domains", "Domains"),
-        ("/app/admin/audit", "Audit log"),
-        ("/app/admin/codes", "Codes"),
-        ("/app/admin/machines", "Machines"),
+        (paths::ADMIN_LINKS, "Links"),
+        (paths::ADMIN_REPORTS, "Reports"),
+        (paths::ADMIN_USERS, "Users"),
+        (paths::ADMIN_SIGN_UP, "Access"),
+        (paths::ADMIN_WORDS, "Words"),
+        (paths::ADMIN_BLOCKS, "Blocks"),
+        (paths::ADMIN_LISTS, "Lists"),
+        (paths::ADMIN_DOMAINS, "Domains"),
+        (paths::ADMIN_AUDIT, "Audit log"),
+        (paths::ADMIN_CODES, "Codes"),
+        (paths::ADMIN_MACHINES, "Machines"),
     ];
     view! { <Tabs heading="Admin" tabs /> }.into_any()
 }

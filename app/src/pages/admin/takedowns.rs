@@ -4,10 +4,9 @@ use service::moderation::takedowns::{self, Matches, Takedown};
 
 use super::link_filter::{FILTER, listing};
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Age, Form, Pager, Table, carried, count, grouped};
 use crate::web::{Member, Reply, parse_id};
-
-const PAGE: &str = "/app/admin/links/takedowns";
 
 /// What can be done to every match of the filter.
 pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<AnyView> {
@@ -16,7 +15,7 @@ pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<Any
     let found = if matches.is_complete { found } else { format!("At least {found}") };
     (matches.links() > 0).then(|| {
         view! {
-            <Form action=PAGE class="card takedown">
+            <Form action=paths::ADMIN_TAKEDOWNS class="card takedown">
                 {carried(&FILTER)}
                 <input type="hidden" name="up_to" value=newest.to_string() />
                 <input type="hidden" name="shown" value=digest /> <strong>{found}</strong>
@@ -49,7 +48,7 @@ fn row(Takedown { id, about, links, users, created_at, undone_at, is_settled, ..
         <tr>
             <th scope="row">"Links " <bdi>{about}</bdi> {badges.map(|text| view! { " " <span class="badge">{text}</span> }).collect_view()}</th>
             <td data-label="Disabled">{grouped(links)}</td> <td data-label="Banned">{grouped(users)}</td> <td><Age at=created_at /></td>
-            <td class="actions">{undone_at.is_none().then(|| view! { <Action to=format!("/app/admin/takedowns/{id}/undo") class="quiet">"Undo"</Action> })}</td>
+            <td class="actions">{undone_at.is_none().then(|| view! { <Action to=paths::ADMIN_TAKEDOWN_UNDO.of(id) class="quiet">"Undo"</Action> })}</td>
         </tr>
     }
     .into_any()
@@ -67,7 +66,7 @@ pub async fn take_down(member: Member) -> Reply {
     let verb = if done.is_settled { "Disabled" } else { "Disabling" };
     let bans =
         if done.users > 0 { format!(", with a ban on {}", count(done.users, "user")) } else { String::new() };
-    member.done_at(PAGE, format!("{verb} {}{bans}.", count(done.links, "link"))).await
+    member.done_at(paths::ADMIN_TAKEDOWNS, format!("{verb} {}{bans}.", count(done.links, "link"))).await
 }
 
 pub async fn undo(member: Member, Path(id): Path<String>) -> Reply {

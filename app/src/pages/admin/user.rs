@@ -10,19 +10,19 @@ use service::accounts::{Email, EmailState};
 use super::sign_up::{quota, quota_fields};
 use super::tabs::tabs;
 use super::users::{badges, button};
+use crate::paths::{self, Pattern};
 use crate::ui::{Action, Age, Field, Form, Panel, Radios, count};
-use crate::web::{Member, Outcome, Reply, parse_id};
+use crate::web::{Member, Outcome, Reply, parse_id, with_query};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
-    let [links, log] = [("links", "owner"), ("audit", "by")].map(|(page, name)| {
-        format!("/app/admin/{page}?{}", member.query.encode(&[], &[(name, &user.email)]))
-    });
+    let links = with_query(paths::ADMIN_LINKS, &[("owner", user.email.as_str())]);
+    let log = with_query(paths::ADMIN_AUDIT, &[("by", user.email.as_str())]);
     let title = user.email.clone();
-    let action = format!("/app/admin/users/{}/quota", user.id);
+    let action = paths::ADMIN_USER_QUOTA.of(user.id);
     let own_quota = user.quota;
     let is_another = user.id != member.actor.id();
-    let deleting = format!("/app/admin/users/{}/delete", user.id);
+    let deleting = paths::ADMIN_USER_DELETE.of(user.id);
     let links_owned = deletion::count_links(&member.pith, &member.actor, user.id).await?;
     let admin = member.actor.email().to_owned();
     let content = move || {
@@ -67,13 +67,13 @@ fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
 }
 
 fn actions(user: &User, is_another: bool) -> AnyView {
-    let link = |page: &str, text: &'static str| view! { <Action to=format!("/app/admin/users/{}/{page}", user.id)>{text}</Action> };
+    let link = |path: Pattern, text: &'static str| view! { <Action to=path.of(user.id)>{text}</Action> };
     view! {
         <div class="buttons">
             {super::users::status_buttons(user, "button")}
             {(!user.status.can_sign_in()).then(|| button(user, ("take_over_teams", "Take over teams left with no owner"), "button"))}
-            {(is_another && user.status.can_sign_in()).then(|| link("reset-link", "Make a reset link"))}
-            {(user.email_state != EmailState::Verified).then(|| link("verify-link", "Make a verification link"))}
+            {(is_another && user.status.can_sign_in()).then(|| link(paths::ADMIN_USER_RESET_LINK, "Make a reset link"))}
+            {(user.email_state != EmailState::Verified).then(|| link(paths::ADMIN_USER_VERIFY_LINK, "Make a verification link"))}
             {(is_another && user.has_second_factor).then(|| button(user, ("remove_second_factor", "Turn off two-step sign-in"), "button"))}
             {button(user, if user.is_admin { ("demote", "Remove admin") } else { ("promote", "Make admin") }, "button")}
         </div>
@@ -113,5 +113,5 @@ pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
         return Ok(question);
     }
     deletion::delete_user(&member.pith, &member.actor, id, links).await?;
-    member.done_at("/app/admin/users", format!("Deleted {email}. {fate}")).await
+    member.done_at(paths::ADMIN_USERS, format!("Deleted {email}. {fate}")).await
 }

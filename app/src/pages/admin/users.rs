@@ -7,6 +7,7 @@ use service::moderation::{self, Stops};
 use service::policy::SignUp;
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Age, Form, Menu, Pager, Panel, SearchBox, Table, count, options, state};
 use crate::web::{Member, Reply, parse_id};
 
@@ -46,7 +47,7 @@ fn inviting(is_closed: bool, waiting: Vec<invitations::Invitation>) -> AnyView {
     }
     view! {
         <Panel title="Invite someone" about="Sign-up is closed. With invitations, only those who have a link from an admin can join.">
-            <Form action="/app/admin/sign-up" class="buttons">
+            <Form action=paths::ADMIN_SIGN_UP class="buttons">
                 {state("mode", "closed")}
                 <button class="button" name="mode" value="invitation">"Allow invitations"</button>
             </Form>
@@ -68,7 +69,7 @@ pub fn status_buttons(user: &User, class: &'static str) -> AnyView {
 fn row(user: User) -> AnyView {
     view! {
         <tr>
-            <th scope="row"><a href=format!("/app/admin/users/{}", user.id)>{user.email.clone()}</a> " " {badges(&user)}</th>
+            <th scope="row"><a href=paths::ADMIN_USER.of(user.id)>{user.email.clone()}</a> " " {badges(&user)}</th>
             <td data-label="Joined"><Age at=user.created_at /></td>
             <td class="actions">{status_buttons(&user, "quiet")}</td>
         </tr>
@@ -91,7 +92,7 @@ pub fn badges(user: &User) -> AnyView {
 }
 
 pub fn button(user: &User, (value, text): (&str, &'static str), class: &'static str) -> AnyView {
-    let to = format!("/app/admin/users/{}", user.id);
+    let to = paths::ADMIN_USER.of(user.id);
     let label = format!("{text}: {}", user.email);
     let seen = format!("{:?}", user.status).to_lowercase();
     view! { <Action to value=value.to_owned() label seen class>{text}</Action> }.into_any()
@@ -128,7 +129,10 @@ pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
         UserChange::Ban => ("They are banned, and their links are disabled.", true),
     };
     member
-        .done_at(if closes_this_page && id == member.actor.id() { "/" } else { member.form_page() }, done)
+        .done_at(
+            if closes_this_page && id == member.actor.id() { paths::HOME } else { member.form_page() },
+            done,
+        )
         .await
 }
 

@@ -4,10 +4,9 @@ use service::moderation::words::{self, Kind, ListedWord, Terms};
 
 use super::tabs::tabs;
 use super::try_it;
+use crate::paths;
 use crate::ui::{Action, Check, Field, Form, Menu, Pager, Panel, SearchBox, Table, options};
 use crate::web::{Member, Reply, parse_id};
-
-const CONFLICTS: &str = "/app/admin/words/conflicts";
 
 pub async fn page(member: Member) -> Reply {
     let kind = member.query.filled("kind").map(str::parse).transpose()?;
@@ -22,7 +21,7 @@ pub async fn page(member: Member) -> Reply {
             <SearchBox label="Search words"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
             <Table headings=&["Word", "Rule"] rows=page.items.into_iter().map(row).collect() empty="No word is reserved or blocked." />
             <Pager next_cursor=page.next_cursor />
-            <p><a href=CONFLICTS>"See the existing aliases that match a word"</a></p>
+            <p><a href=paths::ADMIN_CONFLICTS>"See the existing aliases that match a word"</a></p>
         }
     };
     member.render("Words", content).await
@@ -31,7 +30,7 @@ pub async fn page(member: Member) -> Reply {
 fn reserve_form() -> AnyView {
     view! {
         <Panel title="Reserve words" about="Nobody can take a reserved word as a whole alias.">
-            <Form action="/app/admin/words/reserve">
+            <Form action=paths::ADMIN_WORDS_RESERVE>
                 <Field name="words" label="Words to reserve" kind="lines" hint="One a line, or with commas between." required=true />
                 <Field name="reserved_for" label="Except this user" kind="email" placeholder="Their email (optional)" />
                 <div class="buttons"><button class="button">"Reserve"</button></div>
@@ -44,7 +43,7 @@ fn reserve_form() -> AnyView {
 fn block_form() -> AnyView {
     view! {
         <Panel title="Block words" about="No new alias or generated code can contain a blocked word.">
-            <Form action="/app/admin/words/block">
+            <Form action=paths::ADMIN_WORDS_BLOCK>
                 <Field name="words" label="Words to block" kind="lines" hint="One a line, or with commas between." required=true />
                 <Check name="anywhere" label="Anywhere, even inside a longer word" />
                 <div class="buttons"><button class="button">"Block"</button></div>
@@ -65,7 +64,7 @@ fn row(ListedWord { id, word, kind, anywhere, reserved_for, .. }: ListedWord) ->
             <th scope="row"><bdi>{word.clone()}</bdi></th>
             <td>{rule}</td>
             <td class="actions">
-                <Action to=format!("/app/admin/words/{id}/remove") label=format!("Remove {word}") class="quiet">"Remove"</Action>
+                <Action to=paths::ADMIN_WORD_REMOVE.of(id) label=format!("Remove {word}") class="quiet">"Remove"</Action>
             </td>
         </tr>
     }
@@ -96,7 +95,7 @@ async fn add(member: &Member, terms: &Terms) -> Reply {
     let summary = super::added::summary(added, "word")
         + if added.already_listed > 0 { " Your new choices replace the old." } else { "" };
     let is_clear = conflicts.items.is_empty() && conflicts.next_cursor.is_none();
-    member.done_at(if is_clear { member.form_page() } else { CONFLICTS }, summary).await
+    member.done_at(if is_clear { member.form_page() } else { paths::ADMIN_CONFLICTS }, summary).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {

@@ -6,6 +6,7 @@ use service::accounts::AccountError;
 use service::accounts::invitations::{self, Offer};
 
 use super::onward::home_in;
+use crate::paths;
 use crate::ui::{Form, carried};
 use crate::web::{Guest, Member, Reply};
 
@@ -17,13 +18,13 @@ pub async fn page(guest: Guest) -> Reply {
     if email.is_none()
         && matches!(guest.clone().identify().await, Err(Error::Account(AccountError::CodeNeeded)))
     {
-        return guest.go(&format!("/app/sign-in/code?{onward}"));
+        return guest.go(&format!("{}?{onward}", paths::SIGN_IN_CODE));
     }
-    let sign_in = format!("/app/sign-in?{onward}");
-    let sign_up = format!("/app/sign-up?{onward}");
+    let sign_in = format!("{}?{onward}", paths::SIGN_IN);
+    let sign_up = format!("{}?{onward}", paths::SIGN_UP);
     let content = move || {
         let choices = match email {
-            Some(email) => view! { <Form action="/app/join">{carried(&["token"])}<button class="button primary wraps">"Join as " {email}</button></Form> }.into_any(),
+            Some(email) => view! { <Form action=paths::JOIN>{carried(&["token"])}<button class="button primary wraps">"Join as " {email}</button></Form> }.into_any(),
             None if admits_newcomers => {
                 view! { <a class="button primary" href=sign_up>"Create an account"</a> <a class="button" href=sign_in>"Sign in"</a> }.into_any()
             }

@@ -2,19 +2,20 @@ use leptos::prelude::*;
 use service::accounts::{Email, join};
 
 use super::onward::{home_in, with_invitation};
+use crate::paths;
 use crate::ui::{Field, Form, NewPassword};
 use crate::web::{Guest, Reply};
 
 pub async fn set_up_page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
     if !join::needs_set_up(&guest.pith).await? {
-        return guest.go("/");
+        return guest.go(paths::HOME);
     }
     join::check_set_up(&guest.pith, &token).await?;
     let content = || {
         view! {
             <p class="muted">"This first account is the admin. It can let others in later."</p>
-            <NewAccount action="/app/setup" token />
+            <NewAccount action=paths::SETUP token />
         }
     };
     guest.render("Welcome to Pith", content).await
@@ -26,16 +27,16 @@ pub async fn set_up(guest: Guest) -> Reply {
     guest
         .begin_session(join::set_up(&guest.pith, form.text("token"), &email, form.text("password")).await?)
         .await?;
-    guest.go("/")
+    guest.go(paths::HOME)
 }
 
 pub async fn sign_up_page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
     let email = join::check_sign_up(&guest.pith, &token).await?.unwrap_or_default();
-    let sign_in = with_invitation("/app/sign-in", &guest);
+    let sign_in = with_invitation(paths::SIGN_IN, &guest);
     let content = || {
         view! {
-            <NewAccount action="/app/sign-up" token email />
+            <NewAccount action=paths::SIGN_UP token email />
             {super::provider::button()}
             <p class="muted">"Already have one? " <a href=sign_in>"Sign in"</a></p>
         }

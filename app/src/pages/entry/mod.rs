@@ -7,26 +7,27 @@ pub mod provider;
 mod reset;
 mod sign_in;
 
+use crate::paths;
 use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
-        .page("/app/sign-in", sign_in::page)
-        .form("/app/sign-in", sign_in::sign_in)
-        .page("/app/sign-in/code", sign_in::code_page)
-        .form("/app/sign-in/code", sign_in::answer)
-        .page("/app/oidc", provider::begin)
-        .page("/app/oidc/callback", provider::finish)
-        .page("/app/join", accept::page)
-        .form("/app/join", accept::accept)
-        .page("/app/forgot", reset::ask_page)
-        .form("/app/forgot", reset::ask)
-        .form("/app/sign-out", sign_in::sign_out)
-        .page("/app/deleted", sign_in::deleted_page)
-        .page("/app/setup", join::set_up_page)
-        .form("/app/setup", join::set_up)
-        .page("/app/sign-up", join::sign_up_page)
-        .form("/app/sign-up", join::sign_up)
-        .page("/app/reset", reset::page)
-        .form("/app/reset", reset::reset)
+        .page(paths::SIGN_IN, sign_in::page)
+        .form(paths::SIGN_IN, sign_in::sign_in)
+        .page(paths::SIGN_IN_CODE, sign_in::code_page)
+        .form(paths::SIGN_IN_CODE, sign_in::answer)
+        .page(paths::OIDC, provider::begin)
+        .page(paths::OIDC_CALLBACK, provider::finish)
+        .page(paths::JOIN, accept::page)
+        .form(paths::JOIN, accept::accept)
+        .page(paths::FORGOT_PASSWORD, reset::ask_page)
+        .form(paths::FORGOT_PASSWORD, reset::ask)
+        .form(paths::SIGN_OUT, sign_in::sign_out)
+        .page(paths::ACCOUNT_DELETED, sign_in::deleted_page)
+        .page(paths::SETUP, join::set_up_page)
+        .form(paths::SETUP, join::set_up)
+        .page(paths::SIGN_UP, join::sign_up_page)
+        .form(paths::SIGN_UP, join::sign_up)
+        .page(paths::RESET_PASSWORD, reset::page)
+        .form(paths::RESET_PASSWORD, reset::reset)
 }

@@ -1,10 +1,11 @@
 //! Where these pages lead on to.
 
-use crate::web::Guest;
+use crate::paths;
+use crate::web::{Guest, in_workspace};
 
 /// The dashboard, in the workspace that someone has just joined.
 pub fn home_in(workspace_id: Option<i64>) -> String {
-    workspace_id.map_or("/".into(), |id| format!("/?workspace={id}"))
+    workspace_id.map_or(paths::HOME.into(), |id| in_workspace(paths::HOME, id))
 }
 
 /// Another of these pages, for someone who may be on their way to joining a workspace.

@@ -7,6 +7,7 @@ use service::accounts::provider::{self, Callback};
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
 use super::onward::home_in;
+use crate::paths;
 use crate::ui::Rendering;
 use crate::web::{Guest, Reply};
 
@@ -18,7 +19,7 @@ pub fn button() -> Option<AnyView> {
     let (name, query) =
         Rendering::read(|page| (provider::name(&page.pith), page.query.encode(&["next", "token"], &[])));
     Some(
-        view! { <a class="button wraps" href=format!("/app/oidc?{query}")>"Continue with " {name?}</a> }
+        view! { <a class="button wraps" href=format!("{}?{query}", paths::OIDC)>"Continue with " {name?}</a> }
             .into_any(),
     )
 }
@@ -27,7 +28,7 @@ pub fn remember(guest: &Guest, state: &str) -> [(axum::http::HeaderName, String)
     let invitation: String =
         guest.query.text("token").chars().filter(char::is_ascii_alphanumeric).take(64).collect();
     let cookie = Cookie::build((COOKIE, format!("{state}.{invitation}")))
-        .path("/app/oidc")
+        .path(paths::OIDC)
         .http_only(true)
         .same_site(SameSite::Lax);
     [(

@@ -1,8 +1,9 @@
 use leptos::prelude::*;
 use service::accounts::{Email, reset};
 
+use crate::paths;
 use crate::ui::{Checks, Field, Form, NewPassword};
-use crate::web::{Guest, Reply};
+use crate::web::{Guest, Reply, with_query};
 
 pub async fn page(guest: Guest) -> Reply {
     let token = guest.query.text("token").to_owned();
@@ -17,7 +18,7 @@ pub async fn page(guest: Guest) -> Reply {
     let content = || {
         view! {
             <p class="muted">"For " <strong>{email}</strong> ". This signs you out everywhere else."</p>
-            <Form action="/app/reset">
+            <Form action=paths::RESET_PASSWORD>
                 <input type="hidden" name="token" value=token />
                 <NewPassword label="New password" />
                 {choice()}
@@ -33,7 +34,7 @@ pub async fn reset(guest: Guest) -> Reply {
     let proof =
         reset::finish(&guest.pith, guest.form.text("token"), guest.form.text("password"), &kept).await?;
     guest.begin_session(proof).await?;
-    guest.go("/")
+    guest.go(paths::HOME)
 }
 
 pub async fn ask_page(guest: Guest) -> Reply {
@@ -46,7 +47,7 @@ pub async fn ask_page(guest: Guest) -> Reply {
     };
     let form = || {
         view! {
-            <Form action="/app/forgot">
+            <Form action=paths::FORGOT_PASSWORD>
                 <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
                 <button class="button primary">"Mail me a link"</button>
             </Form>
@@ -55,7 +56,7 @@ pub async fn ask_page(guest: Guest) -> Reply {
     let content = move || {
         view! {
             {lead.map_or_else(|| form().into_any(), |text| view! { <p role="status">{text}</p> }.into_any())}
-            <p><a href="/app/sign-in">"Back to signing in"</a></p>
+            <p><a href=paths::SIGN_IN>"Back to signing in"</a></p>
         }
     };
     guest.render("Reset your password", content).await
@@ -63,5 +64,5 @@ pub async fn ask_page(guest: Guest) -> Reply {
 
 pub async fn ask(guest: Guest) -> Reply {
     reset::ask(&guest.pith, &Email::parse(guest.form.text("email"))?, guest.ip).await?;
-    guest.go("/app/forgot?sent=1")
+    guest.go(&with_query(paths::FORGOT_PASSWORD, &[("sent", "1")]))
 }

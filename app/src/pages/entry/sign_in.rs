@@ -3,6 +3,7 @@ use service::accounts::{self, Email, join, second_factor};
 use service::policy::SignUp;
 
 use super::onward::with_invitation;
+use crate::paths;
 use crate::ui::{Action, Field, Form, carried, code_field};
 use crate::web::{Guest, Reply};
 
@@ -11,21 +12,21 @@ pub async fn page(guest: Guest) -> Reply {
     let is_invited = guest.query.filled("token").is_some();
     let is_open = guest.pith.policy().sign_up == SignUp::Open
         || (is_invited && join::check_sign_up(&guest.pith, guest.query.text("token")).await.is_ok());
-    let sign_up = with_invitation("/app/sign-up", &guest);
+    let sign_up = with_invitation(paths::SIGN_UP, &guest);
     let next = guest.query.text("next").to_owned();
     let content = move || {
         let set_up =
             "There is no admin yet. To become one, open the set-up link that Pith printed when it started.";
         view! {
             {needs_set_up.then(|| view! { <p class="banner warn">{set_up}</p> })}
-            <Form action="/app/sign-in">
+            <Form action=paths::SIGN_IN>
                 <input type="hidden" name="next" value=next />
                 <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
                 <Field name="password" label="Password" kind="password" autocomplete="current-password" required=true />
                 <button class="button primary">"Sign in"</button>
             </Form>
             {super::provider::button()}
-            <p class="muted"><a href="/app/forgot">"Forgot your password?"</a> " · " <a href="/app/report">"Report a link"</a></p>
+            <p class="muted"><a href=paths::FORGOT_PASSWORD>"Forgot your password?"</a> " · " <a href=paths::REPORT>"Report a link"</a></p>
             {is_open.then(|| view! { <p class="muted">"New here? " <a href=sign_up>"Create an account"</a></p> })}
         }
     };
@@ -48,14 +49,14 @@ pub async fn sign_in(guest: Guest) -> Reply {
 
 pub async fn code_page(guest: Guest) -> Reply {
     if guest.proof().await.is_err() {
-        return guest.go("/app/sign-in");
+        return guest.go(paths::SIGN_IN);
     }
     let content = || {
         view! {
-            <Form action="/app/sign-in/code">
+            <Form action=paths::SIGN_IN_CODE>
                 {carried(&["next"])} {code_field(true)} <button class="button primary">"Sign in"</button>
             </Form>
-            <Action to="/app/sign-out" class="quiet">"Start again"</Action>
+            <Action to=paths::SIGN_OUT class="quiet">"Start again"</Action>
         }
     };
     guest.render("One more step", content).await
@@ -75,7 +76,7 @@ pub async fn answer(guest: Guest) -> Reply {
 
 pub async fn sign_out(guest: Guest) -> Reply {
     guest.end_session().await?;
-    guest.go("/app/sign-in")
+    guest.go(paths::SIGN_IN)
 }
 
 /// Where deleting one's account ends.
@@ -85,6 +86,6 @@ pub async fn deleted_page(guest: Guest) -> Reply {
         _ => "Your links have been handed on, and go on working.",
     };
     let content =
-        move || view! { <p role="status">{links}</p> <p><a href="/app/sign-in">"Go to signing in"</a></p> };
+        move || view! { <p role="status">{links}</p> <p><a href=paths::SIGN_IN>"Go to signing in"</a></p> };
     guest.render("Your account is deleted", content).await
 }

@@ -6,15 +6,16 @@ mod preview;
 mod progress;
 mod uploads;
 
+use crate::paths;
 use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
-        .page("/app/imports", uploads::page)
-        .form("/app/imports", uploads::upload)
-        .page("/app/imports/{id}", uploads::one)
-        .form("/app/imports/{id}/start", preview::start)
-        .form("/app/imports/{id}/discard", uploads::discard)
-        .page("/app/imports/{id}/report", uploads::report)
-        .page("/app/export", export::export)
+        .page(paths::IMPORTS, uploads::page)
+        .form(paths::IMPORTS, uploads::upload)
+        .page(paths::IMPORT, uploads::one)
+        .form(paths::IMPORT_START, preview::start)
+        .form(paths::IMPORT_DISCARD, uploads::discard)
+        .page(paths::IMPORT_REPORT, uploads::report)
+        .page(paths::EXPORT, export::export)
 }

@@ -5,6 +5,7 @@ use service::imports::uploads::{self, Upload};
 use service::imports::{Options, Preview};
 
 use super::lines::lines;
+use crate::paths;
 use crate::ui::{Action, Back, Check, Field, Form, Menu, Panel, count, grouped, options, sent, zone_list};
 use crate::web::{Member, Reply, parse_id};
 
@@ -28,14 +29,14 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
         let about = format!("This is {} with {rows}. Nothing has been imported yet.", preview.product);
         let columns = preview.columns.clone();
         view! {
-            <Back to="/app/imports" text="Import and export" />
+            <Back to=paths::IMPORTS text="Import and export" />
             <header class="head">
                 <div class="about"><h1 dir="auto">{name}</h1> <p class="muted">{about}</p></div>
-                <Action to=format!("/app/imports/{id}/discard")>"Discard"</Action>
+                <Action to=paths::IMPORT_DISCARD.of(id)>"Discard"</Action>
             </header>
             <ul class="buttons headings" aria-label="Columns">{columns.into_iter().map(column).collect_view()}</ul>
             <Panel title="Options">
-                <Form action=format!("/app/imports/{id}/start")>
+                <Form action=paths::IMPORT_START.of(id)>
                     {fields(preview, hosts)}
                     <div class="buttons"><button class="button primary">"Import " {rows}</button></div>
                 </Form>
@@ -86,7 +87,7 @@ fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
             <Field name="zone" label="Time zone" value="UTC" list="zones" hint="For the times in the file that name none." />
         </div>
         {zone_list()}
-        <p class="note">"To keep links on a domain that is already in print, " <a href="/app/workspace/domains">"add that domain"</a> " first."</p>
+        <p class="note">"To keep links on a domain that is already in print, " <a href=paths::DOMAINS>"add that domain"</a> " first."</p>
         {of_links.then(|| view! { <Check name="update" label="Update the links that are here already" /> })}
     }
     .into_any()
@@ -106,5 +107,5 @@ pub async fn start(member: Member, Path(id): Path<String>) -> Reply {
         zone: form.filled("zone").map(String::from),
     };
     uploads::start(&member.pith, &member.actor, parse_id(&id)?, options).await?;
-    member.go(&format!("/app/imports/{id}"))
+    member.go(&paths::IMPORT.of(id))
 }

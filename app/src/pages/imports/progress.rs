@@ -5,13 +5,14 @@ use service::imports::uploads::{Progress, Stage, Upload};
 
 use super::lines::lines;
 use crate::islands::Live;
+use crate::paths;
 use crate::ui::{Action, Back, count, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .. }: Upload) -> Reply {
     let Progress { tally, fault, .. } = progress;
     let is_running = stage == Stage::Running;
-    let here = format!("/app/imports/{id}");
+    let here = paths::IMPORT.of(id);
     let version = format!("\"{}-{is_running}\"", tally.rows());
     let stamp = [(header::ETAG, version.clone())];
     if member.header(header::IF_NONE_MATCH) == version {
@@ -30,12 +31,12 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
             count(preview.rows, "row"),
             tally.in_words(|count| grouped(count as i64))
         );
-        let report = format!("{here}/report");
-        let discard = format!("{here}/discard");
+        let report = paths::IMPORT_REPORT.of(id);
+        let discard = paths::IMPORT_DISCARD.of(id);
         let reload = here.clone();
         let buttons = match is_running {
             true => view! { <a class="button unscripted" href=reload>"Reload"</a> <Action to=discard>"Stop"</Action> }.into_any(),
-            false => view! { <a class="button primary" href="/">"See your links"</a> <a class="button" href=report>"Download the report"</a> }.into_any(),
+            false => view! { <a class="button primary" href=paths::HOME>"See your links"</a> <a class="button" href=report>"Download the report"</a> }.into_any(),
         };
         let note = if is_running {
             "You can leave this page."
@@ -44,7 +45,7 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
         };
         let done = tally.rows();
         view! {
-            <Back to="/app/imports" text="Import and export" />
+            <Back to=paths::IMPORTS text="Import and export" />
             <h1 dir="auto" data-live-page=here>{name}</h1>
             <div id="import" class="stack" data-live="">
                 <section class="card stack">

@@ -6,8 +6,9 @@ use service::imports::uploads::{self, Stage, Upload};
 use service::{Error, Role};
 
 use super::{preview, progress};
+use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, can_edit, count, grouped};
-use crate::web::{Member, Reply, download, parse_id};
+use crate::web::{Member, Reply, download, parse_id, with_query};
 
 pub async fn page(member: Member) -> Reply {
     let all = if member.actor.role() > Role::Viewer {
@@ -19,7 +20,7 @@ pub async fn page(member: Member) -> Reply {
         let importing = can_edit().then(|| {
             view! {
                 <Panel title="Import" about="An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet, or a list of URLs.">
-                    <Form action="/app/imports" has_files=true>
+                    <Form action=paths::IMPORTS has_files=true>
                         <Field name="file" label="File" kind="file" hint="CSV, TSV, XLSX, JSON or text, up to 256 MiB. You see a preview first." required=true />
                         <div class="buttons"><button class="button primary">"Preview"</button></div>
                     </Form>
@@ -32,10 +33,10 @@ pub async fn page(member: Member) -> Reply {
                 {importing}
                 <Panel title="Export" about="Every link of this workspace, with its settings and its total of clicks. Either file can be imported again.">
                     <div class="buttons">
-                        <a class="button" href="/app/export?format=csv">"Download CSV"</a>
-                        <a class="button" href="/app/export?format=json">"Download JSON"</a>
+                        <a class="button" href=with_query(paths::EXPORT, &[("format", "csv")])>"Download CSV"</a>
+                        <a class="button" href=with_query(paths::EXPORT, &[("format", "json")])>"Download JSON"</a>
                     </div>
-                    <p class="note">"To export only some, filter " <a href="/">"your links"</a> " and use the links below the list."</p>
+                    <p class="note">"To export only some, filter " <a href=paths::HOME>"your links"</a> " and use the links below the list."</p>
                 </Panel>
             </div>
             <Table headings=&["Import", "State", "Uploaded"] rows=all.into_iter().map(row).collect() />
@@ -55,9 +56,9 @@ fn row(Upload { id, name, stage, preview, progress, created_at }: Upload) -> Any
     };
     view! {
         <tr>
-            <th scope="row"><a href=format!("/app/imports/{id}")><bdi>{name.clone()}</bdi></a></th>
+            <th scope="row"><a href=paths::IMPORT.of(id)><bdi>{name.clone()}</bdi></a></th>
             <td>{state}</td> <td data-label="Uploaded"><Age at=created_at /></td>
-            <td class="actions"><Action to=format!("/app/imports/{id}/discard") label=format!("Discard {name}") class="quiet">"Discard"</Action></td>
+            <td class="actions"><Action to=paths::IMPORT_DISCARD.of(id) label=format!("Discard {name}") class="quiet">"Discard"</Action></td>
         </tr>
     }
     .into_any()
@@ -65,13 +66,14 @@ fn row(Upload { id, name, stage, preview, progress, created_at }: Upload) -> Any
 
 pub async fn upload(member: Member) -> Reply {
     let (name, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
-    member.go(&format!("/app/imports/{}", uploads::add(&member.pith, &member.actor, &name, file).await?))
+    let id = uploads::add(&member.pith, &member.actor, &name, file).await?;
+    member.go(&paths::IMPORT.of(id))
 }
 
 pub async fn one(member: Member, Path(id): Path<String>) -> Reply {
     let upload = uploads::get(&member.pith, &member.actor, parse_id(&id)?).await?;
     match upload.stage {
-        Stage::Arriving => member.go("/app/imports"),
+        Stage::Arriving => member.go(paths::IMPORTS),
         Stage::Waiting => preview::page(member, upload).await,
         Stage::Running | Stage::Ended => progress::page(member, upload).await,
     }
@@ -79,7 +81,7 @@ pub async fn one(member: Member, Path(id): Path<String>) -> Reply {
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
     uploads::discard(&member.pith, &member.actor, parse_id(&id)?).await?;
-    member.done_at("/app/imports", "The import is discarded. Any links that it made are still here.").await
+    member.done_at(paths::IMPORTS, "The import is discarded. Any links that it made are still here.").await
 }
 
 pub async fn report(member: Member, Path(id): Path<String>) -> Reply {

@@ -5,11 +5,12 @@ use service::Role;
 use service::links::{self, Change, Edit, Link};
 
 use super::address_fields::alias_field;
+use crate::paths::{self, Pattern};
 use crate::ui::{Action, Form, Panel, Rendering, ShortLink};
 use crate::web::{Member, Reply};
 
 pub fn panel(link: &Link, can_edit: bool) -> AnyView {
-    let action = format!("/app/links/{}/aliases", link.id);
+    let action = paths::LINK_ALIASES.of(link.id);
     let link = link.clone();
     let host = Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned());
     view! {
@@ -27,8 +28,8 @@ pub fn panel(link: &Link, can_edit: bool) -> AnyView {
 
 fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
     let is_main = address == link.address();
-    let action = |verb: &str, text: &'static str| {
-        let to = format!("/app/links/{}/aliases/{verb}", link.id);
+    let action = |path: Pattern, text: &'static str| {
+        let to = path.of(link.id);
         let label = format!("{text}: {address}");
         view! { <Action to value=address.to_owned() label class="quiet">{text}</Action> }
     };
@@ -38,7 +39,7 @@ fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
             <ShortLink on=link.domain address=address.to_owned() />
             {is_main.then(|| view! { <span class="badge good">"Main"</span> })}
             <span class="actions">
-                {(is_editable && !is_main).then(|| action("main", "Make main"))} {is_editable.then(|| action("remove", "Remove"))}
+                {(is_editable && !is_main).then(|| action(paths::LINK_ALIASES_MAIN, "Make main"))} {is_editable.then(|| action(paths::LINK_ALIASES_REMOVE, "Remove"))}
             </span>
         </li>
     }

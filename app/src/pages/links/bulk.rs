@@ -7,6 +7,7 @@ use service::links::{LinkId, Selection};
 use service::{Role, Time};
 
 use super::selection::{SELECTION, selection};
+use crate::paths;
 use crate::ui::{
     Check, Field, Form, Menu, Rendering, can_edit, count, has_role, other_workspaces, undo_trash,
 };
@@ -62,7 +63,7 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
     }
     };
     view! {
-        <Form action="/app/links/bulk" id="bulk" class="bulk">
+        <Form action=paths::LINKS_BULK id="bulk" class="bulk">
             {filter.map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
             <input type="hidden" name="up_to" value=newest.map(|id| id.to_string()) />
             <input type="hidden" name="rows" value=rows />
@@ -82,7 +83,7 @@ pub async fn change(member: Member) -> Reply {
         Verb::Pin => Action::Pin,
         Verb::Revive => Action::Revive,
         Verb::Move => Action::MoveTo(form.number("to")?.unwrap_or_default()),
-        Verb::Qr => return member.go(&format!("/app/qr?{}", form.encode(&SELECTION, &[]))),
+        Verb::Qr => return member.go(&format!("{}?{}", paths::QR_SET, form.encode(&SELECTION, &[]))),
     };
     apply(&member, selection, change).await
 }
@@ -131,7 +132,7 @@ pub fn progress(change: BulkChange) -> AnyView {
             <p>{outcome(&change)}</p>
             <div class="buttons">
                 {undoable(&change).map(undo_trash)}
-                <crate::ui::Action to="/app/links/bulk/dismiss" value=change.id.to_string() class="quiet">{verb}</crate::ui::Action>
+                <crate::ui::Action to=paths::LINKS_BULK_DISMISS value=change.id.to_string() class="quiet">{verb}</crate::ui::Action>
             </div>
         </div>
     }

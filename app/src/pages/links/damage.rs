@@ -6,11 +6,12 @@ use leptos::prelude::*;
 use service::links::{self, Change, Link};
 
 use super::address_fields::destination_field;
+use crate::paths;
 use crate::ui::{Form, Panel, can_edit};
 use crate::web::{Member, Reply};
 
 pub fn panel(link: &Link) -> Option<AnyView> {
-    let action = format!("/app/links/{}/mend", link.id);
+    let action = paths::LINK_MEND.of(link.id);
     let is_lost = link.has_lost_destination();
     let text = format!(
         "What the database holds for its {} can’t be read, so visitors get an error. Mending keeps all that can \

@@ -5,8 +5,9 @@ use super::bulk::BulkBar;
 use super::filter::{listing, status_menu};
 use super::row::row;
 use super::shorten::{Made, Shorten};
+use crate::paths;
 use crate::ui::{Menu, Pager, Rendering, SearchBox, can_edit, options, title_watcher};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Reply, with_query};
 
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
@@ -47,9 +48,9 @@ pub async fn page(member: Member) -> Reply {
         view! {
             <h1 class="unseen">"Links"</h1>
             {changes.into_iter().map(super::bulk::progress).collect_view()}
-            {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "/?status=damaged"))}
-            {has_expiring.then(|| warning("Some of your links will soon expire, since nobody has clicked them for a long time.", "/?status=expiring"))}
-            {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "/?status=broken"))}
+            {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "damaged"))}
+            {has_expiring.then(|| warning("Some of your links will soon expire, since nobody has clicked them for a long time.", "expiring"))}
+            {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "broken"))}
             {can_edit().then(|| view! { <Shorten is_first=is_first_visit usual /> })}
             {made.clone().map(|link| view! { <Made link is_old /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
@@ -71,20 +72,21 @@ async fn has_any(member: &Member, status: &str) -> service::Result<bool> {
 fn exports(is_narrowed: bool) -> AnyView {
     let href = |format| {
         Rendering::read(|page| {
-            format!("/app/export?{}", page.query.encode(&["q", "tag", "status"], &[("format", format)]))
+            format!("{}?{}", paths::EXPORT, page.query.encode(&["q", "tag", "status"], &[("format", format)]))
         })
     };
     view! {
         <p class="note">
             {if is_narrowed { "Export every match as " } else { "Export all as " }}
             <a href=href("csv")>"CSV"</a> " or " <a href=href("json")>"JSON"</a>
-            {can_edit().then(|| view! { " · " <a href="/app/imports">"Import"</a> })}
+            {can_edit().then(|| view! { " · " <a href=paths::IMPORTS>"Import"</a> })}
         </p>
     }
     .into_any()
 }
 
-fn warning(text: &'static str, href: &'static str) -> impl IntoView {
+fn warning(text: &'static str, status: &'static str) -> impl IntoView {
+    let href = with_query(paths::HOME, &[("status", status)]);
     view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href>"Show them"</a></div> }
 }
 
@@ -137,8 +139,8 @@ fn nothing(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
         <div class="card empty">
             <h2>{heading}</h2>
             <p>{advice}</p>
-            {is_narrowed.then(|| view! { <a href="/">"Show all links"</a> })}
-            {(!is_narrowed && can_edit()).then(|| view! { <a href="/app/imports">"Import links from another shortener"</a> })}
+            {is_narrowed.then(|| view! { <a href=paths::HOME>"Show all links"</a> })}
+            {(!is_narrowed && can_edit()).then(|| view! { <a href=paths::IMPORTS>"Import links from another shortener"</a> })}
         </div>
     }
     .into_any()

@@ -6,11 +6,12 @@ use service::stats::{Statistics, Subject, share};
 use super::{aliases, damage, idle, qr, settings};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, layout, share_panel};
+use crate::paths;
 use crate::ui::{
     Action, Age, Back, DestinationText, FILTERS, ShortLink, can_edit, count, grouped, heading_of,
     status_badge, title_watcher,
 };
-use crate::web::{Fields, Member, Notice, Reply};
+use crate::web::{Fields, Member, Notice, Reply, in_workspace};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let pith = &member.pith;
@@ -22,7 +23,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
         Err(service::Error::NotFound) => {
             let workspace =
                 links::workspace_holding(pith, actor, id).await?.ok_or(service::Error::NotFound)?;
-            return member.go(&format!("/app/links/{id}?workspace={workspace}"));
+            return member.go(&in_workspace(&paths::LINK.of(id), workspace));
         }
         opened => opened?,
     };
@@ -44,7 +45,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let list = Fields::parse(member.query.text("list").as_bytes()).encode(&FILTERS, &[]);
     let content = move || {
         view! {
-            <Back to=if list.is_empty() { "/".into() } else { format!("/?{list}") } text="All links" />
+            <Back to=if list.is_empty() { paths::HOME.into() } else { format!("{}?{list}", paths::HOME) } text="All links" />
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
             {broken_notice(&link, fault)} {damage::panel(&link)}
@@ -79,8 +80,8 @@ fn broken_notice(link: &Link, fault: Option<String>) -> Option<AnyView> {
 
 fn head(link: &Link) -> AnyView {
     let (action, class, shape, verb) = match link.deleted_at {
-        None => ("trash", "button danger", Shape::Trash, "Delete"),
-        Some(_) => ("restore", "button primary", Shape::Restore, "Restore"),
+        None => (paths::LINK_TRASH, "button danger", Shape::Trash, "Delete"),
+        Some(_) => (paths::LINK_RESTORE, "button primary", Shape::Restore, "Restore"),
     };
     view! {
         <header class="head">
@@ -93,7 +94,7 @@ fn head(link: &Link) -> AnyView {
             <div class="buttons">
                 <a class="button" href="#settings">"Settings"</a>
                 <a class="button" href="#qr"><Icon shape=Shape::Qr />"QR code"</a>
-                {can_edit().then(|| view! { <Action to=format!("/app/links/{}/{action}", link.id) class><Icon shape />{verb}</Action> })}
+                {can_edit().then(|| view! { <Action to=action.of(link.id) class><Icon shape />{verb}</Action> })}
             </div>
         </header>
     }

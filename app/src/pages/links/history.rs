@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use service::links::{self, LinkId, Revision, Snapshot};
 
 use super::routing::in_words;
+use crate::paths;
 use crate::ui::{Action, Moment, Pager, grouped, own_zone, subpage_head};
 use crate::web::{Member, Reply, parse_id};
 
@@ -37,7 +38,7 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     let new_password =
         passwords.filter(|(old, new)| old != new).map(|_| view! { <dt>"Password"</dt> <dd>"Changed"</dd> });
     let revert = (can_edit && revision.can_revert()).then(|| {
-        view! { <Action to=format!("/app/links/{link}/revert") value=id.to_string() class="quiet">"Revert"</Action> }
+        view! { <Action to=paths::LINK_REVERT.of(link) value=id.to_string() class="quiet">"Revert"</Action> }
     });
     let deed = format!(
         "{} by {}",

@@ -4,26 +4,27 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use service::links::{self, Change, Edit, Link};
 
+use crate::paths::{self, Pattern};
 use crate::ui::{Action, Moment, Rendering, can_edit, count};
 use crate::web::{Member, Reply};
 
 pub fn idle_notice(link: &Link) -> Option<AnyView> {
     let pith = Rendering::read(|page| page.pith.clone());
     link.require_editable().ok()?;
-    let button = |verb: &str, value: &'static str, text: &'static str| {
-        can_edit().then(|| view! { <Action to=format!("/app/links/{}/{verb}", link.id) value class="quiet strong">{text}</Action> })
+    let button = |path: Pattern, value: &'static str, text: &'static str| {
+        can_edit().then(|| view! { <Action to=path.of(link.id) value class="quiet strong">{text}</Action> })
     };
     let (class, text, button) = if link.idle_at.is_some() {
         let freed = link.freed_at(&pith).map(|at| view! { " Unless you revive it, it will be deleted on " <Moment at /> ", and another link may get its code." });
         let text = view! { "This link has expired, since nobody clicked it for a long time." {freed} };
-        ("banner warn", text.into_any(), button("revive", "", "Revive"))
+        ("banner warn", text.into_any(), button(paths::LINK_REVIVE, "", "Revive"))
     } else if let Some(at) = link.idle_deadline(&pith) {
         let text =
             view! { "This link will expire on " <Moment at /> ", unless someone clicks it or you pin it." };
         (
             if link.is_expiring(&pith) { "banner warn" } else { "banner plain" },
             text.into_any(),
-            button("pin", "on", "Pin"),
+            button(paths::LINK_PIN, "on", "Pin"),
         )
     } else {
         let term = pith.link_settings().idling.expiry.filter(|_| link.is_pinned)?;
@@ -31,7 +32,7 @@ pub fn idle_notice(link: &Link) -> Option<AnyView> {
             "This link is pinned, so it won’t expire after {} without a click.",
             count(term.days, "day")
         );
-        ("banner plain", text.into_any(), button("pin", "", "Unpin"))
+        ("banner plain", text.into_any(), button(paths::LINK_PIN, "", "Unpin"))
     };
     Some(view! { <div class=class><p>{text}</p>{button}</div> }.into_any())
 }

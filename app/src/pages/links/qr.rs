@@ -8,14 +8,15 @@ use service::links::Link;
 use service::qr::{self, Options, Style, StyleEdit};
 
 use crate::islands::{Icon, Shape};
+use crate::paths;
 use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_edit, loopback_warning, options};
 use crate::web::{Fields, Member, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {
-    let path = format!("/app/links/{}/qr", link.id);
+    let path = paths::LINK_QR.of(link.id);
     let warning = loopback_warning(link.domain);
     let can_edit = link.require_editable().is_ok() && can_edit();
-    let looks = can_edit.then(|| looks(format!("{path}/style"), style));
+    let looks = can_edit.then(|| looks(paths::LINK_QR_STYLE.of(link.id), style));
     view! {
         <Panel title="QR code">
             <img id="qr" class="qr" src=format!("{path}?format=svg") width="256" height="256" alt="The link’s QR code" />

@@ -7,6 +7,7 @@ use service::qr::{self, Set};
 use super::qr::{asked_for, download_button, menus};
 use super::selection::{SELECTION, selection};
 use crate::pages::sheet::sheet;
+use crate::paths;
 use crate::ui::{Back, Menu, Panel, count, loopback_warning, options};
 use crate::web::{Fields, Member, Reply, download};
 
@@ -27,17 +28,17 @@ pub async fn page(member: Member) -> Reply {
         let for_sheet = carried(&query, &styles, "Look on the sheet");
         let for_zip = carried(&query, &styles, "Look in the archive");
         view! {
-            <Back to=format!("/?{}", query.encode(&SELECTION[3..], &[])) text="Back to the links" />
+            <Back to=format!("{}?{}", paths::HOME, query.encode(&SELECTION[3..], &[])) text="Back to the links" />
             <h1>{heading}</h1>
             {loopback_warning(Default::default())}
             <div class="pairs">
                 <Panel title="A sheet to print" about="Twelve to a page, each with its short link and title.">
-                    <form action="/app/qr/sheet" class="stack">
+                    <form action=paths::QR_SET_SHEET class="stack">
                         {for_sheet} <div class="buttons"><button class="button primary">"Open the sheet"</button></div>
                     </form>
                 </Panel>
                 <Panel title="A ZIP archive" about="A file for each link, named by its address, and a CSV that lists them.">
-                    <form action="/app/qr/zip" class="stack">
+                    <form action=paths::QR_SET_ZIP class="stack">
                         {for_zip}
                         <div class="halves">{menus()} {download_button("png", "PNG files")} {download_button("svg", "SVG files")}</div>
                     </form>

@@ -4,13 +4,15 @@ use service::stats::TREND_DAYS;
 
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::trend;
+use crate::paths;
 use crate::ui::{
     Action, Age, DestinationText, FILTERS, Rendering, ShortLink, can_edit, count, heading_of, status_badge,
 };
+use crate::web::with_query;
 
 pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
     let id = link.id.to_string();
-    let page = format!("/app/links/{}", link.id);
+    let page = paths::LINK.of(link.id);
     let address = link.address().to_owned();
     let is_ticked = Rendering::read(|page| {
         page.submitted.as_ref().is_some_and(|sent| sent.fields.all("id").any(|it| it == id))
@@ -18,11 +20,11 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
     // The link's page leads back to this list.
     let opened = Rendering::read(|here| match here.query.encode(&FILTERS, &[]).as_str() {
         "" => page.clone(),
-        list => format!("{page}?{}", here.query.encode(&[], &[("list", list)])),
+        list => with_query(&page, &[("list", list)]),
     });
     let (action, verb, shape) = match link.deleted_at {
-        None => (format!("{page}/trash"), "Delete", Shape::Trash),
-        Some(_) => (format!("{page}/restore"), "Restore", Shape::Restore),
+        None => (paths::LINK_TRASH.of(link.id), "Delete", Shape::Trash),
+        Some(_) => (paths::LINK_RESTORE.of(link.id), "Restore", Shape::Restore),
     };
     view! {
         <li class="link">
@@ -52,6 +54,6 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
 }
 
 fn tag(name: &str) -> AnyView {
-    let href = Rendering::read(|page| format!("/?{}", page.query.encode(&[], &[("tag", name)])));
+    let href = with_query(paths::HOME, &[("tag", name)]);
     view! { <a class="badge" href=href dir="auto">{name.to_owned()}</a> }.into_any()
 }

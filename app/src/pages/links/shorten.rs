@@ -9,6 +9,7 @@ use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
 use super::address_fields::{alias_field, destination_field};
 use super::settings::{limit_fields, limits, utm, utm_fields, warning_if_over};
 use crate::islands::{Icon, Shape};
+use crate::paths;
 use crate::ui::{Check, DestinationText, Field, Form, Menu, Rendering, ShortLink, loopback_warning, typed};
 use crate::web::{Member, Reply};
 
@@ -27,7 +28,12 @@ pub async fn create(member: Member) -> Reply {
     new.controls = limits.over(new.controls);
     new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(form.text("password")).await?;
     let created = links::create(&member.pith, &member.actor, new).await?;
-    member.go(&format!("/?made={}{}", created.link.id, if created.is_new { "" } else { "&existing=1" }))
+    member.go(&format!(
+        "{}?made={}{}",
+        paths::HOME,
+        created.link.id,
+        if created.is_new { "" } else { "&existing=1" }
+    ))
 }
 
 async fn ask_first(
@@ -103,7 +109,7 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
         }
     };
     view! {
-        <Form action="/app/links" class>
+        <Form action=paths::LINKS class>
             {destination_field(&url, is_first)} {domain()} {alias_field("Alias", "Optional")}
             <button class="button primary">"Shorten"</button>
             {options()}
@@ -113,7 +119,8 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
 
 #[component]
 pub fn Made(link: Link, is_old: bool) -> impl IntoView {
-    let page = format!("/app/links/{}", link.id);
+    let page = paths::LINK.of(link.id);
+    let qr = paths::LINK_QR.of(link.id);
     view! {
         <section class="card made" aria-labelledby="made">
             <div class="stack">
@@ -122,12 +129,12 @@ pub fn Made(link: Link, is_old: bool) -> impl IntoView {
                 <DestinationText destination=link.destination />
                 {is_old.then(|| view! { <p class="note">"It keeps its own title and tags."</p> })}
                 <div class="buttons">
-                    <a href=format!("{page}/qr?download=1&size=1024")>"Download the QR code"</a>
+                    <a href=format!("{qr}?download=1&size=1024")>"Download the QR code"</a>
                     <a href=page.clone()>"Edit"</a>
                 </div>
                 {loopback_warning(link.domain)}
             </div>
-            <img class="qr" src=format!("{page}/qr?format=svg") width="144" height="144" alt="The link’s QR code" />
+            <img class="qr" src=format!("{qr}?format=svg") width="144" height="144" alt="The link’s QR code" />
         </section>
     }
 }

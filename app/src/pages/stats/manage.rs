@@ -8,15 +8,34 @@ use service::stats::share::{self, Share};
 use service::stats::{self, Subject};
 use service::{Error, Role};
 
+use crate::paths;
 use crate::ui::{Action, Check, Form, Moment, Panel, can_edit, has_role, heading_of};
 use crate::web::{Member, Outcome, Reply};
 
 /// Where a subject's forms go, and the value that they carry.
-fn forms_of(subject: &Subject) -> (String, String) {
+struct Forms {
+    create: String,
+    revoke: String,
+    resume: String,
+    value: String,
+}
+
+fn forms_of(subject: &Subject) -> Forms {
+    let of_tag = |value: String| Forms {
+        create: paths::STATS_SHARE.into(),
+        revoke: paths::STATS_UNSHARE.into(),
+        resume: paths::STATS_RESUME_SHARE.into(),
+        value,
+    };
     match subject {
-        Subject::Link(id) => (format!("/app/links/{id}"), String::new()),
-        Subject::Tag(tag) => ("/app/stats".into(), tag.clone()),
-        Subject::Workspace => ("/app/stats".into(), String::new()),
+        Subject::Link(id) => Forms {
+            create: paths::LINK_SHARE.of(id),
+            revoke: paths::LINK_UNSHARE.of(id),
+            resume: paths::LINK_RESUME_SHARE.of(id),
+            value: String::new(),
+        },
+        Subject::Tag(tag) => of_tag(tag.clone()),
+        Subject::Workspace => of_tag(String::new()),
     }
 }
 
@@ -27,11 +46,10 @@ fn mark_of(share: Option<&Share>) -> String {
 
 /// Why an address shows nothing, and the button that turns it on if that is for the viewer to do.
 fn fault(share: &Share, class: &'static str) -> (Option<AnyView>, Option<AnyView>) {
-    let (path, value) = forms_of(&share.subject);
+    let Forms { resume: to, value, .. } = forms_of(&share.subject);
     let seen = mark_of(Some(share));
     let note = |text| view! { <span class="note warn">"Not working. " {text}</span> }.into_any();
-    let button =
-        || view! { <Action to=format!("{path}/resume-share") value seen class>"Turn on"</Action> }.into_any();
+    let button = || view! { <Action to value seen class>"Turn on"</Action> }.into_any();
     (share.fault().map(note), (share.paused_for.is_some() && has_role(Role::Owner)).then(button))
 }
 
@@ -39,12 +57,12 @@ pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
     if !can_edit() {
         return ().into_any();
     }
-    let (path, value) = forms_of(subject);
+    let Forms { create, revoke: to, value, .. } = forms_of(subject);
     let seen = mark_of(share.as_ref());
     let since = share.as_ref().map(|share| share.created_at);
     let (fault, resume) = share.map(|share| fault(&share, "button")).unwrap_or_default();
     let revoke = since.map(|_| {
-        view! { <Action to=format!("{path}/unshare") value=value.clone() seen=seen.clone() class="button danger">"Revoke"</Action> }
+        view! { <Action to value=value.clone() seen=seen.clone() class="button danger">"Revoke"</Action> }
     });
     let verb = if since.is_some() { "Make a new address" } else { "Make a public address" };
     view! {
@@ -53,7 +71,7 @@ pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
             {fault}
             <div class="buttons">
                 {resume}
-                <Action to=format!("{path}/share") value seen>{verb}</Action>
+                <Action to=create value seen>{verb}</Action>
                 {revoke}
             </div>
         </Panel>
@@ -66,7 +84,7 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
         return ().into_any();
     }
     let row = |share: Share| {
-        let (path, value) = forms_of(&share.subject);
+        let Forms { revoke: to, value, .. } = forms_of(&share.subject);
         let seen = mark_of(Some(&share));
         let name = share.link.as_ref().map_or(format!("The tag “{value}”"), heading_of);
         let (fault, resume) = fault(&share, "quiet");
@@ -75,7 +93,7 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
                 <bdi>{name.clone()}</bdi> <span class="note"><Moment at=share.created_at /></span> {fault}
                 <span class="actions">
                     {resume}
-                    <Action to=format!("{path}/unshare") value seen label=format!("Revoke: {name}") class="quiet">"Revoke"</Action>
+                    <Action to value seen label=format!("Revoke: {name}") class="quiet">"Revoke"</Action>
                 </span>
             </li>
         }
@@ -92,7 +110,7 @@ pub fn erase_panel(link: &Link) -> AnyView {
     if !can_edit() {
         return ().into_any();
     }
-    let action = format!("/app/links/{}/erase", link.id);
+    let action = paths::LINK_ERASE.of(link.id);
     view! {
         <Panel title="Erase statistics" about="The link goes on working, and its counts start again from zero.">
             <Form action>

@@ -14,6 +14,7 @@ mod section;
 mod tables;
 mod trend;
 
+use crate::paths;
 use crate::web::Routes;
 
 pub use layout::layout;
@@ -24,16 +25,16 @@ pub use trend::trend;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
-        .page("/app/stats", pages::page)
-        .page("/app/stats/csv", pages::csv)
-        .form("/app/stats/share", manage::share)
-        .form("/app/stats/unshare", manage::unshare)
-        .form("/app/stats/resume-share", manage::resume)
-        .page("/app/links/{id}/csv", pages::link_csv)
-        .form("/app/links/{id}/share", manage::share)
-        .form("/app/links/{id}/unshare", manage::unshare)
-        .form("/app/links/{id}/resume-share", manage::resume)
-        .form("/app/links/{id}/erase", manage::erase)
-        .page("/app/shared", pages::shared)
-        .page("/app/shared/csv", pages::shared_csv)
+        .page(paths::STATS, pages::page)
+        .page(paths::STATS_CSV, pages::csv)
+        .form(paths::STATS_SHARE, manage::share)
+        .form(paths::STATS_UNSHARE, manage::unshare)
+        .form(paths::STATS_RESUME_SHARE, manage::resume)
+        .page(paths::LINK_CSV, pages::link_csv)
+        .form(paths::LINK_SHARE, manage::share)
+        .form(paths::LINK_UNSHARE, manage::unshare)
+        .form(paths::LINK_RESUME_SHARE, manage::resume)
+        .form(paths::LINK_ERASE, manage::erase)
+        .page(paths::PUBLIC_STATS, pages::shared)
+        .page(paths::PUBLIC_STATS_CSV, pages::shared_csv)
 }

@@ -8,6 +8,7 @@ use super::address;
 use super::layout::layout;
 use super::manage::{share_panel, shares_panel};
 use super::section::Section;
+use crate::paths;
 use crate::ui::{Menu, ShortLink, heading_of, options};
 use crate::web::{Guest, Member, Reply, download};
 
@@ -52,7 +53,7 @@ fn tag_menu(tags: Vec<String>, section: &Section) -> Option<AnyView> {
     let options =
         options([("", "All links")]).into_iter().chain(tags.into_iter().map(|tag| (tag.clone(), tag)));
     let menu = view! {
-        <form class="filters instant" action="/app/stats">
+        <form class="filters instant" action=paths::STATS>
             {section.address.hidden_fields(&["tag", "link"])}
             <Menu name="tag" label="Tag" options=options.collect() label_unseen=true />
             <button class="button unscripted">"Show"</button>

@@ -8,6 +8,7 @@ use super::cards::card_head;
 use super::names::{isolated, label};
 use super::section::Section;
 use crate::islands::{Icon, Shape};
+use crate::paths;
 use crate::ui::{Rendering, grouped, heading_of, status_badge};
 
 pub fn links(section: &Section) -> Option<AnyView> {
@@ -81,7 +82,7 @@ fn visit_row(section: &Section, visit: &Visit, link: &Link) -> AnyView {
         <tr>
             <th scope="row" class="when">{section.view.period.zone.format(visit.at, "%-d %b, %H:%M:%S")}</th>
             <td>
-                <a href=format!("/app/links/{}", link.id)>{host_of(link)} {named(Alias).map(|text| isolated(Alias, text))}</a> " "
+                <a href=paths::LINK.of(link.id)>{host_of(link)} {named(Alias).map(|text| isolated(Alias, text))}</a> " "
                 {mark.map(|(_, text)| view! { <span class="badge">{text}</span> })}
             </td>
             <td><bdi>{named(City).or(named(Country))}</bdi></td>

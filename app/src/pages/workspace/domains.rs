@@ -4,6 +4,7 @@ use service::Role;
 use service::domains::{self, Domain, Landings, Record};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Field, Fold, Form, Menu, Panel, copyable, has_role, other_workspaces};
 use crate::web::{Fields, Member, Reply};
 
@@ -17,7 +18,7 @@ pub async fn page(member: Member) -> Reply {
         let adding = has_role(Role::Owner).then(|| {
             view! {
                 <Panel title="Add a domain" about="Your links can then be on a name of your own, with aliases of its own.">
-                    <Form action="/app/workspace/domains" class="beside">
+                    <Form action=paths::DOMAINS class="beside">
                         <Field name="host" label="Domain" placeholder="go.example.com" required=true /> <button class="button primary">"Add"</button>
                     </Form>
                     <p class="note">{hint}</p>
@@ -32,17 +33,15 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
-    let path = format!("/app/workspace/domains/{host}");
     let is_owner = has_role(Role::Owner);
     let (class, state) = match record {
         Some(_) if is_refused => ("badge bad", "Refused by an admin"),
         Some(_) => ("badge warn", "Not yet proved"),
         None => ("badge good", "In use"),
     };
-    let remove = is_owner.then(|| view! { <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action> });
-    let body = is_owner.then(|| {
-        record.map_or_else(|| settings(path.clone(), landings), |record| proof(&path, record, is_refused))
-    });
+    let remove = is_owner.then(|| view! { <Action to=paths::DOMAIN_REMOVE.of(&host) label=format!("Remove {host}") class="quiet">"Remove"</Action> });
+    let body = is_owner
+        .then(|| record.map_or_else(|| settings(&host, landings), |record| proof(&host, record, is_refused)));
     view! {
         <section class="card stack">
             <header class="head"><h2>{domain::readable_host(&host)} " " <span class=class>{state}</span></h2> <span class="actions">{remove}</span></header>
@@ -52,7 +51,8 @@ fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
     .into_any()
 }
 
-fn proof(path: &str, Record { name, value }: Record, is_refused: bool) -> AnyView {
+fn proof(host: &str, Record { name, value }: Record, is_refused: bool) -> AnyView {
+    let verify = paths::DOMAIN_VERIFY.of(host);
     let advice = match is_refused {
         true => "An admin has declined to approve it. You can still prove it with this TXT record.",
         false => "Add this TXT record where the domain’s DNS is kept, or ask an admin to approve it.",
@@ -60,15 +60,15 @@ fn proof(path: &str, Record { name, value }: Record, is_refused: bool) -> AnyVie
     view! {
         <p>{advice}</p>
         <dl class="record">{copyable("Name", name)} {copyable("Value", value)}</dl>
-        <div class="buttons"><Action to=format!("{path}/verify") class="button primary">"Check now"</Action></div>
+        <div class="buttons"><Action to=verify class="button primary">"Check now"</Action></div>
     }
     .into_any()
 }
 
-fn settings(path: String, landings: Landings) -> AnyView {
+fn settings(host: &str, landings: Landings) -> AnyView {
     let targets = other_workspaces(Role::Owner);
-    let moving = format!("{path}/move");
-    let saving = format!("{path}/landings");
+    let moving = paths::DOMAIN_MOVE.of(host);
+    let saving = paths::DOMAIN_LANDINGS.of(host);
     let hand_over = (!targets.is_empty()).then(|| {
         view! {
             <Fold summary="Give it to another workspace" action=moving.clone()>

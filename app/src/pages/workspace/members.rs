@@ -4,10 +4,9 @@ use service::accounts::invitations::{self, To};
 use service::{Role, workspaces};
 
 use super::tabs::tabs;
+use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role, options, state};
-use crate::web::{Member, Reply, parse_id};
-
-const ALL_WORKSPACES: &str = "/app/account/workspaces";
+use crate::web::{Member, Reply, in_workspace, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
@@ -35,19 +34,18 @@ fn alone() -> AnyView {
         {tabs()}
         <div class="card empty">
             <h2>"This workspace is yours alone"</h2>
-            <p>"To work with others, " <a href=ALL_WORKSPACES>"make a shared one"</a> ". You can move links into it."</p>
+            <p>"To work with others, " <a href=paths::ACCOUNT_WORKSPACES>"make a shared one"</a> ". You can move links into it."</p>
         </div>
     }
     .into_any()
 }
 
 fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, own_id: i64) -> AnyView {
-    let path = format!("/app/workspace/members/{id}");
     let is_owner = has_role(Role::Owner);
     let roles = options([("viewer", "Viewer"), ("editor", "Editor"), ("owner", "Owner")]);
-    let remove = format!("{path}/remove");
+    let remove = paths::MEMBER_REMOVE.of(id);
     let label = format!("Role of {email}");
-    let action = format!("{path}/role");
+    let action = paths::MEMBER_ROLE.of(id);
     let saving = format!("Save the role of {email}");
     let role = match is_owner {
         true => view! {
@@ -63,7 +61,7 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
         false => view! { <span class="badge">{role.name()}</span> }.into_any(),
     };
     let leave = match id == own_id {
-        true => Some(view! { <Action to="/app/workspace/leave" class="quiet">"Leave"</Action> }.into_any()),
+        true => Some(view! { <Action to=paths::WORKSPACE_LEAVE class="quiet">"Leave"</Action> }.into_any()),
         false => is_owner.then(|| {
             view! { <Action to=remove label=format!("Remove {email}") class="quiet">"Remove"</Action> }
                 .into_any()
@@ -75,12 +73,12 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
 fn owner_panels(name: String) -> AnyView {
     view! {
         <Panel title="Name">
-            <Form action="/app/workspace/rename" class="beside" edits=true>
+            <Form action=paths::WORKSPACE_RENAME class="beside" edits=true>
                 <Field name="name" label="The workspace’s name" value=name required=true /> <button class="button">"Rename"</button>
             </Form>
         </Panel>
         <Panel title="Delete workspace" about="Every link in it stops working, printed ones too. This can’t be undone.">
-            <Form action="/app/workspace/delete" class="beside">
+            <Form action=paths::WORKSPACE_DELETE class="beside">
                 <Field name="name" label="Type its name to confirm" required=true /> <button class="button danger">"Delete"</button>
             </Form>
         </Panel>
@@ -132,5 +130,5 @@ pub async fn delete(member: Member) -> Reply {
 /// Where someone goes who is no longer in this workspace.
 fn afterwards(member: &Member) -> String {
     let own = member.workspaces.iter().find(|it| it.name.is_none());
-    own.map_or(ALL_WORKSPACES.into(), |own| format!("{ALL_WORKSPACES}?workspace={}", own.id))
+    own.map_or(paths::ACCOUNT_WORKSPACES.into(), |own| in_workspace(paths::ACCOUNT_WORKSPACES, own.id))
 }

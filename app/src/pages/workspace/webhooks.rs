@@ -5,6 +5,7 @@ use service::webhooks::{self, Delivery, Topic, Webhook};
 
 use super::tabs::tabs;
 use crate::islands::{Icon, Shape};
+use crate::paths;
 use crate::ui::{Action, Age, Checks, Field, Form, Moment, Pager, Panel, Table, count, options};
 use crate::web::{Member, Outcome, Reply, parse_id};
 
@@ -16,7 +17,7 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <Panel title="New webhook" about="Pith posts signed JSON to it, as the Standard Webhooks specification says. Clicks come in batches.">
-                <Form action="/app/workspace/webhooks">
+                <Form action=paths::WEBHOOKS>
                     <Field name="url" label="Address" placeholder="https://example.com/hooks/pith" required=true />
                     <Checks name="events" label="Send when" options chosen=Topic::ALL.map(|topic| topic.name().into()).into() />
                     <div class="buttons"><button class="button primary">"Add webhook"</button></div>
@@ -29,14 +30,14 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn row(hook: Webhook) -> AnyView {
-    let path = format!("/app/workspace/webhooks/{}", hook.id);
+    let id = hook.id;
     let host = hook.host();
     let why_off = hook
         .paused_for
         .map(|pause| pause.explain())
         .or(hook.is_stopped().then_some("Its receiver answered 410."));
     let resume = hook.is_off().then(|| {
-        view! { <Action to=format!("{path}/resume") label=format!("Turn on {host}") class="quiet">"Turn on"</Action> }
+        view! { <Action to=paths::WEBHOOK_RESUME.of(id) label=format!("Turn on {host}") class="quiet">"Turn on"</Action> }
     });
     let state = if hook.paused_for.is_some() {
         ("badge warn", "Paused")
@@ -53,8 +54,8 @@ fn row(hook: Webhook) -> AnyView {
             <th scope="row">{hook.url} {why_off.map(|text| view! { <p class="note">{text}</p> })}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
             <td class="actions">
                 {resume}
-                <a class="quiet" href=path.clone() aria-label=format!("Log of {host}")>"Log"</a>
-                <Action to=format!("{path}/remove") label=format!("Remove {host}") class="quiet">"Remove"</Action>
+                <a class="quiet" href=paths::WEBHOOK.of(id) aria-label=format!("Log of {host}")>"Log"</a>
+                <Action to=paths::WEBHOOK_REMOVE.of(id) label=format!("Remove {host}") class="quiet">"Remove"</Action>
             </td>
         </tr>
     }
@@ -86,7 +87,7 @@ fn delivery(it: Delivery, hook: &Webhook) -> AnyView {
         _ => "badge warn",
     };
     let status = it.status(hook);
-    let resend = format!("/app/workspace/webhooks/{}/resend", it.webhook_id);
+    let resend = paths::WEBHOOK_RESEND.of(it.webhook_id);
     let next = it
         .next_at
         .filter(|_| it.attempts > 0 && !hook.is_off())

@@ -6,15 +6,16 @@ mod split;
 mod tester;
 mod wording;
 
+use crate::paths;
 use crate::web::Routes;
 
 pub use wording::in_words;
 
 pub fn routes(routes: Routes) -> Routes {
     routes
-        .page("/app/links/{id}/rules", rules::page)
-        .form("/app/links/{id}/rules", rule_form::save)
-        .form("/app/links/{id}/rules/raise", rules::raise)
-        .form("/app/links/{id}/rules/remove", rules::remove)
-        .form("/app/links/{id}/split", split::save)
+        .page(paths::LINK_RULES, rules::page)
+        .form(paths::LINK_RULES, rule_form::save)
+        .form(paths::LINK_RULES_RAISE, rules::raise)
+        .form(paths::LINK_RULES_REMOVE, rules::remove)
+        .form(paths::LINK_SPLIT, split::save)
 }

@@ -7,12 +7,13 @@ use service::stats::Dimension;
 
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{code_of, label};
+use crate::paths;
 use crate::ui::{Checks, Field, Form, MomentField, Rendering, ZoneField, own_zone};
 use crate::web::{Member, Reply};
 
 /// The form for a new rule, or for the one being edited.
 pub fn panel(link: &Link, edited: Option<Rule>) -> AnyView {
-    let action = format!("/app/links/{}/rules", link.id);
+    let action = paths::LINK_RULES.of(link.id);
     let is_refused =
         Rendering::read(|page| page.submitted.as_ref().is_some_and(|sent| sent.action == action));
     let is_open = is_refused || edited.is_some() || link.controls.rules.is_empty();
@@ -95,7 +96,7 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
         (None, rule) => RuleChange::Add(rule),
     };
     links::change(&member.pith, &member.actor, link.id, Change::Rule(change.into())).await?;
-    member.done_at(&format!("/app/links/{}/rules", link.id), "Saved the rule.").await
+    member.done_at(&paths::LINK_RULES.of(link.id), "Saved the rule.").await
 }
 
 /// An entry is one name, which may have spaces, or several words that each stand for themselves.

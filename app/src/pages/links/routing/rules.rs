@@ -7,6 +7,7 @@ use service::links::{self, Change, Link, RuleChange, rule_key};
 
 use super::wording::in_words;
 use super::{rule_form, split, tester};
+use crate::paths::{self, Pattern};
 use crate::ui::{Action, DestinationText, Panel, can_edit, subpage_head, zone_list};
 use crate::web::{Member, Reply};
 
@@ -42,11 +43,11 @@ fn rules(link: &Link) -> AnyView {
 }
 
 fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
-    let page = format!("/app/links/{}/rules", link.id);
+    let page = paths::LINK_RULES.of(link.id);
     let key = rule_key(rule);
     let number = place + 1;
-    let action = |verb: &str, text: &'static str| {
-        let to = format!("{page}/{verb}");
+    let action = |path: Pattern, text: &'static str| {
+        let to = path.of(link.id);
         let label = format!("{text}: rule {number}");
         view! { <Action to value=key.clone() label class="quiet">{text}</Action> }
     };
@@ -54,9 +55,9 @@ fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
         <li>
             <div><strong>{in_words(&rule.when)}</strong> <DestinationText destination=rule.destination.clone() /></div>
             {can_edit().then(|| view! { <span class="actions">
-                {(place > 0).then(|| action("raise", "Move up"))}
+                {(place > 0).then(|| action(paths::LINK_RULES_RAISE, "Move up"))}
                 <a class="quiet" href=format!("{page}?edit={key}#rule") aria-label=format!("Edit: rule {number}")>"Edit"</a>
-                {action("remove", "Remove")}
+                {action(paths::LINK_RULES_REMOVE, "Remove")}
             </span> })}
         </li>
     }

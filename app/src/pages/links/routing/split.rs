@@ -6,6 +6,7 @@ use service::links::{self, ControlsEdit, Edit, Link};
 use service::{Error, Result};
 use sha2::{Digest, Sha256};
 
+use crate::paths;
 use crate::ui::{DestinationText, Field, Form, Panel, state};
 use crate::web::{Member, Reply};
 
@@ -18,7 +19,7 @@ const ROWS: [[&str; 4]; MAX_SHARES] = rows!(2 3 4 5 6 7 8 9 10 11);
 const BLANK_ROWS: usize = 2;
 
 pub fn panel(link: &Link) -> AnyView {
-    let action = format!("/app/links/{}/split", link.id);
+    let action = paths::LINK_SPLIT.of(link.id);
     let split = link.controls.split.clone();
     let rows = move || {
         let values =

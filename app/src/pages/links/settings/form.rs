@@ -9,11 +9,12 @@ use super::folds::{line, list, save_button};
 use super::restrict::{self, limits, warning_if_over};
 use super::{campaign, redirect};
 use crate::pages::links::address_fields::destination_field;
+use crate::paths::{self, Pattern};
 use crate::ui::{Field, Form, Panel, count};
 use crate::web::{Member, Reply};
 
 pub fn panels(link: &Link, can_edit: bool) -> AnyView {
-    let action = format!("/app/links/{}/edit", link.id);
+    let action = paths::LINK_EDIT.of(link.id);
     let link = link.clone();
     if can_edit {
         view! { <Form action edits=true>{basics(&link)} {controls(&link, true)}</Form> }.into_any()
@@ -54,15 +55,15 @@ fn controls(link: &Link, can_edit: bool) -> AnyView {
     view! {
         <section class="card rows folds" aria-label="Controls">
             {folds}
-            {(can_edit || routing.is_some()).then(|| elsewhere(link, "rules", "Rules and split", routing))}
-            {elsewhere(link, "history", "History", Some(String::new()))}
+            {(can_edit || routing.is_some()).then(|| elsewhere(link, paths::LINK_RULES, "Rules and split", routing))}
+            {elsewhere(link, paths::LINK_HISTORY, "History", Some(String::new()))}
         </section>
     }
     .into_any()
 }
 
-fn elsewhere(link: &Link, page: &str, name: &'static str, state: Option<String>) -> AnyView {
-    view! { <a href=format!("/app/links/{}/{page}", link.id)>{line(name, state)}</a> }.into_any()
+fn elsewhere(link: &Link, page: Pattern, name: &'static str, state: Option<String>) -> AnyView {
+    view! { <a href=page.of(link.id)>{line(name, state)}</a> }.into_any()
 }
 
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
