@@ -1,11 +1,12 @@
 //! The audit log, of the instance or of one workspace.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::audit::{self, Entry, Query};
 use service::{Page, Result};
 
 use crate::ui::{Moment, Pager, SearchBox, empty_list};
-use crate::web::{Member, Reply};
+use crate::web::{Member, Parsed, Reply};
 
 pub async fn of_instance(member: Member, tabs: fn() -> AnyView) -> Reply {
     show(&member, audit::of_instance(&member.pith, &member.actor, &query(&member)).await, tabs).await
@@ -15,14 +16,21 @@ pub async fn of_workspace(member: Member, tabs: fn() -> AnyView) -> Reply {
     show(&member, audit::of_workspace(&member.pith, &member.actor, &query(&member)).await, tabs).await
 }
 
+#[derive(Deserialize)]
+struct SearchLog {
+    q: String,
+    by: Parsed<String>,
+    cursor: Option<String>,
+}
+
 fn query(member: &Member) -> Query {
-    let filled = |name| member.query.filled(name).map(String::from);
-    Query { words: member.query.text("q").into(), by: filled("by"), cursor: filled("cursor") }
+    let SearchLog { q, by, cursor } = member.query.read();
+    Query { words: q, by: by.filled().map(String::from), cursor }
 }
 
 async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView) -> Reply {
     let Page { items, next_cursor } = found?;
-    let by = member.query.text("by").to_owned();
+    let by = member.query.read::<SearchLog>().by.text().to_owned();
     let content = move || {
         let list = match (items.is_empty(), &next_cursor) {
             (false, _) => view! { <ol class="card rows log">{items.into_iter().map(row).collect_view()}</ol> }.into_any(),

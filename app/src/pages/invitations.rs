@@ -3,11 +3,14 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
+use service::Role;
+use service::accounts::Email;
 use service::accounts::invitations::{self, Invitation, Sent, State, To};
 
 use crate::paths;
 use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Rendering, Table, options};
-use crate::web::{Member, Outcome, Reply, parse_id};
+use crate::web::{Member, Outcome, Parsed, Reply, parse_id};
 
 pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
     let (action, again_path, revoke_path) = match to {
@@ -67,9 +70,16 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct Invite {
+    role: Parsed<Role>,
+    email: Parsed<Option<Email>>,
+}
+
 pub async fn invite(member: Member, to: To) -> Reply {
-    let role = (to == To::Workspace).then(|| member.form.choice("role")).transpose()?;
-    let email = member.form.email("email")?;
+    let form: Invite = member.form.read();
+    let role = (to == To::Workspace).then(|| form.role.get()).transpose()?;
+    let email = form.email.get()?;
     tell(&member, invitations::invite(&member.pith, &member.actor, role, email.as_ref()).await?).await
 }
 

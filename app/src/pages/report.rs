@@ -1,22 +1,30 @@
 //! The form on which anyone can report a link.
 
 use leptos::prelude::*;
-use service::moderation::reports;
+use serde::Deserialize;
+use service::moderation::reports::{self, Reason};
 
 use crate::paths;
 use crate::ui::{Field, Form, Menu, options};
-use crate::web::{Guest, Reply, Routes, with_query};
+use crate::web::{Guest, Parsed, Reply, Routes, with_query};
 
 pub fn routes(routes: Routes) -> Routes {
     routes.page(paths::REPORT, page).form(paths::REPORT, send)
 }
 
+#[derive(Deserialize)]
+struct ReportQuery {
+    sent: bool,
+    link: String,
+}
+
 async fn page(guest: Guest) -> Reply {
-    if guest.query.is_ticked("sent") {
+    let query: ReportQuery = guest.query.read();
+    if query.sent {
         let thanks = || view! { <p role="status">"The people who run this site will look at the link."</p> <p><a href=paths::REPORT>"Report another"</a></p> };
         return guest.render("Thank you", thanks).await;
     }
-    let link = guest.query.text("link").to_owned();
+    let link = query.link;
     let reasons = options([
         ("phishing", "Phishing or a scam"),
         ("malware", "Malware"),
@@ -36,9 +44,15 @@ async fn page(guest: Guest) -> Reply {
     guest.render("Report a link", content).await
 }
 
+#[derive(Deserialize)]
+struct SendReport {
+    link: String,
+    reason: Parsed<Reason>,
+    details: String,
+}
+
 async fn send(guest: Guest) -> Reply {
-    let form = &guest.form;
-    reports::send(&guest.pith, form.text("link"), form.choice("reason")?, form.text("details"), guest.ip)
-        .await?;
+    let form: SendReport = guest.form.read();
+    reports::send(&guest.pith, &form.link, form.reason.get()?, &form.details, guest.ip).await?;
     guest.go(&with_query(paths::REPORT, &[("sent", "1")]))
 }

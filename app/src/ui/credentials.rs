@@ -1,6 +1,7 @@
 //! The fields by which someone proves who they are.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 
 use super::form::Field;
 
@@ -20,4 +21,16 @@ pub fn current_password(has_password: bool) -> Option<AnyView> {
     has_password.then(|| {
         view! { <Field name="current_password" label="Current password" kind="password" autocomplete="current-password" required=true /> }.into_any()
     })
+}
+
+/// A form that has only [`current_password`].
+#[derive(Deserialize)]
+pub struct CurrentPassword {
+    pub current_password: String,
+}
+
+/// The secret in a link that was mailed or passed on.
+#[derive(Deserialize)]
+pub struct Token {
+    pub token: String,
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use leptos::context::Provider;
 use leptos::prelude::*;
+use serde::Deserialize;
 
 use super::rendering::Rendering;
 use crate::islands::{Icon, Shape};
@@ -114,6 +115,12 @@ pub fn Form(
         </form>
     }
     .into_any()
+}
+
+/// What an [`Action`] sends.
+#[derive(Deserialize)]
+pub struct Pressed {
+    pub value: String,
 }
 
 /// A form that is one button.

@@ -1,6 +1,7 @@
 //! Lists whose search and page are in the address.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 
 use super::rendering::Rendering;
 use crate::islands::{CopyButton, Icon, Shape};
@@ -93,6 +94,12 @@ pub fn Table(
 pub fn copyable(label: &'static str, text: String) -> AnyView {
     view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> }
         .into_any()
+}
+
+/// The query of a list that has a [`Pager`] and no search.
+#[derive(Deserialize)]
+pub struct Paging {
+    pub cursor: Option<String>,
 }
 
 #[component]

@@ -13,16 +13,16 @@ mod warnings;
 mod wording;
 mod workspaces;
 
-pub use credentials::{NewPassword, code_field, current_password};
+pub use credentials::{CurrentPassword, NewPassword, Token, code_field, current_password};
 pub use form::{
-    Action, Check, Checks, Field, Fold, Form, Menu, Radios, carried, needs_attention, options, sent, shown,
-    state, typed,
+    Action, Check, Checks, Field, Fold, Form, Menu, Pressed, Radios, carried, needs_attention, options, sent,
+    shown, state, typed,
 };
 pub use frame::{Back, Logo, Panel, Tabs, undo_trash};
 pub use link::{
     DestinationText, ShortLink, heading_of, loopback_warning, status_badge, subpage_head, title_watcher,
 };
-pub use listing::{FILTERS, Pager, SearchBox, Table, copyable, empty_list, search_field};
+pub use listing::{FILTERS, Pager, Paging, SearchBox, Table, copyable, empty_list, search_field};
 pub use render::{policy_for_style, standalone};
 pub use rendering::{Rendering, browser_zone};
 pub use times::{MomentField, ZoneField, own_zone, zone_list};

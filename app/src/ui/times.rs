@@ -1,19 +1,15 @@
 //! Fields for a moment on someone's own clocks, and for the zone that those are in.
 
 use leptos::prelude::*;
-use service::{Result, Time, Zone};
+use service::{Time, Zone};
 
 use super::form::Field;
 use super::rendering::Rendering;
-use crate::web::Fields;
+use crate::web::LocalTime;
 
 #[component]
 pub fn MomentField(name: &'static str, label: &'static str, at: Option<Time>, zone: Zone) -> impl IntoView {
-    view! { <Field name label kind="datetime-local" value=as_typed(at, &zone) /> }
-}
-
-fn as_typed(at: Option<Time>, zone: &Zone) -> String {
-    at.map(|at| zone.format(at, if at.0 % 60_000 < 1_000 { "%FT%R" } else { "%FT%T" })).unwrap_or_default()
+    view! { <Field name label kind="datetime-local" value=LocalTime::format(at, &zone) /> }
 }
 
 /// On a first visit the server doesn't know the viewer's zone, and a script puts it in, unless the form
@@ -37,23 +33,4 @@ pub fn zone_list() -> impl IntoView {
 /// The viewer's, as far as it is known.
 pub fn own_zone() -> Zone {
     Rendering::read(|page| page.zone.clone().unwrap_or_default())
-}
-
-impl Fields {
-    pub fn zone(&self) -> Result<Zone> {
-        self.filled("zone").map_or(Ok(Zone::default()), str::parse).map_err(|error| error.at("zone"))
-    }
-
-    /// As [`Fields::edit`]. Giving it another time zone changes it too.
-    pub fn edit_moment(&self, name: &'static str, now: Option<Time>) -> Result<Option<Option<Time>>> {
-        let shown_in = self.shown("zone").and_then(|name| name.parse().ok()).unwrap_or_default();
-        match self.edit(name, &as_typed(now, &shown_in), || self.moment(name))? {
-            None if self.is_changed("zone") && self.filled(name).is_some() => self.moment(name).map(Some),
-            edited => Ok(edited),
-        }
-    }
-
-    pub fn moment(&self, name: &'static str) -> Result<Option<Time>> {
-        self.filled(name).map(|text| self.zone()?.parse(name, text)).transpose()
-    }
 }

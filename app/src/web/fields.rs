@@ -1,14 +1,12 @@
 use std::fs::File;
 
 use axum::body::Bytes;
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
-use service::accounts::Email;
-use service::{Error, Result, TableQuery};
 use sha2::{Digest, Sha256};
 
 use super::upload::Spooled;
 
-/// The values of a form or a query, as they were typed.
+/// The values of a form or a query, as they were typed. A handler reads them into a struct with
+/// [`Fields::read`]. Looking one up by name is for showing it again, or for carrying it on.
 #[derive(Clone, Debug, Default)]
 pub struct Fields {
     pub(super) texts: Vec<(String, String)>,
@@ -67,41 +65,6 @@ impl Fields {
         Some(self.text(name)).filter(|text| !text.trim().is_empty())
     }
 
-    pub fn is_ticked(&self, name: &str) -> bool {
-        self.filled(name).is_some()
-    }
-
-    /// A whole number, whose thousands may be set apart in any of the usual ways.
-    pub fn number(&self, name: &'static str) -> Result<Option<i64>> {
-        let parse = |text: &str| {
-            let groups: Vec<_> =
-                text.trim().split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '_']).collect();
-            let number =
-                groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3));
-            number.ok_or_else(|| Error::invalid(name, "Type a whole number."))
-        };
-        self.filled(name).map(parse).transpose()
-    }
-
-    /// The variant that a menu or a button named.
-    pub fn choice<T: DeserializeOwned>(&self, name: &'static str) -> Result<T> {
-        T::deserialize(self.text(name).into_deserializer())
-            .map_err(|_: value::Error| Error::invalid(name, "Choose one of the options."))
-    }
-
-    /// The same, for a menu that can be left at "all".
-    pub fn chosen<T: DeserializeOwned>(&self, name: &'static str) -> Result<Option<T>> {
-        self.filled(name).map(|_| self.choice(name)).transpose()
-    }
-
-    pub fn email(&self, name: &'static str) -> Result<Option<Email>> {
-        self.filled(name).map(Email::parse).transpose().map_err(|error| error.at(name))
-    }
-
-    pub fn table_query(&self) -> TableQuery {
-        TableQuery { q: self.text("q").into(), cursor: self.filled("cursor").map(String::from) }
-    }
-
     /// A query string of the named fields that are filled, and then `extra`.
     pub fn encode(&self, names: &[&str], extra: &[(&str, &str)]) -> String {
         let kept = names.iter().flat_map(|name| self.all(name).map(|value| (*name, value)));
@@ -113,4 +76,9 @@ impl Fields {
 /// The address of a page with a query.
 pub fn with_query(path: &str, query: &[(&str, &str)]) -> String {
     format!("{path}?{}", serde_html_form::to_string(query.to_vec()).unwrap_or_default())
+}
+
+/// The name under which a field's shown value is sent.
+pub fn was(name: &str) -> String {
+    format!("was.{name}")
 }

@@ -93,7 +93,9 @@ impl Guest {
 
     /// Unless the form has been confirmed, the question to answer it with.
     pub fn ask_first(&self, text: impl Into<String>, verb: &'static str) -> Option<Response> {
-        (!self.form.is_ticked(CONFIRMED))
+        self.form
+            .filled(CONFIRMED)
+            .is_none()
             .then(|| Outcome::Question { text: text.into(), verb }.into_response())
     }
 

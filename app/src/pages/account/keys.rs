@@ -1,13 +1,14 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Role;
 use service::accounts::keys::{self, Key};
 
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Menu, Moment, Panel, Rendering, Table, options, workspace_name};
-use crate::web::{Member, Outcome, Reply, parse_id};
+use crate::web::{Member, Outcome, Parsed, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let keys = keys::list(&member.pith, &member.actor).await?;
@@ -68,15 +69,17 @@ fn row(key: Key) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct CreateKey {
+    name: String,
+    scope: String,
+    days: Parsed<Option<i64>>,
+}
+
 pub async fn create(member: Member) -> Reply {
-    let secret = keys::create(
-        &member.pith,
-        &member.actor,
-        member.form.text("name"),
-        member.form.text("scope").parse()?,
-        member.form.number("days")?,
-    )
-    .await?;
+    let form: CreateKey = member.form.read();
+    let secret =
+        keys::create(&member.pith, &member.actor, &form.name, form.scope.parse()?, form.days.get()?).await?;
     Ok(Outcome::Secret { about: "Here is your new key.".into(), secret }.into_response())
 }
 

@@ -1,11 +1,12 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::deletion::{self, Links};
 use service::accounts::{Email, email_change, profile, verification};
 use service::{Hold, Role};
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Field, Form, Menu, NewPassword, Panel, count, current_password, options};
+use crate::ui::{Action, Field, Form, Menu, NewPassword, Panel, Token, count, current_password, options};
 use crate::web::{Guest, Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
@@ -98,7 +99,8 @@ fn unverified(sends_mail: bool) -> AnyView {
 }
 
 pub async fn verify(member: Member) -> Reply {
-    verification::confirm(&member.pith, &member.actor, member.query.text("token")).await?;
+    let Token { token } = member.query.read();
+    verification::confirm(&member.pith, &member.actor, &token).await?;
     member.done_at(paths::HOME, "Your email address is confirmed.").await
 }
 
@@ -107,10 +109,16 @@ pub async fn verify_again(member: Member) -> Reply {
     member.done("A new link is on its way.").await
 }
 
+#[derive(Deserialize)]
+struct ChangeEmail {
+    email: String,
+    current_password: String,
+}
+
 pub async fn change_email(member: Member) -> Reply {
-    let email = Email::parse(member.form.text("email"))?;
-    match email_change::ask(&member.pith, &member.actor, member.form.text("current_password"), &email).await?
-    {
+    let form: ChangeEmail = member.form.read();
+    let email = Email::parse(&form.email)?;
+    match email_change::ask(&member.pith, &member.actor, &form.current_password, &email).await? {
         true => {
             member
                 .done(format!("A link is on its way to {}. Open it to finish the change.", email.as_str()))
@@ -125,20 +133,34 @@ pub async fn cancel_email_change(member: Member) -> Reply {
     member.done("Your email stays as it is.").await
 }
 
+#[derive(Deserialize)]
+struct ChangePassword {
+    current_password: String,
+    password: String,
+}
+
 pub async fn change_password(member: Member) -> Reply {
-    let current = member.form.text("current_password");
-    let new = member.form.text("password");
-    member.begin_session(profile::change_password(&member.pith, &member.actor, current, new).await?).await?;
+    let form: ChangePassword = member.form.read();
+    let proof =
+        profile::change_password(&member.pith, &member.actor, &form.current_password, &form.password).await?;
+    member.begin_session(proof).await?;
     member.done("Your password is changed, and your other sessions have ended.").await
 }
 
+#[derive(Deserialize)]
+struct DeleteAccount {
+    links: String,
+    current_password: String,
+}
+
 pub async fn delete(member: Member) -> Reply {
-    let (links, fate) = match member.form.text("links") {
+    let form: DeleteAccount = member.form.read();
+    let (links, fate) = match form.links.as_str() {
         "delete" => (Links::Delete, "deleted"),
         "admin" | "" => (Links::ToAdmin, "kept"),
         team => (Links::ToTeam(parse_id(team)?), "kept"),
     };
-    deletion::delete_own(&member.pith, &member.actor, member.form.text("current_password"), links).await?;
+    deletion::delete_own(&member.pith, &member.actor, &form.current_password, links).await?;
     member.end_session().await?;
     Guest::go(&member, &format!("{}?links={fate}", paths::ACCOUNT_DELETED))
 }

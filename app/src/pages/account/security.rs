@@ -2,6 +2,7 @@
 
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::profile::{self, Profile};
 use service::accounts::provider;
 use service::accounts::second_factor::{self, Enrolment};
@@ -9,14 +10,14 @@ use service::accounts::second_factor::{self, Enrolment};
 use super::tabs::tabs;
 use crate::pages::entry;
 use crate::paths;
-use crate::ui::{Field, Form, Panel, code_field, count, current_password};
+use crate::ui::{CurrentPassword, Field, Form, Panel, code_field, count, current_password};
 use crate::web::{Member, Outcome, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let profile = profile::get(&member.pith, &member.actor).await?;
     let offered = member.enrolment().await?;
-    let earlier =
-        member.submitted.as_ref().and_then(|sent| sent.fields.filled("secret")).or(offered.as_deref());
+    let resent = member.submitted.as_ref().map(|sent| sent.fields.read::<TurnOn>().secret);
+    let earlier = resent.as_deref().filter(|secret| !secret.trim().is_empty()).or(offered.as_deref());
     let enrolment = profile
         .recovery_codes
         .is_none()
@@ -87,20 +88,36 @@ fn connection(&Profile { has_password, is_connected, .. }: &Profile, name: Strin
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct TurnOn {
+    current_password: String,
+    secret: String,
+    code: String,
+}
+
 pub async fn enable(member: Member) -> Reply {
-    let [password, secret, code] = ["current_password", "secret", "code"].map(|name| member.form.text(name));
-    let (proof, codes) = second_factor::enable(&member.pith, &member.actor, password, secret, code).await?;
+    let form: TurnOn = member.form.read();
+    let (proof, codes) =
+        second_factor::enable(&member.pith, &member.actor, &form.current_password, &form.secret, &form.code)
+            .await?;
     member.begin_session(proof).await?;
     show(&codes)
 }
 
+#[derive(Deserialize)]
+struct RenewOrTurnOff {
+    current_password: String,
+    code: String,
+    off: bool,
+}
+
 pub async fn change(member: Member) -> Reply {
-    let [password, code] = ["current_password", "code"].map(|name| member.form.text(name));
-    if member.form.is_ticked("off") {
-        second_factor::disable(&member.pith, &member.actor, password, code).await?;
+    let form: RenewOrTurnOff = member.form.read();
+    if form.off {
+        second_factor::disable(&member.pith, &member.actor, &form.current_password, &form.code).await?;
         return member.done("Two-step sign-in is off.").await;
     }
-    show(&second_factor::renew_codes(&member.pith, &member.actor, password, code).await?)
+    show(&second_factor::renew_codes(&member.pith, &member.actor, &form.current_password, &form.code).await?)
 }
 
 fn show(codes: &[String]) -> Reply {
@@ -110,13 +127,10 @@ fn show(codes: &[String]) -> Reply {
 
 /// A browser wouldn't follow a redirect off this site from a form, so a page leads on by itself.
 pub async fn connect(member: Member) -> Reply {
-    let departure = provider::begin_connecting(
-        &member.pith,
-        &member.actor,
-        member.form.text("current_password"),
-        paths::SECURITY,
-    )
-    .await?;
+    let form: CurrentPassword = member.form.read();
+    let departure =
+        provider::begin_connecting(&member.pith, &member.actor, &form.current_password, paths::SECURITY)
+            .await?;
     let cookie = entry::provider::remember(&member, &departure.state);
     let onward = [("refresh", format!("0; url={}", departure.url))];
     let page = member
@@ -129,6 +143,7 @@ pub async fn connect(member: Member) -> Reply {
 }
 
 pub async fn disconnect(member: Member) -> Reply {
-    provider::disconnect(&member.pith, &member.actor, member.form.text("current_password")).await?;
+    let form: CurrentPassword = member.form.read();
+    provider::disconnect(&member.pith, &member.actor, &form.current_password).await?;
     member.done("Your account is disconnected.").await
 }

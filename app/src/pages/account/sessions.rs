@@ -3,7 +3,7 @@ use service::accounts::sessions::{self, Session};
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Age, Moment, Table};
+use crate::ui::{Action, Age, Moment, Pressed, Table};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -35,7 +35,8 @@ fn row(Session { handle, device, created_at, last_seen_at, is_current }: Session
 }
 
 pub async fn end(member: Member) -> Reply {
-    sessions::end(&member.pith, &member.actor, member.form.text("value")).await?;
+    let Pressed { value: handle } = member.form.read();
+    sessions::end(&member.pith, &member.actor, &handle).await?;
     member.done("That session has ended.").await
 }
 

@@ -1,4 +1,5 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::workspaces::{self, Membership};
 
 use super::tabs::tabs;
@@ -37,7 +38,13 @@ fn row(Membership { id, name, role }: Membership) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct CreateWorkspace {
+    name: String,
+}
+
 pub async fn create(member: Member) -> Reply {
-    let id = workspaces::create(&member.pith, &member.actor, member.form.text("name")).await?;
+    let form: CreateWorkspace = member.form.read();
+    let id = workspaces::create(&member.pith, &member.actor, &form.name).await?;
     member.done_at(&in_workspace(paths::WORKSPACE, id), "The workspace is ready. Invite your team.").await
 }

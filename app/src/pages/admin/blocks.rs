@@ -2,6 +2,8 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
+use service::TableQuery;
 use service::moderation::destinations::{self, Impact, Kind, Rule};
 
 use super::tabs::tabs;
@@ -10,16 +12,17 @@ use crate::paths;
 use crate::ui::{
     Action, Age, Field, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped, options,
 };
-use crate::web::{Member, Reply, parse_id, with_query};
+use crate::web::{Member, Parsed, Reply, parse_id, with_query};
+
+#[derive(Deserialize)]
+struct SearchBlocks {
+    kind: Parsed<Option<Kind>>,
+    search: TableQuery,
+}
 
 pub async fn page(member: Member) -> Reply {
-    let page = destinations::list(
-        &member.pith,
-        &member.actor,
-        member.query.chosen("kind")?,
-        &member.query.table_query(),
-    )
-    .await?;
+    let query: SearchBlocks = member.query.read();
+    let page = destinations::list(&member.pith, &member.actor, query.kind.get()?, &query.search).await?;
     let verdict = try_it::verdict(&member)?;
     let kinds = options([
         ("", "All entries"),
@@ -76,8 +79,14 @@ fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct PasteDestinations {
+    domains: String,
+}
+
 pub async fn preview(member: Member) -> Reply {
-    let impact = destinations::preview(&member.pith, &member.actor, member.form.text("domains")).await?;
+    let form: PasteDestinations = member.form.read();
+    let impact = destinations::preview(&member.pith, &member.actor, &form.domains).await?;
     let list = impact.entries.join("\n");
     let summary = match impact.entries.len() {
         1 => would_stop("This block", &impact),
@@ -115,8 +124,8 @@ fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> 
 }
 
 pub async fn add(member: Member, kind: Kind) -> Reply {
-    let added =
-        destinations::add_pasted(&member.pith, &member.actor, kind, member.form.text("domains")).await?;
+    let form: PasteDestinations = member.form.read();
+    let added = destinations::add_pasted(&member.pith, &member.actor, kind, &form.domains).await?;
     member.done(super::added::summary(added, "destination")).await
 }
 

@@ -2,17 +2,18 @@
 
 use domain::code::{Alphabet, Lengths, Recipe, Strategy, odds};
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, LengthUse};
 use service::{Error, Result};
 
 use super::tabs::tabs;
 use crate::ui::{Field, Menu, Panel, count, grouped};
-use crate::web::{Fields, Member, Reply};
+use crate::web::{Member, Parsed, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let lengths = links::code_space(&member.pith, &member.actor).await?;
     let recipe = member.pith.link_settings().codes.clone();
-    let query = member.query.clone();
+    let query: WorkOutOdds = member.query.read();
     let content = move || {
         view! {
             {tabs()}
@@ -85,8 +86,14 @@ fn chance(chance: f64) -> String {
     }
 }
 
-fn calculator(recipe: Recipe, query: Fields) -> AnyView {
-    let length = query.text("length").parse().ok().filter(|it| Lengths::ALLOWED.contains(it));
+#[derive(Deserialize)]
+struct WorkOutOdds {
+    links: Parsed<Option<i64>>,
+    length: String,
+}
+
+fn calculator(recipe: Recipe, query: WorkOutOdds) -> AnyView {
+    let length = query.length.parse().ok().filter(|it| Lengths::ALLOWED.contains(it));
     let length = length.unwrap_or(recipe.lengths.shortest());
     let answer = |links: i64| -> Result<String> {
         let links = u64::try_from(links).map_err(|_| Error::invalid("links", "Type a whole number."))?;
@@ -96,15 +103,16 @@ fn calculator(recipe: Recipe, query: Fields) -> AnyView {
             count(links, "drawn code")
         ))
     };
-    let answer = query.number("links").transpose().map(|links| match links.and_then(answer) {
+    let answer = query.links.get().transpose().map(|links| match links.and_then(answer) {
         Ok(text) => view! { <p class="good" role="status">{text}</p> },
         Err(refusal) => view! { <p class="bad" role="alert">{refusal.to_string()}</p> },
     });
+    let typed = query.links.text().to_owned();
     let options = Lengths::ALLOWED.map(|it| (it.to_string(), count(it, "character"))).collect();
     view! {
         <Panel title="Work out the odds">
             <form class="pairs">
-                <Field name="links" label="Links" value=query.text("links") placeholder="100,000" />
+                <Field name="links" label="Links" value=typed placeholder="100,000" />
                 <Menu name="length" label="Length" options value=length.to_string() />
                 <button class="button">"Work it out"</button>
             </form>

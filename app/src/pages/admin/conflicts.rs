@@ -1,15 +1,17 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::domains::DomainId;
 use service::moderation::{self, Conflict, ModerationError};
 
 use super::links::{link_cell, owner_link, switch};
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Form, Pager, Table};
+use crate::ui::{Form, Pager, Paging, Table};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let page = moderation::conflicts(&member.pith, &member.actor, member.query.filled("cursor")).await?;
+    let Paging { cursor } = member.query.read();
+    let page = moderation::conflicts(&member.pith, &member.actor, cursor.as_deref()).await?;
     let content = move || {
         let empty = match page.next_cursor {
             None => "No existing alias matches a word.",
@@ -59,9 +61,16 @@ fn row(Conflict { alias, rule, domain, link, owner, reserved_for }: Conflict) ->
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct HandOver {
+    alias: String,
+    domain: String,
+}
+
 pub async fn hand_over(member: Member) -> Reply {
-    let alias = member.form.text("alias");
-    let on: DomainId = serde_json::from_str(member.form.text("domain")).unwrap_or_default();
+    let form: HandOver = member.form.read();
+    let alias = &form.alias;
+    let on: DomainId = serde_json::from_str(&form.domain).unwrap_or_default();
     let question = format!(
         "/{alias} will stop leading where it does, in print too. Its link keeps its other addresses."
     );

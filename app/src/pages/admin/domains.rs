@@ -2,17 +2,19 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
+use service::TableQuery;
 use service::domains::admin::{self, Listed, Overview};
 
 use super::tabs::tabs;
-use crate::pages::workspace::{landing_fields, landings};
+use crate::pages::workspace::{SetLandings, landing_fields};
 use crate::paths;
-use crate::ui::{Action, Form, Pager, Panel, SearchBox, Table};
+use crate::ui::{Action, Form, Pager, Panel, Pressed, SearchBox, Table};
 use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
+    let search: TableQuery = member.query.read();
     let Overview { main, former_hosts, claims, held } =
-        admin::overview(&member.pith, &member.actor, &member.query.table_query()).await?;
+        admin::overview(&member.pith, &member.actor, &search).await?;
     let about = "Signed-in people still get the dashboard at the root, and others can sign in at /app/.";
     let content = move || {
         view! {
@@ -65,13 +67,15 @@ fn cells(Listed { host, workspace, landings, .. }: &Listed, actions: AnyView) ->
 }
 
 pub async fn set_main(member: Member) -> Reply {
+    let form: SetLandings = member.form.read();
     let now = admin::overview(&member.pith, &member.actor, &Default::default()).await?.main;
-    service::domains::set_landings(&member.pith, &member.actor, None, landings(&member.form, now)?).await?;
+    service::domains::set_landings(&member.pith, &member.actor, None, form.edit(now)?).await?;
     member.done("Saved.").await
 }
 
 pub async fn decide(member: Member, Path(id): Path<String>) -> Reply {
-    let is_approved = member.form.text("value") == "approve";
+    let Pressed { value: decision } = member.form.read();
+    let is_approved = decision == "approve";
     admin::decide(&member.pith, &member.actor, parse_id(&id)?, is_approved).await?;
     member
         .done(if is_approved { "The workspace can make links on it." } else { "The claim is refused." })
@@ -84,6 +88,7 @@ pub async fn release(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn forget(member: Member) -> Reply {
-    admin::forget(&member.pith, &member.actor, member.form.text("value")).await?;
+    let Pressed { value: host } = member.form.read();
+    admin::forget(&member.pith, &member.actor, &host).await?;
     member.done("It gets no new certificate, and a workspace can claim it.").await
 }

@@ -1,25 +1,37 @@
 //! Which of everyone's links an admin is looking at, or taking down.
 
 use domain::Host;
+use serde::Deserialize;
+use service::accounts::Email;
 use service::links::{Listing, Suspects};
-use service::{Error, Result};
+use service::{Result, Zone};
 
-use crate::web::Fields;
+use crate::pages::links::SearchLinks;
+use crate::web::{LocalTime, Parsed};
 
 pub const FILTER: [&str; 8] = ["q", "status", "host", "owner", "account_days", "from", "until", "zone"];
 
-pub fn listing(fields: &Fields) -> Result<Listing> {
-    let mut listing = crate::pages::links::listing(fields)?;
-    listing.filter.suspects = Suspects {
-        host: fields
-            .filled("host")
-            .map(Host::parse)
-            .transpose()
-            .map_err(|error| Error::invalid("host", error))?,
-        owner: fields.email("owner")?,
-        account_days: fields.number("account_days")?,
-        made_from: fields.moment("from")?,
-        made_until: fields.moment("until")?,
-    };
-    Ok(listing)
+#[derive(Deserialize)]
+pub struct SearchAllLinks {
+    links: SearchLinks,
+    pub host: Parsed<Option<Host>>,
+    pub owner: Parsed<Option<Email>>,
+    pub account_days: Parsed<Option<i64>>,
+    pub from: LocalTime,
+    pub until: LocalTime,
+    pub zone: Parsed<Option<Zone>>,
+}
+
+impl SearchAllLinks {
+    pub fn listing(&self) -> Result<Listing> {
+        let mut listing = self.links.listing()?;
+        listing.filter.suspects = Suspects {
+            host: self.host.get()?,
+            owner: self.owner.get()?,
+            account_days: self.account_days.get()?,
+            made_from: self.from.get(&self.zone)?,
+            made_until: self.until.get(&self.zone)?,
+        };
+        Ok(listing)
+    }
 }

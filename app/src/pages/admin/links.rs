@@ -1,24 +1,26 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Error;
 use service::links::{self, Change, Link, Owned, Status};
 use service::moderation::takedowns;
 
-use super::link_filter::{FILTER, listing};
+use super::link_filter::SearchAllLinks;
 use super::tabs::tabs;
 use crate::pages::links::status_menu;
 use crate::paths;
 use crate::ui::{
     Action, Age, DestinationText, Field, Fold, Pager, Rendering, Table, ZoneField, grouped, heading_of,
-    search_field, status_badge, zone_list,
+    own_zone, search_field, status_badge, zone_list,
 };
-use crate::web::{Member, Reply, with_query};
+use crate::web::{Edited, Member, Reply, with_query};
 
 pub async fn page(member: Member) -> Reply {
+    let query: SearchAllLinks = member.query.read();
     let pith = &member.pith;
     let actor = &member.actor;
     let find = async {
-        let mut listing = listing(&member.query)?;
+        let mut listing = query.listing()?;
         let newest = links::newest(pith, actor).await?;
         listing.filter.up_to = newest;
         let matches = takedowns::preview(pith, actor, listing.filter.clone()).await?;
@@ -47,13 +49,16 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn filter_form() -> AnyView {
-    let (query, own_zone) =
-        Rendering::read(|page| (page.query.clone(), page.zone.clone().unwrap_or_default()));
+    let query: SearchAllLinks = Rendering::read(|page| page.query.read());
     let (search, refusal) = search_field("Words, short link or part of an email");
-    let [_, _, host, owner, days, from, until, _] = FILTER.map(|name| query.text(name).to_owned());
+    let host = query.host.text().to_owned();
+    let owner = query.owner.text().to_owned();
+    let days = query.account_days.text().to_owned();
+    let from = query.from.text().to_owned();
+    let until = query.until.text().to_owned();
     let is_open = [&host, &owner, &days, &from, &until].iter().any(|it| !it.is_empty());
     let has_times = !(from.is_empty() && until.is_empty());
-    let zone = query.filled("zone").and_then(|name| name.parse().ok()).unwrap_or(own_zone);
+    let zone = query.zone.get().ok().flatten().unwrap_or_else(own_zone);
     view! {
         <form class="stack instant" role="search" action=paths::ADMIN_LINKS>
             <div class="filters">
@@ -130,8 +135,14 @@ pub async fn disable(member: Member, Path(id): Path<String>) -> Reply {
     member.done(format!("Disabled /{}.", link.address())).await
 }
 
+#[derive(Deserialize)]
+struct EnableLink {
+    state: Edited,
+}
+
 pub async fn enable(member: Member, Path(id): Path<String>) -> Reply {
-    let shown = member.form.shown("state").and_then(|at| at.parse().ok()).map(service::Time);
+    let form: EnableLink = member.form.read();
+    let shown = form.state.shown().and_then(|at| at.parse().ok()).map(service::Time);
     let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Enable(shown)).await?;
     let stop = match link.status(&member.pith) {
         Status::Active | Status::Disabled => "",

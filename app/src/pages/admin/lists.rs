@@ -1,5 +1,6 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Error;
 use service::moderation::lists::{self, Draft, List, Loaded};
 
@@ -89,13 +90,25 @@ async fn proposed(member: &Member, outcome: Loaded) -> Reply {
     }
 }
 
+#[derive(Deserialize)]
+struct Subscribe {
+    url: String,
+}
+
 pub async fn subscribe(member: Member) -> Reply {
-    proposed(&member, lists::subscribe(&member.pith, &member.actor, member.form.text("url")).await?).await
+    let form: Subscribe = member.form.read();
+    proposed(&member, lists::subscribe(&member.pith, &member.actor, &form.url).await?).await
+}
+
+#[derive(Deserialize)]
+struct UploadList {
+    name: String,
 }
 
 pub async fn upload(member: Member) -> Reply {
+    let form: UploadList = member.form.read();
     let (_, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
-    proposed(&member, lists::upload(&member.pith, &member.actor, member.form.text("name"), file).await?).await
+    proposed(&member, lists::upload(&member.pith, &member.actor, &form.name, file).await?).await
 }
 
 pub async fn apply(member: Member, Path(id): Path<String>) -> Reply {

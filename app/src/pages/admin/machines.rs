@@ -1,13 +1,14 @@
 //! The nodes, the servers that they use, and the regions that links are placed in.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::nodes::{self, Node};
 use service::shards::regions::{self, Regions};
 use service::{Part, Time};
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Age, Field, Form, Menu, Panel, Table, grouped};
+use crate::ui::{Action, Age, Field, Form, Menu, Panel, Pressed, Table, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -101,16 +102,25 @@ fn placing(Regions { names, domains }: Regions) -> AnyView {
 }
 
 pub async fn forget(member: Member) -> Reply {
-    nodes::forget(&member.pith, &member.actor, member.form.text("value")).await?;
+    let Pressed { value: node } = member.form.read();
+    nodes::forget(&member.pith, &member.actor, &node).await?;
     member.done("The node is forgotten.").await
 }
 
+#[derive(Deserialize)]
+struct SetRegion {
+    domain: String,
+    region: String,
+}
+
 pub async fn place(member: Member) -> Reply {
-    regions::set(&member.pith, &member.actor, member.form.text("domain"), member.form.text("region")).await?;
+    let form: SetRegion = member.form.read();
+    regions::set(&member.pith, &member.actor, &form.domain, &form.region).await?;
     member.done("New links to that domain go to that region.").await
 }
 
 pub async fn unplace(member: Member) -> Reply {
-    regions::remove(&member.pith, &member.actor, member.form.text("value")).await?;
+    let Pressed { value: domain } = member.form.read();
+    regions::remove(&member.pith, &member.actor, &domain).await?;
     member.done("Removed.").await
 }

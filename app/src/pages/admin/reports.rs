@@ -1,5 +1,6 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::Owned;
 use service::moderation::reports::{self, Case, Report};
 
@@ -7,7 +8,7 @@ use super::links::{about, owner_link};
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Age, count};
-use crate::web::{Member, Reply, with_query};
+use crate::web::{Member, Parsed, Reply, with_query};
 
 const REPORTS_SHOWN: usize = 5;
 
@@ -70,7 +71,14 @@ fn report(Report { reason, details, created_at, .. }: Report) -> AnyView {
     view! { <li><span class="badge">{format!("{reason:?}")}</span> " " <span class="note"><Age at=created_at /></span> <p dir="auto">{details}</p></li> }.into_any()
 }
 
+/// `value` is the newest report that the page showed.
+#[derive(Deserialize)]
+struct DismissReports {
+    value: Parsed<Option<i64>>,
+}
+
 pub async fn dismiss(member: Member, Path(id): Path<String>) -> Reply {
-    reports::dismiss(&member.pith, &member.actor, id.parse()?, member.form.number("value")?).await?;
+    let form: DismissReports = member.form.read();
+    reports::dismiss(&member.pith, &member.actor, id.parse()?, form.value.get()?).await?;
     member.done("Dismissed.").await
 }

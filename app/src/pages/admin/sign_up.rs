@@ -1,14 +1,15 @@
 //! Who may join, how they must sign in, and how much they may make.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Result;
 use service::accounts::invitations::{self, To};
-use service::policy::{self, Change, Policy, Quota, QuotaEdit, SignUp};
+use service::policy::{self, Change, Policy, Quota, QuotaEdit, Required, SignUp};
 
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Check, Field, Form, Panel, Radios};
-use crate::web::{Fields, Member, Reply};
+use crate::web::{Edited, Member, Reply};
 
 const MODES: &[[&str; 3]] = &[
     ["closed", "Closed", "Only people whom the operator adds, or an admin invites to a workspace."],
@@ -77,35 +78,57 @@ pub fn quota_fields(quota: Quota, placeholder: &'static str) -> AnyView {
     .into_any()
 }
 
-pub fn quota(form: &Fields, now: Quota) -> Result<QuotaEdit> {
-    let [total, daily] = as_typed(now);
-    Ok(QuotaEdit {
-        total: form.edit("total", &total, || form.number("total"))?,
-        daily: form.edit("daily", &daily, || form.number("daily"))?,
-    })
+#[derive(Deserialize)]
+pub struct SetQuota {
+    total: Edited<Option<i64>>,
+    daily: Edited<Option<i64>>,
+}
+
+impl SetQuota {
+    pub fn edit(&self, now: Quota) -> Result<QuotaEdit> {
+        let [total, daily] = as_typed(now);
+        Ok(QuotaEdit { total: self.total.change(&total)?, daily: self.daily.change(&daily)? })
+    }
+}
+
+#[derive(Deserialize)]
+struct SetSignUp {
+    mode: Edited<SignUp>,
+    needs_approval: Edited<bool>,
+    needs_verified_email: Edited<bool>,
+    refused_domains: Edited,
 }
 
 pub async fn set_mode(member: Member) -> Reply {
-    let form = &member.form;
+    let form: SetSignUp = member.form.read();
     let policy = policy::get(&member.pith, &member.actor)?;
     let [mode, _] = choices(&policy);
-    let refused = policy.refused_email_domains.join("\n");
+    let mode = form.mode.change(&mode)?;
+    let refused = form.refused_domains.change(&policy.refused_email_domains.join("\n"))?;
     let change = Change::SignUp {
-        mode: form.edit("mode", &mode, || form.choice("mode"))?,
-        needs_approval: form.edit_tick("needs_approval"),
-        needs_verified_email: form.edit_tick("needs_verified_email"),
-        refused_domains: form.edit("refused_domains", &refused, || Ok(form.text("refused_domains")))?,
+        mode,
+        needs_approval: form.needs_approval.toggled(),
+        needs_verified_email: form.needs_verified_email.toggled(),
+        refused_domains: refused.as_deref(),
     };
     save(&member, change).await
 }
 
+#[derive(Deserialize)]
+struct RequireSecondFactor {
+    who: Edited<Required>,
+}
+
 pub async fn require_second_factor(member: Member) -> Reply {
+    let form: RequireSecondFactor = member.form.read();
     let [_, who] = choices(&*policy::get(&member.pith, &member.actor)?);
-    save(&member, Change::SecondFactor(member.form.edit("who", &who, || member.form.choice("who"))?)).await
+    save(&member, Change::SecondFactor(form.who.change(&who)?)).await
 }
 
 pub async fn set_quota(member: Member) -> Reply {
-    save(&member, Change::Quota(quota(&member.form, policy::get(&member.pith, &member.actor)?.quota)?)).await
+    let form: SetQuota = member.form.read();
+    let now = policy::get(&member.pith, &member.actor)?.quota;
+    save(&member, Change::Quota(form.edit(now)?)).await
 }
 
 async fn save(member: &Member, change: Change<'_>) -> Reply {

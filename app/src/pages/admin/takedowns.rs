@@ -1,8 +1,10 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
+use service::TableQuery;
 use service::moderation::takedowns::{self, Matches, Takedown};
 
-use super::link_filter::{FILTER, listing};
+use super::link_filter::{FILTER, SearchAllLinks};
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Age, Form, Pager, Table, carried, count, grouped};
@@ -30,7 +32,8 @@ pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<Any
 }
 
 pub async fn page(member: Member) -> Reply {
-    let all = takedowns::list(&member.pith, &member.actor, &member.query.table_query()).await?;
+    let search: TableQuery = member.query.read();
+    let all = takedowns::list(&member.pith, &member.actor, &search).await?;
     let content = move || {
         view! {
             {tabs()}
@@ -54,13 +57,21 @@ fn row(Takedown { id, about, links, users, created_at, undone_at, is_settled, ..
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct TakeDown {
+    search: SearchAllLinks,
+    shown: Option<String>,
+    ban: bool,
+}
+
 pub async fn take_down(member: Member) -> Reply {
+    let form: TakeDown = member.form.read();
     let done = takedowns::take_down(
         &member.pith,
         &member.actor,
-        listing(&member.form)?.filter,
-        member.form.filled("shown"),
-        member.form.is_ticked("ban"),
+        form.search.listing()?.filter,
+        form.shown.as_deref(),
+        form.ban,
     )
     .await?;
     let verb = if done.is_settled { "Disabled" } else { "Disabling" };

@@ -1,18 +1,28 @@
 //! The box that tells which rule would refuse an alias or a destination.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Result;
 use service::moderation::{self, Verdict};
 
 use crate::ui::{Field, Rendering};
-use crate::web::Member;
+use crate::web::{Member, Parsed};
+
+#[derive(Deserialize)]
+struct TryText {
+    #[serde(rename = "try")]
+    typed: Parsed<String>,
+}
 
 pub fn verdict(member: &Member) -> Result<Option<Verdict>> {
-    member.query.filled("try").map(|text| moderation::try_out(&member.pith, &member.actor, text)).transpose()
+    let query: TryText = member.query.read();
+    query.typed.filled().map(|text| moderation::try_out(&member.pith, &member.actor, text)).transpose()
 }
 
 pub fn panel(verdict: Option<Verdict>) -> AnyView {
-    let (path, text) = Rendering::read(|page| (page.path().to_owned(), page.query.text("try").to_owned()));
+    let path = Rendering::read(|page| page.path().to_owned());
+    let query: TryText = Rendering::read(|page| page.query.read());
+    let text = query.typed.text().to_owned();
     let line = |(what, outcome): (&str, Option<Result<()>>)| {
         let (class, text) = match outcome? {
             Ok(()) => ("note good", format!("As {what}: no rule refuses it.")),

@@ -3,16 +3,17 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::admin::{self, Errand, User};
 use service::accounts::deletion::{self, Links};
 use service::accounts::{Email, EmailState};
 
-use super::sign_up::{quota, quota_fields};
+use super::sign_up::{SetQuota, quota_fields};
 use super::tabs::tabs;
 use super::users::{badges, button};
 use crate::paths::{self, Pattern};
 use crate::ui::{Action, Age, Field, Form, Panel, Radios, count};
-use crate::web::{Member, Outcome, Reply, parse_id, with_query};
+use crate::web::{Member, Outcome, Parsed, Reply, parse_id, with_query};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
@@ -95,18 +96,26 @@ pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Rep
 }
 
 pub async fn set_quota(member: Member, Path(id): Path<String>) -> Reply {
+    let form: SetQuota = member.form.read();
     let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
-    admin::set_quota(&member.pith, &member.actor, user.id, quota(&member.form, user.quota)?).await?;
+    admin::set_quota(&member.pith, &member.actor, user.id, form.edit(user.quota)?).await?;
     member.done("Saved.").await
 }
 
+#[derive(Deserialize)]
+struct DeleteUser {
+    links: String,
+    links_to: Parsed<Option<Email>>,
+}
+
 pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
+    let form: DeleteUser = member.form.read();
     let User { id, email, .. } = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
     let owned = count(deletion::count_links(&member.pith, &member.actor, id).await?, "link");
-    let (links, fate) = if member.form.text("links") == "delete" {
+    let (links, fate) = if form.links == "delete" {
         (Links::Delete, format!("Their {owned} will stop working."))
     } else {
-        let heir = member.form.email("links_to")?.map_or_else(|| Email::parse(member.actor.email()), Ok)?;
+        let heir = form.links_to.get()?.map_or_else(|| Email::parse(member.actor.email()), Ok)?;
         (Links::ToUser(heir.clone()), format!("Their {owned} will belong to {}.", heir.as_str()))
     };
     if let Some(question) = member.ask_first(format!("Delete {email} for good? {fate}"), "Delete the user") {

@@ -1,5 +1,7 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
+use service::TableQuery;
 use service::accounts::admin::{self, User, UserChange};
 use service::accounts::invitations::{self, To};
 use service::accounts::{Email, EmailState, Status};
@@ -9,16 +11,17 @@ use service::policy::SignUp;
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Age, Form, Menu, Pager, Panel, SearchBox, Table, count, options, state};
-use crate::web::{Member, Reply, parse_id};
+use crate::web::{Member, Parsed, Reply, parse_id};
+
+#[derive(Deserialize)]
+struct SearchUsers {
+    status: Parsed<Option<Status>>,
+    search: TableQuery,
+}
 
 pub async fn page(member: Member) -> Reply {
-    let page = admin::list_users(
-        &member.pith,
-        &member.actor,
-        member.query.chosen("status")?,
-        &member.query.table_query(),
-    )
-    .await?;
+    let query: SearchUsers = member.query.read();
+    let page = admin::list_users(&member.pith, &member.actor, query.status.get()?, &query.search).await?;
     let waiting = invitations::list(&member.pith, &member.actor, To::Site).await?;
     let is_closed = member.pith.policy().sign_up == SignUp::Closed;
     let statuses = options([
@@ -98,9 +101,17 @@ pub fn button(user: &User, (value, text): (&str, &'static str), class: &'static 
     view! { <Action to value=value.to_owned() label seen class>{text}</Action> }.into_any()
 }
 
+#[derive(Deserialize)]
+struct ChangeUser {
+    value: Parsed<UserChange>,
+    #[serde(rename = "was.state")]
+    shown: Parsed<Option<Status>>,
+}
+
 pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
+    let form: ChangeUser = member.form.read();
     let id = parse_id(&id)?;
-    let change = member.form.choice("value")?;
+    let change = form.value.get()?;
     let user = admin::user(&member.pith, &member.actor, id).await?;
     let own_loss = match change {
         UserChange::Demote => Some("You will no longer be an admin."),
@@ -114,7 +125,7 @@ pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
     if let Some(question) = question.and_then(|text| member.ask_first(text, "Do it to my own account")) {
         return Ok(question);
     }
-    admin::change_user(&member.pith, &member.actor, id, change, member.form.chosen("was.state")?).await?;
+    admin::change_user(&member.pith, &member.actor, id, change, form.shown.get()?).await?;
     let (done, closes_this_page) = match change {
         UserChange::Promote => ("They are now an admin.", false),
         UserChange::Enable => {

@@ -1,16 +1,26 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
+use service::TableQuery;
+use service::accounts::Email;
 use service::moderation::words::{self, Kind, ListedWord, Terms};
 
 use super::tabs::tabs;
 use super::try_it;
 use crate::paths;
 use crate::ui::{Action, Check, Field, Form, Menu, Pager, Panel, SearchBox, Table, options};
-use crate::web::{Member, Reply, parse_id};
+use crate::web::{Member, Parsed, Reply, parse_id};
+
+#[derive(Deserialize)]
+struct SearchWords {
+    kind: Option<String>,
+    search: TableQuery,
+}
 
 pub async fn page(member: Member) -> Reply {
-    let kind = member.query.filled("kind").map(str::parse).transpose()?;
-    let page = words::list(&member.pith, &member.actor, kind, &member.query.table_query()).await?;
+    let query: SearchWords = member.query.read();
+    let kind = query.kind.as_deref().map(str::parse).transpose()?;
+    let page = words::list(&member.pith, &member.actor, kind, &query.search).await?;
     let verdict = try_it::verdict(&member)?;
     let content = move || {
         let kinds = options([("", "All words"), ("reserved", "Reserved"), ("blocked", "Blocked")]);
@@ -71,26 +81,33 @@ fn row(ListedWord { id, word, kind, anywhere, reserved_for, .. }: ListedWord) ->
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct ReserveWords {
+    words: String,
+    reserved_for: Parsed<Option<Email>>,
+}
+
 pub async fn reserve(member: Member) -> Reply {
-    let reserved_for = member.form.email("reserved_for")?;
-    add(&member, &Terms { kind: Kind::Reserved, anywhere: false, reserved_for }).await
+    let form: ReserveWords = member.form.read();
+    let reserved_for = form.reserved_for.get()?;
+    add(&member, &form.words, &Terms { kind: Kind::Reserved, anywhere: false, reserved_for }).await
+}
+
+#[derive(Deserialize)]
+struct BlockWords {
+    words: String,
+    anywhere: bool,
 }
 
 pub async fn block(member: Member) -> Reply {
-    add(
-        &member,
-        &Terms {
-            kind: Kind::Blocked,
-            anywhere: member.form.filled("anywhere").is_some(),
-            reserved_for: None,
-        },
-    )
-    .await
+    let form: BlockWords = member.form.read();
+    let terms = Terms { kind: Kind::Blocked, anywhere: form.anywhere, reserved_for: None };
+    add(&member, &form.words, &terms).await
 }
 
 /// Goes on to the existing aliases that the words match, if there are any to decide on.
-async fn add(member: &Member, terms: &Terms) -> Reply {
-    let added = words::add_pasted(&member.pith, &member.actor, member.form.text("words"), terms).await?;
+async fn add(member: &Member, pasted: &str, terms: &Terms) -> Reply {
+    let added = words::add_pasted(&member.pith, &member.actor, pasted, terms).await?;
     let conflicts = service::moderation::conflicts(&member.pith, &member.actor, None).await?;
     let summary = super::added::summary(added, "word")
         + if added.already_listed > 0 { " Your new choices replace the old." } else { "" };

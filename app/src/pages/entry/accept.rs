@@ -7,12 +7,12 @@ use service::accounts::invitations::{self, Offer};
 
 use super::onward::home_in;
 use crate::paths;
-use crate::ui::{Form, carried};
+use crate::ui::{Form, Token, carried};
 use crate::web::{Guest, Member, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
-    let Offer { workspace, role, from, admits_newcomers } =
-        invitations::offer(&guest.pith, guest.query.text("token")).await?;
+    let Token { token } = guest.query.read();
+    let Offer { workspace, role, from, admits_newcomers } = invitations::offer(&guest.pith, &token).await?;
     let email = guest.member().await?.map(|member| member.actor.email().to_owned());
     let onward = guest.query.encode(&["token"], &[("next", &guest.here)]);
     if email.is_none()
@@ -40,6 +40,7 @@ pub async fn page(guest: Guest) -> Reply {
 }
 
 pub async fn accept(member: Member) -> Reply {
-    let id = invitations::accept(&member.pith, &member.actor, member.form.text("token")).await?;
+    let Token { token } = member.form.read();
+    let id = invitations::accept(&member.pith, &member.actor, &token).await?;
     member.done_at(&home_in(Some(id)), "You have joined the workspace.").await
 }

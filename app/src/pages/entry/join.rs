@@ -1,13 +1,14 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::{Email, join};
 
 use super::onward::{home_in, with_invitation};
 use crate::paths;
-use crate::ui::{Field, Form, NewPassword};
+use crate::ui::{Field, Form, NewPassword, Token};
 use crate::web::{Guest, Reply};
 
 pub async fn set_up_page(guest: Guest) -> Reply {
-    let token = guest.query.text("token").to_owned();
+    let Token { token } = guest.query.read();
     if !join::needs_set_up(&guest.pith).await? {
         return guest.go(paths::HOME);
     }
@@ -21,17 +22,23 @@ pub async fn set_up_page(guest: Guest) -> Reply {
     guest.render("Welcome to Pith", content).await
 }
 
+#[derive(Deserialize)]
+struct CreateAccount {
+    token: String,
+    email: String,
+    password: String,
+}
+
 pub async fn set_up(guest: Guest) -> Reply {
-    let form = &guest.form;
-    let email = Email::parse(guest.form.text("email"))?;
-    guest
-        .begin_session(join::set_up(&guest.pith, form.text("token"), &email, form.text("password")).await?)
-        .await?;
+    let form: CreateAccount = guest.form.read();
+    let email = Email::parse(&form.email)?;
+    let proof = join::set_up(&guest.pith, &form.token, &email, &form.password).await?;
+    guest.begin_session(proof).await?;
     guest.go(paths::HOME)
 }
 
 pub async fn sign_up_page(guest: Guest) -> Reply {
-    let token = guest.query.text("token").to_owned();
+    let Token { token } = guest.query.read();
     let email = join::check_sign_up(&guest.pith, &token).await?.unwrap_or_default();
     let sign_in = with_invitation(paths::SIGN_IN, &guest);
     let content = || {
@@ -45,10 +52,10 @@ pub async fn sign_up_page(guest: Guest) -> Reply {
 }
 
 pub async fn sign_up(guest: Guest) -> Reply {
-    let form = &guest.form;
-    let email = Email::parse(guest.form.text("email"))?;
+    let form: CreateAccount = guest.form.read();
+    let email = Email::parse(&form.email)?;
     let (proof, workspace_id) =
-        join::sign_up(&guest.pith, form.text("token"), &email, form.text("password"), guest.ip).await?;
+        join::sign_up(&guest.pith, &form.token, &email, &form.password, guest.ip).await?;
     guest.begin_session(proof).await?;
     guest.go(&home_in(workspace_id))
 }

@@ -3,12 +3,13 @@
 use axum::http::header::SET_COOKIE;
 use axum::response::{IntoResponse, Redirect};
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::provider::{self, Callback};
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
 use super::onward::home_in;
 use crate::paths;
-use crate::ui::Rendering;
+use crate::ui::{Rendering, Token};
 use crate::web::{Guest, Reply};
 
 /// It holds the sign-in's `state`, and after a dot any invitation.
@@ -25,39 +26,52 @@ pub fn button() -> Option<AnyView> {
 }
 
 pub fn remember(guest: &Guest, state: &str) -> [(axum::http::HeaderName, String); 1] {
-    let invitation: String =
-        guest.query.text("token").chars().filter(char::is_ascii_alphanumeric).take(64).collect();
+    let Token { token } = guest.query.read();
+    let invitation: String = token.chars().filter(char::is_ascii_alphanumeric).take(64).collect();
     let cookie = Cookie::build((COOKIE, format!("{state}.{invitation}")))
         .path(paths::OIDC)
         .http_only(true)
-        .same_site(SameSite::Lax);
-    [(
-        SET_COOKIE,
-        cookie
-            .secure(guest.pith.link_settings().base_url.is_https())
-            .max_age(time::Duration::minutes(15))
-            .to_string(),
-    )]
+        .same_site(SameSite::Lax)
+        .secure(guest.pith.link_settings().base_url.is_https())
+        .max_age(time::Duration::minutes(15));
+    [(SET_COOKIE, cookie.to_string())]
+}
+
+#[derive(Deserialize)]
+struct GoToProvider {
+    next: String,
 }
 
 pub async fn begin(guest: Guest) -> Reply {
-    let departure = provider::begin(&guest.pith, guest.query.text("next"), guest.ip).await?;
+    let query: GoToProvider = guest.query.read();
+    let departure = provider::begin(&guest.pith, &query.next, guest.ip).await?;
     Ok((remember(&guest, &departure.state), Redirect::to(&departure.url)).into_response())
 }
 
+#[derive(Deserialize)]
+struct ReturnFromProvider {
+    code: String,
+    state: String,
+    error: String,
+    error_description: String,
+}
+
 pub async fn finish(guest: Guest) -> Reply {
+    let query: ReturnFromProvider = guest.query.read();
     let cookie = guest.cookie(COOKIE).unwrap_or_default();
     let member = guest.member().await?;
     let (own_state, invitation) = cookie.split_once('.').unwrap_or_default();
-    let code = guest.query.text("code");
-    let state = guest.query.text("state");
     let actor = member.as_ref().map(|it| &it.actor);
-    let error = ["error", "error_description"].map(|name| guest.query.text(name));
-    let arrival = provider::finish(
-        &guest.pith,
-        Callback { code, state, error, own_state, invitation, actor, from: guest.ip },
-    )
-    .await?;
+    let callback = Callback {
+        code: &query.code,
+        state: &query.state,
+        error: [query.error.as_str(), query.error_description.as_str()],
+        own_state,
+        invitation,
+        actor,
+        from: guest.ip,
+    };
+    let arrival = provider::finish(&guest.pith, callback).await?;
     if let Some(proof) = arrival.proof {
         guest.begin_session(proof).await?;
     }

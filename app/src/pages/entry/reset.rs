@@ -1,12 +1,13 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::{Email, reset};
 
 use crate::paths;
-use crate::ui::{Checks, Field, Form, NewPassword};
+use crate::ui::{Checks, Field, Form, NewPassword, Token};
 use crate::web::{Guest, Reply, with_query};
 
 pub async fn page(guest: Guest) -> Reply {
-    let token = guest.query.text("token").to_owned();
+    let Token { token } = guest.query.read();
     let (email, grants) = reset::check(&guest.pith, &token).await?;
     let options = Vec::from_iter(grants.into_iter().map(|grant| (grant.handle, grant.about)));
     let choice = move || {
@@ -29,16 +30,29 @@ pub async fn page(guest: Guest) -> Reply {
     guest.render("Choose a new password", content).await
 }
 
+#[derive(Deserialize)]
+struct ChoosePassword {
+    token: String,
+    password: String,
+    keep: Vec<String>,
+}
+
 pub async fn reset(guest: Guest) -> Reply {
-    let kept = Vec::from_iter(guest.form.all("keep"));
-    let proof =
-        reset::finish(&guest.pith, guest.form.text("token"), guest.form.text("password"), &kept).await?;
+    let form: ChoosePassword = guest.form.read();
+    let kept = Vec::from_iter(form.keep.iter().map(String::as_str));
+    let proof = reset::finish(&guest.pith, &form.token, &form.password, &kept).await?;
     guest.begin_session(proof).await?;
     guest.go(paths::HOME)
 }
 
+#[derive(Deserialize)]
+struct AskQuery {
+    sent: bool,
+}
+
 pub async fn ask_page(guest: Guest) -> Reply {
-    let lead = match (guest.pith.sends_mail(), guest.query.is_ticked("sent")) {
+    let query: AskQuery = guest.query.read();
+    let lead = match (guest.pith.sends_mail(), query.sent) {
         (false, _) => Some("This site sends no mail. Ask an admin for a reset link."),
         (true, true) => {
             Some("If that address has an account here, a link is on its way. It works for a day.")
@@ -62,7 +76,13 @@ pub async fn ask_page(guest: Guest) -> Reply {
     guest.render("Reset your password", content).await
 }
 
+#[derive(Deserialize)]
+struct AskForLink {
+    email: String,
+}
+
 pub async fn ask(guest: Guest) -> Reply {
-    reset::ask(&guest.pith, &Email::parse(guest.form.text("email"))?, guest.ip).await?;
+    let form: AskForLink = guest.form.read();
+    reset::ask(&guest.pith, &Email::parse(&form.email)?, guest.ip).await?;
     guest.go(&with_query(paths::FORGOT_PASSWORD, &[("sent", "1")]))
 }

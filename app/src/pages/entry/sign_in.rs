@@ -1,4 +1,5 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::{self, Email, join, second_factor};
 use service::policy::SignUp;
 
@@ -7,13 +8,18 @@ use crate::paths;
 use crate::ui::{Action, Field, Form, carried, code_field};
 use crate::web::{Guest, Reply};
 
+#[derive(Deserialize)]
+struct SignInQuery {
+    token: Option<String>,
+    next: String,
+}
+
 pub async fn page(guest: Guest) -> Reply {
+    let query: SignInQuery = guest.query.read();
     let needs_set_up = join::needs_set_up(&guest.pith).await?;
-    let is_invited = guest.query.filled("token").is_some();
-    let is_open = guest.pith.policy().sign_up == SignUp::Open
-        || (is_invited && join::check_sign_up(&guest.pith, guest.query.text("token")).await.is_ok());
+    let is_open = guest.pith.policy().sign_up == SignUp::Open || is_invited(&guest, query.token).await;
     let sign_up = with_invitation(paths::SIGN_UP, &guest);
-    let next = guest.query.text("next").to_owned();
+    let next = query.next;
     let content = move || {
         let set_up =
             "There is no admin yet. To become one, open the set-up link that Pith printed when it started.";
@@ -33,18 +39,25 @@ pub async fn page(guest: Guest) -> Reply {
     guest.render("Sign in", content).await
 }
 
+async fn is_invited(guest: &Guest, token: Option<String>) -> bool {
+    let Some(token) = token else { return false };
+    join::check_sign_up(&guest.pith, &token).await.is_ok()
+}
+
+#[derive(Deserialize)]
+struct SignIn {
+    email: String,
+    password: String,
+    next: String,
+}
+
 pub async fn sign_in(guest: Guest) -> Reply {
-    let email = Email::parse(guest.form.text("email"))?;
-    let proof = accounts::sign_in(
-        &guest.pith,
-        &email,
-        guest.form.text("password"),
-        guest.ip,
-        guest.device().as_deref(),
-    )
-    .await?;
+    let form: SignIn = guest.form.read();
+    let email = Email::parse(&form.email)?;
+    let proof =
+        accounts::sign_in(&guest.pith, &email, &form.password, guest.ip, guest.device().as_deref()).await?;
     guest.begin_session(proof).await?;
-    guest.go(guest.form.text("next"))
+    guest.go(&form.next)
 }
 
 pub async fn code_page(guest: Guest) -> Reply {
@@ -62,14 +75,20 @@ pub async fn code_page(guest: Guest) -> Reply {
     guest.render("One more step", content).await
 }
 
+#[derive(Deserialize)]
+struct GiveCode {
+    code: String,
+    next: String,
+}
+
 pub async fn answer(guest: Guest) -> Reply {
-    let proof =
-        async { second_factor::answer(&guest.pith, &guest.proof().await?, guest.form.text("code")).await };
+    let form: GiveCode = guest.form.read();
+    let proof = async { second_factor::answer(&guest.pith, &guest.proof().await?, &form.code).await };
     match proof.await {
         Err(service::Error::Unauthorized) => sign_out(guest).await,
         proof => {
             guest.begin_session(proof?).await?;
-            guest.go(guest.form.text("next"))
+            guest.go(&form.next)
         }
     }
 }
@@ -79,9 +98,15 @@ pub async fn sign_out(guest: Guest) -> Reply {
     guest.go(paths::SIGN_IN)
 }
 
+#[derive(Deserialize)]
+struct DeletedQuery {
+    links: String,
+}
+
 /// Where deleting one's account ends.
 pub async fn deleted_page(guest: Guest) -> Reply {
-    let links = match guest.query.text("links") {
+    let query: DeletedQuery = guest.query.read();
+    let links = match query.links.as_str() {
         "deleted" => "Your own links no longer work. Those that you made for a team do.",
         _ => "Your links have been handed on, and go on working.",
     };

@@ -1,9 +1,18 @@
+use serde::Deserialize;
 use service::exports;
 
-use crate::pages::links::listing;
+use crate::pages::links::SearchLinks;
 use crate::web::{Member, Reply, download};
 
+#[derive(Deserialize)]
+struct ExportLinks {
+    format: Option<String>,
+    search: SearchLinks,
+}
+
 pub async fn export(member: Member) -> Reply {
-    let format = member.query.filled("format").map(str::parse).transpose()?.unwrap_or_default();
-    Ok(download(exports::export(&member.pith, &member.actor, listing(&member.query)?.filter, format).await?))
+    let query: ExportLinks = member.query.read();
+    let format = query.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+    let filter = query.search.listing()?.filter;
+    Ok(download(exports::export(&member.pith, &member.actor, filter, format).await?))
 }

@@ -1,13 +1,14 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::domains;
 use service::imports::uploads::{self, Upload};
-use service::imports::{Options, Preview};
+use service::imports::{DateOrder, Options, Preview};
 
 use super::lines::lines;
 use crate::paths;
 use crate::ui::{Action, Back, Check, Field, Form, Menu, Panel, count, grouped, options, sent, zone_list};
-use crate::web::{Member, Reply, parse_id};
+use crate::web::{Member, Parsed, Reply, parse_id};
 
 pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Upload) -> Reply {
     let main = (String::new(), member.pith.link_settings().base_url.authority().to_owned());
@@ -93,18 +94,24 @@ fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct StartImport {
+    theirs: Vec<String>,
+    ours: Vec<String>,
+    tags: String,
+    update: bool,
+    dates: Parsed<Option<DateOrder>>,
+    zone: Option<String>,
+}
+
 pub async fn start(member: Member, Path(id): Path<String>) -> Reply {
-    let form = &member.form;
+    let form: StartImport = member.form.read();
     let options = Options {
-        domains: form
-            .all("theirs")
-            .zip(form.all("ours"))
-            .map(|(theirs, ours)| (theirs.into(), ours.into()))
-            .collect(),
-        tags: form.text("tags").into(),
-        updates: form.is_ticked("update"),
-        date_order: form.chosen("dates")?,
-        zone: form.filled("zone").map(String::from),
+        domains: form.theirs.into_iter().zip(form.ours).collect(),
+        tags: form.tags,
+        updates: form.update,
+        date_order: form.dates.get()?,
+        zone: form.zone,
     };
     uploads::start(&member.pith, &member.actor, parse_id(&id)?, options).await?;
     member.go(&paths::IMPORT.of(id))

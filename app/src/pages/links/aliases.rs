@@ -1,12 +1,13 @@
 use axum::extract::Path;
 use domain::Alias;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Role;
 use service::links::{self, Change, Edit, Link};
 
 use super::address_fields::alias_field;
 use crate::paths::{self, Pattern};
-use crate::ui::{Action, Form, Panel, Rendering, ShortLink};
+use crate::ui::{Action, Form, Panel, Pressed, Rendering, ShortLink};
 use crate::web::{Member, Reply};
 
 pub fn panel(link: &Link, can_edit: bool) -> AnyView {
@@ -46,8 +47,14 @@ fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct AddAlias {
+    alias: String,
+}
+
 pub async fn add(member: Member, Path(id): Path<String>) -> Reply {
-    let alias = Alias::parse(member.form.text("alias"))?;
+    let form: AddAlias = member.form.read();
+    let alias = Alias::parse(&form.alias)?;
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let past = links::past_of(&member.pith, &member.actor, link.domain, &alias).await?;
     if let Some(question) = past.warning(&alias).and_then(|text| member.ask_first(text, "Add it anyway")) {
@@ -58,7 +65,8 @@ pub async fn add(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn make_main(member: Member, Path(id): Path<String>) -> Reply {
-    let alias = Alias::imported(member.form.text("value"))?;
+    let Pressed { value: alias } = member.form.read();
+    let alias = Alias::imported(&alias)?;
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     if !link.aliases.iter().any(|it| it == alias.as_str()) {
         return Err(
@@ -71,7 +79,7 @@ pub async fn make_main(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    let alias = member.form.text("value");
+    let Pressed { value: alias } = member.form.read();
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let warning = format!("Anything printed with /{alias} will stop working.");
     if member.actor.role() > Role::Viewer
@@ -79,6 +87,6 @@ pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     {
         return Ok(question);
     }
-    links::change(&member.pith, &member.actor, link.id, Change::RemoveAlias(alias.into())).await?;
+    links::change(&member.pith, &member.actor, link.id, Change::RemoveAlias(alias.clone())).await?;
     member.done(format!("Removed /{alias}. Nobody else can take it, and you can add it again.")).await
 }

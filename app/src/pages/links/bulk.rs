@@ -2,18 +2,19 @@
 
 use domain::Tags;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::bulk::{self, Action, BulkChange};
 use service::links::{LinkId, Selection};
 use service::{Role, Time};
 
-use super::selection::{SELECTION, selection};
+use super::selection::{SELECTION, SelectLinks};
 use crate::paths;
 use crate::ui::{
-    Check, Field, Form, Menu, Rendering, can_edit, count, has_role, other_workspaces, undo_trash,
+    Check, Field, Form, Menu, Pressed, Rendering, can_edit, count, has_role, other_workspaces, undo_trash,
 };
-use crate::web::{Member, Notice, Reply, parse_id};
+use crate::web::{Choice, Member, Notice, Parsed, Reply, parse_id};
 
-#[derive(serde::Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Verb {
     Tag,
@@ -24,6 +25,8 @@ enum Verb {
     Move,
     Qr,
 }
+
+impl Choice for Verb {}
 
 /// The rows' boxes belong to this form. CSS shows its buttons once any box is ticked. "Select all" reaches no
 /// link that is newer than the page, whose `newest` that is.
@@ -73,23 +76,37 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
     }
 }
 
+#[derive(Deserialize)]
+struct ChangeLinks {
+    links: SelectLinks,
+    verb: Parsed<Verb>,
+    tags: String,
+    to: Parsed<Option<i64>>,
+}
+
 pub async fn change(member: Member) -> Reply {
-    let form = &member.form;
-    let selection = selection(form)?;
-    let change = match form.choice("verb")? {
-        Verb::Tag => Action::AddTags(Tags::parse_list(form.text("tags"))?),
+    let form: ChangeLinks = member.form.read();
+    let selection = form.links.selection()?;
+    let change = match form.verb.get()? {
+        Verb::Tag => Action::AddTags(Tags::parse_list(&form.tags)?),
         Verb::Trash => Action::Trash,
         Verb::Restore => Action::Restore,
         Verb::Pin => Action::Pin,
         Verb::Revive => Action::Revive,
-        Verb::Move => Action::MoveTo(form.number("to")?.unwrap_or_default()),
-        Verb::Qr => return member.go(&format!("{}?{}", paths::QR_SET, form.encode(&SELECTION, &[]))),
+        Verb::Move => Action::MoveTo(form.to.get()?.unwrap_or_default()),
+        Verb::Qr => return member.go(&format!("{}?{}", paths::QR_SET, member.form.encode(&SELECTION, &[]))),
     };
     apply(&member, selection, change).await
 }
 
+#[derive(Deserialize)]
+struct UndoTrash {
+    at: String,
+}
+
 pub async fn untrash(member: Member) -> Reply {
-    let at = Time(parse_id(member.form.text("at"))?);
+    let form: UndoTrash = member.form.read();
+    let at = Time(parse_id(&form.at)?);
     apply(&member, Selection::TrashedAt(at), Action::Restore).await
 }
 
@@ -140,6 +157,7 @@ pub fn progress(change: BulkChange) -> AnyView {
 }
 
 pub async fn dismiss(member: Member) -> Reply {
-    bulk::dismiss(&member.pith, &member.actor, parse_id(member.form.text("value"))?).await?;
+    let Pressed { value: id } = member.form.read();
+    bulk::dismiss(&member.pith, &member.actor, parse_id(&id)?).await?;
     member.go(member.form_page())
 }

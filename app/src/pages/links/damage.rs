@@ -3,6 +3,7 @@
 use axum::extract::Path;
 use domain::Destination;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, Change, Link};
 
 use super::address_fields::destination_field;
@@ -35,9 +36,15 @@ pub fn panel(link: &Link) -> Option<AnyView> {
     (link.is_damaged() && link.deleted_at.is_none()).then(panel)
 }
 
+#[derive(Deserialize)]
+struct Mend {
+    url: Option<String>,
+}
+
 pub async fn mend(member: Member, Path(id): Path<String>) -> Reply {
+    let form: Mend = member.form.read();
     let schemes = &member.pith.link_settings().schemes;
-    let destination = member.form.filled("url").map(|text| Destination::parse(text, schemes)).transpose()?;
+    let destination = form.url.as_deref().map(|text| Destination::parse(text, schemes)).transpose()?;
     links::change(&member.pith, &member.actor, id.parse()?, Change::Mend(destination)).await?;
     member.done("Mended. Look over its settings.").await
 }

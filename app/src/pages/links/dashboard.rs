@@ -1,32 +1,41 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, Filter, Listing, Sort, Status};
 
 use super::bulk::BulkBar;
-use super::filter::{listing, status_menu};
+use super::filter::{SearchLinks, status_menu};
 use super::row::row;
 use super::shorten::{Made, Shorten};
 use crate::paths;
 use crate::ui::{Menu, Pager, Rendering, SearchBox, can_edit, options, title_watcher};
 use crate::web::{Member, Reply, with_query};
 
+#[derive(Deserialize)]
+struct DashboardQuery {
+    search: SearchLinks,
+    made: String,
+    existing: bool,
+}
+
 pub async fn page(member: Member) -> Reply {
+    let query: DashboardQuery = member.query.read();
     let pith = &member.pith;
     let actor = &member.actor;
     let newest = links::newest(pith, actor).await?;
-    let listing = listing(&member.query)?;
+    let listing = query.search.listing()?;
     let changes = links::bulk::list(pith, actor).await?;
     let page = links::list(pith, actor, &listing).await?;
     let trends = service::stats::trends(pith, actor, &page.items).await?;
     let tags = links::tags(pith, actor).await?;
-    let made_id = member.query.text("made").parse().ok();
+    let made_id = query.made.parse().ok();
     let made = links::get_many(pith, actor, made_id.as_slice())
         .await?
         .pop()
         .filter(|link| link.deleted_at.is_none());
-    let is_old = member.query.filled("existing").is_some();
+    let is_old = query.existing;
 
     let in_trash = listing.filter.status == Some(Status::Deleted);
-    let is_narrowed = ["q", "tag", "status", "cursor"].iter().any(|name| member.query.filled(name).is_some());
+    let is_narrowed = query.search.is_narrowed();
     let is_first_visit = page.items.is_empty() && !is_narrowed && !has_any(&member, "deleted").await?;
     let has_expiring =
         !is_narrowed && pith.link_settings().idling.expiry.is_some() && has_any(&member, "expiring").await?;

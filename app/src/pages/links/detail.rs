@@ -1,5 +1,6 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, Change, Link, Status};
 use service::stats::{Statistics, Subject, share};
 
@@ -13,7 +14,14 @@ use crate::ui::{
 };
 use crate::web::{Fields, Member, Notice, Reply, in_workspace};
 
+/// `list` is the query of the list that led here.
+#[derive(Deserialize)]
+struct LinkQuery {
+    list: String,
+}
+
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let query: LinkQuery = member.query.read();
     let pith = &member.pith;
     let actor = &member.actor;
     let id = id.parse()?;
@@ -42,7 +50,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let fault =
         if link.broken_at.is_some() { service::checks::fault_of(pith, actor, id).await? } else { None };
     let style = service::qr::style(pith, actor, id).await?;
-    let list = Fields::parse(member.query.text("list").as_bytes()).encode(&FILTERS, &[]);
+    let list = Fields::parse(query.list.as_bytes()).encode(&FILTERS, &[]);
     let content = move || {
         view! {
             <Back to=if list.is_empty() { paths::HOME.into() } else { format!("{}?{list}", paths::HOME) } text="All links" />

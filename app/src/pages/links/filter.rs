@@ -1,18 +1,34 @@
 //! Which links a list shows.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Result;
 use service::links::{Filter, Listing};
 
 use crate::ui::{Menu, Rendering, options};
-use crate::web::Fields;
 
 /// The list that a query, or a form about that list, describes.
-pub fn listing(fields: &Fields) -> Result<Listing> {
-    let mut filter = Filter::parse(fields.text("q"), fields.filled("tag"), fields.filled("status"))?;
-    filter.up_to = fields.filled("up_to").map(str::parse).transpose()?;
-    let sort = fields.filled("sort").map(str::parse).transpose()?.unwrap_or_default();
-    Ok(Listing { filter, sort, limit: None, cursor: fields.filled("cursor").map(String::from) })
+#[derive(Deserialize)]
+pub struct SearchLinks {
+    q: String,
+    tag: Option<String>,
+    status: Option<String>,
+    up_to: Option<String>,
+    sort: Option<String>,
+    cursor: Option<String>,
+}
+
+impl SearchLinks {
+    pub fn listing(&self) -> Result<Listing> {
+        let mut filter = Filter::parse(&self.q, self.tag.as_deref(), self.status.as_deref())?;
+        filter.up_to = self.up_to.as_deref().map(str::parse).transpose()?;
+        let sort = self.sort.as_deref().map(str::parse).transpose()?.unwrap_or_default();
+        Ok(Listing { filter, sort, limit: None, cursor: self.cursor.clone() })
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        !self.q.trim().is_empty() || self.tag.is_some() || self.status.is_some() || self.cursor.is_some()
+    }
 }
 
 pub fn status_menu() -> impl IntoView {
@@ -29,9 +45,10 @@ pub fn status_menu() -> impl IntoView {
         ("deleted", "Trash"),
     ];
     let settings = Rendering::read(|page| page.pith.link_settings());
+    let search: SearchLinks = Rendering::read(|page| page.query.read());
     let can_be = |name: &str| {
         (name != "expiring" || settings.idling.expiry.is_some())
-            && (name != "damaged" || Rendering::read(|page| page.query.text("status") == name))
+            && (name != "damaged" || search.status.as_deref() == Some(name))
             && (name != "broken" || settings.check_hours.is_some())
     };
     let options = options(statuses).into_iter().filter(|(name, _)| can_be(name)).collect();

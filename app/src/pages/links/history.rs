@@ -7,12 +7,13 @@ use service::links::{self, LinkId, Revision, Snapshot};
 
 use super::routing::in_words;
 use crate::paths;
-use crate::ui::{Action, Moment, Pager, grouped, own_zone, subpage_head};
+use crate::ui::{Action, Moment, Pager, Paging, Pressed, grouped, own_zone, subpage_head};
 use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let Paging { cursor } = member.query.read();
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
-    let page = links::history(&member.pith, &member.actor, link.id, member.query.filled("cursor")).await?;
+    let page = links::history(&member.pith, &member.actor, link.id, cursor.as_deref()).await?;
     let title = format!("History of /{}", link.address());
     let can_edit = link.require_editable().is_ok() && member.actor.role() > service::Role::Viewer;
     let content = move || {
@@ -121,6 +122,7 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 21] {
 }
 
 pub async fn revert(member: Member, Path(id): Path<String>) -> Reply {
-    links::revert(&member.pith, &member.actor, id.parse()?, parse_id(member.form.text("value"))?).await?;
+    let Pressed { value: revision } = member.form.read();
+    links::revert(&member.pith, &member.actor, id.parse()?, parse_id(&revision)?).await?;
     member.done("Reverted.").await
 }

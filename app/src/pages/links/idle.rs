@@ -2,6 +2,7 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, Change, Edit, Link};
 
 use crate::paths::{self, Pattern};
@@ -37,8 +38,14 @@ pub fn idle_notice(link: &Link) -> Option<AnyView> {
     Some(view! { <div class=class><p>{text}</p>{button}</div> }.into_any())
 }
 
+#[derive(Deserialize)]
+struct SetPin {
+    value: bool,
+}
+
 pub async fn pin(member: Member, Path(id): Path<String>) -> Reply {
-    let is_pinned = member.form.filled("value").is_some();
+    let form: SetPin = member.form.read();
+    let is_pinned = form.value;
     let edit = Edit { is_pinned: Some(is_pinned), ..Edit::default() };
     links::change(&member.pith, &member.actor, id.parse()?, edit.into()).await?;
     member.done(if is_pinned { "Pinned." } else { "Unpinned." }).await

@@ -20,7 +20,7 @@ mod shorten;
 use crate::paths;
 use crate::web::Routes;
 
-pub use filter::{listing, status_menu};
+pub use filter::{SearchLinks, status_menu};
 
 pub fn routes(routes: Routes) -> Routes {
     routing::routes(routes)

@@ -4,13 +4,14 @@ use axum::extract::Path;
 use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::Link;
 use service::qr::{self, Options, Style, StyleEdit};
 
 use crate::islands::{Icon, Shape};
 use crate::paths;
 use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_edit, loopback_warning, options};
-use crate::web::{Fields, Member, Reply, qr_image};
+use crate::web::{Edited, Member, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = paths::LINK_QR.of(link.id);
@@ -62,35 +63,54 @@ fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct ChangeStyle {
+    color: Edited<Option<String>>,
+    background: Edited<Option<String>>,
+    no_logo: bool,
+}
+
 pub async fn save_style(member: Member, Path(id): Path<String>) -> Reply {
-    let form = &member.form;
+    let form: ChangeStyle = member.form.read();
     let now = qr::style(&member.pith, &member.actor, id.parse()?).await?;
-    let colour = |name, now: String| form.edit(name, &now, || Ok(form.filled(name).map(String::from)));
+    let new_logo = member.form.file("logo").map(|file| Some(file.to_vec()));
     let edit = StyleEdit {
-        color: colour("color", now.color.to_string())?.flatten(),
-        background: colour("background", now.background.to_string())?.flatten(),
-        logo: form.file("logo").map(|file| Some(file.to_vec())).or(form.filled("no_logo").map(|_| None)),
+        color: form.color.change(&now.color.to_string())?.flatten(),
+        background: form.background.change(&now.background.to_string())?.flatten(),
+        logo: new_logo.or(form.no_logo.then_some(None)),
     };
     qr::set_style(&member.pith, &member.actor, id.parse()?, edit).await?;
     member.done("Saved the QR code’s look. Try it with a phone before you print it.").await
 }
 
-pub fn asked_for(query: &Fields) -> Options {
-    let text = |name| query.filled(name).map(String::from);
-    // A size that isn't a number is refused as one that is out of range.
-    let size = text("size").map(|size| size.parse().unwrap_or(0));
-    Options {
-        format: text("format"),
-        size,
-        ecc: text("ecc"),
-        color: text("color"),
-        background: text("background"),
+#[derive(Deserialize)]
+pub struct DrawCode {
+    format: Option<String>,
+    size: Option<String>,
+    ecc: Option<String>,
+    color: Option<String>,
+    background: Option<String>,
+}
+
+impl DrawCode {
+    pub fn options(self) -> Options {
+        let Self { format, size, ecc, color, background } = self;
+        // A size that isn't a number is refused as one that is out of range.
+        let size = size.map(|size| size.parse().unwrap_or(0));
+        Options { format, size, ecc, color, background }
     }
 }
 
+#[derive(Deserialize)]
+struct ImageQuery {
+    code: DrawCode,
+    download: bool,
+}
+
 pub async fn image(member: Member, Path(id): Path<String>) -> Reply {
-    let image = qr::image(&member.pith, &member.actor, id.parse()?, asked_for(&member.query)).await?;
-    let way = if member.query.filled("download").is_some() { "attachment" } else { "inline" };
+    let query: ImageQuery = member.query.read();
+    let image = qr::image(&member.pith, &member.actor, id.parse()?, query.code.options()).await?;
+    let way = if query.download { "attachment" } else { "inline" };
     Ok(([(CONTENT_DISPOSITION, format!("{way}; filename=\"{}\"", image.file_name))], qr_image(image))
         .into_response())
 }

@@ -1,20 +1,29 @@
 //! The QR codes of the ticked links, or of every match of a filter.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Result;
 use service::qr::{self, Set};
 
-use super::qr::{asked_for, download_button, menus};
-use super::selection::{SELECTION, selection};
+use super::qr::{DrawCode, download_button, menus};
+use super::selection::{SELECTION, SelectLinks};
 use crate::pages::sheet::sheet;
 use crate::paths;
 use crate::ui::{Back, Menu, Panel, count, loopback_warning, options};
 use crate::web::{Fields, Member, Reply, download};
 
+#[derive(Deserialize)]
+struct DrawCodes {
+    links: SelectLinks,
+    code: DrawCode,
+    style_of: Option<String>,
+}
+
 async fn open(member: &Member) -> Result<Set> {
-    let query = &member.query;
-    let style_of = query.filled("style_of").map(str::parse).transpose()?;
-    Set::open(&member.pith, &member.actor, &selection(query)?, &asked_for(query), style_of).await
+    let query: DrawCodes = member.query.read();
+    let style_of = query.style_of.as_deref().map(str::parse).transpose()?;
+    let selection = query.links.selection()?;
+    Set::open(&member.pith, &member.actor, &selection, &query.code.options(), style_of).await
 }
 
 pub async fn page(member: Member) -> Reply {

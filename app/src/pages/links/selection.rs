@@ -1,22 +1,37 @@
 //! The ticked rows, or every match of the filter.
 
-use service::links::Selection;
+use serde::Deserialize;
+use service::links::{LinkId, Selection};
 use service::{Error, Result};
 
-use super::filter::listing;
-use crate::web::Fields;
+use super::filter::SearchLinks;
+use crate::web::Parsed;
 
 /// The fields that say which links.
 pub const SELECTION: [&str; 6] = ["id", "every", "up_to", "q", "tag", "status"];
 
-pub fn selection(fields: &Fields) -> Result<Selection> {
-    let ids = fields.all("id").map(str::parse).collect::<Result<Vec<_>>>()?;
-    match fields.filled("every") {
-        Some(_) if !ids.is_empty() && fields.number("rows")?.is_some_and(|rows| rows > ids.len() as i64) => {
-            Err(Error::Refused("Both “Select all” and single links were ticked, so nothing was changed. Tick one or the other.".into()))
+#[derive(Deserialize)]
+pub struct SelectLinks {
+    id: Vec<String>,
+    every: bool,
+    rows: Parsed<Option<i64>>,
+    search: SearchLinks,
+}
+
+impl SelectLinks {
+    pub fn selection(&self) -> Result<Selection> {
+        let ids = self.id.iter().map(|id| id.parse::<LinkId>()).collect::<Result<Vec<LinkId>>>()?;
+        if !self.every {
+            if ids.is_empty() {
+                return Err(Error::invalid("id", "Tick at least one link first."));
+            }
+            return Ok(Selection::These(ids));
         }
-        Some(_) => Ok(Selection::Matching(listing(fields)?.filter.into())),
-        None if ids.is_empty() => Err(Error::invalid("id", "Tick at least one link first.")),
-        None => Ok(Selection::These(ids)),
+        if !ids.is_empty() && self.rows.get()?.is_some_and(|rows| rows > ids.len() as i64) {
+            let refusal = "Both “Select all” and single links were ticked, so nothing was changed. \
+                           Tick one or the other.";
+            return Err(Error::Refused(refusal.into()));
+        }
+        Ok(Selection::Matching(self.search.listing()?.filter.into()))
     }
 }

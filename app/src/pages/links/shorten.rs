@@ -3,30 +3,52 @@
 use axum::response::Response;
 use domain::{Tags, Title, Utm};
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::domains;
 use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
 
 use super::address_fields::{alias_field, destination_field};
-use super::settings::{limit_fields, limits, utm, utm_fields, warning_if_over};
+use super::settings::{LimitFields, UtmFields, limit_fields, utm_fields, warning_if_over};
 use crate::islands::{Icon, Shape};
 use crate::paths;
 use crate::ui::{Check, DestinationText, Field, Form, Menu, Rendering, ShortLink, loopback_warning, typed};
 use crate::web::{Member, Reply};
 
+#[derive(Deserialize)]
+struct ShortenLink {
+    url: String,
+    alias: String,
+    domain: String,
+    title: String,
+    tags: String,
+    reuse: bool,
+    password: String,
+    limits: LimitFields,
+    utm: UtmFields,
+}
+
+impl ShortenLink {
+    /// Without its controls.
+    fn new_link(&self, member: &Member) -> service::Result<NewLink> {
+        let mut new = NewLink::parse(&member.pith, &self.url, Some(self.alias.as_str()))?;
+        new.domain = domains::named(&member.pith, &member.actor, &self.domain)?;
+        new.title = Title::parse(&self.title)?;
+        new.tags = Tags::parse_list(&self.tags)?;
+        new.reuse = self.reuse;
+        new.destination = self.utm.filled().put_on(&new.destination)?;
+        Ok(new)
+    }
+}
+
 pub async fn create(member: Member) -> Reply {
-    let form = &member.form;
-    let mut new = NewLink::parse(&member.pith, form.text("url"), Some(form.text("alias")))?;
-    new.domain = domains::named(&member.pith, &member.actor, form.text("domain"))?;
-    new.title = Title::parse(form.text("title"))?;
-    new.tags = Tags::parse_list(form.text("tags"))?;
-    new.reuse = form.filled("reuse").is_some();
-    new.destination = utm(form).put_on(&new.destination)?;
-    let limits = limits(&member, &new.controls, &Utm::of(&new.destination))?;
+    let form: ShortenLink = member.form.read();
+    let mut new = form.new_link(&member)?;
+    let limits = form.limits.edit(&member, &new.controls, &Utm::of(&new.destination))?;
     if let Some(question) = ask_first(&member, &new, &limits).await? {
         return Ok(question);
     }
     new.controls = limits.over(new.controls);
-    new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(form.text("password")).await?;
+    new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(&form.password).await?;
     let created = links::create(&member.pith, &member.actor, new).await?;
     member.go(&format!(
         "{}?made={}{}",
@@ -49,16 +71,25 @@ async fn ask_first(
     Ok(member.ask_first(warnings.join(" "), "Shorten anyway").filter(|_| !warnings.is_empty()))
 }
 
+#[derive(Deserialize)]
+struct SharePage {
+    url: Option<String>,
+    text: String,
+    title: String,
+}
+
+impl SharePage {
+    /// Many apps put the address in the text, after some words.
+    fn url(&self) -> &str {
+        let mut words = self.text.split_whitespace().chain(self.title.split_whitespace());
+        self.url.as_deref().or_else(|| words.find(|word| word.contains("://"))).unwrap_or_default()
+    }
+}
+
 /// What the bookmarklet and a phone's share menu open. Any site can link here, so it only fills in the form.
 pub async fn shared(member: Member) -> Reply {
-    // Many apps put the address in the text, after some words.
-    let mut words = ["text", "title"].into_iter().flat_map(|name| member.query.text(name).split_whitespace());
-    let url = member
-        .query
-        .filled("url")
-        .or_else(|| words.find(|word| word.contains("://")))
-        .unwrap_or_default()
-        .to_owned();
+    let query: SharePage = member.query.read();
+    let url = query.url().to_owned();
     let content = move || view! { <h1>"Shorten this page"</h1> <Shorten is_first=true usual=None url /> };
     member.render("Shorten this page", content).await
 }

@@ -1,6 +1,7 @@
 //! All that a statistics page shows is said in its address.
 
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::stats::{Dimension, PeriodQuery, Query, Statistics, Table};
 
 use crate::ui::browser_zone;
@@ -12,25 +13,34 @@ const LASTING: [&str; 10] =
 
 pub const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
 
+/// Besides the filters, each of which has the name of its dimension.
+#[derive(Clone, Deserialize)]
+pub struct ChooseView {
+    pub period: Option<String>,
+    pub from: Option<String>,
+    pub until: Option<String>,
+    tz: Option<String>,
+    interval: Option<String>,
+    link: Option<String>,
+    pub cursor: Option<String>,
+    /// The breakdown that shows all its rows.
+    pub all: String,
+    /// The metric that is charted.
+    pub show: String,
+}
+
 pub fn query(guest: &Guest) -> Query {
-    let text = |name| guest.query.filled(name).map(String::from);
-    let zone = text("tz").or(browser_zone(guest).map(|zone| zone.name().into()));
-    let period = PeriodQuery {
-        preset: text("period"),
-        from: text("from"),
-        to: None,
-        until: text("until"),
-        zone,
-        interval: text("interval"),
-    };
+    let ChooseView { period, from, until, tz, interval, .. } = guest.query.read();
+    let zone = tz.or(browser_zone(guest).map(|zone| zone.name().into()));
+    let filter = |by: Dimension| Some((by, guest.query.filled(by.name())?.to_owned()));
     Query {
-        period,
-        filters: Dimension::ALL.into_iter().filter_map(|by| Some((by, text(by.name())?))).collect(),
+        period: PeriodQuery { preset: period, from, to: None, until, zone, interval },
+        filters: Dimension::ALL.into_iter().filter_map(filter).collect(),
     }
 }
 
 pub async fn narrow(guest: &Guest, statistics: &mut Statistics) -> service::Result<()> {
-    match guest.query.filled("link") {
+    match guest.query.read::<ChooseView>().link {
         Some(id) => statistics.narrow_to(id.parse()?).await,
         None => Ok(()),
     }
@@ -39,6 +49,7 @@ pub async fn narrow(guest: &Guest, statistics: &mut Statistics) -> service::Resu
 #[derive(Clone)]
 pub struct Address {
     path: String,
+    pub chosen: ChooseView,
     pub fields: Fields,
     /// The fields of a period that was refused, which its form shows again and no link carries on.
     pub typed: Fields,
@@ -49,6 +60,7 @@ impl Address {
         let fields = guest.query.without(if is_period_refused { &PERIOD } else { &[] });
         Self {
             path: guest.here.split('?').next().unwrap_or_default().into(),
+            chosen: fields.read(),
             fields,
             typed: guest.query.clone(),
         }

@@ -47,7 +47,7 @@ pub fn card_head(section: &Section, title: &'static str, table: Table) -> AnyVie
 fn card(section: &Section, by: Dimension) -> AnyView {
     let ranking = section.report.by(by);
     let address = &section.address;
-    let is_open = address.fields.text("all") == by.name();
+    let is_open = address.chosen.all == by.name();
     let shown = if is_open || ranking.rows.len() <= ROWS + 1 { ranking.rows.len() } else { ROWS };
     let other = ranking.other + ranking.rows[shown..].iter().map(|(_, clicks)| clicks).sum::<i64>();
     let share = |clicks: i64| clicks as f64 * 100.0 / section.report.total.clicks as f64;

@@ -22,10 +22,7 @@ pub const METRICS: [Metric; 4] = [
 ];
 
 pub fn charted(section: &Section) -> Metric {
-    METRICS
-        .into_iter()
-        .find(|metric| metric.name == section.address.fields.text("show"))
-        .unwrap_or(METRICS[0])
+    METRICS.into_iter().find(|metric| metric.name == section.address.chosen.show).unwrap_or(METRICS[0])
 }
 
 pub fn figures(section: &Section) -> AnyView {

@@ -3,6 +3,7 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::Link;
 use service::stats::share::{self, Share};
 use service::stats::{self, Subject};
@@ -10,7 +11,7 @@ use service::{Error, Role};
 
 use crate::paths;
 use crate::ui::{Action, Check, Form, Moment, Panel, can_edit, has_role, heading_of};
-use crate::web::{Member, Outcome, Reply};
+use crate::web::{Edited, Member, Outcome, Reply};
 
 /// Where a subject's forms go, and the value that they carry.
 struct Forms {
@@ -122,14 +123,21 @@ pub fn erase_panel(link: &Link) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct ChangeShare {
+    value: String,
+    state: Edited,
+}
+
 /// The link or the tag whose public address a form is about. The address must be as the form's page showed it.
 async fn subject(member: &Member, id: Option<Path<String>>) -> service::Result<Subject> {
+    let form: ChangeShare = member.form.read();
     let subject = match id {
         Some(Path(id)) => Subject::Link(id.parse()?),
-        None => Subject::Tag(member.form.text("value").into()),
+        None => Subject::Tag(form.value),
     };
     let now = share::get(&member.pith, &member.actor, &subject).await?;
-    member.form.require_current("state", &mark_of(now.as_ref()), "The public address").map(|()| subject)
+    form.state.require_current(&mark_of(now.as_ref()), "The public address").map(|()| subject)
 }
 
 pub async fn share(member: Member, id: Option<Path<String>>) -> Reply {
@@ -148,11 +156,16 @@ pub async fn resume(member: Member, id: Option<Path<String>>) -> Reply {
     member.done("The public address works again, for everyone who has it.").await
 }
 
+#[derive(Deserialize)]
+struct EraseStatistics {
+    sure: bool,
+}
+
 pub async fn erase(member: Member, Path(id): Path<String>) -> Reply {
-    member
-        .form
-        .filled("sure")
-        .ok_or_else(|| Error::invalid("sure", "Tick the box to erase the statistics."))?;
+    let form: EraseStatistics = member.form.read();
+    if !form.sure {
+        return Err(Error::invalid("sure", "Tick the box to erase the statistics.").into());
+    }
     stats::erase(&member.pith, &member.actor, id.parse()?).await?;
     member.done("The statistics are erased.").await
 }

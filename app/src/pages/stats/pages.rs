@@ -2,6 +2,7 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::stats::{Statistics, Subject, share};
 
 use super::address;
@@ -9,11 +10,17 @@ use super::layout::layout;
 use super::manage::{share_panel, shares_panel};
 use super::section::Section;
 use crate::paths;
-use crate::ui::{Menu, ShortLink, heading_of, options};
+use crate::ui::{Menu, ShortLink, Token, heading_of, options};
 use crate::web::{Guest, Member, Reply, download};
 
+#[derive(Deserialize)]
+struct ChooseTag {
+    tag: Option<String>,
+}
+
 async fn open(member: &Member) -> service::Result<Statistics> {
-    let subject = member.query.filled("tag").map_or(Subject::Workspace, |tag| Subject::Tag(tag.into()));
+    let query: ChooseTag = member.query.read();
+    let subject = query.tag.map_or(Subject::Workspace, Subject::Tag);
     Statistics::open(&member.pith, &member.actor, subject).await
 }
 
@@ -63,7 +70,8 @@ fn tag_menu(tags: Vec<String>, section: &Section) -> Option<AnyView> {
 }
 
 pub async fn shared(guest: Guest) -> Reply {
-    let statistics = share::open(&guest.pith, guest.query.text("token")).await?;
+    let Token { token } = guest.query.read();
+    let statistics = share::open(&guest.pith, &token).await?;
     let link = statistics.link.clone();
     let title = match (&statistics.subject, &link) {
         (Subject::Tag(tag), _) => format!("Links tagged “{tag}”"),
@@ -95,11 +103,18 @@ pub async fn link_csv(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn shared_csv(guest: Guest) -> Reply {
-    table(&guest, share::open(&guest.pith, guest.query.text("token")).await?).await
+    let Token { token } = guest.query.read();
+    table(&guest, share::open(&guest.pith, &token).await?).await
+}
+
+#[derive(Deserialize)]
+struct DownloadTable {
+    table: Option<String>,
 }
 
 async fn table(guest: &Guest, mut statistics: Statistics) -> Reply {
-    let table = guest.query.filled("table").unwrap_or("series").parse()?;
+    let query: DownloadTable = guest.query.read();
+    let table = query.table.as_deref().unwrap_or("series").parse()?;
     address::narrow(guest, &mut statistics).await?;
     Ok(download(statistics.view(&address::query(guest)).await?.csv(table).await?))
 }

@@ -11,9 +11,9 @@ use crate::islands::{Icon, Shape};
 use crate::ui::{Menu, options, zone_list};
 
 pub fn picker(section: &Section) -> AnyView {
-    let fields = &section.address.fields;
-    let is_custom = fields.filled("from").or(fields.filled("until")).is_some();
-    let chosen = fields.filled("period").unwrap_or(Preset::default().name());
+    let view = &section.address.chosen;
+    let is_custom = view.from.is_some() || view.until.is_some();
+    let chosen = view.period.as_deref().unwrap_or(Preset::default().name());
     let preset = |preset: Preset| {
         let text = match preset {
             Preset::Today => "Today",

@@ -7,7 +7,7 @@ use service::stats::{LinkFigures, PeriodQuery, Query, Report, Statistics, View, 
 use service::{Code, Error, Page, Result};
 
 use super::address::{self, Address};
-use crate::ui::browser_zone;
+use crate::ui::{Paging, browser_zone};
 use crate::web::{Guest, Reply, status_of};
 
 const LINKS_PER_PAGE: u64 = 20;
@@ -60,9 +60,10 @@ impl Section {
             ),
             view => (view?, None),
         };
+        let Paging { cursor } = guest.query.read();
         let links = match view.of.link {
             Some(_) => None,
-            None => Some(view.links(guest.query.filled("cursor"), LINKS_PER_PAGE).await?),
+            None => Some(view.links(cursor.as_deref(), LINKS_PER_PAGE).await?),
         };
         let recent = if view.of.is_public { None } else { Some(view.recent(RECENT_VISITS).await?) };
         let stamp =

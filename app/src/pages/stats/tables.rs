@@ -31,7 +31,7 @@ pub fn links(section: &Section) -> Option<AnyView> {
     };
     let to = |cursor: &str| format!("{}#links", address.with(&[("cursor", cursor)]));
     let first =
-        address.fields.filled("cursor").map(|_| view! { <a class="quiet" href=to("")>"First links"</a> });
+        address.chosen.cursor.as_ref().map(|_| view! { <a class="quiet" href=to("")>"First links"</a> });
     let next = page.next_cursor.as_ref().map(|cursor| {
         view! { <a class="quiet" rel="next" href=to(cursor)>"More links" <Icon shape=Shape::Chevron /></a> }
     });

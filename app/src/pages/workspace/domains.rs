@@ -1,12 +1,13 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Role;
 use service::domains::{self, Domain, Landings, Record};
 
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Field, Fold, Form, Menu, Panel, copyable, has_role, other_workspaces};
-use crate::web::{Fields, Member, Reply};
+use crate::web::{Edited, Member, Parsed, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let all = domains::list(&member.pith, &member.actor).await?;
@@ -90,14 +91,29 @@ pub fn landing_fields(Landings { root, not_found }: Landings) -> AnyView {
     .into_any()
 }
 
-pub fn landings(form: &Fields, now: Landings) -> service::Result<Landings> {
-    let edit =
-        |name, now: Option<String>| form.edit(name, &now.unwrap_or_default(), || Ok(form.text(name).into()));
-    Ok(Landings { root: edit("root_url", now.root)?, not_found: edit("not_found_url", now.not_found)? })
+#[derive(Deserialize)]
+pub struct SetLandings {
+    root_url: Edited,
+    not_found_url: Edited,
+}
+
+impl SetLandings {
+    pub fn edit(&self, now: Landings) -> service::Result<Landings> {
+        Ok(Landings {
+            root: self.root_url.change(&now.root.unwrap_or_default())?,
+            not_found: self.not_found_url.change(&now.not_found.unwrap_or_default())?,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct AddDomain {
+    host: String,
 }
 
 pub async fn add(member: Member) -> Reply {
-    let domain = domains::add(&member.pith, &member.actor, member.form.text("host")).await?;
+    let form: AddDomain = member.form.read();
+    let domain = domains::add(&member.pith, &member.actor, &form.host).await?;
     member
         .done(if domain.record.is_some() {
             "Now prove that the domain is yours."
@@ -113,14 +129,20 @@ pub async fn verify(member: Member, Path(host): Path<String>) -> Reply {
 }
 
 pub async fn set_landings(member: Member, Path(host): Path<String>) -> Reply {
+    let form: SetLandings = member.form.read();
     let now = domains::get(&member.pith, &member.actor, &host).await?.landings;
-    domains::set_landings(&member.pith, &member.actor, Some(&host), landings(&member.form, now)?).await?;
+    domains::set_landings(&member.pith, &member.actor, Some(&host), form.edit(now)?).await?;
     member.done("Saved.").await
 }
 
+#[derive(Deserialize)]
+struct MoveDomain {
+    to: Parsed<Option<i64>>,
+}
+
 pub async fn hand_over(member: Member, Path(host): Path<String>) -> Reply {
-    domains::hand_over(&member.pith, &member.actor, &host, member.form.number("to")?.unwrap_or_default())
-        .await?;
+    let form: MoveDomain = member.form.read();
+    domains::hand_over(&member.pith, &member.actor, &host, form.to.get()?.unwrap_or_default()).await?;
     member.done("The domain is moved.").await
 }
 

@@ -1,12 +1,13 @@
 use axum::extract::Path;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::accounts::invitations::{self, To};
 use service::{Role, workspaces};
 
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role, options, state};
-use crate::web::{Member, Reply, in_workspace, parse_id};
+use crate::web::{Edited, Member, Parsed, Reply, in_workspace, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
@@ -86,9 +87,17 @@ fn owner_panels(name: String) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct SetRole {
+    role: Edited<Role>,
+    #[serde(rename = "was.role")]
+    shown: Parsed<Option<Role>>,
+}
+
 pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
+    let form: SetRole = member.form.read();
     let id = parse_id(&id)?;
-    let role: Role = member.form.choice("role")?;
+    let role: Role = form.role.get()?;
     let question = format!(
         "As {}, you can no longer run this workspace. Only another owner can undo that.",
         role.name()
@@ -99,10 +108,8 @@ pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
     {
         return Ok(question);
     }
-    workspaces::set_role(&member.pith, &member.actor, id, role, member.form.chosen("was.role")?).await?;
-    member
-        .done(if member.form.is_changed("role") { "The role is changed." } else { "Nothing was changed." })
-        .await
+    workspaces::set_role(&member.pith, &member.actor, id, role, form.shown.get()?).await?;
+    member.done(if form.role.is_changed() { "The role is changed." } else { "Nothing was changed." }).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
@@ -110,10 +117,16 @@ pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     member.done("They are removed, with their keys. Their webhooks and public addresses are paused, and their links stay.").await
 }
 
+#[derive(Deserialize)]
+struct RenameWorkspace {
+    name: Edited,
+}
+
 pub async fn rename(member: Member) -> Reply {
+    let form: RenameWorkspace = member.form.read();
     let now = member.team_name().unwrap_or_default();
-    let name = member.form.edit("name", &now, || Ok(member.form.text("name")))?;
-    workspaces::rename(&member.pith, &member.actor, name.unwrap_or(&now)).await?;
+    let name = form.name.change(&now)?.unwrap_or(now);
+    workspaces::rename(&member.pith, &member.actor, &name).await?;
     member.done("Renamed.").await
 }
 
@@ -122,8 +135,14 @@ pub async fn leave(member: Member) -> Reply {
     member.done_at(&afterwards(&member), "You have left. The links that you made stay there.").await
 }
 
+#[derive(Deserialize)]
+struct DeleteWorkspace {
+    name: String,
+}
+
 pub async fn delete(member: Member) -> Reply {
-    workspaces::delete(&member.pith, &member.actor, member.form.text("name")).await?;
+    let form: DeleteWorkspace = member.form.read();
+    workspaces::delete(&member.pith, &member.actor, &form.name).await?;
     member.done_at(&afterwards(&member), "The workspace is deleted.").await
 }
 

@@ -11,7 +11,7 @@ use super::{audit, invitations};
 use crate::paths;
 use crate::web::Routes;
 
-pub use domains::{landing_fields, landings};
+pub use domains::{SetLandings, landing_fields};
 
 pub fn routes(routes: Routes) -> Routes {
     routes

@@ -1,12 +1,15 @@
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::webhooks::{self, Delivery, Topic, Webhook};
 
 use super::tabs::tabs;
 use crate::islands::{Icon, Shape};
 use crate::paths;
-use crate::ui::{Action, Age, Checks, Field, Form, Moment, Pager, Panel, Table, count, options};
+use crate::ui::{
+    Action, Age, Checks, Field, Form, Moment, Pager, Paging, Panel, Pressed, Table, count, options,
+};
 use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
@@ -63,11 +66,12 @@ fn row(hook: Webhook) -> AnyView {
 }
 
 pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
+    let Paging { cursor } = member.query.read();
     let pith = &member.pith;
     let actor = &member.actor;
     let id = parse_id(&id)?;
     let hook = webhooks::get(pith, actor, id).await?;
-    let page = webhooks::deliveries(pith, actor, id, member.query.filled("cursor")).await?;
+    let page = webhooks::deliveries(pith, actor, id, cursor.as_deref()).await?;
     let content = move || {
         let rows = page.items.into_iter().map(|it| delivery(it, &hook)).collect();
         view! {
@@ -103,9 +107,16 @@ fn delivery(it: Delivery, hook: &Webhook) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct AddWebhook {
+    url: String,
+    events: Vec<String>,
+}
+
 pub async fn add(member: Member) -> Reply {
-    let topics = member.form.all("events").map(str::parse).collect::<Result<Vec<_>, _>>()?;
-    let hook = webhooks::add(&member.pith, &member.actor, member.form.text("url"), &topics).await?;
+    let form: AddWebhook = member.form.read();
+    let topics = form.events.iter().map(String::as_str).map(str::parse).collect::<Result<Vec<_>, _>>()?;
+    let hook = webhooks::add(&member.pith, &member.actor, &form.url, &topics).await?;
     Ok(Outcome::Secret { about: "Here is the secret that signs its messages.".into(), secret: hook.secret }
         .into_response())
 }
@@ -121,7 +132,8 @@ pub async fn resume(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn resend(member: Member, Path(id): Path<String>) -> Reply {
-    let delivery = member.form.text("value").parse().unwrap_or_default();
+    let Pressed { value: delivery } = member.form.read();
+    let delivery = delivery.parse().unwrap_or_default();
     webhooks::resend(&member.pith, &member.actor, parse_id(&id)?, delivery).await?;
     member.done("It will be sent again in a moment.").await
 }

@@ -1,15 +1,16 @@
 use axum::extract::Path;
 use domain::routing::{DEVICES, Day, Rule, SYSTEMS};
 use leptos::prelude::*;
-use service::Time;
+use serde::Deserialize;
 use service::links::{self, Change, Link, RuleChange, RuleText, rule_key};
 use service::stats::Dimension;
+use service::{Time, Zone};
 
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{code_of, label};
 use crate::paths;
 use crate::ui::{Checks, Field, Form, MomentField, Rendering, ZoneField, own_zone};
-use crate::web::{Member, Reply};
+use crate::web::{LocalTime, Member, Parsed, Reply};
 
 /// The form for a new rule, or for the one being edited.
 pub fn panel(link: &Link, edited: Option<Rule>) -> AnyView {
@@ -71,32 +72,56 @@ fn fields(edited: Option<Rule>) -> AnyView {
     .into_any()
 }
 
+#[derive(Deserialize)]
+struct SaveRule {
+    key: Option<String>,
+    url: String,
+    devices: Vec<String>,
+    systems: Vec<String>,
+    countries: String,
+    languages: String,
+    query: String,
+    days: Vec<String>,
+    hours: String,
+    zone: Parsed<Option<Zone>>,
+    from: LocalTime,
+    until: LocalTime,
+}
+
+impl SaveRule {
+    fn text(&self) -> service::Result<RuleText> {
+        Ok(RuleText {
+            url: self.url.clone(),
+            devices: self.devices.clone(),
+            systems: self.systems.clone(),
+            countries: listed_codes(Dimension::Country, &self.countries),
+            languages: listed_codes(Dimension::Language, &self.languages),
+            query: self.query.clone(),
+            days: self.days.clone(),
+            hours: self.hours.clone(),
+            zone: self.zone.get()?.unwrap_or_default(),
+            from: self.from.get(&self.zone)?,
+            until: self.until.get(&self.zone)?,
+        })
+    }
+}
+
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
-    let form = &member.form;
-    let ticked = |name| form.all(name).map(String::from).collect();
-    let listed = |name, by| form.text(name).split([',', ';']).flat_map(|entry| codes(by, entry)).collect();
-    let text = RuleText {
-        url: form.text("url").into(),
-        devices: ticked("devices"),
-        systems: ticked("systems"),
-        countries: listed("countries", Dimension::Country),
-        languages: listed("languages", Dimension::Language),
-        query: form.text("query").into(),
-        days: ticked("days"),
-        hours: form.text("hours").into(),
-        zone: form.zone()?,
-        from: form.moment("from")?,
-        until: form.moment("until")?,
-    };
+    let form: SaveRule = member.form.read();
+    let text = form.text()?;
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let mut rule = text.parse(&member.pith)?;
     rule.destination = domain::Utm::of(&link.destination).fill_in(&rule.destination)?;
-    let change = match (form.filled("key"), rule) {
-        (Some(key), rule) => RuleChange::Replace(key.into(), rule),
-        (None, rule) => RuleChange::Add(rule),
+    let change = match form.key {
+        Some(key) => RuleChange::Replace(key, rule),
+        None => RuleChange::Add(rule),
     };
     links::change(&member.pith, &member.actor, link.id, Change::Rule(change.into())).await?;
     member.done_at(&paths::LINK_RULES.of(link.id), "Saved the rule.").await
+}
+
+fn listed_codes(by: Dimension, list: &str) -> Vec<String> {
+    list.split([',', ';']).flat_map(|entry| codes(by, entry)).collect()
 }
 
 /// An entry is one name, which may have spaces, or several words that each stand for themselves.

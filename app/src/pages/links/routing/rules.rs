@@ -3,18 +3,26 @@
 use axum::extract::Path;
 use domain::routing::Rule;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, Change, Link, RuleChange, rule_key};
 
 use super::wording::in_words;
 use super::{rule_form, split, tester};
 use crate::paths::{self, Pattern};
-use crate::ui::{Action, DestinationText, Panel, can_edit, subpage_head, zone_list};
+use crate::ui::{Action, DestinationText, Panel, Pressed, can_edit, subpage_head, zone_list};
 use crate::web::{Member, Reply};
 
+/// `edit` is the key of the rule to edit.
+#[derive(Deserialize)]
+struct RulesQuery {
+    edit: String,
+}
+
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
+    let query: RulesQuery = member.query.read();
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
     let verdict = tester::verdict(&member, &link).await;
-    let edited = link.controls.rules.iter().find(|rule| rule_key(rule) == member.query.text("edit")).cloned();
+    let edited = link.controls.rules.iter().find(|rule| rule_key(rule) == query.edit).cloned();
     let title = format!("Rules and split of /{}", link.address());
     let content = move || {
         view! {
@@ -78,7 +86,8 @@ async fn change(
     change: fn(String) -> RuleChange,
     notice: &str,
 ) -> Reply {
-    let change = Change::Rule(change(member.form.text("value").into()).into());
+    let Pressed { value: key } = member.form.read();
+    let change = Change::Rule(change(key).into());
     links::change(&member.pith, &member.actor, id.parse()?, change).await?;
     member.done(notice).await
 }

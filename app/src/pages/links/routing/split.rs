@@ -2,13 +2,14 @@ use axum::extract::Path;
 use domain::routing::{MAX_SHARES, RoutingError, Share};
 use domain::{Destination, Utm};
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, ControlsEdit, Edit, Link};
 use service::{Error, Result};
 use sha2::{Digest, Sha256};
 
 use crate::paths;
 use crate::ui::{DestinationText, Field, Form, Panel, state};
-use crate::web::{Member, Reply};
+use crate::web::{Edited, Member, Reply};
 
 macro_rules! rows {
     ($($n:literal)*) => { [$([concat!("url", $n), concat!("Destination ", $n), concat!("percent", $n), concat!("Share ", $n, ", %")]),*] };
@@ -62,11 +63,17 @@ pub fn shares(shares: Vec<Share>) -> AnyView {
     shares.into_iter().map(share).collect_view().into_any()
 }
 
+/// The fields of its rows are numbered, so they are read through [`ROWS`].
+#[derive(Deserialize)]
+struct SaveSplit {
+    split: Edited,
+}
+
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
     let form = &member.form;
     let schemes = &member.pith.link_settings().schemes;
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
-    form.require_current("split", &mark_of(&link), "The split")?;
+    form.read::<SaveSplit>().split.require_current(&mark_of(&link), "The split")?;
     let campaign = Utm::of(&link.destination);
     let share = |[url, _, percent, _]: [&'static str; 4]| {
         let destination = Destination::parse(form.text(url), schemes).and_then(|it| campaign.fill_in(&it));

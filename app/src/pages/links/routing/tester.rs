@@ -2,37 +2,62 @@
 
 use domain::routing::{DEVICES, SYSTEMS};
 use leptos::prelude::*;
-use service::Result;
+use serde::Deserialize;
 use service::gate::{self, Reason, Trial, Verdict};
 use service::links::Link;
 use service::stats::Dimension;
+use service::{Result, Zone};
 
 use super::split::shares;
 use crate::pages::stats::{code_of, label};
 use crate::ui::{Field, Menu, Panel, Rendering, ZoneField, options, own_zone};
-use crate::web::Member;
+use crate::web::{LocalTime, Member, Parsed};
+
+#[derive(Deserialize)]
+struct DescribeVisitor {
+    #[serde(rename = "try")]
+    is_sent: bool,
+    device: String,
+    system: String,
+    country: String,
+    language: String,
+    query: String,
+    at: LocalTime,
+    zone: Parsed<Option<Zone>>,
+}
+
+impl DescribeVisitor {
+    fn trial(self) -> Result<Trial> {
+        let code = |by: Dimension, name: &str| code_of(by, name).unwrap_or(name).to_owned();
+        Ok(Trial {
+            at: self.at.get(&self.zone)?,
+            country: code(Dimension::Country, &self.country),
+            language: code(Dimension::Language, &self.language),
+            device: self.device,
+            system: self.system,
+            query: self.query,
+        })
+    }
+}
 
 pub async fn verdict(member: &Member, link: &Link) -> Option<Result<Verdict>> {
-    let query = &member.query;
-    let code = |by, name| code_of(by, query.text(name)).unwrap_or(query.text(name)).to_owned();
-    let run = async {
-        let trial = Trial {
-            device: query.text("device").into(),
-            system: query.text("system").into(),
-            country: code(Dimension::Country, "country"),
-            language: code(Dimension::Language, "language"),
-            query: query.text("query").into(),
-            at: query.moment("at")?,
-        };
-        gate::try_out(&member.pith, &member.actor, link.id, &trial).await
-    };
-    query.filled("try")?;
-    Some(run.await)
+    let visitor: DescribeVisitor = member.query.read();
+    if !visitor.is_sent {
+        return None;
+    }
+    Some(match visitor.trial() {
+        Ok(trial) => gate::try_out(&member.pith, &member.actor, link.id, &trial).await,
+        Err(refusal) => Err(refusal),
+    })
 }
 
 pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
-    let (query, action) = Rendering::read(|page| (page.query.clone(), format!("{}#tester", page.path())));
-    let zone = query.filled("zone").and_then(|name| name.parse().ok()).unwrap_or_else(own_zone);
+    let DescribeVisitor { country, language, query, at, zone, .. } =
+        Rendering::read(|page| page.query.read());
+    let action = Rendering::read(|page| format!("{}#tester", page.path()));
+    let at = at.text().to_owned();
+    let is_in_use = zone.filled().is_some();
+    let zone = zone.get().ok().flatten().unwrap_or_else(own_zone);
     let menu = |by, names: &[&str]| {
         let named = names.iter().map(|name| (name.to_string(), label(by, Some(name))));
         options([("", "Unknown")]).into_iter().chain(named).collect()
@@ -49,12 +74,12 @@ pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
                     <div class="halves">
                         <Menu name="device" label="Their device" options=menu(Dimension::Device, &DEVICES) />
                         <Menu name="system" label="Their system" options=menu(Dimension::Os, &SYSTEMS) />
-                        <Field name="country" label="Their country" value=query.text("country") />
-                        <Field name="language" label="Their language" value=query.text("language") />
+                        <Field name="country" label="Their country" value=country />
+                        <Field name="language" label="Their language" value=language />
                     </div>
-                    <Field name="query" label="Their query" value=query.text("query") placeholder="ref=poster" />
-                    <Field name="at" label="When" kind="datetime-local" value=query.text("at") hint="If empty, the present moment." />
-                    <ZoneField zone is_in_use=query.filled("zone").is_some() />
+                    <Field name="query" label="Their query" value=query placeholder="ref=poster" />
+                    <Field name="at" label="When" kind="datetime-local" value=at hint="If empty, the present moment." />
+                    <ZoneField zone is_in_use />
                     <div class="buttons"><button class="button" name="try" value="1">"Try it"</button></div>
                 </form>
             </Panel>

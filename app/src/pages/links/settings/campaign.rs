@@ -2,12 +2,13 @@
 
 use domain::Utm;
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Result;
 use service::links::{Link, SocialCard};
 
 use super::folds::{fold, save_button};
 use crate::ui::Field;
-use crate::web::Fields;
+use crate::web::Edited;
 
 const UTM_LABELS: [(&str, &str); 5] = [
     ("UTM source", "newsletter"),
@@ -36,17 +37,32 @@ pub fn utm_fields(Utm(values): Utm) -> AnyView {
     Utm::NAMES.into_iter().zip(UTM_LABELS).zip(values).map(field).collect_view().into_any()
 }
 
-/// The fields that are filled in.
-pub fn utm(form: &Fields) -> Utm {
-    Utm(Utm::NAMES.map(|name| form.filled(name).map(String::from)))
+#[derive(Deserialize)]
+pub struct UtmFields {
+    utm_source: Edited,
+    utm_medium: Edited,
+    utm_campaign: Edited,
+    utm_term: Edited,
+    utm_content: Edited,
 }
 
-pub(super) fn utm_edit(form: &Fields, link: &Link) -> Result<Option<Utm>> {
-    let mut utm = Utm::of(&link.destination);
-    for (name, value) in Utm::NAMES.into_iter().zip(&mut utm.0) {
-        *value = form.edit(name, value.as_deref().unwrap_or_default(), || Ok(form.text(name).to_owned()))?;
+impl UtmFields {
+    /// In the order of [`Utm::NAMES`].
+    fn all(&self) -> [&Edited; 5] {
+        [&self.utm_source, &self.utm_medium, &self.utm_campaign, &self.utm_term, &self.utm_content]
     }
-    Ok((utm != Utm::default()).then_some(utm))
+
+    pub fn filled(&self) -> Utm {
+        Utm(self.all().map(|field| field.filled().map(String::from)))
+    }
+
+    pub(super) fn edit(&self, link: &Link) -> Result<Option<Utm>> {
+        let mut utm = Utm::of(&link.destination);
+        for (field, value) in self.all().into_iter().zip(&mut utm.0) {
+            *value = field.change(value.as_deref().unwrap_or_default())?;
+        }
+        Ok((utm != Utm::default()).then_some(utm))
+    }
 }
 
 /// What the fields of [`SOCIAL`] show.
@@ -68,17 +84,24 @@ pub(super) fn social_fold(link: &Link) -> AnyView {
     fold("Social preview", state, &SOCIAL, fields)
 }
 
-pub(super) fn social_edit(form: &Fields, link: &Link) -> Result<Option<Option<SocialCard>>> {
-    if !SOCIAL.iter().any(|name| form.is_changed(name)) {
-        return Ok(None);
-    }
-    let mut texts = social_texts(link);
-    for (name, text) in SOCIAL.into_iter().zip(&mut texts) {
-        if let Some(typed) = form.edit(name, text, || Ok(form.text(name).to_owned()))? {
-            *text = typed;
+#[derive(Deserialize)]
+pub struct SocialFields {
+    headline: Edited,
+    description: Edited,
+    image: Edited,
+}
+
+impl SocialFields {
+    pub fn edit(&self, link: &Link) -> Result<Option<Option<SocialCard>>> {
+        if !(self.headline.is_changed() || self.description.is_changed() || self.image.is_changed()) {
+            return Ok(None);
         }
+        let [headline, description, image] = social_texts(link);
+        let headline = self.headline.change(&headline)?.unwrap_or(headline);
+        let description = self.description.change(&description)?.unwrap_or(description);
+        let image = self.image.change(&image)?.unwrap_or(image);
+        let card = SocialCard::parse(&headline, &description, &image);
+        card.map(Some)
+            .map_err(|error| if error.field() == Some("title") { error.at("headline") } else { error })
     }
-    let [headline, description, image] = &texts;
-    let card = SocialCard::parse(headline, description, image);
-    card.map(Some).map_err(|error| if error.field() == Some("title") { error.at("headline") } else { error })
 }

@@ -3,15 +3,17 @@
 use axum::extract::Path;
 use domain::{Destination, Tags, Title, Utm};
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{self, ControlsEdit, Edit, Link, TitleSource};
 
+use super::campaign::{self, SocialFields, UtmFields};
 use super::folds::{line, list, save_button};
-use super::restrict::{self, limits, warning_if_over};
-use super::{campaign, redirect};
+use super::redirect::{self, RedirectFields};
+use super::restrict::{self, LimitFields, PasswordFields, warning_if_over};
 use crate::pages::links::address_fields::destination_field;
 use crate::paths::{self, Pattern};
 use crate::ui::{Field, Form, Panel, count};
-use crate::web::{Member, Reply};
+use crate::web::{Edited, Member, Reply};
 
 pub fn panels(link: &Link, can_edit: bool) -> AnyView {
     let action = paths::LINK_EDIT.of(link.id);
@@ -66,45 +68,57 @@ fn elsewhere(link: &Link, page: Pattern, name: &'static str, state: Option<Strin
     view! { <a href=page.of(link.id)>{line(name, state)}</a> }.into_any()
 }
 
-pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
-    let pith = &member.pith;
-    let actor = &member.actor;
-    let form = &member.form;
-    let link = links::get(pith, actor, id.parse()?).await?;
-    let schemes = &pith.link_settings().schemes;
-    let destination =
-        form.edit("url", link.destination.as_str(), || Ok(Destination::parse(form.text("url"), schemes)?))?;
-    // The page's own title may have arrived since, and that is nobody's change.
-    let typed_title = link.title.as_deref().filter(|_| link.title_source == TitleSource::Person);
-    let title = typed_title.or(form.shown("title")).unwrap_or_default();
-    let campaign = Utm::of(destination.as_ref().unwrap_or(&link.destination));
-    let (status, drops_query) = redirect::edit(form, &link.controls)?;
-    let edit = Edit {
-        destination,
-        title: form.edit("title", title, || Ok(Title::parse(form.text("title"))?))?,
-        tags: form.edit("tags", &link.tags.join(", "), || Ok(Tags::parse_list(form.text("tags"))?))?,
-        utm: campaign::utm_edit(form, &link)?,
-        controls: ControlsEdit {
+#[derive(Deserialize)]
+struct SaveSettings {
+    url: Edited,
+    title: Edited,
+    tags: Edited,
+    limits: LimitFields,
+    password: PasswordFields,
+    redirect: RedirectFields,
+    utm: UtmFields,
+    social: SocialFields,
+}
+
+impl SaveSettings {
+    async fn edit(&self, member: &Member, link: &Link) -> service::Result<Edit> {
+        let schemes = &member.pith.link_settings().schemes;
+        let url = self.url.change(link.destination.as_str())?;
+        let destination = url.map(|url| Destination::parse(&url, schemes)).transpose()?;
+        // The page's own title may have arrived since, and that is nobody's change.
+        let typed_title = link.title.as_deref().filter(|_| link.title_source == TitleSource::Person);
+        let title = typed_title.or(self.title.shown()).unwrap_or_default();
+        let campaign = Utm::of(destination.as_ref().unwrap_or(&link.destination));
+        let status = self.redirect.status(&link.controls)?;
+        let title = self.title.change(title)?.map(|text| Title::parse(&text)).transpose()?;
+        let tags =
+            self.tags.change(&link.tags.join(", "))?.map(|text| Tags::parse_list(&text)).transpose()?;
+        let utm = self.utm.edit(link)?;
+        let controls = ControlsEdit {
             status,
-            drops_query,
-            social: campaign::social_edit(form, &link)?,
-            password: restrict::password_edit(&member, &link).await?,
-            ..limits(&member, &link.controls, &campaign)?
-        },
-        ..Edit::default()
-    };
-    if let Some(question) =
-        warning_if_over(&member, &edit.controls).and_then(|text| member.ask_first(text, "Save anyway"))
-    {
+            drops_query: self.redirect.drops_query(),
+            social: self.social.edit(link)?,
+            password: self.password.edit(member, link).await?,
+            ..self.limits.edit(member, &link.controls, &campaign)?
+        };
+        Ok(Edit { destination, title, tags, utm, controls, ..Edit::default() })
+    }
+}
+
+pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
+    let form: SaveSettings = member.form.read();
+    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let edit = form.edit(&member, &link).await?;
+    let warning = warning_if_over(&member, &edit.controls);
+    if let Some(question) = warning.and_then(|text| member.ask_first(text, "Save anyway")) {
         return Ok(question);
     }
-    let remarks = [
-        edit.controls.password.as_ref().map(|password| match password {
-            Some(_) => "The link now asks for that password.",
-            None => "The link no longer asks for a password.",
-        }),
-        status.filter(|status| status.is_permanent()).map(|_| redirect::WARNING),
-    ];
-    links::change(pith, actor, link.id, edit.into()).await?;
-    member.done(Vec::from_iter(["Saved."].into_iter().chain(remarks.into_iter().flatten())).join(" ")).await
+    let mut notice = vec!["Saved."];
+    notice.extend(edit.controls.password.as_ref().map(|password| match password {
+        Some(_) => "The link now asks for that password.",
+        None => "The link no longer asks for a password.",
+    }));
+    notice.extend(edit.controls.status.filter(|status| status.is_permanent()).map(|_| redirect::WARNING));
+    links::change(&member.pith, &member.actor, link.id, edit.into()).await?;
+    member.done(notice.join(" ")).await
 }

@@ -6,6 +6,6 @@ mod form;
 mod redirect;
 mod restrict;
 
-pub use campaign::{utm, utm_fields};
+pub use campaign::{UtmFields, utm_fields};
 pub use form::{panels, save};
-pub use restrict::{limit_fields, limits, warning_if_over};
+pub use restrict::{LimitFields, limit_fields, warning_if_over};

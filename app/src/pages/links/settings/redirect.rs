@@ -1,10 +1,11 @@
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::Result;
 use service::links::{Controls, Link, RedirectStatus};
 
 use super::folds::{list, save_button};
 use crate::ui::{Check, Menu, options};
-use crate::web::Fields;
+use crate::web::Edited;
 
 pub(super) const WARNING: &str = "Browsers remember a permanent redirect for up to a day. Until then they don’t \
                                   see your edits, and their repeat clicks aren’t counted.";
@@ -30,9 +31,19 @@ pub(super) fn fold(link: &Link) -> AnyView {
     super::folds::fold("Redirect", state, &["redirect_status", "forward_query"], fields)
 }
 
-/// The status, and whether the query is dropped, each if it was changed.
-pub(super) fn edit(form: &Fields, now: &Controls) -> Result<(Option<RedirectStatus>, Option<bool>)> {
-    let read = || RedirectStatus::new(form.number("redirect_status")?.unwrap_or(302));
-    let status = form.edit("redirect_status", &now.status.code().to_string(), read)?;
-    Ok((status, form.edit_tick("forward_query").map(|forwards| !forwards)))
+#[derive(Deserialize)]
+pub struct RedirectFields {
+    redirect_status: Edited<Option<i64>>,
+    forward_query: Edited<bool>,
+}
+
+impl RedirectFields {
+    pub fn status(&self, now: &Controls) -> Result<Option<RedirectStatus>> {
+        let code = self.redirect_status.change(&now.status.code().to_string())?;
+        code.map(|code| RedirectStatus::new(code.unwrap_or(302))).transpose()
+    }
+
+    pub fn drops_query(&self) -> Option<bool> {
+        self.forward_query.toggled().map(|forwards| !forwards)
+    }
 }

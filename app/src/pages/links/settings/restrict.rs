@@ -2,12 +2,13 @@
 
 use domain::{Destination, Utm};
 use leptos::prelude::*;
+use serde::Deserialize;
 use service::links::{Controls, ControlsEdit, Link, Password, Passwords};
-use service::{Error, Result};
+use service::{Error, Result, Zone};
 
 use super::folds::{fold, list, save_button};
 use crate::ui::{Check, Field, Menu, MomentField, Rendering, ZoneField, grouped, options, own_zone, state};
-use crate::web::Member;
+use crate::web::{Edited, LocalTime, Member};
 
 const LIMITS: [&str; 7] =
     ["starts_at", "expires_at", "zone", "max_clicks", "confirm", "fallback_url", "fallback_if_broken"];
@@ -67,27 +68,37 @@ pub fn limit_fields(controls: &Controls) -> AnyView {
     .into_any()
 }
 
-/// What was changed in [`limit_fields`]. A new fallback joins the link's `campaign`.
-pub fn limits(member: &Member, now: &Controls, campaign: &Utm) -> Result<ControlsEdit> {
-    let form = &member.form;
-    let schemes = &member.pith.link_settings().schemes;
-    let [max_clicks, confirm, fallback] = texts(now);
-    let read_fallback = || {
-        let read = |text| campaign.fill_in(&Destination::parse(text, schemes)?);
-        form.filled("fallback_url")
-            .map(read)
-            .transpose()
-            .map_err(|error| Error::from(error).at("fallback_url"))
-    };
-    Ok(ControlsEdit {
-        starts_at: form.edit_moment("starts_at", now.starts_at)?,
-        expires_at: form.edit_moment("expires_at", now.expires_at)?,
-        max_clicks: form.edit("max_clicks", &max_clicks, || form.number("max_clicks"))?,
-        confirm: form.edit("confirm", &confirm, || Ok(form.text("confirm").parse().ok()))?,
-        fallback: form.edit("fallback_url", &fallback, read_fallback)?,
-        falls_back_if_broken: form.edit_tick("fallback_if_broken"),
-        ..ControlsEdit::default()
-    })
+/// What [`limit_fields`] sends.
+#[derive(Deserialize)]
+pub struct LimitFields {
+    starts_at: LocalTime,
+    expires_at: LocalTime,
+    zone: Edited<Option<Zone>>,
+    max_clicks: Edited<Option<i64>>,
+    confirm: Edited,
+    fallback_url: Edited<Option<String>>,
+    fallback_if_broken: Edited<bool>,
+}
+
+impl LimitFields {
+    /// A new fallback joins the link's `campaign`.
+    pub fn edit(&self, member: &Member, now: &Controls, campaign: &Utm) -> Result<ControlsEdit> {
+        let schemes = &member.pith.link_settings().schemes;
+        let [max_clicks, confirm, fallback] = texts(now);
+        let parse_fallback = |url: Option<String>| -> Result<Option<Destination>> {
+            let parse = |url: String| Destination::parse(&url, schemes).and_then(|it| campaign.fill_in(&it));
+            url.map(parse).transpose().map_err(|error| Error::from(error).at("fallback_url"))
+        };
+        Ok(ControlsEdit {
+            starts_at: self.starts_at.change(&self.zone, now.starts_at)?,
+            expires_at: self.expires_at.change(&self.zone, now.expires_at)?,
+            max_clicks: self.max_clicks.change(&max_clicks)?,
+            confirm: self.confirm.change(&confirm)?.map(|text| text.parse::<bool>().ok()),
+            fallback: self.fallback_url.change(&fallback)?.map(parse_fallback).transpose()?,
+            falls_back_if_broken: self.fallback_if_broken.toggled(),
+            ..ControlsEdit::default()
+        })
+    }
 }
 
 pub fn warning_if_over(member: &Member, edit: &ControlsEdit) -> Option<&'static str> {
@@ -113,14 +124,22 @@ pub(super) fn password_fold(link: &Link) -> AnyView {
     fold("Password", is_on.then(|| "On".into()), &["password"], fields)
 }
 
-pub(super) async fn password_edit(member: &Member, link: &Link) -> Result<Option<Option<Password>>> {
-    let form = &member.form;
-    if !form.is_ticked("remove") && form.filled("password").is_none() {
-        return Ok(None);
+#[derive(Deserialize)]
+pub struct PasswordFields {
+    password: String,
+    remove: bool,
+    protection: Edited,
+}
+
+impl PasswordFields {
+    pub async fn edit(&self, member: &Member, link: &Link) -> Result<Option<Option<Password>>> {
+        if !self.remove && self.password.trim().is_empty() {
+            return Ok(None);
+        }
+        self.protection.require_current(&mark_of(link), "The password")?;
+        if self.remove {
+            return Ok(Some(None));
+        }
+        Passwords::new(&member.pith, &member.actor)?.parse(&self.password).await.map(Some)
     }
-    form.require_current("protection", &mark_of(link), "The password")?;
-    if form.is_ticked("remove") {
-        return Ok(Some(None));
-    }
-    Passwords::new(&member.pith, &member.actor)?.parse(form.text("password")).await.map(Some)
 }
