@@ -33,8 +33,6 @@ pub fn Icon(shape: Shape) -> impl IntoView {
         Shape::Trash => "M2.5 4.5h11M6 4V2.5h4V4M4 5l.5 8.5h7L12 5",
     };
     view! {
-        <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
-            <path d=path></path>
-        </svg>
+        <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=path></path></svg>
     }
 }

@@ -18,20 +18,28 @@ pub fn page(assets: Assets, document: &Value) -> Response {
         let own = operations.iter().filter(|(.., operation)| operation["tags"][0] == tag["name"]);
         view! {
             <h2>{text(&tag["name"])}</h2>
-            <div class="card rows">{own.map(|(path, method, it)| operation(path, method, it)).collect_view()}</div>
+            <div class="card rows">
+                {own.map(|(path, method, it)| operation(path, method, it)).collect_view()}
+            </div>
         }
     };
+    let shapes = entries(&document["components"]["schemas"]).map(|(name, it)| shape(name, it, document));
     let content = view! {
         <header class="top">
             <Logo />
-            <nav aria-label="Main"><a href=paths::KEYS>"API keys"</a><a href=paths::API_OPENAPI>"OpenAPI"</a></nav>
+            <nav aria-label="Main">
+                <a href=paths::KEYS>"API keys"</a>
+                <a href=paths::API_OPENAPI>"OpenAPI"</a>
+            </nav>
         </header>
         <main class="stack reference">
             <h1>{text(&document["info"]["title"])}</h1>
-            {text(&document["info"]["description"]).split("\n\n").map(|paragraph| view! { <p>{prose(paragraph)}</p> }).collect_view()}
+            {text(&document["info"]["description"]).split("\n\n").map(|paragraph| view! {
+                <p>{prose(paragraph)}</p>
+            }).collect_view()}
             {items(&document["tags"]).map(group).collect_view()}
             <h2>"Shapes"</h2>
-            {entries(&document["components"]["schemas"]).map(|(name, it)| shape(name, it, document)).collect_view()}
+            {shapes.collect_view()}
         </main>
     };
     standalone(assets, "API reference", content.into_any())
@@ -84,7 +92,10 @@ fn term(name: String, schema: &Value, is_required: bool, description: &Value) ->
     let example = items(&schema["examples"]).chain([&schema["example"]]).find(|it| !it.is_null());
     let example = example.map(|it| it.as_str().map_or_else(|| it.to_string(), String::from));
     view! {
-        <dt><code>{name}</code> " " <span class="muted">{type_of(schema)} {is_required.then_some(", required")}</span></dt>
+        <dt>
+            <code>{name}</code> " "
+            <span class="muted">{type_of(schema)} {is_required.then_some(", required")}</span>
+        </dt>
         <dd>{prose(&text(description))} {example.map(|it| view! { " For example: " <code>{it}</code> })}</dd>
     }
     .into_any()

@@ -33,17 +33,26 @@ async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView
     let by = member.query.read::<SearchLog>().by.text().to_owned();
     let content = move || {
         let list = match (items.is_empty(), &next_cursor) {
-            (false, _) => view! { <ol class="card rows log">{items.into_iter().map(row).collect_view()}</ol> }.into_any(),
+            (false, _) => view! {
+                <ol class="card rows log">{items.into_iter().map(row).collect_view()}</ol>
+            }
+            .into_any(),
             (true, None) => empty_list("Nothing has been changed yet."),
-            (true, Some(_)) => view! { <p class="card empty">"Nothing matches so far. The next page searches further back."</p> }.into_any(),
+            (true, Some(_)) => view! {
+                <p class="card empty">"Nothing matches so far. The next page searches further back."</p>
+            }
+            .into_any(),
         };
         view! {
             {tabs()}
             <SearchBox label="Search the log">
-                <div class="field"><input name="by" value=by placeholder="By (email, or a part)" aria-label="By whom" /></div>
+                <div class="field">
+                    <input name="by" value=by placeholder="By (email, or a part)" aria-label="By whom" />
+                </div>
                 <button class="button scripted-only">"Search"</button>
             </SearchBox>
-            {list} <Pager next_cursor />
+            {list}
+            <Pager next_cursor />
         }
     };
     member.render("Audit log", content).await
@@ -52,5 +61,11 @@ async fn show(member: &Member, found: Result<Page<Entry>>, tabs: fn() -> AnyView
 fn row(Entry { at, by, workspace, text }: Entry) -> AnyView {
     let place =
         workspace.filter(|name| Some(name) != by.as_ref()).map(|name| view! { " in " <bdi>{name}</bdi> });
-    view! { <li><p><bdi>{text}</bdi></p> <p class="note">{by.unwrap_or("Pith".into())} {place} " · " <Moment at /></p></li> }.into_any()
+    view! {
+        <li>
+            <p><bdi>{text}</bdi></p>
+            <p class="note">{by.unwrap_or("Pith".into())} {place} " · " <Moment at /></p>
+        </li>
+    }
+    .into_any()
 }

@@ -19,8 +19,8 @@ pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
         _ => "That didn’t work",
     };
     let comfort = is_outage.then_some(
-        "Links that this server has in memory go on redirecting, and their clicks will be counted when the database \
-         is back. If you were sending a form, reload this page then to send it again.",
+        "Links that this server has in memory go on redirecting, and their clicks will be counted when the \
+         database is back. If you were sending a form, reload this page then to send it again.",
     );
     let id = id.filter(|_| error.code() == Code::Internal);
     let onward = match is_spent {
@@ -39,9 +39,11 @@ pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
                 <h1>{title}</h1>
                 <p>{error.to_string()}</p>
                 {comfort.map(|text| view! { <p class="muted">{text}</p> })}
-                {id.map(|id| view! { <p class="muted">"The request was " <code>{id.to_string()}</code> "."</p> })}
+                {id.map(|id| view! {
+                    <p class="muted">"The request was " <code>{id.to_string()}</code> "."</p>
+                })}
                 {onward}
-                </div>
+            </div>
         </main>
     };
     standalone(assets, title, content.into_any())

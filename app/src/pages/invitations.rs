@@ -50,9 +50,7 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
                     {fault.map(|text| view! { <p class="note bad">{text}</p> })}
                 </th>
                 <td data-label="Expires"><Moment at=expires_at /></td>
-                <td class="actions">
-                    {again} <Action to=revoke_path.of(id) class="quiet">"Revoke"</Action>
-                </td>
+                <td class="actions">{again} <Action to=revoke_path.of(id) class="quiet">"Revoke"</Action></td>
             </tr>
         }
         .into_any()

@@ -21,7 +21,12 @@ struct ReportQuery {
 async fn page(guest: Guest) -> Reply {
     let query: ReportQuery = guest.query.read();
     if query.sent {
-        let thanks = || view! { <p role="status">"The people who run this site will look at the link."</p> <p><a href=paths::REPORT>"Report another"</a></p> };
+        let thanks = || {
+            view! {
+                <p role="status">"The people who run this site will look at the link."</p>
+                <p><a href=paths::REPORT>"Report another"</a></p>
+            }
+        };
         return guest.render("Thank you", thanks).await;
     }
     let link = query.link;
@@ -36,7 +41,12 @@ async fn page(guest: Guest) -> Reply {
             <Form action=paths::REPORT>
                 <Field name="link" label="Short link" value=link required=true />
                 <Menu name="reason" label="What is wrong" options=reasons />
-                <Field name="details" label="Details" kind="lines" hint="Optional. Only admins see them. Add your email if you want an answer." />
+                <Field
+                    name="details"
+                    label="Details"
+                    kind="lines"
+                    hint="Optional. Only admins see them. Add your email if you want an answer."
+                />
                 <button class="button primary">"Send the report"</button>
             </Form>
         }

@@ -14,14 +14,17 @@ const STYLE: &str = include_str!("../../../style/sheet.css");
 pub fn sheet(set: Set) -> Response {
     let title = count(set.count(), "QR code");
     let start = format!(
-        r#"<!DOCTYPE html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>{title} · Pith</title><style>{STYLE}</style><header><h1>{title}</h1><p>Print this page, or save it as a PDF, from your browser’s menu.</p></header><main>"#
+        "<!DOCTYPE html><html lang=\"en\"><meta charset=\"utf-8\">\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
+         <title>{title} · Pith</title><style>{STYLE}</style><header><h1>{title}</h1>\
+         <p>Print this page, or save it as a PDF, from your browser’s menu.</p></header><main>"
     );
     let figure = move |Label { site, address, title, svg }| {
         let title = title.map(|title| view! { <p dir="auto">{title}</p> });
         view! {
             <figure>
                 <div aria-hidden="true" inner_html=svg></div>
-                <figcaption><strong>{format!("{site}/")}<bdi>{address}</bdi></strong>{title}</figcaption>
+                <figcaption><strong>{format!("{site}/")} <bdi>{address}</bdi></strong> {title}</figcaption>
             </figure>
         }
         .to_html()

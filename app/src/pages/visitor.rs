@@ -73,8 +73,10 @@ pub fn preview(
         view! { <p><code>{destination.as_str().to_owned()}</code></p> {readable} }
     });
     let content = view! {
-        {title.map(|title| view! { <h2 dir="auto">{title}</h2> })} {note.map(|note| view! { <p>{note}</p> })}
-        {destinations.collect_view()} {onward(path)}
+        {title.map(|title| view! { <h2 dir="auto">{title}</h2> })}
+        {note.map(|note| view! { <p>{note}</p> })}
+        {destinations.collect_view()}
+        {onward(path)}
         <p class="aside"><a href=report_url rel="nofollow">"Report this link"</a></p>
     };
     page("Where this link leads", None, content.into_any())
@@ -99,8 +101,14 @@ pub fn password(card: Option<&SocialCard>, referrer: String, refusal: Option<Ref
             {hidden_fields(referrer)}
             <label for="password">"Password"</label>
             <input
-                id="password" name="password" type="password" autocomplete="off" required autofocus
-                aria-invalid=is_refused.then_some("true") aria-describedby=is_refused.then_some("refusal")
+                id="password"
+                name="password"
+                type="password"
+                autocomplete="off"
+                required
+                autofocus
+                aria-invalid=is_refused.then_some("true")
+                aria-describedby=is_refused.then_some("refusal")
             />
             {refusal.map(|text| view! { <p id="refusal" role="alert">{text}</p> })}
             <button>"Continue"</button>
@@ -155,7 +163,7 @@ fn page(title: &'static str, card: Option<&SocialCard>, content: AnyView) -> Str
                 <style inner_html=STYLE></style>
             </head>
             <body>
-                <main><h1>{title}</h1>{content}</main>
+                <main><h1>{title}</h1> {content}</main>
             </body>
         </html>
     };

@@ -19,7 +19,16 @@ pub fn code_field(autofocus: bool) -> impl IntoView {
 /// Someone who has no password is asked to have signed in lately instead.
 pub fn current_password(has_password: bool) -> Option<AnyView> {
     has_password.then(|| {
-        view! { <Field name="current_password" label="Current password" kind="password" autocomplete="current-password" required=true /> }.into_any()
+        view! {
+            <Field
+                name="current_password"
+                label="Current password"
+                kind="password"
+                autocomplete="current-password"
+                required=true
+            />
+        }
+        .into_any()
     })
 }
 

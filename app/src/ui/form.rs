@@ -33,8 +33,8 @@ struct Within {
     edits: bool,
 }
 
-/// What was typed in a field of a form that wasn't saved, and the refusal if it was that field's fault. A field
-/// that was left as it was shows today's value instead.
+/// What was typed in a field of a form that wasn't saved, and the refusal if it was that field's fault. A
+/// field that was left as it was shows today's value instead.
 pub fn typed(name: &str) -> (Option<String>, Option<String>) {
     let Some(Within { unsaved: Some(fields), refusal, .. }) = use_context() else { return (None, None) };
     let message = refusal.filter(|error| error.field() == Some(name)).map(|error| claim(&error));
@@ -107,7 +107,13 @@ pub fn Form(
     let workspace = Rendering::read(|page| page.actor.as_ref().map(service::Actor::workspace_id));
     let within = Within { action: action.clone(), unsaved, refusal, edits };
     view! {
-        <form method="post" action=action class=class id=id enctype=has_files.then_some("multipart/form-data")>
+        <form
+            method="post"
+            action=action
+            class=class
+            id=id
+            enctype=has_files.then_some("multipart/form-data")
+        >
             <input type="hidden" name="page" value=page.map_or(here, String::from) />
             <input type="hidden" name=ONCE value=Rendering::read(|page| page.once.clone()) />
             {workspace.map(|id| view! { <input type="hidden" name="workspace" value=id /> })}
@@ -138,9 +144,15 @@ pub fn Action(
     children: Children,
 ) -> impl IntoView {
     view! {
-            <Form action=to class="inline">
-                {seen.map(|seen| state("state", &seen))}
-            <button class=class aria-label=label.clone() title=label name=value.is_some().then_some("value") value=value>
+        <Form action=to class="inline">
+            {seen.map(|seen| state("state", &seen))}
+            <button
+                class=class
+                aria-label=label.clone()
+                title=label
+                name=value.is_some().then_some("value")
+                value=value
+            >
                 {children()}
             </button>
         </Form>
@@ -200,7 +212,9 @@ pub fn Field(
             <label for=id>{label}</label>
             {control}
             {shown}
-            {note.map(|note| view! { <p id=note_id class=if is_refused { "note bad" } else { "note" }>{note}</p> })}
+            {note.map(|note| view! {
+                <p id=note_id class=if is_refused { "note bad" } else { "note" }>{note}</p>
+            })}
         </div>
     }
     .into_any()
@@ -213,7 +227,10 @@ pub fn Check(name: &'static str, label: &'static str, #[prop(optional)] checked:
     let checked = typed.map_or(checked, |value| !value.is_empty());
     view! {
         {shown}
-        <label class="check"><input type="checkbox" name=name checked=checked autofocus=error.is_some() /> {label}</label>
+        <label class="check">
+            <input type="checkbox" name=name checked=checked autofocus=error.is_some() />
+            {label}
+        </label>
         {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
     }
 }
@@ -228,9 +245,20 @@ pub fn Checks(
 ) -> impl IntoView {
     let chosen = sent(name).unwrap_or(chosen);
     let check = |(value, text): (String, String)| {
-        view! { <label class="check"><input type="checkbox" name=name checked=chosen.contains(&value) value=value.clone() /> {text}</label> }
+        view! {
+            <label class="check">
+                <input type="checkbox" name=name checked=chosen.contains(&value) value=value.clone() />
+                {text}
+            </label>
+        }
     };
-    view! { <fieldset class="checks"><legend>{label}</legend>{options.into_iter().map(check).collect_view()}</fieldset> }.into_any()
+    view! {
+        <fieldset class="checks">
+            <legend>{label}</legend>
+            {options.into_iter().map(check).collect_view()}
+        </fieldset>
+    }
+    .into_any()
 }
 
 /// For a [`Menu`] or [`Checks`]: each value, and its label.
@@ -251,12 +279,18 @@ pub fn Menu(
     let shown = shown(name, value.as_deref().unwrap_or_default());
     let (typed, error) = typed(name);
     let chosen = typed.or(value).unwrap_or_else(|| Rendering::read(|page| page.query.text(name).to_owned()));
-    let option = |(value, text): (String, String)| view! { <option selected=value == chosen value=value.clone()>{text}</option> };
+    let option = |(value, text): (String, String)| {
+        view! {
+            <option selected=value == chosen value=value.clone()>{text}</option>
+        }
+    };
     view! {
         <div class="field">
             <label for=id.clone() class=label_unseen.then_some("unseen")>{label}</label>
             // Going back would otherwise restore a choice that the page doesn't show.
-            <select id=id name=name autocomplete="off">{options.into_iter().map(option).collect_view()}</select>
+            <select id=id name=name autocomplete="off">
+                {options.into_iter().map(option).collect_view()}
+            </select>
             {shown}
             {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
         </div>
@@ -298,7 +332,8 @@ pub fn carried(names: &[&'static str]) -> AnyView {
         .into_any()
 }
 
-/// Something that is seldom needed. It opens by itself when a form whose path starts with `action` was refused.
+/// Something that is seldom needed. It opens by itself when a form whose path starts with `action` was
+/// refused.
 #[component]
 pub fn Fold(
     summary: &'static str,
@@ -311,7 +346,7 @@ pub fn Fold(
     });
     view! {
         <details class="fold" open=open || was_sent>
-            <summary><Icon shape=Shape::Chevron />{summary}</summary>
+            <summary><Icon shape=Shape::Chevron /> {summary}</summary>
             <div class="stack">{children()}</div>
         </details>
     }

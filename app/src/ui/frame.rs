@@ -23,10 +23,7 @@ pub fn GuestFrame(title: &'static str, children: Children) -> impl IntoView {
     view! {
         <main class="narrow">
             <Logo />
-            <div class="card stack">
-                <h1>{title}</h1>
-                {content}
-            </div>
+            <div class="card stack"><h1>{title}</h1> {content}</div>
         </main>
     }
 }
@@ -53,16 +50,25 @@ pub fn MemberFrame(
         <header class="top">
             <Logo />
             <nav aria-label="Main">
-                {actor.hold().is_none().then(|| view! { {tab(paths::HOME, "Links")} {tab(paths::STATS, "Statistics")} })}
-                {actor.is_admin().then(|| tab(paths::ADMIN_LINKS, "Admin"))} {tab(paths::ACCOUNT, "Account")}
+                {actor.hold().is_none().then(|| view! {
+                    {tab(paths::HOME, "Links")}
+                    {tab(paths::STATS, "Statistics")}
+                })}
+                {actor.is_admin().then(|| tab(paths::ADMIN_LINKS, "Admin"))}
+                {tab(paths::ACCOUNT, "Account")}
             </nav>
-            {switcher().unwrap_or_else(|| view! { <span class="who">{actor.email().to_owned()}</span> }.into_any())}
+            {switcher().unwrap_or_else(|| view! {
+                <span class="who">{actor.email().to_owned()}</span>
+            }.into_any())}
             <Action to=paths::SIGN_OUT class="quiet">"Sign out"</Action>
         </header>
         <main id="content" class="stack">
             {actor.hold().map(|hold| view! { <p class="banner warn">{hold.explain()}</p> })}
-            {warnings.into_iter().map(warning).collect_view()} {notice.map(done)} {secret()}
-            {question()} {content}
+            {warnings.into_iter().map(warning).collect_view()}
+            {notice.map(done)}
+            {secret()}
+            {question()}
+            {content}
         </main>
         <Comforts />
     }
@@ -148,7 +154,11 @@ pub fn Tabs(
         .map(|(href, _)| *href)
         .filter(|href| path.starts_with(href))
         .max_by_key(|href| href.len());
-    let tab = |&(href, name)| view! { <a href=href aria-current=(Some(href) == current).then_some("page")>{name}</a> };
+    let tab = |&(href, name)| {
+        view! {
+            <a href=href aria-current=(Some(href) == current).then_some("page")>{name}</a>
+        }
+    };
     view! {
         <h1 dir="auto">{heading.clone()}</h1>
         <nav class="tabs" aria-label=heading>{tabs.iter().map(tab).collect_view()}</nav>
@@ -163,10 +173,7 @@ pub fn Panel(
 ) -> impl IntoView {
     view! {
         <section class="card stack">
-            <header>
-                <h2>{title}</h2>
-                {about.map(|about| view! { <p class="muted">{about}</p> })}
-            </header>
+            <header><h2>{title}</h2> {about.map(|about| view! { <p class="muted">{about}</p> })}</header>
             {children()}
         </section>
     }

@@ -32,7 +32,10 @@ pub fn ShortLink(
     let url = base.short_url(&address);
     view! {
         <span class="short">
-            <a href=url.clone() target="_blank" rel="noopener">{format!("{}/", domain::host_as_read(base.authority()))}<bdi>{address}</bdi></a>
+            <a href=url.clone() target="_blank" rel="noopener">
+                {format!("{}/", domain::host_as_read(base.authority()))}
+                <bdi>{address}</bdi>
+            </a>
             <CopyButton text=url prominent />
         </span>
     }
@@ -86,7 +89,10 @@ pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
         <header class="head">
             <div class="about">
                 <h1>{heading}</h1>
-                <div class="line"><ShortLink on=link.domain address=link.address().to_owned() /> {status_badge(link)}</div>
+                <div class="line">
+                    <ShortLink on=link.domain address=link.address().to_owned() />
+                    {status_badge(link)}
+                </div>
             </div>
         </header>
     }
@@ -95,8 +101,8 @@ pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
 
 /// Says why a phone can't follow this site's QR codes, if it can't.
 pub fn loopback_warning(on: DomainId) -> Option<AnyView> {
-    let text = "A phone can’t open this code, because its address works only on this computer. Set PITH_BASE_URL \
-                before you print it.";
+    let text = "A phone can’t open this code, because its address works only on this computer. Set \
+                PITH_BASE_URL before you print it.";
     let is_loopback = Rendering::read(|page| on.base_url(&page.pith).is_loopback());
     is_loopback.then(|| view! { <p class="note warn">{text}</p> }.into_any())
 }

@@ -17,13 +17,13 @@ pub fn SearchBox(label: &'static str, #[prop(optional)] children: Option<Childre
     let path = Rendering::read(|page| page.path().to_owned());
     let (field, refusal) = search_field(label);
     view! {
-    <form class="filters instant" role="search" action=path>
-        {field}
-        {children.map(|menus| menus())}
-        <button class="button unscripted">"Search"</button>
-            </form>
-            {refusal}
-            }
+        <form class="filters instant" role="search" action=path>
+            {field}
+            {children.map(|menus| menus())}
+            <button class="button unscripted">"Search"</button>
+        </form>
+        {refusal}
+    }
 }
 
 /// The field, and the note to put under it if its search was refused. The list is then shown without it.
@@ -92,8 +92,14 @@ pub fn Table(
 
 /// A line of a `<dl class="record">`.
 pub fn copyable(label: &'static str, text: String) -> AnyView {
-    view! { <dt>{label}</dt> <dd><code>{text.clone()}</code> <CopyButton text prominent=false /></dd> }
-        .into_any()
+    view! {
+        <dt>{label}</dt>
+        <dd>
+            <code>{text.clone()}</code>
+            <CopyButton text prominent=false />
+        </dd>
+    }
+    .into_any()
 }
 
 /// The query of a list that has a [`Pager`] and no search.
@@ -115,7 +121,9 @@ pub fn Pager(next_cursor: Option<String>) -> impl IntoView {
         view! {
             <nav class="pager" aria-label="Pages">
                 {first.map(|href| view! { <a class="button" href=href>"First page"</a> })}
-                {next.map(|href| view! { <a class="button" rel="next" href=href>"Next page" <Icon shape=Shape::Chevron /></a> })}
+                {next.map(|href| view! {
+                    <a class="button" rel="next" href=href>"Next page" <Icon shape=Shape::Chevron /></a>
+                })}
             </nav>
         }
     })

@@ -38,7 +38,12 @@ impl Guest {
         title: String,
         content: impl FnOnce() -> V + Send + 'static,
     ) -> Reply {
-        let framed = move || view! { <header class="top"><Logo /></header> <main class="stack">{content().into_any()}</main> };
+        let framed = move || {
+            view! {
+                <header class="top"><Logo /></header>
+                <main class="stack">{content().into_any()}</main>
+            }
+        };
         let page = self.respond(None, title, true, Box::new(move || framed().into_any())).await;
         Ok(([("x-robots-tag", "noindex")], page).into_response())
     }
@@ -117,7 +122,8 @@ pub fn standalone(assets: Assets, title: &str, content: AnyView) -> Response {
 
 fn policy(scripts: &str) -> [(header::HeaderName, HeaderValue); 1] {
     let policy = format!(
-        "default-src 'none'; {scripts} style-src 'self'; img-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; {scripts} style-src 'self'; img-src 'self'; manifest-src 'self'; form-action \
+         'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     [(header::CONTENT_SECURITY_POLICY, policy.try_into().expect("a nonce is base64"))]
 }
@@ -126,6 +132,7 @@ fn policy(scripts: &str) -> [(header::HeaderName, HeaderValue); 1] {
 pub fn policy_for_style(style: &str, images: &str) -> String {
     let style = BASE64_STANDARD.encode(Sha256::digest(style));
     format!(
-        "default-src 'none'; style-src 'sha256-{style}'; img-src {images}; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; style-src 'sha256-{style}'; img-src {images}; base-uri 'none'; frame-ancestors \
+         'none'"
     )
 }

@@ -13,8 +13,8 @@ use crate::web::with_query;
 pub(super) fn warning(warning: Warning) -> AnyView {
     let (text, at) = match &warning {
         Warning::RefusingWrites => {
-            let text = "The database is locked or full, so nothing can be changed. Links go on redirecting, and their \
-                        clicks will be counted when it is back.";
+            let text = "The database is locked or full, so nothing can be changed. Links go on redirecting, \
+                        and their clicks will be counted when it is back.";
             return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
         }
         Warning::Reports(links) => return task("Reported links", *links, paths::ADMIN_REPORTS),
@@ -35,15 +35,15 @@ pub(super) fn warning(warning: Warning) -> AnyView {
         ),
         Warning::UntrustedProxy(peer) => {
             let text = format!(
-                "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to PITH_TRUSTED_PROXIES. \
-                 Until then, all its visitors share one address and one sign-in limit."
+                "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to \
+                 PITH_TRUSTED_PROXIES. Until then, all its visitors share one address and one sign-in limit."
             );
             (text, None)
         }
         Warning::ClicksLost(loss) if loss.cause == Cause::Behind => {
             let text = format!(
-                "The statistics fell behind, and the journal neared PITH_JOURNAL_MB. They are short of {}, which the \
-                 links’ totals do have. Last seen ",
+                "The statistics fell behind, and the journal neared PITH_JOURNAL_MB. They are short of {}, \
+                 which the links’ totals do have. Last seen ",
                 count(loss.clicks, "click")
             );
             (text, Some(loss.last_at))
@@ -80,5 +80,14 @@ fn task(what: &str, how_many: u64, href: &str) -> AnyView {
     let text = format!("{what}: {}", grouped(how_many as i64));
     let is_there =
         Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with(paths::ADMIN));
-    (!is_there).then(|| view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href.to_owned()>"Review"</a></div> }).into_any()
+    (!is_there)
+        .then(|| {
+            view! {
+                <div class="banner warn">
+                    <p>{text}</p>
+                    <a class="quiet strong" href=href.to_owned()>"Review"</a>
+                </div>
+            }
+        })
+        .into_any()
 }

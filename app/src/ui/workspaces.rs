@@ -36,11 +36,19 @@ pub(super) fn switcher() -> Option<AnyView> {
     let actor = Rendering::read(|page| page.actor.clone())?;
     let others = other_workspaces(Role::Viewer);
     let page = Rendering::read(|page| if page.path() == paths::STATS { paths::STATS } else { paths::HOME });
-    let item = |(id, name): &(String, String)| view! { <a href=with_query(page, &[("workspace", id.as_str())]) dir="auto">{name.clone()}</a> };
+    let item = |(id, name): &(String, String)| {
+        view! {
+            <a href=with_query(page, &[("workspace", id.as_str())]) dir="auto">{name.clone()}</a>
+        }
+    };
     (!others.is_empty() && actor.hold().is_none()).then(|| {
         view! {
             <details class="switcher">
-                <summary><span class="unseen">"Workspace: "</span><bdi>{workspace_name(actor.workspace_id())}</bdi><Icon shape=Shape::Chevron /></summary>
+                <summary>
+                    <span class="unseen">"Workspace: "</span>
+                    <bdi>{workspace_name(actor.workspace_id())}</bdi>
+                    <Icon shape=Shape::Chevron />
+                </summary>
                 <div class="card">
                     <p class="note">{format!("{}, {}", actor.email(), actor.role().name())}</p>
                     <a href=paths::WORKSPACE>"Workspace settings"</a>

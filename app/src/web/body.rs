@@ -96,8 +96,9 @@ async fn read_multipart(
     Ok(())
 }
 
-/// The parser takes every chunk that is ready before it looks at any. It also mistakes a form for an empty one
-/// if the whole of it, and its end, arrive just after it has first looked. A pause before each read prevents both.
+/// The parser takes every chunk that is ready before it looks at any. It also mistakes a form for an empty
+/// one if the whole of it, and its end, arrive just after it has first looked. A pause before each read
+/// prevents both.
 fn one_at_a_time(body: Body) -> impl Stream<Item = Result<Bytes, axum::Error>> {
     stream::unfold(body.into_data_stream(), |mut chunks| async move {
         tokio::task::yield_now().await;

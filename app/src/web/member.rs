@@ -74,8 +74,8 @@ impl FromRequestParts<Site> for Member {
 }
 
 impl Guest {
-    /// A form names the workspace that it was shown in, and so does a query. A request that names none is in that
-    /// of the page that it came from, or else in the one that the session last opened.
+    /// A form names the workspace that it was shown in, and so does a query. A request that names none is in
+    /// that of the page that it came from, or else in the one that the session last opened.
     pub async fn identify(self) -> Result<Member> {
         let [sent, asked] =
             [&self.form, &self.query].map(|fields| fields.text(workspace::FIELD).parse::<i64>().ok());

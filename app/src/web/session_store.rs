@@ -55,8 +55,8 @@ impl SessionStore for Store {
         sessions::create(&self.0, &record.id.to_string(), &proof, device, data).await.map_err(failed)
     }
 
-    /// All that changes in a session is a notice, its workspace and when it was last seen. None is worth failing a
-    /// page for, while the database is locked or full.
+    /// All that changes in a session is a notice, its workspace and when it was last seen. None is worth
+    /// failing a page for, while the database is locked or full.
     async fn save(&self, record: &Record) -> Result<()> {
         let id = record.id.to_string();
         let data = serde_json::to_string(&record.data).map_err(failed)?;

@@ -32,7 +32,8 @@ pub fn time_limit(path: &str) -> Duration {
 /// How a form's files are received.
 pub(super) struct Uploads<'a> {
     pub limit: usize,
-    /// A file to import or a block list can be larger than memory, so it goes to this instance's disk as it comes.
+    /// A file to import or a block list can be larger than memory, so it goes to this instance's disk as it
+    /// comes.
     pub spool: Option<&'a Pith>,
 }
 

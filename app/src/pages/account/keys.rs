@@ -30,7 +30,10 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {tabs()}
-            <Panel title="New key" about="A key lets a program act as you in this workspace, within its scope.">
+            <Panel
+                title="New key"
+                about="A key lets a program act as you in this workspace, within its scope."
+            >
                 <Form action=paths::KEYS class="thirds">
                     <Field name="name" label="Name" placeholder="What will use it" />
                     <Menu name="scope" label="Scope" options=scopes />
@@ -41,7 +44,11 @@ pub async fn page(member: Member) -> Reply {
                     </div>
                 </Form>
             </Panel>
-            <Table headings=&["Name", "Key", "Scope", "Expires", "Last used"] rows=keys.into_iter().map(row).collect() empty="You have no keys yet." />
+            <Table
+                headings=&["Name", "Key", "Scope", "Expires", "Last used"]
+                rows=keys.into_iter().map(row).collect()
+                empty="You have no keys yet."
+            />
         }
     };
     member.render("API keys", content).await
@@ -56,13 +63,20 @@ fn row(key: Key) -> AnyView {
     };
     view! {
         <tr>
-            <th scope="row"><bdi>{key.name.clone()}</bdi> {has_teams.then(|| view! { " " <bdi class="badge">{workspace_name(key.workspace_id)}</bdi> })}</th>
+            <th scope="row">
+                <bdi>{key.name.clone()}</bdi>
+                {has_teams.then(|| view! { " " <bdi class="badge">{workspace_name(key.workspace_id)}</bdi> })}
+            </th>
             <td><code>{key.hint} "…"</code></td>
             <td><span class="badge">{key.scope.name()}</span></td>
             <td data-label="Expires">{expiry}</td>
-            <td data-label="Last used">{key.last_used_at.map_or("never".into_any(), |at| view! { <Age at /> }.into_any())}</td>
+            <td data-label="Last used">
+                {key.last_used_at.map_or("never".into_any(), |at| view! { <Age at /> }.into_any())}
+            </td>
             <td class="actions">
-                <Action to=paths::KEY_REVOKE.of(key.id) label=format!("Revoke {}", key.name) class="quiet">"Revoke"</Action>
+                <Action to=paths::KEY_REVOKE.of(key.id) label=format!("Revoke {}", key.name) class="quiet">
+                    "Revoke"
+                </Action>
             </td>
         </tr>
     }

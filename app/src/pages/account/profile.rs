@@ -23,7 +23,8 @@ pub async fn page(member: Member) -> Reply {
             "You sign in with it. A new one takes effect when you open the link that is mailed to it."
         }
         true => {
-            "You sign in with it. After a change, your account and its API keys wait until you confirm the new one."
+            "You sign in with it. After a change, your account and its API keys wait until you confirm the \
+             new one."
         }
         false => "You sign in with it.",
     };
@@ -32,21 +33,36 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <Panel title="Email" about>
                 <Form action=paths::ACCOUNT_EMAIL class="pairs">
-                    <Field name="email" label="Email" kind="email" autocomplete="username" value=email required=true />
+                    <Field
+                        name="email"
+                        label="Email"
+                        kind="email"
+                        autocomplete="username"
+                        value=email
+                        required=true
+                    />
                     {current_password(has_password)}
                     <button class="button">"Change email"</button>
                 </Form>
                 {next_email.map(waiting_for)}
                 {(!profile.is_email_verified && (sends_mail || is_held)).then(|| unverified(sends_mail))}
             </Panel>
-            <Panel title="Password" about="Changing it signs you out everywhere else. Your API keys go on working.">
+            <Panel
+                title="Password"
+                about="Changing it signs you out everywhere else. Your API keys go on working."
+            >
                 <Form action=paths::ACCOUNT_PASSWORD class="pairs">
                     {current_password(has_password)}
                     <NewPassword label="New password" />
-                    <button class="button">{if has_password { "Change password" } else { "Set a password" }}</button>
+                    <button class="button">
+                        {if has_password { "Change password" } else { "Set a password" }}
+                    </button>
                 </Form>
             </Panel>
-            <Panel title="Delete account" about="The links that you made for a team stay there. This can’t be undone.">
+            <Panel
+                title="Delete account"
+                about="The links that you made for a team stay there. This can’t be undone."
+            >
                 <Form action=paths::ACCOUNT_DELETE class="pairs">
                     {(links > 0).then(|| view! {
                         <p class="wide">{format!("Your personal workspace has {}.", count(links, "link"))}</p>
@@ -76,7 +92,9 @@ fn heirs(member: &Member) -> Vec<(String, String)> {
 fn waiting_for(email: String) -> AnyView {
     view! {
         <div class="buttons">
-            <p class="note warn">"It becomes " <strong>{email}</strong> " when you open the link that was mailed there."</p>
+            <p class="note warn">
+                "It becomes " <strong>{email}</strong> " when you open the link that was mailed there."
+            </p>
             <Action to=paths::ACCOUNT_EMAIL_CANCEL>"Cancel the change"</Action>
         </div>
     }

@@ -41,12 +41,26 @@ fn enrol(&Profile { has_password, .. }: &Profile, Enrolment { secret, qr_svg }: 
     view! {
         <Panel title="Two-step sign-in" about="With it, your password alone won’t open your account.">
             <div class="enrol">
-                <div class="qr" role="img" aria-label="A QR code for your authenticator app" inner_html=qr_svg></div>
+                <div
+                    class="qr"
+                    role="img"
+                    aria-label="A QR code for your authenticator app"
+                    inner_html=qr_svg
+                >
+                </div>
                 <Form action=paths::SECURITY_ON>
                     <input type="hidden" name="secret" value=secret.clone() />
-                    <p>"Scan this with an authenticator app, or type in the key " <code id="key">{secret}</code></p>
+                    <p>
+                        "Scan this with an authenticator app, or type in the key "
+                        <code id="key">{secret}</code>
+                    </p>
                     <div class="pairs">
-                        <Field name="code" label="The code that the app shows" autocomplete="one-time-code" required=true />
+                        <Field
+                            name="code"
+                            label="The code that the app shows"
+                            autocomplete="one-time-code"
+                            required=true
+                        />
                         {current_password(has_password)}
                         <button class="button primary">"Turn on"</button>
                     </div>
@@ -60,12 +74,18 @@ fn enrol(&Profile { has_password, .. }: &Profile, Enrolment { secret, qr_svg }: 
 fn enrolled(&Profile { has_password, recovery_codes, needs_second_factor, .. }: &Profile) -> AnyView {
     view! {
         <Panel title="Two-step sign-in">
-            <p><span class="badge good">"On"</span> " You have " {count(recovery_codes.unwrap_or_default(), "recovery code")} " left."</p>
+            <p>
+                <span class="badge good">"On"</span> " You have "
+                {count(recovery_codes.unwrap_or_default(), "recovery code")} " left."
+            </p>
             <Form action=paths::SECURITY_CHANGE class="pairs">
-                {code_field(false)} {current_password(has_password)}
+                {code_field(false)}
+                {current_password(has_password)}
                 <div class="buttons">
                     <button class="button">"Make new recovery codes"</button>
-                    <button class="button danger" name="off" value="on">{if needs_second_factor { "Set up another app" } else { "Turn off" }}</button>
+                    <button class="button danger" name="off" value="on">
+                        {if needs_second_factor { "Set up another app" } else { "Turn off" }}
+                    </button>
                 </div>
             </Form>
         </Panel>
@@ -82,7 +102,10 @@ fn connection(&Profile { has_password, is_connected, .. }: &Profile, name: Strin
     view! {
         <Panel title="Single sign-on">
             <p>{state} {name} "."</p>
-            <Form action class="pairs">{current_password(has_password)} <button class="button">{verb}</button></Form>
+            <Form action class="pairs">
+                {current_password(has_password)}
+                <button class="button">{verb}</button>
+            </Form>
         </Panel>
     }
     .into_any()
@@ -134,10 +157,12 @@ pub async fn connect(member: Member) -> Reply {
     let cookie = entry::provider::remember(&member, &departure.state);
     let onward = [("refresh", format!("0; url={}", departure.url))];
     let page = member
-        .render(
-            "Connecting",
-            || view! { <h1>"Connecting"</h1> <p><a href=departure.url>"Continue to the provider"</a></p> },
-        )
+        .render("Connecting", || {
+            view! {
+                <h1>"Connecting"</h1>
+                <p><a href=departure.url>"Continue to the provider"</a></p>
+            }
+        })
         .await?;
     Ok((cookie, onward, page).into_response())
 }

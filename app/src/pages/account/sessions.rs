@@ -12,9 +12,17 @@ pub async fn page(member: Member) -> Reply {
         let has_others = sessions.iter().any(|session| !session.is_current);
         view! {
             {tabs()}
-            <p class="muted">"These browsers are signed in to your account. A session ends by itself after 30 days without use."</p>
-            <Table headings=&["Browser", "Signed in", "Last seen"] rows=sessions.into_iter().map(row).collect() />
-            {has_others.then(|| view! { <Action to=paths::SESSIONS_END_OTHERS>"End all other sessions"</Action> })}
+            <p class="muted">
+                "These browsers are signed in to your account. A session ends by itself after 30 days \
+                 without use."
+            </p>
+            <Table
+                headings=&["Browser", "Signed in", "Last seen"]
+                rows=sessions.into_iter().map(row).collect()
+            />
+            {has_others.then(|| view! {
+                <Action to=paths::SESSIONS_END_OTHERS>"End all other sessions"</Action>
+            })}
         }
     };
     member.render("Sessions", content).await
@@ -25,7 +33,10 @@ fn row(Session { handle, device, created_at, last_seen_at, is_current }: Session
         .then(|| view! { <Action to=paths::SESSIONS_END value=handle class="quiet">"End"</Action> });
     view! {
         <tr>
-            <th scope="row">{device} " " {is_current.then(|| view! { <span class="badge good">"This one"</span> })}</th>
+            <th scope="row">
+                {device} " "
+                {is_current.then(|| view! { <span class="badge good">"This one"</span> })}
+            </th>
             <td data-label="Signed in"><Moment at=created_at /></td>
             <td data-label="Last seen"><Age at=last_seen_at /></td>
             <td class="actions">{end}</td>

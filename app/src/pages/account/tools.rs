@@ -23,20 +23,44 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <div class="pairs">
-                <Panel title="Import and export" about="Bring your links from another shortener or a spreadsheet, or take them all with you.">
+                <Panel
+                    title="Import and export"
+                    about="Bring your links from another shortener or a spreadsheet, or take them all with \
+                           you."
+                >
                     <div class="buttons"><a class="button" href=paths::IMPORTS>"Import or export"</a></div>
                 </Panel>
-                <Panel title="Bookmarklet" about="Drag this to your bookmarks bar, and click it there on any page that you want to shorten.">
+                <Panel
+                    title="Bookmarklet"
+                    about="Drag this to your bookmarks bar, and click it there on any page that you want to \
+                           shorten."
+                >
                     <div class="buttons"><a class="button" href=bookmarklet>"Shorten with Pith"</a></div>
                 </Panel>
                 {has_role(Role::Editor).then(sharex_panel)}
-                <Panel title="Your phone" about="On Android, open Pith in Chrome and choose “Install app”. Pith is then in every app’s share menu.">
+                <Panel
+                    title="Your phone"
+                    about="On Android, open Pith in Chrome and choose “Install app”. Pith is then in every \
+                           app’s share menu."
+                >
                     <p class="note">"Phones install only sites that are on HTTPS."</p>
                 </Panel>
             </div>
-            {has_role(Role::Owner).then(|| view! { <p>"To tell your own programs of new links and clicks, " <a href=paths::WEBHOOKS>"add a webhook"</a> "."</p> })}
-            <Panel title="Shlink and YOURLS clients" about="Apps and plugins made for those work here. Give them one of these addresses, and an API key.">
-                <dl class="record">{copyable("Shlink", base.clone())} {copyable("YOURLS", format!("{base}/yourls-api.php"))}</dl>
+            {has_role(Role::Owner).then(|| view! {
+                <p>
+                    "To tell your own programs of new links and clicks, "
+                    <a href=paths::WEBHOOKS>"add a webhook"</a> "."
+                </p>
+            })}
+            <Panel
+                title="Shlink and YOURLS clients"
+                about="Apps and plugins made for those work here. Give them one of these addresses, and an \
+                       API key."
+            >
+                <dl class="record">
+                    {copyable("Shlink", base.clone())}
+                    {copyable("YOURLS", format!("{base}/yourls-api.php"))}
+                </dl>
             </Panel>
         }
     };
@@ -44,7 +68,8 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn sharex_panel() -> AnyView {
-    let about = "Open this file on Windows to make Pith your URL shortener. It holds a new API key, so keep it to yourself.";
+    let about = "Open this file on Windows to make Pith your URL shortener. It holds a new API key, so keep \
+                 it to yourself.";
     view! {
         <Panel title="ShareX" about>
             <div class="buttons"><Action to=paths::TOOLS_SHAREX>"Download the configuration"</Action></div>
@@ -74,7 +99,10 @@ pub async fn sharex(member: Member) -> Reply {
 
 /// Browsers ask for it without cookies.
 pub async fn manifest(guest: Guest) -> Reply {
-    let icon = |size| json!({ "src": format!("{}/icon-{size}.png", guest.assets.folder), "sizes": format!("{size}x{size}"), "type": "image/png" });
+    let icon = |size: u32| {
+        let src = format!("{}/icon-{size}.png", guest.assets.folder);
+        json!({ "src": src, "sizes": format!("{size}x{size}"), "type": "image/png" })
+    };
     let manifest = json!({
         "name": "Pith",
         "id": paths::APP_HOME,

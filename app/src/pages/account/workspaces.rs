@@ -13,9 +13,13 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() />
-            <Panel title="New shared workspace" about="Its links belong to the team, and stay when someone leaves.">
+            <Panel
+                title="New shared workspace"
+                about="Its links belong to the team, and stay when someone leaves."
+            >
                 <Form action=paths::ACCOUNT_WORKSPACES class="beside">
-                    <Field name="name" label="Name" required=true /> <button class="button primary">"Create"</button>
+                    <Field name="name" label="Name" required=true />
+                    <button class="button primary">"Create"</button>
                 </Form>
             </Panel>
         }
@@ -26,13 +30,18 @@ pub async fn page(member: Member) -> Reply {
 fn row(Membership { id, name, role }: Membership) -> AnyView {
     let shown = workspace_name(id);
     let link = |page: &str, text: &'static str| {
-        view! { <a class="quiet" href=in_workspace(page, id) aria-label=format!("{text}: {shown}")>{text}</a> }
+        view! {
+            <a class="quiet" href=in_workspace(page, id) aria-label=format!("{text}: {shown}")>{text}</a>
+        }
     };
     view! {
         <tr>
             <th scope="row"><a href=in_workspace(paths::HOME, id) dir="auto">{shown.clone()}</a></th>
             <td><span class="badge">{role.name()}</span></td>
-            <td class="actions">{name.map(|_| link(paths::WORKSPACE,  "Members"))} {link(paths::DOMAINS, "Domains")}</td>
+            <td class="actions">
+                {name.map(|_| link(paths::WORKSPACE, "Members"))}
+                {link(paths::DOMAINS, "Domains")}
+            </td>
         </tr>
     }
     .into_any()

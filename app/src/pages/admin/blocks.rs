@@ -34,21 +34,38 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             {try_it::panel(verdict)}
-            <Panel title="Block destinations" about="A block covers subdomains, or with a path only what lies under it. It stops existing links at once, and removing it brings them back.">
+            <Panel
+                title="Block destinations"
+                about="A block covers subdomains, or with a path only what lies under it. It stops existing \
+                       links at once, and removing it brings them back."
+            >
                 {form(paths::ADMIN_BLOCKS_PREVIEW, "Domains or URL prefixes to block", "See what it stops")}
                 <Fold summary="Exceptions" action=paths::ADMIN_BLOCKS_EXCEPT>
                     <p class="note">"An exception beats every list, and any wider block."</p>
                     {form(paths::ADMIN_BLOCKS_EXCEPT, "Domains or URL prefixes to except", "Add exceptions")}
                 </Fold>
                 <Fold summary="Allowlist" action=paths::ADMIN_BLOCKS_ALLOW>
-                    <p class="note">"While it has any entry, new destinations must be under one. Existing links go on working."</p>
-                    {form(paths::ADMIN_BLOCKS_ALLOW, "Domains or URL prefixes to allow", "Add to the allowlist")}
+                    <p class="note">
+                        "While it has any entry, new destinations must be under one. Existing links go on \
+                         working."
+                    </p>
+                    {allow_form()}
                 </Fold>
             </Panel>
-            <SearchBox label="Search destinations"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
-            <Table headings=&["Destination", "Rule", "Added"] rows=page.items.into_iter().map(row).collect() empty="Nothing is blocked here yet." />
+            <SearchBox label="Search destinations">
+                <Menu name="kind" label="Kind" options=kinds label_unseen=true />
+            </SearchBox>
+            <Table
+                headings=&["Destination", "Rule", "Added"]
+                rows=page.items.into_iter().map(row).collect()
+                empty="Nothing is blocked here yet."
+            />
             <Pager next_cursor=page.next_cursor />
-            <p><a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>"See the links that are stopped"</a></p>
+            <p>
+                <a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>
+                    "See the links that are stopped"
+                </a>
+            </p>
         }
     };
     member.render("Blocks", content).await
@@ -57,11 +74,21 @@ pub async fn page(member: Member) -> Reply {
 fn form(action: &'static str, label: &'static str, button: &'static str) -> AnyView {
     view! {
         <Form action>
-            <Field name="domains" label kind="lines" hint="One a line, or with commas between." required=true />
+            <Field
+                name="domains"
+                label
+                kind="lines"
+                hint="One a line, or with commas between."
+                required=true
+            />
             <div class="buttons"><button class="button">{button}</button></div>
         </Form>
     }
     .into_any()
+}
+
+fn allow_form() -> AnyView {
+    form(paths::ADMIN_BLOCKS_ALLOW, "Domains or URL prefixes to allow", "Add to the allowlist")
 }
 
 fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
@@ -72,8 +99,14 @@ fn row(Rule { id, place, kind, created_at }: Rule) -> AnyView {
     };
     view! {
         <tr>
-            <th scope="row">{place.clone()}</th> <td><span class=class>{name}</span></td> <td><Age at=created_at /></td>
-            <td class="actions"><Action to=paths::ADMIN_BLOCK_REMOVE.of(id) label=format!("Remove {place}") class="quiet">"Remove"</Action></td>
+            <th scope="row">{place.clone()}</th>
+            <td><span class=class>{name}</span></td>
+            <td><Age at=created_at /></td>
+            <td class="actions">
+                <Action to=paths::ADMIN_BLOCK_REMOVE.of(id) label=format!("Remove {place}") class="quiet">
+                    "Remove"
+                </Action>
+            </td>
         </tr>
     }
     .into_any()
@@ -98,8 +131,13 @@ pub async fn preview(member: Member) -> Reply {
             <section class="card stack">
                 <h2>{summary}</h2>
                 <Form action=paths::ADMIN_BLOCKS page=paths::ADMIN_BLOCKS>
-                    <textarea name="domains" rows="4" aria-label="What will be blocked" readonly>{list}</textarea>
-                    <div class="buttons"><button class="button primary">"Block"</button> <a href=paths::ADMIN_BLOCKS>"Cancel"</a></div>
+                    <textarea name="domains" rows="4" aria-label="What will be blocked" readonly>
+                        {list}
+                    </textarea>
+                    <div class="buttons">
+                        <button class="button primary">"Block"</button>
+                        <a href=paths::ADMIN_BLOCKS>"Cancel"</a>
+                    </div>
                 </Form>
             </section>
             {newest_stopped(impact)}
@@ -120,7 +158,14 @@ pub fn newest_stopped(impact: Impact) -> AnyView {
 }
 
 fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> AnyView {
-    view! { <tr>{super::links::link_cell(&link, link.address())} <td>{owner}</td> <td></td></tr> }.into_any()
+    view! {
+        <tr>
+            {super::links::link_cell(&link, link.address())}
+            <td>{owner}</td>
+            <td></td>
+        </tr>
+    }
+    .into_any()
 }
 
 pub async fn add(member: Member, kind: Kind) -> Reply {

@@ -18,10 +18,13 @@ pub async fn page(member: Member) -> Reply {
         view! {
             {tabs()}
             <p class="muted">{about(&recipe)}</p>
-            <div class="lengths">{lengths.into_iter().map(|(length, used)| card(&recipe, length, used)).collect_view()}</div>
+            <div class="lengths">
+                {lengths.into_iter().map(|(length, used)| card(&recipe, length, used)).collect_view()}
+            </div>
             <p class="note">
-                "“Full” is also the chance that a guess finds a link, and that the next drawn code is taken. A collision \
-                 only costs a retry: no two links ever share a code. The figures assume today’s strategy."
+                "“Full” is also the chance that a guess finds a link, and that the next drawn code is taken. \
+                 A collision only costs a retry: no two links ever share a code. The figures assume today’s \
+                 strategy."
             </p>
             {calculator(recipe, query)}
         }
@@ -70,7 +73,14 @@ fn card(recipe: &Recipe, length: u8, LengthUse { codes, collisions }: LengthUse)
     view! {
         <section class="card">
             <h2>{count(length, "character")}</h2>
-            <dl>{facts.map(|(name, text)| view! { <div><dt>{name}</dt><dd>{text}</dd></div> })}</dl>
+            <dl>
+                {facts.map(|(name, text)| view! {
+                    <div>
+                        <dt>{name}</dt>
+                        <dd>{text}</dd>
+                    </div>
+                })}
+            </dl>
         </section>
     }
     .into_any()

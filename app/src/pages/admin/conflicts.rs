@@ -21,7 +21,9 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <header>
                 <h2>"Existing aliases that match a word"</h2>
-                <p class="muted">"A word binds only new aliases. These go on working unless you disable their link."</p>
+                <p class="muted">
+                    "A word binds only new aliases. These go on working unless you disable their link."
+                </p>
             </header>
             <Table headings=&["Link", "Word", "Owner"] rows=page.items.into_iter().map(row).collect() empty />
             <Pager next_cursor=page.next_cursor />
@@ -32,15 +34,20 @@ pub async fn page(member: Member) -> Reply {
 
 fn row(Conflict { alias, rule, domain, link, owner, reserved_for }: Conflict) -> AnyView {
     let about = match &link {
-    Some(link) => link_cell(link, &alias),
-    None => view! { <th scope="row">"/" <bdi>{alias.clone()}</bdi> <p class="note">"Given up, but still held"</p></th> }.into_any(),
-};
+        Some(link) => link_cell(link, &alias),
+        None => view! {
+            <th scope="row">"/" <bdi>{alias.clone()}</bdi> <p class="note">"Given up, but still held"</p></th>
+        }
+        .into_any(),
+    };
     let client = reserved_for.clone().map(|client| view! { <p class="note">"For " {client}</p> });
     let hand_over = reserved_for.map(|_| {
     view! {
         <Form action=paths::ADMIN_CONFLICTS_HAND_OVER class="inline">
             <input type="hidden" name="domain" value=serde_json::json!(domain).to_string() />
-            <button class="quiet" name="alias" value=alias.clone() aria-label=format!("Hand over {alias}")>"Hand over"</button>
+            <button class="quiet" name="alias" value=alias.clone() aria-label=format!("Hand over {alias}")>
+                "Hand over"
+            </button>
         </Form>
     }
 });

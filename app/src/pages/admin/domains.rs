@@ -25,7 +25,11 @@ pub async fn page(member: Member) -> Reply {
                 {former_hosts.into_iter().map(former).collect_view()}
             </Panel>
             <SearchBox label="Search workspaces’ domains" />
-            <Table headings=&["Domain", "Workspace"] rows=held.items.into_iter().map(row).collect() empty="No workspace has a domain of its own yet." />
+            <Table
+                headings=&["Domain", "Workspace"]
+                rows=held.items.into_iter().map(row).collect()
+                empty="No workspace has a domain of its own yet."
+            />
             <Pager next_cursor=held.next_cursor />
             <p><a href=paths::DOMAINS>"Add a domain to your workspace"</a></p>
         }
@@ -37,7 +41,9 @@ fn former(host: String) -> AnyView {
     view! {
         <div class="head actions">
             <p class="note">{host.clone()} " was the main domain, and still serves its links."</p>
-            <Action to=paths::ADMIN_DOMAINS_FORGET label=format!("Forget {host}") value=host class="quiet">"Forget"</Action>
+            <Action to=paths::ADMIN_DOMAINS_FORGET label=format!("Forget {host}") value=host class="quiet">
+                "Forget"
+            </Action>
         </div>
     }
     .into_any()
@@ -63,7 +69,14 @@ fn cells(Listed { host, workspace, landings, .. }: &Listed, actions: AnyView) ->
         Some(view! { <p class="note">{format!("{what} → {:.200}", url.as_ref()?)}</p> })
     };
     let leads = [("Root", &landings.root), ("Not found", &landings.not_found)].map(lead).collect_view();
-    view! { <tr><th scope="row">{domain::readable_host(host)} {leads}</th> <td><bdi>{workspace.clone()}</bdi></td> <td class="actions">{actions}</td></tr> }.into_any()
+    view! {
+        <tr>
+            <th scope="row">{domain::readable_host(host)} {leads}</th>
+            <td><bdi>{workspace.clone()}</bdi></td>
+            <td class="actions">{actions}</td>
+        </tr>
+    }
+    .into_any()
 }
 
 pub async fn set_main(member: Member) -> Reply {
@@ -84,7 +97,12 @@ pub async fn decide(member: Member, Path(id): Path<String>) -> Reply {
 
 pub async fn release(member: Member, Path(id): Path<String>) -> Reply {
     admin::release(&member.pith, &member.actor, parse_id(&id)?).await?;
-    member.done("The domain is released. Its links work for as long as it leads here, but it gets no new certificate.").await
+    member
+        .done(
+            "The domain is released. Its links work for as long as it leads here, but it gets no new \
+                 certificate.",
+        )
+        .await
 }
 
 pub async fn forget(member: Member) -> Reply {

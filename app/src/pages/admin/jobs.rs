@@ -9,8 +9,10 @@ use crate::ui::{Action, Moment, Table};
 use crate::web::{Member, Reply, parse_id};
 
 pub fn table(failures: Vec<Failure>) -> AnyView {
-    view! { <Table headings=&["Failing job", "Tries", "Next try"] rows=failures.into_iter().map(row).collect() /> }
-        .into_any()
+    view! {
+        <Table headings=&["Failing job", "Tries", "Next try"] rows=failures.into_iter().map(row).collect() />
+    }
+    .into_any()
 }
 
 fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
@@ -27,7 +29,10 @@ fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
             <th scope="row">{about} <p class="note bad">{fault}</p></th>
             <td data-label="Tries">{attempts}</td>
             <td data-label="Next try">{next}</td>
-            <td class="actions">{action(paths::ADMIN_JOB_RETRY, "Try now")} {next_at.is_none().then(|| action(paths::ADMIN_JOB_DISCARD, "Discard"))}</td>
+            <td class="actions">
+                {action(paths::ADMIN_JOB_RETRY, "Try now")}
+                {next_at.is_none().then(|| action(paths::ADMIN_JOB_DISCARD, "Discard"))}
+            </td>
         </tr>
     }
     .into_any()

@@ -37,13 +37,22 @@ pub async fn page(member: Member) -> Reply {
         let results = match found {
             Ok((page, matches)) => view! {
                 {matches.and_then(super::takedowns::offer)}
-                <Table headings=&["Link", "Owner", "Clicks", "Made"] rows=page.items.into_iter().map(row).collect() empty="Nobody has made a link yet." />
+                <Table
+                    headings=&["Link", "Owner", "Clicks", "Made"]
+                    rows=page.items.into_iter().map(row).collect()
+                    empty="Nobody has made a link yet."
+                />
                 <Pager next_cursor=page.next_cursor />
             }
             .into_any(),
             Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> }.into_any(),
         };
-        view! { {tabs()} {filter_form()} {results} <p><a href=paths::ADMIN_TAKEDOWNS>"See past takedowns"</a></p> }
+        view! {
+            {tabs()}
+            {filter_form()}
+            {results}
+            <p><a href=paths::ADMIN_TAKEDOWNS>"See past takedowns"</a></p>
+        }
     };
     member.render("All links", content).await
 }
@@ -61,14 +70,16 @@ fn filter_form() -> AnyView {
     let zone = query.zone.get().ok().flatten().unwrap_or_else(own_zone);
     view! {
         <form class="stack instant" role="search" action=paths::ADMIN_LINKS>
-            <div class="filters">
-                {search}
-                {status_menu()}
-                </div>
-                {refusal}
+            <div class="filters">{search} {status_menu()}</div>
+            {refusal}
             <Fold summary="Filter by destination, owner, account age or time" open=is_open>
                 <div class="thirds">
-                    <Field name="host" label="Destination host" value=host placeholder="With its subdomains" />
+                    <Field
+                        name="host"
+                        label="Destination host"
+                        value=host
+                        placeholder="With its subdomains"
+                    />
                     <Field name="owner" label="Owner’s email" value=owner />
                     <Field name="account_days" label="Account age, at most (days)" value=days />
                     <Field name="from" label="Made from" kind="datetime-local" value=from />
@@ -87,7 +98,10 @@ pub fn row(Owned { link, owner, workspace }: Owned) -> AnyView {
     view! {
         <tr>
             {link_cell(&link, link.address())}
-            <td>{owner.map(owner_link)} {workspace.map(|name| view! { " " <bdi class="badge">{name}</bdi> })}</td>
+            <td>
+                {owner.map(owner_link)}
+                {workspace.map(|name| view! { " " <bdi class="badge">{name}</bdi> })}
+            </td>
             <td data-label="Clicks">{grouped(link.clicks)}</td>
             <td><Age at=link.created_at /></td>
             <td class="actions">{switch(&link)}</td>
@@ -105,9 +119,12 @@ pub fn about(link: &Link, address: &str) -> AnyView {
     let host = (link.domain != Default::default())
         .then(|| Rendering::read(|page| domain::readable_host(link.domain.base_url(&page.pith).host())));
     view! {
-            <div class="line"><span class="title">{host} "/" <bdi>{address.to_owned()}</bdi></span> {status_badge(link)}</div>
-            <span class="destination" dir="auto">{heading_of(link)}</span>
-            {link.destinations().map(|it| view! { <DestinationText destination=it.clone() /> }).collect_view()}
+        <div class="line">
+            <span class="title">{host} "/" <bdi>{address.to_owned()}</bdi></span>
+            {status_badge(link)}
+        </div>
+        <span class="destination" dir="auto">{heading_of(link)}</span>
+        {link.destinations().map(|it| view! { <DestinationText destination=it.clone() /> }).collect_view()}
     }
     .into_any()
 }

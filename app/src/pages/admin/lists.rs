@@ -18,12 +18,20 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             {drafts.into_iter().map(draft).collect_view()}
             <p class="muted">
-                "A list is a hosts file, or has a domain or an address on each line. A line with a path blocks only that prefix. Your "
+                "A list is a hosts file, or has a domain or an address on each line. A line with a path \
+                 blocks only that prefix. Your "
                 <a href=paths::ADMIN_BLOCKS>"exceptions"</a> " beat every list."
             </p>
-            <Table headings=&["List", "Entries", "Loaded"] rows=all.into_iter().map(row).collect() empty="No lists yet." />
+            <Table
+                headings=&["List", "Entries", "Loaded"]
+                rows=all.into_iter().map(row).collect()
+                empty="No lists yet."
+            />
             <div class="pairs">
-                <Panel title="Subscribe" about="It is read again every six hours. If that fails, the old entries stay.">
+                <Panel
+                    title="Subscribe"
+                    about="It is read again every six hours. If that fails, the old entries stay."
+                >
                     <Form action=paths::ADMIN_LISTS_SUBSCRIBE>
                         <Field name="url" label="The list’s address" required=true />
                         <div class="buttons"><button class="button">"Subscribe"</button></div>
@@ -32,22 +40,33 @@ pub async fn page(member: Member) -> Reply {
                 <Panel title="Load a file" about="It replaces a list of the same name.">
                     <Form action=paths::ADMIN_LISTS_UPLOAD has_files=true>
                         <Field name="name" label="Name" required=true />
-                        <Field name="file" label="File" kind="file" hint="Up to 128 MiB, and 2,000,000 entries." required=true />
+                        <Field
+                            name="file"
+                            label="File"
+                            kind="file"
+                            hint="Up to 128 MiB, and 2,000,000 entries."
+                            required=true
+                        />
                         <div class="buttons"><button class="button">"Load"</button></div>
                     </Form>
                 </Panel>
             </div>
-            <p><a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>"See the links that are stopped"</a></p>
+            <p>
+                <a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>
+                    "See the links that are stopped"
+                </a>
+            </p>
         }
     };
     member.render("Block lists", content).await
 }
 
 fn draft(Draft { id, name, entries, impact }: Draft) -> AnyView {
+    let about = format!("It names {}, and blocks nothing until you apply it.", count(entries, "destination"));
     view! {
         <section class="card stack">
             <h2>{would_stop(&format!("“{name}”"), &impact)}</h2>
-            <p class="muted">{format!("It names {}, and blocks nothing until you apply it.", count(entries, "destination"))}</p>
+            <p class="muted">{about}</p>
             <div class="buttons">
                 <Action to=paths::ADMIN_DRAFT_APPLY.of(id) class="button primary">"Apply the list"</Action>
                 <Action to=paths::ADMIN_DRAFT_DISCARD.of(id)>"Discard"</Action>
@@ -64,9 +83,18 @@ fn row(List { id, name, url, entries, loaded_at, tried_at, fault, .. }: List) ->
     };
     view! {
         <tr>
-            <th scope="row"><bdi>{name.clone()}</bdi> {fault.map(|fault| view! { <p class="note bad">"Tried " <Age at=tried_at /> ". " {fault}</p> })}</th>
-            <td data-label="Entries">{grouped(entries)}</td> <td data-label="Loaded"><Age at=loaded_at /></td>
-            <td class="actions">{url.map(|_| action(paths::ADMIN_LIST_REFRESH, "Refresh"))} {action(paths::ADMIN_LIST_REMOVE, "Remove")}</td>
+            <th scope="row">
+                <bdi>{name.clone()}</bdi>
+                {fault.map(|fault| view! {
+                    <p class="note bad">"Tried " <Age at=tried_at /> ". " {fault}</p>
+                })}
+            </th>
+            <td data-label="Entries">{grouped(entries)}</td>
+            <td data-label="Loaded"><Age at=loaded_at /></td>
+            <td class="actions">
+                {url.map(|_| action(paths::ADMIN_LIST_REFRESH, "Refresh"))}
+                {action(paths::ADMIN_LIST_REMOVE, "Remove")}
+            </td>
         </tr>
     }
     .into_any()

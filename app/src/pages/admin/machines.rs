@@ -21,7 +21,8 @@ pub async fn page(member: Member) -> Reply {
             view! {
                 <p class="banner warn">
                     <span>
-                        "A silent node may have clicks in its journal. Start it again, or run " <code>"pith journal drain"</code>
+                        "A silent node may have clicks in its journal. Start it again, or run "
+                        <code>"pith journal drain"</code>
                         " on its data folder. Forget it only if that folder is lost."
                     </span>
                 </p>
@@ -29,13 +30,18 @@ pub async fn page(member: Member) -> Reply {
         });
         let rows = nodes.into_iter().enumerate().map(|(place, it)| node(it, place == 0, now)).collect();
         let parts = (!parts.is_empty()).then(|| {
-            view! { <h2>"Other servers, as this node sees them"</h2> <ul class="card rows parts">{parts.into_iter().map(part).collect_view()}</ul> }
+            view! {
+                <h2>"Other servers, as this node sees them"</h2>
+                <ul class="card rows parts">{parts.into_iter().map(part).collect_view()}</ul>
+            }
         });
         view! {
-            {tabs()} {advice}
+            {tabs()}
+            {advice}
             {super::jobs::table(failures)}
             <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
-            {parts} {(!regions.names.is_empty()).then(|| placing(regions))}
+            {parts}
+            {(!regions.names.is_empty()).then(|| placing(regions))}
         }
     };
     member.render("Machines", content).await
@@ -56,7 +62,8 @@ fn node(node: Node, is_this: bool, now: Time) -> AnyView {
     view! {
         <tr>
             <th scope="row" class="about">
-                {node.name} " " {forget.is_some().then(|| view! { <span class="badge bad">"Silent"</span> })}
+                {node.name} " "
+                {forget.is_some().then(|| view! { <span class="badge bad">"Silent"</span> })}
                 <span class="destination">{about.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
             </th>
             <td data-label="Seen"><Age at=node.seen_at /></td>
@@ -71,7 +78,13 @@ fn node(node: Node, is_this: bool, now: Time) -> AnyView {
 fn part(Part { role, name, state }: Part) -> AnyView {
     let (class, text) = state
         .map_or_else(|why| ("note bad", format!("Not in use: {why}")), |()| ("note good", "In use".into()));
-    view! { <li><p><strong>{role}</strong> " " {name}</p> <p class=class>{text}</p></li> }.into_any()
+    view! {
+        <li>
+            <p><strong>{role}</strong> " " {name}</p>
+            <p class=class>{text}</p>
+        </li>
+    }
+    .into_any()
 }
 
 fn placing(Regions { names, domains }: Regions) -> AnyView {
@@ -82,21 +95,36 @@ fn placing(Regions { names, domains }: Regions) -> AnyView {
             <tr>
                 <th scope="row">{domain}</th>
                 <td>{region}</td>
-                <td class="actions"><Action to=paths::ADMIN_REGIONS_REMOVE value label class="quiet">"Remove"</Action></td>
+                <td class="actions">
+                    <Action to=paths::ADMIN_REGIONS_REMOVE value label class="quiet">"Remove"</Action>
+                </td>
             </tr>
         }
         .into_any()
     };
     let options = names.into_iter().map(|name| (name.clone(), name)).collect();
     view! {
-        <Panel title="Regions" about="A new link goes to a shard in its destination’s region, or else in that of the node that makes it.">
+        <Panel
+            title="Regions"
+            about="A new link goes to a shard in its destination’s region, or else in that of the node that \
+                   makes it."
+        >
             <Form action=paths::ADMIN_REGIONS class="pairs">
-                <Field name="domain" label="Destination domain" required=true hint="It covers subdomains. Write a whole ending as *.de" />
+                <Field
+                    name="domain"
+                    label="Destination domain"
+                    required=true
+                    hint="It covers subdomains. Write a whole ending as *.de"
+                />
                 <Menu name="region" label="Region" options />
                 <button class="button">"Add"</button>
             </Form>
         </Panel>
-        <Table headings=&["Domain", "Region"] rows=domains.into_iter().map(row).collect() empty="No domain has a region." />
+        <Table
+            headings=&["Domain", "Region"]
+            rows=domains.into_iter().map(row).collect()
+            empty="No domain has a region."
+        />
     }
     .into_any()
 }

@@ -16,7 +16,12 @@ pub async fn page(member: Member) -> Reply {
     let cases = reports::queue(&member.pith, &member.actor).await?;
     let content = move || {
         let none = cases.is_empty().then(|| {
-            view! { <div class="card empty"><h2>"No reports"</h2><p>"Anyone can " <a href=paths::REPORT>"report a link"</a> ", also from its preview."</p></div> }
+            view! {
+                <div class="card empty">
+                    <h2>"No reports"</h2>
+                    <p>"Anyone can " <a href=paths::REPORT>"report a link"</a> ", also from its preview."</p>
+                </div>
+            }
         });
         view! { {tabs()} {none} {cases.into_iter().map(case).collect_view()} }
     };
@@ -44,13 +49,25 @@ fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView
     reports.sort_by_key(|report| report.details.is_empty());
     view! {
         <section class="card stack">
-            <header class="head"><div class="about">{about(&link, &address)}</div> <span class="badge bad">{total}</span></header>
+            <header class="head">
+                <div class="about">{about(&link, &address)}</div>
+                <span class="badge bad">{total}</span>
+            </header>
             <dl class="sites">{sites}</dl>
             <ul class="reports">{reports.into_iter().take(REPORTS_SHOWN).map(report).collect_view()}</ul>
             <div class="buttons">
-                <Action to=paths::ADMIN_LINK_DISABLE.of(id) label=format!("Disable {address}") class="button primary">"Disable"</Action>
-                <Action to=paths::ADMIN_LINK_DISMISS.of(id) label=format!("Dismiss {address}") value=newest>"Dismiss"</Action>
-                {same_host.collect_view()} {owner.map(owner_link)}
+                <Action
+                    to=paths::ADMIN_LINK_DISABLE.of(id)
+                    label=format!("Disable {address}")
+                    class="button primary"
+                >
+                    "Disable"
+                </Action>
+                <Action to=paths::ADMIN_LINK_DISMISS.of(id) label=format!("Dismiss {address}") value=newest>
+                    "Dismiss"
+                </Action>
+                {same_host.collect_view()}
+                {owner.map(owner_link)}
             </div>
         </section>
     }
@@ -62,13 +79,23 @@ fn site(label: &'static str, destination: &str) -> AnyView {
     let host = domain::Destination::stored(destination).ok().and_then(|it| it.host());
     view! {
         <dt>{label}</dt>
-        <dd><strong>{host.map(|host| domain::readable_host(&host))}</strong> <code>{format!("{destination:.300}")}</code></dd>
+        <dd>
+            <strong>{host.map(|host| domain::readable_host(&host))}</strong>
+            <code>{format!("{destination:.300}")}</code>
+        </dd>
     }
     .into_any()
 }
 
 fn report(Report { reason, details, created_at, .. }: Report) -> AnyView {
-    view! { <li><span class="badge">{format!("{reason:?}")}</span> " " <span class="note"><Age at=created_at /></span> <p dir="auto">{details}</p></li> }.into_any()
+    view! {
+        <li>
+            <span class="badge">{format!("{reason:?}")}</span> " "
+            <span class="note"><Age at=created_at /></span>
+            <p dir="auto">{details}</p>
+        </li>
+    }
+    .into_any()
 }
 
 /// `value` is the newest report that the page showed.

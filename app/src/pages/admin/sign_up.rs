@@ -37,21 +37,40 @@ pub async fn page(member: Member) -> Reply {
                 <Form action=paths::ADMIN_SIGN_UP edits=true>
                     <Radios name="mode" options=MODES chosen=mode />
                     <h3>"For those whom no admin has invited"</h3>
-                    <Check name="needs_approval" label="An admin must approve them" checked=policy.needs_approval />
+                    <Check
+                        name="needs_approval"
+                        label="An admin must approve them"
+                        checked=policy.needs_approval
+                    />
                     <Check name="needs_verified_email" label=verified checked=policy.needs_verified_email />
-                    <Field name="refused_domains" label="Email domains to refuse" kind="lines" value=policy.refused_email_domains.join("\n") hint="One a line. Each covers its subdomains." />
+                    <Field
+                        name="refused_domains"
+                        label="Email domains to refuse"
+                        kind="lines"
+                        value=policy.refused_email_domains.join("\n")
+                        hint="One a line. Each covers its subdomains."
+                    />
                     <div class="buttons"><button class="button primary">"Save"</button></div>
                 </Form>
             </Panel>
             {(policy.sign_up != SignUp::Closed).then(|| crate::pages::invitations::panel(To::Site, waiting))}
-            <Panel title="Who must use two-step sign-in" about="Those who don’t yet are asked to set it up. Their API keys go on working.">
+            <Panel
+                title="Who must use two-step sign-in"
+                about="Those who don’t yet are asked to set it up. Their API keys go on working."
+            >
                 <Form action=paths::ADMIN_SECOND_FACTOR edits=true>
                     <Radios name="who" options=WHO chosen=who />
                     <div class="buttons"><button class="button">"Apply"</button></div>
                 </Form>
             </Panel>
-            <Panel title="Quota" about="For each user but the admins, in all their workspaces together. A user’s own page can set another.">
-                <Form action=paths::ADMIN_QUOTA class="pairs" edits=true>{quota_fields(policy.quota, "No limit")}</Form>
+            <Panel
+                title="Quota"
+                about="For each user but the admins, in all their workspaces together. A user’s own page can \
+                       set another."
+            >
+                <Form action=paths::ADMIN_QUOTA class="pairs" edits=true>
+                    {quota_fields(policy.quota, "No limit")}
+                </Form>
             </Panel>
         }
     };

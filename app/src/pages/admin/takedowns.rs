@@ -20,10 +20,13 @@ pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<Any
             <Form action=paths::ADMIN_TAKEDOWNS class="card takedown">
                 {carried(&FILTER)}
                 <input type="hidden" name="up_to" value=newest.to_string() />
-                <input type="hidden" name="shown" value=digest /> <strong>{found}</strong>
+                <input type="hidden" name="shown" value=digest />
+                <strong>{found}</strong>
                 <div class="buttons">
                     <button class="button danger">"Disable all"</button>
-                    <button class="button danger" name="ban" value="on">"Disable and ban their makers"</button>
+                    <button class="button danger" name="ban" value="on">
+                        "Disable and ban their makers"
+                    </button>
                 </div>
             </Form>
         }
@@ -37,8 +40,17 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {tabs()}
-            <header><h2>"Takedowns"</h2><p class="muted">"Undoing one frees only the links and users that nothing else has stopped."</p></header>
-            <Table headings=&["Takedown", "Disabled", "Banned", "When"] rows=all.items.into_iter().map(row).collect() empty="No takedowns yet. To make one, filter the Links tab and disable every match." />
+            <header>
+                <h2>"Takedowns"</h2>
+                <p class="muted">
+                    "Undoing one frees only the links and users that nothing else has stopped."
+                </p>
+            </header>
+            <Table
+                headings=&["Takedown", "Disabled", "Banned", "When"]
+                rows=all.items.into_iter().map(row).collect()
+                empty="No takedowns yet. To make one, filter the Links tab and disable every match."
+            />
             <Pager next_cursor=all.next_cursor />
         }
     };
@@ -49,9 +61,18 @@ fn row(Takedown { id, about, links, users, created_at, undone_at, is_settled, ..
     let badges = [undone_at.map(|_| "Undone"), (!is_settled).then_some("Under way")].into_iter().flatten();
     view! {
         <tr>
-            <th scope="row">"Links " <bdi>{about}</bdi> {badges.map(|text| view! { " " <span class="badge">{text}</span> }).collect_view()}</th>
-            <td data-label="Disabled">{grouped(links)}</td> <td data-label="Banned">{grouped(users)}</td> <td><Age at=created_at /></td>
-            <td class="actions">{undone_at.is_none().then(|| view! { <Action to=paths::ADMIN_TAKEDOWN_UNDO.of(id) class="quiet">"Undo"</Action> })}</td>
+            <th scope="row">
+                "Links " <bdi>{about}</bdi>
+                {badges.map(|text| view! { " " <span class="badge">{text}</span> }).collect_view()}
+            </th>
+            <td data-label="Disabled">{grouped(links)}</td>
+            <td data-label="Banned">{grouped(users)}</td>
+            <td><Age at=created_at /></td>
+            <td class="actions">
+                {undone_at.is_none().then(|| view! {
+                    <Action to=paths::ADMIN_TAKEDOWN_UNDO.of(id) class="quiet">"Undo"</Action>
+                })}
+            </td>
         </tr>
     }
     .into_any()

@@ -32,7 +32,10 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             <section class="card stack">
                 <header>
                     <h2>{user.email.clone()} " " {badges(&user)}</h2>
-                    <p class="muted">"Joined " <Age at=user.created_at /> " · " <a href=links>"Their links"</a> " · " <a href=log>"What they changed"</a></p>
+                    <p class="muted">
+                        "Joined " <Age at=user.created_at /> " · " <a href=links>"Their links"</a> " · "
+                        <a href=log>"What they changed"</a>
+                    </p>
                 </header>
                 {actions(&user, is_another)}
             </section>
@@ -55,7 +58,10 @@ fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
         ["delete", "Delete them", "They stop working, printed ones too."],
     ];
     view! {
-        <Panel title="Delete user" about="The links that they made for a team stay there. This can’t be undone.">
+        <Panel
+            title="Delete user"
+            about="The links that they made for a team stay there. This can’t be undone."
+        >
             <Form action>
                 <p>{format!("Their personal workspace has {}.", count(links, "link"))}</p>
                 <Radios name="links" options=FATES chosen="keep" />
@@ -68,15 +74,24 @@ fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
 }
 
 fn actions(user: &User, is_another: bool) -> AnyView {
+    let change = |value: &str, text: &'static str| button(user, value, text, "button");
     let link = |path: Pattern, text: &'static str| view! { <Action to=path.of(user.id)>{text}</Action> };
+    let can_sign_in = user.status.can_sign_in();
+    let take_over = (!can_sign_in).then(|| change("take_over_teams", "Take over teams left with no owner"));
+    let reset = (is_another && can_sign_in).then(|| link(paths::ADMIN_USER_RESET_LINK, "Make a reset link"));
+    let verify = (user.email_state != EmailState::Verified)
+        .then(|| link(paths::ADMIN_USER_VERIFY_LINK, "Make a verification link"));
+    let second_factor = (is_another && user.has_second_factor)
+        .then(|| change("remove_second_factor", "Turn off two-step sign-in"));
+    let role = if user.is_admin { change("demote", "Remove admin") } else { change("promote", "Make admin") };
     view! {
         <div class="buttons">
             {super::users::status_buttons(user, "button")}
-            {(!user.status.can_sign_in()).then(|| button(user, ("take_over_teams", "Take over teams left with no owner"), "button"))}
-            {(is_another && user.status.can_sign_in()).then(|| link(paths::ADMIN_USER_RESET_LINK, "Make a reset link"))}
-            {(user.email_state != EmailState::Verified).then(|| link(paths::ADMIN_USER_VERIFY_LINK, "Make a verification link"))}
-            {(is_another && user.has_second_factor).then(|| button(user, ("remove_second_factor", "Turn off two-step sign-in"), "button"))}
-            {button(user, if user.is_admin { ("demote", "Remove admin") } else { ("promote", "Make admin") }, "button")}
+            {take_over}
+            {reset}
+            {verify}
+            {second_factor}
+            {role}
         </div>
     }
     .into_any()

@@ -34,10 +34,19 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {tabs()}
-            <SearchBox label="Search users"><Menu name="status" label="Status" options=statuses label_unseen=true /></SearchBox>
-            <Table headings=&["User", "Joined"] rows=page.items.into_iter().map(row).collect() empty="There are no more users." />
+            <SearchBox label="Search users">
+                <Menu name="status" label="Status" options=statuses label_unseen=true />
+            </SearchBox>
+            <Table
+                headings=&["User", "Joined"]
+                rows=page.items.into_iter().map(row).collect()
+                empty="There are no more users."
+            />
             <Pager next_cursor=page.next_cursor />
-            <p class="muted">"Disabling stops someone’s sign-in and keys. A ban stops their links too. Enabling undoes either."</p>
+            <p class="muted">
+                "Disabling stops someone’s sign-in and keys. A ban stops their links too. Enabling undoes \
+                 either."
+            </p>
             {inviting(is_closed, waiting)}
         }
     };
@@ -49,7 +58,10 @@ fn inviting(is_closed: bool, waiting: Vec<invitations::Invitation>) -> AnyView {
         return crate::pages::invitations::panel(To::Site, waiting);
     }
     view! {
-        <Panel title="Invite someone" about="Sign-up is closed. With invitations, only those who have a link from an admin can join.">
+        <Panel
+            title="Invite someone"
+            about="Sign-up is closed. With invitations, only those who have a link from an admin can join."
+        >
             <Form action=paths::ADMIN_SIGN_UP class="buttons">
                 {state("mode", "closed")}
                 <button class="button" name="mode" value="invitation">"Allow invitations"</button>
@@ -66,13 +78,16 @@ pub fn status_buttons(user: &User, class: &'static str) -> AnyView {
         Status::Disabled => vec![("enable", "Enable"), ("ban", "Ban")],
         Status::Banned => vec![("enable", "Enable")],
     };
-    changes.into_iter().map(|change| button(user, change, class)).collect_view().into_any()
+    changes.into_iter().map(|(value, text)| button(user, value, text, class)).collect_view().into_any()
 }
 
 fn row(user: User) -> AnyView {
     view! {
         <tr>
-            <th scope="row"><a href=paths::ADMIN_USER.of(user.id)>{user.email.clone()}</a> " " {badges(&user)}</th>
+            <th scope="row">
+                <a href=paths::ADMIN_USER.of(user.id)>{user.email.clone()}</a> " "
+                {badges(&user)}
+            </th>
             <td data-label="Joined"><Age at=user.created_at /></td>
             <td class="actions">{status_buttons(&user, "quiet")}</td>
         </tr>
@@ -94,7 +109,7 @@ pub fn badges(user: &User) -> AnyView {
     badges.map(|(class, text)| view! { <span class=class>{text}</span> " " }).collect_view().into_any()
 }
 
-pub fn button(user: &User, (value, text): (&str, &'static str), class: &'static str) -> AnyView {
+pub fn button(user: &User, value: &str, text: &'static str, class: &'static str) -> AnyView {
     let to = paths::ADMIN_USER.of(user.id);
     let label = format!("{text}: {}", user.email);
     let seen = format!("{:?}", user.status).to_lowercase();

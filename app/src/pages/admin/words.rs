@@ -28,8 +28,14 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             {try_it::panel(verdict)}
             <div class="pairs">{reserve_form()} {block_form()}</div>
-            <SearchBox label="Search words"><Menu name="kind" label="Kind" options=kinds label_unseen=true /></SearchBox>
-            <Table headings=&["Word", "Rule"] rows=page.items.into_iter().map(row).collect() empty="No word is reserved or blocked." />
+            <SearchBox label="Search words">
+                <Menu name="kind" label="Kind" options=kinds label_unseen=true />
+            </SearchBox>
+            <Table
+                headings=&["Word", "Rule"]
+                rows=page.items.into_iter().map(row).collect()
+                empty="No word is reserved or blocked."
+            />
             <Pager next_cursor=page.next_cursor />
             <p><a href=paths::ADMIN_CONFLICTS>"See the existing aliases that match a word"</a></p>
         }
@@ -41,8 +47,19 @@ fn reserve_form() -> AnyView {
     view! {
         <Panel title="Reserve words" about="Nobody can take a reserved word as a whole alias.">
             <Form action=paths::ADMIN_WORDS_RESERVE>
-                <Field name="words" label="Words to reserve" kind="lines" hint="One a line, or with commas between." required=true />
-                <Field name="reserved_for" label="Except this user" kind="email" placeholder="Their email (optional)" />
+                <Field
+                    name="words"
+                    label="Words to reserve"
+                    kind="lines"
+                    hint="One a line, or with commas between."
+                    required=true
+                />
+                <Field
+                    name="reserved_for"
+                    label="Except this user"
+                    kind="email"
+                    placeholder="Their email (optional)"
+                />
                 <div class="buttons"><button class="button">"Reserve"</button></div>
             </Form>
         </Panel>
@@ -54,7 +71,13 @@ fn block_form() -> AnyView {
     view! {
         <Panel title="Block words" about="No new alias or generated code can contain a blocked word.">
             <Form action=paths::ADMIN_WORDS_BLOCK>
-                <Field name="words" label="Words to block" kind="lines" hint="One a line, or with commas between." required=true />
+                <Field
+                    name="words"
+                    label="Words to block"
+                    kind="lines"
+                    hint="One a line, or with commas between."
+                    required=true
+                />
                 <Check name="anywhere" label="Anywhere, even inside a longer word" />
                 <div class="buttons"><button class="button">"Block"</button></div>
             </Form>
@@ -74,7 +97,9 @@ fn row(ListedWord { id, word, kind, anywhere, reserved_for, .. }: ListedWord) ->
             <th scope="row"><bdi>{word.clone()}</bdi></th>
             <td>{rule}</td>
             <td class="actions">
-                <Action to=paths::ADMIN_WORD_REMOVE.of(id) label=format!("Remove {word}") class="quiet">"Remove"</Action>
+                <Action to=paths::ADMIN_WORD_REMOVE.of(id) label=format!("Remove {word}") class="quiet">
+                    "Remove"
+                </Action>
             </td>
         </tr>
     }

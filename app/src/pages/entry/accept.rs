@@ -24,17 +24,28 @@ pub async fn page(guest: Guest) -> Reply {
     let sign_up = format!("{}?{onward}", paths::SIGN_UP);
     let content = move || {
         let choices = match email {
-            Some(email) => view! { <Form action=paths::JOIN>{carried(&["token"])}<button class="button primary wraps">"Join as " {email}</button></Form> }.into_any(),
-            None if admits_newcomers => {
-                view! { <a class="button primary" href=sign_up>"Create an account"</a> <a class="button" href=sign_in>"Sign in"</a> }.into_any()
+            Some(email) => view! {
+                <Form action=paths::JOIN>
+                    {carried(&["token"])}
+                    <button class="button primary wraps">"Join as " {email}</button>
+                </Form>
             }
+            .into_any(),
+            None if admits_newcomers => view! {
+                <a class="button primary" href=sign_up>"Create an account"</a>
+                <a class="button" href=sign_in>"Sign in"</a>
+            }
+            .into_any(),
             None => view! {
                 <a class="button primary" href=sign_in>"Sign in to join"</a>
                 <p class="muted">"If you have no account here, ask an admin for one first."</p>
             }
             .into_any(),
         };
-        view! { <p>{from} " invites you to " <strong><bdi>{workspace}</bdi></strong> ", as " {role.name()} "."</p> {choices} }
+        view! {
+            <p>{from} " invites you to " <strong><bdi>{workspace}</bdi></strong> ", as " {role.name()} "."</p>
+            {choices}
+        }
     };
     guest.render("Join a workspace", content).await
 }

@@ -65,7 +65,15 @@ fn NewAccount(action: &'static str, token: String, #[prop(optional)] email: Stri
     view! {
         <Form action>
             <input type="hidden" name="token" value=token />
-            <Field name="email" label="Email" kind="email" autocomplete="username" value=email required=true autofocus=true />
+            <Field
+                name="email"
+                label="Email"
+                kind="email"
+                autocomplete="username"
+                value=email
+                required=true
+                autofocus=true
+            />
             <NewPassword label="Password" />
             <button class="button primary">"Create account"</button>
         </Form>

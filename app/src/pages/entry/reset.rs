@@ -11,7 +11,8 @@ pub async fn page(guest: Guest) -> Reply {
     let (email, grants) = reset::check(&guest.pith, &token).await?;
     let options = Vec::from_iter(grants.into_iter().map(|grant| (grant.handle, grant.about)));
     let choice = move || {
-        let label = "These work without your password. Tick those that you made yourself and want to keep. The others end.";
+        let label = "These work without your password. Tick those that you made yourself and want to keep. \
+                     The others end.";
         (!options.is_empty()).then(
             || view! { <div class="grants"><Checks name="keep" label options chosen=Vec::new() /></div> },
         )
@@ -62,7 +63,14 @@ pub async fn ask_page(guest: Guest) -> Reply {
     let form = || {
         view! {
             <Form action=paths::FORGOT_PASSWORD>
-                <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
+                <Field
+                    name="email"
+                    label="Email"
+                    kind="email"
+                    autocomplete="username"
+                    required=true
+                    autofocus=true
+                />
                 <button class="button primary">"Mail me a link"</button>
             </Form>
         }

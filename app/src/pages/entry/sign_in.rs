@@ -27,13 +27,31 @@ pub async fn page(guest: Guest) -> Reply {
             {needs_set_up.then(|| view! { <p class="banner warn">{set_up}</p> })}
             <Form action=paths::SIGN_IN>
                 <input type="hidden" name="next" value=next />
-                <Field name="email" label="Email" kind="email" autocomplete="username" required=true autofocus=true />
-                <Field name="password" label="Password" kind="password" autocomplete="current-password" required=true />
+                <Field
+                    name="email"
+                    label="Email"
+                    kind="email"
+                    autocomplete="username"
+                    required=true
+                    autofocus=true
+                />
+                <Field
+                    name="password"
+                    label="Password"
+                    kind="password"
+                    autocomplete="current-password"
+                    required=true
+                />
                 <button class="button primary">"Sign in"</button>
             </Form>
             {super::provider::button()}
-            <p class="muted"><a href=paths::FORGOT_PASSWORD>"Forgot your password?"</a> " · " <a href=paths::REPORT>"Report a link"</a></p>
-            {is_open.then(|| view! { <p class="muted">"New here? " <a href=sign_up>"Create an account"</a></p> })}
+            <p class="muted">
+                <a href=paths::FORGOT_PASSWORD>"Forgot your password?"</a> " · "
+                <a href=paths::REPORT>"Report a link"</a>
+            </p>
+            {is_open.then(|| view! {
+                <p class="muted">"New here? " <a href=sign_up>"Create an account"</a></p>
+            })}
         }
     };
     guest.render("Sign in", content).await
@@ -67,7 +85,9 @@ pub async fn code_page(guest: Guest) -> Reply {
     let content = || {
         view! {
             <Form action=paths::SIGN_IN_CODE>
-                {carried(&["next"])} {code_field(true)} <button class="button primary">"Sign in"</button>
+                {carried(&["next"])}
+                {code_field(true)}
+                <button class="button primary">"Sign in"</button>
             </Form>
             <Action to=paths::SIGN_OUT class="quiet">"Start again"</Action>
         }
@@ -110,7 +130,11 @@ pub async fn deleted_page(guest: Guest) -> Reply {
         "deleted" => "Your own links no longer work. Those that you made for a team do.",
         _ => "Your links have been handed on, and go on working.",
     };
-    let content =
-        move || view! { <p role="status">{links}</p> <p><a href=paths::SIGN_IN>"Go to signing in"</a></p> };
+    let content = move || {
+        view! {
+            <p role="status">{links}</p>
+            <p><a href=paths::SIGN_IN>"Go to signing in"</a></p>
+        }
+    };
     guest.render("Your account is deleted", content).await
 }

@@ -13,8 +13,14 @@ pub fn lines(lines: Vec<Line>, is_preview: bool) -> AnyView {
         };
         view! {
             <tr>
-                <th scope="row">"Line " {line}</th> <td><span class=class>{name}</span></td>
-                <td class="imported"><p>{short_url}</p> <p class="muted">{url}</p> <p>{reason}</p></td> <td></td>
+                <th scope="row">"Line " {line}</th>
+                <td><span class=class>{name}</span></td>
+                <td class="imported">
+                    <p>{short_url}</p>
+                    <p class="muted">{url}</p>
+                    <p>{reason}</p>
+                </td>
+                <td></td>
             </tr>
         }
         .into_any()

@@ -17,7 +17,11 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
     let content = move || {
         let rows = count(preview.rows, if preview.is_click_log { "click" } else { "row" });
         let column = |(heading, meaning): (String, Option<String>)| {
-            view! { <li class=if meaning.is_some() { "badge" } else { "badge unused" }><bdi>{heading}</bdi> ": " {meaning.clone().unwrap_or("not used".into())}</li> }
+            view! {
+                <li class=if meaning.is_some() { "badge" } else { "badge unused" }>
+                    <bdi>{heading}</bdi> ": " {meaning.clone().unwrap_or("not used".into())}
+                </li>
+            }
         };
         let trial = format!(
             "As things stand, the first {} would be {}.",
@@ -32,10 +36,15 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
         view! {
             <Back to=paths::IMPORTS text="Import and export" />
             <header class="head">
-                <div class="about"><h1 dir="auto">{name}</h1> <p class="muted">{about}</p></div>
+                <div class="about">
+                    <h1 dir="auto">{name}</h1>
+                    <p class="muted">{about}</p>
+                </div>
                 <Action to=paths::IMPORT_DISCARD.of(id)>"Discard"</Action>
             </header>
-            <ul class="buttons headings" aria-label="Columns">{columns.into_iter().map(column).collect_view()}</ul>
+            <ul class="buttons headings" aria-label="Columns">
+                {columns.into_iter().map(column).collect_view()}
+            </ul>
             <Panel title="Options">
                 <Form action=paths::IMPORT_START.of(id)>
                     {fields(preview, hosts)}
@@ -58,7 +67,11 @@ fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
         let which =
             if theirs.is_empty() { "links with no domain".into() } else { format!("links on {theirs}") };
         let label = format!("Domain for {which} ({})", grouped(*rows as i64));
-        let option = |(value, text): &(String, String)| view! { <option value=value.clone() selected=value == chosen>{text.clone()}</option> };
+        let option = |(value, text): &(String, String)| {
+            view! {
+                <option value=value.clone() selected=value == chosen>{text.clone()}</option>
+            }
+        };
         view! {
             <div class="field">
                 <label for=id.clone()>{label}</label>
@@ -84,11 +97,27 @@ fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
         {doubt}
         <div class="pairs">
             {preview.domains.iter().enumerate().map(domain).collect_view()}
-            {of_links.then(|| view! { <Field name="tags" label="Tag every link" placeholder="Optional" hint="Put commas between tags." /> })}
-            <Field name="zone" label="Time zone" value="UTC" list="zones" hint="For the times in the file that name none." />
+            {of_links.then(|| view! {
+                <Field
+                    name="tags"
+                    label="Tag every link"
+                    placeholder="Optional"
+                    hint="Put commas between tags."
+                />
+            })}
+            <Field
+                name="zone"
+                label="Time zone"
+                value="UTC"
+                list="zones"
+                hint="For the times in the file that name none."
+            />
         </div>
         {zone_list()}
-        <p class="note">"To keep links on a domain that is already in print, " <a href=paths::DOMAINS>"add that domain"</a> " first."</p>
+        <p class="note">
+            "To keep links on a domain that is already in print, "
+            <a href=paths::DOMAINS>"add that domain"</a> " first."
+        </p>
         {of_links.then(|| view! { <Check name="update" label="Update the links that are here already" /> })}
     }
     .into_any()

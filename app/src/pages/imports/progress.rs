@@ -35,8 +35,16 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
         let discard = paths::IMPORT_DISCARD.of(id);
         let reload = here.clone();
         let buttons = match is_running {
-            true => view! { <a class="button unscripted" href=reload>"Reload"</a> <Action to=discard>"Stop"</Action> }.into_any(),
-            false => view! { <a class="button primary" href=paths::HOME>"See your links"</a> <a class="button" href=report>"Download the report"</a> }.into_any(),
+            true => view! {
+                <a class="button unscripted" href=reload>"Reload"</a>
+                <Action to=discard>"Stop"</Action>
+            }
+            .into_any(),
+            false => view! {
+                <a class="button primary" href=paths::HOME>"See your links"</a>
+                <a class="button" href=report>"Download the report"</a>
+            }
+            .into_any(),
         };
         let note = if is_running {
             "You can leave this page."

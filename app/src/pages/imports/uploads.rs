@@ -19,9 +19,19 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let importing = can_edit().then(|| {
             view! {
-                <Panel title="Import" about="An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet, or a list of URLs.">
+                <Panel
+                    title="Import"
+                    about="An export of Bitly, Shlink, Dub, YOURLS, Kutt, Rebrandly or Pith, a spreadsheet, \
+                           or a list of URLs."
+                >
                     <Form action=paths::IMPORTS has_files=true>
-                        <Field name="file" label="File" kind="file" hint="CSV, TSV, XLSX, JSON or text, up to 256 MiB. You see a preview first." required=true />
+                        <Field
+                            name="file"
+                            label="File"
+                            kind="file"
+                            hint="CSV, TSV, XLSX, JSON or text, up to 256 MiB. You see a preview first."
+                            required=true
+                        />
                         <div class="buttons"><button class="button primary">"Preview"</button></div>
                     </Form>
                 </Panel>
@@ -31,12 +41,23 @@ pub async fn page(member: Member) -> Reply {
             <h1>"Import and export"</h1>
             <div class="pairs">
                 {importing}
-                <Panel title="Export" about="Every link of this workspace, with its settings and its total of clicks. Either file can be imported again.">
+                <Panel
+                    title="Export"
+                    about="Every link of this workspace, with its settings and its total of clicks. Either \
+                           file can be imported again."
+                >
                     <div class="buttons">
-                        <a class="button" href=with_query(paths::EXPORT, &[("format", "csv")])>"Download CSV"</a>
-                        <a class="button" href=with_query(paths::EXPORT, &[("format", "json")])>"Download JSON"</a>
+                        <a class="button" href=with_query(paths::EXPORT, &[("format", "csv")])>
+                            "Download CSV"
+                        </a>
+                        <a class="button" href=with_query(paths::EXPORT, &[("format", "json")])>
+                            "Download JSON"
+                        </a>
                     </div>
-                    <p class="note">"To export only some, filter " <a href=paths::HOME>"your links"</a> " and use the links below the list."</p>
+                    <p class="note">
+                        "To export only some, filter " <a href=paths::HOME>"your links"</a>
+                        " and use the links below the list."
+                    </p>
                 </Panel>
             </div>
             <Table headings=&["Import", "State", "Uploaded"] rows=all.into_iter().map(row).collect() />
@@ -57,8 +78,13 @@ fn row(Upload { id, name, stage, preview, progress, created_at }: Upload) -> Any
     view! {
         <tr>
             <th scope="row"><a href=paths::IMPORT.of(id)><bdi>{name.clone()}</bdi></a></th>
-            <td>{state}</td> <td data-label="Uploaded"><Age at=created_at /></td>
-            <td class="actions"><Action to=paths::IMPORT_DISCARD.of(id) label=format!("Discard {name}") class="quiet">"Discard"</Action></td>
+            <td>{state}</td>
+            <td data-label="Uploaded"><Age at=created_at /></td>
+            <td class="actions">
+                <Action to=paths::IMPORT_DISCARD.of(id) label=format!("Discard {name}") class="quiet">
+                    "Discard"
+                </Action>
+            </td>
         </tr>
     }
     .into_any()

@@ -10,12 +10,24 @@ pub fn destination_field(value: &str, is_first: bool) -> AnyView {
     let shown = shown("url", value);
     let value = typed.unwrap_or(value.into());
     let schemes = Rendering::read(|page| page.pith.link_settings().schemes.clone());
-    view! { <div class="field wide"><label for="url">"Destination"</label><DestinationField value error schemes is_first />{shown}</div> }.into_any()
+    view! {
+        <div class="field wide">
+            <label for="url">"Destination"</label>
+            <DestinationField value error schemes is_first />
+            {shown}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn alias_field(label: &'static str, placeholder: &str) -> AnyView {
     let (value, error) = typed("alias");
     let placeholder = placeholder.to_owned();
-    view! { <div class="field"><label for="alias">{label}</label><AliasField value=value.unwrap_or_default() error placeholder /></div> }
-        .into_any()
+    view! {
+        <div class="field">
+            <label for="alias">{label}</label>
+            <AliasField value=value.unwrap_or_default() error placeholder />
+        </div>
+    }
+    .into_any()
 }

@@ -15,16 +15,25 @@ pub fn panel(link: &Link, can_edit: bool) -> AnyView {
     let link = link.clone();
     let host = Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned());
     view! {
-        <Panel title="Addresses" about="All of these lead to the destination. The main one is what you copy and print.">
-            <ul class="addresses">
-                {link.aliases.iter().chain([&link.code]).map(|address| row(&link, address, can_edit)).collect_view()}
-            </ul>
+        <Panel
+            title="Addresses"
+            about="All of these lead to the destination. The main one is what you copy and print."
+        >
+            <ul class="addresses">{rows(&link, can_edit)}</ul>
             {can_edit.then(|| view! {
-                <Form action class="beside"><input type="hidden" name="domain" value=host />{alias_field("New alias", "spring-sale")} <button class="button">"Add"</button></Form>
+                <Form action class="beside">
+                    <input type="hidden" name="domain" value=host />
+                    {alias_field("New alias", "spring-sale")}
+                    <button class="button">"Add"</button>
+                </Form>
             })}
         </Panel>
     }
     .into_any()
+}
+
+fn rows(link: &Link, can_edit: bool) -> Vec<AnyView> {
+    link.aliases.iter().chain([&link.code]).map(|address| row(link, address, can_edit)).collect()
 }
 
 fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
@@ -40,7 +49,8 @@ fn row(link: &Link, address: &str, can_edit: bool) -> AnyView {
             <ShortLink on=link.domain address=address.to_owned() />
             {is_main.then(|| view! { <span class="badge good">"Main"</span> })}
             <span class="actions">
-                {(is_editable && !is_main).then(|| action(paths::LINK_ALIASES_MAIN, "Make main"))} {is_editable.then(|| action(paths::LINK_ALIASES_REMOVE, "Remove"))}
+                {(is_editable && !is_main).then(|| action(paths::LINK_ALIASES_MAIN, "Make main"))}
+                {is_editable.then(|| action(paths::LINK_ALIASES_REMOVE, "Remove"))}
             </span>
         </li>
     }

@@ -49,25 +49,37 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
     let buttons = move || {
         let targets = if has_role(Role::Owner) { other_workspaces(Role::Editor) } else { Vec::new() };
         let moving = (!targets.is_empty()).then(|| {
-            view! { <Menu name="to" label="Workspace to move to" options=targets /> <button class="button" name="verb" value="move">"Move"</button> }
+            view! {
+                <Menu name="to" label="Workspace to move to" options=targets />
+                <button class="button" name="verb" value="move">"Move"</button>
+            }
         });
         match in_trash {
-        _ if !can_edit() => view! { <button class="button" name="verb" value="qr">"QR codes"</button> }.into_any(),
-        true => view! { <button class="button" name="verb" value="restore">"Restore"</button> }.into_any(),
-        false => view! {
-            <Field name="tags" label="Tags to add" placeholder="Tags to add" />
-            <button class="button" name="verb" value="tag">"Tag"</button>
-            {rescue.map(|(verb, text)| view! { <button class="button" name="verb" value=verb>{text}</button> })}
-            {moving}
-            <button class="button" name="verb" value="qr">"QR codes"</button>
-            <button class="button danger" name="verb" value="trash">"Delete"</button>
+            _ if !can_edit() => view! {
+                <button class="button" name="verb" value="qr">"QR codes"</button>
+            }
+            .into_any(),
+            true => {
+                view! { <button class="button" name="verb" value="restore">"Restore"</button> }.into_any()
+            }
+            false => view! {
+                <Field name="tags" label="Tags to add" placeholder="Tags to add" />
+                <button class="button" name="verb" value="tag">"Tag"</button>
+                {rescue.map(|(verb, text)| view! {
+                    <button class="button" name="verb" value=verb>{text}</button>
+                })}
+                {moving}
+                <button class="button" name="verb" value="qr">"QR codes"</button>
+                <button class="button danger" name="verb" value="trash">"Delete"</button>
+            }
+            .into_any(),
         }
-        .into_any(),
-    }
     };
     view! {
         <Form action=paths::LINKS_BULK id="bulk" class="bulk">
-            {filter.map(|(name, value)| view! { <input type="hidden" name=name value=value /> }).collect_view()}
+            {filter.map(|(name, value)| view! {
+                <input type="hidden" name=name value=value />
+            }).collect_view()}
             <input type="hidden" name="up_to" value=newest.map(|id| id.to_string()) />
             <input type="hidden" name="rows" value=rows />
             <Check name="every" label=everything />
@@ -149,7 +161,9 @@ pub fn progress(change: BulkChange) -> AnyView {
             <p>{outcome(&change)}</p>
             <div class="buttons">
                 {undoable(&change).map(undo_trash)}
-                <crate::ui::Action to=paths::LINKS_BULK_DISMISS value=change.id.to_string() class="quiet">{verb}</crate::ui::Action>
+                <crate::ui::Action to=paths::LINKS_BULK_DISMISS value=change.id.to_string() class="quiet">
+                    {verb}
+                </crate::ui::Action>
             </div>
         </div>
     }

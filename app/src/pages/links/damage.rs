@@ -15,8 +15,8 @@ pub fn panel(link: &Link) -> Option<AnyView> {
     let action = paths::LINK_MEND.of(link.id);
     let is_lost = link.has_lost_destination();
     let text = format!(
-        "What the database holds for its {} can’t be read, so visitors get an error. Mending keeps all that can \
-         be read, and clears the rest. Its history shows how it was.",
+        "What the database holds for its {} can’t be read, so visitors get an error. Mending keeps all that \
+         can be read, and clears the rest. Its history shows how it was.",
         link.damaged.join(" and ")
     );
     let panel = move || {

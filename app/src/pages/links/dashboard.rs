@@ -44,6 +44,7 @@ pub async fn page(member: Member) -> Reply {
     let has_damaged = page.items.iter().any(|link| link.is_damaged());
     let usual = page.items.first().map(|newest| newest.domain.base_url(pith).host().to_owned());
     let content = move || {
+        let expiring = "Some of your links will soon expire, since nobody has clicked them for a long time.";
         let list = match page.items.is_empty() {
             true => nothing(is_narrowed, in_trash && listing.filter.search.is_empty()),
             false => {
@@ -58,7 +59,7 @@ pub async fn page(member: Member) -> Reply {
             <h1 class="unseen">"Links"</h1>
             {changes.into_iter().map(super::bulk::progress).collect_view()}
             {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "damaged"))}
-            {has_expiring.then(|| warning("Some of your links will soon expire, since nobody has clicked them for a long time.", "expiring"))}
+            {has_expiring.then(|| warning(expiring, "expiring"))}
             {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "broken"))}
             {can_edit().then(|| view! { <Shorten is_first=is_first_visit usual /> })}
             {made.clone().map(|link| view! { <Made link is_old /> })}
@@ -96,7 +97,12 @@ fn exports(is_narrowed: bool) -> AnyView {
 
 fn warning(text: &'static str, status: &'static str) -> impl IntoView {
     let href = with_query(paths::HOME, &[("status", status)]);
-    view! { <div class="banner warn"><p>{text}</p><a class="quiet strong" href=href>"Show them"</a></div> }
+    view! {
+        <div class="banner warn">
+            <p>{text}</p>
+            <a class="quiet strong" href=href>"Show them"</a>
+        </div>
+    }
 }
 
 #[component]
@@ -120,14 +126,16 @@ fn Filters(mut tags: Vec<String>, chosen_tag: Option<String>) -> impl IntoView {
     });
     view! {
         <SearchBox label="Search links">
-            {tags} {status_menu()} <Menu name="sort" label="Order" options=options(sorts) label_unseen=true />
+            {tags}
+            {status_menu()}
+            <Menu name="sort" label="Order" options=options(sorts) label_unseen=true />
         </SearchBox>
     }
 }
 
 fn list(rows: Vec<AnyView>, in_trash: bool, newest: Option<links::LinkId>) -> AnyView {
     view! {
-    <section class="card list" aria-label="Your links">
+        <section class="card list" aria-label="Your links">
             <BulkBar in_trash newest rows=rows.len() />
             <ul class="rows">{rows}</ul>
         </section>
@@ -149,7 +157,9 @@ fn nothing(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
             <h2>{heading}</h2>
             <p>{advice}</p>
             {is_narrowed.then(|| view! { <a href=paths::HOME>"Show all links"</a> })}
-            {(!is_narrowed && can_edit()).then(|| view! { <a href=paths::IMPORTS>"Import links from another shortener"</a> })}
+            {(!is_narrowed && can_edit()).then(|| view! {
+                <a href=paths::IMPORTS>"Import links from another shortener"</a>
+            })}
         </div>
     }
     .into_any()

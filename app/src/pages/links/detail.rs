@@ -53,16 +53,21 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let list = Fields::parse(query.list.as_bytes()).encode(&FILTERS, &[]);
     let content = move || {
         view! {
-            <Back to=if list.is_empty() { paths::HOME.into() } else { format!("{}?{list}", paths::HOME) } text="All links" />
+            <Back
+                to=if list.is_empty() { paths::HOME.into() } else { format!("{}?{list}", paths::HOME) }
+                text="All links"
+            />
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
-            {broken_notice(&link, fault)} {damage::panel(&link)}
+            {broken_notice(&link, fault)}
+            {damage::panel(&link)}
             {idle::idle_notice(&link)}
             {section.map_or_else(statistics_away, |section| layout(&section))}
             <div id="settings" class="columns">
                 <div class="stack">
                     {settings::panels(&link, can_edit)}
-                    {aliases::panel(&link, can_edit)} {erase_panel(&link)}
+                    {aliases::panel(&link, can_edit)}
+                    {erase_panel(&link)}
                 </div>
                 <div class="stack">{qr::panel(&link, style)} {share_panel(&subject, shared)}</div>
             </div>
@@ -77,13 +82,23 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 fn statistics_away() -> AnyView {
-    view! { <p class="banner warn">"The statistics can’t be shown right now. Clicks are still being counted."</p> }.into_any()
+    view! {
+        <p class="banner warn">"The statistics can’t be shown right now. Clicks are still being counted."</p>
+    }
+    .into_any()
 }
 
 fn broken_notice(link: &Link, fault: Option<String>) -> Option<AnyView> {
     let at = link.broken_at?;
     let meanwhile = link.is_falling_back().then_some(" Visitors go to the fallback until it returns.");
-    Some(view! { <div class="banner bad"><p>"The destination was found gone " <Age at /> ". " {fault} {meanwhile}</p></div> }.into_any())
+    Some(
+        view! {
+            <div class="banner bad">
+                <p>"The destination was found gone " <Age at /> ". " {fault} {meanwhile}</p>
+            </div>
+        }
+        .into_any(),
+    )
 }
 
 fn head(link: &Link) -> AnyView {
@@ -95,14 +110,19 @@ fn head(link: &Link) -> AnyView {
         <header class="head">
             <div class="about">
                 <h1 dir="auto" data-title-of=link.id.to_string()>{heading_of(link)}</h1>
-                <div class="line"><ShortLink on=link.domain address=link.address().to_owned() /> {status_badge(link)}</div>
+                <div class="line">
+                    <ShortLink on=link.domain address=link.address().to_owned() />
+                    {status_badge(link)}
+                </div>
                 <DestinationText destination=link.destination.clone() />
                 {lifetime(link)}
             </div>
             <div class="buttons">
                 <a class="button" href="#settings">"Settings"</a>
-                <a class="button" href="#qr"><Icon shape=Shape::Qr />"QR code"</a>
-                {can_edit().then(|| view! { <Action to=action.of(link.id) class><Icon shape />{verb}</Action> })}
+                <a class="button" href="#qr"><Icon shape=Shape::Qr /> "QR code"</a>
+                {can_edit().then(|| view! {
+                    <Action to=action.of(link.id) class><Icon shape /> {verb}</Action>
+                })}
             </div>
         </header>
     }
@@ -136,8 +156,13 @@ fn lifetime(link: &Link) -> AnyView {
     let imported =
         (link.imported_clicks > 0).then(|| format!(" ({} before import)", grouped(link.imported_clicks)));
     let last_click = link.last_click_at.map(|at| view! { ", most recently " <Age at /> });
-    view! { <p id="lifetime" class="note" data-live="">"Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {imported} {last_click}</p> }
-        .into_any()
+    view! {
+        <p id="lifetime" class="note" data-live="">
+            "Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {imported}
+            {last_click}
+        </p>
+    }
+    .into_any()
 }
 
 pub async fn trash(member: Member, Path(id): Path<String>) -> Reply {

@@ -19,8 +19,12 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let content = move || {
         view! {
             {subpage_head(&link, "History")}
-            <p class="muted">"Reverting an edit puts back what it changed, and leaves later edits to other things alone."</p>
-            <ol class="card rows history">{page.items.iter().map(|it| entry(link.id, it, can_edit)).collect_view()}</ol>
+            <p class="muted">
+                "Reverting an edit puts back what it changed, and leaves later edits to other things alone."
+            </p>
+            <ol class="card rows history">
+                {page.items.iter().map(|it| entry(link.id, it, can_edit)).collect_view()}
+            </ol>
             <Pager next_cursor=page.next_cursor />
         }
     };
@@ -30,14 +34,27 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
 fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     let Revision { id, at, by, before, after } = revision;
     let old = before.as_ref().map(facts).unwrap_or_default();
-    let changes = facts(after).into_iter().zip(old).filter(|(new, old)| new.1 != old.1).map(|((name, new), (_, old))| {
-        let old = (!old.is_empty()).then(|| view! { <del><span class="unseen">"was "</span>{shown(old)}</del> });
-        view! { <dt>{name}</dt> <dd>{old} <bdi>{if new.is_empty() { cleared(name).into() } else { shown(new) }}</bdi></dd> }
-    });
+    let changes = facts(after).into_iter().zip(old).filter(|(new, old)| new.1 != old.1).map(
+        |((name, new), (_, old))| {
+            let old = (!old.is_empty()).then(|| {
+                view! {
+                    <del><span class="unseen">"was "</span> {shown(old)}</del>
+                }
+            });
+            view! {
+                <dt>{name}</dt>
+                <dd>{old} <bdi>{if new.is_empty() { cleared(name).into() } else { shown(new) }}</bdi></dd>
+            }
+        },
+    );
     let passwords =
         before.as_ref().and_then(|it| it.controls.password.as_ref()).zip(after.controls.password.as_ref());
-    let new_password =
-        passwords.filter(|(old, new)| old != new).map(|_| view! { <dt>"Password"</dt> <dd>"Changed"</dd> });
+    let new_password = passwords.filter(|(old, new)| old != new).map(|_| {
+        view! {
+            <dt>"Password"</dt>
+            <dd>"Changed"</dd>
+        }
+    });
     let revert = (can_edit && revision.can_revert()).then(|| {
         view! { <Action to=paths::LINK_REVERT.of(link) value=id.to_string() class="quiet">"Revert"</Action> }
     });
@@ -54,7 +71,10 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     );
     view! {
         <li>
-            <header><p><strong>{deed}</strong> " " <span class="muted"><Moment at=*at /></span></p> <span class="actions">{revert}</span></header>
+            <header>
+                <p><strong>{deed}</strong> " " <span class="muted"><Moment at=*at /></span></p>
+                <span class="actions">{revert}</span>
+            </header>
             <dl>{changes.collect_view()} {new_password}</dl>
         </li>
     }

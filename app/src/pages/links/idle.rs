@@ -16,7 +16,12 @@ pub fn idle_notice(link: &Link) -> Option<AnyView> {
         can_edit().then(|| view! { <Action to=path.of(link.id) value class="quiet strong">{text}</Action> })
     };
     let (class, text, button) = if link.idle_at.is_some() {
-        let freed = link.freed_at(&pith).map(|at| view! { " Unless you revive it, it will be deleted on " <Moment at /> ", and another link may get its code." });
+        let freed = link.freed_at(&pith).map(|at| {
+            view! {
+                " Unless you revive it, it will be deleted on " <Moment at />
+                ", and another link may get its code."
+            }
+        });
         let text = view! { "This link has expired, since nobody clicked it for a long time." {freed} };
         ("banner warn", text.into_any(), button(paths::LINK_REVIVE, "", "Revive"))
     } else if let Some(at) = link.idle_deadline(&pith) {

@@ -20,11 +20,20 @@ pub fn panel(link: &Link, style: Style) -> AnyView {
     let looks = can_edit.then(|| looks(paths::LINK_QR_STYLE.of(link.id), style));
     view! {
         <Panel title="QR code">
-            <img id="qr" class="qr" src=format!("{path}?format=svg") width="256" height="256" alt="The link’s QR code" />
+            <img
+                id="qr"
+                class="qr"
+                src=format!("{path}?format=svg")
+                width="256"
+                height="256"
+                alt="The link’s QR code"
+            />
             {warning}
             <form action=path class="halves">
                 <input type="hidden" name="download" value="1" />
-                {menus()} {download_button("png", "PNG")} {download_button("svg", "SVG")}
+                {menus()}
+                {download_button("png", "PNG")}
+                {download_button("svg", "SVG")}
             </form>
             {looks}
         </Panel>
@@ -54,7 +63,13 @@ fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
                     <Field name="color" label="Colour" kind="color" value=color.to_string() />
                     <Field name="background" label="Background" kind="color" value=background.to_string() />
                 </div>
-                <Field name="logo" label="Logo" kind="file" hint="PNG or JPEG, up to 1 MB. A code with a logo always has the highest error correction." />
+                <Field
+                    name="logo"
+                    label="Logo"
+                    kind="file"
+                    hint="PNG or JPEG, up to 1 MB. A code with a logo always has the highest error \
+                          correction."
+                />
                 {logo.map(|_| view! { <Check name="no_logo" label="Remove the logo" /> })}
                 <div class="buttons"><button class="button">"Apply"</button></div>
             </Form>

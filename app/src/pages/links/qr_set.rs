@@ -37,19 +37,30 @@ pub async fn page(member: Member) -> Reply {
         let for_sheet = carried(&query, &styles, "Look on the sheet");
         let for_zip = carried(&query, &styles, "Look in the archive");
         view! {
-            <Back to=format!("{}?{}", paths::HOME, query.encode(&SELECTION[3..], &[])) text="Back to the links" />
+            <Back
+                to=format!("{}?{}", paths::HOME, query.encode(&SELECTION[3..], &[]))
+                text="Back to the links"
+            />
             <h1>{heading}</h1>
             {loopback_warning(Default::default())}
             <div class="pairs">
                 <Panel title="A sheet to print" about="Twelve to a page, each with its short link and title.">
                     <form action=paths::QR_SET_SHEET class="stack">
-                        {for_sheet} <div class="buttons"><button class="button primary">"Open the sheet"</button></div>
+                        {for_sheet}
+                        <div class="buttons"><button class="button primary">"Open the sheet"</button></div>
                     </form>
                 </Panel>
-                <Panel title="A ZIP archive" about="A file for each link, named by its address, and a CSV that lists them.">
+                <Panel
+                    title="A ZIP archive"
+                    about="A file for each link, named by its address, and a CSV that lists them."
+                >
                     <form action=paths::QR_SET_ZIP class="stack">
                         {for_zip}
-                        <div class="halves">{menus()} {download_button("png", "PNG files")} {download_button("svg", "SVG files")}</div>
+                        <div class="halves">
+                            {menus()}
+                            {download_button("png", "PNG files")}
+                            {download_button("svg", "SVG files")}
+                        </div>
                     </form>
                 </Panel>
             </div>

@@ -28,7 +28,14 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
     };
     view! {
         <li class="link">
-            <input type="checkbox" form="bulk" name="id" value=id.clone() checked=is_ticked aria-label=format!("Select {address}") />
+            <input
+                type="checkbox"
+                form="bulk"
+                name="id"
+                value=id.clone()
+                checked=is_ticked
+                aria-label=format!("Select {address}")
+            />
             <div class="about">
                 <div class="line">
                     <a class="title" href=opened.clone() dir="auto" data-title-of=id>{heading_of(link)}</a>
@@ -38,15 +45,24 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
                     <ShortLink on=link.domain address=address.clone() />
                     <DestinationText destination=link.destination.clone() />
                 </div>
-                {(!link.tags.is_empty()).then(|| view! { <div class="tags">{link.tags.iter().map(|name| tag(name)).collect_view()}</div> })}
+                {(!link.tags.is_empty()).then(|| view! {
+                    <div class="tags">{link.tags.iter().map(|name| tag(name)).collect_view()}</div>
+                })}
             </div>
             <div class="side">
                 <Age at=link.created_at />
-                <a class="clicks" href=opened.clone()>{trend(days)}{count(link.clicks, "click")}</a>
-                <a class="quiet" href=format!("{opened}#qr") title="QR code" aria-label=format!("QR code of {address}")>
+                <a class="clicks" href=opened.clone()>{trend(days)} {count(link.clicks, "click")}</a>
+                <a
+                    class="quiet"
+                    href=format!("{opened}#qr")
+                    title="QR code"
+                    aria-label=format!("QR code of {address}")
+                >
                     <Icon shape=Shape::Qr />
                 </a>
-                {can_edit().then(|| view! { <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action> })}
+                {can_edit().then(|| view! {
+                    <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action>
+                })}
             </div>
         </li>
     }

@@ -90,7 +90,12 @@ impl SharePage {
 pub async fn shared(member: Member) -> Reply {
     let query: SharePage = member.query.read();
     let url = query.url().to_owned();
-    let content = move || view! { <h1>"Shorten this page"</h1> <Shorten is_first=true usual=None url /> };
+    let content = move || {
+        view! {
+            <h1>"Shorten this page"</h1>
+            <Shorten is_first=true usual=None url />
+        }
+    };
     member.render("Shorten this page", content).await
 }
 
@@ -119,21 +124,25 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
         let is_open = any_typed(&["title", "tags", "reuse"]) || is_restricted || has_utm;
         view! {
             <details open=is_open>
-                <summary><Icon shape=Shape::Chevron />"More options"</summary>
+                <summary><Icon shape=Shape::Chevron /> "More options"</summary>
                 <div class="pairs">
                     <Field name="title" label="Title" hint="Leave it empty to use the page’s own." />
                     <Field name="tags" label="Tags" hint="Put commas between them." />
                     <Check name="reuse" label="Use my existing link to this destination, if I have one" />
                 </div>
                 <details open=is_restricted>
-                    <summary><Icon shape=Shape::Chevron />"Schedule, click limit and password"</summary>
+                    <summary><Icon shape=Shape::Chevron /> "Schedule, click limit and password"</summary>
                     <div class="pairs">
                         {limit_fields(&Controls::default())}
-                        <Field name="password" label="Password" hint="Visitors must give it. It can’t be shown again." />
+                        <Field
+                            name="password"
+                            label="Password"
+                            hint="Visitors must give it. It can’t be shown again."
+                        />
                     </div>
                 </details>
                 <details open=has_utm>
-                    <summary><Icon shape=Shape::Chevron />"UTM parameters"</summary>
+                    <summary><Icon shape=Shape::Chevron /> "UTM parameters"</summary>
                     <div class="pairs">{utm_fields(Utm::default())}</div>
                 </details>
             </details>
@@ -141,7 +150,9 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
     };
     view! {
         <Form action=paths::LINKS class>
-            {destination_field(&url, is_first)} {domain()} {alias_field("Alias", "Optional")}
+            {destination_field(&url, is_first)}
+            {domain()}
+            {alias_field("Alias", "Optional")}
             <button class="button primary">"Shorten"</button>
             {options()}
         </Form>
@@ -165,7 +176,13 @@ pub fn Made(link: Link, is_old: bool) -> impl IntoView {
                 </div>
                 {loopback_warning(link.domain)}
             </div>
-            <img class="qr" src=format!("{qr}?format=svg") width="144" height="144" alt="The link’s QR code" />
+            <img
+                class="qr"
+                src=format!("{qr}?format=svg")
+                width="144"
+                height="144"
+                alt="The link’s QR code"
+            />
         </section>
     }
 }

@@ -38,7 +38,9 @@ pub fn card_head(section: &Section, title: &'static str, table: Table) -> AnyVie
     view! {
         <header>
             <h2>{title}</h2>
-            <a class="quiet" href=section.address.csv(table) aria-label=format!("{title} as CSV")><Icon shape=Shape::Download />"CSV"</a>
+            <a class="quiet" href=section.address.csv(table) aria-label=format!("{title} as CSV")>
+                <Icon shape=Shape::Download /> "CSV"
+            </a>
         </header>
     }
     .into_any()
@@ -61,7 +63,9 @@ fn card(section: &Section, by: Dimension) -> AnyView {
         let href = section.narrowed(by.name(), name.as_deref().unwrap_or(UNKNOWN));
         let width = format!("{:.1}%", *clicks as f64 * 100.0 / most as f64);
         let bar = view! { <svg aria-hidden="true"><rect width=width height="100%" rx="4" /></svg> };
-        view! { <li><a href=href>{bar} {isolated(by, label(by, name.as_deref()))} " " {figures(*clicks)}</a></li> }
+        view! {
+            <li><a href=href>{bar} {isolated(by, label(by, name.as_deref()))} " " {figures(*clicks)}</a></li>
+        }
     });
     let hidden = ranking.rows.len() - shown;
     let other = (other > 0).then(|| {
@@ -75,8 +79,11 @@ fn card(section: &Section, by: Dimension) -> AnyView {
         <section id=by.name() class="card breakdown" class:wide=by == Dimension::Country>
             {card_head(section, heading(by), Table::By(by))}
             <ul>{rows.collect_view()} {other}</ul>
-            {(ranking.is_folded && !section.view.of.is_public).then(|| view! { <p class="note">"There were too many names to keep, so the smaller counts may be low."</p> })}
-            {map} {is_blank.then(|| how_to_locate(section, by))}
+            {(ranking.is_folded && !section.view.of.is_public).then(|| view! {
+                <p class="note">"There were too many names to keep, so the smaller counts may be low."</p>
+            })}
+            {map}
+            {is_blank.then(|| how_to_locate(section, by))}
         </section>
     }
     .into_any()
@@ -91,8 +98,9 @@ fn how_to_locate(section: &Section, by: Dimension) -> Option<AnyView> {
     let is_off = !section.view.of.is_public && !Rendering::read(|page| page.pith.knows_places(by));
     let advice = view! {
         <p class="note">
-            "This is off. To turn it on, set " <code>"PITH_GEOIP_FILE"</code> " to a MaxMind or DB-IP file, or "
-            <code>{header}</code> " to the header in which your proxy gives the " {by.name()} "."
+            "This is off. To turn it on, set " <code>"PITH_GEOIP_FILE"</code>
+            " to a MaxMind or DB-IP file, or " <code>{header}</code>
+            " to the header in which your proxy gives the " {by.name()} "."
         </p>
     };
     is_off.then(|| advice.into_any())

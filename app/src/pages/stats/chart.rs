@@ -31,10 +31,15 @@ pub fn chart(section: &Section) -> AnyView {
 
     let level = |value: i64| {
         let y = percent(scale.y(value));
-        view! { <line x2="100%" y1=y.clone() y2=y.clone() /> <text class="level" x="-8" y=y>{compact(value)}</text> }
+        view! {
+            <line x2="100%" y1=y.clone() y2=y.clone() />
+            <text class="level" x="-8" y=y>{compact(value)}</text>
+        }
     };
     let date = |(at, point): (usize, &Point)| {
-        view! { <text x=percent(scale.x(at)) y="100%" dy="20">{period.zone.format(point.start, short)}</text> }
+        view! {
+            <text x=percent(scale.x(at)) y="100%" dy="20">{period.zone.format(point.start, short)}</text>
+        }
     };
     let every = series.len().div_ceil(DATES);
     let bar = |(at, point): (usize, &Point)| {
@@ -44,18 +49,28 @@ pub fn chart(section: &Section) -> AnyView {
         scale.bar(at, now[at], when, value)
     };
     view! {
-        <svg class="chart" role="group" aria-label=format!("{} by {}", metric.heading, period.interval.name())>
+        <svg
+            class="chart"
+            role="group"
+            aria-label=format!("{} by {}", metric.heading, period.interval.name())
+        >
             <g class="levels" aria-hidden="true">{scale.levels().map(level).collect_view()}</g>
-            <g class="dates" aria-hidden="true">{series.iter().enumerate().skip(every / 2).step_by(every).map(date).collect_view()}</g>
+            <g class="dates" aria-hidden="true">
+                {series.iter().enumerate().skip(every / 2).step_by(every).map(date).collect_view()}
+            </g>
             {series.iter().enumerate().map(bar).collect_view()}
             {nothing.map(|text| view! { <text class="nothing" x="50%" y="30%">{text}</text> })}
             {has_before.then(|| view! {
-                <svg viewBox="0 0 100 100" preserveAspectRatio="none"><path class="before" d=scale.line(&before) /></svg>
+                <svg viewBox="0 0 100 100" preserveAspectRatio="none">
+                    <path class="before" d=scale.line(&before) />
+                </svg>
             })}
         </svg>
         <div class="legend">
             <span class="note">{has_before.then_some("Dashed: the period before")}</span>
-            <a class="quiet" href=section.address.csv(Table::Series) aria-label="CSV of the chart"><Icon shape=Shape::Download />"CSV"</a>
+            <a class="quiet" href=section.address.csv(Table::Series) aria-label="CSV of the chart">
+                <Icon shape=Shape::Download /> "CSV"
+            </a>
         </div>
         {table(section, long)}
     }
@@ -72,7 +87,12 @@ fn table(section: &Section, format: &str) -> AnyView {
         <div class="unseen">
             <table>
                 <caption>"The chart’s figures"</caption>
-                <thead><tr><th scope="col">"When"</th>{METRICS.map(|metric| view! { <th scope="col">{metric.heading}</th> })}</tr></thead>
+                <thead>
+                    <tr>
+                        <th scope="col">"When"</th>
+                        {METRICS.map(|metric| view! { <th scope="col">{metric.heading}</th> })}
+                    </tr>
+                </thead>
                 <tbody>{section.report.series.iter().map(row).collect_view()}</tbody>
             </table>
         </div>
@@ -124,9 +144,21 @@ impl Scale {
         let filled = (width * 0.72).min(8.0);
         let is_stop = self.points <= MOST_STOPS;
         view! {
-            <g class="point" id=format!("point-{at}") tabindex=if is_stop { "0" } else { "-1" } role="img" aria-label=format!("{when}: {words}")>
+            <g
+                class="point"
+                id=format!("point-{at}")
+                tabindex=if is_stop { "0" } else { "-1" }
+                role="img"
+                aria-label=format!("{when}: {words}")
+            >
                 <rect class="column" x=percent(x - width / 2.0) width=percent(width) height="100%" />
-                <rect x=percent(x - filled / 2.0) y=percent(y) width=percent(filled) height=percent(100.0 - y) rx="2" />
+                <rect
+                    x=percent(x - filled / 2.0)
+                    y=percent(y)
+                    width=percent(filled)
+                    height=percent(100.0 - y)
+                    rx="2"
+                />
                 <text y="-14"><tspan>{when.clone()}</tspan> <tspan dx="8">{words.clone()}</tspan></text>
             </g>
         }

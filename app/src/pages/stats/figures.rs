@@ -33,8 +33,12 @@ pub fn figures(section: &Section) -> AnyView {
         let before = report.previous.as_ref().map(|(_, before)| (metric.of)(*before));
         let change = before.filter(|before| *before > 0).map(|before| change(now, before));
         view! {
-            <a href=section.address.with(&[("show", metric.name)]) aria-current=(metric.name == charted.name).then_some("true")>
-                <span class="note">{metric.heading}</span> " " <span class="figure">{grouped(now)}</span> " " {change}
+            <a
+                href=section.address.with(&[("show", metric.name)])
+                aria-current=(metric.name == charted.name).then_some("true")
+            >
+                <span class="note">{metric.heading}</span> " "
+                <span class="figure">{grouped(now)}</span> " " {change}
             </a>
         }
     };
@@ -46,5 +50,12 @@ fn change(now: i64, before: i64) -> AnyView {
     let percent = ((now - before).abs() * 100 + before / 2) / before;
     let percent =
         (percent > 0).then(|| view! { <span class=class>{format!("{sign}{}% ", grouped(percent))}</span> });
-    view! { <span class="note">{percent} {format!("vs {}", grouped(before))} <span class="unseen">" in the period before"</span></span> }.into_any()
+    view! {
+        <span class="note">
+            {percent}
+            {format!("vs {}", grouped(before))}
+            <span class="unseen">" in the period before"</span>
+        </span>
+    }
+    .into_any()
 }

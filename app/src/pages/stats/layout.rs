@@ -10,28 +10,39 @@ use crate::ui::Rendering;
 
 pub fn layout(section: &Section) -> AnyView {
     let page = Rendering::read(|page| page.here.clone());
+    let about_privacy = section.view.of.is_public.then(|| {
+        format!(
+            " So that nobody can be singled out, the breakdowns count in steps of {FEWEST_VISITORS}, and \
+             name only what that many visitors of a link had in common on a day that has ended."
+        )
+    });
     view! {
         <section id="clicks" class="stack" aria-label="Statistics" data-live-page=page>
-            {picker::picker(section)} {reach(section).map(|text| view! { <p class="banner warn">{text}</p> })}
+            {picker::picker(section)}
+            {reach(section).map(|text| view! { <p class="banner warn">{text}</p> })}
             <div id="figures" class="stack" data-live="">
-                {match section.view.is_withheld {
-                    true => view! { <p class="card empty">{format!("Figures are shown once a period has {FEWEST_VISITORS} visitors.")}</p> }.into_any(),
-                    false => view! { <div class="card overview">{figures::figures(section)} {chart::chart(section)}</div> }.into_any(),
-                }}
-                {tables::links(section)} {cards::cards(section)} {tables::recent(section)}
+                {overview(section)}
+                {tables::links(section)}
+                {cards::cards(section)}
+                {tables::recent(section)}
                 <p class="note">
-                    "A visitor counts once per link and day, where days are UTC. Clicks include QR scans, and leave out \
-                     bots, link previews and prefetches. Times are in " {section.view.period.zone.name().to_owned()} "."
-                     {section.view.of.is_public.then(|| format!(
-                         " So that nobody can be singled out, the breakdowns count in steps of {FEWEST_VISITORS}, and name \
-                          only what that many visitors of a link had in common on a day that has ended."
-                     ))}
+                    "A visitor counts once per link and day, where days are UTC. Clicks include QR scans, \
+                     and leave out bots, link previews and prefetches. Times are in "
+                    {section.view.period.zone.name().to_owned()} "." {about_privacy}
                 </p>
             </div>
             <Live version=section.version.clone() guessed_zone=section.guessed_zone />
         </section>
     }
     .into_any()
+}
+
+fn overview(section: &Section) -> AnyView {
+    if section.view.is_withheld {
+        let text = format!("Figures are shown once a period has {FEWEST_VISITORS} visitors.");
+        return view! { <p class="card empty">{text}</p> }.into_any();
+    }
+    view! { <div class="card overview">{figures::figures(section)} {chart::chart(section)}</div> }.into_any()
 }
 
 fn reach(section: &Section) -> Option<String> {
@@ -45,8 +56,8 @@ fn reach(section: &Section) -> Option<String> {
             moment(period.range.end)
         ),
         Reach::FilteredSince(at) => format!(
-            "Filters need single visits, and those from before {} are no longer kept. Earlier clicks are left out \
-             until you remove the filters.",
+            "Filters need single visits, and those from before {} are no longer kept. Earlier clicks are \
+             left out until you remove the filters.",
             moment(at)
         ),
     })

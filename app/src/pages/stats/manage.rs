@@ -67,8 +67,13 @@ pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
     });
     let verb = if since.is_some() { "Make a new address" } else { "Make a public address" };
     view! {
-        <Panel title="Public statistics" about="Anyone with the address sees the figures, but nothing about any one visitor.">
-            {since.map(|at| view! { <p>"Shared since " <Moment at /> ". A new address ends the old one."</p> })}
+        <Panel
+            title="Public statistics"
+            about="Anyone with the address sees the figures, but nothing about any one visitor."
+        >
+            {since.map(|at| view! {
+                <p>"Shared since " <Moment at /> ". A new address ends the old one."</p>
+            })}
             {fault}
             <div class="buttons">
                 {resume}
@@ -91,7 +96,9 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
         let (fault, resume) = fault(&share, "quiet");
         view! {
             <li>
-                <bdi>{name.clone()}</bdi> <span class="note"><Moment at=share.created_at /></span> {fault}
+                <bdi>{name.clone()}</bdi>
+                <span class="note"><Moment at=share.created_at /></span>
+                {fault}
                 <span class="actions">
                     {resume}
                     <Action to value seen label=format!("Revoke: {name}") class="quiet">"Revoke"</Action>
@@ -113,7 +120,10 @@ pub fn erase_panel(link: &Link) -> AnyView {
     }
     let action = paths::LINK_ERASE.of(link.id);
     view! {
-        <Panel title="Erase statistics" about="The link goes on working, and its counts start again from zero.">
+        <Panel
+            title="Erase statistics"
+            about="The link goes on working, and its counts start again from zero."
+        >
             <Form action>
                 <Check name="sure" label="I understand that this can’t be undone" />
                 <div class="buttons"><button class="button danger">"Erase statistics"</button></div>
@@ -129,7 +139,8 @@ struct ChangeShare {
     state: Edited,
 }
 
-/// The link or the tag whose public address a form is about. The address must be as the form's page showed it.
+/// The link or the tag whose public address a form is about. The address must be as the form's page showed
+/// it.
 async fn subject(member: &Member, id: Option<Path<String>>) -> service::Result<Subject> {
     let form: ChangeShare = member.form.read();
     let subject = match id {

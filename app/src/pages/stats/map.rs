@@ -32,5 +32,10 @@ pub fn map(section: &Section) -> AnyView {
         }
         .into_any()
     };
-    view! { <svg class="map" viewBox="0 0 800 360" aria-hidden="true">{countries.into_iter().map(draw).collect_view()}</svg> }.into_any()
+    view! {
+        <svg class="map" viewBox="0 0 800 360" aria-hidden="true">
+            {countries.into_iter().map(draw).collect_view()}
+        </svg>
+    }
+    .into_any()
 }

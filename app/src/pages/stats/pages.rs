@@ -49,7 +49,8 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             <header class="head"><h1>{heading}</h1> {tag_menu(tags, &section)}</header>
-            {layout(&section)} {sharing()}
+            {layout(&section)}
+            {sharing()}
         }
     };
     stamp.put_on(member.render(title, content).await)
@@ -85,7 +86,9 @@ pub async fn shared(guest: Guest) -> Reply {
             <header class="head">
                 <div class="about">
                     <h1 dir="auto">{heading}</h1>
-                    {link.map(|link| view! { <ShortLink on=link.domain address=link.address().to_owned() /> })}
+                    {link.map(|link| view! {
+                        <ShortLink on=link.domain address=link.address().to_owned() />
+                    })}
                 </div>
             </header>
             {layout(&section)}

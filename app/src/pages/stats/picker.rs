@@ -26,7 +26,9 @@ pub fn picker(section: &Section) -> AnyView {
         };
         let href =
             section.address.with(&[("period", preset.name()), ("from", ""), ("until", ""), ("interval", "")]);
-        view! { <a href=href aria-current=(!is_custom && chosen == preset.name()).then_some("true")>{text}</a> }
+        view! {
+            <a href=href aria-current=(!is_custom && chosen == preset.name()).then_some("true")>{text}</a>
+        }
     };
     let period = &section.view.period;
     let [first, last] =
@@ -47,7 +49,9 @@ pub fn picker(section: &Section) -> AnyView {
     };
     view! {
         <div class="picker">
-            <nav class="choices" aria-label="Period">{presets.iter().copied().map(preset).collect_view()}</nav>
+            <nav class="choices" aria-label="Period">
+                {presets.iter().copied().map(preset).collect_view()}
+            </nav>
             {dates}
         </div>
         {filters(section)}
@@ -64,8 +68,13 @@ fn custom(section: &Section) -> AnyView {
             <div class="field">
                 <label for=name>{text}</label>
                 <input
-                    id=name name=name type=kind value=value list=(name == "tz").then_some("zones")
-                    aria-invalid=is_refused.then_some("true") aria-describedby=is_refused.then_some("refusal")
+                    id=name
+                    name=name
+                    type=kind
+                    value=value
+                    list=(name == "tz").then_some("zones")
+                    aria-invalid=is_refused.then_some("true")
+                    aria-describedby=is_refused.then_some("refusal")
                 />
             </div>
         }
@@ -83,7 +92,9 @@ fn custom(section: &Section) -> AnyView {
             {zone_list()}
             <Menu name="interval" label="Chart" options=intervals.collect() />
             <button class="button primary">"Apply"</button>
-            {section.refusal.as_ref().map(|refusal| view! { <p id="refusal" class="note bad" role="alert">{refusal.to_string()}</p> })}
+            {section.refusal.as_ref().map(|refusal| view! {
+                <p id="refusal" class="note bad" role="alert">{refusal.to_string()}</p>
+            })}
         </form>
     }
     .into_any()
@@ -102,7 +113,9 @@ fn filters(section: &Section) -> Option<AnyView> {
         view! {
             <a class="chip" href=address.with(&[(field, "")])>
                 <span class="unseen">"Remove the filter "</span>
-                <span class="muted">{heading}</span> {text} <Icon shape=Shape::Cross />
+                <span class="muted">{heading}</span>
+                {text}
+                <Icon shape=Shape::Cross />
             </a>
         }
     };

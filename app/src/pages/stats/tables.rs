@@ -20,12 +20,18 @@ pub fn links(section: &Section) -> Option<AnyView> {
             <tr>
                 <th scope="row" class="about">
                     <div class="line">
-                        <a class="title" href=section.narrowed("link", &link.id.to_string()) dir="auto">{heading_of(link)}</a>
-                        <span class="destination">{host_of(link)} "/" <bdi>{link.address().to_owned()}</bdi></span>
+                        <a class="title" href=section.narrowed("link", &link.id.to_string()) dir="auto">
+                            {heading_of(link)}
+                        </a>
+                        <span class="destination">
+                            {host_of(link)} "/" <bdi>{link.address().to_owned()}</bdi>
+                        </span>
                         {status_badge(link)}
                     </div>
                 </th>
-                {cell("Clicks", clicks)} {cell("Visitors", visitors)} {cell("QR scans", scans)}
+                {cell("Clicks", clicks)}
+                {cell("Visitors", visitors)}
+                {cell("QR scans", scans)}
             </tr>
         }
     };
@@ -42,12 +48,16 @@ pub fn links(section: &Section) -> Option<AnyView> {
                 <thead>
                     <tr>
                         <th scope="col">"Link"</th>
-                        {["Clicks", "Visitors", "QR scans"].map(|name| view! { <th scope="col" class="number">{name}</th> })}
+                        {["Clicks", "Visitors", "QR scans"].map(|name| view! {
+                            <th scope="col" class="number">{name}</th>
+                        })}
                     </tr>
                 </thead>
                 <tbody>{page.items.iter().map(row).collect_view()}</tbody>
             </table>
-            {(first.is_some() || next.is_some()).then(|| view! { <nav class="pager" aria-label="Pages of links">{first} {next}</nav> })}
+            {(first.is_some() || next.is_some()).then(|| view! {
+                <nav class="pager" aria-label="Pages of links">{first} {next}</nav>
+            })}
         </section>
     };
     Some(table.into_any())
@@ -65,8 +75,16 @@ pub fn recent(section: &Section) -> Option<AnyView> {
         <section id="recent" class="card sheet">
             {card_head(section, "Recent visits", Table::Visits)}
             <table>
-                <thead><tr>{["When", "Link", "Place", "Device", "Referrer"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
-                <tbody>{visits.iter().map(|(visit, link)| visit_row(section, visit, link)).collect_view()}</tbody>
+                <thead>
+                    <tr>
+                        {["When", "Link", "Place", "Device", "Referrer"].map(|name| view! {
+                            <th scope="col">{name}</th>
+                        })}
+                    </tr>
+                </thead>
+                <tbody>
+                    {visits.iter().map(|(visit, link)| visit_row(section, visit, link)).collect_view()}
+                </tbody>
             </table>
         </section>
     };
@@ -82,8 +100,11 @@ fn visit_row(section: &Section, visit: &Visit, link: &Link) -> AnyView {
         <tr>
             <th scope="row" class="when">{section.view.period.zone.format(visit.at, "%-d %b, %H:%M:%S")}</th>
             <td>
-                <a href=paths::LINK.of(link.id)>{host_of(link)} {named(Alias).map(|text| isolated(Alias, text))}</a> " "
-                {mark.map(|(_, text)| view! { <span class="badge">{text}</span> })}
+                <a href=paths::LINK.of(link.id)>
+                    {host_of(link)}
+                    {named(Alias).map(|text| isolated(Alias, text))}
+                </a>
+                " " {mark.map(|(_, text)| view! { <span class="badge">{text}</span> })}
             </td>
             <td><bdi>{named(City).or(named(Country))}</bdi></td>
             <td>{software.join(" on ")}</td>

@@ -15,7 +15,8 @@ pub fn trend(days: [i64; TREND_DAYS]) -> AnyView {
     let label = format!("{} in the last {TREND_DAYS} days", count(days.iter().sum::<i64>(), "click"));
     view! {
         <svg class="trend" viewBox=format!("0 0 {} 20", TREND_DAYS * 4) role="img" aria-label=label>
-            <path class="idle" d=bars(false) /> <path d=bars(true) />
+            <path class="idle" d=bars(false) />
+            <path d=bars(true) />
         </svg>
     }
     .into_any()

@@ -18,9 +18,13 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let adding = has_role(Role::Owner).then(|| {
             view! {
-                <Panel title="Add a domain" about="Your links can then be on a name of your own, with aliases of its own.">
+                <Panel
+                    title="Add a domain"
+                    about="Your links can then be on a name of your own, with aliases of its own."
+                >
                     <Form action=paths::DOMAINS class="beside">
-                        <Field name="host" label="Domain" placeholder="go.example.com" required=true /> <button class="button primary">"Add"</button>
+                        <Field name="host" label="Domain" placeholder="go.example.com" required=true />
+                        <button class="button primary">"Add"</button>
                     </Form>
                     <p class="note">{hint}</p>
                 </Panel>
@@ -40,12 +44,21 @@ fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
         Some(_) => ("badge warn", "Not yet proved"),
         None => ("badge good", "In use"),
     };
-    let remove = is_owner.then(|| view! { <Action to=paths::DOMAIN_REMOVE.of(&host) label=format!("Remove {host}") class="quiet">"Remove"</Action> });
+    let remove = is_owner.then(|| {
+        view! {
+            <Action to=paths::DOMAIN_REMOVE.of(&host) label=format!("Remove {host}") class="quiet">
+                "Remove"
+            </Action>
+        }
+    });
     let body = is_owner
         .then(|| record.map_or_else(|| settings(&host, landings), |record| proof(&host, record, is_refused)));
     view! {
         <section class="card stack">
-            <header class="head"><h2>{domain::readable_host(&host)} " " <span class=class>{state}</span></h2> <span class="actions">{remove}</span></header>
+            <header class="head">
+                <h2>{domain::readable_host(&host)} " " <span class=class>{state}</span></h2>
+                <span class="actions">{remove}</span>
+            </header>
             {body}
         </section>
     }
@@ -73,8 +86,13 @@ fn settings(host: &str, landings: Landings) -> AnyView {
     let hand_over = (!targets.is_empty()).then(|| {
         view! {
             <Fold summary="Give it to another workspace" action=moving.clone()>
-                <Form action=moving class="beside"><Menu name="to" label="Workspace" options=targets /> <button class="button">"Move"</button></Form>
-                <p class="note">"Its links stay where they are, and go on working. Move them from the list of links."</p>
+                <Form action=moving class="beside">
+                    <Menu name="to" label="Workspace" options=targets />
+                    <button class="button">"Move"</button>
+                </Form>
+                <p class="note">
+                    "Its links stay where they are, and go on working. Move them from the list of links."
+                </p>
             </Fold>
         }
     });
@@ -84,8 +102,18 @@ fn settings(host: &str, landings: Landings) -> AnyView {
 
 pub fn landing_fields(Landings { root, not_found }: Landings) -> AnyView {
     view! {
-        <Field name="root_url" label="The root leads to" value=root.unwrap_or_default() placeholder="Optional" />
-        <Field name="not_found_url" label="An unknown address leads to" value=not_found.unwrap_or_default() placeholder="Optional" />
+        <Field
+            name="root_url"
+            label="The root leads to"
+            value=root.unwrap_or_default()
+            placeholder="Optional"
+        />
+        <Field
+            name="not_found_url"
+            label="An unknown address leads to"
+            value=not_found.unwrap_or_default()
+            placeholder="Optional"
+        />
         <button class="button">"Save"</button>
     }
     .into_any()

@@ -23,8 +23,14 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         view! {
             {tabs()}
-            <Table headings=&["Member", "Role", "Joined"] rows=members.into_iter().map(|it| row(it, own_id)).collect() />
-            {waiting.map(|waiting| view! { {crate::pages::invitations::panel(To::Workspace, waiting)} {owner_panels(name)} })}
+            <Table
+                headings=&["Member", "Role", "Joined"]
+                rows=members.into_iter().map(|it| row(it, own_id)).collect()
+            />
+            {waiting.map(|waiting| view! {
+                {crate::pages::invitations::panel(To::Workspace, waiting)}
+                {owner_panels(name)}
+            })}
         }
     };
     member.render("Members", content).await
@@ -35,7 +41,10 @@ fn alone() -> AnyView {
         {tabs()}
         <div class="card empty">
             <h2>"This workspace is yours alone"</h2>
-            <p>"To work with others, " <a href=paths::ACCOUNT_WORKSPACES>"make a shared one"</a> ". You can move links into it."</p>
+            <p>
+                "To work with others, " <a href=paths::ACCOUNT_WORKSPACES>"make a shared one"</a>
+                ". You can move links into it."
+            </p>
         </div>
     }
     .into_any()
@@ -53,7 +62,9 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
             <Form action class="inline role">
                 {state("role", &role.name())}
                 <select name="role" autocomplete="off" aria-label=label>
-                    {roles.into_iter().map(|(value, text)| view! { <option selected=value == role.name() value=value.clone()>{text}</option> }).collect_view()}
+                    {roles.into_iter().map(|(value, text)| view! {
+                        <option selected=value == role.name() value=value.clone()>{text}</option>
+                    }).collect_view()}
                 </select>
                 <button class="button" aria-label=saving>"Save"</button>
             </Form>
@@ -68,19 +79,32 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
                 .into_any()
         }),
     };
-    view! { <tr><th scope="row">{email}</th> <td>{role}</td> <td data-label="Joined"><Age at=since /></td> <td class="actions">{leave}</td></tr> }.into_any()
+    view! {
+        <tr>
+            <th scope="row">{email}</th>
+            <td>{role}</td>
+            <td data-label="Joined"><Age at=since /></td>
+            <td class="actions">{leave}</td>
+        </tr>
+    }
+    .into_any()
 }
 
 fn owner_panels(name: String) -> AnyView {
     view! {
         <Panel title="Name">
             <Form action=paths::WORKSPACE_RENAME class="beside" edits=true>
-                <Field name="name" label="The workspace’s name" value=name required=true /> <button class="button">"Rename"</button>
+                <Field name="name" label="The workspace’s name" value=name required=true />
+                <button class="button">"Rename"</button>
             </Form>
         </Panel>
-        <Panel title="Delete workspace" about="Every link in it stops working, printed ones too. This can’t be undone.">
+        <Panel
+            title="Delete workspace"
+            about="Every link in it stops working, printed ones too. This can’t be undone."
+        >
             <Form action=paths::WORKSPACE_DELETE class="beside">
-                <Field name="name" label="Type its name to confirm" required=true /> <button class="button danger">"Delete"</button>
+                <Field name="name" label="Type its name to confirm" required=true />
+                <button class="button danger">"Delete"</button>
             </Form>
         </Panel>
     }
@@ -114,7 +138,12 @@ pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     workspaces::remove_member(&member.pith, &member.actor, parse_id(&id)?).await?;
-    member.done("They are removed, with their keys. Their webhooks and public addresses are paused, and their links stay.").await
+    member
+        .done(
+            "They are removed, with their keys. Their webhooks and public addresses are paused, and \
+                 their links stay.",
+        )
+        .await
 }
 
 #[derive(Deserialize)]

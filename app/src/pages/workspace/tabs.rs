@@ -11,5 +11,9 @@ pub fn tabs() -> AnyView {
     if has_role(Role::Owner) {
         tabs.extend([(paths::WEBHOOKS, "Webhooks"), (paths::WORKSPACE_AUDIT, "Audit log")]);
     }
-    view! { <Back to=paths::ACCOUNT_WORKSPACES text="All workspaces" /> <Tabs heading tabs /> }.into_any()
+    view! {
+        <Back to=paths::ACCOUNT_WORKSPACES text="All workspaces" />
+        <Tabs heading tabs />
+    }
+    .into_any()
 }

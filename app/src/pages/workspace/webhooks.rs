@@ -19,14 +19,32 @@ pub async fn page(member: Member) -> Reply {
         let options = options(Topic::ALL.map(|topic| (topic.name(), labels[topic as usize])));
         view! {
             {tabs()}
-            <Panel title="New webhook" about="Pith posts signed JSON to it, as the Standard Webhooks specification says. Clicks come in batches.">
+            <Panel
+                title="New webhook"
+                about="Pith posts signed JSON to it, as the Standard Webhooks specification says. Clicks \
+                       come in batches."
+            >
                 <Form action=paths::WEBHOOKS>
-                    <Field name="url" label="Address" placeholder="https://example.com/hooks/pith" required=true />
-                    <Checks name="events" label="Send when" options chosen=Topic::ALL.map(|topic| topic.name().into()).into() />
+                    <Field
+                        name="url"
+                        label="Address"
+                        placeholder="https://example.com/hooks/pith"
+                        required=true
+                    />
+                    <Checks
+                        name="events"
+                        label="Send when"
+                        options
+                        chosen=Topic::ALL.map(|topic| topic.name().into()).into()
+                    />
                     <div class="buttons"><button class="button primary">"Add webhook"</button></div>
                 </Form>
             </Panel>
-            <Table headings=&["Address", "Events", "State"] rows=all.into_iter().map(row).collect() empty="No webhooks yet." />
+            <Table
+                headings=&["Address", "Events", "State"]
+                rows=all.into_iter().map(row).collect()
+                empty="No webhooks yet."
+            />
         }
     };
     member.render("Webhooks", content).await
@@ -40,7 +58,11 @@ fn row(hook: Webhook) -> AnyView {
         .map(|pause| pause.explain())
         .or(hook.is_stopped().then_some("Its receiver answered 410."));
     let resume = hook.is_off().then(|| {
-        view! { <Action to=paths::WEBHOOK_RESUME.of(id) label=format!("Turn on {host}") class="quiet">"Turn on"</Action> }
+        view! {
+            <Action to=paths::WEBHOOK_RESUME.of(id) label=format!("Turn on {host}") class="quiet">
+                "Turn on"
+            </Action>
+        }
     });
     let state = if hook.paused_for.is_some() {
         ("badge warn", "Paused")
@@ -54,11 +76,15 @@ fn row(hook: Webhook) -> AnyView {
     let topics = hook.topics.replace(' ', ", ");
     view! {
         <tr>
-            <th scope="row">{hook.url} {why_off.map(|text| view! { <p class="note">{text}</p> })}</th> <td>{topics}</td> <td><span class=state.0>{state.1}</span></td>
+            <th scope="row">{hook.url} {why_off.map(|text| view! { <p class="note">{text}</p> })}</th>
+            <td>{topics}</td>
+            <td><span class=state.0>{state.1}</span></td>
             <td class="actions">
                 {resume}
                 <a class="quiet" href=paths::WEBHOOK.of(id) aria-label=format!("Log of {host}")>"Log"</a>
-                <Action to=paths::WEBHOOK_REMOVE.of(id) label=format!("Remove {host}") class="quiet">"Remove"</Action>
+                <Action to=paths::WEBHOOK_REMOVE.of(id) label=format!("Remove {host}") class="quiet">
+                    "Remove"
+                </Action>
             </td>
         </tr>
     }
@@ -99,8 +125,15 @@ fn delivery(it: Delivery, hook: &Webhook) -> AnyView {
     let answer = it.answer.map(|answer| format!("{answer}, after {}", count(it.attempts, "attempt")));
     view! {
         <tr>
-            <th scope="row"><details><summary><Icon shape=Shape::Chevron />{it.topic}</summary><code class="payload">{format!("{:.2000}", it.body)}</code></details></th>
-            <td><Age at=it.created_at /></td> <td><span class=class>{status}</span></td> <td>{answer} {next}</td>
+            <th scope="row">
+                <details>
+                    <summary><Icon shape=Shape::Chevron /> {it.topic}</summary>
+                    <code class="payload">{format!("{:.2000}", it.body)}</code>
+                </details>
+            </th>
+            <td><Age at=it.created_at /></td>
+            <td><span class=class>{status}</span></td>
+            <td>{answer} {next}</td>
             <td class="actions"><Action to=resend value=it.id.to_string() class="quiet">"Resend"</Action></td>
         </tr>
     }

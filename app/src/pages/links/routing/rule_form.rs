@@ -24,9 +24,11 @@ pub fn panel(link: &Link, edited: Option<Rule>) -> AnyView {
     view! {
         <section class="card folds">
             <details id="rule" open=is_open>
-                <summary><Icon shape=Shape::Chevron /><strong>{heading}</strong></summary>
+                <summary><Icon shape=Shape::Chevron /> <strong>{heading}</strong></summary>
                 <Form action>
-                    <p class="note">"A visitor must meet every condition that you set. Leave the others empty."</p>
+                    <p class="note">
+                        "A visitor must meet every condition that you set. Leave the others empty."
+                    </p>
                     {fields(edited)}
                     <div class="buttons"><button class="button primary">{verb}</button> {cancel}</div>
                 </Form>
@@ -53,17 +55,43 @@ fn fields(edited: Option<Rule>) -> AnyView {
     };
     view! {
         <input type="hidden" name="key" value=key />
-        <Field name="url" label="Send them to" value=url required=true placeholder="https://example.com/app" />
-        <Checks name="devices" label="Device" options=named(Dimension::Device, &DEVICES) chosen=when.devices />
+        <Field
+            name="url"
+            label="Send them to"
+            value=url
+            required=true
+            placeholder="https://example.com/app"
+        />
+        <Checks
+            name="devices"
+            label="Device"
+            options=named(Dimension::Device, &DEVICES)
+            chosen=when.devices
+        />
         <Checks name="systems" label="System" options=named(Dimension::Os, &SYSTEMS) chosen=when.systems />
         <div class="pairs">
             <Field name="countries" label="Countries" value=when.countries.join(", ") hint=about_countries />
-            <Field name="languages" label="Languages" value=when.languages.join(", ") hint="The browser’s first choice, such as French, pt-BR." />
+            <Field
+                name="languages"
+                label="Languages"
+                value=when.languages.join(", ")
+                hint="The browser’s first choice, such as French, pt-BR."
+            />
         </div>
-        <Field name="query" label="Query parameter" value=when.query.unwrap_or_default() hint="Such as ref=poster, or qr=1 for scans. A name alone takes any value." />
+        <Field
+            name="query"
+            label="Query parameter"
+            value=when.query.unwrap_or_default()
+            hint="Such as ref=poster, or qr=1 for scans. A name alone takes any value."
+        />
         <Checks name="days" label="Days" options=days chosen=when.days.iter().map(Day::to_string).collect() />
         <div class="pairs">
-            <Field name="hours" label="Hours" value=when.hours.map(|it| it.to_string()).unwrap_or_default() placeholder="09:00-17:30" />
+            <Field
+                name="hours"
+                label="Hours"
+                value=when.hours.map(|it| it.to_string()).unwrap_or_default()
+                placeholder="09:00-17:30"
+            />
             <ZoneField zone=zone.clone() is_in_use />
             <MomentField name="from" label="From" at=when.from.map(Time) zone=zone.clone() />
             <MomentField name="until" label="Until" at=when.until.map(Time) zone />

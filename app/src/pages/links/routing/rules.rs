@@ -28,7 +28,10 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
         view! {
             {subpage_head(&link, "Rules and split")}
             <div class="columns">
-                <div class="stack">{rules(&link)} {can_edit().then(|| view! { {rule_form::panel(&link, edited)} {split::panel(&link)} })}</div>
+                <div class="stack">
+                    {rules(&link)}
+                    {can_edit().then(|| view! { {rule_form::panel(&link, edited)} {split::panel(&link)} })}
+                </div>
                 {tester::panel(&link, verdict)}
             </div>
             {zone_list()}
@@ -44,7 +47,10 @@ fn rules(link: &Link) -> AnyView {
     let shares = split::shares(link.shares());
     view! {
         <Panel title="Rules" about="A visitor follows the first rule that they meet.">
-            <ol class="rules rows">{rows} <li class="rest"><div><strong>{everyone}</strong> {shares}</div></li></ol>
+            <ol class="rules rows">
+                {rows}
+                <li class="rest"><div><strong>{everyone}</strong> {shares}</div></li>
+            </ol>
         </Panel>
     }
     .into_any()
@@ -61,12 +67,23 @@ fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
     };
     view! {
         <li>
-            <div><strong>{in_words(&rule.when)}</strong> <DestinationText destination=rule.destination.clone() /></div>
-            {can_edit().then(|| view! { <span class="actions">
-                {(place > 0).then(|| action(paths::LINK_RULES_RAISE, "Move up"))}
-                <a class="quiet" href=format!("{page}?edit={key}#rule") aria-label=format!("Edit: rule {number}")>"Edit"</a>
-                {action(paths::LINK_RULES_REMOVE, "Remove")}
-            </span> })}
+            <div>
+                <strong>{in_words(&rule.when)}</strong>
+                <DestinationText destination=rule.destination.clone() />
+            </div>
+            {can_edit().then(|| view! {
+                <span class="actions">
+                    {(place > 0).then(|| action(paths::LINK_RULES_RAISE, "Move up"))}
+                    <a
+                        class="quiet"
+                        href=format!("{page}?edit={key}#rule")
+                        aria-label=format!("Edit: rule {number}")
+                    >
+                        "Edit"
+                    </a>
+                    {action(paths::LINK_RULES_REMOVE, "Remove")}
+                </span>
+            })}
         </li>
     }
     .into_any()

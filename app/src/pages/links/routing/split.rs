@@ -12,7 +12,14 @@ use crate::ui::{DestinationText, Field, Form, Panel, state};
 use crate::web::{Edited, Member, Reply};
 
 macro_rules! rows {
-    ($($n:literal)*) => { [$([concat!("url", $n), concat!("Destination ", $n), concat!("percent", $n), concat!("Share ", $n, ", %")]),*] };
+    ($($n:literal)*) => {
+        [$([
+            concat!("url", $n),
+            concat!("Destination ", $n),
+            concat!("percent", $n),
+            concat!("Share ", $n, ", %"),
+        ]),*]
+    };
 }
 
 /// The name and the label of each row's two fields. The main destination is the first, and has no row.
@@ -39,11 +46,16 @@ pub fn panel(link: &Link) -> AnyView {
         ROWS.into_iter().zip(values.chain(vec![Default::default(); BLANK_ROWS])).map(row).collect_view()
     };
     let mark = mark_of(link);
-    let about = "Shares out the visitors whom no rule takes, and the main destination gets the rest. The same browser on the \
-                 same network always gets the same one. To take a destination out, empty its field.";
+    let about = "Shares out the visitors whom no rule takes, and the main destination gets the rest. The \
+                 same browser on the same network always gets the same one. To take a destination out, empty \
+                 its field.";
     view! {
         <Panel title="Split" about>
-            <Form action>{state("split", &mark)} {rows()} <div class="buttons"><button class="button primary">"Save the split"</button></div></Form>
+            <Form action>
+                {state("split", &mark)}
+                {rows()}
+                <div class="buttons"><button class="button primary">"Save the split"</button></div>
+            </Form>
         </Panel>
     }
     .into_any()

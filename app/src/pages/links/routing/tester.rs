@@ -78,7 +78,13 @@ pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
                         <Field name="language" label="Their language" value=language />
                     </div>
                     <Field name="query" label="Their query" value=query placeholder="ref=poster" />
-                    <Field name="at" label="When" kind="datetime-local" value=at hint="If empty, the present moment." />
+                    <Field
+                        name="at"
+                        label="When"
+                        kind="datetime-local"
+                        value=at
+                        hint="If empty, the present moment."
+                    />
                     <ZoneField zone is_in_use />
                     <div class="buttons"><button class="button" name="try" value="1">"Try it"</button></div>
                 </form>
@@ -98,7 +104,8 @@ fn answer(link: &Link, Verdict { status, reason, shares: destinations }: Verdict
     let is_asked = link.controls.password.is_some() && matches!(reason, Reason::Rule(_) | Reason::NoRule);
     view! {
         <div class="verdict" role="status">
-            <strong>{text}</strong> {shares(destinations)}
+            <strong>{text}</strong>
+            {shares(destinations)}
             {is_asked.then(|| view! { <p class="note">"They must give the password first."</p> })}
         </div>
     }

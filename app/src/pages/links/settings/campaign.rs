@@ -23,7 +23,9 @@ pub(super) fn utm_fold(link: &Link) -> AnyView {
     let utm = Utm::of(&link.destination);
     let state = utm.0.iter().flatten().cloned().collect::<Vec<_>>().join(" · ");
     let fields = view! {
-        <p class="note">"They are written into each of the link’s destinations, for that site’s analytics."</p>
+        <p class="note">
+            "They are written into each of the link’s destinations, for that site’s analytics."
+        </p>
         <div class="pairs">{utm_fields(utm)}</div>
         {save_button()}
     };
@@ -75,7 +77,9 @@ pub(super) fn social_fold(link: &Link) -> AnyView {
     let state = link.controls.social.as_ref().map(|card| card.title.clone().unwrap_or("On".into()));
     let [headline, description, image] = social_texts(link);
     let fields = view! {
-        <p class="note">"Chat apps and social sites show these in place of the destination’s own. Anyone can see them."</p>
+        <p class="note">
+            "Chat apps and social sites show these in place of the destination’s own. Anyone can see them."
+        </p>
         <Field name="headline" label="Headline" value=headline />
         <Field name="description" label="Description" value=description />
         <Field name="image" label="Image address" value=image hint="1200 × 630 pixels suits most of them." />

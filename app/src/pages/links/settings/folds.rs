@@ -15,7 +15,8 @@ pub fn list<const N: usize>(parts: [Option<String>; N]) -> Option<String> {
 pub fn line(name: &'static str, state: Option<String>) -> AnyView {
     let class = if state.is_some() { "state good" } else { "state" };
     view! {
-        <Icon shape=Shape::Chevron /> <strong>{name}</strong> " " <bdi class=class>{state.unwrap_or("Off".into())}</bdi>
+        <Icon shape=Shape::Chevron />
+        <strong>{name}</strong> " " <bdi class=class>{state.unwrap_or("Off".into())}</bdi>
     }
     .into_any()
 }

@@ -54,10 +54,12 @@ fn controls(link: &Link, can_edit: bool) -> AnyView {
             {campaign::social_fold(link)}
         }
     });
+    let rules_link = (can_edit || routing.is_some())
+        .then(|| elsewhere(link, paths::LINK_RULES, "Rules and split", routing));
     view! {
         <section class="card rows folds" aria-label="Controls">
             {folds}
-            {(can_edit || routing.is_some()).then(|| elsewhere(link, paths::LINK_RULES, "Rules and split", routing))}
+            {rules_link}
             {elsewhere(link, paths::LINK_HISTORY, "History", Some(String::new()))}
         </section>
     }

@@ -7,8 +7,8 @@ use super::folds::{list, save_button};
 use crate::ui::{Check, Menu, options};
 use crate::web::Edited;
 
-pub(super) const WARNING: &str = "Browsers remember a permanent redirect for up to a day. Until then they don’t \
-                                  see your edits, and their repeat clicks aren’t counted.";
+pub(super) const WARNING: &str = "Browsers remember a permanent redirect for up to a day. Until then they \
+                                  don’t see your edits, and their repeat clicks aren’t counted.";
 
 pub(super) fn fold(link: &Link) -> AnyView {
     let Controls { status, drops_query, .. } = link.controls;
@@ -25,7 +25,11 @@ pub(super) fn fold(link: &Link) -> AnyView {
     let fields = view! {
         <Menu name="redirect_status" label="Status" options value=status.code().to_string() />
         <p class="note warn if-permanent">{WARNING}</p>
-        <Check name="forward_query" label="Pass the visitor’s query on to the destination" checked=!drops_query />
+        <Check
+            name="forward_query"
+            label="Pass the visitor’s query on to the destination"
+            checked=!drops_query
+        />
         {save_button()}
     };
     super::folds::fold("Redirect", state, &["redirect_status", "forward_query"], fields)

@@ -49,7 +49,12 @@ pub fn limit_fields(controls: &Controls) -> AnyView {
         <MomentField name="starts_at" label="Starts" at=starts_at zone=own_zone() />
         <MomentField name="expires_at" label="Ends" at=expires_at zone=own_zone() />
         <ZoneField zone=own_zone() is_in_use=starts_at.or(expires_at).is_some() />
-        <Field name="max_clicks" label="Click limit" value=max_clicks hint="Bots and link previews use none." />
+        <Field
+            name="max_clicks"
+            label="Click limit"
+            value=max_clicks
+            hint="Bots and link previews use none."
+        />
         <Menu name="confirm" label="Visitors press a button to go on" options=presses value=confirm />
         <Field
             name="fallback_url"
@@ -114,11 +119,17 @@ pub(super) fn password_fold(link: &Link) -> AnyView {
     let is_on = link.controls.password.is_some();
     let fields = view! {
         // It is meant to be passed on, so it isn't masked, and a browser won't fill in the account's.
-        <Field name="password" label=if is_on { "New password" } else { "Password" } hint="It can’t be shown again." />
+        <Field
+            name="password"
+            label=if is_on { "New password" } else { "Password" }
+            hint="It can’t be shown again."
+        />
         {state("protection", &mark_of(link))}
         <div class="buttons">
             <button class="button primary">"Save"</button>
-            {is_on.then(|| view! { <button class="button danger" name="remove" value="on">"Remove the password"</button> })}
+            {is_on.then(|| view! {
+                <button class="button danger" name="remove" value="on">"Remove the password"</button>
+            })}
         </div>
     };
     fold("Password", is_on.then(|| "On".into()), &["password"], fields)
