@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 use super::browser::each;
 
 /// The waits grow by a quarter each time, so this many rounds last about eight minutes.
-const MOST_ROUNDS: u32 = 25;
+const MAX_ROUNDS: u32 = 25;
 
 /// Writes each awaited title, once it has been fetched, into the elements whose `data-title-of` is its
 /// link's id. One request asks for all of a page's.
@@ -17,7 +17,7 @@ pub fn TitleWatcher(awaited: Vec<String>) -> impl IntoView {
 }
 
 fn watch(mut awaited: Vec<String>, round: u32) {
-    if awaited.is_empty() || round == MOST_ROUNDS {
+    if awaited.is_empty() || round == MAX_ROUNDS {
         return;
     }
     let ask = async move {

@@ -18,12 +18,12 @@ pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
         _ if is_outage => "The database is away",
         _ => "That didn’t work",
     };
-    let comfort = is_outage.then_some(
+    let reassurance = is_outage.then_some(
         "Links that this server has in memory go on redirecting, and their clicks will be counted when the \
          database is back. If you were sending a form, reload this page then to send it again.",
     );
     let id = id.filter(|_| error.code() == Code::Internal);
-    let onward = match is_spent {
+    let next_steps = match is_spent {
         true => view! {
             <p class="muted">"For a new invitation, ask whoever sent you this one."</p>
             <a class="button primary" href=paths::APP_HOME>"Sign in"</a>
@@ -38,11 +38,11 @@ pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
             <div class="card stack">
                 <h1>{title}</h1>
                 <p>{error.to_string()}</p>
-                {comfort.map(|text| view! { <p class="muted">{text}</p> })}
+                {reassurance.map(|text| view! { <p class="muted">{text}</p> })}
                 {id.map(|id| view! {
                     <p class="muted">"The request was " <code>{id.to_string()}</code> "."</p>
                 })}
-                {onward}
+                {next_steps}
             </div>
         </main>
     };

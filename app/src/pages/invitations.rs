@@ -78,14 +78,15 @@ pub async fn invite(member: Member, to: To) -> Reply {
     let form: Invite = member.form.read();
     let role = (to == To::Workspace).then(|| form.role.get()).transpose()?;
     let email = form.email.get()?;
-    tell(&member, invitations::invite(&member.pith, &member.actor, role, email.as_ref()).await?).await
+    report_sent(&member, invitations::invite(&member.pith, &member.actor, role, email.as_ref()).await?).await
 }
 
 pub async fn send_again(member: Member, Path(id): Path<String>, to: To) -> Reply {
-    tell(&member, invitations::send_again(&member.pith, &member.actor, to, parse_id(&id)?).await?).await
+    report_sent(&member, invitations::send_again(&member.pith, &member.actor, to, parse_id(&id)?).await?)
+        .await
 }
 
-async fn tell(member: &Member, sent: Sent) -> Reply {
+async fn report_sent(member: &Member, sent: Sent) -> Reply {
     match sent {
         Sent::ByMail => member.done("The invitation is on its way.").await,
         Sent::AsLink(secret) => {

@@ -4,7 +4,7 @@ mod account;
 mod admin;
 pub mod api_docs;
 mod audit;
-mod entry;
+mod auth;
 pub mod error;
 mod imports;
 mod invitations;
@@ -19,7 +19,7 @@ use crate::web::Routes;
 
 pub fn routes(routes: Routes) -> Routes {
     [
-        entry::routes,
+        auth::routes,
         links::routes,
         stats::routes,
         imports::routes,

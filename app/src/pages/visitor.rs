@@ -76,7 +76,7 @@ pub fn preview(
         {title.map(|title| view! { <h2 dir="auto">{title}</h2> })}
         {note.map(|note| view! { <p>{note}</p> })}
         {destinations.collect_view()}
-        {onward(path)}
+        {continue_link(path)}
         <p class="aside"><a href=report_url rel="nofollow">"Report this link"</a></p>
     };
     page("Where this link leads", None, content.into_any())
@@ -132,10 +132,10 @@ pub fn press(controls: &Controls, referrer: String) -> String {
 }
 
 pub fn card(card: Option<&SocialCard>, destination: &str) -> String {
-    page("A shared link", card, onward(destination.into()).into_any())
+    page("A shared link", card, continue_link(destination.into()).into_any())
 }
 
-fn onward(href: String) -> impl IntoView {
+fn continue_link(href: String) -> impl IntoView {
     view! { <a href=href rel="nofollow">"Continue"</a> }
 }
 

@@ -14,9 +14,9 @@ use crate::web::{Fields, ONCE, Outcome, was};
 
 /// Whether something on the page has shown the refusal.
 #[derive(Clone, Default)]
-pub(super) struct Claimed(Arc<AtomicBool>);
+pub(super) struct RefusalShown(Arc<AtomicBool>);
 
-impl Claimed {
+impl RefusalShown {
     pub fn get(&self) -> bool {
         self.0.load(Relaxed)
     }
@@ -24,7 +24,7 @@ impl Claimed {
 
 /// The form that a field is in.
 #[derive(Clone)]
-struct Within {
+struct FormContext {
     action: String,
     /// What it had when it was last sent, if nothing came of that.
     unsaved: Option<Fields>,
@@ -36,21 +36,21 @@ struct Within {
 /// What was typed in a field of a form that wasn't saved, and the refusal if it was that field's fault. A
 /// field that was left as it was shows today's value instead.
 pub fn typed(name: &str) -> (Option<String>, Option<String>) {
-    let Some(Within { unsaved: Some(fields), refusal, .. }) = use_context() else { return (None, None) };
-    let message = refusal.filter(|error| error.field() == Some(name)).map(|error| claim(&error));
+    let Some(FormContext { unsaved: Some(fields), refusal, .. }) = use_context() else { return (None, None) };
+    let message = refusal.filter(|error| error.field() == Some(name)).map(|error| show_refusal(&error));
     let is_untouched = fields.shown(name).is_some() && !fields.is_changed(name);
     ((!is_untouched).then(|| fields.text(name).to_owned()), message)
 }
 
 /// The message of a refusal, which the caller will show.
-pub(super) fn claim(error: &service::Error) -> String {
-    with_context(|claimed: &Claimed| claimed.0.store(true, Relaxed));
+pub(super) fn show_refusal(error: &service::Error) -> String {
+    with_context(|is_shown: &RefusalShown| is_shown.0.store(true, Relaxed));
     error.to_string()
 }
 
 /// Whether any of these fields was changed, or is at fault, in a form that wasn't saved.
 pub fn needs_attention(names: &[&str]) -> bool {
-    let Some(Within { unsaved: Some(fields), refusal, .. }) = use_context() else { return false };
+    let Some(FormContext { unsaved: Some(fields), refusal, .. }) = use_context() else { return false };
     let at_fault = refusal.and_then(|error| error.field());
     names
         .iter()
@@ -59,27 +59,27 @@ pub fn needs_attention(names: &[&str]) -> bool {
 
 /// Says what a field shows, in a form that edits. A change that wasn't saved is still one to the older value,
 /// unless the user has now been told of the newer.
-pub fn shown(name: &str, value: &str) -> Option<AnyView> {
-    let Within { unsaved, refusal, .. } = use_context().filter(|form: &Within| form.edits)?;
+pub fn shown_value_field(name: &str, value: &str) -> Option<AnyView> {
+    let FormContext { unsaved, refusal, .. } = use_context().filter(|form: &FormContext| form.edits)?;
     let is_told = refusal.is_some_and(|error| error.field() == Some(name));
     let unsaved = unsaved.filter(|fields| fields.is_changed(name) && !is_told);
-    Some(state(name, unsaved.as_ref().and_then(|fields| fields.shown(name)).unwrap_or(value)))
+    Some(state_field(name, unsaved.as_ref().and_then(|fields| fields.shown(name)).unwrap_or(value)))
 }
 
 /// Says how something stood that isn't in any one field.
-pub fn state(name: &str, value: &str) -> AnyView {
+pub fn state_field(name: &str, value: &str) -> AnyView {
     view! { <input type="hidden" name=was(name) value=value.to_owned() /> }.into_any()
 }
 
 /// Every value that a refused form had under a name.
-pub fn sent(name: &str) -> Option<Vec<String>> {
-    let values = |form: &Within| Some(form.unsaved.as_ref()?.all(name).map(String::from).collect());
+pub fn sent_values(name: &str) -> Option<Vec<String>> {
+    let values = |form: &FormContext| Some(form.unsaved.as_ref()?.all(name).map(String::from).collect());
     with_context(values).flatten()
 }
 
 /// Two forms on a page may each have a field of one name.
 fn id_of(name: &str) -> String {
-    let form = with_context(|form: &Within| form.action.rsplit('/').next().map(String::from)).flatten();
+    let form = with_context(|form: &FormContext| form.action.rsplit('/').next().map(String::from)).flatten();
     format!("{}-{name}", form.unwrap_or_default())
 }
 
@@ -97,15 +97,15 @@ pub fn Form(
     edits: bool,
     children: Children,
 ) -> impl IntoView {
-    let (here, submitted) =
-        Rendering::read(|page| (page.here.clone(), page.submitted.clone().filter(|it| it.action == action)));
+    let here = Rendering::read(|page| page.here.clone());
+    let submitted = Rendering::read(|page| page.submitted.clone().filter(|it| it.action == action));
     let (unsaved, refusal) = match submitted.map(|it| (it.fields, it.outcome)) {
         Some((fields, Outcome::Refused(error))) => (Some(fields), Some(error)),
         Some((fields, Outcome::Question { .. })) => (Some(fields), None),
         Some((_, Outcome::Secret { .. })) | None => (None, None),
     };
     let workspace = Rendering::read(|page| page.actor.as_ref().map(service::Actor::workspace_id));
-    let within = Within { action: action.clone(), unsaved, refusal, edits };
+    let context = FormContext { action: action.clone(), unsaved, refusal, edits };
     view! {
         <form
             method="post"
@@ -117,7 +117,7 @@ pub fn Form(
             <input type="hidden" name="page" value=page.map_or(here, String::from) />
             <input type="hidden" name=ONCE value=Rendering::read(|page| page.once.clone()) />
             {workspace.map(|id| view! { <input type="hidden" name="workspace" value=id /> })}
-            <Provider value=within>{children()}</Provider>
+            <Provider value=context>{children()}</Provider>
         </form>
     }
     .into_any()
@@ -145,7 +145,7 @@ pub fn Action(
 ) -> impl IntoView {
     view! {
         <Form action=to class="inline">
-            {seen.map(|seen| state("state", &seen))}
+            {seen.map(|seen| state_field("state", &seen))}
             <button
                 class=class
                 aria-label=label.clone()
@@ -177,7 +177,7 @@ pub fn Field(
 ) -> impl IntoView {
     let id = id_of(name);
     let (typed, error) = typed(name);
-    let shown = shown(name, &value);
+    let shown = shown_value_field(name, &value);
     let value = typed.filter(|_| kind != "password").unwrap_or(value);
     // A browser counts whole minutes from the value that it was given, and would refuse any other time.
     let step = (kind == "datetime-local" && value.matches(':').count() > 1).then_some("any");
@@ -185,7 +185,7 @@ pub fn Field(
     let note_id = format!("{id}-note");
     // A browser takes the first field that asks for the focus, and that should be the one at fault.
     let is_any_refused =
-        with_context(|form: &Within| form.refusal.as_ref().is_some_and(|error| error.field().is_some()))
+        with_context(|form: &FormContext| form.refusal.as_ref().is_some_and(|error| error.field().is_some()))
             == Some(true);
     let note = error.or(hint.map(String::from));
     let shared = view! {
@@ -223,7 +223,7 @@ pub fn Field(
 #[component]
 pub fn Check(name: &'static str, label: &'static str, #[prop(optional)] checked: bool) -> impl IntoView {
     let (typed, error) = typed(name);
-    let shown = shown(name, if checked { "on" } else { "" });
+    let shown = shown_value_field(name, if checked { "on" } else { "" });
     let checked = typed.map_or(checked, |value| !value.is_empty());
     view! {
         {shown}
@@ -243,7 +243,7 @@ pub fn Checks(
     options: Vec<(String, String)>,
     chosen: Vec<String>,
 ) -> impl IntoView {
-    let chosen = sent(name).unwrap_or(chosen);
+    let chosen = sent_values(name).unwrap_or(chosen);
     let check = |(value, text): (String, String)| {
         view! {
             <label class="check">
@@ -276,7 +276,7 @@ pub fn Menu(
     #[prop(optional)] label_unseen: bool,
 ) -> impl IntoView {
     let id = format!("{}-{}", id_of(name), label.replace(' ', "-"));
-    let shown = shown(name, value.as_deref().unwrap_or_default());
+    let shown = shown_value_field(name, value.as_deref().unwrap_or_default());
     let (typed, error) = typed(name);
     let chosen = typed.or(value).unwrap_or_else(|| Rendering::read(|page| page.query.text(name).to_owned()));
     let option = |(value, text): (String, String)| {
@@ -305,7 +305,7 @@ pub fn Radios(
     options: &'static [[&'static str; 3]],
     #[prop(into)] chosen: String,
 ) -> impl IntoView {
-    let shown = shown(name, &chosen);
+    let shown = shown_value_field(name, &chosen);
     let (typed, error) = typed(name);
     let chosen = typed.unwrap_or(chosen);
     let radio = |&[value, label, about]: &[&'static str; 3]| {
@@ -321,7 +321,7 @@ pub fn Radios(
 }
 
 /// Carries fields of the page's query on to a form.
-pub fn carried(names: &[&'static str]) -> AnyView {
+pub fn query_fields(names: &[&'static str]) -> AnyView {
     let values = Rendering::read(|page| {
         names.iter().filter_map(|name| Some((*name, page.query.filled(name)?.to_owned()))).collect::<Vec<_>>()
     });

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use service::health::Warning;
 use service::{Actor, Time};
 
-use super::form::{Action, Claimed, Form};
+use super::form::{Action, Form, RefusalShown};
 use super::rendering::Rendering;
 use super::warnings::warning;
 use super::workspaces::switcher;
@@ -19,7 +19,7 @@ pub fn Logo() -> impl IntoView {
 
 #[component]
 pub fn GuestFrame(title: &'static str, children: Children) -> impl IntoView {
-    let content = with_stray_refusal(children);
+    let content = with_unshown_refusal(children);
     view! {
         <main class="narrow">
             <Logo />
@@ -44,7 +44,7 @@ pub fn MemberFrame(
         let is_current = href == section || (section != paths::HOME && href.starts_with(section));
         view! { <a href=href aria-current=is_current.then_some("true")>{name}</a> }
     };
-    let content = with_stray_refusal(children);
+    let content = with_unshown_refusal(children);
     view! {
         <a class="skip" href="#content">"Skip to content"</a>
         <header class="top">
@@ -65,7 +65,7 @@ pub fn MemberFrame(
         <main id="content" class="stack">
             {actor.hold().map(|hold| view! { <p class="banner warn">{hold.explain()}</p> })}
             {warnings.into_iter().map(warning).collect_view()}
-            {notice.map(done)}
+            {notice.map(notice_banner)}
             {secret()}
             {question()}
             {content}
@@ -75,18 +75,22 @@ pub fn MemberFrame(
 }
 
 /// A refusal is shown by its form. One with no form on the page, such as a button's, goes on top.
-fn with_stray_refusal(children: Children) -> AnyView {
-    let claimed = Claimed::default();
-    provide_context(claimed.clone());
+fn with_unshown_refusal(children: Children) -> AnyView {
+    let is_shown = RefusalShown::default();
+    provide_context(is_shown.clone());
     let content = children();
-    let stray = Rendering::read(|page| match &page.submitted.as_ref()?.outcome {
-        Outcome::Refused(error) if !claimed.get() => Some(error.to_string()),
+    let unshown = Rendering::read(|page| match &page.submitted.as_ref()?.outcome {
+        Outcome::Refused(error) if !is_shown.get() => Some(error.to_string()),
         _ => None,
     });
-    view! { {stray.map(|text| view! { <p class="banner bad" role="alert">{text}</p> })} {content} }.into_any()
+    view! {
+        {unshown.map(|text| view! { <p class="banner bad" role="alert">{text}</p> })}
+        {content}
+    }
+    .into_any()
 }
 
-fn done(notice: Notice) -> AnyView {
+fn notice_banner(notice: Notice) -> AnyView {
     let undo = notice.undo_trash.map(undo_trash);
     view! { <div class="banner good" role="status"><p>{notice.text}</p>{undo}</div> }.into_any()
 }
@@ -103,7 +107,8 @@ pub fn undo_trash(at: Time) -> AnyView {
 
 /// It sends the form that raised it again.
 fn question() -> Option<AnyView> {
-    let (sent, here) = Rendering::read(|page| Some((page.submitted.clone()?, page.here.clone())))?;
+    let sent = Rendering::read(|page| page.submitted.clone())?;
+    let here = Rendering::read(|page| page.here.clone());
     let Outcome::Question { text, verb } = sent.outcome else { return None };
     let fields = sent.fields.without(&["page", "workspace", ONCE]).pairs().to_vec();
     let hidden = |(name, value): (String, String)| view! { <input type="hidden" name=name value=value /> };

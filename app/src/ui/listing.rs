@@ -35,7 +35,7 @@ pub fn search_field(label: &'static str) -> (AnyView, Option<AnyView>) {
         _ => (page.query.text("q").to_owned(), None),
     });
     let refusal = match refusal {
-        Some(Outcome::Refused(error)) => Some(super::form::claim(&error)),
+        Some(Outcome::Refused(error)) => Some(super::form::show_refusal(&error)),
         _ => None,
     };
     let field = view! {
@@ -110,13 +110,12 @@ pub struct Paging {
 
 #[component]
 pub fn Pager(next_cursor: Option<String>) -> impl IntoView {
-    let (first, next) = Rendering::read(|page| {
-        let href = |extra: &[_]| format!("{}?{}", page.path(), page.query.encode(&FILTERS, extra));
-        (
-            page.query.filled("cursor").map(|_| href(&[])),
-            next_cursor.as_deref().map(|cursor| href(&[("cursor", cursor)])),
-        )
-    });
+    let href = |extra: &[(&str, &str)]| {
+        Rendering::read(|page| format!("{}?{}", page.path(), page.query.encode(&FILTERS, extra)))
+    };
+    let Paging { cursor } = Rendering::read(|page| page.query.read());
+    let first = cursor.map(|_| href(&[]));
+    let next = next_cursor.as_deref().map(|cursor| href(&[("cursor", cursor)]));
     (first.is_some() || next.is_some()).then(|| {
         view! {
             <nav class="pager" aria-label="Pages">

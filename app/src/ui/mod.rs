@@ -15,8 +15,8 @@ mod workspaces;
 
 pub use credentials::{CurrentPassword, NewPassword, Token, code_field, current_password};
 pub use form::{
-    Action, Check, Checks, Field, Fold, Form, Menu, Pressed, Radios, carried, needs_attention, options, sent,
-    shown, state, typed,
+    Action, Check, Checks, Field, Fold, Form, Menu, Pressed, Radios, needs_attention, options, query_fields,
+    sent_values, shown_value_field, state_field, typed,
 };
 pub use frame::{Back, Logo, Panel, Tabs, undo_trash};
 pub use link::{

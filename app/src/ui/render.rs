@@ -22,14 +22,8 @@ impl Guest {
         content: impl FnOnce() -> V + Send + 'static,
     ) -> Reply {
         let content = Box::new(move || content().into_any());
-        Ok(self
-            .respond(
-                None,
-                title.into(),
-                false,
-                Box::new(move || view! { <GuestFrame title children=content /> }.into_any()),
-            )
-            .await)
+        let framed = Box::new(move || view! { <GuestFrame title children=content /> }.into_any());
+        Ok(self.respond(None, title.into(), false, framed).await)
     }
 
     /// A full-width page for someone who hasn't signed in.

@@ -17,7 +17,7 @@ pub fn MomentField(name: &'static str, label: &'static str, at: Option<Time>, zo
 #[component]
 pub fn ZoneField(zone: Zone, is_in_use: bool) -> impl IntoView {
     let is_a_guess =
-        !is_in_use && super::typed("zone").0.is_none() && Rendering::read(|page| page.zone.is_none());
+        !is_in_use && super::form::typed("zone").0.is_none() && Rendering::read(|page| page.zone.is_none());
     view! {
         <div class:own-zone=is_a_guess>
             <Field name="zone" label="Time zone" value=zone.name() list="zones" />

@@ -17,18 +17,20 @@ pub(super) fn warning(warning: Warning) -> AnyView {
                         and their clicks will be counted when it is back.";
             return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
         }
-        Warning::Reports(links) => return task("Reported links", *links, paths::ADMIN_REPORTS),
+        Warning::Reports(links) => return review_banner("Reported links", *links, paths::ADMIN_REPORTS),
         Warning::Applicants(users) => {
-            return task(
+            return review_banner(
                 "Accounts to approve",
                 *users,
                 &with_query(paths::ADMIN_USERS, &[("status", "pending")]),
             );
         }
         Warning::DomainClaims(claims) => {
-            return task("Domains that are not yet proved", *claims, paths::ADMIN_DOMAINS);
+            return review_banner("Domains that are not yet proved", *claims, paths::ADMIN_DOMAINS);
         }
-        Warning::FailingJobs(jobs) => return task("Jobs that are failing", *jobs, paths::ADMIN_MACHINES),
+        Warning::FailingJobs(jobs) => {
+            return review_banner("Jobs that are failing", *jobs, paths::ADMIN_MACHINES);
+        }
         Warning::Panicked(task, message) => (
             format!("The background task “{}” crashed, and was started again: {message:.300}", task.name()),
             None,
@@ -76,7 +78,7 @@ pub(super) fn warning(warning: Warning) -> AnyView {
 }
 
 /// It isn't shown on the page that it leads to.
-fn task(what: &str, how_many: u64, href: &str) -> AnyView {
+fn review_banner(what: &str, how_many: u64, href: &str) -> AnyView {
     let text = format!("{what}: {}", grouped(how_many as i64));
     let is_there =
         Rendering::read(|page| href.starts_with(page.path()) && page.path().starts_with(paths::ADMIN));

@@ -24,8 +24,8 @@ pub fn workspace_name(id: i64) -> String {
 
 /// As the options of a menu.
 pub fn other_workspaces(least: Role) -> Vec<(String, String)> {
-    let (all, current) =
-        Rendering::read(|page| (page.workspaces.clone(), page.actor.as_ref().map(|it| it.workspace_id())));
+    let all = Rendering::read(|page| page.workspaces.clone());
+    let current = Rendering::read(|page| page.actor.as_ref().map(|it| it.workspace_id()));
     all.iter()
         .filter(|it| Some(it.id) != current && it.role >= least)
         .map(|it| (it.id.to_string(), workspace_name(it.id)))

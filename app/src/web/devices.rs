@@ -33,7 +33,7 @@ async fn give(pith: &Pith, session: &Session, held: Option<String>) -> Option<He
         return None;
     }
     let remembered = devices::remember(pith, &proof, held.as_deref());
-    let secret = tokio::time::timeout(session_store::PATIENCE, remembered).await.ok()?.ok()?;
+    let secret = tokio::time::timeout(session_store::WRITE_TIMEOUT, remembered).await.ok()?.ok()?;
     session.insert(KNOWN_DEVICE, true).await.ok()?;
     let cookie = Cookie::build((DEVICE_COOKIE, secret))
         .path("/")

@@ -134,7 +134,7 @@ impl Member {
 
     fn with_own_workspace(&self, page: &str) -> String {
         if self.workspaces.len() > 1 {
-            workspace::named_in(page, self.actor.workspace_id(), "&")
+            workspace::add_workspace(page, self.actor.workspace_id(), "&")
         } else {
             page.into()
         }

@@ -77,11 +77,11 @@ pub async fn act_once(
             let is_fresh = pith.now().apart_from(answer.at) < NOTICE_HOLDS_FOR;
             let notice =
                 answer.notice.clone().map(|notice| if is_fresh { notice } else { SENT_BEFORE.into() });
-            tell(&pith, answer.after.as_deref(), notice).await;
+            leave_notice(&pith, answer.after.as_deref(), notice).await;
             Ok(answer.into_response())
         }
         _ => {
-            tell(&pith, session.as_deref(), Some(SENT_BEFORE.into())).await;
+            leave_notice(&pith, session.as_deref(), Some(SENT_BEFORE.into())).await;
             Ok(Redirect::to(&page).into_response())
         }
     }
@@ -113,7 +113,7 @@ async fn act(
         .map(|cookie| cookie.value().to_owned())
         .next_back();
     let keep = async {
-        let after = live(&pith, given.or(before.clone())).await?;
+        let after = if_still_open(&pith, given.or(before.clone())).await?;
         let headers =
             head.headers.iter().map(|(name, value)| (name.to_string(), value.as_bytes().into())).collect();
         let notice = head.extensions.get().cloned();
@@ -134,13 +134,13 @@ async fn act(
     Ok(Response::from_parts(head, body.into()))
 }
 
-async fn live(pith: &Pith, session: Option<String>) -> Result<Option<String>> {
+async fn if_still_open(pith: &Pith, session: Option<String>) -> Result<Option<String>> {
     let Some(id) = session else { return Ok(None) };
     Ok(sessions::load(pith, &id).await?.map(|_| id))
 }
 
 /// Leaves a notice for the session's next page. That isn't worth failing for.
-async fn tell(pith: &Pith, session: Option<&str>, notice: Option<Notice>) -> Option<()> {
+async fn leave_notice(pith: &Pith, session: Option<&str>, notice: Option<Notice>) -> Option<()> {
     let session = session_store::open(pith, session?)?;
     session.get_value(session_store::PROOF).await.ok()??;
     session.insert(NOTICE, notice?).await.ok()?;
@@ -150,7 +150,8 @@ async fn tell(pith: &Pith, session: Option<&str>, notice: Option<Notice>) -> Opt
 impl Answer {
     async fn is_for(&self, pith: &Pith, session: &Option<String>) -> Result<bool> {
         let is_same_browser = *session == self.before || *session == self.after;
-        Ok(self.after.is_none() || (is_same_browser && live(pith, self.after.clone()).await?.is_some()))
+        Ok(self.after.is_none()
+            || (is_same_browser && if_still_open(pith, self.after.clone()).await?.is_some()))
     }
 }
 

@@ -10,8 +10,8 @@ use service::Error;
 use super::failure::status_of;
 use super::guest::Guest;
 use super::member::Member;
+use super::routes::Routes;
 use super::site::Site;
-use super::table::Routes;
 
 pub fn server_function_routes(routes: Routes) -> Routes {
     leptos::server_fn::axum::server_fn_paths().fold(routes, |routes, (path, _)| routes.form(path, handle))

@@ -26,7 +26,7 @@ pub(super) const KNOWN_DEVICE: &str = "known_device";
 pub(super) const ENROLMENT: &str = "enrolment";
 
 /// How long a page waits for a write that it can do without.
-pub(super) const PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub fn session_layer(pith: Pith, is_https: bool) -> SessionManagerLayer<Store> {
     let lifetime = sessions::LIFETIME.try_into().expect("thirty days is a valid duration");
@@ -60,7 +60,7 @@ impl SessionStore for Store {
     async fn save(&self, record: &Record) -> Result<()> {
         let id = record.id.to_string();
         let data = serde_json::to_string(&record.data).map_err(failed)?;
-        let _ = tokio::time::timeout(PATIENCE, sessions::save(&self.0, &id, data)).await;
+        let _ = tokio::time::timeout(WRITE_TIMEOUT, sessions::save(&self.0, &id, data)).await;
         Ok(())
     }
 

@@ -17,7 +17,7 @@ pub fn in_workspace(path: &str, id: i64) -> String {
 }
 
 /// Puts a workspace in the address of one of our pages, unless it names one already.
-pub(super) fn named_in(address: &str, id: i64, ampersand: &str) -> String {
+pub(super) fn add_workspace(address: &str, id: i64, ampersand: &str) -> String {
     let (page, fragment) = address.split_at(address.find('#').unwrap_or(address.len()));
     let (path, query) = page.split_once('?').unwrap_or((page, ""));
     let is_ours = paths::is_own(path) && !path.starts_with(paths::ASSETS);
@@ -33,7 +33,8 @@ pub fn name_workspace_throughout(html: &str, id: i64) -> Result<String, lol_html
     let addresses = [("a", "href"), ("img", "src"), ("form[method=post]", "action"), ("*", "data-live-page")];
     for (tag, name) in addresses {
         settings = settings.append_element_content_handler(element!(format!("{tag}[{name}]"), move |it| {
-            Ok(it.set_attribute(name, &named_in(&it.get_attribute(name).unwrap_or_default(), id, "&amp;"))?)
+            let address = it.get_attribute(name).unwrap_or_default();
+            Ok(it.set_attribute(name, &add_workspace(&address, id, "&amp;"))?)
         }));
     }
     let field = format!(r#"<input type="hidden" name="{FIELD}" value="{id}">"#);

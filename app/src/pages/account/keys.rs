@@ -55,7 +55,8 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn row(key: Key) -> AnyView {
-    let (now, has_teams) = Rendering::read(|page| (page.pith.now(), page.workspaces.len() > 1));
+    let now = Rendering::read(|page| page.pith.now());
+    let has_teams = Rendering::read(|page| page.workspaces.len() > 1);
     let expiry = match key.expires_at {
         None => "never".into_any(),
         Some(at) if at <= now => view! { <span class="badge bad">"Expired"</span> }.into_any(),

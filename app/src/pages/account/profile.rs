@@ -16,7 +16,7 @@ pub async fn page(member: Member) -> Reply {
     let sends_mail = member.pith.sends_mail();
     let is_held = member.actor.hold() == Some(Hold::Verification);
     let links = deletion::count_links(&member.pith, &member.actor, member.actor.id()).await?;
-    let heirs = heirs(&member);
+    let link_options = link_options(&member);
     let next_email = profile.next_email.clone();
     let about = match member.pith.policy().needs_verified_email && !member.actor.is_admin() {
         _ if sends_mail => {
@@ -67,7 +67,7 @@ pub async fn page(member: Member) -> Reply {
                     {(links > 0).then(|| view! {
                         <p class="wide">{format!("Your personal workspace has {}.", count(links, "link"))}</p>
                     })}
-                    <Menu name="links" label="Your own links and domains" options=heirs />
+                    <Menu name="links" label="Your own links and domains" options=link_options />
                     {current_password(has_password)}
                     <button class="button danger">"Delete my account"</button>
                 </Form>
@@ -78,7 +78,7 @@ pub async fn page(member: Member) -> Reply {
 }
 
 /// What can become of their own links, as the options of a menu.
-fn heirs(member: &Member) -> Vec<(String, String)> {
+fn link_options(member: &Member) -> Vec<(String, String)> {
     let teams = member.workspaces.iter().filter(|it| it.role >= Role::Editor);
     let teams =
         teams.filter_map(|it| Some((it.id.to_string(), format!("Hand them on to “{}”", it.name.as_ref()?))));
@@ -173,12 +173,12 @@ struct DeleteAccount {
 
 pub async fn delete(member: Member) -> Reply {
     let form: DeleteAccount = member.form.read();
-    let (links, fate) = match form.links.as_str() {
+    let (links, outcome) = match form.links.as_str() {
         "delete" => (Links::Delete, "deleted"),
         "admin" | "" => (Links::ToAdmin, "kept"),
         team => (Links::ToTeam(parse_id(team)?), "kept"),
     };
     deletion::delete_own(&member.pith, &member.actor, &form.current_password, links).await?;
     member.end_session().await?;
-    Guest::go(&member, &format!("{}?links={fate}", paths::ACCOUNT_DELETED))
+    Guest::go(&member, &format!("{}?links={outcome}", paths::ACCOUNT_DELETED))
 }

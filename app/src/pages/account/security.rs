@@ -8,7 +8,7 @@ use service::accounts::provider;
 use service::accounts::second_factor::{self, Enrolment};
 
 use super::tabs::tabs;
-use crate::pages::entry;
+use crate::pages::auth;
 use crate::paths;
 use crate::ui::{CurrentPassword, Field, Form, Panel, code_field, count, current_password};
 use crate::web::{Member, Outcome, Reply};
@@ -154,8 +154,8 @@ pub async fn connect(member: Member) -> Reply {
     let departure =
         provider::begin_connecting(&member.pith, &member.actor, &form.current_password, paths::SECURITY)
             .await?;
-    let cookie = entry::provider::remember(&member, &departure.state);
-    let onward = [("refresh", format!("0; url={}", departure.url))];
+    let cookie = auth::provider::remember(&member, &departure.state);
+    let refresh = [("refresh", format!("0; url={}", departure.url))];
     let page = member
         .render("Connecting", || {
             view! {
@@ -164,7 +164,7 @@ pub async fn connect(member: Member) -> Reply {
             }
         })
         .await?;
-    Ok((cookie, onward, page).into_response())
+    Ok((cookie, refresh, page).into_response())
 }
 
 pub async fn disconnect(member: Member) -> Reply {

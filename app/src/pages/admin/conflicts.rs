@@ -3,7 +3,7 @@ use serde::Deserialize;
 use service::domains::DomainId;
 use service::moderation::{self, Conflict, ModerationError};
 
-use super::links::{link_cell, owner_link, switch};
+use super::links::{enable_or_disable, link_cell, owner_link};
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Form, Pager, Paging, Table};
@@ -62,7 +62,7 @@ fn row(Conflict { alias, rule, domain, link, owner, reserved_for }: Conflict) ->
             {about}
             <td><bdi>{word}</bdi> " " <span class="badge">{kind}</span> {client}</td>
             <td>{owner.map(owner_link)}</td>
-            <td class="actions">{hand_over} {link.as_ref().map(switch)}</td>
+            <td class="actions">{hand_over} {link.as_ref().map(enable_or_disable)}</td>
         </tr>
     }
     .into_any()

@@ -36,7 +36,7 @@ pub async fn page(member: Member) -> Reply {
     let content = move || {
         let results = match found {
             Ok((page, matches)) => view! {
-                {matches.and_then(super::takedowns::offer)}
+                {matches.and_then(|(matches, newest)| super::takedowns::offer(matches, newest))}
                 <Table
                     headings=&["Link", "Owner", "Clicks", "Made"]
                     rows=page.items.into_iter().map(row).collect()
@@ -104,7 +104,7 @@ pub fn row(Owned { link, owner, workspace }: Owned) -> AnyView {
             </td>
             <td data-label="Clicks">{grouped(link.clicks)}</td>
             <td><Age at=link.created_at /></td>
-            <td class="actions">{switch(&link)}</td>
+            <td class="actions">{enable_or_disable(&link)}</td>
         </tr>
     }
     .into_any()
@@ -136,7 +136,7 @@ pub fn owner_link(email: String) -> AnyView {
     view! { <a href=href>{email}</a> }.into_any()
 }
 
-pub fn switch(link: &Link) -> AnyView {
+pub fn enable_or_disable(link: &Link) -> AnyView {
     let (verb, path) = if link.is_disabled() {
         ("Enable", paths::ADMIN_LINK_ENABLE)
     } else {

@@ -100,7 +100,7 @@ fn row(List { id, name, url, entries, loaded_at, tried_at, fault, .. }: List) ->
     .into_any()
 }
 
-async fn loaded(member: &Member, list: List) -> Reply {
+async fn report_applied(member: &Member, list: List) -> Reply {
     let skipped = (list.skipped > 0).then(|| format!(" {} couldn’t be read.", count(list.skipped, "line")));
     member
         .done(format!(
@@ -111,9 +111,9 @@ async fn loaded(member: &Member, list: List) -> Reply {
         .await
 }
 
-async fn proposed(member: &Member, outcome: Loaded) -> Reply {
+async fn report_loaded(member: &Member, outcome: Loaded) -> Reply {
     match outcome {
-        Loaded::Applied(list) => loaded(member, list).await,
+        Loaded::Applied(list) => report_applied(member, list).await,
         Loaded::Waiting => member.go(paths::ADMIN_LISTS),
     }
 }
@@ -125,7 +125,7 @@ struct Subscribe {
 
 pub async fn subscribe(member: Member) -> Reply {
     let form: Subscribe = member.form.read();
-    proposed(&member, lists::subscribe(&member.pith, &member.actor, &form.url).await?).await
+    report_loaded(&member, lists::subscribe(&member.pith, &member.actor, &form.url).await?).await
 }
 
 #[derive(Deserialize)]
@@ -136,11 +136,11 @@ struct UploadList {
 pub async fn upload(member: Member) -> Reply {
     let form: UploadList = member.form.read();
     let (_, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
-    proposed(&member, lists::upload(&member.pith, &member.actor, &form.name, file).await?).await
+    report_loaded(&member, lists::upload(&member.pith, &member.actor, &form.name, file).await?).await
 }
 
 pub async fn apply(member: Member, Path(id): Path<String>) -> Reply {
-    loaded(&member, lists::apply(&member.pith, &member.actor, parse_id(&id)?).await?).await
+    report_applied(&member, lists::apply(&member.pith, &member.actor, parse_id(&id)?).await?).await
 }
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
@@ -152,7 +152,7 @@ pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {
     let list = lists::refresh(&member.pith, &member.actor, parse_id(&id)?).await?;
     match &list.fault {
         Some(fault) => Err(Error::Refused(format!("{fault} The old entries stay.")).into()),
-        None => loaded(&member, list).await,
+        None => report_applied(&member, list).await,
     }
 }
 

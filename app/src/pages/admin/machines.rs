@@ -41,7 +41,7 @@ pub async fn page(member: Member) -> Reply {
             {super::jobs::table(failures)}
             <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
             {parts}
-            {(!regions.names.is_empty()).then(|| placing(regions))}
+            {(!regions.names.is_empty()).then(|| regions_panel(regions))}
         }
     };
     member.render("Machines", content).await
@@ -87,7 +87,7 @@ fn part(Part { role, name, state }: Part) -> AnyView {
     .into_any()
 }
 
-fn placing(Regions { names, domains }: Regions) -> AnyView {
+fn regions_panel(Regions { names, domains }: Regions) -> AnyView {
     let row = |(domain, region): (String, String)| {
         let value = domain.clone();
         let label = format!("Remove {domain}");
@@ -141,13 +141,13 @@ struct SetRegion {
     region: String,
 }
 
-pub async fn place(member: Member) -> Reply {
+pub async fn set_region(member: Member) -> Reply {
     let form: SetRegion = member.form.read();
     regions::set(&member.pith, &member.actor, &form.domain, &form.region).await?;
     member.done("New links to that domain go to that region.").await
 }
 
-pub async fn unplace(member: Member) -> Reply {
+pub async fn remove_region(member: Member) -> Reply {
     let Pressed { value: domain } = member.form.read();
     regions::remove(&member.pith, &member.actor, &domain).await?;
     member.done("Removed.").await

@@ -29,7 +29,8 @@ pub async fn page(member: Member) -> Reply {
         true => "They must confirm their email address",
         false => "They must confirm their email address, by a link that an admin copies from their page",
     };
-    let [mode, who] = choices(&policy);
+    let mode = radio_value(policy.sign_up);
+    let who = radio_value(policy.second_factor);
     let content = move || {
         view! {
             {tabs()}
@@ -77,10 +78,9 @@ pub async fn page(member: Member) -> Reply {
     member.render("Access", content).await
 }
 
-/// The values of the two sets of radio buttons.
-fn choices(policy: &Policy) -> [String; 2] {
-    [serde_json::json!(policy.sign_up), serde_json::json!(policy.second_factor)]
-        .map(|name| name.as_str().unwrap_or_default().to_owned())
+/// The value of the radio button for a variant.
+fn radio_value(variant: impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
 
 fn as_typed(Quota { total, daily }: Quota) -> [String; 2] {
@@ -121,8 +121,7 @@ struct SetSignUp {
 pub async fn set_mode(member: Member) -> Reply {
     let form: SetSignUp = member.form.read();
     let policy = policy::get(&member.pith, &member.actor)?;
-    let [mode, _] = choices(&policy);
-    let mode = form.mode.change(&mode)?;
+    let mode = form.mode.change(&radio_value(policy.sign_up))?;
     let refused = form.refused_domains.change(&policy.refused_email_domains.join("\n"))?;
     let change = Change::SignUp {
         mode,
@@ -140,7 +139,7 @@ struct RequireSecondFactor {
 
 pub async fn require_second_factor(member: Member) -> Reply {
     let form: RequireSecondFactor = member.form.read();
-    let [_, who] = choices(&*policy::get(&member.pith, &member.actor)?);
+    let who = radio_value(policy::get(&member.pith, &member.actor)?.second_factor);
     save(&member, Change::SecondFactor(form.who.change(&who)?)).await
 }
 

@@ -7,18 +7,18 @@ use service::moderation::takedowns::{self, Matches, Takedown};
 use super::link_filter::{FILTER, SearchAllLinks};
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Age, Form, Pager, Table, carried, count, grouped};
+use crate::ui::{Action, Age, Form, Pager, Table, count, grouped, query_fields};
 use crate::web::{Member, Reply, parse_id};
 
 /// What can be done to every match of the filter.
-pub fn offer((matches, newest): (Matches, service::links::LinkId)) -> Option<AnyView> {
+pub fn offer(matches: Matches, newest: service::links::LinkId) -> Option<AnyView> {
     let digest = matches.is_complete.then(|| matches.digest());
     let found = format!("{} by {}", count(matches.links(), "link"), count(matches.makers(), "user"));
     let found = if matches.is_complete { found } else { format!("At least {found}") };
     (matches.links() > 0).then(|| {
         view! {
             <Form action=paths::ADMIN_TAKEDOWNS class="card takedown">
-                {carried(&FILTER)}
+                {query_fields(&FILTER)}
                 <input type="hidden" name="up_to" value=newest.to_string() />
                 <input type="hidden" name="shown" value=digest />
                 <strong>{found}</strong>

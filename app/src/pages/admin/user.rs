@@ -49,7 +49,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
-    const FATES: &[[&str; 3]] = &[
+    const LINK_OPTIONS: &[[&str; 3]] = &[
         [
             "keep",
             "Hand them on",
@@ -64,7 +64,7 @@ fn delete_panel(action: String, links: u64, admin: String) -> AnyView {
         >
             <Form action>
                 <p>{format!("Their personal workspace has {}.", count(links, "link"))}</p>
-                <Radios name="links" options=FATES chosen="keep" />
+                <Radios name="links" options=LINK_OPTIONS chosen="keep" />
                 <Field name="links_to" label="Hand them on to" kind="email" value=admin />
                 <div class="buttons"><button class="button danger">"Delete this user"</button></div>
             </Form>
@@ -127,15 +127,16 @@ pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
     let form: DeleteUser = member.form.read();
     let User { id, email, .. } = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
     let owned = count(deletion::count_links(&member.pith, &member.actor, id).await?, "link");
-    let (links, fate) = if form.links == "delete" {
+    let (links, outcome) = if form.links == "delete" {
         (Links::Delete, format!("Their {owned} will stop working."))
     } else {
-        let heir = form.links_to.get()?.map_or_else(|| Email::parse(member.actor.email()), Ok)?;
-        (Links::ToUser(heir.clone()), format!("Their {owned} will belong to {}.", heir.as_str()))
+        let new_owner = form.links_to.get()?.map_or_else(|| Email::parse(member.actor.email()), Ok)?;
+        (Links::ToUser(new_owner.clone()), format!("Their {owned} will belong to {}.", new_owner.as_str()))
     };
-    if let Some(question) = member.ask_first(format!("Delete {email} for good? {fate}"), "Delete the user") {
+    if let Some(question) = member.ask_first(format!("Delete {email} for good? {outcome}"), "Delete the user")
+    {
         return Ok(question);
     }
     deletion::delete_user(&member.pith, &member.actor, id, links).await?;
-    member.done_at(paths::ADMIN_USERS, format!("Deleted {email}. {fate}")).await
+    member.done_at(paths::ADMIN_USERS, format!("Deleted {email}. {outcome}")).await
 }

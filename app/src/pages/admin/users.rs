@@ -10,7 +10,7 @@ use service::policy::SignUp;
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Age, Form, Menu, Pager, Panel, SearchBox, Table, count, options, state};
+use crate::ui::{Action, Age, Form, Menu, Pager, Panel, SearchBox, Table, count, options, state_field};
 use crate::web::{Member, Parsed, Reply, parse_id};
 
 #[derive(Deserialize)]
@@ -63,7 +63,7 @@ fn inviting(is_closed: bool, waiting: Vec<invitations::Invitation>) -> AnyView {
             about="Sign-up is closed. With invitations, only those who have a link from an admin can join."
         >
             <Form action=paths::ADMIN_SIGN_UP class="buttons">
-                {state("mode", "closed")}
+                {state_field("mode", "closed")}
                 <button class="button" name="mode" value="invitation">"Allow invitations"</button>
             </Form>
         </Panel>

@@ -7,7 +7,9 @@ use service::imports::{DateOrder, Options, Preview};
 
 use super::lines::lines;
 use crate::paths;
-use crate::ui::{Action, Back, Check, Field, Form, Menu, Panel, count, grouped, options, sent, zone_list};
+use crate::ui::{
+    Action, Back, Check, Field, Form, Menu, Panel, count, grouped, options, sent_values, zone_list,
+};
 use crate::web::{Member, Parsed, Reply, parse_id};
 
 pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Upload) -> Reply {
@@ -60,7 +62,7 @@ pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Up
 }
 
 fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
-    let chosen = sent("ours").unwrap_or_default();
+    let chosen = sent_values("ours").unwrap_or_default();
     let domain = |(place, (theirs, rows)): (usize, (&String, &u64))| {
         let id = format!("ours-{place}");
         let chosen = chosen.get(place).unwrap_or(theirs);
@@ -80,7 +82,7 @@ fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
             </div>
         }
     };
-    let doubt =
+    let date_order_question =
         preview.doubtful_date.clone().filter(|_| preview.date_order().is_none()).map(|(line, date)| {
             let options = options([
                 ("", "I don’t know: refuse those rows"),
@@ -94,7 +96,7 @@ fn fields(preview: Preview, hosts: Vec<(String, String)>) -> AnyView {
         });
     let of_links = !preview.is_click_log;
     view! {
-        {doubt}
+        {date_order_question}
         <div class="pairs">
             {preview.domains.iter().enumerate().map(domain).collect_view()}
             {of_links.then(|| view! {

@@ -14,9 +14,9 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
     let is_running = stage == Stage::Running;
     let here = paths::IMPORT.of(id);
     let version = format!("\"{}-{is_running}\"", tally.rows());
-    let stamp = [(header::ETAG, version.clone())];
+    let etag = [(header::ETAG, version.clone())];
     if member.header(header::IF_NONE_MATCH) == version {
-        return Ok((StatusCode::NOT_MODIFIED, stamp).into_response());
+        return Ok((StatusCode::NOT_MODIFIED, etag).into_response());
     }
     let content = move || {
         let heading = match (is_running, &fault, tally.refused) {
@@ -69,5 +69,5 @@ pub async fn page(member: Member, Upload { id, name, stage, preview, progress, .
             {is_running.then(|| view! { <Live version guessed_zone=false /> })}
         }
     };
-    Ok((stamp, member.render("Import", content).await?).into_response())
+    Ok((etag, member.render("Import", content).await?).into_response())
 }

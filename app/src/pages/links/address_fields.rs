@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 
 use crate::islands::{AliasField, DestinationField};
-use crate::ui::{Rendering, shown, typed};
+use crate::ui::{Rendering, shown_value_field, typed};
 
 pub fn destination_field(value: &str, is_first: bool) -> AnyView {
     let (typed, error) = typed("url");
-    let shown = shown("url", value);
+    let shown = shown_value_field("url", value);
     let value = typed.unwrap_or(value.into());
     let schemes = Rendering::read(|page| page.pith.link_settings().schemes.clone());
     view! {

@@ -39,7 +39,8 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
     } else {
         "Select every match"
     };
-    let rescue = match filter[2].1.as_str() {
+    let status = Rendering::read(|page| page.query.text("status").to_owned());
+    let idle_action = match status.as_str() {
         "expiring" => Some(("pin", "Pin")),
         "expired" if Rendering::read(|page| page.pith.link_settings().idling.expiry.is_some()) => {
             Some(("revive", "Revive"))
@@ -65,7 +66,7 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
             false => view! {
                 <Field name="tags" label="Tags to add" placeholder="Tags to add" />
                 <button class="button" name="verb" value="tag">"Tag"</button>
-                {rescue.map(|(verb, text)| view! {
+                {idle_action.map(|(verb, text)| view! {
                     <button class="button" name="verb" value=verb>{text}</button>
                 })}
                 {moving}

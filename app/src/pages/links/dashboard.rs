@@ -32,7 +32,7 @@ pub async fn page(member: Member) -> Reply {
         .await?
         .pop()
         .filter(|link| link.deleted_at.is_none());
-    let is_old = query.existing;
+    let is_existing = query.existing;
 
     let in_trash = listing.filter.status == Some(Status::Deleted);
     let is_narrowed = query.search.is_narrowed();
@@ -42,11 +42,11 @@ pub async fn page(member: Member) -> Reply {
     let has_broken =
         !is_narrowed && pith.link_settings().check_hours.is_some() && has_any(&member, "broken").await?;
     let has_damaged = page.items.iter().any(|link| link.is_damaged());
-    let usual = page.items.first().map(|newest| newest.domain.base_url(pith).host().to_owned());
+    let default_domain = page.items.first().map(|newest| newest.domain.base_url(pith).host().to_owned());
     let content = move || {
         let expiring = "Some of your links will soon expire, since nobody has clicked them for a long time.";
         let list = match page.items.is_empty() {
-            true => nothing(is_narrowed, in_trash && listing.filter.search.is_empty()),
+            true => empty_state(is_narrowed, in_trash && listing.filter.search.is_empty()),
             false => {
                 let rows = page
                     .items
@@ -61,8 +61,8 @@ pub async fn page(member: Member) -> Reply {
             {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "damaged"))}
             {has_expiring.then(|| warning(expiring, "expiring"))}
             {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "broken"))}
-            {can_edit().then(|| view! { <Shorten is_first=is_first_visit usual /> })}
-            {made.clone().map(|link| view! { <Made link is_old /> })}
+            {can_edit().then(|| view! { <Shorten is_first=is_first_visit default_domain /> })}
+            {made.clone().map(|link| view! { <Made link is_existing /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
             {list}
             <Pager next_cursor=page.next_cursor />
@@ -143,7 +143,7 @@ fn list(rows: Vec<AnyView>, in_trash: bool, newest: Option<links::LinkId>) -> An
     .into_any()
 }
 
-fn nothing(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
+fn empty_state(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
     let (heading, advice) = match (is_narrowed, is_whole_trash) {
         (_, true) => ("The trash is empty", "A deleted link stays here for 30 days."),
         (true, _) => ("Nothing matches", "Try fewer words, or another filter."),

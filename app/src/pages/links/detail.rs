@@ -37,9 +37,9 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     };
     let link = statistics.link.clone().ok_or(service::Error::NotFound)?;
     // The link can be edited while its statistics' own database is away.
-    let (section, stamp) = match Section::load(&member, statistics).await {
-        Ok((None, stamp)) => return stamp.unchanged(),
-        Ok((section, stamp)) => (section, Some(stamp)),
+    let (section, etag) = match Section::load(&member, statistics).await {
+        Ok((None, etag)) => return etag.unchanged(),
+        Ok((section, etag)) => (section, Some(etag)),
         Err(service::Error::Unavailable(_)) => (None, None),
         Err(refusal) => return Err(refusal.into()),
     };
@@ -75,8 +75,8 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
         }
     };
     let page = member.render(title, content).await;
-    match stamp {
-        Some(stamp) => stamp.put_on(page),
+    match etag {
+        Some(etag) => etag.put_on(page),
         None => page,
     }
 }

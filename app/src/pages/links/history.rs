@@ -38,12 +38,12 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
         |((name, new), (_, old))| {
             let old = (!old.is_empty()).then(|| {
                 view! {
-                    <del><span class="unseen">"was "</span> {shown(old)}</del>
+                    <del><span class="unseen">"was "</span> {truncated(old)}</del>
                 }
             });
             view! {
                 <dt>{name}</dt>
-                <dd>{old} <bdi>{if new.is_empty() { cleared(name).into() } else { shown(new) }}</bdi></dd>
+                <dd>{old} <bdi>{if new.is_empty() { cleared(name).into() } else { truncated(new) }}</bdi></dd>
             }
         },
     );
@@ -58,21 +58,18 @@ fn entry(link: LinkId, revision: &Revision, can_edit: bool) -> AnyView {
     let revert = (can_edit && revision.can_revert()).then(|| {
         view! { <Action to=paths::LINK_REVERT.of(link) value=id.to_string() class="quiet">"Revert"</Action> }
     });
-    let deed = format!(
-        "{} by {}",
-        if revision.is_a_move() {
-            "Moved to another workspace"
-        } else if before.is_some() {
-            "Changed"
-        } else {
-            "Made"
-        },
-        by.as_deref().unwrap_or("Pith")
-    );
+    let verb = if revision.is_a_move() {
+        "Moved to another workspace"
+    } else if before.is_some() {
+        "Changed"
+    } else {
+        "Made"
+    };
+    let headline = format!("{verb} by {}", by.as_deref().unwrap_or("Pith"));
     view! {
         <li>
             <header>
-                <p><strong>{deed}</strong> " " <span class="muted"><Moment at=*at /></span></p>
+                <p><strong>{headline}</strong> " " <span class="muted"><Moment at=*at /></span></p>
                 <span class="actions">{revert}</span>
             </header>
             <dl>{changes.collect_view()} {new_password}</dl>
@@ -97,7 +94,7 @@ fn cleared(name: &str) -> &'static str {
 }
 
 /// A page of the longest destinations would be megabytes.
-fn shown(text: String) -> String {
+fn truncated(text: String) -> String {
     text.char_indices().nth(2_000).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 

@@ -17,7 +17,7 @@ pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = paths::LINK_QR.of(link.id);
     let warning = loopback_warning(link.domain);
     let can_edit = link.require_editable().is_ok() && can_edit();
-    let looks = can_edit.then(|| looks(paths::LINK_QR_STYLE.of(link.id), style));
+    let style_form = can_edit.then(|| style_form(paths::LINK_QR_STYLE.of(link.id), style));
     view! {
         <Panel title="QR code">
             <img
@@ -35,7 +35,7 @@ pub fn panel(link: &Link, style: Style) -> AnyView {
                 {download_button("png", "PNG")}
                 {download_button("svg", "SVG")}
             </form>
-            {looks}
+            {style_form}
         </Panel>
     }
     .into_any()
@@ -55,7 +55,7 @@ pub fn download_button(format: &'static str, text: &'static str) -> impl IntoVie
     view! { <button class="button" name="format" value=format><Icon shape=Shape::Download />{text}</button> }
 }
 
-fn looks(action: String, Style { color, background, logo }: Style) -> AnyView {
+fn style_form(action: String, Style { color, background, logo }: Style) -> AnyView {
     view! {
         <Fold summary="Colours and logo" action=action.clone()>
             <Form action has_files=true edits=true>

@@ -34,8 +34,8 @@ pub async fn page(member: Member) -> Reply {
     let title = heading.clone();
     let query = member.query.clone();
     let content = move || {
-        let for_sheet = carried(&query, &styles, "Look on the sheet");
-        let for_zip = carried(&query, &styles, "Look in the archive");
+        let for_sheet = selection_fields(&query, &styles, "Look on the sheet");
+        let for_zip = selection_fields(&query, &styles, "Look in the archive");
         view! {
             <Back
                 to=format!("{}?{}", paths::HOME, query.encode(&SELECTION[3..], &[]))
@@ -70,7 +70,7 @@ pub async fn page(member: Member) -> Reply {
 }
 
 /// The selection, and a choice of look if any link has one to lend.
-fn carried(query: &Fields, styles: &[(String, String)], label: &'static str) -> AnyView {
+fn selection_fields(query: &Fields, styles: &[(String, String)], label: &'static str) -> AnyView {
     let hidden =
         SELECTION.into_iter().flat_map(|name| query.all(name).map(move |value| (name, value.to_owned())));
     let options = options([("", "Each link’s own")]).into_iter().chain(styles.iter().cloned()).collect();

@@ -50,12 +50,8 @@ pub async fn create(member: Member) -> Reply {
     new.controls = limits.over(new.controls);
     new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(&form.password).await?;
     let created = links::create(&member.pith, &member.actor, new).await?;
-    member.go(&format!(
-        "{}?made={}{}",
-        paths::HOME,
-        created.link.id,
-        if created.is_new { "" } else { "&existing=1" }
-    ))
+    let existing = if created.is_new { "" } else { "&existing=1" };
+    member.go(&format!("{}?made={}{existing}", paths::HOME, created.link.id))
 }
 
 async fn ask_first(
@@ -93,22 +89,26 @@ pub async fn shared(member: Member) -> Reply {
     let content = move || {
         view! {
             <h1>"Shorten this page"</h1>
-            <Shorten is_first=true usual=None url />
+            <Shorten is_first=true default_domain=None url />
         }
     };
     member.render("Shorten this page", content).await
 }
 
-/// `usual` is the domain to offer first, where there is a choice.
+/// `default_domain` is the domain to offer first, where there is a choice.
 #[component]
-pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: String) -> impl IntoView {
-    let (main, hosts) = Rendering::read(|page| {
-        let hosts = page.actor.as_ref().map(|actor| domains::choices(&page.pith, actor)).unwrap_or_default();
-        (page.pith.link_settings().base_url.authority().to_owned(), hosts)
+pub fn Shorten(
+    is_first: bool,
+    default_domain: Option<String>,
+    #[prop(optional)] url: String,
+) -> impl IntoView {
+    let main = Rendering::read(|page| page.pith.link_settings().base_url.authority().to_owned());
+    let hosts = Rendering::read(|page| {
+        page.actor.as_ref().map(|actor| domains::choices(&page.pith, actor)).unwrap_or_default()
     });
     let class = if hosts.is_empty() { "card shorten" } else { "card shorten with-domain" };
     let domain = move || {
-        let value = usual.or(hosts.first().cloned())?;
+        let value = default_domain.or(hosts.first().cloned())?;
         let options = [(String::new(), main)]
             .into_iter()
             .chain(hosts.iter().map(|host| (host.clone(), domain::readable_host(host))))
@@ -160,16 +160,18 @@ pub fn Shorten(is_first: bool, usual: Option<String>, #[prop(optional)] url: Str
 }
 
 #[component]
-pub fn Made(link: Link, is_old: bool) -> impl IntoView {
+pub fn Made(link: Link, is_existing: bool) -> impl IntoView {
     let page = paths::LINK.of(link.id);
     let qr = paths::LINK_QR.of(link.id);
     view! {
         <section class="card made" aria-labelledby="made">
             <div class="stack">
-                <h2 id="made">{if is_old { "You already had this link" } else { "Your link is ready" }}</h2>
+                <h2 id="made">
+                    {if is_existing { "You already had this link" } else { "Your link is ready" }}
+                </h2>
                 <ShortLink on=link.domain address=link.address().to_owned() prominent=true />
                 <DestinationText destination=link.destination />
-                {is_old.then(|| view! { <p class="note">"It keeps its own title and tags."</p> })}
+                {is_existing.then(|| view! { <p class="note">"It keeps its own title and tags."</p> })}
                 <div class="buttons">
                     <a href=format!("{qr}?download=1&size=1024")>"Download the QR code"</a>
                     <a href=page.clone()>"Edit"</a>

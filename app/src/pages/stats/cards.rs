@@ -38,7 +38,7 @@ pub fn card_head(section: &Section, title: &'static str, table: Table) -> AnyVie
     view! {
         <header>
             <h2>{title}</h2>
-            <a class="quiet" href=section.address.csv(table) aria-label=format!("{title} as CSV")>
+            <a class="quiet" href=section.url.csv(table) aria-label=format!("{title} as CSV")>
                 <Icon shape=Shape::Download /> "CSV"
             </a>
         </header>
@@ -48,8 +48,8 @@ pub fn card_head(section: &Section, title: &'static str, table: Table) -> AnyVie
 
 fn card(section: &Section, by: Dimension) -> AnyView {
     let ranking = section.report.by(by);
-    let address = &section.address;
-    let is_open = address.chosen.all == by.name();
+    let url = &section.url;
+    let is_open = url.chosen.all == by.name();
     let shown = if is_open || ranking.rows.len() <= ROWS + 1 { ranking.rows.len() } else { ROWS };
     let other = ranking.other + ranking.rows[shown..].iter().map(|(_, clicks)| clicks).sum::<i64>();
     let share = |clicks: i64| clicks as f64 * 100.0 / section.report.total.clicks as f64;
@@ -69,7 +69,7 @@ fn card(section: &Section, by: Dimension) -> AnyView {
     });
     let hidden = ranking.rows.len() - shown;
     let other = (other > 0).then(|| {
-        let href = (hidden > 0).then(|| format!("{}#{}", address.with(&[("all", by.name())]), by.name()));
+        let href = (hidden > 0).then(|| format!("{}#{}", url.with(&[("all", by.name())]), by.name()));
         let text = if hidden > 0 { format!("Show {} more", grouped(hidden as i64)) } else { "Other".into() };
         view! { <li class="muted"><a href=href><bdi>{text}</bdi> " " {figures(other)}</a></li> }
     });

@@ -9,7 +9,7 @@ use crate::islands::{Icon, Shape};
 use crate::ui::{count, grouped};
 
 /// With more points than this, the Tab key passes over them.
-const MOST_STOPS: usize = 31;
+const MAX_TAB_STOPS: usize = 31;
 const DATES: usize = 6;
 
 pub fn chart(section: &Section) -> AnyView {
@@ -68,7 +68,7 @@ pub fn chart(section: &Section) -> AnyView {
         </svg>
         <div class="legend">
             <span class="note">{has_before.then_some("Dashed: the period before")}</span>
-            <a class="quiet" href=section.address.csv(Table::Series) aria-label="CSV of the chart">
+            <a class="quiet" href=section.url.csv(Table::Series) aria-label="CSV of the chart">
                 <Icon shape=Shape::Download /> "CSV"
             </a>
         </div>
@@ -142,12 +142,12 @@ impl Scale {
         let y = self.y(value);
         let width = self.width();
         let filled = (width * 0.72).min(8.0);
-        let is_stop = self.points <= MOST_STOPS;
+        let is_tab_stop = self.points <= MAX_TAB_STOPS;
         view! {
             <g
                 class="point"
                 id=format!("point-{at}")
-                tabindex=if is_stop { "0" } else { "-1" }
+                tabindex=if is_tab_stop { "0" } else { "-1" }
                 role="img"
                 aria-label=format!("{when}: {words}")
             >

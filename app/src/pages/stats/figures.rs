@@ -22,7 +22,7 @@ pub const METRICS: [Metric; 4] = [
 ];
 
 pub fn charted(section: &Section) -> Metric {
-    METRICS.into_iter().find(|metric| metric.name == section.address.chosen.show).unwrap_or(METRICS[0])
+    METRICS.into_iter().find(|metric| metric.name == section.url.chosen.show).unwrap_or(METRICS[0])
 }
 
 pub fn figures(section: &Section) -> AnyView {
@@ -34,7 +34,7 @@ pub fn figures(section: &Section) -> AnyView {
         let change = before.filter(|before| *before > 0).map(|before| change(now, before));
         view! {
             <a
-                href=section.address.with(&[("show", metric.name)])
+                href=section.url.with(&[("show", metric.name)])
                 aria-current=(metric.name == charted.name).then_some("true")
             >
                 <span class="note">{metric.heading}</span> " "

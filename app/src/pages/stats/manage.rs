@@ -41,17 +41,22 @@ fn forms_of(subject: &Subject) -> Forms {
 }
 
 /// Tells an address from any that replaces it.
-fn mark_of(share: Option<&Share>) -> String {
+fn fingerprint(share: Option<&Share>) -> String {
     share.map(|share| share.created_at.0.to_string()).unwrap_or_default()
 }
 
-/// Why an address shows nothing, and the button that turns it on if that is for the viewer to do.
-fn fault(share: &Share, class: &'static str) -> (Option<AnyView>, Option<AnyView>) {
+/// Why an address shows nothing.
+fn fault_note(share: &Share) -> Option<AnyView> {
+    let text = share.fault()?;
+    Some(view! { <span class="note warn">"Not working. " {text}</span> }.into_any())
+}
+
+/// Turns a paused address on, if that is for the viewer to do.
+fn resume_button(share: &Share, class: &'static str) -> Option<AnyView> {
     let Forms { resume: to, value, .. } = forms_of(&share.subject);
-    let seen = mark_of(Some(share));
-    let note = |text| view! { <span class="note warn">"Not working. " {text}</span> }.into_any();
-    let button = || view! { <Action to value seen class>"Turn on"</Action> }.into_any();
-    (share.fault().map(note), (share.paused_for.is_some() && has_role(Role::Owner)).then(button))
+    let seen = fingerprint(Some(share));
+    let can_resume = share.paused_for.is_some() && has_role(Role::Owner);
+    can_resume.then(|| view! { <Action to value seen class>"Turn on"</Action> }.into_any())
 }
 
 pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
@@ -59,9 +64,10 @@ pub fn share_panel(subject: &Subject, share: Option<Share>) -> AnyView {
         return ().into_any();
     }
     let Forms { create, revoke: to, value, .. } = forms_of(subject);
-    let seen = mark_of(share.as_ref());
+    let seen = fingerprint(share.as_ref());
     let since = share.as_ref().map(|share| share.created_at);
-    let (fault, resume) = share.map(|share| fault(&share, "button")).unwrap_or_default();
+    let fault = share.as_ref().and_then(fault_note);
+    let resume = share.as_ref().and_then(|share| resume_button(share, "button"));
     let revoke = since.map(|_| {
         view! { <Action to value=value.clone() seen=seen.clone() class="button danger">"Revoke"</Action> }
     });
@@ -91,9 +97,10 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
     }
     let row = |share: Share| {
         let Forms { revoke: to, value, .. } = forms_of(&share.subject);
-        let seen = mark_of(Some(&share));
+        let seen = fingerprint(Some(&share));
         let name = share.link.as_ref().map_or(format!("The tag “{value}”"), heading_of);
-        let (fault, resume) = fault(&share, "quiet");
+        let fault = fault_note(&share);
+        let resume = resume_button(&share, "quiet");
         view! {
             <li>
                 <bdi>{name.clone()}</bdi>
@@ -148,7 +155,7 @@ async fn subject(member: &Member, id: Option<Path<String>>) -> service::Result<S
         None => Subject::Tag(form.value),
     };
     let now = share::get(&member.pith, &member.actor, &subject).await?;
-    form.state.require_current(&mark_of(now.as_ref()), "The public address").map(|()| subject)
+    form.state.require_current(&fingerprint(now.as_ref()), "The public address").map(|()| subject)
 }
 
 pub async fn share(member: Member, id: Option<Path<String>>) -> Reply {

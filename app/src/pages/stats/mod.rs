@@ -1,6 +1,5 @@
 //! The statistics of a workspace, a tag or a link, and the public page that shows a tag's or a link's.
 
-mod address;
 mod cards;
 mod chart;
 mod figures;
@@ -13,6 +12,7 @@ mod picker;
 mod section;
 mod tables;
 mod trend;
+mod view_url;
 
 use crate::paths;
 use crate::web::Routes;

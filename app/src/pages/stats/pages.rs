@@ -5,10 +5,10 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use service::stats::{Statistics, Subject, share};
 
-use super::address;
 use super::layout::layout;
 use super::manage::{share_panel, shares_panel};
 use super::section::Section;
+use super::view_url;
 use crate::paths;
 use crate::ui::{Menu, ShortLink, Token, heading_of, options};
 use crate::web::{Guest, Member, Reply, download};
@@ -29,8 +29,8 @@ pub async fn page(member: Member) -> Reply {
     let actor = &member.actor;
     let statistics = open(&member).await?;
     let subject = statistics.subject.clone();
-    let (section, stamp) = Section::load(&member, statistics).await?;
-    let Some(section) = section else { return stamp.unchanged() };
+    let (section, etag) = Section::load(&member, statistics).await?;
+    let Some(section) = section else { return etag.unchanged() };
 
     let mut tags = service::links::tags(pith, actor).await?;
     let (title, sharing): (_, Box<dyn FnOnce() -> AnyView + Send>) = match &subject {
@@ -53,7 +53,7 @@ pub async fn page(member: Member) -> Reply {
             {sharing()}
         }
     };
-    stamp.put_on(member.render(title, content).await)
+    etag.put_on(member.render(title, content).await)
 }
 
 fn tag_menu(tags: Vec<String>, section: &Section) -> Option<AnyView> {
@@ -62,7 +62,7 @@ fn tag_menu(tags: Vec<String>, section: &Section) -> Option<AnyView> {
         options([("", "All links")]).into_iter().chain(tags.into_iter().map(|tag| (tag.clone(), tag)));
     let menu = view! {
         <form class="filters instant" action=paths::STATS>
-            {section.address.hidden_fields(&["tag", "link"])}
+            {section.url.hidden_fields(&["tag", "link"])}
             <Menu name="tag" label="Tag" options=options.collect() label_unseen=true />
             <button class="button unscripted">"Show"</button>
         </form>
@@ -78,8 +78,8 @@ pub async fn shared(guest: Guest) -> Reply {
         (Subject::Tag(tag), _) => format!("Links tagged “{tag}”"),
         (_, link) => link.as_ref().map(heading_of).unwrap_or_default(),
     };
-    let (section, stamp) = Section::load(&guest, statistics).await?;
-    let Some(section) = section else { return stamp.unchanged() };
+    let (section, etag) = Section::load(&guest, statistics).await?;
+    let Some(section) = section else { return etag.unchanged() };
     let heading = title.clone();
     let content = move || {
         view! {
@@ -94,7 +94,7 @@ pub async fn shared(guest: Guest) -> Reply {
             {layout(&section)}
         }
     };
-    stamp.put_on(guest.render_public(title, content).await)
+    etag.put_on(guest.render_public(title, content).await)
 }
 
 pub async fn csv(member: Member) -> Reply {
@@ -118,6 +118,6 @@ struct DownloadTable {
 async fn table(guest: &Guest, mut statistics: Statistics) -> Reply {
     let query: DownloadTable = guest.query.read();
     let table = query.table.as_deref().unwrap_or("series").parse()?;
-    address::narrow(guest, &mut statistics).await?;
-    Ok(download(statistics.view(&address::query(guest)).await?.csv(table).await?))
+    view_url::narrow(guest, &mut statistics).await?;
+    Ok(download(statistics.view(&view_url::query(guest)).await?.csv(table).await?))
 }

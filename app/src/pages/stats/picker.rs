@@ -4,14 +4,14 @@ use leptos::prelude::*;
 use service::Time;
 use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN};
 
-use super::address::PERIOD;
 use super::names::{heading, isolated, label};
 use super::section::Section;
+use super::view_url::PERIOD;
 use crate::islands::{Icon, Shape};
 use crate::ui::{Menu, options, zone_list};
 
 pub fn picker(section: &Section) -> AnyView {
-    let view = &section.address.chosen;
+    let view = &section.url.chosen;
     let is_custom = view.from.is_some() || view.until.is_some();
     let chosen = view.period.as_deref().unwrap_or(Preset::default().name());
     let preset = |preset: Preset| {
@@ -25,7 +25,7 @@ pub fn picker(section: &Section) -> AnyView {
             Preset::All => "All time",
         };
         let href =
-            section.address.with(&[("period", preset.name()), ("from", ""), ("until", ""), ("interval", "")]);
+            section.url.with(&[("period", preset.name()), ("from", ""), ("until", ""), ("interval", "")]);
         view! {
             <a href=href aria-current=(!is_custom && chosen == preset.name()).then_some("true")>{text}</a>
         }
@@ -34,18 +34,17 @@ pub fn picker(section: &Section) -> AnyView {
     let [first, last] =
         [period.range.start, Time(period.range.end.0 - 1)].map(|at| period.zone.format(at, "%-d %b %Y"));
     let dates = if first == last { first } else { format!("{first} – {last}") };
-    let (presets, dates) = match section.view.of.is_public {
-        true => (&Preset::PUBLIC[..], view! { <p class="muted">{dates}</p> }.into_any()),
-        false => (
-            &Preset::ALL[..],
-            view! {
-                <details open=section.refusal.is_some()>
-                    <summary>{dates} <Icon shape=Shape::Chevron /></summary>
-                    {custom(section)}
-                </details>
-            }
-            .into_any(),
-        ),
+    let is_public = section.view.of.is_public;
+    let presets = if is_public { &Preset::PUBLIC[..] } else { &Preset::ALL[..] };
+    let dates = match is_public {
+        true => view! { <p class="muted">{dates}</p> }.into_any(),
+        false => view! {
+            <details open=section.refusal.is_some()>
+                <summary>{dates} <Icon shape=Shape::Chevron /></summary>
+                {custom(section)}
+            </details>
+        }
+        .into_any(),
     };
     view! {
         <div class="picker">
@@ -62,7 +61,7 @@ pub fn picker(section: &Section) -> AnyView {
 fn custom(section: &Section) -> AnyView {
     let period = &section.view.period;
     let field = |name: &'static str, text: &'static str, kind: &'static str, shown: String| {
-        let value = section.address.typed.filled(name).map_or(shown, String::from);
+        let value = section.url.typed.filled(name).map_or(shown, String::from);
         let is_refused = section.refusal.as_ref().is_some_and(|refusal| refusal.field() == Some(name));
         view! {
             <div class="field">
@@ -84,8 +83,8 @@ fn custom(section: &Section) -> AnyView {
         .into_iter()
         .chain(Interval::ALL.map(|it| (it.name().into(), format!("By {}", it.name()))));
     view! {
-        <form class="card custom" action=section.address.path()>
-            {section.address.hidden_fields(&PERIOD)}
+        <form class="card custom" action=section.url.path()>
+            {section.url.hidden_fields(&PERIOD)}
             {field("from", "From", "date", date(period.range.start))}
             {field("until", "To", "date", date(Time(period.range.end.0 - 1)))}
             {field("tz", "Time zone", "text", period.zone.name().into())}
@@ -101,17 +100,17 @@ fn custom(section: &Section) -> AnyView {
 }
 
 fn filters(section: &Section) -> Option<AnyView> {
-    let address = &section.address;
+    let url = &section.url;
     let of = &section.view.of;
     let link = of.link.as_ref().filter(|_| !matches!(of.subject, Subject::Link(_)));
     let link = link.map(|link| ("link", "Link", isolated(Dimension::Alias, format!("/{}", link.address()))));
     let named = Dimension::ALL.into_iter().filter_map(|by| {
-        let name = address.fields.filled(by.name())?;
+        let name = url.fields.filled(by.name())?;
         Some((by.name(), heading(by), isolated(by, label(by, Some(name).filter(|name| *name != UNKNOWN)))))
     });
     let chip = |(field, heading, text): (&str, &'static str, AnyView)| {
         view! {
-            <a class="chip" href=address.with(&[(field, "")])>
+            <a class="chip" href=url.with(&[(field, "")])>
                 <span class="unseen">"Remove the filter "</span>
                 <span class="muted">{heading}</span>
                 {text}

@@ -6,7 +6,7 @@ use service::links::Link;
 use service::stats::{LinkFigures, PeriodQuery, Query, Report, Statistics, View, Visit};
 use service::{Code, Error, Page, Result};
 
-use super::address::{self, Address};
+use super::view_url::{self, ViewUrl};
 use crate::ui::{Paging, browser_zone};
 use crate::web::{Guest, Reply, status_of};
 
@@ -14,7 +14,7 @@ const LINKS_PER_PAGE: u64 = 20;
 const RECENT_VISITS: u64 = 10;
 
 pub struct Section {
-    pub(super) address: Address,
+    pub(super) url: ViewUrl,
     pub(super) view: View,
     pub(super) report: Report,
     pub(super) links: Option<Page<LinkFigures>>,
@@ -26,9 +26,9 @@ pub struct Section {
 }
 
 /// The version of the figures that a page shows, and its status.
-pub struct Stamp(String, StatusCode);
+pub struct ETag(String, StatusCode);
 
-impl Stamp {
+impl ETag {
     pub fn unchanged(self) -> Reply {
         Ok((StatusCode::NOT_MODIFIED, [(header::ETAG, self.0)]).into_response())
     }
@@ -40,24 +40,19 @@ impl Stamp {
 
 impl Section {
     /// `None` if the browser has this version already.
-    pub async fn load(guest: &Guest, mut statistics: Statistics) -> Result<(Option<Self>, Stamp)> {
-        address::narrow(guest, &mut statistics).await?;
+    pub async fn load(guest: &Guest, mut statistics: Statistics) -> Result<(Option<Self>, ETag)> {
+        view_url::narrow(guest, &mut statistics).await?;
         let version = format!("W/\"{}\"", statistics.version().await?);
         if guest.header(header::IF_NONE_MATCH) == version {
-            return Ok((None, Stamp(version, StatusCode::OK)));
+            return Ok((None, ETag(version, StatusCode::OK)));
         }
-        let query = address::query(guest);
+        let query = view_url::query(guest);
         let own_zone = browser_zone(guest).map(|zone| zone.name().into());
         let (view, refusal) = match statistics.clone().view(&query).await {
-            Err(refusal) if refusal.code() == Code::InvalidRequest => (
-                statistics
-                    .view(&Query {
-                        period: PeriodQuery { zone: own_zone, ..Default::default() },
-                        ..query.clone()
-                    })
-                    .await?,
-                Some(refusal),
-            ),
+            Err(refusal) if refusal.code() == Code::InvalidRequest => {
+                let period = PeriodQuery { zone: own_zone, ..Default::default() };
+                (statistics.view(&Query { period, ..query.clone() }).await?, Some(refusal))
+            }
             view => (view?, None),
         };
         let Paging { cursor } = guest.query.read();
@@ -66,12 +61,11 @@ impl Section {
             None => Some(view.links(cursor.as_deref(), LINKS_PER_PAGE).await?),
         };
         let recent = if view.of.is_public { None } else { Some(view.recent(RECENT_VISITS).await?) };
-        let stamp =
-            Stamp(version.clone(), refusal.as_ref().map_or(StatusCode::OK, |it| status_of(it.code())));
+        let etag = ETag(version.clone(), refusal.as_ref().map_or(StatusCode::OK, |it| status_of(it.code())));
         let report = view.report().await?;
         let guessed_zone = query.period.zone.is_none() && !view.of.is_public;
         let section = Self {
-            address: Address::of(guest, refusal.is_some()),
+            url: ViewUrl::of(guest, refusal.is_some()),
             view,
             report,
             links,
@@ -80,11 +74,11 @@ impl Section {
             version,
             guessed_zone,
         };
-        Ok((Some(section), stamp))
+        Ok((Some(section), etag))
     }
 
     /// This view, narrowed by one more field. A public one can't be.
     pub(super) fn narrowed(&self, field: &str, value: &str) -> Option<String> {
-        (!self.view.of.is_public).then(|| self.address.with(&[(field, value)]))
+        (!self.view.of.is_public).then(|| self.url.with(&[(field, value)]))
     }
 }

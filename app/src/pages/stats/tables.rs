@@ -13,7 +13,7 @@ use crate::ui::{Rendering, grouped, heading_of, status_badge};
 
 pub fn links(section: &Section) -> Option<AnyView> {
     let page = section.links.as_ref().filter(|page| !page.items.is_empty())?;
-    let address = &section.address;
+    let url = &section.url;
     let row = |LinkFigures { link, clicks, visitors, scans }: &LinkFigures| {
         let cell = |name, count: &i64| view! { <td class="number" data-label=name>{grouped(*count)}</td> };
         view! {
@@ -35,9 +35,8 @@ pub fn links(section: &Section) -> Option<AnyView> {
             </tr>
         }
     };
-    let to = |cursor: &str| format!("{}#links", address.with(&[("cursor", cursor)]));
-    let first =
-        address.chosen.cursor.as_ref().map(|_| view! { <a class="quiet" href=to("")>"First links"</a> });
+    let to = |cursor: &str| format!("{}#links", url.with(&[("cursor", cursor)]));
+    let first = url.chosen.cursor.as_ref().map(|_| view! { <a class="quiet" href=to("")>"First links"</a> });
     let next = page.next_cursor.as_ref().map(|cursor| {
         view! { <a class="quiet" rel="next" href=to(cursor)>"More links" <Icon shape=Shape::Chevron /></a> }
     });

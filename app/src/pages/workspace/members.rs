@@ -6,7 +6,7 @@ use service::{Role, workspaces};
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role, options, state};
+use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role, options, state_field};
 use crate::web::{Edited, Member, Parsed, Reply, in_workspace, parse_id};
 
 pub async fn page(member: Member) -> Reply {
@@ -14,7 +14,7 @@ pub async fn page(member: Member) -> Reply {
     let actor = &member.actor;
     let members = workspaces::members(pith, actor).await?;
     let own_id = actor.id();
-    let Some(name) = member.team_name() else { return member.render("Members", alone).await };
+    let Some(name) = member.team_name() else { return member.render("Members", personal_workspace).await };
     let waiting = if actor.role() == Role::Owner {
         Some(invitations::list(pith, actor, To::Workspace).await?)
     } else {
@@ -36,7 +36,7 @@ pub async fn page(member: Member) -> Reply {
     member.render("Members", content).await
 }
 
-fn alone() -> AnyView {
+fn personal_workspace() -> AnyView {
     view! {
         {tabs()}
         <div class="card empty">
@@ -60,7 +60,7 @@ fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, ow
     let role = match is_owner {
         true => view! {
             <Form action class="inline role">
-                {state("role", &role.name())}
+                {state_field("role", &role.name())}
                 <select name="role" autocomplete="off" aria-label=label>
                     {roles.into_iter().map(|(value, text)| view! {
                         <option selected=value == role.name() value=value.clone()>{text}</option>
@@ -161,7 +161,7 @@ pub async fn rename(member: Member) -> Reply {
 
 pub async fn leave(member: Member) -> Reply {
     workspaces::leave(&member.pith, &member.actor).await?;
-    member.done_at(&afterwards(&member), "You have left. The links that you made stay there.").await
+    member.done_at(&page_after_leaving(&member), "You have left. The links that you made stay there.").await
 }
 
 #[derive(Deserialize)]
@@ -172,11 +172,11 @@ struct DeleteWorkspace {
 pub async fn delete(member: Member) -> Reply {
     let form: DeleteWorkspace = member.form.read();
     workspaces::delete(&member.pith, &member.actor, &form.name).await?;
-    member.done_at(&afterwards(&member), "The workspace is deleted.").await
+    member.done_at(&page_after_leaving(&member), "The workspace is deleted.").await
 }
 
 /// Where someone goes who is no longer in this workspace.
-fn afterwards(member: &Member) -> String {
+fn page_after_leaving(member: &Member) -> String {
     let own = member.workspaces.iter().find(|it| it.name.is_none());
     own.map_or(paths::ACCOUNT_WORKSPACES.into(), |own| in_workspace(paths::ACCOUNT_WORKSPACES, own.id))
 }

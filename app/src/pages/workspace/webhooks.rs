@@ -64,7 +64,7 @@ fn row(hook: Webhook) -> AnyView {
             </Action>
         }
     });
-    let state = if hook.paused_for.is_some() {
+    let (class, state) = if hook.paused_for.is_some() {
         ("badge warn", "Paused")
     } else if hook.is_stopped() {
         ("badge bad", "Stopped")
@@ -78,7 +78,7 @@ fn row(hook: Webhook) -> AnyView {
         <tr>
             <th scope="row">{hook.url} {why_off.map(|text| view! { <p class="note">{text}</p> })}</th>
             <td>{topics}</td>
-            <td><span class=state.0>{state.1}</span></td>
+            <td><span class=class>{state}</span></td>
             <td class="actions">
                 {resume}
                 <a class="quiet" href=paths::WEBHOOK.of(id) aria-label=format!("Log of {host}")>"Log"</a>
@@ -111,12 +111,12 @@ pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 fn delivery(it: Delivery, hook: &Webhook) -> AnyView {
-    let class = match it.status(hook) {
+    let status = it.status(hook);
+    let class = match status {
         "delivered" => "badge good",
         "failed" => "badge bad",
         _ => "badge warn",
     };
-    let status = it.status(hook);
     let resend = paths::WEBHOOK_RESEND.of(it.webhook_id);
     let next = it
         .next_at

@@ -39,10 +39,8 @@ pub fn panel(link: &Link, edited: Option<Rule>) -> AnyView {
 }
 
 fn fields(edited: Option<Rule>) -> AnyView {
-    let (key, url) = edited
-        .as_ref()
-        .map(|rule| (rule_key(rule), rule.destination.as_str().to_owned()))
-        .unwrap_or_default();
+    let key = edited.as_ref().map(rule_key).unwrap_or_default();
+    let url = edited.as_ref().map(|rule| rule.destination.as_str().to_owned()).unwrap_or_default();
     let when = edited.map(|rule| rule.when).unwrap_or_default();
     let zone = when.zone.as_ref().and_then(|name| name.parse().ok()).unwrap_or_else(own_zone);
     let is_in_use = when.zone.is_some() || when.from.or(when.until).is_some();

@@ -8,7 +8,7 @@ use service::{Error, Result};
 use sha2::{Digest, Sha256};
 
 use crate::paths;
-use crate::ui::{DestinationText, Field, Form, Panel, state};
+use crate::ui::{DestinationText, Field, Form, Panel, state_field};
 use crate::web::{Edited, Member, Reply};
 
 macro_rules! rows {
@@ -45,14 +45,14 @@ pub fn panel(link: &Link) -> AnyView {
         };
         ROWS.into_iter().zip(values.chain(vec![Default::default(); BLANK_ROWS])).map(row).collect_view()
     };
-    let mark = mark_of(link);
+    let mark = fingerprint(link);
     let about = "Shares out the visitors whom no rule takes, and the main destination gets the rest. The \
                  same browser on the same network always gets the same one. To take a destination out, empty \
                  its field.";
     view! {
         <Panel title="Split" about>
             <Form action>
-                {state("split", &mark)}
+                {state_field("split", &mark)}
                 {rows()}
                 <div class="buttons"><button class="button primary">"Save the split"</button></div>
             </Form>
@@ -62,7 +62,7 @@ pub fn panel(link: &Link) -> AnyView {
 }
 
 /// Differs for any other split.
-fn mark_of(link: &Link) -> String {
+fn fingerprint(link: &Link) -> String {
     let digest = Sha256::digest(serde_json::json!(link.controls.split).to_string());
     digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -85,7 +85,7 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
     let form = &member.form;
     let schemes = &member.pith.link_settings().schemes;
     let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
-    form.read::<SaveSplit>().split.require_current(&mark_of(&link), "The split")?;
+    form.read::<SaveSplit>().split.require_current(&fingerprint(&link), "The split")?;
     let campaign = Utm::of(&link.destination);
     let share = |[url, _, percent, _]: [&'static str; 4]| {
         let destination = Destination::parse(form.text(url), schemes).and_then(|it| campaign.fill_in(&it));

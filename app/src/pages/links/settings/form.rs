@@ -55,18 +55,18 @@ fn controls(link: &Link, can_edit: bool) -> AnyView {
         }
     });
     let rules_link = (can_edit || routing.is_some())
-        .then(|| elsewhere(link, paths::LINK_RULES, "Rules and split", routing));
+        .then(|| subpage_link(link, paths::LINK_RULES, "Rules and split", routing));
     view! {
         <section class="card rows folds" aria-label="Controls">
             {folds}
             {rules_link}
-            {elsewhere(link, paths::LINK_HISTORY, "History", Some(String::new()))}
+            {subpage_link(link, paths::LINK_HISTORY, "History", Some(String::new()))}
         </section>
     }
     .into_any()
 }
 
-fn elsewhere(link: &Link, page: Pattern, name: &'static str, state: Option<String>) -> AnyView {
+fn subpage_link(link: &Link, page: Pattern, name: &'static str, state: Option<String>) -> AnyView {
     view! { <a href=page.of(link.id)>{line(name, state)}</a> }.into_any()
 }
 

@@ -7,7 +7,9 @@ use service::links::{Controls, ControlsEdit, Link, Password, Passwords};
 use service::{Error, Result, Zone};
 
 use super::folds::{fold, list, save_button};
-use crate::ui::{Check, Field, Menu, MomentField, Rendering, ZoneField, grouped, options, own_zone, state};
+use crate::ui::{
+    Check, Field, Menu, MomentField, Rendering, ZoneField, grouped, options, own_zone, state_field,
+};
 use crate::web::{Edited, LocalTime, Member};
 
 const LIMITS: [&str; 7] =
@@ -111,7 +113,7 @@ pub fn warning_if_over(member: &Member, edit: &ControlsEdit) -> Option<&'static 
     Some("That end is in the past, so the link will stop leading to its destination at once.")
 }
 
-fn mark_of(link: &Link) -> String {
+fn fingerprint(link: &Link) -> String {
     link.controls.password.as_ref().map(Password::mark).unwrap_or_default()
 }
 
@@ -124,7 +126,7 @@ pub(super) fn password_fold(link: &Link) -> AnyView {
             label=if is_on { "New password" } else { "Password" }
             hint="It can’t be shown again."
         />
-        {state("protection", &mark_of(link))}
+        {state_field("protection", &fingerprint(link))}
         <div class="buttons">
             <button class="button primary">"Save"</button>
             {is_on.then(|| view! {
@@ -147,7 +149,7 @@ impl PasswordFields {
         if !self.remove && self.password.trim().is_empty() {
             return Ok(None);
         }
-        self.protection.require_current(&mark_of(link), "The password")?;
+        self.protection.require_current(&fingerprint(link), "The password")?;
         if self.remove {
             return Ok(Some(None));
         }

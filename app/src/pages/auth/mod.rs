@@ -2,7 +2,7 @@
 
 mod accept;
 mod join;
-mod onward;
+mod next_page;
 pub mod provider;
 mod reset;
 mod sign_in;

@@ -8,7 +8,7 @@ use crate::ui::browser_zone;
 use crate::web::{Fields, Guest};
 
 /// Besides the filters. `cursor` and `all` aren't carried from one view to the next.
-const LASTING: [&str; 10] =
+const KEPT_FIELDS: [&str; 10] =
     ["token", "list", "tag", "link", "period", "from", "until", "tz", "interval", "show"];
 
 pub const PERIOD: [&str; 5] = ["period", "from", "until", "tz", "interval"];
@@ -47,7 +47,7 @@ pub async fn narrow(guest: &Guest, statistics: &mut Statistics) -> service::Resu
 }
 
 #[derive(Clone)]
-pub struct Address {
+pub struct ViewUrl {
     path: String,
     pub chosen: ChooseView,
     pub fields: Fields,
@@ -55,7 +55,7 @@ pub struct Address {
     pub typed: Fields,
 }
 
-impl Address {
+impl ViewUrl {
     pub fn of(guest: &Guest, is_period_refused: bool) -> Self {
         let fields = guest.query.without(if is_period_refused { &PERIOD } else { &[] });
         Self {
@@ -81,7 +81,7 @@ impl Address {
 
     /// Carries the view through a form that has the other fields.
     pub fn hidden_fields(&self, others: &[&str]) -> AnyView {
-        let kept = lasting().filter(|name| !others.contains(name));
+        let kept = kept_fields().filter(|name| !others.contains(name));
         let filled = kept.filter_map(|name| Some((name, self.fields.filled(name)?.to_owned())));
         filled
             .map(|(name, value)| view! { <input type="hidden" name=name value=value /> })
@@ -91,12 +91,12 @@ impl Address {
 
     fn query_with(&self, changes: &[(&str, &str)]) -> String {
         let kept: Vec<_> =
-            lasting().filter(|name| changes.iter().all(|(changed, _)| changed != name)).collect();
+            kept_fields().filter(|name| changes.iter().all(|(changed, _)| changed != name)).collect();
         let added: Vec<_> = changes.iter().copied().filter(|(_, value)| !value.is_empty()).collect();
         self.fields.encode(&kept, &added)
     }
 }
 
-fn lasting() -> impl Iterator<Item = &'static str> {
-    LASTING.into_iter().chain(Dimension::ALL.map(Dimension::name))
+fn kept_fields() -> impl Iterator<Item = &'static str> {
+    KEPT_FIELDS.into_iter().chain(Dimension::ALL.map(Dimension::name))
 }

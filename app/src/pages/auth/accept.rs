@@ -5,28 +5,28 @@ use service::Error;
 use service::accounts::AccountError;
 use service::accounts::invitations::{self, Offer};
 
-use super::onward::home_in;
+use super::next_page::home_in;
 use crate::paths;
-use crate::ui::{Form, Token, carried};
+use crate::ui::{Form, Token, query_fields};
 use crate::web::{Guest, Member, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
     let Offer { workspace, role, from, admits_newcomers } = invitations::offer(&guest.pith, &token).await?;
     let email = guest.member().await?.map(|member| member.actor.email().to_owned());
-    let onward = guest.query.encode(&["token"], &[("next", &guest.here)]);
+    let query = guest.query.encode(&["token"], &[("next", &guest.here)]);
     if email.is_none()
         && matches!(guest.clone().identify().await, Err(Error::Account(AccountError::CodeNeeded)))
     {
-        return guest.go(&format!("{}?{onward}", paths::SIGN_IN_CODE));
+        return guest.go(&format!("{}?{query}", paths::SIGN_IN_CODE));
     }
-    let sign_in = format!("{}?{onward}", paths::SIGN_IN);
-    let sign_up = format!("{}?{onward}", paths::SIGN_UP);
+    let sign_in = format!("{}?{query}", paths::SIGN_IN);
+    let sign_up = format!("{}?{query}", paths::SIGN_UP);
     let content = move || {
         let choices = match email {
             Some(email) => view! {
                 <Form action=paths::JOIN>
-                    {carried(&["token"])}
+                    {query_fields(&["token"])}
                     <button class="button primary wraps">"Join as " {email}</button>
                 </Form>
             }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use service::accounts::provider::{self, Callback};
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
-use super::onward::home_in;
+use super::next_page::home_in;
 use crate::paths;
 use crate::ui::{Rendering, Token};
 use crate::web::{Guest, Reply};
@@ -17,12 +17,10 @@ const COOKIE: &str = "pith_oidc";
 
 /// A link, since a browser wouldn't let a form's answer lead off this site.
 pub fn button() -> Option<AnyView> {
-    let (name, query) =
-        Rendering::read(|page| (provider::name(&page.pith), page.query.encode(&["next", "token"], &[])));
-    Some(
-        view! { <a class="button wraps" href=format!("{}?{query}", paths::OIDC)>"Continue with " {name?}</a> }
-            .into_any(),
-    )
+    let name = Rendering::read(|page| provider::name(&page.pith))?;
+    let query = Rendering::read(|page| page.query.encode(&["next", "token"], &[]));
+    let href = format!("{}?{query}", paths::OIDC);
+    Some(view! { <a class="button wraps" href=href>"Continue with " {name}</a> }.into_any())
 }
 
 pub fn remember(guest: &Guest, state: &str) -> [(axum::http::HeaderName, String); 1] {

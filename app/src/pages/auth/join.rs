@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use service::accounts::{Email, join};
 
-use super::onward::{home_in, with_invitation};
+use super::next_page::{home_in, with_invitation};
 use crate::paths;
 use crate::ui::{Field, Form, NewPassword, Token};
 use crate::web::{Guest, Reply};

@@ -3,9 +3,9 @@ use serde::Deserialize;
 use service::accounts::{self, Email, join, second_factor};
 use service::policy::SignUp;
 
-use super::onward::with_invitation;
+use super::next_page::with_invitation;
 use crate::paths;
-use crate::ui::{Action, Field, Form, carried, code_field};
+use crate::ui::{Action, Field, Form, code_field, query_fields};
 use crate::web::{Guest, Reply};
 
 #[derive(Deserialize)]
@@ -85,7 +85,7 @@ pub async fn code_page(guest: Guest) -> Reply {
     let content = || {
         view! {
             <Form action=paths::SIGN_IN_CODE>
-                {carried(&["next"])}
+                {query_fields(&["next"])}
                 {code_field(true)}
                 <button class="button primary">"Sign in"</button>
             </Form>
