@@ -2,7 +2,7 @@
 
 use axum::Router;
 use axum::response::Html;
-use axum::routing::{get, mail};
+use axum::routing::{get, post};
 use serde_json::json;
 
 use crate::rig::{Authority, Install, MailServer, Server, Site, eventually};
@@ -60,7 +60,7 @@ async fn titles_block_lists_and_webhooks_go_over_https_to_a_trusted_certificate_
     let pages = Router::new()
         .route("/page", get(Html("<title>Over TLS</title>")))
         .route("/list", get("spam.example"))
-        .route("/hook", mail(()));
+        .route("/hook", post(()));
     let site = Site::start("127.0.0.1", pages).await;
     let authority = Authority::new();
     let mut install = Install::migrated().await;
