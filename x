@@ -78,6 +78,7 @@ check() {
   shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh deploy/debian/*
   npx biome ci --error-on-warnings
   npx tsc
+  npx tsx scripts/structure.ts
 }
 
 need_test_servers() {

@@ -5,7 +5,7 @@ use axum::extract::{Request, State};
 use axum::http::Method;
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use service::{Error, health};
+use service::Error;
 
 use crate::pages;
 use crate::web::{
@@ -41,13 +41,12 @@ fn table() -> Routes {
 async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
     let limit = time_limit(request.uri().path());
     let id = request.extensions().get().copied();
-    let mut response = match health::database_is_up(&site.pith) {
+    let mut response = match site.pith.store.is_up() {
         true => tokio::time::timeout(limit, next.run(request)).await.ok(),
         false => None,
     }
     .unwrap_or_else(|| {
-        Failure(if health::database_is_up(&site.pith) { Error::TooSlow } else { Error::outage() })
-            .into_response()
+        Failure(if site.pith.store.is_up() { Error::TooSlow } else { Error::outage() }).into_response()
     });
     match response.extensions_mut().remove() {
         Some(Failure(error)) => report(&error, pages::error::page(site.assets, &error, id)),

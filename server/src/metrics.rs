@@ -9,7 +9,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use service::health::Readings;
+use service::runtime::health::Readings;
 
 /// The `door` label of each [`RequestKind`].
 const KINDS: [&str; 3] = ["visitor", "api", "page"];

@@ -11,54 +11,35 @@ macro_rules! no_relations {
     };
 }
 
-mod access;
-pub mod accounts;
-pub mod audit;
-pub mod backup;
-pub mod checks;
-pub mod clicks;
+pub mod access;
 mod clock;
-pub mod doctor;
 pub mod domains;
 mod download;
 mod error;
-mod events;
-pub mod exports;
-pub mod gate;
-pub mod health;
-pub mod imports;
-mod instance;
-pub mod jobs;
+pub mod features;
+pub mod identity;
+mod ids;
 pub mod links;
-mod mail;
-pub mod moderation;
-pub mod nodes;
-mod outgoing;
-mod paging;
-mod pith;
-mod places;
-pub mod policy;
-pub mod qr;
-pub mod receipts;
-pub mod resolve;
-pub mod revocation;
+pub mod outgoing;
+pub(crate) mod pasted;
+pub mod redirect;
+pub mod rules;
+pub mod runtime;
+pub(crate) mod secret;
 mod spreadsheet;
-pub mod stats;
-mod store;
-pub mod supervisor;
-mod titles;
-pub mod webhooks;
-pub mod workspaces;
+pub mod statistics;
+pub mod storage;
+pub mod tasks;
 mod zone;
 
 pub use access::{Actor, Hold, Operator, Role, Scope};
 pub use clock::{Clock, Time};
 pub use download::Download;
 pub use error::{Code, Error, Result, in_one_line};
-pub use instance::LinkSettings;
-pub use mail::Mailer;
-pub use paging::{Page, TableQuery};
-pub use pith::{Config, Pith};
-pub use places::GeoFile;
-pub use store::{Database, OpenError, Part, Schema, Topology, ValkeyUrl, shards};
+pub use ids::{
+    AccountId, BlockListId, BulkChangeId, ClaimId, DeliveryId, ImportId, JobId, KeyId, LinkId, PlaceId,
+    TakedownId, TokenId, WebhookId, WordId, WorkspaceId,
+};
+pub use runtime::{Config, Pith};
+pub use storage::paging::{Page, TableQuery};
 pub use zone::Zone;

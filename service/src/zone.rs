@@ -93,7 +93,8 @@ impl Zone {
             .parse::<Timestamp>()
             .map(Time::from)
             .or_else(|_| text.parse().map(|at: DateTime| self.moment(at)));
-        let refusal = "Give a date such as 2026-01-31, year first, or a time such as 2026-01-31T09:30:00Z, from 1970 to 2999.";
+        let refusal = "Give a date such as 2026-01-31, year first, or a time such as 2026-01-31T09:30:00Z, \
+            from 1970 to 2999.";
         at.ok().filter(|at| ALL_TIME.contains(at)).ok_or_else(|| Error::invalid(field, refusal))
     }
 }

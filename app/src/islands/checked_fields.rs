@@ -127,10 +127,12 @@ async fn alias_verdict(
     let pith = &member.pith;
     let actor = &member.actor;
     let check = async {
-        let on = service::domains::named(pith, actor, &domain)?;
+        let on = service::domains::named(&pith.domains, actor, &domain)?;
         let alias = Alias::parse(&alias)?;
-        service::links::check_alias(pith, actor, on, &alias).await?;
-        Ok::<_, service::Error>(service::links::past_of(pith, actor, on, &alias).await?.warning(&alias))
+        service::links::check_alias(&pith.domains, actor, on, &alias).await?;
+        Ok::<_, service::Error>(
+            service::links::past_of(&pith.store, actor, on, &alias).await?.warning(&alias),
+        )
     };
     match check.await {
         Err(error) if error.field().is_none() => Err(crate::web::fail(error)),

@@ -41,7 +41,7 @@ async fn settled_titles(ids: Vec<String>) -> Result<Vec<(String, Option<String>)
     use service::links::{self, TitleSource};
     let member = crate::web::caller().await?;
     let ids: Vec<_> = ids.iter().filter_map(|id| id.parse().ok()).collect();
-    let links = links::get_many(&member.pith, &member.actor, &ids).await.map_err(crate::web::fail)?;
+    let links = links::get_many(&member.pith.store, &member.actor, &ids).await.map_err(crate::web::fail)?;
     let settled = links.into_iter().filter(|link| link.title_source != TitleSource::Pending);
     Ok(settled.map(|link| (link.id.to_string(), link.title)).collect())
 }

@@ -2,18 +2,18 @@
 
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::audit::{self, Entry, Query};
+use service::features::audit::{self, Entry, Query};
 use service::{Page, Result};
 
 use crate::ui::{Moment, Pager, SearchBox, empty_list};
 use crate::web::{Member, Parsed, Reply};
 
 pub async fn of_instance(member: Member, tabs: fn() -> AnyView) -> Reply {
-    show(&member, audit::of_instance(&member.pith, &member.actor, &query(&member)).await, tabs).await
+    show(&member, audit::of_instance(&member.pith.domains, &member.actor, &query(&member)).await, tabs).await
 }
 
 pub async fn of_workspace(member: Member, tabs: fn() -> AnyView) -> Reply {
-    show(&member, audit::of_workspace(&member.pith, &member.actor, &query(&member)).await, tabs).await
+    show(&member, audit::of_workspace(&member.pith.domains, &member.actor, &query(&member)).await, tabs).await
 }
 
 #[derive(Deserialize)]

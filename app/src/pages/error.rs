@@ -1,6 +1,6 @@
 use axum::response::Response;
 use leptos::prelude::*;
-use service::accounts::AccountError;
+use service::identity::AccountError;
 use service::{Code, Error};
 
 use crate::paths;
@@ -8,7 +8,7 @@ use crate::ui::{Logo, standalone};
 use crate::web::{Assets, RequestId};
 
 pub fn page(assets: Assets, error: &Error, id: Option<RequestId>) -> Response {
-    let is_spent = matches!(error, Error::Account(AccountError::SpentLink));
+    let is_spent = matches!(error.typed(), Some(AccountError::SpentLink));
     let is_outage = matches!(error, Error::Unavailable(_));
     let title = match error.code() {
         _ if is_spent => "This link no longer works",

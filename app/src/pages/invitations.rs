@@ -5,8 +5,8 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Role;
-use service::accounts::Email;
-use service::accounts::invitations::{self, Invitation, Sent, State, To};
+use service::identity::accounts::Email;
+use service::identity::accounts::invitations::{self, Invitation, Sent, State, To};
 
 use crate::paths;
 use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Rendering, Table, options};
@@ -21,7 +21,7 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
             paths::WORKSPACE_INVITATION_REVOKE,
         ),
     };
-    let hint = match Rendering::read(|page| page.pith.sends_mail()) {
+    let hint = match Rendering::read(|page| page.pith.identity.sends_mail()) {
         true => "It is mailed to them. Leave it empty to get a link that you pass on.",
         false => "Optional. You get a link to pass on, which only this address can use.",
     };
@@ -78,12 +78,19 @@ pub async fn invite(member: Member, to: To) -> Reply {
     let form: Invite = member.form.read();
     let role = (to == To::Workspace).then(|| form.role.get()).transpose()?;
     let email = form.email.get()?;
-    report_sent(&member, invitations::invite(&member.pith, &member.actor, role, email.as_ref()).await?).await
+    report_sent(
+        &member,
+        invitations::invite(&member.pith.identity, &member.actor, role, email.as_ref()).await?,
+    )
+    .await
 }
 
 pub async fn send_again(member: Member, Path(id): Path<String>, to: To) -> Reply {
-    report_sent(&member, invitations::send_again(&member.pith, &member.actor, to, parse_id(&id)?).await?)
-        .await
+    report_sent(
+        &member,
+        invitations::send_again(&member.pith.identity, &member.actor, to, parse_id(&id)?).await?,
+    )
+    .await
 }
 
 async fn report_sent(member: &Member, sent: Sent) -> Reply {
@@ -97,6 +104,6 @@ async fn report_sent(member: &Member, sent: Sent) -> Reply {
 }
 
 pub async fn revoke(member: Member, Path(id): Path<String>, to: To) -> Reply {
-    invitations::revoke(&member.pith, &member.actor, to, parse_id(&id)?).await?;
+    invitations::revoke(&member.pith.store, &member.actor, to, parse_id(&id)?).await?;
     member.done("The invitation is revoked.").await
 }

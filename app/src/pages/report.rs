@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::moderation::reports::{self, Reason};
+use service::features::moderation::reports::{self, Reason};
 
 use crate::paths;
 use crate::ui::{Field, Form, Menu, options};
@@ -63,6 +63,6 @@ struct SendReport {
 
 async fn send(guest: Guest) -> Reply {
     let form: SendReport = guest.form.read();
-    reports::send(&guest.pith, &form.link, form.reason.get()?, &form.details, guest.ip).await?;
+    reports::send(&guest.pith.domains, &form.link, form.reason.get()?, &form.details, guest.ip).await?;
     guest.go(&with_query(paths::REPORT, &[("sent", "1")]))
 }

@@ -5,7 +5,7 @@ use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use leptos::prelude::*;
-use service::qr::{Label, Set};
+use service::features::qr::{Label, Set};
 
 use crate::ui::{count, policy_for_style};
 

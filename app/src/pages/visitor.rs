@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use leptos::prelude::*;
-use service::gate::Refusal;
-use service::links::{Controls, SocialCard, Stage};
-use service::resolve::{Gone, Preview};
+use service::links::{Controls, Gone, SocialCard, Stage};
+use service::redirect::gate::Refusal;
+use service::redirect::resolve::Preview;
 
 use crate::ui::policy_for_style;
 

@@ -116,7 +116,7 @@ pub fn Form(
         >
             <input type="hidden" name="page" value=page.map_or(here, String::from) />
             <input type="hidden" name=ONCE value=Rendering::read(|page| page.once.clone()) />
-            {workspace.map(|id| view! { <input type="hidden" name="workspace" value=id /> })}
+            {workspace.map(|id| view! { <input type="hidden" name="workspace" value=id.0 /> })}
             <Provider value=context>{children()}</Provider>
         </form>
     }

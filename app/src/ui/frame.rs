@@ -1,7 +1,7 @@
 //! What surrounds a page's own content.
 
 use leptos::prelude::*;
-use service::health::Warning;
+use service::runtime::health::Warning;
 use service::{Actor, Time};
 
 use super::form::{Action, Form, RefusalShown};

@@ -28,7 +28,7 @@ pub fn ShortLink(
     #[prop(into)] address: String,
     #[prop(optional)] prominent: bool,
 ) -> impl IntoView {
-    let base = Rendering::read(|page| on.base_url(&page.pith));
+    let base = Rendering::read(|page| on.base_url(&page.pith.domains));
     let url = base.short_url(&address);
     view! {
         <span class="short">
@@ -55,11 +55,13 @@ pub fn DestinationText(destination: domain::Destination) -> impl IntoView {
 pub fn status_badge(link: &Link) -> AnyView {
     let pith = Rendering::read(|page| page.pith.clone());
     let controls = &link.controls;
-    let status = match link.status(&pith) {
-        Status::Active => link.idle_deadline(&pith).filter(|_| link.is_expiring(&pith)).map(|deadline| {
-            let days = deadline.since(pith.now()).as_secs().div_ceil(86_400).max(1);
-            ("badge warn", format!("Expires within {}", count(days, "day")))
-        }),
+    let status = match link.status(&pith.rules) {
+        Status::Active => {
+            link.idle_deadline(&pith.store).filter(|_| link.is_expiring(&pith.store)).map(|deadline| {
+                let days = deadline.since(pith.store.now()).as_secs().div_ceil(86_400).max(1);
+                ("badge warn", format!("Expires within {}", count(days, "day")))
+            })
+        }
         Status::Scheduled => Some(("badge warn", "Scheduled".into())),
         Status::Expired if link.clicks_left() == Some(0) => Some(("badge warn", "Used up".into())),
         Status::Expired => Some(("badge warn", "Expired".into())),
@@ -103,6 +105,6 @@ pub fn subpage_head(link: &Link, heading: &'static str) -> AnyView {
 pub fn loopback_warning(on: DomainId) -> Option<AnyView> {
     let text = "A phone can’t open this code, because its address works only on this computer. Set \
                 PITH_BASE_URL before you print it.";
-    let is_loopback = Rendering::read(|page| on.base_url(&page.pith).is_loopback());
+    let is_loopback = Rendering::read(|page| on.base_url(&page.pith.domains).is_loopback());
     is_loopback.then(|| view! { <p class="note warn">{text}</p> }.into_any())
 }

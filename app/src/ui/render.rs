@@ -7,7 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::StreamExt;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
-use service::{Error, health};
+use service::Error;
+use service::runtime::health;
 use sha2::{Digest, Sha256};
 
 use super::document::Document;

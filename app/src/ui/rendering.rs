@@ -1,7 +1,7 @@
 //! The context that every page is rendered with.
 
 use leptos::prelude::*;
-use service::workspaces::Membership;
+use service::identity::workspaces::Membership;
 use service::{Actor, Pith, Zone};
 
 use crate::islands::ZONE_COOKIE;

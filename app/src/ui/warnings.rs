@@ -1,8 +1,8 @@
 //! The banners for what has gone wrong, or waits for an admin.
 
 use leptos::prelude::*;
-use service::clicks::Cause;
-use service::health::Warning;
+use service::redirect::journal::Cause;
+use service::runtime::health::Warning;
 
 use super::form::Action;
 use super::rendering::Rendering;

@@ -28,7 +28,7 @@ pub fn Moment(at: Time) -> impl IntoView {
 
 #[component]
 pub fn Age(at: Time) -> impl IntoView {
-    let minutes = Rendering::read(|page| page.pith.now()).since(at).as_secs() / 60;
+    let minutes = Rendering::read(|page| page.pith.store.now()).since(at).as_secs() / 60;
     let units = [(525_600, "year"), (43_800, "month"), (1_440, "day"), (60, "hour"), (1, "minute")];
     let largest = units.into_iter().find(|(size, _)| minutes >= *size);
     let age =

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use service::Role;
+use service::WorkspaceId;
 
 use super::rendering::Rendering;
 use crate::islands::{Icon, Shape};
@@ -17,7 +18,7 @@ pub fn can_edit() -> bool {
     has_role(Role::Editor)
 }
 
-pub fn workspace_name(id: i64) -> String {
+pub fn workspace_name(id: WorkspaceId) -> String {
     Rendering::read(|page| page.workspaces.iter().find(|it| it.id == id)?.name.clone())
         .unwrap_or("Personal".into())
 }

@@ -81,7 +81,7 @@ async fn read_multipart(
         let name = part.name().unwrap_or_default().to_owned();
         match (part.file_name().map(String::from), spool) {
             (Some(file_name), Some(pith)) => {
-                let mut file = tokio::fs::File::from_std(pith.scratch_file().map_err(no_room)?);
+                let mut file = tokio::fs::File::from_std(pith.store.scratch_file().map_err(no_room)?);
                 copy(part, &mut file, held).await?;
                 fields.spooled = Some(Spooled { name: file_name, file: file.into_std().await.into() });
             }

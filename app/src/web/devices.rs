@@ -5,7 +5,7 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use service::Pith;
-use service::accounts::{Proof, devices};
+use service::identity::accounts::{Proof, devices};
 use tower_sessions::Session;
 use tower_sessions::cookie::{Cookie, SameSite};
 
@@ -32,14 +32,14 @@ async fn give(pith: &Pith, session: &Session, held: Option<String>) -> Option<He
     if session.get(KNOWN_DEVICE).await.ok()? == Some(true) {
         return None;
     }
-    let remembered = devices::remember(pith, &proof, held.as_deref());
+    let remembered = devices::remember(&pith.store, &proof, held.as_deref());
     let secret = tokio::time::timeout(session_store::WRITE_TIMEOUT, remembered).await.ok()?.ok()?;
     session.insert(KNOWN_DEVICE, true).await.ok()?;
     let cookie = Cookie::build((DEVICE_COOKIE, secret))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
-        .secure(pith.link_settings().base_url.is_https())
+        .secure(pith.store.link_settings().base_url.is_https())
         .max_age(devices::LIFETIME.try_into().ok()?);
     cookie.to_string().try_into().ok()
 }

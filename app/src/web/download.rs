@@ -4,7 +4,8 @@ use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
-use service::{Download, qr};
+use service::Download;
+use service::features::qr;
 
 /// An error breaks the connection, so that a file that was cut short can't pass for a whole one.
 pub fn download(Download { file_name, media_type, chunks }: Download) -> Response {

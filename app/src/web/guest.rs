@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, header};
 use axum::response::{IntoResponse, Redirect, Response};
-use service::accounts::Proof;
+use service::identity::accounts::Proof;
 use service::{Error, Pith, Result};
 use tower_sessions::Session;
 
@@ -61,13 +61,16 @@ impl Guest {
 
     /// Always with a new id, so that one which someone else planted is worth nothing.
     pub async fn begin_session(&self, proof: Proof) -> Result<()> {
-        let device = service::clicks::describe_browser(&self.pith, self.header(header::USER_AGENT));
+        let device = service::redirect::agents::describe_browser(
+            &self.pith.redirector,
+            self.header(header::USER_AGENT),
+        );
         let begin = async {
             self.session.cycle_id().await?;
             self.session.insert(PROOF, proof).await?;
             self.session.insert(DEVICE, device).await?;
             self.session.insert(KNOWN_DEVICE, false).await?;
-            self.session.insert(SEEN, self.pith.now()).await?;
+            self.session.insert(SEEN, self.pith.store.now()).await?;
             self.session.save().await
         };
         begin.await.map_err(unavailable)

@@ -1,5 +1,6 @@
 //! Someone who has signed in: who they are, in which workspace, and what their next page tells them.
 
+use service::WorkspaceId;
 use std::ops::Deref;
 use std::time::Duration;
 
@@ -8,8 +9,9 @@ use axum::http::request::Parts;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
-use service::accounts::{AccountError, sessions};
-use service::workspaces::Membership;
+use service::identity::AccountError;
+use service::identity::accounts::sessions;
+use service::identity::workspaces::Membership;
 use service::{Actor, Error, Hold, Result, Time};
 
 use super::failure::{Failure, Reply};
@@ -58,7 +60,7 @@ impl FromRequestParts<Site> for Member {
         let to = |page: String| Redirect::to(&page).into_response();
         let member = guest.identify().await.map_err(|error| match error {
             Error::Unauthorized => to(sign_in),
-            Error::Account(AccountError::CodeNeeded) => to(give_code),
+            _ if matches!(error.typed(), Some(AccountError::CodeNeeded)) => to(give_code),
             error => Failure(error).into_response(),
         })?;
         // `service` would refuse them anyway. This shows them what to do about it.
@@ -78,12 +80,12 @@ impl Guest {
     /// that of the page that it came from, or else in the one that the session last opened.
     pub async fn identify(self) -> Result<Member> {
         let [sent, asked] =
-            [&self.form, &self.query].map(|fields| fields.text(workspace::FIELD).parse::<i64>().ok());
+            [&self.form, &self.query].map(|fields| fields.text(workspace::FIELD).parse::<WorkspaceId>().ok());
         let named = sent.or(asked);
         let proof = self.proof().await?;
         let usual = self.session.get(WORKSPACE).await.map_err(unavailable)?;
         let wanted = named.or(self.workspace_of_referrer().unwrap_or(usual));
-        let (actor, workspaces) = sessions::authenticate(&self.pith, &proof, wanted).await?;
+        let (actor, workspaces) = sessions::authenticate(&self.pith.identity, &proof, wanted).await?;
         if named.is_some_and(|id| id != actor.workspace_id()) {
             return Err(Error::Forbidden(match sent {
                 Some(_) => "You are no longer in that workspace, so nothing was changed.",
@@ -94,8 +96,8 @@ impl Guest {
             self.session.insert(WORKSPACE, actor.workspace_id()).await.map_err(unavailable)?;
         }
         let seen: Time = self.session.get(SEEN).await.map_err(unavailable)?.unwrap_or_default();
-        if self.pith.now().apart_from(seen) > SEEN_PRECISION {
-            self.session.insert(SEEN, self.pith.now()).await.map_err(unavailable)?;
+        if self.pith.store.now().apart_from(seen) > SEEN_PRECISION {
+            self.session.insert(SEEN, self.pith.store.now()).await.map_err(unavailable)?;
         }
         Ok(Member { actor, workspaces, guest: self })
     }

@@ -9,8 +9,8 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
-use service::accounts::sessions;
-use service::receipts::{Claim, Receipt};
+use service::features::receipts::{Claim, Receipt};
+use service::identity::accounts::sessions;
 use service::{Error, Pith, Result, Time};
 use tower_sessions::cookie::Cookie;
 use tracing::Instrument;
@@ -57,7 +57,7 @@ pub async fn act_once(
     let session = cookie(request.headers(), SESSION_COOKIE);
     let page = own_page(form.text("page")).to_owned();
 
-    let answer = match receipt.claim(&pith, *from, time_limit(request.uri().path())).await? {
+    let answer = match receipt.claim(&pith.receipts, *from, time_limit(request.uri().path())).await? {
         Claim::Unfinished => {
             let refusal =
                 "That was cut short, and may have been done. If it wasn’t, send it again from here.";
@@ -74,7 +74,7 @@ pub async fn act_once(
     };
     match answer {
         Some(answer) if answer.is_for(&pith, &session).await? => {
-            let is_fresh = pith.now().apart_from(answer.at) < NOTICE_HOLDS_FOR;
+            let is_fresh = pith.store.now().apart_from(answer.at) < NOTICE_HOLDS_FOR;
             let notice =
                 answer.notice.clone().map(|notice| if is_fresh { notice } else { SENT_BEFORE.into() });
             leave_notice(&pith, answer.after.as_deref(), notice).await;
@@ -97,7 +97,7 @@ async fn act(
     let limit = time_limit(request.uri().path());
     let response = tokio::time::timeout(limit, next.run(request)).await.map_err(|_| Error::TooSlow)?;
     if response.status().is_client_error() || response.status().is_server_error() {
-        receipt.release(&pith).await;
+        receipt.release(&pith.store).await;
         return Ok(response);
     }
 
@@ -118,7 +118,7 @@ async fn act(
             head.headers.iter().map(|(name, value)| (name.to_string(), value.as_bytes().into())).collect();
         let notice = head.extensions.get().cloned();
         let answer = Answer {
-            at: pith.now(),
+            at: pith.store.now(),
             status: head.status.as_u16(),
             headers,
             body: body.to_vec(),
@@ -126,7 +126,7 @@ async fn act(
             before,
             after,
         };
-        receipt.answer(&pith, postcard::to_stdvec(&answer).map_err(Error::internal)?).await
+        receipt.answer(&pith.store, postcard::to_stdvec(&answer).map_err(Error::internal)?).await
     };
     if let Err(error) = keep.await {
         tracing::warn!(?error, "a form's answer couldn't be kept, so a second send of it will be refused");
@@ -136,7 +136,7 @@ async fn act(
 
 async fn if_still_open(pith: &Pith, session: Option<String>) -> Result<Option<String>> {
     let Some(id) = session else { return Ok(None) };
-    Ok(sessions::load(pith, &id).await?.map(|_| id))
+    Ok(sessions::load(&pith.store, &id).await?.map(|_| id))
 }
 
 /// Leaves a notice for the session's next page. That isn't worth failing for.

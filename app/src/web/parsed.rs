@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use domain::Host;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 use serde::{Deserialize, Deserializer};
-use service::accounts::Email;
+use service::identity::accounts::Email;
 use service::{Error, Result, Zone};
 
 use super::reader::RawField;
@@ -90,13 +90,13 @@ impl FromText for Zone {
 pub trait Choice: DeserializeOwned {}
 
 impl Choice for service::Role {}
-impl Choice for service::accounts::Status {}
-impl Choice for service::accounts::admin::UserChange {}
-impl Choice for service::imports::DateOrder {}
-impl Choice for service::moderation::destinations::Kind {}
-impl Choice for service::moderation::reports::Reason {}
-impl Choice for service::policy::Required {}
-impl Choice for service::policy::SignUp {}
+impl Choice for service::identity::Status {}
+impl Choice for service::features::moderation::users::UserChange {}
+impl Choice for service::features::imports::DateOrder {}
+impl Choice for service::features::moderation::destinations::Kind {}
+impl Choice for service::features::moderation::reports::Reason {}
+impl Choice for service::identity::policy::Required {}
+impl Choice for service::identity::policy::SignUp {}
 
 impl<T: Choice> FromText for T {
     fn from_text(name: &'static str, text: &str) -> Result<Self> {

@@ -38,6 +38,6 @@ impl Routes {
 }
 
 /// The number in a path or a button that names something.
-pub fn parse_id(id: &str) -> service::Result<i64> {
+pub fn parse_id<Id: std::str::FromStr>(id: &str) -> service::Result<Id> {
     id.parse().map_err(|_| Error::NotFound)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use service::Pith;
-use service::accounts::{Proof, sessions};
+use service::identity::accounts::{Proof, sessions};
 use tower_sessions::cookie::SameSite;
 use tower_sessions::cookie::time::OffsetDateTime;
 use tower_sessions::session::{Id, Record};
@@ -52,7 +52,7 @@ impl SessionStore for Store {
         let proof: Proof = serde_json::from_value(value(PROOF)).map_err(failed)?;
         let device = serde_json::from_value(value(DEVICE)).map_err(failed)?;
         let data = serde_json::to_string(&record.data).map_err(failed)?;
-        sessions::create(&self.0, &record.id.to_string(), &proof, device, data).await.map_err(failed)
+        sessions::create(&self.0.store, &record.id.to_string(), &proof, device, data).await.map_err(failed)
     }
 
     /// All that changes in a session is a notice, its workspace and when it was last seen. None is worth
@@ -60,12 +60,12 @@ impl SessionStore for Store {
     async fn save(&self, record: &Record) -> Result<()> {
         let id = record.id.to_string();
         let data = serde_json::to_string(&record.data).map_err(failed)?;
-        let _ = tokio::time::timeout(WRITE_TIMEOUT, sessions::save(&self.0, &id, data)).await;
+        let _ = tokio::time::timeout(WRITE_TIMEOUT, sessions::save(&self.0.store, &id, data)).await;
         Ok(())
     }
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
-        let Some(data) = sessions::load(&self.0, &id.to_string()).await.map_err(failed)? else {
+        let Some(data) = sessions::load(&self.0.store, &id.to_string()).await.map_err(failed)? else {
             return Ok(None);
         };
         // A session that can't be read has ended.
@@ -74,7 +74,7 @@ impl SessionStore for Store {
     }
 
     async fn delete(&self, id: &Id) -> Result<()> {
-        sessions::delete(&self.0, &id.to_string()).await.map_err(failed)
+        sessions::delete(&self.0.store, &id.to_string()).await.map_err(failed)
     }
 }
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
-use service::imports::uploads;
-use service::moderation::lists;
+use service::features::imports::uploads;
+use service::features::moderation::lists;
 use service::{Actor, Pith};
 
 use crate::paths;

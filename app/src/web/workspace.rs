@@ -4,6 +4,7 @@
 use axum::http::{Uri, header};
 use lol_html::html_content::ContentType;
 use lol_html::{RewriteStrSettings, element, rewrite_str};
+use service::WorkspaceId;
 
 use super::fields::Fields;
 use super::guest::Guest;
@@ -12,12 +13,12 @@ use crate::paths;
 pub(super) const FIELD: &str = "workspace";
 
 /// The address of a page in a given workspace.
-pub fn in_workspace(path: &str, id: i64) -> String {
+pub fn in_workspace(path: &str, id: WorkspaceId) -> String {
     format!("{path}?{FIELD}={id}")
 }
 
 /// Puts a workspace in the address of one of our pages, unless it names one already.
-pub(super) fn add_workspace(address: &str, id: i64, ampersand: &str) -> String {
+pub(super) fn add_workspace(address: &str, id: WorkspaceId, ampersand: &str) -> String {
     let (page, fragment) = address.split_at(address.find('#').unwrap_or(address.len()));
     let (path, query) = page.split_once('?').unwrap_or((page, ""));
     let is_ours = paths::is_own(path) && !path.starts_with(paths::ASSETS);
@@ -28,7 +29,10 @@ pub(super) fn add_workspace(address: &str, id: i64, ampersand: &str) -> String {
 }
 
 /// Does that to every address in a page, so that no page can forget to.
-pub fn name_workspace_throughout(html: &str, id: i64) -> Result<String, lol_html::errors::RewritingError> {
+pub fn name_workspace_throughout(
+    html: &str,
+    id: WorkspaceId,
+) -> Result<String, lol_html::errors::RewritingError> {
     let mut settings = RewriteStrSettings::new();
     let addresses = [("a", "href"), ("img", "src"), ("form[method=post]", "action"), ("*", "data-live-page")];
     for (tag, name) in addresses {
@@ -48,11 +52,11 @@ pub fn name_workspace_throughout(html: &str, id: i64) -> Result<String, lol_html
 impl Guest {
     /// The workspace of the page of ours that this request came from, if it did. A page that names none was
     /// drawn for someone who had only their own.
-    pub(super) fn workspace_of_referrer(&self) -> Option<Option<i64>> {
+    pub(super) fn workspace_of_referrer(&self) -> Option<Option<WorkspaceId>> {
         let referrer: Uri = self.header(header::REFERER).parse().ok()?;
         let site = referrer.authority()?.as_str();
         let is_ours =
-            site == self.header(header::HOST) || site == self.pith.link_settings().base_url.authority();
+            site == self.header(header::HOST) || site == self.pith.store.link_settings().base_url.authority();
         is_ours
             .then(|| Fields::parse(referrer.query().unwrap_or_default().as_bytes()).text(FIELD).parse().ok())
     }

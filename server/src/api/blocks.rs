@@ -1,8 +1,9 @@
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use service::PlaceId;
 use service::TableQuery;
-use service::moderation::destinations::{self, Kind};
+use service::features::moderation::destinations::{self, Kind};
 use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
@@ -51,7 +52,7 @@ pub async fn list(
     Caller { pith, actor }: Caller,
     Query(query): Query<TableQuery>,
 ) -> Reply<Json<BlockedDomainPage>> {
-    let page = destinations::list(&pith, &actor, Some(Kind::Block), &query).await?;
+    let page = destinations::list(&pith.store, &actor, Some(Kind::Block), &query).await?;
     Ok(Json(BlockedDomainPage {
         items: page.items.into_iter().map(Into::into).collect(),
         next_cursor: page.next_cursor,
@@ -70,7 +71,10 @@ pub async fn block(
     Caller { pith, actor }: Caller,
     Body(new): Body<NewBlockedDomain>,
 ) -> Reply<(StatusCode, Json<BlockedDomain>)> {
-    Ok((StatusCode::CREATED, Json(destinations::add(&pith, &actor, Kind::Block, &new.domain).await?.into())))
+    Ok((
+        StatusCode::CREATED,
+        Json(destinations::add(&pith.rules, &actor, Kind::Block, &new.domain).await?.into()),
+    ))
 }
 
 /// Unblock a domain
@@ -79,7 +83,7 @@ pub async fn block(
     params(("id" = String, Path)),
     responses((status = 204, description = "Its links work again."), Refusals)
 )]
-pub async fn unblock(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<StatusCode> {
-    destinations::remove(&pith, &actor, Some(Kind::Block), id).await?;
+pub async fn unblock(Caller { pith, actor }: Caller, Path(id): Path<PlaceId>) -> Reply<StatusCode> {
+    destinations::remove(&pith.rules, &actor, Some(Kind::Block), id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -53,11 +53,11 @@ pub async fn create(Caller { pith, actor }: Caller, Body(bulk): Body<Bulk, 16>) 
     }
     let mut readable = Vec::new();
     let mut readings = Vec::new();
-    let mut passwords = Passwords::new(&pith, &actor)?;
+    let mut passwords = Passwords::new(&pith.link_store, &actor)?;
     for json in &bulk.links {
         readings.push(read(&pith, &actor, json, &mut passwords).await.map(|new| readable.push(new)));
     }
-    let mut outcomes = links::create_many(&pith, &actor, readable).await?.into_iter();
+    let mut outcomes = links::create_many(&pith.link_store, &actor, readable).await?.into_iter();
 
     let results = readings.into_iter().filter_map(|reading| match reading {
         Ok(()) => outcomes.next().map(|outcome| outcome.map_err(Refusal::from)),

@@ -128,7 +128,7 @@ impl Rule {
         let from = time("from", from)?;
         let until = time("until", until)?;
         RuleText { url, devices, systems, countries, languages, query, days, hours, zone, from, until }
-            .parse(pith)
+            .parse(&pith.store)
     }
 }
 
@@ -160,7 +160,8 @@ impl Share {
 }
 
 pub fn destination(pith: &Pith, field: &'static str, text: &str) -> Result<Destination> {
-    Destination::parse(text, &pith.link_settings().schemes).map_err(|error| Error::from(error).at(field))
+    Destination::parse(text, &pith.store.link_settings().schemes)
+        .map_err(|error| Error::from(error).at(field))
 }
 
 /// What chat apps and social sites show of the link, in place of what its destination says.

@@ -3,7 +3,8 @@ use axum::extract::{RawQuery, State};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use service::domains::{self, Landings};
-use service::{Error, Pith, health};
+use service::features::deletion;
+use service::{Error, Pith};
 use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
@@ -85,7 +86,7 @@ pub struct DomainPatch {
 )]
 pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<DomainList>> {
     Ok(Json(DomainList {
-        items: domains::list(&pith, &actor).await?.into_iter().map(Into::into).collect(),
+        items: domains::list(&pith.store, &actor).await?.into_iter().map(Into::into).collect(),
         next_cursor: None,
     }))
 }
@@ -101,7 +102,7 @@ pub async fn add(
     Caller { pith, actor }: Caller,
     Body(new): Body<NewDomain>,
 ) -> Reply<(StatusCode, Json<Domain>)> {
-    Ok((StatusCode::CREATED, Json(domains::add(&pith, &actor, &new.host).await?.into())))
+    Ok((StatusCode::CREATED, Json(domains::add(&pith.domains, &actor, &new.host).await?.into())))
 }
 
 /// Look for a domain's record
@@ -113,7 +114,7 @@ pub async fn add(
     )
 )]
 pub async fn verify(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<Json<Domain>> {
-    Ok(Json(domains::verify(&pith, &actor, &host).await?.into()))
+    Ok(Json(domains::verify(&pith.domains, &actor, &host).await?.into()))
 }
 
 /// Set a domain's root and not-found destinations
@@ -127,13 +128,13 @@ pub async fn edit(
     Path(host): Path<String>,
     Body(patch): Body<DomainPatch>,
 ) -> Reply<Json<Domain>> {
-    let Landings { root, not_found } = domains::get(&pith, &actor, &host).await?.landings;
+    let Landings { root, not_found } = domains::get(&pith.store, &actor, &host).await?.landings;
     let landings = Landings {
         root: patch.root_url.unwrap_or(root),
         not_found: patch.not_found_url.unwrap_or(not_found),
     };
-    domains::set_landings(&pith, &actor, Some(&host), landings).await?;
-    Ok(Json(domains::get(&pith, &actor, &host).await?.into()))
+    domains::set_landings(&pith.domains, &actor, Some(&host), landings).await?;
+    Ok(Json(domains::get(&pith.store, &actor, &host).await?.into()))
 }
 
 /// Remove a domain
@@ -144,7 +145,7 @@ pub async fn edit(
     responses((status = 204, description = "It is removed."), Refusals)
 )]
 pub async fn remove(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<StatusCode> {
-    domains::remove(&pith, &actor, &host).await?;
+    deletion::remove_domain(&pith.domains, &actor, &host).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -159,9 +160,9 @@ pub async fn remove(Caller { pith, actor }: Caller, Path(host): Path<String>) ->
 pub async fn ask(State(pith): State<Pith>, RawQuery(query): RawQuery) -> Reply<StatusCode> {
     let pairs: Vec<(String, String)> =
         serde_html_form::from_str(&query.unwrap_or_default()).unwrap_or_default();
-    match pairs.iter().any(|(name, host)| name == "domain" && domains::is_served(&pith, host)) {
+    match pairs.iter().any(|(name, host)| name == "domain" && domains::is_served(&pith.domains, host)) {
         true => Ok(StatusCode::OK),
-        false if health::has_started(&pith) => Err(Error::NotFound.into()),
+        false if pith.store.has_started() => Err(Error::NotFound.into()),
         false => Err(Error::Starting.into()),
     }
 }

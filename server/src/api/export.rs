@@ -1,6 +1,6 @@
 use axum::response::Response;
 use serde::Deserialize;
-use service::exports;
+use service::features::exports;
 use service::links::Filter;
 use utoipa::IntoParams;
 
@@ -36,5 +36,5 @@ pub struct ExportQuery {
 pub async fn get(Caller { pith, actor }: Caller, Query(query): Query<ExportQuery>) -> Reply<Response> {
     let filter = Filter::parse(&query.q.unwrap_or_default(), query.tag.as_deref(), query.status.as_deref())?;
     let format = query.format.map(|name| name.parse()).transpose()?.unwrap_or_default();
-    Ok(app::download(exports::export(&pith, &actor, filter, format).await?))
+    Ok(app::download(exports::export(&pith.link_store, &actor, filter, format).await?))
 }

@@ -3,8 +3,7 @@ use serde::Serialize;
 use service::{Error, links};
 use utoipa::ToSchema;
 
-use super::controls_json::Controls;
-use super::link_json::Link;
+use super::link_json::{Link, LinkState};
 use super::problem::{Refusals, Reply};
 use super::request::{Caller, PageQuery, Path, Query};
 
@@ -33,39 +32,6 @@ struct Revision {
     after: LinkState,
 }
 
-/// A link at one moment.
-#[derive(Serialize, ToSchema)]
-struct LinkState {
-    url: String,
-    aliases: Vec<String>,
-    #[schema(required)]
-    title: Option<String>,
-    tags: Vec<String>,
-    pinned: bool,
-    /// It had expired for being idle.
-    idle: bool,
-    disabled: bool,
-    deleted: bool,
-    #[serde(flatten)]
-    controls: Controls,
-}
-
-impl From<links::Snapshot> for LinkState {
-    fn from(link: links::Snapshot) -> Self {
-        Self {
-            disabled: link.is_disabled(),
-            url: link.url.as_str().into(),
-            aliases: link.aliases,
-            title: link.title,
-            tags: link.tags,
-            pinned: link.is_pinned,
-            idle: link.is_idle,
-            deleted: link.is_deleted,
-            controls: link.controls.into(),
-        }
-    }
-}
-
 /// List a link's edits
 #[utoipa::path(get, path = "/api/v1/links/{id}/history", tag = "Links", operation_id = "list_history",
     params(("id" = String, Path), PageQuery),
@@ -76,7 +42,7 @@ pub async fn list(
     Path(id): Path<String>,
     Query(query): Query<PageQuery>,
 ) -> Reply<Json<History>> {
-    let page = links::history(&pith, &actor, id.parse()?, query.cursor.as_deref()).await?;
+    let page = links::history(&pith.store, &actor, id.parse()?, query.cursor.as_deref()).await?;
     let items = page.items.into_iter().map(|revision| Revision {
         can_revert: revision.can_revert(),
         id: revision.id.to_string(),
@@ -102,5 +68,5 @@ pub async fn revert(
     Path((id, revision)): Path<(String, String)>,
 ) -> Reply<Json<Link>> {
     let revision = revision.parse().map_err(|_| Error::NotFound)?;
-    Ok(Json(Link::new(&pith, links::revert(&pith, &actor, id.parse()?, revision).await?)))
+    Ok(Json(Link::new(&pith, links::revert(&pith.link_store, &actor, id.parse()?, revision).await?)))
 }

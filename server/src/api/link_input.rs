@@ -2,6 +2,7 @@
 
 use domain::{Alias, Tags, Title, Utm};
 use serde::Deserialize;
+use service::links::DetailsEdit;
 use service::links::{self, ControlsEdit, Edit, Passwords, RedirectStatus};
 use service::{Actor, Error, Pith, Result, domains};
 use utoipa::ToSchema;
@@ -99,8 +100,8 @@ macro_rules! with_controls {
                 };
                 let no_utm = || Utm(Utm::NAMES.map(|_| Some(String::new())));
                 let utm = self.utm.take().map(|it| it.map_or_else(no_utm, Utm::from));
-                let is_pinned = self.pinned.map(Option::unwrap_or_default);
-                Ok(Edit { controls, utm, is_pinned, ..Edit::default() })
+                let details = DetailsEdit { is_pinned: self.pinned.map(Option::unwrap_or_default) };
+                Ok(Edit { controls, utm, details, ..Edit::default() })
             }
         }
     };
@@ -138,19 +139,19 @@ impl NewLink {
         actor: &Actor,
         passwords: &mut Passwords<'_>,
     ) -> Result<links::NewLink> {
-        let new = links::NewLink::parse(pith, &self.url, self.alias.as_deref())?;
-        let Edit { controls, utm, is_pinned, .. } = self.take_controls(pith, passwords).await?;
+        let new = links::NewLink::parse(&pith.store, &self.url, self.alias.as_deref())?;
+        let Edit { controls, utm, details, .. } = self.take_controls(pith, passwords).await?;
         let utm = utm.unwrap_or_default();
         let mut controls = controls.over(new.controls);
         controls.put_on_destinations(&utm)?;
         Ok(links::NewLink {
             destination: utm.put_on(&new.destination)?,
-            domain: domains::named(pith, actor, &self.domain.unwrap_or_default())?,
+            domain: domains::named(&pith.domains, actor, &self.domain.unwrap_or_default())?,
             alias: new.alias,
             title: Title::parse(&self.title.unwrap_or_default())?,
             tags: Tags::parse(self.tags.unwrap_or_default())?,
             controls,
-            is_pinned: is_pinned.unwrap_or_default(),
+            details: details.over(new.details),
             reuse: self.reuse.unwrap_or_default(),
         })
     }

@@ -62,12 +62,12 @@ impl Link {
     pub fn new(pith: &Pith, link: links::Link) -> Self {
         Self {
             id: link.id.to_string(),
-            domain: link.domain.base_url(pith).host().into(),
+            domain: link.domain.base_url(&pith.domains).host().into(),
             broken_at: link.broken_at.map(|at| at.to_string()),
-            short_url: link.short_url(pith),
-            status: link.status(pith).name(),
+            short_url: link.short_url(&pith.domains),
+            status: link.status(&pith.rules).name(),
             clicks_left: link.clicks_left(),
-            idle_expires_at: link.idle_at.or(link.idle_deadline(pith)).map(|at| at.to_string()),
+            idle_expires_at: link.idle_at.or(link.idle_deadline(&pith.store)).map(|at| at.to_string()),
             utm: Utm::of(&link.destination).into(),
             url: link.destination.as_str().to_owned(),
             code: link.code,
@@ -75,7 +75,7 @@ impl Link {
             title: link.title,
             tags: link.tags,
             controls: link.controls.into(),
-            pinned: link.is_pinned,
+            pinned: link.details.is_pinned,
             clicks: link.clicks,
             imported_clicks: link.imported_clicks,
             bot_clicks: link.bot_clicks,
@@ -83,6 +83,39 @@ impl Link {
             created_at: link.created_at.to_string(),
             updated_at: link.updated_at.to_string(),
             deleted_at: link.deleted_at.map(|at| at.to_string()),
+        }
+    }
+}
+
+/// A link at one moment.
+#[derive(Serialize, ToSchema)]
+pub struct LinkState {
+    url: String,
+    aliases: Vec<String>,
+    #[schema(required)]
+    title: Option<String>,
+    tags: Vec<String>,
+    pinned: bool,
+    /// It had expired for being idle.
+    idle: bool,
+    disabled: bool,
+    deleted: bool,
+    #[serde(flatten)]
+    controls: Controls,
+}
+
+impl From<links::Snapshot> for LinkState {
+    fn from(link: links::Snapshot) -> Self {
+        Self {
+            disabled: link.is_disabled(),
+            url: link.url.as_str().into(),
+            aliases: link.aliases,
+            title: link.title,
+            tags: link.tags,
+            pinned: link.details.is_pinned,
+            idle: link.is_idle,
+            deleted: link.is_deleted,
+            controls: link.controls.into(),
         }
     }
 }

@@ -26,8 +26,8 @@ pub async fn create(
     Caller { pith, actor }: Caller,
     Body(new): Body<NewLink>,
 ) -> Reply<(StatusCode, Json<Link>)> {
-    let new = new.parse(&pith, &actor, &mut Passwords::new(&pith, &actor)?).await?;
-    let created = links::create(&pith, &actor, new).await?;
+    let new = new.parse(&pith, &actor, &mut Passwords::new(&pith.link_store, &actor)?).await?;
+    let created = links::create(&pith.link_store, &actor, new).await?;
     Ok((status_of(&created), Json(Link::new(&pith, created.link))))
 }
 
@@ -71,7 +71,7 @@ pub async fn list(Caller { pith, actor }: Caller, Query(query): Query<ListQuery>
     let ListQuery { q, tag, status, sort, limit, cursor } = query;
     let filter = Filter::parse(&q.unwrap_or_default(), tag.as_deref(), status.as_deref())?;
     let sort = sort.map(|name| name.parse()).transpose()?.unwrap_or_default();
-    let page = links::list(&pith, &actor, &Listing { filter, sort, limit, cursor }).await?;
+    let page = links::list(&pith.link_store, &actor, &Listing { filter, sort, limit, cursor }).await?;
     Ok(Json(LinkPage {
         items: page.items.into_iter().map(|link| Link::new(&pith, link)).collect(),
         next_cursor: page.next_cursor,
@@ -84,7 +84,7 @@ pub async fn list(Caller { pith, actor }: Caller, Query(query): Query<ListQuery>
     responses((status = 200, body = Link, description = "The link, even if it is in the trash."), Refusals)
 )]
 pub async fn get(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<Json<Link>> {
-    Ok(Json(Link::new(&pith, links::get(&pith, &actor, id.parse()?).await?)))
+    Ok(Json(Link::new(&pith, links::get(&pith.store, &actor, id.parse()?).await?)))
 }
 
 /// Change a link
@@ -94,7 +94,8 @@ pub async fn get(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Repl
     responses((status = 200, body = Link, description = "The changed link."), Refusals)
 )]
 pub async fn edit(caller: Caller, Path(id): Path<String>, Body(patch): Body<LinkPatch>) -> Reply<Json<Link>> {
-    let edit = patch.parse(&caller.pith, &mut Passwords::new(&caller.pith, &caller.actor)?).await?;
+    let edit =
+        patch.parse(&caller.pith, &mut Passwords::new(&caller.pith.link_store, &caller.actor)?).await?;
     change(&caller, &id, edit.into()).await
 }
 
@@ -152,5 +153,5 @@ pub struct MendQuery {
 }
 
 pub async fn change(Caller { pith, actor }: &Caller, id: &str, change: Change) -> Reply<Json<Link>> {
-    Ok(Json(Link::new(pith, links::change(pith, actor, id.parse()?, change).await?)))
+    Ok(Json(Link::new(pith, links::change(&pith.link_store, actor, id.parse()?, change).await?)))
 }

@@ -2,8 +2,9 @@ use axum::Json;
 use axum::response::Response;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
+use service::features::qr::{self, Set};
+use service::links::qr_style::{self, StyleEdit};
 use service::links::{Filter, Selection};
-use service::qr::{self, Set, StyleEdit};
 use service::{Error, Result};
 use utoipa::{IntoParams, ToSchema};
 
@@ -33,7 +34,7 @@ pub async fn image(
     Path(id): Path<String>,
     Query(options): Query<qr::Options>,
 ) -> Reply<Response> {
-    Ok(app::qr_image(qr::image(&pith, &actor, id.parse()?, options).await?))
+    Ok(app::qr_image(qr::image(&pith.domains, &actor, id.parse()?, options).await?))
 }
 
 /// How a link's QR code is drawn.
@@ -44,8 +45,8 @@ pub struct QrStyle {
     has_logo: bool,
 }
 
-impl From<qr::Style> for QrStyle {
-    fn from(style: qr::Style) -> Self {
+impl From<qr_style::Style> for QrStyle {
+    fn from(style: qr_style::Style) -> Self {
         let color = style.color.to_string();
         let background = style.background.to_string();
         Self { color, background, has_logo: style.logo.is_some() }
@@ -72,7 +73,7 @@ pub struct QrStylePatch {
     responses((status = 200, body = QrStyle, description = "The style."), Refusals)
 )]
 pub async fn style(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<Json<QrStyle>> {
-    Ok(Json(qr::style(&pith, &actor, id.parse()?).await?.into()))
+    Ok(Json(qr_style::style(&pith.store, &actor, id.parse()?).await?.into()))
 }
 
 /// Set a QR code's colours and logo
@@ -86,7 +87,7 @@ pub async fn edit_style(
     Path(id): Path<String>,
     Body(patch): Body<QrStylePatch>,
 ) -> Reply<Json<QrStyle>> {
-    let plain = qr::Style::default();
+    let plain = qr_style::Style::default();
     let decode = |text: String| BASE64_STANDARD.decode(text.replace(char::is_whitespace, ""));
     let logo = patch.logo.map(|logo| logo.map(decode).transpose()).transpose();
     let edit = StyleEdit {
@@ -95,7 +96,7 @@ pub async fn edit_style(
         logo: logo
             .map_err(|_| Error::invalid("logo", "Send the file’s bytes in base64, with nothing in front."))?,
     };
-    Ok(Json(qr::set_style(&pith, &actor, id.parse()?, edit).await?.into()))
+    Ok(Json(qr_style::set_style(&pith.store, &actor, id.parse()?, edit).await?.into()))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -127,7 +128,8 @@ impl SetQuery {
             ),
         };
         let options = qr::Options { format, size, ecc, color, background };
-        Set::open(pith, actor, &selection, &options, style_of.map(|id| id.parse()).transpose()?).await
+        Set::open(&pith.link_store, actor, &selection, &options, style_of.map(|id| id.parse()).transpose()?)
+            .await
     }
 }
 

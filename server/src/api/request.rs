@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use service::accounts::bearer;
+use service::identity::accounts::bearer;
 use service::{Actor, Error, Pith};
 use utoipa::IntoParams;
 
@@ -23,7 +23,10 @@ impl FromRequestParts<Pith> for Caller {
     type Rejection = Refusal;
 
     async fn from_request_parts(head: &mut Parts, pith: &Pith) -> Result<Self, Refusal> {
-        Ok(Self { pith: pith.clone(), actor: bearer::authenticate(pith, key_in(&head.headers)?).await? })
+        Ok(Self {
+            pith: pith.clone(),
+            actor: bearer::authenticate(&pith.identity, key_in(&head.headers)?).await?,
+        })
     }
 }
 

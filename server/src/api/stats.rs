@@ -3,7 +3,7 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use serde::Deserialize;
 use service::Error;
-use service::stats::{self, Dimension, PeriodQuery, Statistics, Subject, View};
+use service::statistics::{self, Dimension, PeriodQuery, Statistics, Subject, View};
 use utoipa::IntoParams;
 
 use super::problem::{Refusals, Reply};
@@ -51,7 +51,8 @@ pub struct StatsQuery {
 impl StatsQuery {
     async fn view(self, Caller { pith, actor }: &Caller) -> Result<View, Error> {
         let mut statistics =
-            Statistics::open(pith, actor, self.tag.map_or(Subject::Workspace, Subject::Tag)).await?;
+            Statistics::open(&pith.link_store, actor, self.tag.map_or(Subject::Workspace, Subject::Tag))
+                .await?;
         if let Some(id) = self.link {
             statistics.narrow_to(id.parse()?).await?;
         }
@@ -70,7 +71,7 @@ impl StatsQuery {
             zone: self.tz,
             interval,
         };
-        statistics.view(&stats::Query { period, filters }).await
+        statistics.view(&statistics::Query { period, filters }).await
     }
 }
 
@@ -106,7 +107,7 @@ pub async fn of_link(
     responses((status = 204, description = "They are erased."), Refusals)
 )]
 pub async fn erase(Caller { pith, actor }: Caller, Path(id): Path<String>) -> Reply<StatusCode> {
-    stats::erase(&pith, &actor, id.parse()?).await?;
+    statistics::erase(&pith.store, &actor, id.parse()?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -1,7 +1,7 @@
 //! Statistics as JSON.
 
 use serde::Serialize;
-use service::stats::{self, Counts, Dimension, Reach, Report, View};
+use service::statistics::{self, Counts, Dimension, Reach, Report, View};
 use utoipa::ToSchema;
 
 #[derive(Serialize, ToSchema)]
@@ -97,7 +97,7 @@ impl Stats {
     pub fn new(view: &View, report: &Report) -> Self {
         let time = |at| view.period.zone.rfc3339(at);
         let by = |dimension| {
-            let stats::Ranking { rows, other, .. } = report.by(dimension).clone();
+            let statistics::Ranking { rows, other, .. } = report.by(dimension).clone();
             let other =
                 (other > 0).then(|| Share { name: Some("other".into()), clicks: other, folded: true });
             rows.into_iter()
@@ -105,7 +105,8 @@ impl Stats {
                 .chain(other)
                 .collect()
         };
-        let point = |point: &stats::Point| Point { start: time(point.start), figures: point.counts.into() };
+        let point =
+            |point: &statistics::Point| Point { start: time(point.start), figures: point.counts.into() };
         let previous = report.previous.as_ref();
         Self {
             from: time(view.period.range.start),
@@ -160,11 +161,11 @@ pub struct LinkStats {
 impl LinkStats {
     pub fn new(
         pith: &service::Pith,
-        stats::LinkFigures { link, clicks, visitors, scans }: stats::LinkFigures,
+        statistics::LinkFigures { link, clicks, visitors, scans }: statistics::LinkFigures,
     ) -> Self {
         Self {
             id: link.id.to_string(),
-            short_url: link.short_url(pith),
+            short_url: link.short_url(&pith.domains),
             title: link.title,
             clicks,
             visitors,

@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use serde::Serialize;
-use service::accounts::bearer;
+use service::identity::accounts::bearer;
 use service::{Error, Pith};
 use utoipa::ToSchema;
 
@@ -41,10 +41,10 @@ pub async fn health(State(pith): State<Pith>) -> (StatusCode, Json<Health>) {
 
 impl Health {
     fn of(pith: &Pith) -> Self {
-        let down = service::health::tasks_down(pith);
+        let down = service::runtime::health::tasks_down(pith);
         Self {
             status: if down.iter().any(|task| task.is_vital()) { "failing" } else { "ok" },
-            database: service::health::database_is_up(pith),
+            database: pith.store.is_up(),
             tasks_down: down.into_iter().map(|task| task.name()).collect(),
         }
     }
@@ -57,7 +57,11 @@ impl Health {
     responses((status = 200, body = Health, description = "It should."), Refusals)
 )]
 pub async fn ready(state: State<Pith>) -> Reply<Json<Health>> {
-    if service::health::is_ready(&state) { Ok(Json(Health::of(&state))) } else { Err(Error::Starting.into()) }
+    if service::runtime::health::is_ready(&state) {
+        Ok(Json(Health::of(&state)))
+    } else {
+        Err(Error::Starting.into())
+    }
 }
 
 /// Metrics for Prometheus
@@ -74,7 +78,7 @@ pub async fn metrics(
     Extension(traffic): Extension<Arc<Traffic>>,
     headers: HeaderMap,
 ) -> Reply<impl IntoResponse> {
-    let scraper = bearer::authenticate_scraper(&pith, key_in(&headers)?).await?;
-    let page = traffic.render(service::health::readings(&pith, &scraper).await?);
+    let scraper = bearer::authenticate_scraper(&pith.identity, key_in(&headers)?).await?;
+    let page = traffic.render(service::runtime::health::readings(&pith, &scraper).await?);
     Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page))
 }

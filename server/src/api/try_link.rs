@@ -1,6 +1,6 @@
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use service::gate::{self, Reason, Trial};
+use service::features::tester::{self, Reason, Trial};
 use utoipa::{IntoParams, ToSchema};
 
 use super::controls_json::{Share, time};
@@ -56,7 +56,7 @@ pub async fn get(
         // A query turns an offset's unescaped `+` into a space.
         at: time("at", visitor.at.map(|it| it.replace(' ', "+")))?,
     };
-    let verdict = gate::try_out(&pith, &actor, id.parse()?, &trial).await?;
+    let verdict = tester::try_out(&pith.rules, &actor, id.parse()?, &trial).await?;
     let (reason, rule) = match verdict.reason {
         Reason::Rule(place) => ("rule", Some(place)),
         Reason::NoRule => ("no_rule", None),

@@ -1,7 +1,8 @@
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use service::webhooks::{self, Topic};
+use service::WebhookId;
+use service::features::webhooks::{self, Topic};
 use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
@@ -62,7 +63,7 @@ pub async fn add(
     let topics = new.events.map_or(Ok(Topic::ALL.into()), |names| {
         names.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>()
     })?;
-    let hook = webhooks::add(&pith, &actor, &new.url, &topics).await?;
+    let hook = webhooks::add(&pith.webhooks, &actor, &new.url, &topics).await?;
     Ok((StatusCode::CREATED, Json(Webhook { secret: Some(hook.secret.clone()), ..hook.into() })))
 }
 
@@ -78,7 +79,7 @@ pub struct WebhookList {
 )]
 pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<WebhookList>> {
     Ok(Json(WebhookList {
-        items: webhooks::list(&pith, &actor).await?.into_iter().map(Webhook::from).collect(),
+        items: webhooks::list(&pith.store, &actor).await?.into_iter().map(Webhook::from).collect(),
     }))
 }
 
@@ -87,8 +88,8 @@ pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<WebhookList>> {
     params(("id" = String, Path)),
     responses((status = 204, description = "It is removed, with its log."), Refusals)
 )]
-pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<StatusCode> {
-    webhooks::remove(&pith, &actor, id).await?;
+pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<WebhookId>) -> Reply<StatusCode> {
+    webhooks::remove(&pith.store, &actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -100,8 +101,8 @@ pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Repl
         Refusals
     )
 )]
-pub async fn resume(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<Json<Webhook>> {
-    Ok(Json(webhooks::resume(&pith, &actor, id).await?.into()))
+pub async fn resume(Caller { pith, actor }: Caller, Path(id): Path<WebhookId>) -> Reply<Json<Webhook>> {
+    Ok(Json(webhooks::resume(&pith.store, &actor, id).await?.into()))
 }
 
 /// One message to a webhook.
@@ -140,11 +141,11 @@ pub struct DeliveryPage {
 )]
 pub async fn deliveries(
     Caller { pith, actor }: Caller,
-    Path(id): Path<i64>,
+    Path(id): Path<WebhookId>,
     Query(query): Query<PageQuery>,
 ) -> Reply<Json<DeliveryPage>> {
-    let page = webhooks::deliveries(&pith, &actor, id, query.cursor.as_deref()).await?;
-    let hook = webhooks::get(&pith, &actor, id).await?;
+    let page = webhooks::deliveries(&pith.store, &actor, id, query.cursor.as_deref()).await?;
+    let hook = webhooks::get(&pith.store, &actor, id).await?;
     let delivery = |it: webhooks::Delivery| Delivery {
         status: it.status(&hook),
         id: it.id.to_string(),
@@ -169,8 +170,8 @@ pub async fn deliveries(
 )]
 pub async fn resend(
     Caller { pith, actor }: Caller,
-    Path((id, delivery)): Path<(i64, i64)>,
+    Path((id, delivery)): Path<(WebhookId, service::DeliveryId)>,
 ) -> Reply<StatusCode> {
-    webhooks::resend(&pith, &actor, id, delivery).await?;
+    webhooks::resend(&pith.store, &actor, id, delivery).await?;
     Ok(StatusCode::ACCEPTED)
 }

@@ -2,8 +2,9 @@ use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use service::TableQuery;
-use service::accounts::Email;
-use service::moderation::words::{self, ListedWord, Terms};
+use service::WordId;
+use service::features::moderation::words::{self, ListedWord, Terms};
+use service::identity::accounts::Email;
 use utoipa::{IntoParams, ToSchema};
 
 use super::problem::{Refusals, Reply};
@@ -78,7 +79,8 @@ pub async fn list(
     Query(WordQuery { q, kind, cursor }): Query<WordQuery>,
 ) -> Reply<Json<WordPage>> {
     let kind = kind.map(|name| name.parse()).transpose()?;
-    let page = words::list(&pith, &actor, kind, &TableQuery { q: q.unwrap_or_default(), cursor }).await?;
+    let page =
+        words::list(&pith.store, &actor, kind, &TableQuery { q: q.unwrap_or_default(), cursor }).await?;
     Ok(Json(WordPage {
         items: page.items.into_iter().map(Word::from).collect(),
         next_cursor: page.next_cursor,
@@ -104,14 +106,14 @@ pub async fn add(
         .transpose()
         .map_err(|error| error.at("reserved_for"))?;
     let terms = Terms { kind: new.kind.parse()?, anywhere: new.anywhere.unwrap_or_default(), reserved_for };
-    Ok((StatusCode::CREATED, Json(words::add(&pith, &actor, &new.word, &terms).await?.into())))
+    Ok((StatusCode::CREATED, Json(words::add(&pith.rules, &actor, &new.word, &terms).await?.into())))
 }
 
 /// Remove a word
 #[utoipa::path(delete, path = "/api/v1/admin/words/{id}", tag = "Moderation", operation_id = "remove_word",
     params(("id" = String, Path)), responses((status = 204, description = "The word is removed."), Refusals)
 )]
-pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<i64>) -> Reply<StatusCode> {
-    words::remove(&pith, &actor, id).await?;
+pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<WordId>) -> Reply<StatusCode> {
+    words::remove(&pith.rules, &actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

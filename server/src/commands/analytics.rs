@@ -1,6 +1,7 @@
 use anyhow::Result;
-use service::stats::own_database;
-use service::{Operator, Schema};
+use service::Operator;
+use service::statistics::own_database;
+use service::storage::Schema;
 
 use super::database::with_database;
 use crate::settings::Storage;
@@ -14,7 +15,7 @@ pub enum Analytics {
 impl Analytics {
     pub fn run(self, storage: &Storage) -> Result<()> {
         with_database(storage, Schema::Require, async |pith| {
-            Ok(match own_database::move_there(pith, Operator).await? {
+            Ok(match own_database::move_there(&pith.store, Operator).await? {
                 Some(visits) => format!(
                     "Moved the statistics, with {visits} single visits. Every node now needs the setting."
                 ),

@@ -2,7 +2,9 @@ use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use service::{Operator, Schema, backup};
+use service::Operator;
+use service::features::backup;
+use service::storage::Schema;
 use tempfile::NamedTempFile;
 
 use super::database::with_database;
@@ -23,7 +25,7 @@ impl Backup {
                     !stdout().is_terminal(),
                     "a backup isn't text; send standard output to a file or a pipe"
                 );
-                backup::save(pith, Operator, stdout().lock()).await?;
+                backup::save(&pith.store, Operator, stdout().lock()).await?;
                 return Ok(String::new());
             }
             let name = self.file.display();
@@ -37,7 +39,7 @@ impl Backup {
                 biased;
                 // Returning removes the part file.
                 () = stop_requested => bail!("the backup was interrupted, and nothing was saved"),
-                saved = backup::save(pith, Operator, partial.as_file()) => saved?,
+                saved = backup::save(&pith.store, Operator, partial.as_file()) => saved?,
             };
             partial.as_file().sync_all()?;
             partial

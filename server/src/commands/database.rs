@@ -3,8 +3,9 @@
 use std::io::Write;
 
 use anyhow::Result;
-use service::accounts::{Email, operator};
-use service::{Actor, Config, Operator, Pith, Schema};
+use service::identity::accounts::{Email, operator};
+use service::storage::Schema;
+use service::{Actor, Config, Operator, Pith};
 
 use crate::settings::Storage;
 
@@ -43,5 +44,5 @@ pub fn with_pith(config: Config, work: impl AsyncFnOnce(&Pith) -> Result<String>
 
 /// The user whom a command names, in a shared workspace or else their own.
 pub async fn act_as(pith: &Pith, email: &str, workspace: Option<&str>) -> Result<Actor> {
-    Ok(operator::act_as(pith, Operator, &Email::parse(email)?, workspace).await?)
+    Ok(operator::act_as(&pith.identity, Operator, &Email::parse(email)?, workspace).await?)
 }

@@ -1,7 +1,7 @@
 use std::io::{Write, stdout};
 
 use anyhow::{Result, ensure};
-use service::doctor::{self, Finding, Level};
+use service::runtime::doctor::{self, Finding, Level};
 use service::{Operator, Pith};
 
 use super::database::with_pith;
@@ -32,17 +32,17 @@ pub fn run(serve: &Serve, storage: &Storage, misspelt: Vec<String>) -> Result<()
 
 async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
     let faults = print("Database", doctor::database(pith, Operator).await)?
-        + print("Journal", doctor::journal(pith, Operator))?;
+        + print("Journal", doctor::journal(&pith.redirector, Operator))?;
     // The one that is set, or else the one that the server last ran with.
-    let recorded = pith.link_settings().base_url.clone();
-    pith.use_link_settings(serve.link_settings(Some(recorded.clone()))?);
-    let mut findings = doctor::base_url(pith, Operator).await;
-    if pith.link_settings().base_url != recorded {
+    let recorded = pith.store.link_settings().base_url.clone();
+    pith.store.use_link_settings(serve.link_settings(Some(recorded.clone()))?);
+    let mut findings = doctor::base_url(&pith.store, Operator).await;
+    if pith.store.link_settings().base_url != recorded {
         findings.push(Level::Warning.of(format!(
             "The server hasn’t started with it yet, and its links start with {recorded}. Restart it."
         )));
     }
-    if pith.link_settings().base_url.is_https() && !serve.trusts_a_proxy() {
+    if pith.store.link_settings().base_url.is_https() && !serve.trusts_a_proxy() {
         findings.push(
             Level::Warning
                 .of("Every visitor seems to come from the proxy. Set PITH_TRUSTED_PROXIES to its address."),

@@ -2,8 +2,9 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use futures_util::TryStreamExt;
+use service::features::exports;
 use service::links::Filter;
-use service::{Schema, exports};
+use service::storage::Schema;
 
 use super::database::{act_as, with_database};
 use crate::settings::Storage;
@@ -36,7 +37,8 @@ impl Export {
             let actor = act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let filter =
                 Filter::parse(&self.search.unwrap_or_default(), self.tag.as_deref(), self.status.as_deref())?;
-            let mut chunks = exports::export(pith, &actor, filter, self.format.parse()?).await?.chunks;
+            let mut chunks =
+                exports::export(&pith.link_store, &actor, filter, self.format.parse()?).await?.chunks;
             while let Some(chunk) = chunks.try_next().await? {
                 stdout().write_all(&chunk)?;
             }

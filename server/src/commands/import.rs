@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use service::imports::{self, DateOrder, Options, Preview, Run, Tally};
-use service::{Actor, Pith, Schema, domains};
+use service::features::imports::{self, DateOrder, Options, Preview, RowCounts, Run};
+use service::storage::Schema;
+use service::{Actor, Pith, domains};
 
 use super::database::{act_as, with_database};
 use super::input::seekable;
@@ -57,11 +58,11 @@ enum Dates {
 impl Import {
     pub fn run(self, storage: &Storage) -> Result<()> {
         with_database(storage, Schema::Require, async |pith| {
-            pith.use_link_settings(self.links.over(&pith.link_settings())?);
+            pith.store.use_link_settings(self.links.over(&pith.store.link_settings())?);
             let actor = act_as(pith, &self.user, self.workspace.as_deref()).await?;
             let import = imports::Import::survey(&actor, seekable(&self.file)?).await?;
             let options = self.options(&import.preview);
-            let run = import.run(pith, &actor, &options, self.dry_run)?;
+            let run = import.run(&pith.importer, &actor, &options, self.dry_run)?;
             let report = self.report.as_deref().map(begin_report).transpose()?;
             describe(pith, &actor, &import.preview, &options)?;
             self.sum_up(&follow(run, import.preview.rows, report).await?)
@@ -69,7 +70,7 @@ impl Import {
     }
 
     /// Any refused row makes it a failure, so that a script notices.
-    fn sum_up(&self, tally: &Tally) -> Result<String> {
+    fn sum_up(&self, tally: &RowCounts) -> Result<String> {
         let counts = tally.in_words(|count| count.to_string());
         let summary = if self.dry_run {
             format!("Nothing was changed. A real run would end with: {counts}.")
@@ -109,11 +110,12 @@ fn begin_report(path: &Path) -> Result<File> {
 }
 
 /// Runs it to its end under a progress bar, and prints each remark as it comes.
-async fn follow(mut run: Run, rows: u64, mut report: Option<File>) -> Result<Tally> {
+async fn follow(mut run: Run, rows: u64, mut report: Option<File>) -> Result<RowCounts> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
     let bar = ProgressBar::new(rows).with_style(style);
-    let mut tally = Tally::default();
-    let cut_short = |tally: &Tally| format!("stopped after {} rows; run it again for the rest", tally.rows());
+    let mut tally = RowCounts::default();
+    let cut_short =
+        |tally: &RowCounts| format!("stopped after {} rows; run it again for the rest", tally.rows());
     while let Some(lines) = run.next().await.with_context(|| cut_short(&tally))? {
         tally.add(&lines);
         if let Some(file) = &mut report {
@@ -143,7 +145,9 @@ fn describe(pith: &Pith, actor: &Actor, preview: &Preview, options: &Options) ->
     for (theirs, rows) in &preview.domains {
         let chosen =
             options.domains.iter().rfind(|(host, _)| host.eq_ignore_ascii_case(theirs)).map(|(_, ours)| ours);
-        let ours = domains::named(pith, actor, chosen.unwrap_or(theirs)).unwrap_or_default().base_url(pith);
+        let ours = domains::named(&pith.domains, actor, chosen.unwrap_or(theirs))
+            .unwrap_or_default()
+            .base_url(&pith.domains);
         writeln!(
             out,
             "  {rows} on {} → {}",

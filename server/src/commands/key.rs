@@ -1,6 +1,6 @@
 use anyhow::Result;
-use service::Schema;
-use service::accounts::keys;
+use service::identity::accounts::keys;
+use service::storage::Schema;
 
 use super::database::{act_as, with_database};
 use crate::settings::Storage;
@@ -30,7 +30,7 @@ impl Key {
         let Self::Add { email, scope, name, days, workspace } = self;
         with_database(storage, Schema::Require, async |pith| {
             let owner = act_as(pith, &email, workspace.as_deref()).await?;
-            Ok(keys::create(pith, &owner, &name, scope.parse()?, days).await?)
+            Ok(keys::create(&pith.store, &owner, &name, scope.parse()?, days).await?)
         })
     }
 }

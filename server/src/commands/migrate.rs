@@ -1,5 +1,5 @@
 use anyhow::Result;
-use service::Schema;
+use service::storage::Schema;
 
 use super::database::with_database;
 use crate::settings::Storage;

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use service::{Operator, backup};
+use service::Operator;
+use service::features::backup;
 
 use super::database::with_pith;
 use super::input::seekable;
@@ -20,7 +21,7 @@ impl Restore {
         let place = config.database.to_string();
         with_pith(config, async |pith| {
             let backup::Contents { taken_at, links, accounts } =
-                backup::restore(pith, Operator, file).await?;
+                backup::restore(&pith.store, Operator, file).await?;
             Ok(format!(
                 "Restored the backup of {} to {place}. Links: {links}. Accounts: {accounts}.",
                 taken_at.in_words()

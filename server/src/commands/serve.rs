@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use domain::BaseUrl;
-use service::accounts::join;
-use service::{Config, LinkSettings, OpenError, Operator, Pith, health};
+use service::identity::accounts::join;
+use service::runtime::health;
+use service::storage::{LinkSettings, OpenError};
+use service::{Config, Operator, Pith};
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::time::sleep;
@@ -82,7 +84,7 @@ impl Serve {
             TcpListener::from_std(listener.into_std()?)?
         };
         let settings = self.link_settings(Some(local_url.clone())).map_err(settings::mark_bad_settings)?;
-        pith.use_link_settings(settings.clone());
+        pith.store.use_link_settings(settings.clone());
 
         let opened = CancellationToken::new();
         let stop = CancellationToken::new();
@@ -97,7 +99,7 @@ impl Serve {
         });
         let running = pin!(async {
             start(&pith, settings).await?;
-            let set_up_link = join::set_up_link(&pith, Operator).await;
+            let set_up_link = join::set_up_link(&pith.store, Operator).await;
             opened.cancel();
             match set_up_link {
                 Ok(Some(link)) => announce(&format!("Create the admin account at {link}")),

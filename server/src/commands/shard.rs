@@ -1,6 +1,8 @@
 use anyhow::Result;
-use service::shards::{self, Keys, NewShard};
-use service::{Operator, Schema};
+use service::Operator;
+use service::features::machines::shards;
+use service::storage::Schema;
+use service::storage::shards::{Keys, NewShard};
 
 use super::database::with_database;
 use crate::settings::Storage;
@@ -44,20 +46,20 @@ impl Shard {
                         _ => url,
                     };
                     let new = NewShard { name: name.clone(), url, direct_url, region, keys: characters };
-                    (name, shards::add(pith, Operator, new).await?)
+                    (name, shards::add(&pith.store, Operator, new).await?)
                 }
                 Self::Move { characters, to } => {
-                    (to.clone(), shards::move_to(pith, Operator, characters, &to).await?)
+                    (to.clone(), shards::move_to(&pith.store, Operator, characters, &to).await?)
                 }
-                Self::List => return Ok(table(shards::list(pith, Operator).await?)),
+                Self::List => return Ok(table(shards::list(&pith.store, Operator).await?)),
             };
             Ok(format!("Moved {moved} {} to {name}.", if moved == 1 { "link" } else { "links" }))
         })
     }
 }
 
-fn table(shards: Vec<shards::Shard>) -> String {
-    let row = |shards::Shard { name, place, region, keys, leaving, links }| {
+fn table(shards: Vec<service::storage::shards::Shard>) -> String {
+    let row = |service::storage::shards::Shard { name, place, region, keys, leaving, links }| {
         let links = links.map_or("not answering".into(), |count| format!("{count} links"));
         let region = region.map(|region| format!(", in {region}")).unwrap_or_default();
         let leaving =

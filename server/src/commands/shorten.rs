@@ -1,6 +1,7 @@
 use anyhow::Result;
+use service::domains;
 use service::links::{self, NewLink};
-use service::{Schema, domains};
+use service::storage::Schema;
 
 use super::database::{act_as, with_database};
 use crate::settings::{Links, Storage};
@@ -28,11 +29,11 @@ pub struct Shorten {
 impl Shorten {
     pub fn run(self, storage: &Storage) -> Result<()> {
         with_database(storage, Schema::Require, async |pith| {
-            pith.use_link_settings(self.links.over(&pith.link_settings())?);
+            pith.store.use_link_settings(self.links.over(&pith.store.link_settings())?);
             let owner = act_as(pith, &self.user, self.workspace.as_deref()).await?;
-            let mut new = NewLink::parse(pith, &self.url, self.alias.as_deref())?;
-            new.domain = domains::named(pith, &owner, self.domain.as_deref().unwrap_or_default())?;
-            Ok(links::create(pith, &owner, new).await?.link.short_url(pith))
+            let mut new = NewLink::parse(&pith.store, &self.url, self.alias.as_deref())?;
+            new.domain = domains::named(&pith.domains, &owner, self.domain.as_deref().unwrap_or_default())?;
+            Ok(links::create(&pith.link_store, &owner, new).await?.link.short_url(&pith.domains))
         })
     }
 }

@@ -1,9 +1,10 @@
 use std::io::{IsTerminal, stdin};
 
 use anyhow::{Context, Result, ensure};
-use service::accounts::deletion::{self, Links};
-use service::accounts::{Email, operator};
-use service::{Operator, Schema};
+use service::Operator;
+use service::features::deletion::{self, Links};
+use service::identity::accounts::{Email, operator};
+use service::storage::Schema;
 
 use super::database::with_database;
 use crate::settings::Storage;
@@ -55,27 +56,33 @@ impl User {
         let schema = if matches!(self, Self::Add { .. }) { Schema::Create } else { Schema::Require };
         with_database(storage, schema, async |pith| match &self {
             Self::Add { admin, .. } => {
-                operator::add_user(pith, Operator, &email, &password, *admin).await?;
+                operator::add_user(&pith.identity, Operator, &email, &password, *admin).await?;
                 Ok(format!("Added {typed}{}.", if *admin { " as an admin" } else { "" }))
             }
             Self::ResetSecondFactor { .. } => {
-                operator::remove_second_factor(pith, Operator, &email).await?;
+                operator::remove_second_factor(&pith.store, Operator, &email).await?;
                 Ok(format!("{typed} can sign in without a code."))
             }
             Self::Passwd { keep_access, .. } => {
-                let ended = operator::set_password(pith, Operator, &email, &password, *keep_access).await?;
+                let ended =
+                    operator::set_password(&pith.identity, Operator, &email, &password, *keep_access).await?;
                 let ended = ended
                     .iter()
                     .map(|grant| format!("\nEnded: {}", grant.about.replace(char::is_control, " ")));
                 Ok(format!("Changed the password of {typed}.{}", String::from_iter(ended)))
             }
             Self::Delete { links_to: Some(heir), .. } => {
-                deletion::delete_as_operator(pith, Operator, &email, Links::ToUser(Email::parse(heir)?))
-                    .await?;
+                deletion::delete_as_operator(
+                    &pith.link_store,
+                    Operator,
+                    &email,
+                    Links::ToUser(Email::parse(heir)?),
+                )
+                .await?;
                 Ok(format!("Deleted {typed}. Their links go to {heir}."))
             }
             Self::Delete { links_to: None, .. } => {
-                deletion::delete_as_operator(pith, Operator, &email, Links::Delete).await?;
+                deletion::delete_as_operator(&pith.link_store, Operator, &email, Links::Delete).await?;
                 Ok(format!("Deleted {typed} and their links."))
             }
         })

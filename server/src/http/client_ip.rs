@@ -19,7 +19,7 @@ pub(super) fn identify(state: &ServerState, headers: &HeaderMap, peer: IpAddr) -
         return Client { ip: nearest_untrusted(trusted, headers, peer), via_trusted_proxy: true };
     }
     if headers.contains_key(&FORWARDED_FOR) {
-        service::health::saw_untrusted_proxy(&state.pith, peer);
+        service::runtime::health::saw_untrusted_proxy(&state.pith, peer);
     }
     Client { ip: peer, via_trusted_proxy: false }
 }

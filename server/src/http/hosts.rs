@@ -14,7 +14,7 @@ const ON_EVERY_DOMAIN: [&str; 6] =
     ["/robots.txt", "/favicon.ico", "/api/health", "/api/ready", "/rest/health", "/rest/v3/health"];
 
 pub(super) fn entrance(pith: &Pith, head: &Parts) -> Entrance {
-    Entrance::of(pith, || {
+    Entrance::of(&pith.domains, || {
         head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default()
     })
 }
@@ -41,7 +41,7 @@ pub(super) fn unknown(pith: &Pith, head: &Parts, on: DomainId) -> Response {
 }
 
 fn landing_redirect(pith: &Pith, head: &Parts, on: DomainId, landing: Landing) -> Option<Response> {
-    let destination =
-        domains::landing(pith, on, landing).filter(|_| matches!(head.method, Method::GET | Method::HEAD))?;
+    let destination = domains::landing(&pith.domains, on, landing)
+        .filter(|_| matches!(head.method, Method::GET | Method::HEAD))?;
     Some(redirect(StatusCode::FOUND, destination.as_str(), head.uri.query().unwrap_or_default()))
 }

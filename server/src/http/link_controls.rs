@@ -9,10 +9,10 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::Response;
 use hyper::body::Incoming;
 use service::Pith;
-use service::clicks::{self, Visit};
-use service::gate::{Passage, Press, Refusal};
 use service::links::Controls;
-use service::resolve::Target;
+use service::redirect::gate::{Decision, Press, Refusal};
+use service::redirect::journal::{self, Visit};
+use service::redirect::resolve::Target;
 
 use super::replies::{gone, page, redirect, unsure, with, wrong_method};
 
@@ -49,35 +49,35 @@ pub(super) async fn answer(
     let visit =
         Visit { referrer: form.as_ref().map_or(visit.referrer, |it| it.referrer.as_bytes()), ..visit };
     let press = form.as_ref().map(|form| Press { page: form.page, password: form.password.as_deref() });
-    let passage = match target.gate() {
-        Some(gate) => gate.pass(pith, target, visit, press).await,
+    let decision = match target.gate() {
+        Some(gate) => gate.pass(&pith.redirector, target.visited(), visit, press).await,
         None => {
-            clicks::record(pith, target, visit, None).await;
-            Passage::To(target.destination())
+            journal::record(&pith.redirector, target.visited(), visit, None).await;
+            Decision::To(target.destination())
         }
     };
 
     let query = head.uri.query().filter(|_| !controls.drops_query).unwrap_or_default();
     let card = controls.social.as_ref();
-    match passage {
+    match decision {
         // Even if the password has been removed since the form was shown: 307 would post it to the
         // destination.
-        Passage::To(to) | Passage::Instead(to) if form.is_some() => {
+        Decision::To(to) | Decision::Instead(to) if form.is_some() => {
             redirect(StatusCode::SEE_OTHER, to, query)
         }
-        Passage::Again(to) => redirect(StatusCode::SEE_OTHER, to, query),
-        Passage::Instead(fallback) => redirect(StatusCode::FOUND, fallback, query),
-        Passage::Card(destination) if head.method == Method::GET => {
+        Decision::Again(to) => redirect(StatusCode::SEE_OTHER, to, query),
+        Decision::Instead(fallback) => redirect(StatusCode::FOUND, fallback, query),
+        Decision::Card(destination) if head.method == Method::GET => {
             page(StatusCode::OK, visitor::card(card, destination))
         }
-        Passage::To(destination) | Passage::Card(destination) => {
+        Decision::To(destination) | Decision::Card(destination) => {
             chosen_redirect(controls, destination, query)
         }
-        Passage::AskToPress => page(StatusCode::OK, visitor::press(controls, referrer_of(visit))),
-        Passage::AskPassword(refusal) => ask_password(controls, visit, refusal),
-        Passage::NotStarted => page(StatusCode::NOT_FOUND, visitor::not_started()),
-        Passage::Gone(why) => gone(why),
-        Passage::Unsure => unsure(),
+        Decision::AskToPress => page(StatusCode::OK, visitor::press(controls, referrer_of(visit))),
+        Decision::AskPassword(refusal) => ask_password(controls, visit, refusal),
+        Decision::NotStarted => page(StatusCode::NOT_FOUND, visitor::not_started()),
+        Decision::Gone(why) => gone(why),
+        Decision::Unsure => unsure(),
     }
 }
 

@@ -24,7 +24,7 @@ const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub(super) fn router(pith: &Pith, traffic: Arc<Traffic>) -> Router {
     let pages = app::router(
         app::Site { pith: pith.clone(), assets: ASSETS },
-        pith.link_settings().base_url.is_https(),
+        pith.store.link_settings().base_url.is_https(),
     );
     api::router(pith.clone(), traffic)
         .merge(shlink::router(pith.clone()))

@@ -7,7 +7,7 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::response::Response;
-use service::resolve::Gone;
+use service::links::Gone;
 
 /// A browser that remembered a redirect would miss an edit, and its next click wouldn't be counted.
 static NO_STORE: HeaderValue = HeaderValue::from_static("private, no-store");

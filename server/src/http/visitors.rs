@@ -6,10 +6,10 @@ use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use domain::address;
 use hyper::body::Incoming;
-use service::clicks::{self, Visit};
+use service::Pith;
 use service::domains::{DomainId, Entrance};
-use service::resolve::{self, Answer, Target};
-use service::{Pith, health};
+use service::redirect::journal::{self, Visit};
+use service::redirect::resolve::{self, Answer, Target};
 
 use super::client_ip::Client;
 use super::replies::{gone, page, pixel, redirect, unsure, wrong_method};
@@ -33,8 +33,8 @@ pub(super) async fn answer(
     let mut on = entrance.domain;
     let spelling = previewed.unwrap_or(&asked);
     let query = head.uri.query().unwrap_or_default();
-    let mut answer = if health::has_started(pith) {
-        resolve::resolve(pith, on, spelling, query).await
+    let mut answer = if pith.store.has_started() {
+        resolve::resolve(&pith.redirector, on, spelling, query).await
     } else {
         Answer::Unsure
     };
@@ -44,7 +44,7 @@ pub(super) async fn answer(
         let other = if now.domain == on && now.is_main { DomainId::MAIN } else { now.domain };
         if other != on {
             on = other;
-            answer = Box::pin(resolve::resolve(pith, other, spelling, query)).await;
+            answer = Box::pin(resolve::resolve(&pith.redirector, other, spelling, query)).await;
         }
     }
     // The rare cases are boxed, so that a plain link doesn't pay for moving their futures.
@@ -54,7 +54,7 @@ pub(super) async fn answer(
         Answer::Found(target) => match visit(state, head, client) {
             visit if visit.is_prefetch => Box::pin(refuse_prefetch(pith, &target, visit)).await,
             visit if is_reading && target.gate().is_none() => {
-                clicks::record(pith, &target, visit, None).await;
+                journal::record(&pith.redirector, target.visited(), visit, None).await;
                 redirect(StatusCode::FOUND, target.destination(), query)
             }
             visit => Box::pin(link_controls::answer(pith, &target, head, body.take(), visit)).await,
@@ -71,17 +71,18 @@ pub(super) async fn answer(
 /// A browser shows what it prefetched without asking again, and the click would never be seen. One that was
 /// refused asks again when the person clicks.
 async fn refuse_prefetch(pith: &Pith, target: &Target, visit: Visit<'_>) -> Response {
-    clicks::record(pith, target, visit, None).await;
+    journal::record(&pith.redirector, target.visited(), visit, None).await;
     page(StatusCode::FORBIDDEN, visitor::press(&Default::default(), link_controls::referrer_of(visit)))
 }
 
 /// Shlink's image for counting the openings of an email, which may be in mail that was sent years ago.
 async fn track(state: &ServerState, head: &Parts, client: Client, on: DomainId, asked: &str) -> Response {
-    match resolve::resolve(&state.pith, on, &asked[..asked.len() - TRACK.len()], "").await {
+    match resolve::resolve(&state.pith.redirector, on, &asked[..asked.len() - TRACK.len()], "").await {
         Answer::Found(target) => {
             // Only those who get through a link's controls are its clicks.
             if target.gate().is_none() {
-                clicks::record(&state.pith, &target, visit(state, head, client), None).await;
+                journal::record(&state.pith.redirector, target.visited(), visit(state, head, client), None)
+                    .await;
             }
             pixel()
         }
@@ -125,11 +126,12 @@ fn visit<'a>(state: &ServerState, head: &'a Parts, client: Client) -> Visit<'a> 
 }
 
 async fn preview(pith: &Pith, on: DomainId, target: &Target) -> Response {
-    let link = serde_html_form::to_string([("link", on.base_url(pith).short_url(target.spelling()))])
-        .unwrap_or_default();
+    let link =
+        serde_html_form::to_string([("link", on.base_url(&pith.domains).short_url(target.spelling()))])
+            .unwrap_or_default();
     let path = format!("/{}", address::to_path(target.spelling()));
-    let report = format!("{}/app/report?{link}", pith.link_settings().base_url);
-    resolve::preview(pith, target)
+    let report = format!("{}/app/report?{link}", pith.store.link_settings().base_url);
+    resolve::preview(&pith.store, target)
         .await
         .map_or_else(error_page, |it| page(StatusCode::OK, visitor::preview(path, report, it)))
 }

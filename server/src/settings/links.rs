@@ -8,8 +8,7 @@ use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser};
 use domain::code::{Alphabet, Class, Lengths, Recipe, Strategy};
 use domain::{BaseUrl, Schemes};
-use service::LinkSettings;
-use service::shards::Placement;
+use service::storage::{LinkSettings, Placement};
 
 use super::secrets::secret;
 

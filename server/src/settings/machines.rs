@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use service::{Config, shards};
+use service::Config;
+use service::storage::shards;
 
 use super::secrets::{filled, secret};
 

@@ -9,9 +9,10 @@ use anyhow::{Context, Result};
 use axum::http::HeaderName;
 use clap::{Args, value_parser};
 use ipnet::IpNet;
-use service::links::Idling;
-use service::stats::Dimension;
-use service::{Config, GeoFile};
+use service::Config;
+use service::redirect::GeoFile;
+use service::statistics::Dimension;
+use service::storage::Idling;
 
 use super::storage::Storage;
 use crate::{http, logging};

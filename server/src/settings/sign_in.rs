@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use service::accounts::provider::Provider;
-use service::{Config, Mailer};
+use service::Config;
+use service::identity::accounts::provider::Provider;
+use service::outgoing::Mailer;
 
 use super::secrets::{filled, secret};
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use service::{Config, Database, Topology};
+use service::Config;
+use service::storage::{Database, Topology};
 
 use super::secrets::secret;
 
@@ -47,7 +48,7 @@ impl Storage {
         const ANALYTICS: &str = "PITH_ANALYTICS_DATABASE_URL";
         let analytics = secret(ANALYTICS, &self.analytics_database_url, &self.analytics_database_url_file)?;
         let analytics = analytics.map(|url| url.parse()).transpose().context(ANALYTICS)?;
-        let topology = Topology { is_bounced: self.pgbouncer, analytics, ..Topology::default() };
+        let topology = Topology { uses_pgbouncer: self.pgbouncer, analytics, ..Topology::default() };
         topology.check(&database)?;
         Ok(Config { topology, ..Config::new(database, self.data_dir.clone()) })
     }

@@ -16,7 +16,9 @@ pub fn edit(pith: &Pith, body: &Body) -> Result<Edit> {
     let url = body.get::<String>("longUrl")?;
     let title = body.given::<String>("title")?;
     Ok(Edit {
-        destination: url.map(|url| Destination::parse(&url, &pith.link_settings().schemes)).transpose()?,
+        destination: url
+            .map(|url| Destination::parse(&url, &pith.store.link_settings().schemes))
+            .transpose()?,
         title: title.map(|title| Title::parse(&title.unwrap_or_default())).transpose()?,
         tags: body.get::<Vec<String>>("tags")?.map(Tags::parse).transpose()?,
         controls: ControlsEdit {
@@ -40,7 +42,7 @@ pub fn new_link(caller: &Caller, body: &Body) -> Result<(NewLink, Option<String>
     Alias::parse(&format!("{prefix}0")).map_err(|error| Error::from(error).at("pathPrefix"))?;
     let alias = (!slug.is_empty()).then(|| format!("{prefix}{slug}"));
 
-    let mut new = NewLink::parse(&caller.pith, &body.required("longUrl")?, alias.as_deref())?;
+    let mut new = NewLink::parse(&caller.pith.store, &body.required("longUrl")?, alias.as_deref())?;
     let Edit { title, tags, controls, .. } = edit(&caller.pith, body)?;
     new.domain = caller.own_domain(&text("domain")?)?;
     new.title = title.flatten();

@@ -24,14 +24,14 @@ const ORDERS: [(&str, OrderBy); 6] = [
 
 /// `None` for the main domain.
 fn host_of(pith: &Pith, on: DomainId) -> Option<String> {
-    (on != DomainId::MAIN).then(|| on.base_url(pith).authority().to_owned())
+    (on != DomainId::MAIN).then(|| on.base_url(&pith.domains).authority().to_owned())
 }
 
 fn show(pith: &Pith, link: &Link, address: &str) -> Value {
     let controls = &link.controls;
     json!({
         "shortCode": address,
-        "shortUrl": link.domain.base_url(pith).short_url(address),
+        "shortUrl": link.domain.base_url(&pith.domains).short_url(address),
         "longUrl": link.destination.as_str(),
         "dateCreated": write_time(link.created_at),
         "visitsSummary": visits_summary(link.clicks, link.bot_clicks),
@@ -57,7 +57,7 @@ pub async fn list(caller: Caller, query: Query) -> Reply {
     };
     let Caller { pith, actor } = caller;
     let order = order.unwrap_or((OrderBy::Created, true));
-    let found = links::numbered(&pith, &actor, &criteria, order, page.window()).await?;
+    let found = links::numbered(&pith.link_store, &actor, &criteria, order, page.window()).await?;
     let listed = page.of(found, |link| show(&pith, &link, link.address()));
     Ok(Json(json!({ "shortUrls": listed })))
 }
@@ -86,20 +86,20 @@ async fn make(
     if let Some(slug) = &slug
         && !new.reuse
     {
-        links::check_alias(pith, actor, new.domain, slug).await?;
+        links::check_alias(&pith.domains, actor, new.domain, slug).await?;
     }
-    let Created { link, is_new } = links::create(pith, actor, new).await?;
+    let Created { link, is_new } = links::create(&pith.link_store, actor, new).await?;
     let Some(prefix) = prefix else {
         let address = slug.map_or_else(|| link.address().to_owned(), |slug| slug.to_string());
         return Ok((link, address));
     };
     let address = format!("{prefix}{}", link.code);
     let prefixed = match Alias::parse(&address) {
-        Ok(alias) => links::change(pith, actor, link.id, Change::AddAlias(alias)).await,
+        Ok(alias) => links::change(&pith.link_store, actor, link.id, Change::AddAlias(alias)).await,
         Err(error) => Err(Error::from(error)),
     };
     if prefixed.is_err() && is_new {
-        links::change(pith, actor, link.id, Change::Trash).await?;
+        links::change(&pith.link_store, actor, link.id, Change::Trash).await?;
     }
     Ok((prefixed.map_err(|error| error.at("pathPrefix"))?, address))
 }
@@ -107,11 +107,11 @@ async fn make(
 /// For tools that can only open an address, so the key is a parameter.
 pub async fn shorten(State(pith): State<Pith>, headers: HeaderMap, query: Query) -> Reply<Response> {
     let Caller { pith, actor } = Caller::with_key(&pith, query.get("apiKey")).await?;
-    let new = NewLink::parse(&pith, query.get("longUrl").unwrap_or_default(), None)?;
-    let link = links::create(&pith, &actor, new).await?.link;
+    let new = NewLink::parse(&pith.store, query.get("longUrl").unwrap_or_default(), None)?;
+    let link = links::create(&pith.link_store, &actor, new).await?.link;
     let accepts_text = headers.get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/plain"));
     Ok(if query.get("format").map_or(accepts_text, |format| format == "txt") {
-        link.short_url(&pith).into_response()
+        link.short_url(&pith.domains).into_response()
     } else {
         Json(show(&pith, &link, link.address())).into_response()
     })
@@ -123,11 +123,11 @@ pub async fn get(Addressed(caller, link): Addressed) -> Json<Value> {
 
 pub async fn edit(Addressed(Caller { pith, actor }, link): Addressed, body: Body) -> Reply {
     let change = Change::from(link_input::edit(&pith, &body)?);
-    let link = links::change(&pith, &actor, link.id, change).await?;
+    let link = links::change(&pith.link_store, &actor, link.id, change).await?;
     Ok(Json(show(&pith, &link, link.address())))
 }
 
 pub async fn trash(Addressed(Caller { pith, actor }, link): Addressed) -> Reply<StatusCode> {
-    links::change(&pith, &actor, link.id, Change::Trash).await?;
+    links::change(&pith.link_store, &actor, link.id, Change::Trash).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -7,8 +7,8 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
-use service::accounts::bearer;
 use service::domains::{self, DomainId};
+use service::identity::accounts::bearer;
 use service::links::{self, Link};
 use service::{Actor, Error, Pith, Result, Time};
 
@@ -29,17 +29,21 @@ impl Caller {
             let detail = "Send an API key in the X-Api-Key header.";
             return Err(Problem::new(StatusCode::UNAUTHORIZED, "missing-authentication", detail));
         };
-        Ok(Self { pith: pith.clone(), actor: bearer::authenticate(pith, key.trim()).await? })
+        Ok(Self { pith: pith.clone(), actor: bearer::authenticate(&pith.identity, key.trim()).await? })
     }
 
     /// The main domain, or one of the workspace's.
     pub fn own_domain(&self, host: &str) -> Result<DomainId> {
-        if host == DEFAULT { Ok(DomainId::MAIN) } else { domains::named(&self.pith, &self.actor, host) }
+        if host == DEFAULT {
+            Ok(DomainId::MAIN)
+        } else {
+            domains::named(&self.pith.domains, &self.actor, host)
+        }
     }
 
     /// Any domain that one of the workspace's links could be on.
     pub fn any_domain(&self, host: &str) -> Option<DomainId> {
-        if host == DEFAULT { Some(DomainId::MAIN) } else { domains::with_host(&self.pith, host) }
+        if host == DEFAULT { Some(DomainId::MAIN) } else { domains::with_host(&self.pith.domains, host) }
     }
 }
 
@@ -75,7 +79,7 @@ impl FromRequestParts<Pith> for Addressed {
         let query = Query::from_request_parts(head, pith).await?;
         let host = query.get("domain");
         let found = match caller.any_domain(host.unwrap_or(DEFAULT)) {
-            Some(on) => links::at_address(pith, &caller.actor, on, &address).await,
+            Some(on) => links::at_address(&pith.store, &caller.actor, on, &address).await,
             None => Err(Error::NotFound),
         };
         found.map(|link| Self(caller, link)).map_err(|error| {

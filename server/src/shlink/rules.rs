@@ -44,7 +44,7 @@ pub async fn set(Addressed(Caller { pith, actor }, link): Addressed, body: Body)
     let given: Vec<TheirRule> = body.get("redirectRules")?.unwrap_or_default();
     let controls = ControlsEdit { rules: Some(parse_all(&pith, given)?), ..ControlsEdit::default() };
     let change = Change::from(Edit { controls, ..Edit::default() });
-    Ok(Json(show(&links::change(&pith, &actor, link.id, change).await?)))
+    Ok(Json(show(&links::change(&pith.link_store, &actor, link.id, change).await?)))
 }
 
 fn show(link: &Link) -> Value {
@@ -101,7 +101,7 @@ fn parse_all(pith: &Pith, rules: Vec<TheirRule>) -> Result<Vec<Rule>> {
     let parse = |rule: TheirRule| -> Result<Rule> {
         let mut text = RuleText { url: rule.long_url, ..RuleText::default() };
         rule.conditions.iter().try_for_each(|condition| add(&mut text, condition))?;
-        text.parse(pith)
+        text.parse(&pith.store)
     };
     let numbered = |(n, rule): (u32, TheirRule)| {
         parse(rule).map_err(|error| error.within("rules", format!("Rule {n}: ")))

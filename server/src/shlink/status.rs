@@ -11,11 +11,11 @@ use super::request::Caller;
 const VERSION: &str = "5.0.0";
 
 pub async fn health(State(pith): State<Pith>) -> (StatusCode, Json<Value>) {
-    let (status, word) = match service::health::database_is_up(&pith) {
+    let (status, word) = match pith.store.is_up() {
         true => (StatusCode::OK, "pass"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "fail"),
     };
-    let about = format!("{}/api/docs", pith.link_settings().base_url);
+    let about = format!("{}/api/docs", pith.store.link_settings().base_url);
     (
         status,
         Json(json!({ "status": word, "version": VERSION, "links": { "about": about, "project": about } })),

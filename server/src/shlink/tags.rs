@@ -2,7 +2,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use service::Error;
-use service::links::{self, TagOrder, Totals, Window};
+use service::links::{self, TagOrder, Totals, Window, bulk};
 
 use super::listing::{self, Page, visits_summary};
 use super::problem::{Problem, Reply};
@@ -31,14 +31,14 @@ async fn page_of(Caller { pith, actor }: Caller, query: Query, show: fn((String,
     let page = Page::read(&query, Window::MOST)?;
     let search = query.get("searchTerm").unwrap_or_default();
     let order = listing::order(&query, &ORDERS)?.unwrap_or((TagOrder::Name, false));
-    let found = links::tag_totals(&pith, &actor, search, order, page.window()).await?;
+    let found = links::tag_totals(&pith.store, &actor, search, order, page.window()).await?;
     Ok(Json(json!({ "tags": page.of(found, show) })))
 }
 
 pub async fn rename(Caller { pith, actor }: Caller, body: Body) -> Reply<StatusCode> {
     let old = body.required("oldName")?;
     let new = body.required("newName")?;
-    match links::rename_tag(&pith, &actor, &old, &new).await {
+    match bulk::rename_tag(&pith.link_store, &actor, &old, &new).await {
         Ok(()) => Ok(StatusCode::NO_CONTENT),
         Err(Error::Refused(detail)) => Err(Problem::new(StatusCode::CONFLICT, "tag-conflict", detail)
             .with("oldName", old)
@@ -49,7 +49,7 @@ pub async fn rename(Caller { pith, actor }: Caller, body: Body) -> Reply<StatusC
 }
 
 pub async fn remove(Caller { pith, actor }: Caller, query: Query) -> Reply<StatusCode> {
-    links::remove_tags(&pith, &actor, &query.list("tags")).await.map_err(refusal)?;
+    bulk::remove_tags(&pith.link_store, &actor, &query.list("tags")).await.map_err(refusal)?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -4,7 +4,7 @@ use axum::Json;
 use serde_json::{Value, json};
 use service::domains::DomainId;
 use service::links::{self, Window};
-use service::stats::{self, Dimension, Subject, Visit, VisitCriteria};
+use service::statistics::{self, Dimension, Subject, Visit, VisitCriteria};
 use service::{Error, Result};
 
 use super::listing::{self, Page, visits_summary};
@@ -58,7 +58,7 @@ async fn page_of(
     let page = Page::read(query, Window::MOST)?;
     let range = listing::dates(query)?;
     let criteria = VisitCriteria { subject, domain, range, hides_bots: query.is_set("excludeBots") };
-    let found = stats::numbered_visits(pith, actor, criteria, page.window()).await?;
+    let found = statistics::numbered_visits(&pith.link_store, actor, criteria, page.window()).await?;
     Ok(Json(json!({ "visits": page.of(found, show) })))
 }
 
@@ -93,13 +93,13 @@ pub async fn of_workspace(caller: Caller, query: Query) -> Reply {
 }
 
 pub async fn overview(Caller { pith, actor }: Caller) -> Reply {
-    let totals = links::totals(&pith, &actor).await?;
+    let totals = links::totals(&pith.store, &actor).await?;
     let counted = visits_summary(totals.clicks, totals.bot_clicks);
     Ok(Json(json!({ "visits": { "nonOrphanVisits": counted, "orphanVisits": visits_summary(0, 0) } })))
 }
 
 pub async fn erase(Addressed(Caller { pith, actor }, link): Addressed) -> Reply {
-    stats::erase(&pith, &actor, link.id).await?;
+    statistics::erase(&pith.store, &actor, link.id).await?;
     Ok(Json(json!({ "deletedVisits": link.clicks + link.bot_clicks })))
 }
 

@@ -16,17 +16,17 @@ pub async fn run(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> 
     Ok(match fields.get("action").filter(|action| ACTIONS.contains(action)) {
         Some("shorturl") => shorten(pith, actor, fields).await?,
         Some("expand") => {
-            let link = links::at_short_link(pith, actor, short).await?;
+            let link = links::at_short_link(&pith.domains, actor, short).await?;
             let document = json!({
                 "keyword": link.address(),
-                "shorturl": link.short_url(pith),
+                "shorturl": link.short_url(&pith.domains),
                 "longurl": link.destination.as_str(),
                 "title": title(&link),
             });
             Answer::success(document, link.destination.as_str())
         }
         Some("url-stats") => {
-            let link = links::at_short_link(pith, actor, short).await?;
+            let link = links::at_short_link(&pith.domains, actor, short).await?;
             Answer::success(json!({ "link": show(pith, &link) }), link.clicks.to_string())
         }
         Some("stats") => stats(pith, actor, fields).await?,
@@ -42,15 +42,17 @@ pub async fn run(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> 
 }
 
 async fn shorten(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
-    let mut new = NewLink::parse(pith, fields.get("url").unwrap_or_default(), fields.get("keyword"))?;
+    let mut new = NewLink::parse(&pith.store, fields.get("url").unwrap_or_default(), fields.get("keyword"))?;
     // A bookmarklet sends whatever the page is called, so a long title is cut.
     new.title = fields.get("title").and_then(Title::fitted);
     new.reuse = true;
     // Reuse would add the keyword to the link that exists, where YOURLS changes nothing.
-    if new.alias.is_some() && links::reusable(pith, actor, new.domain, &new.destination).await?.is_some() {
+    if new.alias.is_some()
+        && links::reusable(&pith.store, actor, new.domain, &new.destination).await?.is_some()
+    {
         new.alias = None;
     }
-    let Created { link, is_new } = links::create(pith, actor, new).await?;
+    let Created { link, is_new } = links::create(&pith.link_store, actor, new).await?;
     let (status, code, message) = match is_new {
         true => ("success", "", "The link was added."),
         false => ("fail", "error:url", "That address already has a short link."),
@@ -65,9 +67,9 @@ async fn shorten(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> 
         "statusCode": 200,
         "url": url,
         "title": title(&link),
-        "shorturl": link.short_url(pith),
+        "shorturl": link.short_url(&pith.domains),
     });
-    Ok(Answer { document, simple: link.short_url(pith) })
+    Ok(Answer { document, simple: link.short_url(&pith.domains) })
 }
 
 async fn stats(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
@@ -82,7 +84,8 @@ async fn stats(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
             _ => (OrderBy::Clicks, true),
         };
         let window = Window::new(fields.count("start"), limit);
-        let found = links::numbered(pith, actor, &Criteria::default(), order, window).await?.items;
+        let found =
+            links::numbered(&pith.link_store, actor, &Criteria::default(), order, window).await?.items;
         let listed: Map<String, Value> =
             (1_u32..).zip(&found).map(|(n, link)| (format!("link_{n}"), show(pith, link))).collect();
         if !listed.is_empty() {
@@ -94,7 +97,7 @@ async fn stats(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
 
 /// For a document, and for the `simple` format.
 async fn totals(pith: &Pith, actor: &Actor) -> Result<(Value, String)> {
-    let totals = links::totals(pith, actor).await?;
+    let totals = links::totals(&pith.store, actor).await?;
     let simple = format!("{} links, {} clicks", totals.links, totals.clicks);
     Ok((json!({ "total_links": totals.links, "total_clicks": totals.clicks }), simple))
 }
@@ -103,7 +106,7 @@ async fn totals(pith: &Pith, actor: &Actor) -> Result<(Value, String)> {
 fn show(pith: &Pith, link: &Link) -> Value {
     let made = link.created_at.to_string().replace('T', " ");
     json!({
-        "shorturl": link.short_url(pith),
+        "shorturl": link.short_url(&pith.domains),
         "url": link.destination.as_str(),
         "title": title(link),
         "timestamp": format!("{made:.19}"),

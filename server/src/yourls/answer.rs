@@ -3,7 +3,6 @@
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value, json};
-use service::links::LinkError;
 use service::{Code, Error};
 
 pub struct Answer {
@@ -40,7 +39,9 @@ pub fn refuse(error: &Error, format: &str) -> Response {
     let (status, code) = match error.code() {
         // The `yourls` client reads this code only from a 200, which is what YOURLS 1.8 sends.
         AliasTaken | AliasReserved | AliasBlocked | InvalidAlias => (StatusCode::OK, "error:keyword"),
-        _ if matches!(error, Error::Link(LinkError::OwnLink)) => (StatusCode::BAD_REQUEST, "error:noloop"),
+        _ if error.typed::<service::domains::OwnLink>().is_some() => {
+            (StatusCode::BAD_REQUEST, "error:noloop")
+        }
         InvalidUrl => (StatusCode::BAD_REQUEST, "error:nourl"),
         InvalidRequest | DomainBlocked | DestinationTaken => (StatusCode::BAD_REQUEST, "error:invalid"),
         Unauthorized | Forbidden => (StatusCode::FORBIDDEN, "error:auth"),

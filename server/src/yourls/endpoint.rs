@@ -2,7 +2,7 @@
 
 use axum::extract::{Request, State};
 use axum::response::Response;
-use service::accounts::bearer;
+use service::identity::accounts::bearer;
 use service::{Actor, Error, Pith, Result};
 
 use super::actions;
@@ -32,7 +32,7 @@ async fn sign_in(pith: &Pith, fields: &Fields) -> Result<Actor> {
             "Pith keeps only a hash of each key, so it can’t check a time-limited signature. Send the key \
              itself, with no timestamp."
         }
-        Some(key) => return bearer::authenticate(pith, key.trim()).await,
+        Some(key) => return bearer::authenticate(&pith.identity, key.trim()).await,
         None if fields.get("username").or(fields.get("password")).is_some() => {
             "A password would get round two-step sign-in, so this API takes none. Send an API key as the \
              signature."

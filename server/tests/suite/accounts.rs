@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde_json::json;
-use service::accounts::join;
+use service::identity::accounts::join;
 use service::{Operator, Scope};
 
 use crate::rig::{App, Client, PASSWORD, Reply};
@@ -20,7 +20,7 @@ async fn set_sign_up(admin: &Client, mode: &str) {
 #[tokio::test]
 async fn only_the_set_up_link_makes_the_first_admin_and_only_once() {
     let app = App::start().await;
-    let link = join::set_up_link(&app.pith, Operator).await.unwrap().unwrap();
+    let link = join::set_up_link(&app.pith.store, Operator).await.unwrap().unwrap();
     let token = link.split_once("/app/setup?token=").unwrap().1;
     app.visitor.get("/app/sign-in").await.says("set-up link");
     join_at(&app, "/app/setup", "", "first@example.com").await.expect(403);
@@ -29,7 +29,7 @@ async fn only_the_set_up_link_makes_the_first_admin_and_only_once() {
     let replies = join_all(emails.map(|email| join_at(&app, "/app/setup", token, email))).await;
     assert_eq!(replies.iter().filter(|reply| reply.status == 303).count(), 1);
     assert_eq!(app.database.count("account WHERE is_admin").await, 1);
-    assert_eq!(join::set_up_link(&app.pith, Operator).await.unwrap(), None);
+    assert_eq!(join::set_up_link(&app.pith.store, Operator).await.unwrap(), None);
 }
 
 #[tokio::test]

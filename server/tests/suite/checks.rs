@@ -22,7 +22,7 @@ async fn site() -> (Site, Arc<AtomicU16>) {
     (Site::start("127.0.0.1", router).await, status)
 }
 
-async fn start(mailer: Option<service::Mailer>) -> App {
+async fn start(mailer: Option<service::outgoing::Mailer>) -> App {
     let app = App::with(|it| {
         it.links.check_hours = Some(1);
         it.config.mailer = mailer;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use domain::code::{Alphabet, Recipe, Strategy};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use service::LinkSettings;
+use service::storage::LinkSettings;
 
 use crate::rig::{App, Client, Install};
 
@@ -18,7 +18,9 @@ fn recipe(strategy: Strategy, shortest: u8, longest: u8) -> Recipe {
 }
 
 fn switch(app: &App, codes: Recipe) {
-    app.pith.use_link_settings(LinkSettings { codes, ..LinkSettings::clone(&app.pith.link_settings()) });
+    app.pith
+        .store
+        .use_link_settings(LinkSettings { codes, ..LinkSettings::clone(&app.pith.store.link_settings()) });
 }
 
 /// The code of each, or else its error's.

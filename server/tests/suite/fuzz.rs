@@ -8,8 +8,9 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
-use service::imports::{Import, Options};
-use service::{Code, Config, Operator, Pith, backup};
+use service::features::backup;
+use service::features::imports::{Import, Options};
+use service::{Code, Config, Operator, Pith};
 use sha2::{Digest, Sha256};
 
 use crate::rig::{App, TestDatabase};
@@ -84,7 +85,7 @@ async fn imports() {
         let options = Options { updates: round % 2 == 0, ..Options::default() };
         let outcome = async {
             let mut run = Import::survey(&actor, file_of(&bytes)).await?.run(
-                &app.pith,
+                &app.pith.importer,
                 &actor,
                 &options,
                 round % 3 == 0,
@@ -112,7 +113,7 @@ async fn backups() {
     app.database.execute("DELETE FROM word").await;
     let mut whole = Vec::new();
     let mut lines = Vec::new();
-    backup::save(&app.pith, Operator, &mut whole).await.unwrap();
+    backup::save(&app.pith.store, Operator, &mut whole).await.unwrap();
     flate2::read::GzDecoder::new(&whole[14..]).read_to_end(&mut lines).unwrap();
     for lines in mangled(&[lines], 8) {
         let mut gzip = flate2::write::GzEncoder::new(whole[..14].to_vec(), Default::default());
@@ -120,9 +121,12 @@ async fn backups() {
         let sealed = gzip.finish().unwrap();
         let database = TestDatabase::sqlite();
         let pith = Pith::new(Config::new(database.url.parse().unwrap(), database.data_dir()));
-        let outcome =
-            backup::restore(&pith, Operator, file_of(&[&sealed[..], &Sha256::digest(&sealed)].concat()))
-                .await;
+        let outcome = backup::restore(
+            &pith.store,
+            Operator,
+            file_of(&[&sealed[..], &Sha256::digest(&sealed)].concat()),
+        )
+        .await;
         pith.stop().await;
         let tables = if database.data_dir().exists() { database.count("sqlite_schema").await } else { 0 };
         assert_eq!(outcome.is_ok(), tables > 0);

@@ -4,7 +4,7 @@ use domain::code::Strategy;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 use service::Time;
-use service::links::Idling;
+use service::storage::Idling;
 
 use crate::rig::{App, Client, Install, eventually};
 

@@ -111,7 +111,11 @@ async fn with_no_mail_an_admin_passes_on_the_links() {
 #[test]
 fn a_misspelt_request_for_encryption_is_refused() {
     let is_taken = |options| {
-        service::Mailer::new(&format!("smtp://pith:secret@mail.example{options}"), "pith@example.com").is_ok()
+        service::outgoing::Mailer::new(
+            &format!("smtp://pith:secret@mail.example{options}"),
+            "pith@example.com",
+        )
+        .is_ok()
     };
     assert!(is_taken("") && is_taken("?tls=required"));
     for options in ["?tls=true", "?TLS=required", "?starttls=true", "?ssl"] {

@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use domain::{Destination, Host};
 use sea_orm::{ConnectionTrait, DbErr, EntityTrait, Statement};
 
-use super::DomainId;
+use super::Domains;
 use super::admin::FormerHosts;
 use super::entity::domain::Entity;
-use super::id::not_ours;
-use crate::store::Pool;
-use crate::{Actor, Pith, Result, instance};
+use super::id::{DomainId, not_ours};
+use crate::error::Classify;
+use crate::storage::{Pool, Store, settings};
+use crate::{Actor, Code, Result, WorkspaceId};
 
 #[derive(Default)]
 pub(crate) struct Directory {
@@ -21,7 +22,7 @@ pub(crate) struct Directory {
 
 pub(super) struct Site {
     pub host: Option<String>,
-    pub workspace_id: Option<i64>,
+    pub workspace_id: Option<WorkspaceId>,
     root: Option<Destination>,
     not_found: Option<Destination>,
 }
@@ -30,7 +31,8 @@ pub(super) struct Site {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entrance {
     pub domain: DomainId,
-    /// It has the dashboard, and the main domain's links. So can another domain, if the base URL has taken its host.
+    /// It has the dashboard, and the main domain's links. So can another domain, if the base URL has taken
+    /// its host.
     pub is_main: bool,
 }
 
@@ -44,7 +46,7 @@ pub enum Landing {
 impl Directory {
     pub async fn load(db: &Pool) -> Result<Self, DbErr> {
         let mut directory = Self {
-            former_hosts: instance::get::<FormerHosts>(db).await?.unwrap_or_default().0,
+            former_hosts: settings::get::<FormerHosts>(db).await?.unwrap_or_default().0,
             ..Self::default()
         };
         let rows = Entity::find().all(db).await?;
@@ -53,18 +55,19 @@ impl Directory {
             JOIN account ON account.id = member.account_id WHERE role = 'owner' AND status <> 'banned'";
         let answered_for =
             db.query_all_raw(Statement::from_string(db.get_database_backend(), ANSWERED_FOR)).await?;
-        let answered_for =
-            answered_for.iter().map(|row| row.try_get_by_index(0)).collect::<Result<HashSet<i64>, _>>()?;
+        let answered_for = answered_for
+            .iter()
+            .map(|row| row.try_get_by_index(0))
+            .collect::<Result<HashSet<DomainId>, _>>()?;
         for row in rows {
             // A ban on all its owners stops a domain's landings, as it does their links.
             let is_banned = row.host.is_some() && !answered_for.contains(&row.id);
             let [root, not_found] = [row.root_url, row.not_found_url]
                 .map(|url| Destination::stored(&url.filter(|_| !is_banned)?).ok());
-            directory.by_host.extend(row.host.clone().map(|host| (host, DomainId(row.id))));
-            directory.sites.insert(
-                DomainId(row.id),
-                Site { host: row.host, workspace_id: row.workspace_id, root, not_found },
-            );
+            directory.by_host.extend(row.host.clone().map(|host| (host, row.id)));
+            directory
+                .sites
+                .insert(row.id, Site { host: row.host, workspace_id: row.workspace_id, root, not_found });
         }
         Ok(directory)
     }
@@ -73,8 +76,8 @@ impl Directory {
         self.sites.get(&id)
     }
 
-    pub(super) fn is_main(&self, pith: &Pith, host: &str) -> bool {
-        host == pith.link_settings.load().base_url.host()
+    pub(super) fn is_main(&self, store: &Store, host: &str) -> bool {
+        host == store.link_settings.load().base_url.host()
             || self.former_hosts.iter().any(|former| former == host)
     }
 }
@@ -83,8 +86,8 @@ impl Entrance {
     const MAIN: Self = Self { domain: DomainId::MAIN, is_main: true };
 
     /// Any host that isn't a workspace's means the main domain. With no others, the header isn't even read.
-    pub fn of<'a>(pith: &Pith, host_header: impl FnOnce() -> &'a str) -> Self {
-        let directory = pith.domains.load();
+    pub fn of<'a>(domains: &Domains, host_header: impl FnOnce() -> &'a str) -> Self {
+        let directory = domains.directory.load();
         if directory.by_host.is_empty() {
             return Self::MAIN;
         }
@@ -93,62 +96,62 @@ impl Entrance {
         directory
             .by_host
             .get(&host)
-            .map_or(Self::MAIN, |&domain| Self { domain, is_main: directory.is_main(pith, &host) })
+            .map_or(Self::MAIN, |&domain| Self { domain, is_main: directory.is_main(&domains.store, &host) })
     }
 }
 
-pub fn landing(pith: &Pith, domain: DomainId, landing: Landing) -> Option<Destination> {
-    let directory = pith.domains.load();
+pub fn landing(domains: &Domains, domain: DomainId, landing: Landing) -> Option<Destination> {
+    let directory = domains.directory.load();
     let Site { root, not_found, .. } = directory.get(domain)?;
     let destination = if matches!(landing, Landing::Root) { root } else { not_found };
-    destination.clone().filter(|destination| pith.rules.check_blocks(destination).is_ok())
+    destination.clone().filter(|destination| domains.rules.check_blocks(destination).is_ok())
 }
 
 /// Whether a certificate should be issued for a name.
-pub fn is_served(pith: &Pith, host: &str) -> bool {
-    let directory = pith.domains.load();
+pub fn is_served(domains: &Domains, host: &str) -> bool {
+    let directory = domains.directory.load();
     let host = host.trim_end_matches('.').to_ascii_lowercase();
     let site = directory.by_host.get(&host).and_then(|id| directory.get(*id));
-    directory.is_main(pith, &host) || site.is_some_and(|site| site.workspace_id.is_some())
+    directory.is_main(&domains.store, &host) || site.is_some_and(|site| site.workspace_id.is_some())
 }
 
 /// The hosts of the actor's workspace, in order, without the main one.
-pub fn choices(pith: &Pith, actor: &Actor) -> Vec<String> {
-    let directory = pith.domains.load();
+pub fn choices(domains: &Domains, actor: &Actor) -> Vec<String> {
+    let directory = domains.directory.load();
     let own = directory.sites.values().filter(|site| site.workspace_id == Some(actor.workspace_id));
     Vec::from_iter(std::collections::BTreeSet::from_iter(own.filter_map(|site| site.host.clone())))
 }
 
 /// The domain that someone has named for a new link. A blank means the main one.
-pub fn named(pith: &Pith, actor: &Actor, text: &str) -> Result<DomainId> {
+pub fn named(domains: &Domains, actor: &Actor, text: &str) -> Result<DomainId> {
     if text.trim().is_empty() {
         return Ok(DomainId::MAIN);
     }
-    let directory = pith.domains.load();
+    let directory = domains.directory.load();
     let host = Host::parse(text).map_err(|_| not_ours())?;
     let own = directory
         .by_host
         .get(host.as_str())
         .copied()
-        .filter(|id| id.require_open_to(pith, actor.workspace_id).is_ok());
-    own.or(directory.is_main(pith, host.as_str()).then_some(DomainId::MAIN)).ok_or_else(not_ours)
+        .filter(|id| id.require_open_to(domains, actor.workspace_id).is_ok());
+    own.or(directory.is_main(&domains.store, host.as_str()).then_some(DomainId::MAIN)).ok_or_else(not_ours)
 }
 
 /// The domain to look for a link on. It may be anyone's, since a link keeps its domain when it is moved.
-pub fn with_host(pith: &Pith, text: &str) -> Option<DomainId> {
-    let directory = pith.domains.load();
+pub fn with_host(domains: &Domains, text: &str) -> Option<DomainId> {
+    let directory = domains.directory.load();
     let host = Host::parse(text).ok()?;
-    let main = directory.is_main(pith, host.as_str()).then_some(DomainId::MAIN);
+    let main = directory.is_main(&domains.store, host.as_str()).then_some(DomainId::MAIN);
     main.or(directory.by_host.get(host.as_str()).copied())
 }
 
 /// The domain and the spelling that a destination asks us for, if it is one of our own short links.
-pub(crate) fn address_in(pith: &Pith, destination: &Destination) -> Option<(DomainId, String)> {
-    let main = &pith.link_settings.load().base_url;
+pub(crate) fn address_in(domains: &Domains, destination: &Destination) -> Option<(DomainId, String)> {
+    let main = &domains.store.link_settings.load().base_url;
     let host = destination.host()?;
-    let entrance = Entrance::of(pith, || &host);
+    let entrance = Entrance::of(domains, || &host);
     let is_another_name =
-        host != main.host() && (entrance.domain != DomainId::MAIN || is_served(pith, &host));
+        host != main.host() && (entrance.domain != DomainId::MAIN || is_served(domains, &host));
     Some((
         entrance.domain,
         if is_another_name { main.at(&host) } else { main.clone() }.address_in(destination)?,
@@ -156,8 +159,26 @@ pub(crate) fn address_in(pith: &Pith, destination: &Destination) -> Option<(Doma
 }
 
 /// A domain that was released may be another site by now.
-pub(crate) fn is_own_link(pith: &Pith, destination: &Destination) -> bool {
-    address_in(pith, destination).is_some_and(|(on, _)| {
-        on == DomainId::MAIN || destination.host().is_some_and(|host| is_served(pith, &host))
+pub(crate) fn is_own_link(domains: &Domains, destination: &Destination) -> bool {
+    address_in(domains, destination).is_some_and(|(on, _)| {
+        on == DomainId::MAIN || destination.host().is_some_and(|host| is_served(domains, &host))
     })
+}
+
+/// The checks on any destination, new or edited.
+pub(crate) fn check_destination(domains: &Domains, destination: &Destination) -> Result<()> {
+    if is_own_link(domains, destination) {
+        return Err(OwnLink.into());
+    }
+    Ok(domains.rules.check_new(destination)?)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("That is already a short link of this site, and shortening it again could make a loop.")]
+pub struct OwnLink;
+
+impl Classify for OwnLink {
+    fn classify(&self) -> (Code, Option<&'static str>) {
+        (Code::InvalidUrl, Some("url"))
+    }
 }

@@ -5,11 +5,11 @@ pub mod domain {
     #[sea_orm(table_name = "domain")]
     pub struct Model {
         #[sea_orm(primary_key)]
-        pub id: i64,
+        pub id: crate::domains::id::DomainId,
         /// The main domain has none.
         pub host: Option<String>,
         /// Nor has it a workspace, and neither has one that was removed.
-        pub workspace_id: Option<i64>,
+        pub workspace_id: Option<crate::WorkspaceId>,
         pub root_url: Option<String>,
         pub not_found_url: Option<String>,
     }
@@ -24,8 +24,8 @@ pub mod claim {
     #[sea_orm(table_name = "domain_claim")]
     pub struct Model {
         #[sea_orm(primary_key)]
-        pub id: i64,
-        pub workspace_id: i64,
+        pub id: crate::ClaimId,
+        pub workspace_id: crate::WorkspaceId,
         pub host: String,
         pub proof: String,
         pub is_refused: bool,

@@ -1,14 +1,20 @@
 use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
 
 use domain::BaseUrl;
-use sea_orm::{DbErr, EntityTrait, QuerySelect};
+use sea_orm::{DbErr, DeriveValueType, EntityTrait, QuerySelect};
 use serde::{Deserialize, Serialize};
 
+use super::Domains;
 use super::directory::Site;
 use super::entity::domain::{Column, Entity};
-use crate::{Error, Pith, Result};
+use crate::storage::Store;
+use crate::{Error, Result, WorkspaceId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, DeriveValueType,
+)]
 pub struct DomainId(pub(crate) i64);
 
 impl Default for DomainId {
@@ -22,17 +28,18 @@ impl DomainId {
     pub const MAIN: Self = Self(1);
 
     /// Every domain has the main one's scheme and port.
-    pub fn base_url(self, pith: &Pith) -> BaseUrl {
-        let main = &pith.link_settings.load().base_url;
-        pith.domains
+    pub fn base_url(self, domains: &Domains) -> BaseUrl {
+        let main = &domains.store.link_settings.load().base_url;
+        domains
+            .directory
             .load()
             .get(self)
             .and_then(|site| site.host.as_deref())
             .map_or_else(|| main.clone(), |host| main.at(host))
     }
 
-    /// An address as the caches know it, apart from the same spelling on other domains. No spelling has a NUL,
-    /// and a prefix leaves its shard and its trailing punctuation as they are.
+    /// An address as the caches know it, apart from the same spelling on other domains. No spelling has a
+    /// NUL, and a prefix leaves its shard and its trailing punctuation as they are.
     pub(crate) fn key<'a>(self, spelling: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
         if self == Self::MAIN { spelling.into() } else { format!("{}\0{}", self.0, spelling.into()).into() }
     }
@@ -44,20 +51,19 @@ impl DomainId {
     }
 
     /// Whether a workspace may make new addresses on it.
-    pub(crate) fn require_open_to(self, pith: &Pith, workspace_id: i64) -> Result<()> {
-        let directory = pith.domains.load();
+    pub(crate) fn require_open_to(self, domains: &Domains, workspace_id: WorkspaceId) -> Result<()> {
+        let directory = domains.directory.load();
         // Once the base URL has taken its host, a new address on it could hide one of the main domain's.
         let is_theirs = |site: &Site| {
             site.workspace_id == Some(workspace_id)
-                && site.host.as_ref().is_some_and(|host| !directory.is_main(pith, host))
+                && site.host.as_ref().is_some_and(|host| !directory.is_main(&domains.store, host))
         };
         let is_open = self == Self::MAIN || directory.get(self).is_some_and(is_theirs);
         is_open.then_some(()).ok_or_else(not_ours)
     }
 
-    pub(crate) async fn all(pith: &Pith) -> Result<Vec<Self>, DbErr> {
-        let ids = Entity::find().select_only().column(Column::Id).into_tuple().all(pith.store.read()).await?;
-        Ok(ids.into_iter().map(Self).collect())
+    pub(crate) async fn all(store: &Store) -> Result<Vec<Self>, DbErr> {
+        Entity::find().select_only().column(Column::Id).into_tuple().all(store.read()).await
     }
 }
 
@@ -66,4 +72,18 @@ pub(super) fn not_ours() -> Error {
         "domain",
         "That domain isn’t one of this workspace’s. An owner can add it, and must then prove it.",
     )
+}
+
+impl FromStr for DomainId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse().map(Self).map_err(|_| Error::NotFound)
+    }
+}
+
+impl fmt::Display for DomainId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }

@@ -4,11 +4,13 @@ use domain::Destination;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
+use super::directory::{self, is_served};
 use super::entity::domain::{Column, Entity};
-use super::{DomainId, is_served, manage};
+use super::id::DomainId;
+use super::{Domains, manage};
+use crate::access::Note;
 use crate::access::Permission::{Administer, ManageDomains, ReadLinks};
-use crate::audit::Note;
-use crate::{Actor, Error, Pith, Result, links};
+use crate::{Actor, Error, Result};
 
 /// With none, visitors get Pith's own page.
 #[derive(Clone, Debug, Default)]
@@ -18,26 +20,31 @@ pub struct Landings {
 }
 
 /// Those of the main domain, or of one of the workspace's.
-pub async fn landings_of(pith: &Pith, actor: &Actor, on: DomainId) -> Result<Landings> {
+pub async fn landings_of(domains: &Domains, actor: &Actor, on: DomainId) -> Result<Landings> {
     actor.require(ReadLinks)?;
-    on.require_open_to(pith, actor.workspace_id)?;
-    let row = Entity::find_by_id(on.0).one(pith.store.read()).await?;
+    on.require_open_to(domains, actor.workspace_id)?;
+    let row = Entity::find_by_id(on).one(domains.store.read()).await?;
     Ok(row.map(|row| manage::Domain::from(row).landings).unwrap_or_default())
 }
 
 /// With no host, those of the main domain.
-pub async fn set_landings(pith: &Pith, actor: &Actor, host: Option<&str>, landings: Landings) -> Result<()> {
+pub async fn set_landings(
+    domains: &Domains,
+    actor: &Actor,
+    host: Option<&str>,
+    landings: Landings,
+) -> Result<()> {
     actor.require(if host.is_some() { ManageDomains } else { Administer })?;
     let (id, name) = match host {
         Some(host) => {
-            let row = manage::own(pith.store.read(), actor, host).await?;
+            let row = manage::own(domains.store.read(), actor, host).await?;
             (row.id, row.host.unwrap_or_default())
         }
-        None => (DomainId::MAIN.0, "the main domain".into()),
+        None => (DomainId::MAIN, "the main domain".into()),
     };
-    let root = parse(pith, "root_url", landings.root)?;
-    let not_found = parse(pith, "not_found_url", landings.not_found)?;
-    if root.as_ref().is_some_and(|root| is_own_root(pith, root)) {
+    let root = parse(domains, "root_url", landings.root)?;
+    let not_found = parse(domains, "not_found_url", landings.not_found)?;
+    if root.as_ref().is_some_and(|root| is_own_root(domains, root)) {
         return Err(Error::invalid(
             "root_url",
             "That is the root of one of this site’s domains, and could make a loop.",
@@ -50,26 +57,27 @@ pub async fn set_landings(pith: &Pith, actor: &Actor, host: Option<&str>, landin
         format!("Set the root of {name} to {}, and its not-found destination to {}", shown[0], shown[1]),
     );
 
-    let txn = pith.store.begin().await?;
+    let txn = domains.store.begin().await?;
     let update = Entity::update_many()
         .col_expr(Column::RootUrl, Expr::val(root))
         .col_expr(Column::NotFoundUrl, Expr::val(not_found));
     update.filter(Column::Id.eq(id)).exec(&txn).await?;
-    Ok(if host.is_some() { note.within(actor.workspace_id) } else { note }.commit_rules(pith, txn).await?)
+    let note = if host.is_some() { note.within(actor.workspace_id) } else { note };
+    Ok(domains.commit(note, txn).await?)
 }
 
-fn is_own_root(pith: &Pith, destination: &Destination) -> bool {
+fn is_own_root(domains: &Domains, destination: &Destination) -> bool {
     let url = destination.url();
-    let base = url::Url::parse(pith.link_settings().base_url.as_str());
+    let base = url::Url::parse(domains.store.link_settings().base_url.as_str());
     url.path() == "/"
         && base.is_ok_and(|base| base.port() == url.port())
-        && destination.host().is_some_and(|host| is_served(pith, &host))
+        && destination.host().is_some_and(|host| is_served(domains, &host))
 }
 
-fn parse(pith: &Pith, field: &'static str, text: Option<String>) -> Result<Option<Destination>> {
+fn parse(domains: &Domains, field: &'static str, text: Option<String>) -> Result<Option<Destination>> {
     let checked = |text: String| {
-        let destination = Destination::parse(&text, &pith.link_settings().schemes)?;
-        links::check_destination(pith, &destination).map(|()| destination)
+        let destination = Destination::parse(&text, &domains.store.link_settings().schemes)?;
+        directory::check_destination(domains, &destination).map(|()| destination)
     };
     text.filter(|text| !text.trim().is_empty()).map(checked).transpose().map_err(|error| error.at(field))
 }

@@ -4,17 +4,18 @@ use domain::Host;
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, PaginatorTrait, QueryFilter,
-    QuerySelect,
 };
 
+use super::Domains;
 use super::entity::claim;
 use super::entity::domain::{self as held, Column, Entity};
-use super::{Landings, Record};
+use super::landings::Landings;
+use super::proof::Record;
+use crate::access::Note;
 use crate::access::Permission::{ManageDomains, ManageWorkspace, ReadLinks};
-use crate::audit::Note;
-use crate::links::entity::url;
-use crate::workspaces::{self, Standing};
-use crate::{Actor, Error, Pith, Result, Role};
+use crate::identity::workspaces::{self, Standing};
+use crate::storage::Store;
+use crate::{Actor, Error, Result, Role, WorkspaceId};
 
 /// Those in use and those claimed, together.
 const MOST_IN_A_WORKSPACE: u64 = 100;
@@ -52,9 +53,9 @@ impl From<held::Model> for Domain {
 }
 
 /// In order of host.
-pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Domain>> {
+pub async fn list(store: &Store, actor: &Actor) -> Result<Vec<Domain>> {
     actor.require(ReadLinks)?;
-    let db = pith.store.read();
+    let db = store.read();
     let held = Entity::find().filter(Column::WorkspaceId.eq(actor.workspace_id)).all(db).await?;
     let claims =
         claim::Entity::find().filter(claim::Column::WorkspaceId.eq(actor.workspace_id)).all(db).await?;
@@ -65,10 +66,10 @@ pub async fn list(pith: &Pith, actor: &Actor) -> Result<Vec<Domain>> {
 }
 
 /// For those who can change it.
-pub async fn get(pith: &Pith, actor: &Actor, host: &str) -> Result<Domain> {
+pub async fn get(store: &Store, actor: &Actor, host: &str) -> Result<Domain> {
     actor.require(ManageDomains)?;
     let host = known(host)?;
-    list(pith, actor).await?.into_iter().find(|it| it.host == host.as_str()).ok_or(Error::NotFound)
+    list(store, actor).await?.into_iter().find(|it| it.host == host.as_str()).ok_or(Error::NotFound)
 }
 
 pub(super) fn parse(text: &str) -> Result<Host> {
@@ -77,13 +78,13 @@ pub(super) fn parse(text: &str) -> Result<Host> {
 }
 
 /// For a host that should be there already, so that a malformed one is just not found.
-fn known(text: &str) -> Result<Host> {
+pub(crate) fn known(text: &str) -> Result<Host> {
     parse(text).map_err(|_| Error::NotFound)
 }
 
 pub(super) async fn require_room(
     db: &impl ConnectionTrait,
-    workspace_id: i64,
+    workspace_id: WorkspaceId,
     field: &'static str,
 ) -> Result<()> {
     let held = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).count(db).await?;
@@ -94,32 +95,10 @@ pub(super) async fn require_room(
     Ok(())
 }
 
-/// Refused while it has links, which would lose their certificate.
-pub async fn remove(pith: &Pith, actor: &Actor, host: &str) -> Result<()> {
-    actor.require(ManageDomains)?;
-    let host = known(host)?;
-    let note = Note::here(actor, format!("Removed the domain {}.", host.as_str()));
-    let txn = pith.store.begin().await?;
-    let claims = claim::Entity::delete_many().filter(claim::Column::WorkspaceId.eq(actor.workspace_id));
-    if claims.filter(claim::Column::Host.eq(host.as_str())).exec(&txn).await?.rows_affected == 1 {
-        return Ok(note.commit(pith, txn).await?);
-    }
-    let id = own(&txn, actor, host.as_str()).await?.id;
-    let links = url::Entity::find().select_only().column(url::Column::Id);
-    let links = links.filter(url::Column::DomainId.eq(id)).filter(url::Column::DeletedAt.is_null());
-    if links.into_tuple::<i64>().one(pith.store.read()).await?.is_some() {
-        return Err(Error::refused(
-            "That domain still has links, here or in a workspace that they were moved to. Delete them first.",
-        ));
-    }
-    release(&txn, Column::Id.eq(id)).await?;
-    Ok(note.commit_rules(pith, txn).await?)
-}
-
 /// Gives a domain to another workspace that the actor owns. Its links stay where they are.
-pub async fn hand_over(pith: &Pith, actor: &Actor, host: &str, to: i64) -> Result<()> {
+pub async fn hand_over(domains: &Domains, actor: &Actor, host: &str, to: WorkspaceId) -> Result<()> {
     actor.require(ManageWorkspace)?;
-    let txn = pith.store.begin().await?;
+    let txn = domains.store.begin().await?;
     let row = own(&txn, actor, host).await?;
     if workspaces::role_of(&txn, to, actor.account_id).await? != Some(Role::Owner) {
         return Err(Error::invalid("to", "Choose a workspace that you own."));
@@ -133,14 +112,13 @@ pub async fn hand_over(pith: &Pith, actor: &Actor, host: &str, to: i64) -> Resul
     let host = row.host.unwrap_or_default();
     Note::by(actor, format!("Moved the domain {host} in from another workspace."))
         .within(to)
-        .record(pith, &txn)
+        .record(&domains.store, &txn)
         .await?;
-    Ok(Note::here(actor, format!("Moved the domain {host} to another workspace."))
-        .commit_rules(pith, txn)
-        .await?)
+    let note = Note::here(actor, format!("Moved the domain {host} to another workspace."));
+    Ok(domains.commit(note, txn).await?)
 }
 
-pub(super) async fn own(db: &impl ConnectionTrait, actor: &Actor, host: &str) -> Result<held::Model> {
+pub(crate) async fn own(db: &impl ConnectionTrait, actor: &Actor, host: &str) -> Result<held::Model> {
     Entity::find()
         .filter(Column::Host.eq(known(host)?.as_str()))
         .filter(Column::WorkspaceId.eq(actor.workspace_id))
@@ -149,7 +127,7 @@ pub(super) async fn own(db: &impl ConnectionTrait, actor: &Actor, host: &str) ->
         .ok_or(Error::NotFound)
 }
 
-pub(super) async fn release(txn: &DatabaseTransaction, which: Expr) -> Result<(), DbErr> {
+pub(crate) async fn release(txn: &DatabaseTransaction, which: Expr) -> Result<(), DbErr> {
     let cleared = [Column::WorkspaceId, Column::RootUrl, Column::NotFoundUrl];
     let update = cleared
         .into_iter()
@@ -158,17 +136,23 @@ pub(super) async fn release(txn: &DatabaseTransaction, which: Expr) -> Result<()
 }
 
 /// Gives all of one workspace's domains to another. Its claims end with it.
-pub(crate) async fn hand_on(txn: &DatabaseTransaction, from: i64, to: i64) -> Result<(), DbErr> {
+pub(crate) async fn hand_on(
+    txn: &DatabaseTransaction,
+    from: WorkspaceId,
+    to: WorkspaceId,
+) -> Result<(), DbErr> {
     let update = Entity::update_many().col_expr(Column::WorkspaceId, Expr::val(to));
     update.filter(Column::WorkspaceId.eq(from)).exec(txn).await.map(drop)
 }
 
 /// Drops the claims of a workspace that is stopped, and frees a deleted one's domains. Says whether any
-/// domain's landings may be touched: its own, or those of its owner's teams.
+/// domain's landings may be touched: its own, or those of its owner's teams. `has_moved_links` picks the
+/// domains that have links in another workspace.
 pub(crate) async fn follow_standing(
     txn: &DatabaseTransaction,
-    workspace_id: i64,
+    workspace_id: WorkspaceId,
     standing: Standing,
+    has_moved_links: Expr,
 ) -> Result<bool, DbErr> {
     let theirs = Column::WorkspaceId.eq(workspace_id);
     let their_teams = Expr::cust(format!(
@@ -181,9 +165,10 @@ pub(crate) async fn follow_standing(
         claim::Entity::delete_many().filter(claim::Column::WorkspaceId.eq(workspace_id)).exec(txn).await?;
     }
     if standing == Standing::Deleted {
-        // One that has links which were moved to another workspace keeps its certificate, until an admin releases it.
-        let has_moved = "EXISTS (SELECT 1 FROM address WHERE domain_id = domain.id AND address.workspace_id <> domain.workspace_id)";
-        release(txn, theirs.and(Expr::cust(has_moved).not())).await?;
+        // One that has links which were moved to another workspace keeps its certificate, until an admin
+        // releases it.
+
+        release(txn, theirs.and(has_moved_links.not())).await?;
     }
     Ok(has_any)
 }

@@ -9,12 +9,58 @@ mod landings;
 mod manage;
 mod proof;
 
-pub(crate) use admin::{count_claims, remember_main};
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+use sea_orm::{DatabaseTransaction, DbErr};
+
 pub use claims::{add, verify};
-pub(crate) use directory::{Directory, address_in, is_own_link};
-pub use directory::{Entrance, Landing, choices, is_served, landing, named, with_host};
+use directory::Directory;
+pub use directory::{Entrance, Landing, OwnLink, choices, is_served, landing, named, with_host};
+pub(crate) use directory::{address_in, check_destination};
+pub use entity::{claim, domain};
 pub use id::DomainId;
 pub use landings::{Landings, landings_of, set_landings};
-pub use manage::{Domain, get, hand_over, list, remove};
-pub(crate) use manage::{follow_standing, hand_on};
+pub use manage::{Domain, get, hand_over, list};
+pub(crate) use manage::{follow_standing, hand_on, known, own, release};
 pub use proof::Record;
+
+use crate::access::Note;
+use crate::rules::Rules;
+use crate::storage::Store;
+
+/// The domains as this node knows them.
+pub struct Domains {
+    pub(crate) store: Arc<Store>,
+    pub(crate) rules: Arc<Rules>,
+    directory: ArcSwap<Directory>,
+    /// Reloads take turns, so that an older reading never replaces a newer one.
+    reloading: tokio::sync::Mutex<()>,
+    /// Where a domain's proof is looked up, in place of the system's resolvers.
+    dns_server: Option<SocketAddr>,
+}
+
+impl Domains {
+    pub(crate) fn new(rules: Arc<Rules>, dns_server: Option<SocketAddr>) -> Self {
+        Self {
+            store: rules.store.clone(),
+            rules,
+            directory: ArcSwap::default(),
+            reloading: Default::default(),
+            dns_server,
+        }
+    }
+
+    pub(crate) async fn reload(&self) -> Result<(), DbErr> {
+        let _turn = self.reloading.lock().await;
+        self.directory.store(Arc::new(Directory::load(self.store.read()).await?));
+        Ok(())
+    }
+
+    /// Commits a change to the domains. Once this returns, this node applies it.
+    pub(crate) async fn commit(&self, note: Note, txn: DatabaseTransaction) -> Result<(), DbErr> {
+        note.commit_rules(&self.store, txn).await?;
+        self.reload().await
+    }
+}

@@ -8,8 +8,9 @@ use hickory_resolver::net::NetError;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use hickory_resolver::proto::rr::RData;
 
+use super::Domains;
 use super::entity::claim;
-use crate::{Error, Pith, Result};
+use crate::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -26,8 +27,8 @@ impl Record {
     }
 }
 
-pub(super) async fn look_for(pith: &Pith, Record { name, value }: &Record) -> Result<()> {
-    let refusal = match tokio::time::timeout(TIME_LIMIT, texts_at(pith, name)).await {
+pub(super) async fn look_for(domains: &Domains, Record { name, value }: &Record) -> Result<()> {
+    let refusal = match tokio::time::timeout(TIME_LIMIT, texts_at(domains, name)).await {
         Ok(Ok(texts)) if texts.iter().any(|text| text.trim().trim_matches('"') == value) => return Ok(()),
         Ok(Ok(texts)) if !texts.is_empty() => {
             format!("{name} has a TXT record, but not with that value. Copy it again.")
@@ -43,8 +44,8 @@ pub(super) async fn look_for(pith: &Pith, Record { name, value }: &Record) -> Re
 }
 
 /// A new resolver each time remembers no earlier answer.
-async fn texts_at(pith: &Pith, name: &str) -> Result<Vec<String>, NetError> {
-    let builder = match pith.dns_server {
+async fn texts_at(domains: &Domains, name: &str) -> Result<Vec<String>, NetError> {
+    let builder = match domains.dns_server {
         None => Resolver::builder_tokio()?,
         Some(address) => {
             let mut server = NameServerConfig::udp_and_tcp(address.ip());

@@ -1,83 +1,107 @@
-//! Making, finding and changing links.
+//! Links, in folders by what users do with them.
 //!
-//! Every write goes through a [`batch::Batch`], which records an event for each link that it touches.
+//! `link` is the link itself, and `tables` how it is stored. Every write goes through a [`batch::Batch`],
+//! which records an event for each link that it touches.
 
 mod addresses;
-mod aliases;
 mod batch;
 pub mod bulk;
-mod change;
-mod codes;
-mod controls;
-mod create;
-mod damage;
-pub(crate) mod entity;
-mod error;
-mod filter;
+pub(crate) mod clicks;
+mod creating;
+mod editing;
 mod finding;
-mod handover;
-mod history;
-mod id;
-mod idle;
-mod incoming;
+mod importing;
 mod link;
-mod list;
-mod moving;
-mod numbered;
-mod queue;
-mod quota;
-mod rows;
-mod scan;
-mod search;
-mod selection;
-mod shortcut;
-mod sort;
-mod status;
-mod suspects;
-mod tagging;
-mod totals;
+pub(crate) mod lookup;
+pub(crate) mod matching;
+pub mod qr_style;
+mod tables;
 mod upkeep;
-mod walk;
-mod write;
 
-pub(crate) use addresses::{addresses_of, links_at};
-pub use aliases::{Past, check_alias, past_of};
-pub(crate) use batch::BATCH_SIZE;
-pub use change::{Change, Edit, change};
-pub(crate) use change::{MAX_ALIASES, set_fetched_title};
-pub(crate) use codes::{Lease, Spared};
-pub use codes::{LengthUse, code_space};
-pub use controls::{
-    Controls, ControlsEdit, Password, Passwords, RedirectStatus, RuleChange, RuleText, SocialCard, Stage,
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rand::rngs::StdRng;
+use sea_orm::DbErr;
+
+pub(crate) use addresses::FileAddresses;
+use addresses::codes::Lease;
+pub use addresses::{LengthUse, Past, check_alias, code_space, past_of};
+pub(crate) use batch::{BATCH_SIZE, Cache, Changes, Committed, Subscriber};
+use creating::CreateQueue;
+pub use creating::{Created, NewLink, create, create_many};
+pub(crate) use editing::set_fetched_title;
+pub use editing::{Change, Edit, Revision, change, history, revert};
+use finding::Sample;
+pub use finding::{
+    AdminFilter, Criteria, Filter, LinkWithOwner, Listing, Mark, Numbered, OrderBy, Selection, Sort,
+    TagMatch, TagOrder, Totals, Window, at_address, at_short_link, get, get_many, list, list_everyones,
+    newest, numbered, reusable, tag_totals, tags, totals, workspace_holding,
+};
+pub(crate) use finding::{MAX_LIMIT, Scan, check_limit, list_in, select, tag_exists, with_owners};
+pub(crate) use importing::{ImportWriter, Incoming, RowOutcome, Settings};
+pub(crate) use link::{Address, MAX_ALIASES, Redirect, Redirects, tag_key};
+pub use link::{
+    Controls, ControlsEdit, Details, DetailsEdit, DisabledBy, Gone, Link, LinkError, MAX_BULK, Password,
+    Passwords, RedirectStatus, RuleChange, RuleText, Snapshot, SocialCard, Stage, Status, TitleSource,
     rule_key,
 };
-pub(crate) use create::check_destination;
-pub use create::{Created, MAX_BULK, NewLink, create, create_many};
-pub use entity::url::TitleSource;
-pub use error::LinkError;
-pub(crate) use filter::tag_key;
-pub use filter::{Filter, Mark};
-pub use finding::{at_address, at_short_link, get, get_many, reusable, workspace_holding};
-pub use handover::release_alias;
-pub use history::{Revision, Snapshot, history, revert};
-pub use id::LinkId;
-pub(crate) use idle::expire_idle;
-pub use idle::{Idling, Term};
-pub(crate) use incoming::{Incoming, Landed, Landing};
-pub use link::Link;
-pub use list::{Listing, Owned, list, list_everyones};
-pub(crate) use list::{MAX_LIMIT, check_limit, list_in, with_owners};
-pub use numbered::{Criteria, Numbered, OrderBy, TagMatch, Window, numbered};
-pub(crate) use queue::CreateQueue;
-pub(crate) use quota::has_any_since;
-pub(crate) use scan::Scan;
-pub(crate) use search::{Sample as SearchSample, index_links};
-pub(crate) use selection::select;
-pub use selection::{Selection, newest};
-pub use sort::Sort;
-pub use status::Status;
-pub use suspects::Suspects;
-pub(crate) use tagging::tag_exists;
-pub use tagging::{TagOrder, remove_tags, rename_tag, tag_totals, tags};
-pub use totals::{Totals, totals};
-pub(crate) use upkeep::{SETTLED_AT_ONCE, Whose, empty_old_trash, set_broken, set_taken_down, settle};
+pub use tables::{address, custom_url, link_tag, link_total, url};
+pub(crate) use tables::{is_link_readable, is_total_readable, links_at, load};
+pub use upkeep::release_alias;
+pub(crate) use upkeep::{
+    IndexLinks, LinksOf, SETTLED_AT_ONCE, Settle, commit_heir, commit_standing, empty_old_trash, expire_idle,
+    set_broken, set_taken_down, settle,
+};
+
+use crate::domains::Domains;
+use crate::identity::Identity;
+use crate::rules::Rules;
+use crate::storage::Store;
+
+/// What this node holds in order to make, find and change links.
+pub struct LinkStore {
+    pub(crate) store: Arc<Store>,
+    pub(crate) identity: Arc<Identity>,
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) domains: Arc<Domains>,
+    cache: Arc<dyn Cache>,
+    subscribers: Vec<Box<dyn Subscriber>>,
+    /// The source of generated codes.
+    random: Mutex<StdRng>,
+    lease: Mutex<Lease>,
+    create_queue: CreateQueue,
+    search_sample: Sample,
+}
+
+impl LinkStore {
+    pub(crate) fn new(
+        identity: Arc<Identity>,
+        domains: Arc<Domains>,
+        cache: Arc<dyn Cache>,
+        subscribers: Vec<Box<dyn Subscriber>>,
+        random: StdRng,
+    ) -> Self {
+        Self {
+            store: domains.store.clone(),
+            rules: domains.rules.clone(),
+            identity,
+            domains,
+            cache,
+            subscribers,
+            random: Mutex::new(random),
+            lease: Mutex::default(),
+            create_queue: CreateQueue::default(),
+            search_sample: Sample::default(),
+        }
+    }
+
+    /// Reads all that [`Kind::RulesChanged`](crate::storage::events::Kind::RulesChanged) can tell of, but for
+    /// the block lists, which can be long.
+    pub(crate) async fn reload_rules(&self) -> Result<(), DbErr> {
+        self.store.reload_topology().await?;
+        self.identity.policy.reload(&self.store).await?;
+        self.domains.reload().await?;
+        self.rules.reload_entries().await
+    }
+}

@@ -1,6 +1,8 @@
-//! The one client for addresses that users supply, which can't be turned on the operator's own network.
+//! What Pith sends out: mail, and requests by the one client for addresses that users supply, which can't be
+//! turned on the operator's own network.
 
 mod guard;
+mod mail;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
@@ -12,6 +14,8 @@ use reqwest::redirect::Policy;
 use url::Url;
 
 use guard::{Guard, Refused};
+pub use mail::Mailer;
+pub(crate) use mail::{Delivery, Written, send};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MOST_REDIRECTS: usize = 5;

@@ -3,7 +3,7 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Role;
-use service::accounts::keys::{self, Key};
+use service::identity::accounts::keys::{self, Key};
 
 use super::tabs::tabs;
 use crate::paths;
@@ -11,7 +11,7 @@ use crate::ui::{Action, Age, Field, Form, Menu, Moment, Panel, Rendering, Table,
 use crate::web::{Member, Outcome, Parsed, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
-    let keys = keys::list(&member.pith, &member.actor).await?;
+    let keys = keys::list(&member.pith.store, &member.actor).await?;
     let mut scopes = options([("write", "Write: make and change links"), ("read", "Read: see links")]);
     scopes.retain(|(scope, _)| scope == "read" || member.actor.role() > Role::Viewer);
     let terms = options([
@@ -55,7 +55,7 @@ pub async fn page(member: Member) -> Reply {
 }
 
 fn row(key: Key) -> AnyView {
-    let now = Rendering::read(|page| page.pith.now());
+    let now = Rendering::read(|page| page.pith.store.now());
     let has_teams = Rendering::read(|page| page.workspaces.len() > 1);
     let expiry = match key.expires_at {
         None => "never".into_any(),
@@ -94,11 +94,12 @@ struct CreateKey {
 pub async fn create(member: Member) -> Reply {
     let form: CreateKey = member.form.read();
     let secret =
-        keys::create(&member.pith, &member.actor, &form.name, form.scope.parse()?, form.days.get()?).await?;
+        keys::create(&member.pith.store, &member.actor, &form.name, form.scope.parse()?, form.days.get()?)
+            .await?;
     Ok(Outcome::Secret { about: "Here is your new key.".into(), secret }.into_response())
 }
 
 pub async fn revoke(member: Member, Path(id): Path<String>) -> Reply {
-    keys::revoke(&member.pith, &member.actor, parse_id(&id)?).await?;
+    keys::revoke(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done("The key is revoked.").await
 }

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::deletion::{self, Links};
-use service::accounts::{Email, email_change, profile, verification};
+use service::features::deletion::{self, Links};
+use service::identity::accounts::{Email, email_change, profile, verification};
 use service::{Hold, Role};
 
 use super::tabs::tabs;
@@ -11,14 +11,14 @@ use crate::web::{Guest, Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let email = member.actor.email().to_owned();
-    let profile = profile::get(&member.pith, &member.actor).await?;
+    let profile = profile::get(&member.pith.identity, &member.actor).await?;
     let has_password = profile.has_password;
-    let sends_mail = member.pith.sends_mail();
+    let sends_mail = member.pith.identity.sends_mail();
     let is_held = member.actor.hold() == Some(Hold::Verification);
-    let links = deletion::count_links(&member.pith, &member.actor, member.actor.id()).await?;
+    let links = deletion::count_links(&member.pith.store, &member.actor, member.actor.id()).await?;
     let link_options = link_options(&member);
     let next_email = profile.next_email.clone();
-    let about = match member.pith.policy().needs_verified_email && !member.actor.is_admin() {
+    let about = match member.pith.identity.policy().needs_verified_email && !member.actor.is_admin() {
         _ if sends_mail => {
             "You sign in with it. A new one takes effect when you open the link that is mailed to it."
         }
@@ -118,12 +118,12 @@ fn unverified(sends_mail: bool) -> AnyView {
 
 pub async fn verify(member: Member) -> Reply {
     let Token { token } = member.query.read();
-    verification::confirm(&member.pith, &member.actor, &token).await?;
+    verification::confirm(&member.pith.store, &member.actor, &token).await?;
     member.done_at(paths::HOME, "Your email address is confirmed.").await
 }
 
 pub async fn verify_again(member: Member) -> Reply {
-    verification::send_again(&member.pith, &member.actor).await?;
+    verification::send_again(&member.pith.identity, &member.actor).await?;
     member.done("A new link is on its way.").await
 }
 
@@ -136,7 +136,7 @@ struct ChangeEmail {
 pub async fn change_email(member: Member) -> Reply {
     let form: ChangeEmail = member.form.read();
     let email = Email::parse(&form.email)?;
-    match email_change::ask(&member.pith, &member.actor, &form.current_password, &email).await? {
+    match email_change::ask(&member.pith.identity, &member.actor, &form.current_password, &email).await? {
         true => {
             member
                 .done(format!("A link is on its way to {}. Open it to finish the change.", email.as_str()))
@@ -147,7 +147,7 @@ pub async fn change_email(member: Member) -> Reply {
 }
 
 pub async fn cancel_email_change(member: Member) -> Reply {
-    email_change::cancel(&member.pith, &member.actor).await?;
+    email_change::cancel(&member.pith.store, &member.actor).await?;
     member.done("Your email stays as it is.").await
 }
 
@@ -159,8 +159,13 @@ struct ChangePassword {
 
 pub async fn change_password(member: Member) -> Reply {
     let form: ChangePassword = member.form.read();
-    let proof =
-        profile::change_password(&member.pith, &member.actor, &form.current_password, &form.password).await?;
+    let proof = profile::change_password(
+        &member.pith.identity,
+        &member.actor,
+        &form.current_password,
+        &form.password,
+    )
+    .await?;
     member.begin_session(proof).await?;
     member.done("Your password is changed, and your other sessions have ended.").await
 }
@@ -178,7 +183,7 @@ pub async fn delete(member: Member) -> Reply {
         "admin" | "" => (Links::ToAdmin, "kept"),
         team => (Links::ToTeam(parse_id(team)?), "kept"),
     };
-    deletion::delete_own(&member.pith, &member.actor, &form.current_password, links).await?;
+    deletion::delete_own(&member.pith.link_store, &member.actor, &form.current_password, links).await?;
     member.end_session().await?;
     Guest::go(&member, &format!("{}?links={outcome}", paths::ACCOUNT_DELETED))
 }

@@ -3,9 +3,10 @@
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::profile::{self, Profile};
-use service::accounts::provider;
-use service::accounts::second_factor::{self, Enrolment};
+use service::features::qr;
+use service::identity::accounts::profile::{self, Profile};
+use service::identity::accounts::provider;
+use service::identity::accounts::second_factor::{self, Enrolment};
 
 use super::tabs::tabs;
 use crate::pages::auth;
@@ -14,30 +15,35 @@ use crate::ui::{CurrentPassword, Field, Form, Panel, code_field, count, current_
 use crate::web::{Member, Outcome, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let profile = profile::get(&member.pith, &member.actor).await?;
+    let profile = profile::get(&member.pith.identity, &member.actor).await?;
     let offered = member.enrolment().await?;
     let resent = member.submitted.as_ref().map(|sent| sent.fields.read::<TurnOn>().secret);
     let earlier = resent.as_deref().filter(|secret| !secret.trim().is_empty()).or(offered.as_deref());
     let enrolment = profile
         .recovery_codes
         .is_none()
-        .then(|| second_factor::begin(&member.pith, &member.actor, earlier))
+        .then(|| second_factor::begin(&member.pith.store, &member.actor, earlier))
         .transpose()?;
     // Their app may have scanned it, so a reload offers the same one.
+    let qr_svg = enrolment.as_ref().map(|it| qr::plain_svg(&it.url)).transpose()?.unwrap_or_default();
     let offering = enrolment.as_ref().map(|it| it.secret.as_str());
     if offering != offered.as_deref() {
         member.set_enrolment(offering).await?;
     }
-    let provider = provider::name(&member.pith);
+    let provider = provider::name(&member.pith.identity);
     let content = move || {
         let second_step =
-            enrolment.map_or_else(|| enrolled(&profile), |enrolment| enrol(&profile, enrolment));
+            enrolment.map_or_else(|| enrolled(&profile), |enrolment| enrol(&profile, enrolment, qr_svg));
         view! { {tabs()} {second_step} {provider.map(|name| connection(&profile, name))} }
     };
     member.render("Security", content).await
 }
 
-fn enrol(&Profile { has_password, .. }: &Profile, Enrolment { secret, qr_svg }: Enrolment) -> AnyView {
+fn enrol(
+    &Profile { has_password, .. }: &Profile,
+    Enrolment { secret, .. }: Enrolment,
+    qr_svg: String,
+) -> AnyView {
     view! {
         <Panel title="Two-step sign-in" about="With it, your password alone won’t open your account.">
             <div class="enrol">
@@ -120,9 +126,14 @@ struct TurnOn {
 
 pub async fn enable(member: Member) -> Reply {
     let form: TurnOn = member.form.read();
-    let (proof, codes) =
-        second_factor::enable(&member.pith, &member.actor, &form.current_password, &form.secret, &form.code)
-            .await?;
+    let (proof, codes) = second_factor::enable(
+        &member.pith.identity,
+        &member.actor,
+        &form.current_password,
+        &form.secret,
+        &form.code,
+    )
+    .await?;
     member.begin_session(proof).await?;
     show(&codes)
 }
@@ -137,10 +148,14 @@ struct RenewOrTurnOff {
 pub async fn change(member: Member) -> Reply {
     let form: RenewOrTurnOff = member.form.read();
     if form.off {
-        second_factor::disable(&member.pith, &member.actor, &form.current_password, &form.code).await?;
+        second_factor::disable(&member.pith.identity, &member.actor, &form.current_password, &form.code)
+            .await?;
         return member.done("Two-step sign-in is off.").await;
     }
-    show(&second_factor::renew_codes(&member.pith, &member.actor, &form.current_password, &form.code).await?)
+    show(
+        &second_factor::renew_codes(&member.pith.identity, &member.actor, &form.current_password, &form.code)
+            .await?,
+    )
 }
 
 fn show(codes: &[String]) -> Reply {
@@ -151,9 +166,13 @@ fn show(codes: &[String]) -> Reply {
 /// A browser wouldn't follow a redirect off this site from a form, so a page leads on by itself.
 pub async fn connect(member: Member) -> Reply {
     let form: CurrentPassword = member.form.read();
-    let departure =
-        provider::begin_connecting(&member.pith, &member.actor, &form.current_password, paths::SECURITY)
-            .await?;
+    let departure = provider::begin_connecting(
+        &member.pith.identity,
+        &member.actor,
+        &form.current_password,
+        paths::SECURITY,
+    )
+    .await?;
     let cookie = auth::provider::remember(&member, &departure.state);
     let refresh = [("refresh", format!("0; url={}", departure.url))];
     let page = member
@@ -169,6 +188,6 @@ pub async fn connect(member: Member) -> Reply {
 
 pub async fn disconnect(member: Member) -> Reply {
     let form: CurrentPassword = member.form.read();
-    provider::disconnect(&member.pith, &member.actor, &form.current_password).await?;
+    provider::disconnect(&member.pith.identity, &member.actor, &form.current_password).await?;
     member.done("Your account is disconnected.").await
 }

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use service::accounts::sessions::{self, Session};
+use service::identity::accounts::sessions::{self, Session};
 
 use super::tabs::tabs;
 use crate::paths;
@@ -7,7 +7,7 @@ use crate::ui::{Action, Age, Moment, Pressed, Table};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let sessions = sessions::list(&member.pith, &member.actor, &member.session_id()).await?;
+    let sessions = sessions::list(&member.pith.store, &member.actor, &member.session_id()).await?;
     let content = move || {
         let has_others = sessions.iter().any(|session| !session.is_current);
         view! {
@@ -47,11 +47,11 @@ fn row(Session { handle, device, created_at, last_seen_at, is_current }: Session
 
 pub async fn end(member: Member) -> Reply {
     let Pressed { value: handle } = member.form.read();
-    sessions::end(&member.pith, &member.actor, &handle).await?;
+    sessions::end(&member.pith.store, &member.actor, &handle).await?;
     member.done("That session has ended.").await
 }
 
 pub async fn end_others(member: Member) -> Reply {
-    sessions::end_others(&member.pith, &member.actor, &member.session_id()).await?;
+    sessions::end_others(&member.pith.store, &member.actor, &member.session_id()).await?;
     member.done("Your other sessions have ended.").await
 }

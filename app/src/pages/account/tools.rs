@@ -5,7 +5,7 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde_json::json;
-use service::accounts::keys;
+use service::identity::accounts::keys;
 use service::{Role, Scope};
 
 use super::tabs::tabs;
@@ -14,7 +14,7 @@ use crate::ui::{Action, Panel, copyable, has_role};
 use crate::web::{Guest, Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let base = member.pith.link_settings().base_url.to_string();
+    let base = member.pith.store.link_settings().base_url.to_string();
     let bookmarklet = format!(
         "javascript:void(open('{base}{}?'+new URLSearchParams({{url:location.href}}),'_blank','noopener'))",
         paths::SHARE_TARGET
@@ -79,8 +79,8 @@ fn sharex_panel() -> AnyView {
 }
 
 pub async fn sharex(member: Member) -> Reply {
-    let key = keys::create(&member.pith, &member.actor, "ShareX", Scope::Write, None).await?;
-    let base = &member.pith.link_settings().base_url;
+    let key = keys::create(&member.pith.store, &member.actor, "ShareX", Scope::Write, None).await?;
+    let base = &member.pith.store.link_settings().base_url;
     let uploader = json!({
         "Version": "15.0.0",
         "Name": format!("Pith ({})", base.authority()),

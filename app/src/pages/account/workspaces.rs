@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::workspaces::{self, Membership};
+use service::identity::teams;
+use service::identity::workspaces::Membership;
 
 use super::tabs::tabs;
 use crate::paths;
@@ -54,6 +55,6 @@ struct CreateWorkspace {
 
 pub async fn create(member: Member) -> Reply {
     let form: CreateWorkspace = member.form.read();
-    let id = workspaces::create(&member.pith, &member.actor, &form.name).await?;
+    let id = teams::create(&member.pith.store, &member.actor, &form.name).await?;
     member.done_at(&in_workspace(paths::WORKSPACE, id), "The workspace is ready. Invite your team.").await
 }

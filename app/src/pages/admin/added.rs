@@ -1,6 +1,6 @@
 //! What is said once entries have been pasted into a list.
 
-use service::moderation::Added;
+use service::features::moderation::Added;
 
 use crate::ui::count;
 

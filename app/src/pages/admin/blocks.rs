@@ -4,7 +4,7 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::TableQuery;
-use service::moderation::destinations::{self, Impact, Kind, Rule};
+use service::features::moderation::destinations::{self, Impact, Kind, Rule};
 
 use super::tabs::tabs;
 use super::try_it;
@@ -22,7 +22,8 @@ struct SearchBlocks {
 
 pub async fn page(member: Member) -> Reply {
     let query: SearchBlocks = member.query.read();
-    let page = destinations::list(&member.pith, &member.actor, query.kind.get()?, &query.search).await?;
+    let page =
+        destinations::list(&member.pith.store, &member.actor, query.kind.get()?, &query.search).await?;
     let verdict = try_it::verdict(&member)?;
     let kinds = options([
         ("", "All entries"),
@@ -119,7 +120,7 @@ struct PasteDestinations {
 
 pub async fn preview(member: Member) -> Reply {
     let form: PasteDestinations = member.form.read();
-    let impact = destinations::preview(&member.pith, &member.actor, &form.domains).await?;
+    let impact = destinations::preview(&member.pith.link_store, &member.actor, &form.domains).await?;
     let list = impact.entries.join("\n");
     let summary = match impact.entries.len() {
         1 => would_stop("This block", &impact),
@@ -157,7 +158,7 @@ pub fn newest_stopped(impact: Impact) -> AnyView {
     view! { <Table headings=&["The newest of them", "Owner"] rows /> }.into_any()
 }
 
-fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> AnyView {
+fn stopped(service::links::LinkWithOwner { link, owner, .. }: service::links::LinkWithOwner) -> AnyView {
     view! {
         <tr>
             {super::links::link_cell(&link, link.address())}
@@ -170,11 +171,11 @@ fn stopped(service::links::Owned { link, owner, .. }: service::links::Owned) -> 
 
 pub async fn add(member: Member, kind: Kind) -> Reply {
     let form: PasteDestinations = member.form.read();
-    let added = destinations::add_pasted(&member.pith, &member.actor, kind, &form.domains).await?;
+    let added = destinations::add_pasted(&member.pith.rules, &member.actor, kind, &form.domains).await?;
     member.done(super::added::summary(added, "destination")).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    destinations::remove(&member.pith, &member.actor, None, parse_id(&id)?).await?;
+    destinations::remove(&member.pith.rules, &member.actor, None, parse_id(&id)?).await?;
     member.done("The entry is removed.").await
 }

@@ -11,8 +11,8 @@ use crate::ui::{Field, Menu, Panel, count, grouped};
 use crate::web::{Member, Parsed, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let lengths = links::code_space(&member.pith, &member.actor).await?;
-    let recipe = member.pith.link_settings().codes.clone();
+    let lengths = links::code_space(&member.pith.store, &member.actor).await?;
+    let recipe = member.pith.store.link_settings().codes.clone();
     let query: WorkOutOdds = member.query.read();
     let content = move || {
         view! {

@@ -1,7 +1,8 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::domains::DomainId;
-use service::moderation::{self, Conflict, ModerationError};
+use service::features::moderation::{self, Conflict};
+use service::rules::ModerationError;
 
 use super::links::{enable_or_disable, link_cell, owner_link};
 use super::tabs::tabs;
@@ -11,7 +12,7 @@ use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let Paging { cursor } = member.query.read();
-    let page = moderation::conflicts(&member.pith, &member.actor, cursor.as_deref()).await?;
+    let page = moderation::conflicts(&member.pith.rules, &member.actor, cursor.as_deref()).await?;
     let content = move || {
         let empty = match page.next_cursor {
             None => "No existing alias matches a word.",
@@ -86,6 +87,6 @@ pub async fn hand_over(member: Member) -> Reply {
     {
         return Ok(question);
     }
-    let client = service::links::release_alias(&member.pith, &member.actor, on, alias).await?;
+    let client = service::links::release_alias(&member.pith.link_store, &member.actor, on, alias).await?;
     member.done(format!("{client} can now take /{alias}.")).await
 }

@@ -2,7 +2,9 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
+use service::ClaimId;
 use service::TableQuery;
+use service::domains::DomainId;
 use service::domains::admin::{self, Listed, Overview};
 
 use super::tabs::tabs;
@@ -14,7 +16,7 @@ use crate::web::{Member, Reply, parse_id};
 pub async fn page(member: Member) -> Reply {
     let search: TableQuery = member.query.read();
     let Overview { main, former_hosts, claims, held } =
-        admin::overview(&member.pith, &member.actor, &search).await?;
+        admin::overview(&member.pith.domains, &member.actor, &search).await?;
     let about = "Signed-in people still get the dashboard at the root, and others can sign in at /app/.";
     let content = move || {
         view! {
@@ -49,7 +51,7 @@ fn former(host: String) -> AnyView {
     .into_any()
 }
 
-fn claim(listed: Listed) -> AnyView {
+fn claim(listed: Listed<ClaimId>) -> AnyView {
     let button = |verb: &'static str| {
         let to = paths::ADMIN_DOMAIN_DECIDE.of(listed.id);
         let label = format!("{verb} {}", listed.host);
@@ -58,13 +60,13 @@ fn claim(listed: Listed) -> AnyView {
     cells(&listed, view! { {button("Approve")} {button("Refuse")} }.into_any())
 }
 
-fn row(listed: Listed) -> AnyView {
+fn row(listed: Listed<DomainId>) -> AnyView {
     let to = paths::ADMIN_DOMAIN_RELEASE.of(listed.id);
     let label = format!("Release {}", listed.host);
     cells(&listed, view! { <Action to label class="quiet">"Release"</Action> }.into_any())
 }
 
-fn cells(Listed { host, workspace, landings, .. }: &Listed, actions: AnyView) -> AnyView {
+fn cells<Id>(Listed { host, workspace, landings, .. }: &Listed<Id>, actions: AnyView) -> AnyView {
     let lead = |(what, url): (&str, &Option<String>)| {
         Some(view! { <p class="note">{format!("{what} → {:.200}", url.as_ref()?)}</p> })
     };
@@ -81,22 +83,22 @@ fn cells(Listed { host, workspace, landings, .. }: &Listed, actions: AnyView) ->
 
 pub async fn set_main(member: Member) -> Reply {
     let form: SetLandings = member.form.read();
-    let now = admin::overview(&member.pith, &member.actor, &Default::default()).await?.main;
-    service::domains::set_landings(&member.pith, &member.actor, None, form.edit(now)?).await?;
+    let now = admin::overview(&member.pith.domains, &member.actor, &Default::default()).await?.main;
+    service::domains::set_landings(&member.pith.domains, &member.actor, None, form.edit(now)?).await?;
     member.done("Saved.").await
 }
 
 pub async fn decide(member: Member, Path(id): Path<String>) -> Reply {
     let Pressed { value: decision } = member.form.read();
     let is_approved = decision == "approve";
-    admin::decide(&member.pith, &member.actor, parse_id(&id)?, is_approved).await?;
+    admin::decide(&member.pith.domains, &member.actor, parse_id(&id)?, is_approved).await?;
     member
         .done(if is_approved { "The workspace can make links on it." } else { "The claim is refused." })
         .await
 }
 
 pub async fn release(member: Member, Path(id): Path<String>) -> Reply {
-    admin::release(&member.pith, &member.actor, parse_id(&id)?).await?;
+    admin::release(&member.pith.domains, &member.actor, parse_id(&id)?).await?;
     member
         .done(
             "The domain is released. Its links work for as long as it leads here, but it gets no new \
@@ -107,6 +109,6 @@ pub async fn release(member: Member, Path(id): Path<String>) -> Reply {
 
 pub async fn forget(member: Member) -> Reply {
     let Pressed { value: host } = member.form.read();
-    admin::forget(&member.pith, &member.actor, &host).await?;
+    admin::forget(&member.pith.domains, &member.actor, &host).await?;
     member.done("It gets no new certificate, and a workspace can claim it.").await
 }

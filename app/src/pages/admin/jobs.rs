@@ -2,7 +2,8 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
-use service::jobs::{self, Failure};
+use service::features::machines::jobs;
+use service::storage::jobs::Failure;
 
 use crate::paths::{self, Pattern};
 use crate::ui::{Action, Moment, Table};
@@ -39,11 +40,11 @@ fn row(Failure { id, about, fault, attempts, next_at }: Failure) -> AnyView {
 }
 
 pub async fn retry(member: Member, Path(id): Path<String>) -> Reply {
-    jobs::retry(&member.pith, &member.actor, parse_id(&id)?).await?;
+    jobs::retry(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done("It is being tried again, and comes back here if it fails.").await
 }
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
-    jobs::discard(&member.pith, &member.actor, parse_id(&id)?).await?;
+    jobs::discard(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done("The job is discarded.").await
 }

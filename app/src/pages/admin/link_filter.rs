@@ -2,8 +2,8 @@
 
 use domain::Host;
 use serde::Deserialize;
-use service::accounts::Email;
-use service::links::{Listing, Suspects};
+use service::identity::accounts::Email;
+use service::links::{AdminFilter, Listing};
 use service::{Result, Zone};
 
 use crate::pages::links::SearchLinks;
@@ -25,7 +25,7 @@ pub struct SearchAllLinks {
 impl SearchAllLinks {
     pub fn listing(&self) -> Result<Listing> {
         let mut listing = self.links.listing()?;
-        listing.filter.suspects = Suspects {
+        listing.filter.admin_filter = AdminFilter {
             host: self.host.get()?,
             owner: self.owner.get()?,
             account_days: self.account_days.get()?,

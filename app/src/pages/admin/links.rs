@@ -2,8 +2,8 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Error;
-use service::links::{self, Change, Link, Owned, Status};
-use service::moderation::takedowns;
+use service::features::moderation::takedowns;
+use service::links::{self, Change, Link, LinkWithOwner, Status};
 
 use super::link_filter::SearchAllLinks;
 use super::tabs::tabs;
@@ -21,10 +21,10 @@ pub async fn page(member: Member) -> Reply {
     let actor = &member.actor;
     let find = async {
         let mut listing = query.listing()?;
-        let newest = links::newest(pith, actor).await?;
+        let newest = links::newest(&pith.store, actor).await?;
         listing.filter.up_to = newest;
-        let matches = takedowns::preview(pith, actor, listing.filter.clone()).await?;
-        Ok::<_, Error>((links::list_everyones(pith, actor, listing).await?, matches.zip(newest)))
+        let matches = takedowns::preview(&pith.link_store, actor, listing.filter.clone()).await?;
+        Ok::<_, Error>((links::list_everyones(&pith.link_store, actor, listing).await?, matches.zip(newest)))
     };
     // A slip in the filter mustn't lose the rest of it.
     let found = match find.await {
@@ -94,7 +94,7 @@ fn filter_form() -> AnyView {
     .into_any()
 }
 
-pub fn row(Owned { link, owner, workspace }: Owned) -> AnyView {
+pub fn row(LinkWithOwner { link, owner, workspace }: LinkWithOwner) -> AnyView {
     view! {
         <tr>
             {link_cell(&link, link.address())}
@@ -116,8 +116,9 @@ pub fn link_cell(link: &Link, address: &str) -> AnyView {
 }
 
 pub fn about(link: &Link, address: &str) -> AnyView {
-    let host = (link.domain != Default::default())
-        .then(|| Rendering::read(|page| domain::readable_host(link.domain.base_url(&page.pith).host())));
+    let host = (link.domain != Default::default()).then(|| {
+        Rendering::read(|page| domain::readable_host(link.domain.base_url(&page.pith.domains).host()))
+    });
     view! {
         <div class="line">
             <span class="title">{host} "/" <bdi>{address.to_owned()}</bdi></span>
@@ -148,7 +149,7 @@ pub fn enable_or_disable(link: &Link) -> AnyView {
 }
 
 pub async fn disable(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Disable).await?;
+    let link = links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Disable).await?;
     member.done(format!("Disabled /{}.", link.address())).await
 }
 
@@ -160,8 +161,9 @@ struct EnableLink {
 pub async fn enable(member: Member, Path(id): Path<String>) -> Reply {
     let form: EnableLink = member.form.read();
     let shown = form.state.shown().and_then(|at| at.parse().ok()).map(service::Time);
-    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Enable(shown)).await?;
-    let stop = match link.status(&member.pith) {
+    let link =
+        links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Enable(shown)).await?;
+    let stop = match link.status(&member.pith.rules) {
         Status::Active | Status::Disabled => "",
         Status::Blocked => " A block on its destination still stops it.",
         Status::Deleted => " It is still in its owner’s trash.",

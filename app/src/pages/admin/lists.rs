@@ -2,7 +2,7 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Error;
-use service::moderation::lists::{self, Draft, List, Loaded};
+use service::features::moderation::lists::{self, Draft, List, Loaded};
 
 use super::blocks::{newest_stopped, would_stop};
 use super::tabs::tabs;
@@ -11,8 +11,8 @@ use crate::ui::{Action, Age, Field, Form, Panel, Table, count, grouped};
 use crate::web::{Member, Reply, parse_id, with_query};
 
 pub async fn page(member: Member) -> Reply {
-    let all = lists::list(&member.pith, &member.actor).await?;
-    let drafts = lists::drafts(&member.pith, &member.actor).await?;
+    let all = lists::list(&member.pith.store, &member.actor).await?;
+    let drafts = lists::drafts(&member.pith.store, &member.actor).await?;
     let content = move || {
         view! {
             {tabs()}
@@ -125,7 +125,7 @@ struct Subscribe {
 
 pub async fn subscribe(member: Member) -> Reply {
     let form: Subscribe = member.form.read();
-    report_loaded(&member, lists::subscribe(&member.pith, &member.actor, &form.url).await?).await
+    report_loaded(&member, lists::subscribe(&member.pith.block_lists, &member.actor, &form.url).await?).await
 }
 
 #[derive(Deserialize)]
@@ -136,20 +136,22 @@ struct UploadList {
 pub async fn upload(member: Member) -> Reply {
     let form: UploadList = member.form.read();
     let (_, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
-    report_loaded(&member, lists::upload(&member.pith, &member.actor, &form.name, file).await?).await
+    report_loaded(&member, lists::upload(&member.pith.block_lists, &member.actor, &form.name, file).await?)
+        .await
 }
 
 pub async fn apply(member: Member, Path(id): Path<String>) -> Reply {
-    report_applied(&member, lists::apply(&member.pith, &member.actor, parse_id(&id)?).await?).await
+    report_applied(&member, lists::apply(&member.pith.block_lists, &member.actor, parse_id(&id)?).await?)
+        .await
 }
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
-    lists::discard(&member.pith, &member.actor, parse_id(&id)?).await?;
+    lists::discard(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done("The list is discarded, and has blocked nothing.").await
 }
 
 pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {
-    let list = lists::refresh(&member.pith, &member.actor, parse_id(&id)?).await?;
+    let list = lists::refresh(&member.pith.block_lists, &member.actor, parse_id(&id)?).await?;
     match &list.fault {
         Some(fault) => Err(Error::Refused(format!("{fault} The old entries stay.")).into()),
         None => report_applied(&member, list).await,
@@ -157,6 +159,6 @@ pub async fn refresh(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    lists::remove(&member.pith, &member.actor, parse_id(&id)?).await?;
+    lists::remove(&member.pith.rules, &member.actor, parse_id(&id)?).await?;
     member.done("The list is removed.").await
 }

@@ -2,9 +2,11 @@
 
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::nodes::{self, Node};
-use service::shards::regions::{self, Regions};
-use service::{Part, Time};
+use service::Time;
+use service::features::machines::nodes::{self, Node};
+use service::features::machines::regions;
+use service::storage::Part;
+use service::storage::shards::regions::Regions;
 
 use super::tabs::tabs;
 use crate::paths;
@@ -12,10 +14,12 @@ use crate::ui::{Action, Age, Field, Form, Menu, Panel, Pressed, Table, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let (nodes, parts) = nodes::list(&member.pith, &member.actor).await?;
-    let regions = regions::list(&member.pith, &member.actor)?;
-    let now = member.pith.now();
-    let failures = service::jobs::failures(&member.pith, &member.actor).await?;
+    let (nodes, parts) = nodes::list(&member.pith.nodes, &member.actor).await?;
+    let regions = regions::list(&member.pith.store, &member.actor)?;
+    let now = member.pith.store.now();
+    let failures =
+        service::features::machines::jobs::failures(&member.pith.store, &member.pith.jobs, &member.actor)
+            .await?;
     let content = move || {
         let advice = nodes.iter().any(|node| node.is_silent(now)).then(|| {
             view! {
@@ -131,7 +135,7 @@ fn regions_panel(Regions { names, domains }: Regions) -> AnyView {
 
 pub async fn forget(member: Member) -> Reply {
     let Pressed { value: node } = member.form.read();
-    nodes::forget(&member.pith, &member.actor, &node).await?;
+    nodes::forget(&member.pith.store, &member.actor, &node).await?;
     member.done("The node is forgotten.").await
 }
 
@@ -143,12 +147,12 @@ struct SetRegion {
 
 pub async fn set_region(member: Member) -> Reply {
     let form: SetRegion = member.form.read();
-    regions::set(&member.pith, &member.actor, &form.domain, &form.region).await?;
+    regions::set(&member.pith.store, &member.actor, &form.domain, &form.region).await?;
     member.done("New links to that domain go to that region.").await
 }
 
 pub async fn remove_region(member: Member) -> Reply {
     let Pressed { value: domain } = member.form.read();
-    regions::remove(&member.pith, &member.actor, &domain).await?;
+    regions::remove(&member.pith.store, &member.actor, &domain).await?;
     member.done("Removed.").await
 }

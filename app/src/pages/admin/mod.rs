@@ -20,9 +20,9 @@ mod users;
 mod warnings;
 mod words;
 
-use service::accounts::admin::Errand;
-use service::accounts::invitations::To;
-use service::moderation::destinations::Kind;
+use service::features::moderation::destinations::Kind;
+use service::identity::accounts::admin::LinkPurpose;
+use service::identity::accounts::invitations::To;
 
 use super::{audit, invitations};
 use crate::paths;
@@ -42,9 +42,11 @@ pub fn routes(routes: Routes) -> Routes {
         .page(paths::ADMIN_USERS, users::page)
         .page(paths::ADMIN_USER, user::page)
         .form(paths::ADMIN_USER, users::change)
-        .form(paths::ADMIN_USER_RESET_LINK, async |member, id| user::link(member, id, Errand::Reset).await)
+        .form(paths::ADMIN_USER_RESET_LINK, async |member, id| {
+            user::link(member, id, LinkPurpose::Reset).await
+        })
         .form(paths::ADMIN_USER_VERIFY_LINK, async |member, id| {
-            user::link(member, id, Errand::Verification).await
+            user::link(member, id, LinkPurpose::Verification).await
         })
         .form(paths::ADMIN_USER_QUOTA, user::set_quota)
         .form(paths::ADMIN_USER_DELETE, user::delete)

@@ -1,8 +1,8 @@
 use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::links::Owned;
-use service::moderation::reports::{self, Case, Report};
+use service::features::moderation::reports::{self, Case, Report};
+use service::links::LinkWithOwner;
 
 use super::links::{about, owner_link};
 use super::tabs::tabs;
@@ -13,7 +13,7 @@ use crate::web::{Member, Parsed, Reply, with_query};
 const REPORTS_SHOWN: usize = 5;
 
 pub async fn page(member: Member) -> Reply {
-    let cases = reports::queue(&member.pith, &member.actor).await?;
+    let cases = reports::queue(&member.pith.store, &member.actor).await?;
     let content = move || {
         let none = cases.is_empty().then(|| {
             view! {
@@ -28,7 +28,7 @@ pub async fn page(member: Member) -> Reply {
     member.render("Reports", content).await
 }
 
-fn case(Case { about: Owned { link, owner, .. }, mut reports }: Case) -> AnyView {
+fn case(Case { about: LinkWithOwner { link, owner, .. }, mut reports }: Case) -> AnyView {
     let id = link.id;
     let address = link.address().to_owned();
     let total = count(reports.len(), "report");
@@ -106,6 +106,6 @@ struct DismissReports {
 
 pub async fn dismiss(member: Member, Path(id): Path<String>) -> Reply {
     let form: DismissReports = member.form.read();
-    reports::dismiss(&member.pith, &member.actor, id.parse()?, form.value.get()?).await?;
+    reports::dismiss(&member.pith.domains, &member.actor, id.parse()?, form.value.get()?).await?;
     member.done("Dismissed.").await
 }

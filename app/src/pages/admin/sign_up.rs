@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Result;
-use service::accounts::invitations::{self, To};
-use service::policy::{self, Change, Policy, Quota, QuotaEdit, Required, SignUp};
+use service::access::Quota;
+use service::identity::accounts::invitations::{self, To};
+use service::identity::policy::{self, Change, Policy, QuotaEdit, Required, SignUp};
 
 use super::tabs::tabs;
 use crate::paths;
@@ -23,9 +24,9 @@ const WHO: &[[&str; 3]] = &[
 ];
 
 pub async fn page(member: Member) -> Reply {
-    let waiting = invitations::list(&member.pith, &member.actor, To::Site).await?;
-    let policy = Policy::clone(&member.pith.policy());
-    let verified = match member.pith.sends_mail() {
+    let waiting = invitations::list(&member.pith.identity, &member.actor, To::Site).await?;
+    let policy = Policy::clone(&member.pith.identity.policy());
+    let verified = match member.pith.identity.sends_mail() {
         true => "They must confirm their email address",
         false => "They must confirm their email address, by a link that an admin copies from their page",
     };
@@ -120,7 +121,7 @@ struct SetSignUp {
 
 pub async fn set_mode(member: Member) -> Reply {
     let form: SetSignUp = member.form.read();
-    let policy = policy::get(&member.pith, &member.actor)?;
+    let policy = policy::get(&member.pith.identity, &member.actor)?;
     let mode = form.mode.change(&radio_value(policy.sign_up))?;
     let refused = form.refused_domains.change(&policy.refused_email_domains.join("\n"))?;
     let change = Change::SignUp {
@@ -139,17 +140,17 @@ struct RequireSecondFactor {
 
 pub async fn require_second_factor(member: Member) -> Reply {
     let form: RequireSecondFactor = member.form.read();
-    let who = radio_value(policy::get(&member.pith, &member.actor)?.second_factor);
+    let who = radio_value(policy::get(&member.pith.identity, &member.actor)?.second_factor);
     save(&member, Change::SecondFactor(form.who.change(&who)?)).await
 }
 
 pub async fn set_quota(member: Member) -> Reply {
     let form: SetQuota = member.form.read();
-    let now = policy::get(&member.pith, &member.actor)?.quota;
+    let now = policy::get(&member.pith.identity, &member.actor)?.quota;
     save(&member, Change::Quota(form.edit(now)?)).await
 }
 
 async fn save(member: &Member, change: Change<'_>) -> Reply {
-    policy::change(&member.pith, &member.actor, change).await?;
+    policy::change(&member.pith.identity, &member.actor, change).await?;
     member.done("Saved.").await
 }

@@ -2,7 +2,7 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::TableQuery;
-use service::moderation::takedowns::{self, Matches, Takedown};
+use service::features::moderation::takedowns::{self, Matches, Takedown};
 
 use super::link_filter::{FILTER, SearchAllLinks};
 use super::tabs::tabs;
@@ -11,7 +11,7 @@ use crate::ui::{Action, Age, Form, Pager, Table, count, grouped, query_fields};
 use crate::web::{Member, Reply, parse_id};
 
 /// What can be done to every match of the filter.
-pub fn offer(matches: Matches, newest: service::links::LinkId) -> Option<AnyView> {
+pub fn offer(matches: Matches, newest: service::LinkId) -> Option<AnyView> {
     let digest = matches.is_complete.then(|| matches.digest());
     let found = format!("{} by {}", count(matches.links(), "link"), count(matches.makers(), "user"));
     let found = if matches.is_complete { found } else { format!("At least {found}") };
@@ -36,7 +36,7 @@ pub fn offer(matches: Matches, newest: service::links::LinkId) -> Option<AnyView
 
 pub async fn page(member: Member) -> Reply {
     let search: TableQuery = member.query.read();
-    let all = takedowns::list(&member.pith, &member.actor, &search).await?;
+    let all = takedowns::list(&member.pith.store, &member.actor, &search).await?;
     let content = move || {
         view! {
             {tabs()}
@@ -88,7 +88,7 @@ struct TakeDown {
 pub async fn take_down(member: Member) -> Reply {
     let form: TakeDown = member.form.read();
     let done = takedowns::take_down(
-        &member.pith,
+        &member.pith.link_store,
         &member.actor,
         form.search.listing()?.filter,
         form.shown.as_deref(),
@@ -102,7 +102,7 @@ pub async fn take_down(member: Member) -> Reply {
 }
 
 pub async fn undo(member: Member, Path(id): Path<String>) -> Reply {
-    let undone = takedowns::undo(&member.pith, &member.actor, parse_id(&id)?).await?;
+    let undone = takedowns::undo(&member.pith.link_store, &member.actor, parse_id(&id)?).await?;
     member
         .done(if undone.is_settled { "The takedown is undone." } else { "The takedown is being undone." })
         .await

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Result;
-use service::moderation::{self, Verdict};
+use service::features::moderation::{self, Verdict};
 
 use crate::ui::{Field, Rendering};
 use crate::web::{Member, Parsed};
@@ -16,7 +16,11 @@ struct TryText {
 
 pub fn verdict(member: &Member) -> Result<Option<Verdict>> {
     let query: TryText = member.query.read();
-    query.typed.filled().map(|text| moderation::try_out(&member.pith, &member.actor, text)).transpose()
+    query
+        .typed
+        .filled()
+        .map(|text| moderation::try_out(&member.pith.domains, &member.actor, text))
+        .transpose()
 }
 
 pub fn panel(verdict: Option<Verdict>) -> AnyView {

@@ -4,9 +4,10 @@ use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::admin::{self, Errand, User};
-use service::accounts::deletion::{self, Links};
-use service::accounts::{Email, EmailState};
+use service::features::deletion::{self, Links};
+use service::identity::EmailState;
+use service::identity::accounts::Email;
+use service::identity::accounts::admin::{self, LinkPurpose, User};
 
 use super::sign_up::{SetQuota, quota_fields};
 use super::tabs::tabs;
@@ -16,7 +17,7 @@ use crate::ui::{Action, Age, Field, Form, Panel, Radios, count};
 use crate::web::{Member, Outcome, Parsed, Reply, parse_id, with_query};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
-    let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
+    let user = admin::user(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     let links = with_query(paths::ADMIN_LINKS, &[("owner", user.email.as_str())]);
     let log = with_query(paths::ADMIN_AUDIT, &[("by", user.email.as_str())]);
     let title = user.email.clone();
@@ -24,7 +25,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let own_quota = user.quota;
     let is_another = user.id != member.actor.id();
     let deleting = paths::ADMIN_USER_DELETE.of(user.id);
-    let links_owned = deletion::count_links(&member.pith, &member.actor, user.id).await?;
+    let links_owned = deletion::count_links(&member.pith.store, &member.actor, user.id).await?;
     let admin = member.actor.email().to_owned();
     let content = move || {
         view! {
@@ -97,13 +98,14 @@ fn actions(user: &User, is_another: bool) -> AnyView {
     .into_any()
 }
 
-pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Reply {
-    let (secret, email) = admin::link_for(&member.pith, &member.actor, parse_id(&id)?, errand).await?;
-    let about = match errand {
-        Errand::Reset => {
+pub async fn link(member: Member, Path(id): Path<String>, link_purpose: LinkPurpose) -> Reply {
+    let (secret, email) =
+        admin::link_for(&member.pith.store, &member.actor, parse_id(&id)?, link_purpose).await?;
+    let about = match link_purpose {
+        LinkPurpose::Reset => {
             format!("With this link, {email} can choose a new password. It works once, for a day.")
         }
-        Errand::Verification => {
+        LinkPurpose::Verification => {
             format!("Mail this link to {email}. Opening it confirms that address, within seven days.")
         }
     };
@@ -112,8 +114,8 @@ pub async fn link(member: Member, Path(id): Path<String>, errand: Errand) -> Rep
 
 pub async fn set_quota(member: Member, Path(id): Path<String>) -> Reply {
     let form: SetQuota = member.form.read();
-    let user = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
-    admin::set_quota(&member.pith, &member.actor, user.id, form.edit(user.quota)?).await?;
+    let user = admin::user(&member.pith.store, &member.actor, parse_id(&id)?).await?;
+    admin::set_quota(&member.pith.store, &member.actor, user.id, form.edit(user.quota)?).await?;
     member.done("Saved.").await
 }
 
@@ -125,8 +127,8 @@ struct DeleteUser {
 
 pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
     let form: DeleteUser = member.form.read();
-    let User { id, email, .. } = admin::user(&member.pith, &member.actor, parse_id(&id)?).await?;
-    let owned = count(deletion::count_links(&member.pith, &member.actor, id).await?, "link");
+    let User { id, email, .. } = admin::user(&member.pith.store, &member.actor, parse_id(&id)?).await?;
+    let owned = count(deletion::count_links(&member.pith.store, &member.actor, id).await?, "link");
     let (links, outcome) = if form.links == "delete" {
         (Links::Delete, format!("Their {owned} will stop working."))
     } else {
@@ -137,6 +139,6 @@ pub async fn delete(member: Member, Path(id): Path<String>) -> Reply {
     {
         return Ok(question);
     }
-    deletion::delete_user(&member.pith, &member.actor, id, links).await?;
+    deletion::delete_user(&member.pith.link_store, &member.actor, id, links).await?;
     member.done_at(paths::ADMIN_USERS, format!("Deleted {email}. {outcome}")).await
 }

@@ -2,11 +2,13 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::TableQuery;
-use service::accounts::admin::{self, User, UserChange};
-use service::accounts::invitations::{self, To};
-use service::accounts::{Email, EmailState, Status};
-use service::moderation::{self, Stops};
-use service::policy::SignUp;
+use service::features::moderation::users::{self, UserChange};
+use service::features::moderation::{self, Stops};
+use service::identity::accounts::Email;
+use service::identity::accounts::admin::{self, User};
+use service::identity::accounts::invitations::{self, To};
+use service::identity::policy::SignUp;
+use service::identity::{EmailState, Status};
 
 use super::tabs::tabs;
 use crate::paths;
@@ -21,9 +23,10 @@ struct SearchUsers {
 
 pub async fn page(member: Member) -> Reply {
     let query: SearchUsers = member.query.read();
-    let page = admin::list_users(&member.pith, &member.actor, query.status.get()?, &query.search).await?;
-    let waiting = invitations::list(&member.pith, &member.actor, To::Site).await?;
-    let is_closed = member.pith.policy().sign_up == SignUp::Closed;
+    let page =
+        admin::list_users(&member.pith.store, &member.actor, query.status.get()?, &query.search).await?;
+    let waiting = invitations::list(&member.pith.identity, &member.actor, To::Site).await?;
+    let is_closed = member.pith.identity.policy().sign_up == SignUp::Closed;
     let statuses = options([
         ("", "All users"),
         ("pending", "To approve"),
@@ -125,9 +128,9 @@ struct ChangeUser {
 
 pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
     let form: ChangeUser = member.form.read();
-    let id = parse_id(&id)?;
+    let id: service::AccountId = parse_id(&id)?;
     let change = form.value.get()?;
-    let user = admin::user(&member.pith, &member.actor, id).await?;
+    let user = admin::user(&member.pith.store, &member.actor, id).await?;
     let own_loss = match change {
         UserChange::Demote => Some("You will no longer be an admin."),
         UserChange::Disable => Some("You will be signed out, and can’t sign in again."),
@@ -140,12 +143,13 @@ pub async fn change(member: Member, Path(id): Path<String>) -> Reply {
     if let Some(question) = question.and_then(|text| member.ask_first(text, "Do it to my own account")) {
         return Ok(question);
     }
-    admin::change_user(&member.pith, &member.actor, id, change, form.shown.get()?).await?;
+    users::change_user(&member.pith.link_store, &member.actor, id, change, form.shown.get()?).await?;
     let (done, closes_this_page) = match change {
         UserChange::Promote => ("They are now an admin.", false),
         UserChange::Enable => {
             let stops =
-                moderation::stops_on(&member.pith, &member.actor, &Email::parse(&user.email)?).await?;
+                moderation::stops_on(&member.pith.link_store, &member.actor, &Email::parse(&user.email)?)
+                    .await?;
             return member.done(enabled(stops)).await;
         }
         UserChange::TakeOverTeams => ("You now own those teams, and can make someone else an owner.", false),

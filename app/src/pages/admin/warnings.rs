@@ -1,4 +1,4 @@
-use service::health;
+use service::runtime::health;
 
 use crate::web::{Member, Reply};
 

@@ -2,8 +2,8 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::TableQuery;
-use service::accounts::Email;
-use service::moderation::words::{self, Kind, ListedWord, Terms};
+use service::features::moderation::words::{self, Kind, ListedWord, Terms};
+use service::identity::accounts::Email;
 
 use super::tabs::tabs;
 use super::try_it;
@@ -20,7 +20,7 @@ struct SearchWords {
 pub async fn page(member: Member) -> Reply {
     let query: SearchWords = member.query.read();
     let kind = query.kind.as_deref().map(str::parse).transpose()?;
-    let page = words::list(&member.pith, &member.actor, kind, &query.search).await?;
+    let page = words::list(&member.pith.store, &member.actor, kind, &query.search).await?;
     let verdict = try_it::verdict(&member)?;
     let content = move || {
         let kinds = options([("", "All words"), ("reserved", "Reserved"), ("blocked", "Blocked")]);
@@ -132,8 +132,8 @@ pub async fn block(member: Member) -> Reply {
 
 /// Goes on to the existing aliases that the words match, if there are any to decide on.
 async fn add(member: &Member, pasted: &str, terms: &Terms) -> Reply {
-    let added = words::add_pasted(&member.pith, &member.actor, pasted, terms).await?;
-    let conflicts = service::moderation::conflicts(&member.pith, &member.actor, None).await?;
+    let added = words::add_pasted(&member.pith.rules, &member.actor, pasted, terms).await?;
+    let conflicts = service::features::moderation::conflicts(&member.pith.rules, &member.actor, None).await?;
     let summary = super::added::summary(added, "word")
         + if added.already_listed > 0 { " Your new choices replace the old." } else { "" };
     let is_clear = conflicts.items.is_empty() && conflicts.next_cursor.is_none();
@@ -141,6 +141,6 @@ async fn add(member: &Member, pasted: &str, terms: &Terms) -> Reply {
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    words::remove(&member.pith, &member.actor, parse_id(&id)?).await?;
+    words::remove(&member.pith.rules, &member.actor, parse_id(&id)?).await?;
     member.done("The word is removed.").await
 }

@@ -1,9 +1,8 @@
 //! Where an invitation to a workspace leads.
 
 use leptos::prelude::*;
-use service::Error;
-use service::accounts::AccountError;
-use service::accounts::invitations::{self, Offer};
+use service::identity::AccountError;
+use service::identity::accounts::invitations::{self, Offer};
 
 use super::next_page::home_in;
 use crate::paths;
@@ -12,11 +11,13 @@ use crate::web::{Guest, Member, Reply};
 
 pub async fn page(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
-    let Offer { workspace, role, from, admits_newcomers } = invitations::offer(&guest.pith, &token).await?;
+    let Offer { workspace, role, from, admits_newcomers } =
+        invitations::offer(&guest.pith.identity, &token).await?;
     let email = guest.member().await?.map(|member| member.actor.email().to_owned());
     let query = guest.query.encode(&["token"], &[("next", &guest.here)]);
     if email.is_none()
-        && matches!(guest.clone().identify().await, Err(Error::Account(AccountError::CodeNeeded)))
+        && let Err(error) = guest.clone().identify().await
+        && matches!(error.typed(), Some(AccountError::CodeNeeded))
     {
         return guest.go(&format!("{}?{query}", paths::SIGN_IN_CODE));
     }
@@ -52,6 +53,6 @@ pub async fn page(guest: Guest) -> Reply {
 
 pub async fn accept(member: Member) -> Reply {
     let Token { token } = member.form.read();
-    let id = invitations::accept(&member.pith, &member.actor, &token).await?;
+    let id = invitations::accept(&member.pith.store, &member.actor, &token).await?;
     member.done_at(&home_in(Some(id)), "You have joined the workspace.").await
 }

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::{Email, join};
+use service::identity::accounts::{Email, join};
 
 use super::next_page::{home_in, with_invitation};
 use crate::paths;
@@ -9,10 +9,10 @@ use crate::web::{Guest, Reply};
 
 pub async fn set_up_page(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
-    if !join::needs_set_up(&guest.pith).await? {
+    if !join::needs_set_up(&guest.pith.store).await? {
         return guest.go(paths::HOME);
     }
-    join::check_set_up(&guest.pith, &token).await?;
+    join::check_set_up(&guest.pith.store, &token).await?;
     let content = || {
         view! {
             <p class="muted">"This first account is the admin. It can let others in later."</p>
@@ -32,14 +32,14 @@ struct CreateAccount {
 pub async fn set_up(guest: Guest) -> Reply {
     let form: CreateAccount = guest.form.read();
     let email = Email::parse(&form.email)?;
-    let proof = join::set_up(&guest.pith, &form.token, &email, &form.password).await?;
+    let proof = join::set_up(&guest.pith.identity, &form.token, &email, &form.password).await?;
     guest.begin_session(proof).await?;
     guest.go(paths::HOME)
 }
 
 pub async fn sign_up_page(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
-    let email = join::check_sign_up(&guest.pith, &token).await?.unwrap_or_default();
+    let email = join::check_sign_up(&guest.pith.identity, &token).await?.unwrap_or_default();
     let sign_in = with_invitation(paths::SIGN_IN, &guest);
     let content = || {
         view! {
@@ -55,7 +55,7 @@ pub async fn sign_up(guest: Guest) -> Reply {
     let form: CreateAccount = guest.form.read();
     let email = Email::parse(&form.email)?;
     let (proof, workspace_id) =
-        join::sign_up(&guest.pith, &form.token, &email, &form.password, guest.ip).await?;
+        join::sign_up(&guest.pith.identity, &form.token, &email, &form.password, guest.ip).await?;
     guest.begin_session(proof).await?;
     guest.go(&home_in(workspace_id))
 }

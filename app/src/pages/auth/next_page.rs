@@ -2,9 +2,10 @@
 
 use crate::paths;
 use crate::web::{Guest, in_workspace};
+use service::WorkspaceId;
 
 /// The dashboard, in the workspace that someone has just joined.
-pub fn home_in(workspace_id: Option<i64>) -> String {
+pub fn home_in(workspace_id: Option<WorkspaceId>) -> String {
     workspace_id.map_or(paths::HOME.into(), |id| in_workspace(paths::HOME, id))
 }
 

@@ -4,7 +4,7 @@ use axum::http::header::SET_COOKIE;
 use axum::response::{IntoResponse, Redirect};
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::provider::{self, Callback};
+use service::identity::accounts::provider::{self, Callback};
 use tower_sessions::cookie::{Cookie, SameSite, time};
 
 use super::next_page::home_in;
@@ -17,7 +17,7 @@ const COOKIE: &str = "pith_oidc";
 
 /// A link, since a browser wouldn't let a form's answer lead off this site.
 pub fn button() -> Option<AnyView> {
-    let name = Rendering::read(|page| provider::name(&page.pith))?;
+    let name = Rendering::read(|page| provider::name(&page.pith.identity))?;
     let query = Rendering::read(|page| page.query.encode(&["next", "token"], &[]));
     let href = format!("{}?{query}", paths::OIDC);
     Some(view! { <a class="button wraps" href=href>"Continue with " {name}</a> }.into_any())
@@ -30,7 +30,7 @@ pub fn remember(guest: &Guest, state: &str) -> [(axum::http::HeaderName, String)
         .path(paths::OIDC)
         .http_only(true)
         .same_site(SameSite::Lax)
-        .secure(guest.pith.link_settings().base_url.is_https())
+        .secure(guest.pith.store.link_settings().base_url.is_https())
         .max_age(time::Duration::minutes(15));
     [(SET_COOKIE, cookie.to_string())]
 }
@@ -42,7 +42,7 @@ struct GoToProvider {
 
 pub async fn begin(guest: Guest) -> Reply {
     let query: GoToProvider = guest.query.read();
-    let departure = provider::begin(&guest.pith, &query.next, guest.ip).await?;
+    let departure = provider::begin(&guest.pith.identity, &query.next, guest.ip).await?;
     Ok((remember(&guest, &departure.state), Redirect::to(&departure.url)).into_response())
 }
 
@@ -69,7 +69,7 @@ pub async fn finish(guest: Guest) -> Reply {
         actor,
         from: guest.ip,
     };
-    let arrival = provider::finish(&guest.pith, callback).await?;
+    let arrival = provider::finish(&guest.pith.identity, callback).await?;
     if let Some(proof) = arrival.proof {
         guest.begin_session(proof).await?;
     }

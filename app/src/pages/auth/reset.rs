@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::{Email, reset};
+use service::identity::accounts::{Email, reset};
 
 use crate::paths;
 use crate::ui::{Checks, Field, Form, NewPassword, Token};
@@ -8,7 +8,7 @@ use crate::web::{Guest, Reply, with_query};
 
 pub async fn page(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
-    let (email, grants) = reset::check(&guest.pith, &token).await?;
+    let (email, grants) = reset::check(&guest.pith.identity, &token).await?;
     let options = Vec::from_iter(grants.into_iter().map(|grant| (grant.handle, grant.about)));
     let choice = move || {
         let label = "These work without your password. Tick those that you made yourself and want to keep. \
@@ -41,7 +41,7 @@ struct ChoosePassword {
 pub async fn reset(guest: Guest) -> Reply {
     let form: ChoosePassword = guest.form.read();
     let kept = Vec::from_iter(form.keep.iter().map(String::as_str));
-    let proof = reset::finish(&guest.pith, &form.token, &form.password, &kept).await?;
+    let proof = reset::finish(&guest.pith.identity, &form.token, &form.password, &kept).await?;
     guest.begin_session(proof).await?;
     guest.go(paths::HOME)
 }
@@ -53,7 +53,7 @@ struct AskQuery {
 
 pub async fn ask_page(guest: Guest) -> Reply {
     let query: AskQuery = guest.query.read();
-    let lead = match (guest.pith.sends_mail(), query.sent) {
+    let lead = match (guest.pith.identity.sends_mail(), query.sent) {
         (false, _) => Some("This site sends no mail. Ask an admin for a reset link."),
         (true, true) => {
             Some("If that address has an account here, a link is on its way. It works for a day.")
@@ -91,6 +91,6 @@ struct AskForLink {
 
 pub async fn ask(guest: Guest) -> Reply {
     let form: AskForLink = guest.form.read();
-    reset::ask(&guest.pith, &Email::parse(&form.email)?, guest.ip).await?;
+    reset::ask(&guest.pith.identity, &Email::parse(&form.email)?, guest.ip).await?;
     guest.go(&with_query(paths::FORGOT_PASSWORD, &[("sent", "1")]))
 }

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::{self, Email, join, second_factor};
-use service::policy::SignUp;
+use service::identity::accounts::{self, Email, join, second_factor};
+use service::identity::policy::SignUp;
 
 use super::next_page::with_invitation;
 use crate::paths;
@@ -16,8 +16,9 @@ struct SignInQuery {
 
 pub async fn page(guest: Guest) -> Reply {
     let query: SignInQuery = guest.query.read();
-    let needs_set_up = join::needs_set_up(&guest.pith).await?;
-    let is_open = guest.pith.policy().sign_up == SignUp::Open || is_invited(&guest, query.token).await;
+    let needs_set_up = join::needs_set_up(&guest.pith.store).await?;
+    let is_open =
+        guest.pith.identity.policy().sign_up == SignUp::Open || is_invited(&guest, query.token).await;
     let sign_up = with_invitation(paths::SIGN_UP, &guest);
     let next = query.next;
     let content = move || {
@@ -59,7 +60,7 @@ pub async fn page(guest: Guest) -> Reply {
 
 async fn is_invited(guest: &Guest, token: Option<String>) -> bool {
     let Some(token) = token else { return false };
-    join::check_sign_up(&guest.pith, &token).await.is_ok()
+    join::check_sign_up(&guest.pith.identity, &token).await.is_ok()
 }
 
 #[derive(Deserialize)]
@@ -73,7 +74,8 @@ pub async fn sign_in(guest: Guest) -> Reply {
     let form: SignIn = guest.form.read();
     let email = Email::parse(&form.email)?;
     let proof =
-        accounts::sign_in(&guest.pith, &email, &form.password, guest.ip, guest.device().as_deref()).await?;
+        accounts::sign_in(&guest.pith.identity, &email, &form.password, guest.ip, guest.device().as_deref())
+            .await?;
     guest.begin_session(proof).await?;
     guest.go(&form.next)
 }
@@ -103,7 +105,7 @@ struct GiveCode {
 
 pub async fn answer(guest: Guest) -> Reply {
     let form: GiveCode = guest.form.read();
-    let proof = async { second_factor::answer(&guest.pith, &guest.proof().await?, &form.code).await };
+    let proof = async { second_factor::answer(&guest.pith.store, &guest.proof().await?, &form.code).await };
     match proof.await {
         Err(service::Error::Unauthorized) => sign_out(guest).await,
         proof => {

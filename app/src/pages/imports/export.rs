@@ -1,5 +1,5 @@
 use serde::Deserialize;
-use service::exports;
+use service::features::exports;
 
 use crate::pages::links::SearchLinks;
 use crate::web::{Member, Reply, download};
@@ -14,5 +14,5 @@ pub async fn export(member: Member) -> Reply {
     let query: ExportLinks = member.query.read();
     let format = query.format.as_deref().map(str::parse).transpose()?.unwrap_or_default();
     let filter = query.search.listing()?.filter;
-    Ok(download(exports::export(&member.pith, &member.actor, filter, format).await?))
+    Ok(download(exports::export(&member.pith.link_store, &member.actor, filter, format).await?))
 }

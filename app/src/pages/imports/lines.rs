@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use service::imports::{Line, Outcome};
+use service::features::imports::{Line, Outcome};
 
 use crate::ui::Table;
 

@@ -2,8 +2,8 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::domains;
-use service::imports::uploads::{self, Upload};
-use service::imports::{DateOrder, Options, Preview};
+use service::features::imports::uploads::{self, Upload};
+use service::features::imports::{DateOrder, Options, Preview};
 
 use super::lines::lines;
 use crate::paths;
@@ -13,8 +13,9 @@ use crate::ui::{
 use crate::web::{Member, Parsed, Reply, parse_id};
 
 pub async fn page(member: Member, Upload { id, name, preview, progress, .. }: Upload) -> Reply {
-    let main = (String::new(), member.pith.link_settings().base_url.authority().to_owned());
-    let own = domains::choices(&member.pith, &member.actor).into_iter().map(|host| (host.clone(), host));
+    let main = (String::new(), member.pith.store.link_settings().base_url.authority().to_owned());
+    let own =
+        domains::choices(&member.pith.domains, &member.actor).into_iter().map(|host| (host.clone(), host));
     let hosts: Vec<_> = [main].into_iter().chain(own).collect();
     let content = move || {
         let rows = count(preview.rows, if preview.is_click_log { "click" } else { "row" });
@@ -144,6 +145,6 @@ pub async fn start(member: Member, Path(id): Path<String>) -> Reply {
         date_order: form.dates.get()?,
         zone: form.zone,
     };
-    uploads::start(&member.pith, &member.actor, parse_id(&id)?, options).await?;
+    uploads::start(&member.pith.link_store, &member.actor, parse_id(&id)?, options).await?;
     member.go(&paths::IMPORT.of(id))
 }

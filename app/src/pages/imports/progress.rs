@@ -1,7 +1,7 @@
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use leptos::prelude::*;
-use service::imports::uploads::{Progress, Stage, Upload};
+use service::features::imports::uploads::{Progress, Stage, Upload};
 
 use super::lines::lines;
 use crate::islands::Live;

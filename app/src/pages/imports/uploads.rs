@@ -2,7 +2,7 @@
 
 use axum::extract::Path;
 use leptos::prelude::*;
-use service::imports::uploads::{self, Stage, Upload};
+use service::features::imports::uploads::{self, Stage, Upload};
 use service::{Error, Role};
 
 use super::{preview, progress};
@@ -12,7 +12,7 @@ use crate::web::{Member, Reply, download, parse_id, with_query};
 
 pub async fn page(member: Member) -> Reply {
     let all = if member.actor.role() > Role::Viewer {
-        uploads::list(&member.pith, &member.actor).await?
+        uploads::list(&member.pith.store, &member.actor).await?
     } else {
         Vec::new()
     };
@@ -92,12 +92,12 @@ fn row(Upload { id, name, stage, preview, progress, created_at }: Upload) -> Any
 
 pub async fn upload(member: Member) -> Reply {
     let (name, file) = member.form.spooled().ok_or_else(|| Error::invalid("file", "Choose a file."))?;
-    let id = uploads::add(&member.pith, &member.actor, &name, file).await?;
+    let id = uploads::add(&member.pith.importer, &member.actor, &name, file).await?;
     member.go(&paths::IMPORT.of(id))
 }
 
 pub async fn one(member: Member, Path(id): Path<String>) -> Reply {
-    let upload = uploads::get(&member.pith, &member.actor, parse_id(&id)?).await?;
+    let upload = uploads::get(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     match upload.stage {
         Stage::Arriving => member.go(paths::IMPORTS),
         Stage::Waiting => preview::page(member, upload).await,
@@ -106,10 +106,10 @@ pub async fn one(member: Member, Path(id): Path<String>) -> Reply {
 }
 
 pub async fn discard(member: Member, Path(id): Path<String>) -> Reply {
-    uploads::discard(&member.pith, &member.actor, parse_id(&id)?).await?;
+    uploads::discard(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done_at(paths::IMPORTS, "The import is discarded. Any links that it made are still here.").await
 }
 
 pub async fn report(member: Member, Path(id): Path<String>) -> Reply {
-    Ok(download(uploads::report(&member.pith, &member.actor, parse_id(&id)?).await?))
+    Ok(download(uploads::report(&member.pith.store, &member.actor, parse_id(&id)?).await?))
 }

@@ -9,7 +9,7 @@ pub fn destination_field(value: &str, is_first: bool) -> AnyView {
     let (typed, error) = typed("url");
     let shown = shown_value_field("url", value);
     let value = typed.unwrap_or(value.into());
-    let schemes = Rendering::read(|page| page.pith.link_settings().schemes.clone());
+    let schemes = Rendering::read(|page| page.pith.store.link_settings().schemes.clone());
     view! {
         <div class="field wide">
             <label for="url">"Destination"</label>

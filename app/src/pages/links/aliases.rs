@@ -13,7 +13,7 @@ use crate::web::{Member, Reply};
 pub fn panel(link: &Link, can_edit: bool) -> AnyView {
     let action = paths::LINK_ALIASES.of(link.id);
     let link = link.clone();
-    let host = Rendering::read(|page| link.domain.base_url(&page.pith).host().to_owned());
+    let host = Rendering::read(|page| link.domain.base_url(&page.pith.domains).host().to_owned());
     view! {
         <Panel
             title="Addresses"
@@ -65,38 +65,39 @@ struct AddAlias {
 pub async fn add(member: Member, Path(id): Path<String>) -> Reply {
     let form: AddAlias = member.form.read();
     let alias = Alias::parse(&form.alias)?;
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
-    let past = links::past_of(&member.pith, &member.actor, link.domain, &alias).await?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
+    let past = links::past_of(&member.pith.store, &member.actor, link.domain, &alias).await?;
     if let Some(question) = past.warning(&alias).and_then(|text| member.ask_first(text, "Add it anyway")) {
         return Ok(question);
     }
-    links::change(&member.pith, &member.actor, link.id, Change::AddAlias(alias.clone())).await?;
+    links::change(&member.pith.link_store, &member.actor, link.id, Change::AddAlias(alias.clone())).await?;
     member.done(format!("Added /{alias}.")).await
 }
 
 pub async fn make_main(member: Member, Path(id): Path<String>) -> Reply {
     let Pressed { value: alias } = member.form.read();
     let alias = Alias::imported(&alias)?;
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
     if !link.aliases.iter().any(|it| it == alias.as_str()) {
         return Err(
             service::Error::Refused(format!("/{alias} has been removed since you opened the page.")).into()
         );
     }
     let edit = Edit { alias: Some(Some(alias.clone())), ..Edit::default() };
-    links::change(&member.pith, &member.actor, link.id, edit.into()).await?;
+    links::change(&member.pith.link_store, &member.actor, link.id, edit.into()).await?;
     member.done(format!("/{alias} is now the main address.")).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
     let Pressed { value: alias } = member.form.read();
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
     let warning = format!("Anything printed with /{alias} will stop working.");
     if member.actor.role() > Role::Viewer
         && let Some(question) = member.ask_first(warning, "Remove it")
     {
         return Ok(question);
     }
-    links::change(&member.pith, &member.actor, link.id, Change::RemoveAlias(alias.clone())).await?;
+    links::change(&member.pith.link_store, &member.actor, link.id, Change::RemoveAlias(alias.clone()))
+        .await?;
     member.done(format!("Removed /{alias}. Nobody else can take it, and you can add it again.")).await
 }

@@ -3,9 +3,10 @@
 use domain::Tags;
 use leptos::prelude::*;
 use serde::Deserialize;
+use service::WorkspaceId;
+use service::links::Selection;
 use service::links::bulk::{self, Action, BulkChange};
-use service::links::{LinkId, Selection};
-use service::{Role, Time};
+use service::{LinkId, Role, Time};
 
 use super::selection::{SELECTION, SelectLinks};
 use crate::paths;
@@ -42,7 +43,7 @@ pub fn BulkBar(in_trash: bool, newest: Option<LinkId>, rows: usize) -> impl Into
     let status = Rendering::read(|page| page.query.text("status").to_owned());
     let idle_action = match status.as_str() {
         "expiring" => Some(("pin", "Pin")),
-        "expired" if Rendering::read(|page| page.pith.link_settings().idling.expiry.is_some()) => {
+        "expired" if Rendering::read(|page| page.pith.store.link_settings().idling.expiry.is_some()) => {
             Some(("revive", "Revive"))
         }
         _ => None,
@@ -106,7 +107,7 @@ pub async fn change(member: Member) -> Reply {
         Verb::Restore => Action::Restore,
         Verb::Pin => Action::Pin,
         Verb::Revive => Action::Revive,
-        Verb::Move => Action::MoveTo(form.to.get()?.unwrap_or_default()),
+        Verb::Move => Action::MoveTo(WorkspaceId(form.to.get()?.unwrap_or_default())),
         Verb::Qr => return member.go(&format!("{}?{}", paths::QR_SET, member.form.encode(&SELECTION, &[]))),
     };
     apply(&member, selection, change).await
@@ -124,7 +125,7 @@ pub async fn untrash(member: Member) -> Reply {
 }
 
 async fn apply(member: &Member, selection: Selection, action: Action) -> Reply {
-    let change = bulk::change_many(&member.pith, &member.actor, selection, action).await?;
+    let change = bulk::change_many(&member.pith.link_store, &member.actor, selection, action).await?;
     if change.is_done {
         member.done(Notice { text: outcome(&change), undo_trash: undoable(&change) }).await
     } else {
@@ -173,6 +174,6 @@ pub fn progress(change: BulkChange) -> AnyView {
 
 pub async fn dismiss(member: Member) -> Reply {
     let Pressed { value: id } = member.form.read();
-    bulk::dismiss(&member.pith, &member.actor, parse_id(&id)?).await?;
+    bulk::dismiss(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.go(member.form_page())
 }

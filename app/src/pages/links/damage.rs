@@ -43,8 +43,8 @@ struct Mend {
 
 pub async fn mend(member: Member, Path(id): Path<String>) -> Reply {
     let form: Mend = member.form.read();
-    let schemes = &member.pith.link_settings().schemes;
+    let schemes = &member.pith.store.link_settings().schemes;
     let destination = form.url.as_deref().map(|text| Destination::parse(text, schemes)).transpose()?;
-    links::change(&member.pith, &member.actor, id.parse()?, Change::Mend(destination)).await?;
+    links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Mend(destination)).await?;
     member.done("Mended. Look over its settings.").await
 }

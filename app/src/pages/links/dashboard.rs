@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::links::{self, Filter, Listing, Sort, Status};
+use service::links::{self, Filter, Listing, Sort, Status, bulk};
 
 use super::bulk::BulkBar;
 use super::filter::{SearchLinks, status_menu};
@@ -21,14 +21,14 @@ pub async fn page(member: Member) -> Reply {
     let query: DashboardQuery = member.query.read();
     let pith = &member.pith;
     let actor = &member.actor;
-    let newest = links::newest(pith, actor).await?;
+    let newest = links::newest(&pith.store, actor).await?;
     let listing = query.search.listing()?;
-    let changes = links::bulk::list(pith, actor).await?;
-    let page = links::list(pith, actor, &listing).await?;
-    let trends = service::stats::trends(pith, actor, &page.items).await?;
-    let tags = links::tags(pith, actor).await?;
+    let changes = bulk::list(&pith.store, actor).await?;
+    let page = links::list(&pith.link_store, actor, &listing).await?;
+    let trends = service::statistics::trends(&pith.store, actor, &page.items).await?;
+    let tags = links::tags(&pith.store, actor).await?;
     let made_id = query.made.parse().ok();
-    let made = links::get_many(pith, actor, made_id.as_slice())
+    let made = links::get_many(&pith.store, actor, made_id.as_slice())
         .await?
         .pop()
         .filter(|link| link.deleted_at.is_none());
@@ -37,12 +37,15 @@ pub async fn page(member: Member) -> Reply {
     let in_trash = listing.filter.status == Some(Status::Deleted);
     let is_narrowed = query.search.is_narrowed();
     let is_first_visit = page.items.is_empty() && !is_narrowed && !has_any(&member, "deleted").await?;
-    let has_expiring =
-        !is_narrowed && pith.link_settings().idling.expiry.is_some() && has_any(&member, "expiring").await?;
-    let has_broken =
-        !is_narrowed && pith.link_settings().check_hours.is_some() && has_any(&member, "broken").await?;
+    let has_expiring = !is_narrowed
+        && pith.store.link_settings().idling.expiry.is_some()
+        && has_any(&member, "expiring").await?;
+    let has_broken = !is_narrowed
+        && pith.store.link_settings().check_hours.is_some()
+        && has_any(&member, "broken").await?;
     let has_damaged = page.items.iter().any(|link| link.is_damaged());
-    let default_domain = page.items.first().map(|newest| newest.domain.base_url(pith).host().to_owned());
+    let default_domain =
+        page.items.first().map(|newest| newest.domain.base_url(&pith.domains).host().to_owned());
     let content = move || {
         let expiring = "Some of your links will soon expire, since nobody has clicked them for a long time.";
         let list = match page.items.is_empty() {
@@ -76,7 +79,7 @@ pub async fn page(member: Member) -> Reply {
 async fn has_any(member: &Member, status: &str) -> service::Result<bool> {
     let first =
         Listing { filter: Filter::parse("", None, Some(status))?, limit: Some(1), ..Listing::default() };
-    Ok(!links::list(&member.pith, &member.actor, &first).await?.items.is_empty())
+    Ok(!links::list(&member.pith.link_store, &member.actor, &first).await?.items.is_empty())
 }
 
 fn exports(is_narrowed: bool) -> AnyView {
@@ -133,7 +136,7 @@ fn Filters(mut tags: Vec<String>, chosen_tag: Option<String>) -> impl IntoView {
     }
 }
 
-fn list(rows: Vec<AnyView>, in_trash: bool, newest: Option<links::LinkId>) -> AnyView {
+fn list(rows: Vec<AnyView>, in_trash: bool, newest: Option<service::LinkId>) -> AnyView {
     view! {
         <section class="card list" aria-label="Your links">
             <BulkBar in_trash newest rows=rows.len() />

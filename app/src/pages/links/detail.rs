@@ -2,7 +2,7 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::links::{self, Change, Link, Status};
-use service::stats::{Statistics, Subject, share};
+use service::statistics::{Statistics, Subject, share};
 
 use super::{aliases, damage, idle, qr, settings};
 use crate::islands::{Icon, Shape};
@@ -26,11 +26,11 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let actor = &member.actor;
     let id = id.parse()?;
     let subject = Subject::Link(id);
-    let statistics = match Statistics::open(pith, actor, subject.clone()).await {
+    let statistics = match Statistics::open(&pith.link_store, actor, subject.clone()).await {
         // A teammate may have sent its address.
         Err(service::Error::NotFound) => {
             let workspace =
-                links::workspace_holding(pith, actor, id).await?.ok_or(service::Error::NotFound)?;
+                links::workspace_holding(&pith.store, actor, id).await?.ok_or(service::Error::NotFound)?;
             return member.go(&in_workspace(&paths::LINK.of(id), workspace));
         }
         opened => opened?,
@@ -43,13 +43,16 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
         Err(service::Error::Unavailable(_)) => (None, None),
         Err(refusal) => return Err(refusal.into()),
     };
-    let shared = share::get(pith, actor, &subject).await?;
+    let shared = share::get(&pith.store, actor, &subject).await?;
     let title = heading_of(&link);
-    let status = link.status(&member.pith);
+    let status = link.status(&member.pith.rules);
     let can_edit = link.require_editable().is_ok() && actor.role() > service::Role::Viewer;
-    let fault =
-        if link.broken_at.is_some() { service::checks::fault_of(pith, actor, id).await? } else { None };
-    let style = service::qr::style(pith, actor, id).await?;
+    let fault = if link.broken_at.is_some() {
+        service::features::checks::fault_of(&pith.store, actor, id).await?
+    } else {
+        None
+    };
+    let style = service::links::qr_style::style(&pith.store, actor, id).await?;
     let list = Fields::parse(query.list.as_bytes()).encode(&FILTERS, &[]);
     let content = move || {
         view! {
@@ -166,11 +169,11 @@ fn lifetime(link: &Link) -> AnyView {
 }
 
 pub async fn trash(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Trash).await?;
+    let link = links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Trash).await?;
     member.done(Notice { text: format!("Deleted /{}.", link.address()), undo_trash: link.deleted_at }).await
 }
 
 pub async fn restore(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::change(&member.pith, &member.actor, id.parse()?, Change::Restore).await?;
+    let link = links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Restore).await?;
     member.done(format!("Restored /{}.", link.address())).await
 }

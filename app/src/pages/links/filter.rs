@@ -44,7 +44,7 @@ pub fn status_menu() -> impl IntoView {
         ("damaged", "Damaged"),
         ("deleted", "Trash"),
     ];
-    let settings = Rendering::read(|page| page.pith.link_settings());
+    let settings = Rendering::read(|page| page.pith.store.link_settings());
     let search: SearchLinks = Rendering::read(|page| page.query.read());
     let can_be = |name: &str| {
         (name != "expiring" || settings.idling.expiry.is_some())

@@ -3,7 +3,8 @@
 use axum::extract::Path;
 use domain::Destination;
 use leptos::prelude::*;
-use service::links::{self, LinkId, Revision, Snapshot};
+use service::LinkId;
+use service::links::{self, Revision, Snapshot};
 
 use super::routing::in_words;
 use crate::paths;
@@ -12,8 +13,8 @@ use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let Paging { cursor } = member.query.read();
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
-    let page = links::history(&member.pith, &member.actor, link.id, cursor.as_deref()).await?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
+    let page = links::history(&member.pith.store, &member.actor, link.id, cursor.as_deref()).await?;
     let title = format!("History of /{}", link.address());
     let can_edit = link.require_editable().is_ok() && member.actor.role() > service::Role::Viewer;
     let content = move || {
@@ -99,7 +100,7 @@ fn truncated(text: String) -> String {
 }
 
 /// Everything that an edit can change, in words. What a plain link has is empty.
-fn facts(link: &Snapshot) -> [(&'static str, String); 21] {
+fn facts(link: &Snapshot) -> Vec<(&'static str, String)> {
     let controls = &link.controls;
     let moment = |at| own_zone().format(at, "%-d %b %Y, %H:%M:%S %Z");
     let address = |destination: &Destination| destination.as_str().to_owned();
@@ -112,7 +113,7 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 21] {
         .iter()
         .flat_map(|it| [it.title.clone(), it.description.clone(), it.image.as_ref().map(address)]);
     let when = |is_so: bool, text: &str| is_so.then(|| text.to_owned());
-    [
+    let settings = [
         ("Destination", Some(address(&link.url))),
         ("Title", link.typed_title().map(String::from)),
         ("Aliases", Some(link.aliases.join(", "))),
@@ -130,16 +131,18 @@ fn facts(link: &Snapshot) -> [(&'static str, String); 21] {
         ("Rules", Some(rules.collect::<Vec<_>>().join("\n"))),
         ("Split", Some(split.collect::<Vec<_>>().join("\n"))),
         ("Social preview", Some(card.flatten().collect::<Vec<_>>().join("\n"))),
-        ("Pin", when(link.is_pinned, "Pinned")),
+    ];
+    let states = [
         ("Idle expiry", when(link.is_idle, "Expired")),
         ("Moderation", when(link.is_disabled(), "Disabled")),
         ("Trash", when(link.is_deleted, "Deleted")),
-    ]
-    .map(|(name, text)| (name, text.unwrap_or_default()))
+    ];
+    let all = settings.into_iter().chain(link.details.in_words()).chain(states);
+    all.map(|(name, text)| (name, text.unwrap_or_default())).collect()
 }
 
 pub async fn revert(member: Member, Path(id): Path<String>) -> Reply {
     let Pressed { value: revision } = member.form.read();
-    links::revert(&member.pith, &member.actor, id.parse()?, parse_id(&revision)?).await?;
+    links::revert(&member.pith.link_store, &member.actor, id.parse()?, parse_id(&revision)?).await?;
     member.done("Reverted.").await
 }

@@ -5,8 +5,9 @@ use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
+use service::features::qr::{self, Options};
 use service::links::Link;
-use service::qr::{self, Options, Style, StyleEdit};
+use service::links::qr_style::{self, Style, StyleEdit};
 
 use crate::islands::{Icon, Shape};
 use crate::paths;
@@ -87,14 +88,14 @@ struct ChangeStyle {
 
 pub async fn save_style(member: Member, Path(id): Path<String>) -> Reply {
     let form: ChangeStyle = member.form.read();
-    let now = qr::style(&member.pith, &member.actor, id.parse()?).await?;
+    let now = qr_style::style(&member.pith.store, &member.actor, id.parse()?).await?;
     let new_logo = member.form.file("logo").map(|file| Some(file.to_vec()));
     let edit = StyleEdit {
         color: form.color.change(&now.color.to_string())?.flatten(),
         background: form.background.change(&now.background.to_string())?.flatten(),
         logo: new_logo.or(form.no_logo.then_some(None)),
     };
-    qr::set_style(&member.pith, &member.actor, id.parse()?, edit).await?;
+    qr_style::set_style(&member.pith.store, &member.actor, id.parse()?, edit).await?;
     member.done("Saved the QR code’s look. Try it with a phone before you print it.").await
 }
 
@@ -124,7 +125,7 @@ struct ImageQuery {
 
 pub async fn image(member: Member, Path(id): Path<String>) -> Reply {
     let query: ImageQuery = member.query.read();
-    let image = qr::image(&member.pith, &member.actor, id.parse()?, query.code.options()).await?;
+    let image = qr::image(&member.pith.domains, &member.actor, id.parse()?, query.code.options()).await?;
     let way = if query.download { "attachment" } else { "inline" };
     Ok(([(CONTENT_DISPOSITION, format!("{way}; filename=\"{}\"", image.file_name))], qr_image(image))
         .into_response())

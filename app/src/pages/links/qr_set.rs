@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Result;
-use service::qr::{self, Set};
+use service::features::qr::Set;
+use service::links::qr_style;
 
 use super::qr::{DrawCode, download_button, menus};
 use super::selection::{SELECTION, SelectLinks};
@@ -23,12 +24,12 @@ async fn open(member: &Member) -> Result<Set> {
     let query: DrawCodes = member.query.read();
     let style_of = query.style_of.as_deref().map(str::parse).transpose()?;
     let selection = query.links.selection()?;
-    Set::open(&member.pith, &member.actor, &selection, &query.code.options(), style_of).await
+    Set::open(&member.pith.link_store, &member.actor, &selection, &query.code.options(), style_of).await
 }
 
 pub async fn page(member: Member) -> Reply {
     let heading = format!("QR codes of {}", count(open(&member).await?.count(), "link"));
-    let styled = qr::styled_links(&member.pith, &member.actor).await?;
+    let styled = qr_style::styled_links(&member.pith.store, &member.actor).await?;
     let styles: Vec<_> =
         styled.iter().map(|link| (link.id.to_string(), format!("All like /{}", link.address()))).collect();
     let title = heading.clone();

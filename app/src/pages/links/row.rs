@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 use service::links::Link;
-use service::stats::TREND_DAYS;
+use service::statistics::TREND_DAYS;
 
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::trend;

@@ -1,8 +1,8 @@
 //! The ticked rows, or every match of the filter.
 
 use serde::Deserialize;
-use service::links::{LinkId, Selection};
-use service::{Error, Result};
+use service::links::Selection;
+use service::{Error, LinkId, Result};
 
 use super::filter::SearchLinks;
 use crate::web::Parsed;

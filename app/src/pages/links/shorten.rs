@@ -30,8 +30,8 @@ struct ShortenLink {
 impl ShortenLink {
     /// Without its controls.
     fn new_link(&self, member: &Member) -> service::Result<NewLink> {
-        let mut new = NewLink::parse(&member.pith, &self.url, Some(self.alias.as_str()))?;
-        new.domain = domains::named(&member.pith, &member.actor, &self.domain)?;
+        let mut new = NewLink::parse(&member.pith.store, &self.url, Some(self.alias.as_str()))?;
+        new.domain = domains::named(&member.pith.domains, &member.actor, &self.domain)?;
         new.title = Title::parse(&self.title)?;
         new.tags = Tags::parse_list(&self.tags)?;
         new.reuse = self.reuse;
@@ -48,8 +48,9 @@ pub async fn create(member: Member) -> Reply {
         return Ok(question);
     }
     new.controls = limits.over(new.controls);
-    new.controls.password = Passwords::new(&member.pith, &member.actor)?.parse(&form.password).await?;
-    let created = links::create(&member.pith, &member.actor, new).await?;
+    new.controls.password =
+        Passwords::new(&member.pith.link_store, &member.actor)?.parse(&form.password).await?;
+    let created = links::create(&member.pith.link_store, &member.actor, new).await?;
     let existing = if created.is_new { "" } else { "&existing=1" };
     member.go(&format!("{}?made={}{existing}", paths::HOME, created.link.id))
 }
@@ -60,7 +61,9 @@ async fn ask_first(
     limits: &ControlsEdit,
 ) -> service::Result<Option<Response>> {
     let reuse = match &new.alias {
-        Some(alias) => links::past_of(&member.pith, &member.actor, new.domain, alias).await?.warning(alias),
+        Some(alias) => {
+            links::past_of(&member.pith.store, &member.actor, new.domain, alias).await?.warning(alias)
+        }
         None => None,
     };
     let warnings = Vec::from_iter(reuse.as_deref().into_iter().chain(warning_if_over(member, limits)));
@@ -102,9 +105,9 @@ pub fn Shorten(
     default_domain: Option<String>,
     #[prop(optional)] url: String,
 ) -> impl IntoView {
-    let main = Rendering::read(|page| page.pith.link_settings().base_url.authority().to_owned());
+    let main = Rendering::read(|page| page.pith.store.link_settings().base_url.authority().to_owned());
     let hosts = Rendering::read(|page| {
-        page.actor.as_ref().map(|actor| domains::choices(&page.pith, actor)).unwrap_or_default()
+        page.actor.as_ref().map(|actor| domains::choices(&page.pith.domains, actor)).unwrap_or_default()
     });
     let class = if hosts.is_empty() { "card shorten" } else { "card shorten with-domain" };
     let domain = move || {

@@ -1,7 +1,7 @@
 //! The breakdowns, whose rows are bars that filter the page.
 
 use leptos::prelude::*;
-use service::stats::{Dimension, Table, UNKNOWN};
+use service::statistics::{Dimension, Table, UNKNOWN};
 
 use super::map::map;
 use super::names::{heading, isolated, label};

@@ -1,7 +1,7 @@
 //! The large chart. Everything is placed in percentages, so it fills any width with its text unscaled.
 
 use leptos::prelude::*;
-use service::stats::{Interval, Point, Table};
+use service::statistics::{Interval, Point, Table};
 
 use super::figures::{METRICS, charted};
 use super::section::Section;

@@ -1,7 +1,7 @@
 //! The totals, against the period before. Each leads to its own chart.
 
 use leptos::prelude::*;
-use service::stats::Counts;
+use service::statistics::Counts;
 
 use super::section::Section;
 use crate::ui::grouped;

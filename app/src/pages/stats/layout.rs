@@ -1,7 +1,7 @@
 //! Puts the parts of a statistics page together.
 
 use leptos::prelude::*;
-use service::stats::{FEWEST_VISITORS, Reach};
+use service::statistics::{FEWEST_VISITORS, Reach};
 
 use super::section::Section;
 use super::{cards, chart, figures, picker, tables};

@@ -5,8 +5,8 @@ use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::links::Link;
-use service::stats::share::{self, Share};
-use service::stats::{self, Subject};
+use service::statistics::share::{self, Share};
+use service::statistics::{self, Subject};
 use service::{Error, Role};
 
 use crate::paths;
@@ -154,23 +154,23 @@ async fn subject(member: &Member, id: Option<Path<String>>) -> service::Result<S
         Some(Path(id)) => Subject::Link(id.parse()?),
         None => Subject::Tag(form.value),
     };
-    let now = share::get(&member.pith, &member.actor, &subject).await?;
+    let now = share::get(&member.pith.store, &member.actor, &subject).await?;
     form.state.require_current(&fingerprint(now.as_ref()), "The public address").map(|()| subject)
 }
 
 pub async fn share(member: Member, id: Option<Path<String>>) -> Reply {
-    let secret = share::create(&member.pith, &member.actor, &subject(&member, id).await?).await?;
+    let secret = share::create(&member.pith.store, &member.actor, &subject(&member, id).await?).await?;
     Ok(Outcome::Secret { about: "This is the public address of these statistics.".into(), secret }
         .into_response())
 }
 
 pub async fn unshare(member: Member, id: Option<Path<String>>) -> Reply {
-    share::revoke(&member.pith, &member.actor, &subject(&member, id).await?).await?;
+    share::revoke(&member.pith.store, &member.actor, &subject(&member, id).await?).await?;
     member.done("The public address no longer works.").await
 }
 
 pub async fn resume(member: Member, id: Option<Path<String>>) -> Reply {
-    share::resume(&member.pith, &member.actor, &subject(&member, id).await?).await?;
+    share::resume(&member.pith.store, &member.actor, &subject(&member, id).await?).await?;
     member.done("The public address works again, for everyone who has it.").await
 }
 
@@ -184,6 +184,6 @@ pub async fn erase(member: Member, Path(id): Path<String>) -> Reply {
     if !form.sure {
         return Err(Error::invalid("sure", "Tick the box to erase the statistics.").into());
     }
-    stats::erase(&member.pith, &member.actor, id.parse()?).await?;
+    statistics::erase(&member.pith.store, &member.actor, id.parse()?).await?;
     member.done("The statistics are erased.").await
 }

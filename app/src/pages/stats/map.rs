@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use service::stats::Dimension;
+use service::statistics::Dimension;
 
 use super::names::{COUNTRIES, Country};
 use super::section::Section;

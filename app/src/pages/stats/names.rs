@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use leptos::prelude::*;
-use service::stats::Dimension;
+use service::statistics::Dimension;
 
 pub struct Country {
     pub code: &'static str,

@@ -3,7 +3,7 @@
 use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::stats::{Statistics, Subject, share};
+use service::statistics::{Statistics, Subject, share};
 
 use super::layout::layout;
 use super::manage::{share_panel, shares_panel};
@@ -21,7 +21,7 @@ struct ChooseTag {
 async fn open(member: &Member) -> service::Result<Statistics> {
     let query: ChooseTag = member.query.read();
     let subject = query.tag.map_or(Subject::Workspace, Subject::Tag);
-    Statistics::open(&member.pith, &member.actor, subject).await
+    Statistics::open(&member.pith.link_store, &member.actor, subject).await
 }
 
 pub async fn page(member: Member) -> Reply {
@@ -32,16 +32,16 @@ pub async fn page(member: Member) -> Reply {
     let (section, etag) = Section::load(&member, statistics).await?;
     let Some(section) = section else { return etag.unchanged() };
 
-    let mut tags = service::links::tags(pith, actor).await?;
+    let mut tags = service::links::tags(&pith.store, actor).await?;
     let (title, sharing): (_, Box<dyn FnOnce() -> AnyView + Send>) = match &subject {
         Subject::Tag(tag) => {
             tags.extend((!tags.contains(tag)).then(|| tag.clone()));
-            let shared = share::get(pith, actor, &subject).await?;
+            let shared = share::get(&pith.store, actor, &subject).await?;
             let subject = subject.clone();
             (format!("Statistics of “{tag}”"), Box::new(move || share_panel(&subject, shared)))
         }
         _ => {
-            let shares = share::list(pith, actor).await?;
+            let shares = share::list(&pith.store, actor).await?;
             ("Statistics".to_owned(), Box::new(move || shares_panel(shares)))
         }
     };
@@ -72,7 +72,7 @@ fn tag_menu(tags: Vec<String>, section: &Section) -> Option<AnyView> {
 
 pub async fn shared(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
-    let statistics = share::open(&guest.pith, &token).await?;
+    let statistics = share::open(&guest.pith.link_store, &token).await?;
     let link = statistics.link.clone();
     let title = match (&statistics.subject, &link) {
         (Subject::Tag(tag), _) => format!("Links tagged “{tag}”"),
@@ -102,12 +102,16 @@ pub async fn csv(member: Member) -> Reply {
 }
 
 pub async fn link_csv(member: Member, Path(id): Path<String>) -> Reply {
-    table(&member, Statistics::open(&member.pith, &member.actor, Subject::Link(id.parse()?)).await?).await
+    table(
+        &member,
+        Statistics::open(&member.pith.link_store, &member.actor, Subject::Link(id.parse()?)).await?,
+    )
+    .await
 }
 
 pub async fn shared_csv(guest: Guest) -> Reply {
     let Token { token } = guest.query.read();
-    table(&guest, share::open(&guest.pith, &token).await?).await
+    table(&guest, share::open(&guest.pith.link_store, &token).await?).await
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use service::Time;
-use service::stats::{Dimension, Interval, Preset, Subject, UNKNOWN};
+use service::statistics::{Dimension, Interval, Preset, Subject, UNKNOWN};
 
 use super::names::{heading, isolated, label};
 use super::section::Section;

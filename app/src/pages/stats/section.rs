@@ -3,7 +3,7 @@
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use service::links::Link;
-use service::stats::{LinkFigures, PeriodQuery, Query, Report, Statistics, View, Visit};
+use service::statistics::{LinkFigures, PeriodQuery, Query, Report, Statistics, View, Visit};
 use service::{Code, Error, Page, Result};
 
 use super::view_url::{self, ViewUrl};

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use service::stats::TREND_DAYS;
+use service::statistics::TREND_DAYS;
 
 use crate::ui::count;
 

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::stats::{Dimension, PeriodQuery, Query, Statistics, Table};
+use service::statistics::{Dimension, PeriodQuery, Query, Statistics, Table};
 
 use crate::ui::browser_zone;
 use crate::web::{Fields, Guest};

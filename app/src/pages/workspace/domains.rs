@@ -2,7 +2,9 @@ use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Role;
+use service::WorkspaceId;
 use service::domains::{self, Domain, Landings, Record};
+use service::features::deletion;
 
 use super::tabs::tabs;
 use crate::paths;
@@ -10,10 +12,10 @@ use crate::ui::{Action, Field, Fold, Form, Menu, Panel, copyable, has_role, othe
 use crate::web::{Edited, Member, Parsed, Reply};
 
 pub async fn page(member: Member) -> Reply {
-    let all = domains::list(&member.pith, &member.actor).await?;
+    let all = domains::list(&member.pith.store, &member.actor).await?;
     let hint = format!(
         "Point its DNS at {}, with a CNAME record or the same A record.",
-        member.pith.link_settings().base_url.host()
+        member.pith.store.link_settings().base_url.host()
     );
     let content = move || {
         let adding = has_role(Role::Owner).then(|| {
@@ -141,7 +143,7 @@ struct AddDomain {
 
 pub async fn add(member: Member) -> Reply {
     let form: AddDomain = member.form.read();
-    let domain = domains::add(&member.pith, &member.actor, &form.host).await?;
+    let domain = domains::add(&member.pith.domains, &member.actor, &form.host).await?;
     member
         .done(if domain.record.is_some() {
             "Now prove that the domain is yours."
@@ -152,14 +154,14 @@ pub async fn add(member: Member) -> Reply {
 }
 
 pub async fn verify(member: Member, Path(host): Path<String>) -> Reply {
-    domains::verify(&member.pith, &member.actor, &host).await?;
+    domains::verify(&member.pith.domains, &member.actor, &host).await?;
     member.done("The domain is proved, and you can make links on it.").await
 }
 
 pub async fn set_landings(member: Member, Path(host): Path<String>) -> Reply {
     let form: SetLandings = member.form.read();
-    let now = domains::get(&member.pith, &member.actor, &host).await?.landings;
-    domains::set_landings(&member.pith, &member.actor, Some(&host), form.edit(now)?).await?;
+    let now = domains::get(&member.pith.store, &member.actor, &host).await?.landings;
+    domains::set_landings(&member.pith.domains, &member.actor, Some(&host), form.edit(now)?).await?;
     member.done("Saved.").await
 }
 
@@ -170,11 +172,17 @@ struct MoveDomain {
 
 pub async fn hand_over(member: Member, Path(host): Path<String>) -> Reply {
     let form: MoveDomain = member.form.read();
-    domains::hand_over(&member.pith, &member.actor, &host, form.to.get()?.unwrap_or_default()).await?;
+    domains::hand_over(
+        &member.pith.domains,
+        &member.actor,
+        &host,
+        WorkspaceId(form.to.get()?.unwrap_or_default()),
+    )
+    .await?;
     member.done("The domain is moved.").await
 }
 
 pub async fn remove(member: Member, Path(host): Path<String>) -> Reply {
-    domains::remove(&member.pith, &member.actor, &host).await?;
+    deletion::remove_domain(&member.pith.domains, &member.actor, &host).await?;
     member.done("The domain is removed.").await
 }

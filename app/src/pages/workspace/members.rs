@@ -1,8 +1,11 @@
 use axum::extract::Path;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::accounts::invitations::{self, To};
-use service::{Role, workspaces};
+use service::AccountId;
+use service::Role;
+use service::features::deletion;
+use service::identity::accounts::invitations::{self, To};
+use service::identity::teams;
 
 use super::tabs::tabs;
 use crate::paths;
@@ -12,11 +15,11 @@ use crate::web::{Edited, Member, Parsed, Reply, in_workspace, parse_id};
 pub async fn page(member: Member) -> Reply {
     let pith = &member.pith;
     let actor = &member.actor;
-    let members = workspaces::members(pith, actor).await?;
+    let members = teams::members(&pith.store, actor).await?;
     let own_id = actor.id();
     let Some(name) = member.team_name() else { return member.render("Members", personal_workspace).await };
     let waiting = if actor.role() == Role::Owner {
-        Some(invitations::list(pith, actor, To::Workspace).await?)
+        Some(invitations::list(&pith.identity, actor, To::Workspace).await?)
     } else {
         None
     };
@@ -50,7 +53,7 @@ fn personal_workspace() -> AnyView {
     .into_any()
 }
 
-fn row(workspaces::Member { id, email, role, since, .. }: workspaces::Member, own_id: i64) -> AnyView {
+fn row(teams::Member { id, email, role, since, .. }: teams::Member, own_id: AccountId) -> AnyView {
     let is_owner = has_role(Role::Owner);
     let roles = options([("viewer", "Viewer"), ("editor", "Editor"), ("owner", "Owner")]);
     let remove = paths::MEMBER_REMOVE.of(id);
@@ -120,7 +123,7 @@ struct SetRole {
 
 pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
     let form: SetRole = member.form.read();
-    let id = parse_id(&id)?;
+    let id: AccountId = parse_id(&id)?;
     let role: Role = form.role.get()?;
     let question = format!(
         "As {}, you can no longer run this workspace. Only another owner can undo that.",
@@ -132,12 +135,12 @@ pub async fn set_role(member: Member, Path(id): Path<String>) -> Reply {
     {
         return Ok(question);
     }
-    workspaces::set_role(&member.pith, &member.actor, id, role, form.shown.get()?).await?;
+    teams::set_role(&member.pith.identity, &member.actor, id, role, form.shown.get()?).await?;
     member.done(if form.role.is_changed() { "The role is changed." } else { "Nothing was changed." }).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    workspaces::remove_member(&member.pith, &member.actor, parse_id(&id)?).await?;
+    teams::remove_member(&member.pith.identity, &member.actor, parse_id(&id)?).await?;
     member
         .done(
             "They are removed, with their keys. Their webhooks and public addresses are paused, and \
@@ -155,12 +158,12 @@ pub async fn rename(member: Member) -> Reply {
     let form: RenameWorkspace = member.form.read();
     let now = member.team_name().unwrap_or_default();
     let name = form.name.change(&now)?.unwrap_or(now);
-    workspaces::rename(&member.pith, &member.actor, &name).await?;
+    teams::rename(&member.pith.store, &member.actor, &name).await?;
     member.done("Renamed.").await
 }
 
 pub async fn leave(member: Member) -> Reply {
-    workspaces::leave(&member.pith, &member.actor).await?;
+    teams::leave(&member.pith.identity, &member.actor).await?;
     member.done_at(&page_after_leaving(&member), "You have left. The links that you made stay there.").await
 }
 
@@ -171,7 +174,7 @@ struct DeleteWorkspace {
 
 pub async fn delete(member: Member) -> Reply {
     let form: DeleteWorkspace = member.form.read();
-    workspaces::delete(&member.pith, &member.actor, &form.name).await?;
+    deletion::delete_team(&member.pith.link_store, &member.actor, &form.name).await?;
     member.done_at(&page_after_leaving(&member), "The workspace is deleted.").await
 }
 

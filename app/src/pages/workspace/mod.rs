@@ -5,7 +5,7 @@ mod members;
 mod tabs;
 mod webhooks;
 
-use service::accounts::invitations::To;
+use service::identity::accounts::invitations::To;
 
 use super::{audit, invitations};
 use crate::paths;

@@ -5,8 +5,9 @@ use crate::paths;
 use crate::ui::{Back, Rendering, Tabs, has_role, workspace_name};
 
 pub fn tabs() -> AnyView {
-    let heading =
-        workspace_name(Rendering::read(|page| page.actor.as_ref().map_or(0, |actor| actor.workspace_id())));
+    let heading = workspace_name(Rendering::read(|page| {
+        page.actor.as_ref().map(service::Actor::workspace_id).unwrap_or_default()
+    }));
     let mut tabs = vec![(paths::WORKSPACE, "Members"), (paths::DOMAINS, "Domains")];
     if has_role(Role::Owner) {
         tabs.extend([(paths::WEBHOOKS, "Webhooks"), (paths::WORKSPACE_AUDIT, "Audit log")]);

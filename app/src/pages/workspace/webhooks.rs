@@ -2,7 +2,7 @@ use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::webhooks::{self, Delivery, Topic, Webhook};
+use service::features::webhooks::{self, Delivery, Topic, Webhook};
 
 use super::tabs::tabs;
 use crate::islands::{Icon, Shape};
@@ -13,7 +13,7 @@ use crate::ui::{
 use crate::web::{Member, Outcome, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
-    let all = webhooks::list(&member.pith, &member.actor).await?;
+    let all = webhooks::list(&member.pith.store, &member.actor).await?;
     let content = move || {
         let labels = ["A link is made", "A link is changed", "A link is deleted", "Links are clicked"];
         let options = options(Topic::ALL.map(|topic| (topic.name(), labels[topic as usize])));
@@ -96,8 +96,8 @@ pub async fn log(member: Member, Path(id): Path<String>) -> Reply {
     let pith = &member.pith;
     let actor = &member.actor;
     let id = parse_id(&id)?;
-    let hook = webhooks::get(pith, actor, id).await?;
-    let page = webhooks::deliveries(pith, actor, id, cursor.as_deref()).await?;
+    let hook = webhooks::get(&pith.store, actor, id).await?;
+    let page = webhooks::deliveries(&pith.store, actor, id, cursor.as_deref()).await?;
     let content = move || {
         let rows = page.items.into_iter().map(|it| delivery(it, &hook)).collect();
         view! {
@@ -149,24 +149,24 @@ struct AddWebhook {
 pub async fn add(member: Member) -> Reply {
     let form: AddWebhook = member.form.read();
     let topics = form.events.iter().map(String::as_str).map(str::parse).collect::<Result<Vec<_>, _>>()?;
-    let hook = webhooks::add(&member.pith, &member.actor, &form.url, &topics).await?;
+    let hook = webhooks::add(&member.pith.webhooks, &member.actor, &form.url, &topics).await?;
     Ok(Outcome::Secret { about: "Here is the secret that signs its messages.".into(), secret: hook.secret }
         .into_response())
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {
-    webhooks::remove(&member.pith, &member.actor, parse_id(&id)?).await?;
+    webhooks::remove(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done("The webhook is removed.").await
 }
 
 pub async fn resume(member: Member, Path(id): Path<String>) -> Reply {
-    webhooks::resume(&member.pith, &member.actor, parse_id(&id)?).await?;
+    webhooks::resume(&member.pith.store, &member.actor, parse_id(&id)?).await?;
     member.done("The webhook is on, and is being sent what it has missed.").await
 }
 
 pub async fn resend(member: Member, Path(id): Path<String>) -> Reply {
     let Pressed { value: delivery } = member.form.read();
     let delivery = delivery.parse().unwrap_or_default();
-    webhooks::resend(&member.pith, &member.actor, parse_id(&id)?, delivery).await?;
+    webhooks::resend(&member.pith.store, &member.actor, parse_id(&id)?, delivery).await?;
     member.done("It will be sent again in a moment.").await
 }

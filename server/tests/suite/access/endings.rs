@@ -159,10 +159,10 @@ async fn strangers_cannot_lock_out_a_browser_that_has_signed_in_before() {
 #[tokio::test]
 async fn enabling_someone_brings_back_nothing_that_a_reset_ended_meanwhile() {
     let scene = Scene::new().await;
-    let email = service::accounts::Email::parse("ana@example.com").unwrap();
+    let email = service::identity::accounts::Email::parse("ana@example.com").unwrap();
     scene.admin.form("/app/admin/users/3", &[("value", "disable")]).await.expect(303);
-    let reset = service::accounts::operator::set_password(
-        &scene.app.pith,
+    let reset = service::identity::accounts::operator::set_password(
+        &scene.app.pith.identity,
         service::Operator,
         &email,
         NEW_PASSWORD,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use service::supervisor::Task;
+use service::tasks::Task;
 
 use crate::rig::{App, eventually, metric};
 
@@ -14,10 +14,11 @@ async fn each_task_that_panics_is_shown_and_started_again() {
     let link = admin.link("sale", "https://old.example/").await;
     let other_node = admin.at(&app.second_node().await);
     // The cache's loader has ended by now.
-    let tasks =
-        Vec::from_iter(app.pith.supervisor.tasks().into_keys().filter(|task| *task != Task::CacheLoader));
+    let tasks = Vec::from_iter(
+        app.pith.tasks.supervisor.tasks().into_keys().filter(|task| *task != Task::CacheLoader),
+    );
     assert!(tasks.len() >= 6, "{tasks:?}");
-    tasks.iter().for_each(|task| app.pith.supervisor.crash(*task));
+    tasks.iter().for_each(|task| app.pith.tasks.supervisor.crash(*task));
     let health = async || app.visitor.get("/api/health").await;
     eventually(503, async || health().await.status).await;
     health().await.says("follower");

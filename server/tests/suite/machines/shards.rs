@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use futures_util::future::join_all;
 use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::{Value, json};
-use service::shards::Placement;
+use service::storage::Placement;
 
 use super::{NO_CACHE, sees};
 use crate::rig::{App, Client, Install, Line, Proxy, TestDatabase, add_shard, eventually};

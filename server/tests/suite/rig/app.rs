@@ -1,9 +1,11 @@
 use std::time::Duration;
 
 use rand::SeedableRng;
-use service::accounts::{Email, keys, operator};
-use service::shards::{self, NewShard};
-use service::{Clock, Config, LinkSettings, Operator, Pith, Scope};
+use service::features::machines::shards;
+use service::identity::accounts::{Email, keys, operator};
+use service::storage::LinkSettings;
+use service::storage::shards::NewShard;
+use service::{Clock, Config, Operator, Pith, Scope};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
@@ -76,7 +78,7 @@ impl App {
             Config { clock: self.clock.clone(), ..Config::new(self.database.url.parse().unwrap(), folder) };
         adjust(&mut config);
         let pith = Pith::new(config);
-        serve(listener, &pith, LinkSettings::clone(&self.pith.link_settings()), http_options()).await;
+        serve(listener, &pith, LinkSettings::clone(&self.pith.store.link_settings()), http_options()).await;
         base
     }
 
@@ -91,7 +93,7 @@ impl App {
     }
 
     async fn add(&self, name: &str, scope: Scope) -> Client {
-        operator::add_user(&self.pith, Operator, &email(name), PASSWORD, scope == Scope::Admin)
+        operator::add_user(&self.pith.identity, Operator, &email(name), PASSWORD, scope == Scope::Admin)
             .await
             .unwrap();
         let client = self.key(name, scope).await;
@@ -101,8 +103,9 @@ impl App {
 
     /// A client with a new key of an existing user's, and no session.
     pub async fn key(&self, name: &str, scope: Scope) -> Client {
-        self.browser()
-            .with_key(&keys::create(&self.pith, &self.actor(name).await, "test", scope, None).await.unwrap())
+        self.browser().with_key(
+            &keys::create(&self.pith.store, &self.actor(name).await, "test", scope, None).await.unwrap(),
+        )
     }
 
     /// A new user, whose session and key are in their new shared workspace, "Print".
@@ -140,7 +143,7 @@ impl App {
     }
 
     pub async fn actor(&self, name: &str) -> service::Actor {
-        operator::act_as(&self.pith, Operator, &email(name), None).await.unwrap()
+        operator::act_as(&self.pith.identity, Operator, &email(name), None).await.unwrap()
     }
 
     pub fn browser(&self) -> Client {
@@ -154,9 +157,13 @@ pub async fn add_shard(app: &App, name: &str, characters: &str, region: Option<&
     let url = Some(database.url.clone());
     let region = region.map(String::from);
     let keys = characters.parse().ok();
-    shards::add(&app.pith, Operator, NewShard { name: name.into(), url, direct_url: None, region, keys })
-        .await
-        .unwrap();
+    shards::add(
+        &app.pith.store,
+        Operator,
+        NewShard { name: name.into(), url, direct_url: None, region, keys },
+    )
+    .await
+    .unwrap();
     database
 }
 

@@ -1,5 +1,5 @@
 use serde_json::Value;
-use service::Mailer;
+use service::outgoing::Mailer;
 use std::collections::BTreeMap;
 
 use super::{Client, Daemon, eventually, free_address};

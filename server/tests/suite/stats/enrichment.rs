@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use service::GeoFile;
+use service::redirect::GeoFile;
 
 use super::{by, figures, recorded};
 use crate::rig::App;

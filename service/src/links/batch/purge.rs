@@ -4,19 +4,18 @@ use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter};
 
 use super::Batch;
-use crate::events::{self, Event, Kind, json};
-use crate::jobs::Job;
-use crate::links::entity::{custom_url, link_tag, link_total, url};
-use crate::links::{Link, LinkId, codes};
-use crate::moderation::reports::Fate;
-use crate::{Pith, qr, stats};
+use crate::LinkId;
+use crate::domains::Domains;
+use crate::links::link::Link;
+use crate::links::tables::entity::{custom_url, link_tag, link_total, url};
+use crate::links::{qr_style, tables};
+use crate::storage::events::{self, Event, Kind, json};
 
 impl Batch<'_> {
     /// Their addresses stay with their workspace, and answer 410.
     pub async fn purge(&mut self, links: &[Link]) -> Result<(), DbErr> {
-        let link_ids: Vec<_> = links.iter().map(|link| link.id).collect();
-        let ids: Vec<_> = link_ids.iter().map(|id| id.0).collect();
-        url::Entity::delete_many().filter(LinkId::rows(&link_ids)).exec(&self.txn).await?;
+        let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+        url::Entity::delete_many().filter(LinkId::rows(&ids)).exec(&self.txn).await?;
         link_tag::Entity::delete_many()
             .filter(link_tag::Column::LinkId.is_in(ids.clone()))
             .exec(&self.txn)
@@ -28,39 +27,39 @@ impl Batch<'_> {
         let free = custom_url::Entity::update_many().col_expr(custom_url::Column::LinkId, Expr::null());
         free.filter(custom_url::Column::LinkId.is_in(ids.clone())).exec(&self.txn).await?;
         events::erase_history(&self.txn, &ids).await?;
-        stats::share::delete_for(&self.txn, links).await?;
-        qr::delete_for(&self.txn, links).await?;
-        self.jobs.push(Job::erase_statistics(ids.clone(), None));
+
+        qr_style::delete_for(&self.txn, links).await?;
+        self.changes.purged.extend(links.iter().map(|link| (link.workspace_id, link.id)));
 
         self.events.extend(links.iter().map(|link| Event {
             kind: Kind::LinkPurged,
             account_id: None,
             workspace_id: Some(link.workspace_id),
-            link_id: Some(link.id.0),
+            link_id: Some(link.id),
             before: None,
-            after: Some(json(&epitaph(self.pith, link))),
+            after: Some(json(&purge_note(&self.link_store.domains, link))),
         }));
-        self.reports.extend(ids.iter().map(|id| (*id, Fate::Closed)));
+
         self.changed.extend(ids);
         Ok(())
     }
 
     /// Lets anyone have the codes of links that have been purged.
     pub async fn free_codes(&mut self, links: &[Link]) -> Result<(), DbErr> {
-        codes::give_back(&self.txn, links).await?;
-        links.iter().for_each(|link| self.free((link.workspace_id, link.id), link.code_key()));
+        tables::give_back(&self.txn, links).await?;
+        links.iter().for_each(|link| self.free(link.workspace_id, link.id, link.code_key()));
         Ok(())
     }
 }
 
 /// All that the audit log keeps of a link. Deleting a workspace mustn't erase what an admin had stopped.
-fn epitaph(pith: &Pith, link: &Link) -> String {
+fn purge_note(domains: &Domains, link: &Link) -> String {
     let evidence = link
         .is_disabled()
         .then(|| format!(" It had been disabled, and led to {:.500}", link.destination.as_str()));
     format!(
         "Deleted {}/{} for good.{}",
-        link.domain.base_url(pith).authority(),
+        link.domain.base_url(domains).authority(),
         link.address(),
         evidence.unwrap_or_default()
     )

@@ -3,7 +3,7 @@ use domain::routing::{DEVICES, Day, Rule, SYSTEMS};
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::links::{self, Change, Link, RuleChange, RuleText, rule_key};
-use service::stats::Dimension;
+use service::statistics::Dimension;
 use service::{Time, Zone};
 
 use crate::islands::{Icon, Shape};
@@ -135,14 +135,14 @@ impl SaveRule {
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
     let form: SaveRule = member.form.read();
     let text = form.text()?;
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
-    let mut rule = text.parse(&member.pith)?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
+    let mut rule = text.parse(&member.pith.store)?;
     rule.destination = domain::Utm::of(&link.destination).fill_in(&rule.destination)?;
     let change = match form.key {
         Some(key) => RuleChange::Replace(key, rule),
         None => RuleChange::Add(rule),
     };
-    links::change(&member.pith, &member.actor, link.id, Change::Rule(change.into())).await?;
+    links::change(&member.pith.link_store, &member.actor, link.id, Change::Rule(change.into())).await?;
     member.done_at(&paths::LINK_RULES.of(link.id), "Saved the rule.").await
 }
 

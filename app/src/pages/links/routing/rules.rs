@@ -20,7 +20,7 @@ struct RulesQuery {
 
 pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let query: RulesQuery = member.query.read();
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
     let verdict = tester::verdict(&member, &link).await;
     let edited = link.controls.rules.iter().find(|rule| rule_key(rule) == query.edit).cloned();
     let title = format!("Rules and split of /{}", link.address());
@@ -105,6 +105,6 @@ async fn change(
 ) -> Reply {
     let Pressed { value: key } = member.form.read();
     let change = Change::Rule(change(key).into());
-    links::change(&member.pith, &member.actor, id.parse()?, change).await?;
+    links::change(&member.pith.link_store, &member.actor, id.parse()?, change).await?;
     member.done(notice).await
 }

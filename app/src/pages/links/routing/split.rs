@@ -83,8 +83,8 @@ struct SaveSplit {
 
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
     let form = &member.form;
-    let schemes = &member.pith.link_settings().schemes;
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let schemes = &member.pith.store.link_settings().schemes;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
     form.read::<SaveSplit>().split.require_current(&fingerprint(&link), "The split")?;
     let campaign = Utm::of(&link.destination);
     let share = |[url, _, percent, _]: [&'static str; 4]| {
@@ -97,6 +97,6 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
         ROWS.into_iter().filter(|[url, ..]| form.filled(url).is_some()).map(share).collect::<Result<_>>()?;
     let edit =
         Edit { controls: ControlsEdit { split: Some(split), ..ControlsEdit::default() }, ..Edit::default() };
-    links::change(&member.pith, &member.actor, link.id, edit.into()).await?;
+    links::change(&member.pith.link_store, &member.actor, link.id, edit.into()).await?;
     member.done("Saved the split.").await
 }

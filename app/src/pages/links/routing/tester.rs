@@ -3,9 +3,9 @@
 use domain::routing::{DEVICES, SYSTEMS};
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::gate::{self, Reason, Trial, Verdict};
+use service::features::tester::{self, Reason, Trial, Verdict};
 use service::links::Link;
-use service::stats::Dimension;
+use service::statistics::Dimension;
 use service::{Result, Zone};
 
 use super::split::shares;
@@ -46,7 +46,7 @@ pub async fn verdict(member: &Member, link: &Link) -> Option<Result<Verdict>> {
         return None;
     }
     Some(match visitor.trial() {
-        Ok(trial) => gate::try_out(&member.pith, &member.actor, link.id, &trial).await,
+        Ok(trial) => tester::try_out(&member.pith.rules, &member.actor, link.id, &trial).await,
         Err(refusal) => Err(refusal),
     })
 }

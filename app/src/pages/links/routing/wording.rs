@@ -1,6 +1,6 @@
 use domain::routing::{Conditions, Day};
 use service::Time;
-use service::stats::Dimension;
+use service::statistics::Dimension;
 
 use crate::pages::stats::label;
 use crate::ui::own_zone;

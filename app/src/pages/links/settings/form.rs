@@ -84,7 +84,7 @@ struct SaveSettings {
 
 impl SaveSettings {
     async fn edit(&self, member: &Member, link: &Link) -> service::Result<Edit> {
-        let schemes = &member.pith.link_settings().schemes;
+        let schemes = &member.pith.store.link_settings().schemes;
         let url = self.url.change(link.destination.as_str())?;
         let destination = url.map(|url| Destination::parse(&url, schemes)).transpose()?;
         // The page's own title may have arrived since, and that is nobody's change.
@@ -109,7 +109,7 @@ impl SaveSettings {
 
 pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
     let form: SaveSettings = member.form.read();
-    let link = links::get(&member.pith, &member.actor, id.parse()?).await?;
+    let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
     let edit = form.edit(&member, &link).await?;
     let warning = warning_if_over(&member, &edit.controls);
     if let Some(question) = warning.and_then(|text| member.ask_first(text, "Save anyway")) {
@@ -121,6 +121,6 @@ pub async fn save(member: Member, Path(id): Path<String>) -> Reply {
         None => "The link no longer asks for a password.",
     }));
     notice.extend(edit.controls.status.filter(|status| status.is_permanent()).map(|_| redirect::WARNING));
-    links::change(&member.pith, &member.actor, link.id, edit.into()).await?;
+    links::change(&member.pith.link_store, &member.actor, link.id, edit.into()).await?;
     member.done(notice.join(" ")).await
 }

@@ -45,7 +45,7 @@ pub fn limit_fields(controls: &Controls) -> AnyView {
     let Controls { starts_at, expires_at, falls_back_if_broken, .. } = *controls;
     let [max_clicks, confirm, fallback] = texts(controls);
     let is_checked =
-        falls_back_if_broken || Rendering::read(|page| page.pith.link_settings().check_hours.is_some());
+        falls_back_if_broken || Rendering::read(|page| page.pith.store.link_settings().check_hours.is_some());
     let presses = options([("", "If the limit is 1"), ("true", "Always"), ("false", "Never")]);
     view! {
         <MomentField name="starts_at" label="Starts" at=starts_at zone=own_zone() />
@@ -90,7 +90,7 @@ pub struct LimitFields {
 impl LimitFields {
     /// A new fallback joins the link's `campaign`.
     pub fn edit(&self, member: &Member, now: &Controls, campaign: &Utm) -> Result<ControlsEdit> {
-        let schemes = &member.pith.link_settings().schemes;
+        let schemes = &member.pith.store.link_settings().schemes;
         let [max_clicks, confirm, fallback] = texts(now);
         let parse_fallback = |url: Option<String>| -> Result<Option<Destination>> {
             let parse = |url: String| Destination::parse(&url, schemes).and_then(|it| campaign.fill_in(&it));
@@ -109,7 +109,7 @@ impl LimitFields {
 }
 
 pub fn warning_if_over(member: &Member, edit: &ControlsEdit) -> Option<&'static str> {
-    edit.expires_at.flatten().filter(|end| *end <= member.pith.now())?;
+    edit.expires_at.flatten().filter(|end| *end <= member.pith.store.now())?;
     Some("That end is in the past, so the link will stop leading to its destination at once.")
 }
 
@@ -153,6 +153,6 @@ impl PasswordFields {
         if self.remove {
             return Ok(Some(None));
         }
-        Passwords::new(&member.pith, &member.actor)?.parse(&self.password).await.map(Some)
+        Passwords::new(&member.pith.link_store, &member.actor)?.parse(&self.password).await.map(Some)
     }
 }

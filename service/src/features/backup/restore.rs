@@ -1,0 +1,104 @@
+use std::fs::File;
+use std::io::BufRead;
+
+use migrations::{Migrator, MigratorTrait};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, Statement};
+
+use super::catalogue::{self, is_postgres};
+use super::{BackupError, Contents, Header, Heading, LEFT_OUT, TABLES, file};
+use crate::Operator;
+use crate::storage::Store;
+
+const BYTES_AT_ONCE: usize = 1 << 20;
+/// What keeps a schema, besides its tables.
+const OTHER_TABLES: &str = "link_number seaql_migrations";
+
+/// All or nothing. The database needn't have been opened, or exist.
+pub async fn restore(store: &Store, _: Operator, file: File) -> Result<Contents, BackupError> {
+    let mut lines = file::open(file)?.lines().peekable();
+    let header: Header = serde_json::from_str(&lines.next().ok_or(BackupError::Damaged)??)?;
+    let known = Vec::from_iter(Migrator::migrations().iter().map(|migration| migration.name().to_owned()));
+    if !known.starts_with(&header.migrations) {
+        return Err(BackupError::Newer);
+    }
+    let txn = store.begin_afresh().await?;
+    if !clear_if_unused(&txn).await? {
+        return Err(BackupError::NotEmpty(store.name()));
+    }
+    // A server that has started on it would go on as another instance.
+    store.data_folder.claim()?;
+    Migrator::up(&txn, Some(header.migrations.len() as u32)).await?;
+
+    let tables = catalogue::tables(&txn).await?;
+    let mut contents = Contents { taken_at: header.taken_at, links: 0, accounts: 0 };
+    while let Some(line) = lines.next() {
+        // Only names that the schema has are ever put in a statement.
+        let Heading { table, columns } = serde_json::from_str(&line?)?;
+        let ours = tables.get(&table).ok_or(BackupError::Damaged)?;
+        let columns = columns.iter().map(|name| ours.iter().find(|column| column.name == *name));
+        let insert = catalogue::insert(
+            &txn,
+            &table,
+            &columns.collect::<Option<Vec<_>>>().ok_or(BackupError::Damaged)?,
+        );
+        txn.execute_unprepared(&format!("DELETE FROM \"{table}\"")).await?;
+        loop {
+            let mut rows = Vec::new();
+            let mut bytes = 0;
+            while let Some(Ok(row)) = lines
+                .next_if(|line| bytes < BYTES_AT_ONCE && line.as_ref().is_ok_and(|it| it.starts_with('[')))
+            {
+                bytes += row.len();
+                rows.push(row);
+            }
+            if rows.is_empty() {
+                break;
+            }
+            let array = format!("[{}]", rows.join(","));
+            txn.execute_raw(Statement::from_sql_and_values(
+                txn.get_database_backend(),
+                &insert,
+                [array.into()],
+            ))
+            .await?;
+            contents.count(&table, rows.len() as u64);
+        }
+    }
+    for (name, last) in
+        header.counters.iter().filter(|(name, _)| *name == "link_number" || tables.contains_key(*name))
+    {
+        catalogue::set_counter(&txn, name, *last).await?;
+    }
+    Migrator::up(&txn, None).await?;
+    if is_postgres(&txn) {
+        txn.execute_unprepared("ANALYZE").await?;
+    }
+    txn.commit().await?;
+    Ok(contents)
+}
+
+/// A schema that never had an account, as `pith migrate` leaves it, is as good as none.
+async fn clear_if_unused(txn: &DatabaseTransaction) -> Result<bool, BackupError> {
+    let tables = catalogue::tables(txn).await?;
+    if tables.is_empty() {
+        return Ok(true);
+    }
+    let ours =
+        Vec::from_iter([OTHER_TABLES, LEFT_OUT, TABLES].iter().flat_map(|names| names.split_whitespace()));
+    if !tables.keys().all(|name| ours.contains(&name.as_str())) || !tables.contains_key("shard") {
+        return Ok(false);
+    }
+    let used = "SELECT 1 FROM workspace UNION ALL SELECT 1 FROM shard UNION ALL SELECT 1 FROM setting WHERE \
+        name = 'annex' LIMIT 1";
+    if txn.query_one_raw(Statement::from_string(txn.get_database_backend(), used)).await?.is_some() {
+        return Ok(false);
+    }
+    let drops = ours
+        .iter()
+        .rev()
+        .filter(|name| tables.contains_key(**name))
+        .map(|name| format!("DROP TABLE \"{name}\";"));
+    let last = if is_postgres(txn) { "DROP SEQUENCE link_number" } else { "DROP TABLE url_search" };
+    txn.execute_unprepared(&(String::from_iter(drops) + last)).await?;
+    Ok(true)
+}

@@ -1,0 +1,65 @@
+use std::io::Write;
+
+use futures_util::TryStreamExt;
+use migrations::{Migrator, MigratorTrait};
+use sea_orm::{ConnectionTrait, DbErr, StreamTrait};
+use serde_json::json;
+
+use super::{BackupError, Contents, Header, Heading, TABLES, catalogue, file};
+use crate::Operator;
+use crate::statistics::own_database::{self, HaveMoved};
+use crate::storage::Store;
+use crate::storage::settings::{self, Setting};
+
+/// It reads one snapshot, so the server needn't stop. Statistics with a database of their own are read as of
+/// a moment later, with their own positions in the journal.
+pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents, BackupError> {
+    let main = store.read().snapshot().await?;
+    // A shard's snapshot begins when it is first asked. Asking all now, before the counters are read, keeps
+    // them close to the centre's, and leaves no link in the file whose id the counter would give out again.
+    main.execute_unprepared("SELECT 1 FROM address WHERE domain_id = 0").await?;
+    let apart = match settings::get::<HaveMoved>(&main).await? {
+        None => None,
+        moved => {
+            let txn = store.analytics().ok_or(BackupError::NoAnalytics)?.secondary.pool.snapshot().await?;
+            if settings::get(&txn).await? != moved {
+                return Err(BackupError::NoAnalytics);
+            }
+            Some(txn)
+        }
+    };
+    let tables = catalogue::tables(&main).await?;
+    let mut counters = catalogue::counters(&main).await?;
+    if let Some(apart) = &apart {
+        counters.extend(catalogue::counters(apart).await?.remove_entry("visit"));
+    }
+    let migrations = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
+    let header =
+        Header { release: env!("CARGO_PKG_VERSION").into(), taken_at: store.now(), migrations, counters };
+    let mut to = file::begin(to)?;
+    let mut contents = Contents { taken_at: header.taken_at, links: 0, accounts: 0 };
+    writeln!(to, "{}", json!(header))?;
+
+    for table in TABLES.split_whitespace() {
+        let columns = tables.get(table).ok_or_else(|| DbErr::Custom(format!("it has no table {table}")))?;
+        let names = columns.iter().map(|column| column.name.clone()).collect();
+        writeln!(to, "{}", json!(Heading { table: table.into(), columns: names }))?;
+        // A restored instance has its statistics at home again.
+        let here = if table == "setting" { format!("name <> '{}'", HaveMoved::NAME) } else { "true".into() };
+        let sources = match apart.as_ref().zip(own_database::TABLES.iter().find(|(name, _)| *name == table)) {
+            Some((apart, (_, theirs))) => {
+                vec![(&main, format!("{here} AND NOT ({theirs})")), (apart, (*theirs).into())]
+            }
+            None => vec![(&main, here)],
+        };
+        for (txn, which) in sources {
+            let mut rows = txn.stream_raw(catalogue::select(txn, table, columns, &which)).await?;
+            while let Some(row) = rows.try_next().await? {
+                writeln!(to, "{}", row.try_get_by_index::<String>(0)?)?;
+                contents.count(table, 1);
+            }
+        }
+    }
+    file::finish(to)?;
+    Ok(contents)
+}

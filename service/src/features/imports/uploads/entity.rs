@@ -1,0 +1,48 @@
+pub mod import {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "import")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: crate::ImportId,
+        pub workspace_id: crate::WorkspaceId,
+        pub account_id: crate::AccountId,
+        pub name: String,
+        pub stage: Stage,
+        pub preview: String,
+        pub options: String,
+        pub progress: String,
+        pub created_at: crate::Time,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+    #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+    pub enum Stage {
+        /// Its file isn't all stored. If its request was cut off, it never will be.
+        Arriving,
+        Waiting,
+        Running,
+        Ended,
+    }
+
+    no_relations!();
+}
+
+pub mod part {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "import_part")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub import_id: crate::ImportId,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub is_report: bool,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub number: i64,
+        pub bytes: Vec<u8>,
+    }
+
+    no_relations!();
+}

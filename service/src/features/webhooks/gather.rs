@@ -1,0 +1,94 @@
+//! Filling a webhook's queue from the events and the visits.
+
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, PaginatorTrait, QueryFilter};
+
+use super::Webhook;
+use super::entity::{delivery, webhook};
+use super::messages::{self, Topic};
+use crate::domains::Domains;
+use crate::links::Link;
+use crate::secret;
+use crate::statistics::feed;
+use crate::storage::events;
+
+const MOST_WAITING: u64 = 200;
+const EVENTS_AT_ONCE: u64 = 100;
+const CLICKS_IN_A_BATCH: u64 = 200;
+/// Of every workspace, that one query looks through.
+pub(super) const VISITS_AT_ONCE: i64 = 100_000;
+
+/// Says whether its cursors moved. `newest_visit` is none while the statistics are away.
+pub(super) async fn gather(
+    domains: &Domains,
+    hook: &mut Webhook,
+    newest_visit: Option<i64>,
+) -> Result<bool, DbErr> {
+    use delivery::Column::{NextAt, WebhookId};
+    let waiting = delivery::Entity::find().filter(WebhookId.eq(hook.id)).filter(NextAt.is_not_null());
+    let room = MOST_WAITING.saturating_sub(waiting.count(domains.store.read()).await?);
+    // One place is kept for a batch of clicks.
+    if room < 2 {
+        return Ok(false);
+    }
+    let events = events::after(
+        domains.store.read(),
+        hook.workspace_id,
+        hook.after_event,
+        EVENTS_AT_ONCE.min(room - 1),
+    )
+    .await?;
+    let mut messages = Vec::from_iter(events.iter().filter_map(|event| messages::of_event(domains, event)));
+    messages.retain(|(topic, _)| hook.topics().any(|wanted| wanted == *topic));
+    let after_event = events.last().map_or(hook.after_event, |event| event.id);
+    let mut after_visit = hook.after_visit;
+    if let Some(newest) = newest_visit.filter(|_| hook.topics().any(|topic| topic == Topic::Clicked)) {
+        // The cursor goes back if the visits have, as after they moved to an empty database.
+        let end = newest.min(after_visit + VISITS_AT_ONCE);
+        let visits = feed::read(
+            &domains.store,
+            hook.workspace_id,
+            (after_visit + 1..end + 1, hook.created_at),
+            CLICKS_IN_A_BATCH,
+        )
+        .await?;
+        after_visit = visits.get(CLICKS_IN_A_BATCH as usize - 1).map_or(end, |(id, _)| *id);
+        let links =
+            Link::load_by_id(domains.store.read(), visits.iter().map(|(_, visit)| visit.link)).await?;
+        messages.extend(messages::of_clicks(domains, &visits, &links));
+    }
+    if (after_event, after_visit) == (hook.after_event, hook.after_visit) {
+        return Ok(false);
+    }
+
+    use webhook::Column::{AfterEvent, AfterVisit, Id};
+    let txn = domains.store.begin().await?;
+    let advance = webhook::Entity::update_many()
+        .col_expr(AfterEvent, Expr::val(after_event))
+        .col_expr(AfterVisit, Expr::val(after_visit));
+    let unmoved = sea_orm::Condition::all()
+        .add(Id.eq(hook.id))
+        .add(AfterEvent.eq(hook.after_event))
+        .add(AfterVisit.eq(hook.after_visit));
+    if advance.filter(unmoved).exec(&txn).await?.rows_affected == 0 {
+        return Ok(false);
+    }
+    let rows = messages.into_iter().map(|(topic, body)| delivery::ActiveModel {
+        id: NotSet,
+        webhook_id: Set(hook.id),
+        message_id: Set(format!("msg_{}", secret::generate())),
+        topic: Set(topic.name().into()),
+        body: Set(body),
+        attempts: Set(0),
+        is_delivered: Set(false),
+        answer: Set(None),
+        created_at: Set(domains.store.now()),
+        next_at: Set(Some(domains.store.now())),
+    });
+    delivery::Entity::insert_many(rows).exec_without_returning(&txn).await?;
+    txn.commit().await?;
+    hook.after_event = after_event;
+    hook.after_visit = after_visit;
+    Ok(true)
+}

@@ -1,0 +1,288 @@
+//! Invitations, to the site from an admin or to a workspace from an owner. Each admits one person.
+
+use sea_orm::sea_query::{Expr, OnConflict};
+use sea_orm::{
+    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, PaginatorTrait,
+    QueryFilter, QueryOrder,
+};
+
+use super::email::Email;
+use super::letters::{self, Letter};
+use super::tokens;
+use crate::access::Note;
+use crate::access::Permission::{Administer, ManageAccount, ManageWorkspace};
+use crate::clock::DAY;
+use crate::identity::entity::account;
+use crate::identity::entity::token::{Column, Entity, Fault, Model, Purpose};
+use crate::identity::error::AccountError;
+use crate::identity::policy::SignUp;
+use crate::identity::workspaces::{self, former_member};
+use crate::identity::{Identity, Status};
+use crate::storage::{Store, Throttle};
+use crate::{AccountId, Actor, Error, Result, Role, Time, TokenId, WorkspaceId};
+
+const MOST_WAITING: u64 = 200;
+const MOST_MAILED_A_DAY: i64 = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum To {
+    Site,
+    /// The actor's.
+    Workspace,
+}
+
+#[derive(Clone, Debug)]
+pub struct Invitation {
+    pub id: TokenId,
+    pub email: Option<String>,
+    pub role: Option<Role>,
+    pub expires_at: Time,
+    pub state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Waiting,
+    /// The mail server didn't take it.
+    Undelivered,
+    /// Its sender has lost the right to give it.
+    Void,
+    /// Its address has no account, and it can't make one.
+    NeedsAccount,
+}
+
+pub enum Sent {
+    ByMail,
+    /// For the actor to pass on.
+    AsLink(String),
+}
+
+/// What someone who opens an invitation to a workspace is told.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub workspace: String,
+    pub role: Role,
+    pub from: String,
+    pub admits_newcomers: bool,
+}
+
+/// An invitation whose sender may still give it.
+pub(super) struct ValidInvitation {
+    pub token: Model,
+    pub sender: account::Model,
+}
+
+impl To {
+    /// Checks the actor, and picks the invitations that can still be used.
+    fn open(self, store: &Store, actor: &Actor) -> Result<Condition> {
+        match self {
+            Self::Site => actor.require(Administer).map(|()| tokens::live(Purpose::Invitation, store.now())),
+            Self::Workspace => actor.require(ManageWorkspace).map(|()| {
+                tokens::live(Purpose::Membership, store.now()).add(Column::WorkspaceId.eq(actor.workspace_id))
+            }),
+        }
+    }
+
+    fn note(self, actor: &Actor, text: String) -> Note {
+        if self == Self::Site { Note::by(actor, text) } else { Note::here(actor, text) }
+    }
+}
+
+/// With a role it is to the actor's workspace. With an address, only that can take it.
+pub async fn invite(
+    identity: &Identity,
+    actor: &Actor,
+    role: Option<Role>,
+    email: Option<&Email>,
+) -> Result<Sent> {
+    let (to, purpose) =
+        if role.is_some() { (To::Workspace, Purpose::Membership) } else { (To::Site, Purpose::Invitation) };
+    if Entity::find().filter(to.open(&identity.store, actor)?).count(identity.store.read()).await?
+        >= MOST_WAITING
+    {
+        return Err(Error::refused("At most 200 invitations can be waiting. Revoke some first."));
+    }
+    match to {
+        To::Site if identity.policy().sign_up == SignUp::Closed => {
+            return Err(Error::invalid("mode", "Set sign-up to “By invitation” first."));
+        }
+        To::Site => {}
+        To::Workspace => _ = workspaces::team_name(identity.store.read(), actor.workspace_id).await?,
+    }
+    let is_mailed = email.is_some() && identity.sends_mail();
+    if is_mailed && !actor.is_admin {
+        Throttle::new(format!("invitations {}", actor.account_id), MOST_MAILED_A_DAY, DAY)
+            .spend(&identity.store)
+            .await?;
+    }
+    let draft = tokens::Draft {
+        email: email.map(|email| email.0.clone()),
+        workspace_id: role.map(|_| actor.workspace_id),
+        role,
+        ..tokens::Draft::new(purpose, Some(actor.account_id))
+    };
+
+    let txn = identity.store.begin().await?;
+    let issued = draft.issue(&identity.store, &txn).await?;
+    if is_mailed {
+        letters::post(identity, &txn, Letter::Token { id: issued.id }).await?;
+    }
+    let what = role.map_or("to sign up".into(), |role| format!("as {}", role.name()));
+    to.note(actor, format!("Invited {} {what}.", email.map_or("someone", Email::as_str)))
+        .commit(&identity.store, txn)
+        .await?;
+    Ok(if is_mailed { Sent::ByMail } else { Sent::AsLink(issued.link) })
+}
+
+/// Newest first.
+pub async fn list(identity: &Identity, actor: &Actor, to: To) -> Result<Vec<Invitation>> {
+    let db = identity.store.read();
+    let mut invitations = Vec::new();
+    for token in
+        Entity::find().filter(to.open(&identity.store, actor)?).order_by_desc(Column::Id).all(db).await?
+    {
+        let state = match ValidInvitation::of(&identity.store, token.clone()).await? {
+            _ if token.fault == Some(Fault::Undelivered) => State::Undelivered,
+            None => State::Void,
+            Some(valid) if valid.admits_newcomers(identity) => State::Waiting,
+            Some(_) => match &token.email {
+                Some(email) if Email(email.clone()).find(db).await?.is_none() => State::NeedsAccount,
+                _ => State::Waiting,
+            },
+        };
+        let Model { id, email, role, expires_at, .. } = token;
+        invitations.push(Invitation { id, email, role, expires_at, state });
+    }
+    Ok(invitations)
+}
+
+/// Replaces an invitation with a new one from the actor.
+pub async fn send_again(identity: &Identity, actor: &Actor, to: To, id: TokenId) -> Result<Sent> {
+    let old = Entity::find_by_id(id)
+        .filter(to.open(&identity.store, actor)?)
+        .one(identity.store.read())
+        .await?
+        .ok_or(Error::NotFound)?;
+    let sent = invite(identity, actor, old.role, old.email.clone().map(Email).as_ref()).await?;
+    tokens::spend(identity.store.write(), &old).await?;
+    Ok(sent)
+}
+
+pub(crate) fn sent_by(account_id: AccountId) -> Condition {
+    let purposes = [Purpose::Invitation, Purpose::Membership];
+    Condition::all().add(Column::Purpose.is_in(purposes)).add(Column::AccountId.eq(account_id))
+}
+
+/// They stay listed, so that someone can send them again.
+pub(crate) async fn void(txn: &impl ConnectionTrait, which: Condition) -> Result<(), DbErr> {
+    Entity::update_many()
+        .col_expr(Column::Fault, Expr::val(Fault::Void))
+        .filter(which)
+        .exec(txn)
+        .await
+        .map(drop)
+}
+
+/// Someone who leaves may hold other invitations, which name no address. None from before lets them back in.
+pub(crate) async fn end_for_leaver(
+    txn: &impl ConnectionTrait,
+    workspace_id: WorkspaceId,
+    account_id: AccountId,
+) -> Result<(), DbErr> {
+    use former_member::Column::{AccountId, LastToken, WorkspaceId};
+    if let Some(account) = account::Entity::find_by_id(account_id).one(txn).await? {
+        delete_for(txn, workspace_id, &account.email).await?;
+    }
+    let newest = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).order_by_desc(Column::Id);
+    let Some(Model { id: last_token, .. }) = newest.one(txn).await? else { return Ok(()) };
+    let row = former_member::Model { workspace_id, account_id, last_token }.into_active_model();
+    let replace = OnConflict::columns([WorkspaceId, AccountId]).update_column(LastToken).to_owned();
+    former_member::Entity::insert(row).on_conflict(replace).exec_without_returning(txn).await.map(drop)
+}
+
+async fn delete_for(txn: &impl ConnectionTrait, workspace_id: WorkspaceId, email: &str) -> Result<(), DbErr> {
+    let theirs =
+        Entity::delete_many().filter(Column::WorkspaceId.eq(workspace_id)).filter(Column::Email.eq(email));
+    theirs.exec(txn).await.map(drop)
+}
+
+pub async fn revoke(store: &Store, actor: &Actor, to: To, id: TokenId) -> Result<()> {
+    let select = Entity::find_by_id(id).filter(to.open(store, actor)?);
+    let txn = store.begin().await?;
+    let token = select.one(&txn).await?.ok_or(Error::NotFound)?;
+    tokens::spend(&txn, &token).await?;
+    let text = format!("Revoked the invitation of {}.", token.email.as_deref().unwrap_or("someone"));
+    Ok(to.note(actor, text).commit(store, txn).await?)
+}
+
+/// For anyone who has the link.
+pub async fn offer(identity: &Identity, secret: &str) -> Result<Offer> {
+    let valid = ValidInvitation::find(&identity.store, secret).await?;
+    let (id, role) = valid.token.workspace_id.zip(valid.token.role).ok_or(AccountError::SpentLink)?;
+    let workspace = workspaces::team_name(identity.store.read(), id).await?;
+    let admits_newcomers = valid.admits_newcomers(identity);
+    Ok(Offer { workspace, role, from: valid.sender.email, admits_newcomers })
+}
+
+/// Returns the workspace that they have joined.
+pub async fn accept(store: &Store, actor: &Actor, secret: &str) -> Result<WorkspaceId> {
+    actor.require(ManageAccount)?;
+    let valid = ValidInvitation::find(store, secret).await?;
+    let workspace_id = valid.token.workspace_id.ok_or(AccountError::SpentLink)?;
+    let txn = store.begin().await?;
+    valid.spend(store, &txn, actor.account_id, &actor.email).await?;
+    txn.commit().await?;
+    Ok(workspace_id)
+}
+
+impl ValidInvitation {
+    pub async fn find(store: &Store, secret: &str) -> Result<Self> {
+        let token = match tokens::find(store, Purpose::Invitation, secret).await? {
+            None => tokens::find(store, Purpose::Membership, secret).await?,
+            found => found,
+        };
+        Self::of(store, token.ok_or(AccountError::SpentLink)?).await?.ok_or(AccountError::SpentLink.into())
+    }
+
+    async fn of(store: &Store, token: Model) -> Result<Option<Self>, DbErr> {
+        let db = store.read();
+        let sender = account::Entity::find_by_id(token.account_id.unwrap_or_default()).one(db).await?;
+        let Some(sender) = sender.filter(|it| it.status == Status::Active) else { return Ok(None) };
+        let may_give = match token.workspace_id {
+            Some(id) => workspaces::role_of(db, id, sender.id).await? == Some(Role::Owner),
+            None => sender.is_admin,
+        };
+        Ok((may_give && token.fault != Some(Fault::Void)).then_some(Self { token, sender }))
+    }
+
+    /// Only an admin can let in someone who couldn't sign up anyway.
+    pub fn admits_newcomers(&self, identity: &Identity) -> bool {
+        match identity.policy().sign_up {
+            SignUp::Open => true,
+            SignUp::Invitation => self.sender.is_admin,
+            SignUp::Closed => self.sender.is_admin && self.token.workspace_id.is_some(),
+        }
+    }
+
+    pub async fn spend(
+        &self,
+        store: &Store,
+        txn: &sea_orm::DatabaseTransaction,
+        account_id: AccountId,
+        email: &str,
+    ) -> Result<()> {
+        if let Some(invited) = self.token.email.as_ref().filter(|invited| *invited != email) {
+            return Err(AccountError::InvitedAnother(invited.clone()).into());
+        }
+        tokens::spend(txn, &self.token).await?.then_some(()).ok_or(AccountError::SpentLink)?;
+        if let Some((id, role)) = self.token.workspace_id.zip(self.token.role) {
+            workspaces::admit(store, txn, id, account_id, role).await?;
+            let left = former_member::Entity::find_by_id((id, account_id)).one(txn).await?;
+            if left.is_some_and(|left| self.token.id <= left.last_token) {
+                return Err(AccountError::SpentLink.into());
+            }
+            delete_for(txn, id, email).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! What admins have decided about who may join, how they sign in and how much they may make.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+use domain::Host;
+use sea_orm::DbErr;
+use serde::{Deserialize, Serialize};
+
+use super::Identity;
+use crate::access::Permission::Administer;
+use crate::access::{Note, Quota};
+use crate::storage::Store;
+use crate::storage::settings::{self, Setting};
+use crate::{Actor, Result, pasted};
+
+/// Stored as JSON, so a field is never renamed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub sign_up: SignUp,
+    pub needs_approval: bool,
+    pub needs_verified_email: bool,
+    /// In order. Each covers its subdomains.
+    pub refused_email_domains: Vec<String>,
+    pub second_factor: Required,
+    pub quota: Quota,
+}
+
+impl Setting for Policy {
+    const NAME: &str = "policy";
+    /// It lets nobody sign up.
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
+}
+
+#[derive(Default)]
+pub(crate) struct CurrentPolicy {
+    policy: ArcSwap<Policy>,
+    /// Reloads take turns, so that an older reading never replaces a newer one.
+    reloading: tokio::sync::Mutex<()>,
+}
+
+impl CurrentPolicy {
+    pub fn get(&self) -> Arc<Policy> {
+        self.policy.load_full()
+    }
+
+    pub async fn reload(&self, store: &Store) -> Result<(), DbErr> {
+        let _turn = self.reloading.lock().await;
+        self.policy.store(Arc::new(settings::get(store.read()).await?.unwrap_or_default()));
+        // What a key may do depends on it.
+        store.next_generation();
+        Ok(())
+    }
+}
+
+/// Who may make an account for themselves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SignUp {
+    Open,
+    Invitation,
+    #[default]
+    Closed,
+}
+
+/// Who must have a second factor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Required {
+    #[default]
+    Nobody,
+    Admins,
+    Everyone,
+}
+
+/// A field that is `None` stays as it is.
+pub enum Change<'a> {
+    SignUp {
+        mode: Option<SignUp>,
+        needs_approval: Option<bool>,
+        needs_verified_email: Option<bool>,
+        refused_domains: Option<&'a str>,
+    },
+    SecondFactor(Option<Required>),
+    Quota(QuotaEdit),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QuotaEdit {
+    pub total: Option<Option<i64>>,
+    pub daily: Option<Option<i64>>,
+}
+
+impl QuotaEdit {
+    pub(crate) fn over(self, old: Quota) -> Result<Quota> {
+        let quota = Quota { total: self.total.unwrap_or(old.total), daily: self.daily.unwrap_or(old.daily) };
+        quota.check().map(|()| quota)
+    }
+}
+
+pub fn get(identity: &Identity, actor: &Actor) -> Result<std::sync::Arc<Policy>> {
+    actor.require(Administer).map(|()| identity.policy())
+}
+
+pub async fn change(identity: &Identity, actor: &Actor, change: Change<'_>) -> Result<()> {
+    actor.require(Administer)?;
+    let refused_email_domains = match change {
+        Change::SignUp { refused_domains, .. } => refused_domains.map(parse_domains).transpose()?,
+        _ => None,
+    };
+    let txn = identity.store.begin().await?;
+    settings::lock(&txn).await?;
+    let mut policy: Policy = settings::get(&txn).await?.unwrap_or_default();
+    let text = match change {
+        Change::SignUp { mode, needs_approval, needs_verified_email, .. } => {
+            policy.sign_up = mode.unwrap_or(policy.sign_up);
+            policy.needs_approval = needs_approval.unwrap_or(policy.needs_approval);
+            policy.needs_verified_email = needs_verified_email.unwrap_or(policy.needs_verified_email);
+            policy.refused_email_domains = refused_email_domains.unwrap_or(policy.refused_email_domains);
+            policy.sign_up_in_words()
+        }
+        Change::SecondFactor(who) => {
+            policy.second_factor = who.unwrap_or(policy.second_factor);
+            let who = match policy.second_factor {
+                Required::Nobody => "nobody",
+                Required::Admins => "admins",
+                Required::Everyone => "everyone",
+            };
+            format!("Required two-step sign-in of {who}.")
+        }
+        Change::Quota(edit) => {
+            policy.quota = edit.over(policy.quota)?;
+            format!("Set the quota of links to {}.", policy.quota.in_words("any number"))
+        }
+    };
+    settings::set(&txn, &policy).await?;
+    Note::by(actor, text).commit_rules(&identity.store, txn).await?;
+    Ok(identity.policy.reload(&identity.store).await?)
+}
+
+fn parse_domains(list: &str) -> Result<Vec<String>> {
+    if list.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let hosts = pasted::parse("refused_domains", list, |text| Host::parse(text.trim_start_matches('@')))?;
+    Ok(Vec::from_iter(BTreeSet::from_iter(hosts.iter().map(|host| host.as_str().to_owned()))))
+}
+
+impl Policy {
+    /// The entry that refuses addresses at a domain, if any does.
+    pub(crate) fn refusing<'a>(&self, email_domain: &'a str) -> Option<&'a str> {
+        let is_listed =
+            |name: &&str| self.refused_email_domains.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
+        Host::covering(email_domain).find(is_listed)
+    }
+
+    fn sign_up_in_words(&self) -> String {
+        let mode = match self.sign_up {
+            SignUp::Open => "open",
+            SignUp::Invitation => "by invitation",
+            SignUp::Closed => "closed",
+        };
+        let with = |is_so| if is_so { "with" } else { "without" };
+        format!(
+            "Made sign-up {mode}, {} approval and {} a verified email. Email domains refused: {}.",
+            with(self.needs_approval),
+            with(self.needs_verified_email),
+            self.refused_email_domains.len()
+        )
+    }
+}

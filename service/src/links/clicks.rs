@@ -1,0 +1,149 @@
+//! Each link’s total of clicks, which the statistics and a click limit keep through these functions.
+
+use std::collections::{BTreeMap, HashMap};
+
+use sea_orm::sea_query::Expr;
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, QueryFilter,
+    QueryResult, QuerySelect, Statement,
+};
+
+use super::tables::entity::link_total::{Column, Entity, Model};
+use crate::storage::with_rows;
+use crate::{LinkId, Time, WorkspaceId};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sum {
+    pub people: i64,
+    pub bots: i64,
+    /// Those of the people who went to the fallback.
+    pub fallbacks: i64,
+    /// Of a person.
+    pub last_click: Option<Time>,
+}
+
+/// A link that has been deleted for good has no row, and so is skipped.
+pub(crate) async fn add(txn: &DatabaseTransaction, sums: &[(LinkId, Sum)]) -> Result<(), DbErr> {
+    let backend = txn.get_database_backend();
+    let column = |value: fn(&(LinkId, Sum)) -> i64| sums.iter().map(value).collect::<Vec<_>>();
+    let statement = if backend == DbBackend::Postgres {
+        // The rows are locked in order first, so that two nodes' drains can't deadlock.
+        const ADD: &str = "
+            WITH locked AS MATERIALIZED (SELECT link_id FROM link_total WHERE link_id = ANY ($1)
+            ORDER BY link_id FOR UPDATE)
+            UPDATE link_total SET clicks = clicks + people, bot_clicks = bot_clicks + bots,
+            fallback_clicks = fallback_clicks + fallbacks,
+                last_click_at = greatest(last_click_at, nullif(last_click, 0))
+            FROM unnest($1, $2, $3, $4, $5) AS sum (link, people, bots, last_click, fallbacks)
+            WHERE link_id = link AND link_id = ANY (ARRAY (SELECT link_id FROM locked))";
+        let last_clicks = column(|(_, sum)| sum.last_click.unwrap_or_default().0);
+        let columns = [
+            column(|(link, _)| link.0),
+            column(|(_, sum)| sum.people),
+            column(|(_, sum)| sum.bots),
+            last_clicks,
+            column(|(_, sum)| sum.fallbacks),
+        ];
+        Statement::from_sql_and_values(backend, ADD, columns.map(Into::into))
+    } else {
+        let rows = vec!["(?, ?, ?, ?, ?)"; sums.len()].join(",");
+        let sql = format!(
+            "UPDATE link_total SET clicks = clicks + column2, bot_clicks = bot_clicks + column3,
+                fallback_clicks = fallback_clicks + column5,
+                last_click_at = nullif(max(coalesce(last_click_at, 0), column4), 0)
+             FROM (VALUES {rows}) WHERE link_id = column1"
+        );
+        let values = sums.iter().flat_map(|(link, sum)| {
+            [link.0, sum.people, sum.bots, sum.last_click.unwrap_or_default().0, sum.fallbacks]
+        });
+        Statement::from_sql_and_values(backend, sql, values.map(Into::into))
+    };
+    if !sums.is_empty() {
+        txn.execute_raw(statement).await?;
+    }
+    Ok(())
+}
+
+/// Adds clicks from another shortener's log. A person's leaves the undated part of the total, or adds to the
+/// total once that is used up. A bot's stays in it, so the total is still the one that the other showed.
+pub(crate) async fn date(txn: &DatabaseTransaction, sums: BTreeMap<LinkId, Sum>) -> Result<(), DbErr> {
+    const DATE: &str = "
+        WITH dated (link, people, bots, latest) AS (VALUES $ROWS)
+        UPDATE link_total SET
+            clicks = clicks + CASE WHEN people > imported_clicks THEN people - imported_clicks ELSE 0 END,
+            imported_clicks = CASE WHEN people > imported_clicks THEN 0 ELSE imported_clicks - people END,
+            bot_clicks = bot_clicks + bots,
+            last_click_at = CASE WHEN latest > coalesce(last_click_at, 0) THEN latest ELSE last_click_at END
+        FROM dated WHERE link_id = link";
+    let row = |(link, sum): (LinkId, Sum)| {
+        [link.0, sum.people, sum.bots, sum.last_click.unwrap_or_default().0].map(Into::into)
+    };
+    with_rows(txn, DATE, sums.into_iter().map(row).collect()).await.map(drop)
+}
+
+/// Whose statistics a link's clicks go to, and from when.
+#[derive(Clone, Copy)]
+pub(crate) struct Home {
+    pub workspace_id: WorkspaceId,
+    /// When its statistics were last erased.
+    pub erased_at: Time,
+}
+
+/// Of those links that still exist.
+pub(crate) async fn homes(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashMap<LinkId, Home>, DbErr> {
+    const FIND: &str = "
+        SELECT link_id, workspace_id, CAST(coalesce(erased_at, 0) AS BIGINT) FROM link_total
+        WHERE link_id IN (VALUES $ROWS)";
+    let read = |row: &QueryResult| {
+        let home = Home { workspace_id: row.try_get_by_index(1)?, erased_at: row.try_get_by_index(2)? };
+        Ok((row.try_get_by_index(0)?, home))
+    };
+    with_rows(db, FIND, ids.iter().map(|id| [(*id).into()]).collect()).await?.iter().map(read).collect()
+}
+
+pub(crate) async fn erase(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Result<(), DbErr> {
+    let counts = [Column::Clicks, Column::BotClicks, Column::ImportedClicks, Column::FallbackClicks];
+    let reset = counts.into_iter().fold(Entity::update_many(), |reset, it| reset.col_expr(it, Expr::val(0)));
+    let reset = reset.col_expr(Column::LastClickAt, Expr::null()).col_expr(Column::ErasedAt, Expr::val(now));
+    reset.filter(Column::LinkId.eq(id)).exec(txn).await.map(drop)
+}
+
+pub(crate) async fn erased_since(
+    db: &impl ConnectionTrait,
+    since: Time,
+) -> Result<Vec<(LinkId, Time)>, DbErr> {
+    let select =
+        Entity::find().select_only().column(Column::LinkId).expr(Expr::cust("CAST(erased_at AS BIGINT)"));
+    select.filter(Column::ErasedAt.gte(since)).into_tuple().all(db).await
+}
+
+/// Gives the erasures after one moment another.
+pub(crate) async fn redate_erasures(db: &impl ConnectionTrait, after: Time, to: Time) -> Result<(), DbErr> {
+    let update = Entity::update_many().col_expr(Column::ErasedAt, Expr::val(to));
+    update.filter(Column::ErasedAt.gt(after)).exec(db).await.map(drop)
+}
+
+/// How many more visitors its limit lets through.
+pub(crate) async fn places_left(db: &impl ConnectionTrait, id: LinkId) -> Result<i64, DbErr> {
+    Entity::find_by_id(id).one(db).await.map(places_in)
+}
+
+/// The same, and nobody else takes any until the transaction ends.
+pub(crate) async fn lock_places(txn: &DatabaseTransaction, id: LinkId) -> Result<i64, DbErr> {
+    Entity::find_by_id(id).lock_exclusive().one(txn).await.map(places_in)
+}
+
+pub(crate) async fn take_places(txn: &DatabaseTransaction, id: LinkId, taken: i64) -> Result<(), DbErr> {
+    let admitted = sea_orm::ExprTrait::add(Expr::col(Column::Admitted), taken);
+    Entity::update_many()
+        .col_expr(Column::Admitted, admitted)
+        .filter(Column::LinkId.eq(id))
+        .exec(txn)
+        .await
+        .map(drop)
+}
+
+/// The limit may have been lifted a moment ago, or the link deleted for good.
+fn places_in(total: Option<Model>) -> i64 {
+    total.map_or(0, |total| (total.click_limit.unwrap_or(i64::MAX) - total.admitted).max(0))
+}

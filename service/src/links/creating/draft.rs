@@ -1,0 +1,54 @@
+use super::NewLink;
+use crate::access::Quota;
+use crate::domains::{Domains, check_destination};
+use crate::links::batch::Batch;
+use crate::links::link::{Controls, Link};
+use crate::rules::Requester;
+use crate::storage::Store;
+use crate::{AccountId, Actor, LinkId, Result, WorkspaceId};
+
+/// A link that someone has asked for, and that the rules allow.
+pub(super) struct Draft {
+    pub account_id: AccountId,
+    pub workspace_id: WorkspaceId,
+    pub quota: Quota,
+    /// With a quota, the maker's own workspace, whose lock makes all their new links take turns.
+    pub quota_lock: Option<WorkspaceId>,
+    pub new: NewLink,
+}
+
+impl Draft {
+    pub(crate) fn check(domains: &Domains, actor: &Actor, mut new: NewLink) -> Result<Self> {
+        check_destination(domains, &new.destination)?;
+        new.domain.require_open_to(domains, actor.workspace_id)?;
+        new.controls.check(domains, &Controls::default())?;
+        if let Some(alias) = &new.alias {
+            domains.rules.get().check_alias(alias.as_str(), Some(Requester::of(actor)))?;
+        }
+        new.reuse = (new.reuse || domains.store.link_settings.load().codes.strategy.implies_reuse())
+            && new.controls.is_plain();
+        let &Actor { account_id, workspace_id, quota, .. } = actor;
+        let quota_lock = (quota != Quota::default()).then_some(actor.own_workspace_id);
+        Ok(Self { account_id, workspace_id, quota, quota_lock, new })
+    }
+
+    pub fn may_exist(&self, store: &Store) -> bool {
+        self.new.reuse || store.link_settings.load().one_to_one
+    }
+}
+
+impl Draft {
+    /// The link, still without its id and code.
+    pub(crate) fn link(&self, batch: &Batch) -> Link {
+        let new = &self.new;
+        let mut link =
+            Link::new(LinkId(0), self.workspace_id, String::new(), new.destination.clone(), batch.now);
+        link.domain = new.domain;
+        link.made_by = self.account_id;
+        link.tags = new.tags.names().to_vec();
+        link.controls = new.controls.clone();
+        link.details = new.details.clone();
+        link.set_title(&batch.link_store.store, new.title.as_ref());
+        link
+    }
+}

@@ -1,0 +1,295 @@
+use domain::address::fold;
+use domain::{Alias, Destination, Tags, Title, Utm};
+use sea_orm::{DbErr, TransactionTrait};
+
+use crate::access::{Permission, Quota};
+use crate::domains::check_destination;
+use crate::identity::accounts;
+use crate::links::LinkStore;
+use crate::links::batch::Batch;
+use crate::links::link::{
+    ControlsEdit, DetailsEdit, DisabledBy, Link, LinkError, MAX_ALIASES, RuleChange, TitleSource, tag_key,
+};
+use crate::links::tables::aliases::{self, Holder};
+use crate::links::tables::{Rows, link_to};
+use crate::rules::Requester;
+use crate::{AccountId, Actor, Error, LinkId, Result, Time, WorkspaceId};
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Edit(Box<Edit>),
+    AddAlias(Alias),
+    RemoveAlias(String),
+    AddTags(Tags),
+    /// Takes some tags off, given as they are compared, and puts the other in their place.
+    ReplaceTags(Vec<String>, Option<String>),
+    Rule(Box<RuleChange>),
+    /// Brings back a link that expired for being idle, or gives one that hasn't yet its full term again.
+    Revive,
+    /// Writes a damaged link anew from what can be read of it, with this destination if one is given.
+    Mend(Option<Destination>),
+    Trash,
+    Restore,
+    /// For admins, on anyone's link.
+    Disable,
+    /// The same. It is refused if the link has been updated since the moment that the admin saw, if that is
+    /// given.
+    Enable(Option<Time>),
+}
+
+/// A field that is `None` stays as it is, and one that is `Some(None)` is cleared.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edit {
+    pub destination: Option<Destination>,
+    pub title: Option<Option<Title>>,
+    pub tags: Option<Tags>,
+    /// The main alias. The one that it replaces goes on working.
+    pub alias: Option<Option<Alias>>,
+    /// Written into every destination that is a web address.
+    pub utm: Option<Utm>,
+    pub controls: ControlsEdit,
+    pub details: DetailsEdit,
+}
+
+impl Change {
+    pub fn pin(is_pinned: bool) -> Self {
+        let mut edit = Edit::default();
+        edit.details.is_pinned = Some(is_pinned);
+        edit.into()
+    }
+}
+
+impl From<Edit> for Change {
+    fn from(edit: Edit) -> Self {
+        Self::Edit(Box::new(edit))
+    }
+}
+
+pub async fn change(link_store: &LinkStore, actor: &Actor, id: LinkId, change: Change) -> Result<Link> {
+    let is_moderation = matches!(change, Change::Disable | Change::Enable(_));
+    actor.require(if is_moderation { Permission::Administer } else { Permission::WriteLinks })?;
+    let (mut batch, link) = hold(link_store, id, (!is_moderation).then_some(actor.workspace_id)).await?;
+    let link = apply(&mut batch, Some(actor.account_id), link, &change).await?;
+    batch.commit().await?;
+    Ok(link)
+}
+
+/// Ends the wait for a title, unless someone has typed one or changed the destination meanwhile.
+pub(crate) async fn set_fetched_title(
+    link_store: &LinkStore,
+    asked: &Link,
+    title: Option<Title>,
+) -> Result<()> {
+    let (mut batch, before) = hold(link_store, asked.id, Some(asked.workspace_id)).await?;
+    if before.title_source == TitleSource::Pending && before.destination == asked.destination {
+        let title_source = if title.is_some() { TitleSource::Page } else { TitleSource::Nowhere };
+        let mut after =
+            Link { title: title.map(|title| title.as_str().into()), title_source, ..before.clone() };
+        batch.update(None, &before, &mut after).await?;
+    }
+    Ok(batch.commit().await?)
+}
+
+/// Begins a batch on one link, which must be in `workspace_id` if that is given.
+pub(crate) async fn hold(
+    link_store: &LinkStore,
+    id: LinkId,
+    workspace_id: Option<WorkspaceId>,
+) -> Result<(Batch<'_>, Link)> {
+    Rows::of_links(&[id]).require_readable(&link_store.store)?;
+    let workspace_id = match workspace_id {
+        Some(workspace_id) => workspace_id,
+        None => Link::load(link_store.store.read(), &[id]).await?.pop().ok_or(Error::NotFound)?.workspace_id,
+    };
+    let batch = Batch::begin(link_store, [workspace_id]).await?;
+    let link = Link::load(&batch.txn, &[id]).await?.pop().filter(|link| link.workspace_id == workspace_id);
+    Ok((batch, link.ok_or(Error::NotFound)?))
+}
+
+/// Makes one change to one link. A refusal leaves the batch as it was, unless the change was to an alias too.
+pub(crate) async fn apply(
+    batch: &mut Batch<'_>,
+    by: Option<AccountId>,
+    before: Link,
+    change: &Change,
+) -> Result<Link> {
+    match (change, before.require_editable()) {
+        (Change::Trash | Change::Restore | Change::Disable | Change::Enable(_), _) => {}
+        (Change::Mend(_), Err(LinkError::Damaged)) => {}
+        (_, editable) => editable?,
+    }
+    batch.require_writable(Rows::of_links(&[before.id]))?;
+    let mut link = before.clone();
+    match change {
+        Change::Edit(edit) => apply_edit(batch, by, &mut link, edit).await?,
+        Change::AddAlias(alias) => _ = add_alias(batch, by, &mut link, alias).await?,
+        Change::RemoveAlias(alias) => {
+            let place = place_of(&link, alias).ok_or(Error::NotFound)?;
+            batch.require_writable(Rows::of_alias(alias))?;
+            aliases::free(&batch.txn, link.domain, &link.aliases.remove(place)).await?;
+        }
+        Change::AddTags(tags) => {
+            link.tags = Tags::parse(link.tags.iter().chain(tags.names()))?.names().to_vec()
+        }
+        Change::ReplaceTags(old, new) => {
+            let kept = link
+                .tags
+                .iter()
+                .filter_map(|tag| if old.contains(&tag_key(tag)) { new.as_ref() } else { Some(tag) });
+            link.tags = Tags::parse(kept)?.names().to_vec();
+        }
+        Change::Rule(change) => change.apply(&mut link.controls.rules)?,
+        Change::Revive if link.idle_deadline(&batch.link_store.store).is_some() => {
+            link.updated_at = batch.now
+        }
+        Change::Revive => {}
+        Change::Mend(None) if link.has_lost_destination() => {
+            return Err(Error::invalid("url", "Its destination can’t be read, so give it again."));
+        }
+        Change::Mend(_) if !link.is_damaged() => {}
+        Change::Mend(destination) => {
+            link.damaged.clear();
+            apply_edit(batch, by, &mut link, &Edit { destination: destination.clone(), ..Edit::default() })
+                .await?;
+        }
+        Change::Trash => link.deleted_at = link.deleted_at.or(Some(batch.now)),
+        Change::Restore if link.deleted_at.take().is_some() => {
+            check_one_to_one(batch, &link).await?;
+            let quota = accounts::quota_of(&batch.link_store.identity, &batch.txn, link.made_by).await?;
+            batch.make_room(link.made_by, Quota { daily: None, ..quota }).await?;
+        }
+        Change::Restore => {}
+        Change::Disable => link.disabled_by = Some(DisabledBy::Admin),
+        Change::Enable(Some(shown)) if link.is_disabled() && link.updated_at != *shown => {
+            return Err(Error::refused(
+                "That link has changed since you opened the page, and stays disabled.",
+            ));
+        }
+        Change::Enable(_) => {
+            batch.changes.enabled_by_admin.push(link.id);
+            link.disabled_by = None;
+        }
+    }
+    if link.controls != before.controls {
+        link.controls.check(&batch.link_store.domains, &before.controls)?;
+    }
+    if link.idle_at.is_some()
+        && (matches!(change, Change::Revive) || link.details.is_pinned || !link.aliases.is_empty())
+    {
+        link.idle_at = None;
+        check_one_to_one(batch, &link).await?;
+    }
+    if link.aliases != before.aliases {
+        aliases::save_order(&batch.txn, &link).await?;
+    }
+    batch.update(by, &before, &mut link).await?;
+    Ok(link)
+}
+
+async fn apply_edit(
+    batch: &mut Batch<'_>,
+    by: Option<AccountId>,
+    link: &mut Link,
+    edit: &Edit,
+) -> Result<()> {
+    let typed_title = edit.title.as_ref().map(|title| title.as_ref().map(|title| title.as_str().to_owned()));
+    match typed_title.filter(|title| *title != link.title) {
+        Some(title @ Some(_)) => (link.title, link.title_source) = (title, TitleSource::Person),
+        // Clearing your own title brings back the page's. Clearing the page's leaves none.
+        Some(None) if link.title_source == TitleSource::Person => link.await_title(&batch.link_store.store),
+        Some(None) => (link.title, link.title_source) = (None, TitleSource::Nowhere),
+        None => {}
+    }
+    let destination = edit.destination.as_ref().unwrap_or(&link.destination);
+    let destination =
+        edit.utm.as_ref().map_or_else(|| Ok(destination.clone()), |utm| utm.put_on(destination))?;
+    if destination != link.destination {
+        check_destination(&batch.link_store.domains, &destination)?;
+        link.destination = destination;
+        link.broken_at = None;
+        check_one_to_one(batch, link).await?;
+        if link.title_source != TitleSource::Person {
+            link.await_title(&batch.link_store.store);
+        }
+    }
+    if let Some(tags) = &edit.tags {
+        link.tags = tags.names().to_vec();
+    }
+    link.controls = edit.controls.clone().over(std::mem::take(&mut link.controls));
+    if let Some(utm) = &edit.utm {
+        link.controls.put_on_destinations(utm)?;
+    }
+    link.details = edit.details.clone().over(std::mem::take(&mut link.details));
+    match &edit.alias {
+        Some(Some(alias)) => {
+            let place = add_alias(batch, by, link, alias).await?;
+            link.aliases[..=place].rotate_right(1);
+        }
+        Some(None) if !link.aliases.is_empty() => {
+            aliases::free(&batch.txn, link.domain, &link.aliases.remove(0)).await?
+        }
+        Some(None) | None => {}
+    }
+    Ok(())
+}
+
+pub(crate) async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<()> {
+    let is_taken = batch.link_store.store.link_settings.load().one_to_one
+        && link_to(&batch.link_store.store, &batch.txn, link.workspace_id, link.domain, &link.destination)
+            .await?
+            .is_some();
+    if is_taken { Err(LinkError::DestinationTaken.into()) } else { Ok(()) }
+}
+
+fn place_of(link: &Link, alias: &str) -> Option<usize> {
+    let wanted = fold(alias);
+    let exact = link.aliases.iter().position(|it| it == alias);
+    exact.or_else(|| link.aliases.iter().position(|it| fold(it) == wanted))
+}
+
+/// Returns the alias's place among the link's. One that the link has already takes the new spelling.
+async fn add_alias(
+    batch: &mut Batch<'_>,
+    by: Option<AccountId>,
+    link: &mut Link,
+    alias: &Alias,
+) -> Result<usize> {
+    if let Some(place) = link.aliases.iter().position(|it| it == alias.as_str()) {
+        return Ok(place);
+    }
+    let (holder, place) =
+        match Holder::of(&batch.link_store.store, &batch.txn, link.workspace_id, link.domain, alias).await? {
+            Holder::Own(own) if own.id == link.id => (Holder::Freed, place_of(link, alias.as_str())),
+            _ if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
+            holder => {
+                link.domain
+                    .require_open_to(&batch.link_store.domains, link.workspace_id)
+                    .map_err(|error| error.at("alias"))?;
+                (holder, None)
+            }
+        };
+    let requester = Requester { workspace_id: link.workspace_id, account_id: by.unwrap_or(link.made_by) };
+    batch.link_store.rules.get().check_alias(alias.as_str(), Some(requester))?;
+    batch.require_writable(holder.rows_to_claim(alias))?;
+    let savepoint = batch.txn.begin().await?;
+    let taken_from = aliases::claim(&savepoint, link, alias, holder).await?;
+    savepoint.commit().await?;
+    note_alias_moved(batch, by, taken_from, link).await?;
+    if let Some(place) = place {
+        link.aliases.swap_remove(place);
+    }
+    Ok(place.unwrap_or(link.aliases.len() - 1))
+}
+
+/// Records that a link in the trash has lost an alias to `requester`.
+pub(crate) async fn note_alias_moved(
+    batch: &mut Batch<'_>,
+    by: Option<AccountId>,
+    from: Option<Link>,
+    requester: &Link,
+) -> Result<(), DbErr> {
+    let Some(before) = from else { return Ok(()) };
+    let mut after = before.clone();
+    after.aliases.retain(|alias| place_of(requester, alias).is_none());
+    batch.update(by, &before, &mut after).await
+}

@@ -1,0 +1,146 @@
+//! A link's edits, read from the events, and undoing one.
+
+use std::collections::HashMap;
+
+use domain::{Alias, Tags, Title};
+use sea_orm::DbErr;
+
+use super::change::{Change, Edit, apply, hold};
+use crate::access::Permission::WriteLinks;
+use crate::identity::accounts;
+use crate::links::link::{ControlsEdit, DetailsEdit, Link, Snapshot};
+use crate::links::{LinkStore, finding};
+use crate::storage::paging::bad_cursor;
+use crate::storage::{Store, events};
+use crate::{AccountId, Actor, Error, LinkId, Page, Result, Time};
+
+const PER_PAGE: u64 = 50;
+
+#[derive(Clone, Debug)]
+pub struct Revision {
+    pub id: i64,
+    pub at: Time,
+    /// An email address, `an admin`, `a former user`, or with `None` Pith itself.
+    pub by: Option<String>,
+    /// With none, this made the link.
+    pub before: Option<Snapshot>,
+    pub after: Snapshot,
+}
+
+impl Revision {
+    fn read(event: events::Row, names: &HashMap<AccountId, String>) -> Result<Self, DbErr> {
+        let read = |json: &str| serde_json::from_str(json).map_err(|error| DbErr::Json(error.to_string()));
+        let before: Option<Snapshot> = event.before.as_deref().map(read).transpose()?;
+        let after: Snapshot = read(&event.after.unwrap_or_default())?;
+        let name = |id| match names.get(&id) {
+            _ if before.as_ref().is_some_and(|it| it.disabled_by != after.disabled_by) => "an admin".into(),
+            name => name.cloned().unwrap_or("a former user".into()),
+        };
+        Ok(Self { id: event.id, at: event.at, by: event.account_id.map(name), before, after })
+    }
+
+    pub fn is_a_move(&self) -> bool {
+        self.before.as_ref().is_some_and(|before| before.workspace != self.after.workspace)
+    }
+
+    fn is_an_edit(&self) -> bool {
+        self.before.as_ref().is_none_or(|before| {
+            before.typed_title() != self.after.typed_title()
+                || *before != Snapshot { title: before.title.clone(), ..self.after.clone() }
+        })
+    }
+
+    pub fn can_revert(&self) -> bool {
+        self.undoing(&self.after).is_ok_and(|changes| !changes.is_empty())
+    }
+
+    /// Puts back only what this changed, so later edits to other things stay. An alias that it added
+    /// stays too, since it may be in print by now.
+    fn undoing(&self, now: &Snapshot) -> Result<Vec<Change>> {
+        let (Some(before), after) = (&self.before, &self.after) else { return Ok(Vec::new()) };
+        let main_alias = before.aliases.first().filter(|alias| Some(*alias) != after.aliases.first());
+        let mut controls = ControlsEdit::between(&after.controls, before.controls.clone());
+        let has_changed = controls.rules.is_some()
+            && lacks_any(&now.controls.rules, &before.controls.rules, &after.controls.rules)
+            || controls.split.is_some()
+                && lacks_any(&now.controls.split, &before.controls.split, &after.controls.split);
+        if has_changed {
+            let refusal = "What that edit set has been changed again since. Revert the later edit first.";
+            return Err(Error::invalid("revision", refusal));
+        }
+        controls.rules = controls.rules.map(|old| undo_in(&now.controls.rules, &old, &after.controls.rules));
+        controls.split = controls.split.map(|old| undo_in(&now.controls.split, &old, &after.controls.split));
+        let edit = Edit {
+            destination: (before.url != after.url).then(|| before.url.clone()),
+            title: (before.typed_title() != after.typed_title())
+                .then(|| Title::parse(before.typed_title().unwrap_or_default()))
+                .transpose()?,
+            tags: (before.tags != after.tags)
+                .then(|| Tags::parse(undo_in(&now.tags, &before.tags, &after.tags)))
+                .transpose()?,
+            alias: main_alias.map(|alias| Alias::imported(alias).map(Some)).transpose()?,
+            controls,
+            details: DetailsEdit::between(&after.details, before.details.clone()),
+            utm: None,
+        };
+        let removed = before.aliases.iter().skip(1).filter(|alias| !after.aliases.contains(alias));
+        let added_back = removed.map(|alias| Ok(Change::AddAlias(Alias::imported(alias)?)));
+        (edit != Edit::default()).then(|| Ok(edit.into())).into_iter().chain(added_back).collect()
+    }
+}
+
+/// Whether something that an edit put in a list is no longer there as it was.
+fn lacks_any<T: PartialEq>(now: &[T], before: &[T], after: &[T]) -> bool {
+    after.iter().any(|it| !before.contains(it) && !now.contains(it))
+}
+
+/// Takes out of a list what an edit put in, and puts back what it took out.
+fn undo_in<T: Clone + PartialEq>(now: &[T], before: &[T], after: &[T]) -> Vec<T> {
+    if now == after {
+        return before.to_vec();
+    }
+    let mut list: Vec<_> =
+        now.iter().filter(|it| before.contains(it) || !after.contains(it)).cloned().collect();
+    for (place, taken) in before.iter().enumerate().filter(|(_, it)| !after.contains(it) && !now.contains(it))
+    {
+        list.insert(place.min(list.len()), taken.clone());
+    }
+    list
+}
+
+/// Newest first.
+pub async fn history(
+    store: &Store,
+    actor: &Actor,
+    id: LinkId,
+    cursor: Option<&str>,
+) -> Result<Page<Revision>> {
+    finding::get(store, actor, id).await?;
+    let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
+    let rows = events::of_link(store.read(), id, i64::MIN..before, PER_PAGE + 1).await?;
+    let Page { items, next_cursor } = Page::cut(rows, PER_PAGE, |row| row.id.to_string());
+    let names =
+        accounts::emails_of(store.read(), items.iter().filter_map(|row| row.account_id).collect::<Vec<_>>())
+            .await?;
+    // An event that tells of no edit, or can't be read, is left out.
+    let mut items: Vec<_> = items.into_iter().filter_map(|row| Revision::read(row, &names).ok()).collect();
+    items.retain(Revision::is_an_edit);
+    Ok(Page { items, next_cursor })
+}
+
+/// It is an edit like any other: checked against today's rules, and itself in the history.
+pub async fn revert(link_store: &LinkStore, actor: &Actor, id: LinkId, revision: i64) -> Result<Link> {
+    actor.require(WriteLinks)?;
+    let (mut batch, mut link) = hold(link_store, id, Some(actor.workspace_id)).await?;
+    let row = events::of_link(&batch.txn, id, revision..revision.saturating_add(1), 1).await?.pop();
+    let changes =
+        Revision::read(row.ok_or(Error::NotFound)?, &HashMap::new())?.undoing(&Snapshot::of(&link))?;
+    if changes.is_empty() {
+        return Err(Error::invalid("revision", "That entry changed no setting that can be put back."));
+    }
+    for change in &changes {
+        link = apply(&mut batch, Some(actor.account_id), link, change).await?;
+    }
+    batch.commit().await?;
+    Ok(link)
+}

@@ -1,0 +1,96 @@
+//! Finding a link by its id, its address or its destination.
+
+mod admin_filter;
+mod conditions;
+mod filter;
+mod list;
+mod numbered;
+mod scan;
+mod search;
+mod selection;
+mod sort;
+mod tags;
+mod totals;
+
+use domain::address::fold;
+use domain::{Destination, Schemes};
+
+pub use admin_filter::AdminFilter;
+pub(crate) use conditions::{has_totals, is_idle_since, untouched_by_others};
+pub use filter::{Filter, Mark};
+pub use list::{LinkWithOwner, Listing, list, list_everyones};
+pub(crate) use list::{MAX_LIMIT, check_limit, list_in, with_owners};
+pub use numbered::{Criteria, Numbered, OrderBy, TagMatch, Window, numbered};
+pub(crate) use scan::Scan;
+pub(crate) use search::Sample;
+pub(crate) use selection::select;
+pub use selection::{Selection, newest};
+pub use sort::Sort;
+pub(crate) use tags::tag_exists;
+pub use tags::{TagOrder, tag_totals, tags};
+pub use totals::{Totals, totals};
+
+use super::link::Link;
+use super::lookup;
+use super::tables::{Rows, link_to};
+use crate::access::Permission::{ManageAccount, ReadLinks};
+use crate::domains::{self, DomainId, Domains};
+use crate::identity::workspaces;
+use crate::storage::Store;
+use crate::{Actor, Error, LinkId, Result, WorkspaceId};
+
+/// One of the actor's links, whether or not it is in the trash.
+pub async fn get(store: &Store, actor: &Actor, id: LinkId) -> Result<Link> {
+    get_many(store, actor, &[id]).await?.pop().ok_or(Error::NotFound)
+}
+
+/// Those of a page of links that are the actor's.
+pub async fn get_many(store: &Store, actor: &Actor, ids: &[LinkId]) -> Result<Vec<Link>> {
+    actor.require(ReadLinks)?;
+    Rows::of_links(ids).require_readable(store)?;
+    let mut links = Link::load(store.read(), &ids[..ids.len().min(MAX_LIMIT as usize)]).await?;
+    links.retain(|link| link.workspace_id == actor.workspace_id);
+    Ok(links)
+}
+
+/// Which of the actor's workspaces has a link, if any does.
+pub async fn workspace_holding(store: &Store, actor: &Actor, id: LinkId) -> Result<Option<WorkspaceId>> {
+    actor.require(ManageAccount)?;
+    let Some(link) = Link::load(store.read(), &[id]).await?.pop() else { return Ok(None) };
+    Ok(workspaces::role_of(store.read(), link.workspace_id, actor.account_id)
+        .await?
+        .map(|_| link.workspace_id))
+}
+
+/// The link that has a code or an alias now, unless it is in the trash.
+pub async fn at_address(store: &Store, actor: &Actor, on: DomainId, spelling: &str) -> Result<Link> {
+    actor.require(ReadLinks)?;
+    if spelling.contains('\0') {
+        return Err(Error::NotFound);
+    }
+    let id = lookup::link_at(store, on, spelling).await?.ok_or(Error::NotFound)?;
+    let link = get(store, actor, id).await?;
+    let wanted = fold(spelling);
+    let has_it = link.code == spelling || link.aliases.iter().any(|alias| fold(alias) == wanted);
+    if has_it && link.deleted_at.is_none() { Ok(link) } else { Err(Error::NotFound) }
+}
+
+/// The same, for a whole short link, or else an address on the main domain.
+pub async fn at_short_link(domains: &Domains, actor: &Actor, text: &str) -> Result<Link> {
+    let pasted = Destination::parse(text, &Schemes::default()).ok().filter(|_| text.contains('/'));
+    let (on, spelling) = pasted
+        .and_then(|pasted| domains::address_in(domains, &pasted))
+        .unwrap_or_else(|| (DomainId::MAIN, text.trim().to_owned()));
+    at_address(&domains.store, actor, on, &spelling).await
+}
+
+/// The link that `reuse` would return.
+pub async fn reusable(
+    store: &Store,
+    actor: &Actor,
+    on: DomainId,
+    destination: &Destination,
+) -> Result<Option<Link>> {
+    actor.require(ReadLinks)?;
+    Ok(link_to(store, store.read(), actor.workspace_id, on, destination).await?)
+}

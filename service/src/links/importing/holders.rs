@@ -1,0 +1,198 @@
+//! Who holds the addresses that a batch of rows asks for, and taking those that are free.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use domain::Alias;
+use domain::address::{fold, trim};
+use sea_orm::{ColumnTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter};
+
+use super::{ImportWriter, Incoming};
+use crate::domains::DomainId;
+use crate::links::link::Link;
+use crate::links::tables::aliases::exact_key;
+use crate::links::tables::entity::{address, custom_url};
+use crate::storage::{insert_all, with_rows};
+use crate::{Error, LinkId, Result, WorkspaceId};
+
+/// With more values than this, a statement can't be bound.
+const AT_ONCE: usize = 4_000;
+
+type Key = (DomainId, String);
+
+pub(super) enum RowKind {
+    New,
+    Repeat(LinkId),
+    /// It can't be judged until the new links before it are written.
+    Later,
+}
+
+#[derive(Default)]
+pub(super) struct AddressHolders {
+    workspace_id: WorkspaceId,
+    file: i64,
+    spellings: HashMap<Key, address::Model>,
+    /// The workspace that holds each fold, and whether a link has it.
+    folds: HashMap<Key, (WorkspaceId, bool)>,
+    lines: HashMap<i64, LinkId>,
+    pub links: HashMap<LinkId, Link>,
+    /// The spellings of the new links, which aren't written yet.
+    reserved: HashSet<Key>,
+    /// The keys that their aliases will have in `custom_url`.
+    reserved_folds: HashSet<Key>,
+    /// The folds that the workspace had freed, and that new links take.
+    retaken: Vec<Key>,
+}
+
+/// A visit to a spelling also tries it without its trailing punctuation.
+fn spellings_tried(spelling: &str) -> impl Iterator<Item = &str> {
+    [spelling].into_iter().chain(Some(trim(spelling)).filter(|trimmed| *trimmed != spelling))
+}
+
+impl AddressHolders {
+    pub async fn read(
+        txn: &DatabaseTransaction,
+        writer: &ImportWriter<'_>,
+        rows: &[&Incoming],
+    ) -> Result<Self, DbErr> {
+        let workspace_id = writer.actor.workspace_id;
+        let file = writer.file;
+        let mut holders = Self { workspace_id, file, ..Self::default() };
+        for on in BTreeSet::from_iter(rows.iter().map(|row| row.domain)) {
+            let theirs = rows.iter().filter(|row| row.domain == on).flat_map(|row| row.spellings());
+            for asked in Vec::from_iter(theirs.flat_map(spellings_tried)).chunks(AT_ONCE) {
+                holders.read_holders(txn, on, asked).await?;
+            }
+        }
+        let lines = || rows.iter().filter(|row| row.spellings().next().is_none()).map(|row| row.line);
+        if let Some((first, last)) = lines().min().zip(lines().max()) {
+            const FIND: &str = "
+                WITH asked (workspace, hash, low, high) AS (VALUES $ROWS) SELECT line, link_id FROM asked
+                JOIN imported_row ON workspace_id = workspace AND file = hash AND line BETWEEN low AND high";
+            for row in with_rows(txn, FIND, vec![[workspace_id.0, file, first, last].map(Into::into)]).await?
+            {
+                holders.lines.insert(row.try_get_by_index(0)?, LinkId(row.try_get_by_index(1)?));
+            }
+        }
+        let own = holders.spellings.values().filter(|row| row.workspace_id == workspace_id);
+        let ids = Vec::from_iter(own.map(|row| row.link_id).chain(holders.lines.values().copied()));
+        for ids in ids.chunks(AT_ONCE) {
+            holders.links.extend(Link::load_by_id(txn, ids.iter().copied()).await?);
+        }
+        Ok(holders)
+    }
+
+    pub async fn read_holders(
+        &mut self,
+        txn: &DatabaseTransaction,
+        on: DomainId,
+        asked: &[&str],
+    ) -> Result<(), DbErr> {
+        let exact = address::Entity::find().filter(address::Column::DomainId.eq(on));
+        let exact = exact.filter(address::Column::Spelling.is_in(asked.iter().copied())).all(txn).await?;
+        let keys = asked.iter().map(|it| fold(it)).chain(exact.iter().filter_map(|row| row.fold.clone()));
+        let folded = custom_url::Entity::find().filter(custom_url::Column::DomainId.eq(on));
+        for row in folded.filter(custom_url::Column::Fold.is_in(keys)).all(txn).await? {
+            self.folds.insert((on, row.fold), (row.workspace_id, row.link_id.is_some()));
+        }
+        self.spellings.extend(exact.into_iter().map(|row| ((on, row.spelling.clone()), row)));
+        Ok(())
+    }
+
+    pub fn judge(&self, row: &Incoming) -> Result<RowKind> {
+        let key = |spelling: &str| (row.domain, spelling.to_owned());
+        if let Some(taken) = row.spellings().find(|spelling| self.reaches_another(row.domain, spelling)) {
+            return Err(Error::refused(format!("“{taken}” already belongs to another workspace.")));
+        }
+        if row.spellings().any(|spelling| self.reserved.contains(&key(spelling))) {
+            return Ok(RowKind::Later);
+        }
+        let in_use = row.spellings().filter_map(|it| self.spellings.get(&key(it))).filter(|it| !it.retired);
+        let by_line = self.lines.get(&row.line).copied();
+        let known = in_use.map(|it| it.link_id).chain(by_line).find(|id| self.links.contains_key(id));
+        let is_reserved = |alias: &Alias| self.reserved_folds.contains(&key(&alias.fold()));
+        match known {
+            Some(_) if row.aliases.iter().any(is_reserved) => Ok(RowKind::Later),
+            Some(id) => Ok(RowKind::Repeat(id)),
+            None => row.objection.clone().map_or(Ok(RowKind::New), Err),
+        }
+    }
+
+    /// It follows a visit, which stops at the first row that it finds.
+    fn reaches_another(&self, on: DomainId, spelling: &str) -> bool {
+        let holder = |asked: &str| {
+            let exact = self.spellings.get(&(on, asked.to_owned())).map(|row| row.workspace_id);
+            exact.or_else(|| self.folds.get(&(on, fold(asked))).map(|(holder, _)| *holder))
+        };
+        spellings_tried(spelling).find_map(holder).is_some_and(|holder| holder != self.workspace_id)
+    }
+
+    pub fn is_unheard_of(&self, on: DomainId, spelling: &str) -> bool {
+        !self.spellings.contains_key(&(on, spelling.to_owned()))
+    }
+
+    /// Sets a new row's addresses aside, and gives the key in `custom_url` of each of its aliases.
+    pub fn reserve(&mut self, row: &Incoming) -> Vec<String> {
+        let on = row.domain;
+        let taken = (self.workspace_id, true);
+        self.reserved.extend(row.spellings().map(|spelling| (on, spelling.to_owned())));
+        let key_of = |alias: &Alias| {
+            let exact = (on, exact_key(alias.as_str()));
+            let folded = (on, alias.fold());
+            let is_fold_free = self.folds.get(&folded).is_none_or(|held| *held == (self.workspace_id, false));
+            let key = if is_fold_free && !self.folds.contains_key(&exact) { folded } else { exact };
+            if self.folds.insert(key.clone(), taken).is_some() {
+                self.retaken.push(key.clone());
+            }
+            self.reserved_folds.insert(key.clone());
+            key.1
+        };
+        row.aliases.iter().map(key_of).collect()
+    }
+
+    /// Says whether every address was still free.
+    pub async fn write(
+        self,
+        txn: &DatabaseTransaction,
+        made: &[(&Incoming, Vec<String>, Link)],
+    ) -> Result<bool, DbErr> {
+        for (on, key) in self.retaken {
+            custom_url::Entity::delete_by_id((on, key)).exec(txn).await?;
+        }
+        let mut spellings = Vec::new();
+        let mut aliases = Vec::new();
+        let mut lines = Vec::new();
+        for (row, keys, link) in made {
+            for (position, (alias, key)) in (0..).zip(link.aliases.iter().zip(keys)) {
+                spellings.push(address::Model::new(link, alias, Some(key.clone())));
+                aliases.push(custom_url::Model {
+                    domain_id: link.domain,
+                    fold: key.clone(),
+                    alias: alias.clone(),
+                    workspace_id: link.workspace_id,
+                    link_id: Some(link.id),
+                    position,
+                });
+            }
+            spellings.extend(row.code.as_ref().map(|code| address::Model::new(link, code, None)));
+            if row.spellings().next().is_none() {
+                lines.push([self.workspace_id.0, self.file, row.line, link.id.0].map(Into::into));
+            }
+        }
+        // The workspace may use again what its links gave up.
+        for new in
+            spellings.iter().filter(|it| self.spellings.contains_key(&(it.domain_id, it.spelling.clone())))
+        {
+            address::Entity::delete_many()
+                .filter(address::is_spelled(new.domain_id, &new.spelling))
+                .exec(txn)
+                .await?;
+        }
+        const REMEMBER: &str = "
+            INSERT INTO imported_row (workspace_id, file, line, link_id) VALUES $ROWS
+            ON CONFLICT (workspace_id, file, line) DO UPDATE SET link_id = excluded.link_id";
+        with_rows(txn, REMEMBER, lines).await?;
+        let wanted = (aliases.len() + spellings.len()) as u64;
+        let skip = "ON CONFLICT DO NOTHING";
+        Ok(insert_all(txn, aliases, skip).await? + insert_all(txn, spellings, skip).await? == wanted)
+    }
+}

@@ -1,0 +1,76 @@
+use domain::{AliasError, DestinationError, TagsError, TitleError};
+
+use super::MAX_ALIASES;
+use crate::error::Classify;
+use crate::{Code, Error};
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error(transparent)]
+    Destination(#[from] DestinationError),
+
+    #[error("Another of your links already leads there, and this site keeps one link per destination.")]
+    DestinationTaken,
+    #[error(transparent)]
+    Alias(#[from] AliasError),
+    #[error("That alias is taken. Choose another.")]
+    AliasTaken,
+    #[error("A link can have at most {} aliases. Remove one first.", MAX_ALIASES)]
+    TooManyAliases,
+    #[error(transparent)]
+    Title(#[from] TitleError),
+    #[error(transparent)]
+    Tags(#[from] TagsError),
+    #[error("This link is in the trash. Restore it first.")]
+    InTrash,
+    #[error("This link is damaged. Mend it first.")]
+    Damaged,
+    #[error("An admin has disabled this link, so it can’t be changed.")]
+    Disabled,
+    #[error(
+        "No free code was found. The operator can raise PITH_CODE_MAX_LENGTH, \
+         change PITH_CODES or block fewer words."
+    )]
+    NoFreeCode,
+    #[error("The shard that holds this is being moved, or isn’t answering. Try again shortly.")]
+    ShardAway,
+    #[error("A request can hold at most 1,000 links. Send the rest in another.")]
+    TooManyLinks,
+    #[error("You have reached your quota of {0} links. Delete some, or ask an admin for more.")]
+    TotalQuota(i64),
+    #[error(
+        "You have reached your quota of {0} new links in 24 hours. Try again later, or ask an admin for more."
+    )]
+    DailyQuota(i64),
+}
+
+impl Classify for LinkError {
+    fn classify(&self) -> (Code, Option<&'static str>) {
+        match self {
+            Self::Destination(_) => (Code::InvalidUrl, Some("url")),
+            Self::DestinationTaken => (Code::DestinationTaken, Some("url")),
+            Self::Alias(_) | Self::TooManyAliases => (Code::InvalidAlias, Some("alias")),
+            Self::AliasTaken => (Code::AliasTaken, Some("alias")),
+            Self::Title(_) => (Code::InvalidRequest, Some("title")),
+            Self::Tags(_) => (Code::InvalidRequest, Some("tags")),
+            Self::TotalQuota(_) | Self::DailyQuota(_) => (Code::QuotaExceeded, None),
+            Self::InTrash | Self::Damaged => (Code::InvalidRequest, None),
+            Self::Disabled => (Code::Forbidden, None),
+            Self::NoFreeCode | Self::ShardAway => (Code::Unavailable, None),
+            Self::TooManyLinks => (Code::TooLarge, Some("links")),
+        }
+    }
+}
+
+/// Lets a door use `?` on the parsers.
+macro_rules! from_parse_errors {
+    ($($parse_error:ty),*) => {$(
+        impl From<$parse_error> for Error {
+            fn from(error: $parse_error) -> Self {
+                LinkError::from(error).into()
+            }
+        }
+    )*};
+}
+
+from_parse_errors!(DestinationError, AliasError, TitleError, TagsError);

@@ -1,0 +1,102 @@
+//! What a link's owner can set besides its destination, addresses, title and tags.
+//!
+//! Each field is listed once, here. Making, editing, history, undoing, the audit log, exports and imports all
+//! take these structs whole. They are stored as JSON, so a field is never renamed.
+
+use domain::Destination;
+use domain::routing::{Rule, Share};
+use serde::{Deserialize, Serialize};
+
+use super::controls::RedirectStatus;
+use super::password::Password;
+use super::social::SocialCard;
+use crate::Time;
+
+/// Defines a struct of fields, each with the name that people know it by, and the struct that edits it.
+macro_rules! fields {
+    (
+        $(#[$doc:meta])* pub struct $name:ident {
+            $($(#[$about:meta])* $field:ident: $type:ty => $label:literal,)*
+        }
+        pub struct $edit:ident;
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        pub struct $name {
+            $($(#[$about])* pub $field: $type,)*
+        }
+
+        impl $name {
+            /// The labels of the fields that differ.
+            pub fn changes_to(&self, new: &Self) -> Vec<&'static str> {
+                let changes = [$((self.$field != new.$field).then_some($label),)*];
+                let mut labels = Vec::from_iter(changes.into_iter().flatten());
+                labels.dedup();
+                labels
+            }
+        }
+
+        /// A field that is `None` stays as it is.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct $edit {
+            $(pub $field: Option<$type>,)*
+        }
+
+        impl $edit {
+            pub fn over(self, old: $name) -> $name {
+                $name { $($field: self.$field.unwrap_or(old.$field),)* }
+            }
+
+            /// The edit that turns one into the other, and touches nothing else.
+            pub(crate) fn between(from: &$name, to: $name) -> Self {
+                Self { $($field: (from.$field != to.$field).then_some(to.$field),)* }
+            }
+        }
+    };
+}
+
+fields! {
+    /// What decides a visit. It is one column, and is in the cache with each of the link's addresses.
+    pub struct Controls {
+        starts_at: Option<Time> => "schedule",
+        expires_at: Option<Time> => "schedule",
+        max_clicks: Option<i64> => "click limit",
+        /// Where visitors go before the start, after the end and past the limit.
+        fallback: Option<Destination> => "fallback",
+        /// They go there too while the main destination is broken.
+        falls_back_if_broken: bool => "fallback",
+        password: Option<Password> => "password",
+        /// Whether a visitor presses a button to go on. With none, they do if the limit is one click.
+        #[serde(skip_serializing_if = "is_default")]
+        confirm: Option<bool> => "confirmation",
+        status: RedirectStatus => "redirect",
+        drops_query: bool => "redirect",
+        rules: Vec<Rule> => "rules",
+        split: Vec<Share> => "split",
+        social: Option<SocialCard> => "social preview",
+    }
+    pub struct ControlsEdit;
+}
+
+fields! {
+    /// What no visit depends on. Each is a column of its own, so that links can be found by it.
+    pub struct Details {
+        /// It never expires for being idle.
+        #[serde(skip_serializing_if = "is_default")]
+        is_pinned: bool => "pin",
+    }
+    pub struct DetailsEdit;
+}
+
+impl Details {
+    /// Each field as a link's history shows it. One that is unset has no text.
+    pub fn in_words(&self) -> Vec<(&'static str, Option<String>)> {
+        let Self { is_pinned } = self;
+        vec![("Pin", is_pinned.then(|| "Pinned".into()))]
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

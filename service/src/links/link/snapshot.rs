@@ -1,0 +1,63 @@
+use domain::Destination;
+use serde::{Deserialize, Serialize};
+
+use super::fields::{Controls, Details};
+use super::{DisabledBy, Link, TitleSource};
+use crate::WorkspaceId;
+use crate::domains::DomainId;
+
+/// What an event says of a link. Stored as JSON, so a field is never renamed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub(crate) workspace: WorkspaceId,
+    pub domain: DomainId,
+    pub code: String,
+    pub aliases: Vec<String>,
+    pub url: Destination,
+    pub title: Option<String>,
+    pub is_title_typed: bool,
+    pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Controls::is_plain")]
+    pub controls: Controls,
+    #[serde(flatten)]
+    pub details: Details,
+    pub is_idle: bool,
+    pub is_broken: bool,
+    pub is_deleted: bool,
+    pub(crate) disabled_by: Option<DisabledBy>,
+}
+
+impl Snapshot {
+    /// One side of an event, if it holds a link.
+    pub(crate) fn read(json: Option<&str>) -> Option<Self> {
+        serde_json::from_str(json?).ok()
+    }
+
+    pub(crate) fn of(link: &Link) -> Self {
+        Self {
+            workspace: link.workspace_id,
+            domain: link.domain,
+            code: link.code.clone(),
+            aliases: link.aliases.clone(),
+            url: link.destination.clone(),
+            title: link.title.clone(),
+            is_title_typed: link.title_source == TitleSource::Person,
+            tags: link.tags.clone(),
+            controls: link.controls.clone(),
+            details: link.details.clone(),
+            is_idle: link.idle_at.is_some(),
+            is_broken: link.broken_at.is_some(),
+            is_deleted: link.deleted_at.is_some(),
+            disabled_by: link.disabled_by,
+        }
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.disabled_by.is_some()
+    }
+
+    /// A fetched title comes and goes by itself, and isn't an edit.
+    pub fn typed_title(&self) -> Option<&str> {
+        self.title.as_deref().filter(|_| self.is_title_typed)
+    }
+}

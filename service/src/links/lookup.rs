@@ -1,0 +1,150 @@
+//! What the redirect reads of links. No query joins `address` to `url`, since they shard differently.
+
+use std::collections::HashMap;
+
+use domain::Destination;
+use domain::address::{fold, trim};
+use sea_orm::{
+    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, PaginatorTrait,
+    PartialModelTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+};
+
+use super::link::{Address, Controls, DisabledBy, Gone, Redirect, Redirects};
+use super::tables::addresses_of;
+use super::tables::entity::{address, custom_url, link_total, url};
+use crate::domains::DomainId;
+use crate::storage::shards::Keys;
+use crate::storage::{Pool, Store};
+use crate::{LinkId, Time};
+
+pub(crate) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Option<Redirects>, DbErr> {
+    let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
+    for key in [asked].into_iter().chain(trimmed) {
+        let (on, spelling) = DomainId::split(key);
+        let mut found = exact(db, reachable, key).await?;
+        if found.is_none()
+            && let Some(alias) = custom_url::Entity::find_by_id((on, fold(spelling))).one(db).await?
+        {
+            found = exact(db, reachable, &on.key(alias.alias)).await?;
+        }
+        if found.is_some() {
+            return Ok(found);
+        }
+    }
+    Ok(None)
+}
+
+pub(crate) async fn exact(db: &Pool, reachable: Keys, key: &str) -> Result<Option<Redirects>, DbErr> {
+    let (on, spelling) = DomainId::split(key);
+    reachable.require(Keys::of(spelling))?;
+    let Some(row) = address::Entity::find().filter(address::is_spelled(on, spelling)).one(db).await? else {
+        return Ok(None);
+    };
+    reachable.require(row.link_id.key())?;
+    let address = Address { key: key.into(), link_id: row.link_id, is_retired: row.retired };
+    redirects_of(db, vec![address]).await.map(Some)
+}
+
+/// Every address that these links have, or had last. Links on shards that are away are left out.
+pub(crate) async fn of_links(db: &Pool, link_ids: &[LinkId], reachable: Keys) -> Result<Redirects, DbErr> {
+    let link_ids: Vec<_> = link_ids.iter().copied().filter(|id| reachable.overlap(id.key())).collect();
+    redirects_of(db, addresses_of(db, &link_ids, reachable).await?).await
+}
+
+#[derive(sea_orm::DerivePartialModel)]
+#[sea_orm(entity = "url::Entity")]
+struct Row {
+    #[expect(dead_code, reason = "it is read apart, since the rest may be unreadable")]
+    id: LinkId,
+    host: Option<String>,
+    destination: String,
+    controls: Option<serde_json::Value>,
+    disabled_by: Option<DisabledBy>,
+    deleted_at: Option<Time>,
+    idle_at: Option<Time>,
+    broken_at: Option<Time>,
+}
+
+async fn redirects_of(db: &Pool, addresses: Vec<Address>) -> Result<Redirects, DbErr> {
+    let mut ids: Vec<_> = addresses.iter().map(|address| address.link_id).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let mut links = HashMap::with_capacity(ids.len());
+    let select = Row::select_cols(url::Entity::find().select_only()).filter(LinkId::rows(&ids));
+    for row in db.query_all(&select.into_query()).await? {
+        let id: LinkId = row.try_get("", "id")?;
+        let redirect = Row::from_query_result(&row, "").and_then(Row::redirect).unwrap_or_else(|error| {
+            tracing::error!(link = id.0, %error, "a link can't be read; its page offers to mend it");
+            Redirect::Nowhere(Gone::Damaged)
+        });
+        links.insert(id, redirect);
+    }
+    Ok(Redirects { addresses, links })
+}
+
+impl Row {
+    /// As [`Redirect::of`], without the cost of parsing the destination.
+    fn redirect(self) -> Result<Redirect, DbErr> {
+        Ok(match self {
+            Self { disabled_by: Some(_), .. } => Redirect::Nowhere(Gone::Disabled),
+            Self { deleted_at: Some(_), .. } => Redirect::Nowhere(Gone::Deleted),
+            Self { idle_at: Some(_), .. } => Redirect::Nowhere(Gone::Expired),
+            Self { destination, .. } if !Destination::could_be_stored(&destination) => {
+                return Err(DbErr::Type("its destination is no address".into()));
+            }
+            Self { host, destination, controls, broken_at, .. } => {
+                let controls = controls.as_ref().map(Controls::from_column).transpose()?;
+                Redirect::To {
+                    host: host.unwrap_or_default(),
+                    destination,
+                    controls: controls.map(Box::new),
+                    is_broken: broken_at.is_some(),
+                }
+            }
+        })
+    }
+}
+
+/// The link that has, or last had, an address.
+pub(crate) async fn link_at(store: &Store, on: DomainId, asked: &str) -> Result<Option<LinkId>, DbErr> {
+    let found = find(store.read(), store.reachable(), &on.key(asked)).await?;
+    Ok(found.and_then(|mut found| found.addresses.pop()).map(|address| address.link_id))
+}
+
+pub(crate) async fn count_addresses(db: &Pool) -> Result<u64, DbErr> {
+    address::Entity::find().count(db).await
+}
+
+/// A domain's next spellings, in order.
+pub(crate) async fn spellings_after(
+    db: &Pool,
+    on: DomainId,
+    after: &str,
+    most: u64,
+) -> Result<Vec<String>, DbErr> {
+    use address::Column::{DomainId as On, Spelling};
+    let select = address::Entity::find().select_only().column(Spelling).order_by_asc(Spelling).limit(most);
+    select.filter(On.eq(on)).filter(Spelling.gt(after)).into_tuple().all(db).await
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Clicked {
+    Since(Time),
+    NotSince(Time),
+}
+
+/// The newest such links before one.
+pub(crate) async fn ids_before(
+    db: &Pool,
+    clicked: Clicked,
+    before: LinkId,
+    most: u64,
+) -> Result<Vec<LinkId>, DbErr> {
+    use link_total::Column::{LastClickAt, LinkId as Id};
+    let which = match clicked {
+        Clicked::Since(at) => Condition::all().add(LastClickAt.gte(at)),
+        Clicked::NotSince(at) => Condition::any().add(LastClickAt.lt(at)).add(LastClickAt.is_null()),
+    };
+    let select = link_total::Entity::find().select_only().column(Id).filter(which).filter(Id.lt(before));
+    select.order_by_desc(Id).limit(most).into_tuple().all(db).await
+}

@@ -1,0 +1,34 @@
+//! From a visit to its answer, and its click into the journal.
+
+pub mod agents;
+pub mod gate;
+mod geo;
+pub mod journal;
+pub mod resolve;
+
+use std::sync::Arc;
+
+use agents::Agents;
+use gate::Guesses;
+pub(crate) use geo::Locator;
+pub use geo::{GeoFile, GeoFileError};
+use journal::Journal;
+use resolve::Resolver;
+
+use crate::links::LinkStore;
+use crate::rules::Rules;
+use crate::storage::Store;
+use crate::tasks::Tasks;
+
+/// What this node holds in order to answer visitors.
+pub struct Redirector {
+    pub(crate) store: Arc<Store>,
+    pub(crate) rules: Arc<Rules>,
+    pub(crate) link_store: Arc<LinkStore>,
+    pub(crate) tasks: Tasks,
+    pub(crate) resolver: Arc<Resolver>,
+    pub(crate) journal: Journal,
+    pub(crate) agents: Agents,
+    pub(crate) guesses: Guesses,
+    pub(crate) geo_file: Option<GeoFile>,
+}

@@ -1,0 +1,92 @@
+//! What happens when memory doesn't have the answer.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use domain::address;
+
+use super::counters::Source;
+use super::target::Target;
+use super::{LONGEST_WAIT, Unsure, nearby};
+use crate::links::lookup;
+use crate::redirect::Redirector;
+use crate::storage::shards::Keys;
+
+pub(super) async fn miss(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Unsure> {
+    let resolver = &redirector.resolver;
+    resolver.counters.misses.fetch_add(1, Relaxed);
+    if let Some(target) = in_region(redirector, asked).await {
+        return Ok(Some(target));
+    }
+    if !redirector.store.is_answering() || redirector.store.reach(Keys::of(asked)).is_err() {
+        // A copy is no older than what the cache goes on serving.
+        let began = resolver.cache.tick();
+        let copy = nearby::in_a_copy(redirector, asked).await.ok_or(Unsure)?;
+        resolver.cache.remember(began, asked, &copy);
+        return Ok(Some(copy));
+    }
+    let arrived = resolver.cache.tick();
+    let family = address::family(asked);
+    if resolver.filter.rules_out(&family) {
+        // Another process may have made the link a moment ago.
+        resolver.follower.catch_up_past(arrived).await?;
+        if resolver.filter.rules_out(&family) {
+            return Ok(None);
+        }
+    }
+
+    let flight = resolver.flights.join(asked);
+    let mut unknown_as_of = flight.turn().await;
+    if let Some(target) = resolver.cache.get(asked) {
+        return Ok(Some(target));
+    }
+    if unknown_as_of.is_some_and(|tick| tick > arrived) {
+        return Ok(None);
+    }
+    resolver.counters.lookups.fetch_add(1, Relaxed);
+    let began = resolver.cache.tick();
+    let as_of = redirector.store.now();
+    let mut found = nearby::in_a_copy(redirector, asked).await;
+    if found.is_none() {
+        let read = lookup::find(redirector.store.resolving(), redirector.store.reachable(), asked).await;
+        found = Target::only(read.map_err(|_| Unsure)?);
+        if let Some(target) = &found {
+            resolver.count(Source::Primary);
+            nearby::share(&redirector.store, target, as_of);
+        }
+    }
+    match &found {
+        Some(target) => resolver.cache.remember(began, asked, target),
+        None => *unknown_as_of = Some(began),
+    }
+    Ok(found)
+}
+
+/// It comes before the filter, whose refusals wait on the centre.
+async fn in_region(redirector: &Redirector, asked: &str) -> Option<Target> {
+    redirector.store.local_shard(asked)?;
+    let cache = &redirector.resolver.cache;
+    let flight = redirector.resolver.flights.join(asked);
+    let _turn = flight.turn().await;
+    if let cached @ Some(_) = cache.get(asked) {
+        return cached;
+    }
+    let began = cache.tick();
+    nearby::in_region(redirector, asked).await.inspect(|target| cache.remember(began, asked, target))
+}
+
+/// A new link can take a deleted one's alias, and another process may have made one a moment ago.
+pub(super) async fn look_again(redirector: &Redirector, asked: &str) -> Option<Target> {
+    let resolver = &redirector.resolver;
+    resolver.counters.hits.fetch_add(1, Relaxed);
+    let look = async {
+        if !redirector.store.is_answering() {
+            return None;
+        }
+        resolver.follower.catch_up_past(resolver.cache.tick()).await.ok()?;
+        match resolver.cache.get(asked) {
+            None => miss(redirector, asked).await.ok()?,
+            cached => cached,
+        }
+    };
+    tokio::time::timeout(LONGEST_WAIT, look).await.ok()?
+}

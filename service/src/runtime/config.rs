@@ -1,0 +1,67 @@
+use std::net::SocketAddr;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ipnet::IpNet;
+use rand::rngs::StdRng;
+
+use crate::Clock;
+use crate::identity::accounts::provider;
+use crate::outgoing::Mailer;
+use crate::redirect::GeoFile;
+use crate::statistics::Dimension;
+use crate::storage::{Database, Topology};
+
+/// What one process is told. The settings that all share are [`LinkSettings`](crate::LinkSettings).
+pub struct Config {
+    pub database: Database,
+    pub topology: Topology,
+    pub data_dir: PathBuf,
+    pub node_name: String,
+    /// How long a stopping node goes on counting. What is left stays in the journal for the next start.
+    pub drain_timeout: Duration,
+    pub cache_bytes: u64,
+    pub journal_bytes: u64,
+    pub api_rate: Option<NonZeroU32>,
+    pub fetch_allow: Vec<IpNet>,
+    pub mailer: Option<Mailer>,
+    pub provider: Option<provider::Provider>,
+    /// Where a domain's proof is looked up, in place of the system's resolvers.
+    pub dns_server: Option<SocketAddr>,
+    /// How long single visits are kept.
+    pub visit_days: u32,
+    /// How long links' history and the audit log are kept.
+    pub history_days: u32,
+    pub geo_file: Option<GeoFile>,
+    /// What a proxy says of where visitors are.
+    pub told_places: Vec<Dimension>,
+    pub clock: Clock,
+    /// The source of generated codes.
+    pub random: StdRng,
+}
+
+impl Config {
+    pub fn new(database: Database, data_dir: PathBuf) -> Self {
+        Self {
+            database,
+            topology: Topology::default(),
+            data_dir,
+            node_name: "Pith".into(),
+            drain_timeout: Duration::from_secs(5),
+            cache_bytes: 256 << 20,
+            journal_bytes: 4096 << 20,
+            api_rate: None,
+            fetch_allow: Vec::new(),
+            mailer: None,
+            provider: None,
+            dns_server: None,
+            visit_days: 90,
+            history_days: 730,
+            geo_file: None,
+            told_places: Vec::new(),
+            clock: Clock::default(),
+            random: rand::make_rng(),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Whether this node is well, and what admins should be told when it isn't.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use parking_lot::Mutex;
+
+use super::Pith;
+use crate::access::Permission;
+use crate::features::moderation::reports;
+use crate::identity::accounts::admin;
+use crate::redirect::journal::{self, JournalReadings, Loss};
+use crate::redirect::resolve;
+use crate::storage::jobs;
+use crate::tasks::{Task, TaskState};
+use crate::{Actor, Result};
+
+#[derive(Default)]
+pub(crate) struct Health {
+    leaving: AtomicBool,
+
+    untrusted_proxy: Mutex<Option<IpAddr>>,
+}
+
+#[derive(Debug)]
+pub enum Warning {
+    RefusingWrites,
+    UntrustedProxy(IpAddr),
+    ClicksLost(Loss),
+    /// A background task, with what it said as it last panicked.
+    Panicked(Task, String),
+    FailingJobs(u64),
+    Reports(u64),
+    Applicants(u64),
+    DomainClaims(u64),
+}
+
+/// The figures behind the metrics. Counts are this process's, since it started.
+#[derive(Debug)]
+pub struct Readings {
+    pub database_up: bool,
+    pub cache: resolve::CacheReadings,
+    pub journal: JournalReadings,
+    /// Unknown while the database is away.
+    pub jobs_due: Option<u64>,
+    pub jobs_failing: Option<u64>,
+    pub tasks: BTreeMap<Task, TaskState>,
+}
+
+/// Whether the cache has been warmed. It stays so through an outage, since redirects go on.
+pub fn is_ready(pith: &Pith) -> bool {
+    pith.redirector.resolver.is_warm() && !pith.health.leaving.load(Relaxed)
+}
+
+/// Asks the balancer to send no more, while the node still answers those that come.
+pub fn begin_leaving(pith: &Pith) {
+    pith.health.leaving.store(true, Relaxed);
+}
+
+/// The background tasks that have panicked, and haven't yet run steadily again.
+pub fn tasks_down(pith: &Pith) -> Vec<Task> {
+    pith.tasks
+        .supervisor
+        .tasks()
+        .into_iter()
+        .filter_map(|(task, state)| state.is_down.then_some(task))
+        .collect()
+}
+
+/// Notes that a peer sent `X-Forwarded-For` without being a trusted proxy.
+pub fn saw_untrusted_proxy(pith: &Pith, peer: IpAddr) {
+    if pith.health.untrusted_proxy.lock().replace(peer).is_none() {
+        tracing::warn!("ignoring X-Forwarded-For from a peer that isn't in PITH_TRUSTED_PROXIES");
+    }
+}
+
+/// What this person should know is wrong. Only admins hear of what only they can mend.
+pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
+    let mut warnings = Vec::from_iter(
+        pith.redirector.journal.is_counting_refused.load(Relaxed).then_some(Warning::RefusingWrites),
+    );
+    if actor.is_admin() {
+        warnings.extend(pith.health.untrusted_proxy.lock().map(Warning::UntrustedProxy));
+        warnings.extend(journal::losses(&pith.redirector).await?.into_iter().map(Warning::ClicksLost));
+        let tasks = pith.tasks.supervisor.tasks().into_iter();
+        warnings.extend(tasks.filter_map(|(task, state)| Some(Warning::Panicked(task, state.last_panic?))));
+        let waiting = [
+            (reports::count(&pith.link_store.store).await?, Warning::Reports as fn(u64) -> Warning),
+            (admin::count_pending(&pith.identity.store).await?, Warning::Applicants),
+            (crate::domains::admin::count_claims(&pith.domains.store).await?, Warning::DomainClaims),
+            (jobs::count_failures(&pith.store).await?, Warning::FailingJobs),
+        ];
+        warnings.extend(waiting.into_iter().filter(|(count, _)| *count > 0).map(|(count, of)| of(count)));
+    }
+    Ok(warnings)
+}
+
+/// Clears the warnings about things past. One that happens again comes back.
+pub async fn dismiss_warnings(pith: &Pith, actor: &Actor) -> Result<()> {
+    actor.require(Permission::Administer)?;
+    pith.health.untrusted_proxy.lock().take();
+    pith.tasks.supervisor.forget_panics();
+    Ok(journal::forget_losses(&pith.redirector.store).await?)
+}
+
+pub async fn readings(pith: &Pith, actor: &Actor) -> Result<Readings> {
+    actor.require(Permission::ReadMetrics)?;
+    let database_up = pith.store.is_up();
+    let jobs_due = if database_up { jobs::count_due(&pith.store).await.ok() } else { None };
+    let jobs_failing = if database_up { jobs::count_failures(&pith.store).await.ok() } else { None };
+    Ok(Readings {
+        database_up,
+        cache: pith.redirector.resolver.readings(),
+        journal: pith.redirector.journal.readings(pith.store.now()),
+        jobs_due,
+        jobs_failing,
+        tasks: pith.tasks.supervisor.tasks(),
+    })
+}

@@ -1,0 +1,89 @@
+//! Every kind of job, and what it runs with.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::features::checks::{CheckLinks, Checks, SendBrokenLinks};
+use crate::features::imports::Importer;
+use crate::features::imports::uploads::{self, RunImport};
+use crate::features::moderation::lists::{BlockLists, RefreshLists};
+use crate::features::moderation::takedowns::SettleTakedown;
+use crate::features::webhooks::{self, SendMessages, Webhooks};
+use crate::features::{ExpireIdle, FetchTitle, Titles, audit, receipts};
+use crate::identity::accounts::{self, SendLetter};
+use crate::links::bulk::{self, FinishBulkChange};
+use crate::links::{self, IndexLinks, LinkStore, Settle};
+use crate::outgoing::GuardedClient;
+use crate::redirect::gate;
+use crate::statistics::{EraseStatistics, ExpireVisits, MoveStatistics, Retention};
+use crate::storage::Throttle;
+use crate::storage::jobs::{self, Job, Outcome, Registry};
+
+pub(super) fn register(
+    importer: &Arc<Importer>,
+    block_lists: &Arc<BlockLists>,
+    webhooks: &Arc<Webhooks>,
+    outgoing: &Arc<GuardedClient>,
+    visit_days: u32,
+    history_days: u32,
+) -> Registry {
+    let Importer { store, link_store, redirector } = &**importer;
+    let titles = Arc::new(Titles::new(link_store.clone(), outgoing.clone()));
+    let checks =
+        Arc::new(Checks { store: store.clone(), link_store: link_store.clone(), outgoing: outgoing.clone() });
+    let retention = Arc::new(Retention { store: store.clone(), redirector: redirector.clone(), visit_days });
+    let tidying = Arc::new(Tidying { link_store: link_store.clone(), history_days });
+
+    let mut jobs = Registry::default();
+    jobs.add::<SendLetter>(&link_store.identity);
+    jobs.add::<Settle>(link_store);
+    jobs.add::<FinishBulkChange>(link_store);
+    jobs.add::<IndexLinks>(link_store);
+    jobs.add::<MoveStatistics>(store);
+    jobs.add::<EraseStatistics>(store);
+    jobs.add::<FetchTitle>(&titles);
+    jobs.add::<RunImport>(importer);
+    jobs.add::<SettleTakedown>(link_store);
+    jobs.add::<SendBrokenLinks>(link_store);
+    jobs.add::<SendMessages>(webhooks);
+    jobs.add_recurring(Tidy {}, &tidying);
+    jobs.add_recurring(ExpireVisits {}, &retention);
+    jobs.add_recurring(ExpireIdle {}, redirector);
+    jobs.add_recurring(RefreshLists {}, block_lists);
+    jobs.add_recurring(CheckLinks {}, &checks);
+    jobs
+}
+
+struct Tidying {
+    link_store: Arc<LinkStore>,
+    history_days: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Tidy {}
+
+impl Job for Tidy {
+    const NAME: &str = "tidy";
+    const ABOUT: &str = "Deleting what has run out";
+    const DELETES_BY_AGE: bool = true;
+
+    type Context = Tidying;
+
+    async fn run(self, tidying: &Arc<Tidying>, _: i16) -> Result<Outcome> {
+        let store = &tidying.link_store.store;
+        accounts::delete_expired(store).await?;
+        Throttle::delete_ended(store).await?;
+        uploads::delete_expired(store).await?;
+        webhooks::tidy(store).await?;
+        bulk::delete_old(store).await?;
+        receipts::delete_old(store).await?;
+        gate::forget_presses(store).await?;
+        audit::delete_old(store, tidying.history_days).await?;
+        jobs::delete_old(store).await?;
+        links::empty_old_trash(&tidying.link_store).await?;
+        Ok(Outcome::RepeatIn(Duration::from_mins(15)))
+    }
+}

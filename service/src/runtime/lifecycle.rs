@@ -1,0 +1,119 @@
+//! Opening the database, starting the background work, and stopping it.
+
+use std::time::Duration;
+
+use sea_orm::DbErr;
+use sea_orm::sea_query::OnConflict;
+
+use super::{Parts, Pith};
+use crate::domains::admin;
+use crate::features::machines::nodes::keep_reporting;
+use crate::features::{moderation, webhooks};
+use crate::redirect::{journal, resolve};
+use crate::statistics::{counting, own_database};
+use crate::storage::events::Cursor;
+use crate::storage::settings::{self, InstanceId, get, insert};
+use crate::storage::{self, LinkSettings, OpenError, Schema, jobs, nodes};
+use crate::tasks::Task;
+
+impl Pith {
+    /// Checks the database, and loads the link settings that the last server recorded.
+    pub async fn open(&self, schema: Schema) -> Result<(), OpenError> {
+        self.connect(schema).await?;
+        self.load_rules().await.map_err(|error| self.store.unreachable(error))
+    }
+
+    async fn connect(&self, schema: Schema) -> Result<(), OpenError> {
+        self.store.check_schema(schema).await?;
+        let load = async {
+            let id = establish(self).await?;
+            self.store.instance_id.get_or_init(|| id);
+            self.store.use_link_settings(settings::get(self.store.read()).await?.unwrap_or_default());
+            Ok::<_, sea_orm::DbErr>(())
+        };
+        load.await.map_err(|error| self.store.unreachable(error))
+    }
+
+    async fn load_rules(&self) -> Result<(), DbErr> {
+        self.link_store.reload_rules().await?;
+        self.rules.reload_block_lists().await
+    }
+
+    /// Makes this the only server of its data folder, until it stops.
+    pub fn claim_data_folder(&self) -> Result<(), OpenError> {
+        self.redirector.journal.claim()
+    }
+
+    /// Opens the database as a server does, and starts the background work. If it fails with
+    /// [`OpenError::Unreachable`], it can be called again.
+    pub async fn start(&self, mut settings: LinkSettings) -> Result<(), OpenError> {
+        self.connect(Schema::Upgrade).await?;
+        settings.idling = settings.idling.following(self.store.link_settings().idling, self.store.now());
+        let prepare = async {
+            // A restart with the same settings needn't write, and so works on a locked or full database.
+            if *self.store.link_settings() != settings {
+                admin::remember_main(&self.domains.store, &settings.base_url).await?;
+                settings::set(self.store.write(), &settings).await?;
+            }
+            // The rules are read after the cursor, so that no change falls between the two.
+            let cursor = Cursor::now(&self.store).await?;
+            resolve::recall_edits(&self.redirector).await?;
+            self.load_rules().await.map(|()| cursor)
+        };
+        let cursor = prepare.await.map_err(|error| self.store.unreachable(error))?;
+        self.store.use_link_settings(settings);
+        self.start_tasks(cursor).await;
+        self.store.mark_started();
+        Ok(())
+    }
+
+    /// All that a server does for as long as it runs. Each task is under the supervisor.
+    async fn start_tasks(&self, cursor: Cursor) {
+        let Parts { store, redirector, tasks, .. } = &**self;
+        journal::start(redirector).await;
+        counting::start(redirector);
+        resolve::start_following(redirector, cursor);
+        tasks.supervise(Task::Jobs, self, |pith| jobs::work(pith.store.clone(), pith.jobs.clone()));
+        tasks.supervise(Task::Webhooks, &self.webhooks, webhooks::watch);
+        storage::watch(store, tasks);
+        own_database::watch(store, tasks);
+        if nodes::are_reported(store) {
+            tasks.supervise(Task::NodeReport, &self.nodes, keep_reporting);
+        }
+    }
+
+    /// Ends the background work, counts the last clicks and closes the database.
+    pub async fn stop(&self) {
+        let finish = async {
+            self.tasks.stop().await;
+            if self.store.has_started() {
+                // Another node can take them up at once. If this fails, their claims run out instead.
+                let _ = tokio::time::timeout(Duration::from_secs(1), jobs::hand_back(&self.store)).await;
+                counting::finish(&self.redirector).await;
+            }
+            self.store.close().await;
+        };
+        if tokio::time::timeout(self.drain_timeout, finish).await.is_err() {
+            tracing::warn!(
+                "stopping with clicks still in the journal; the next start counts them, \
+                 or `pith journal drain`"
+            );
+        }
+        self.store.data_folder.release();
+    }
+}
+
+/// Gives a new database its id and its defaults, once.
+pub(crate) async fn establish(pith: &Pith) -> Result<InstanceId, DbErr> {
+    loop {
+        if let Some(id) = get(pith.store.read()).await? {
+            return Ok(id);
+        }
+        let txn = pith.store.begin().await?;
+        if insert(&txn, &InstanceId(rand::random()), OnConflict::new().do_nothing().to_owned()).await? == 1 {
+            moderation::add_default_words(&txn, pith.store.now()).await?;
+            jobs::enqueue(&txn, pith.store.now(), pith.jobs.recurring.clone()).await?;
+        }
+        txn.commit().await?;
+    }
+}

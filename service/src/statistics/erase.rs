@@ -1,0 +1,107 @@
+//! Erases a link's statistics, and takes them out of its workspace's.
+
+use std::sync::Arc;
+
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DatabaseTransaction, DbErr};
+use serde::{Deserialize, Serialize};
+
+use super::span::Span;
+use super::summary::{self, Column};
+use super::{erasures, visit};
+use crate::access::Permission::WriteLinks;
+use crate::links::{self, clicks};
+use crate::storage::jobs::{self, Job, Outcome, Priority};
+use crate::storage::{Store, delete_in_turns};
+use crate::{Actor, LinkId, Result, Time};
+
+/// How long a request goes on erasing before it leaves the rest to the job.
+const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(10);
+
+/// Clicks from this moment on are counted afresh. Earlier ones that are still in a journal are dropped.
+pub async fn erase(store: &Store, actor: &Actor, id: LinkId) -> Result<()> {
+    actor.require(WriteLinks)?;
+    links::get(store, actor, id).await?;
+
+    let txn = summary::begin(store).await?;
+    let now = store.now();
+    // Later clicks will be added to these, so they can't wait. After a move they may be in another workspace.
+    for span in Span::ALL {
+        let onward = span.around(now).start..Time(i64::MAX);
+        let current = Condition::all().add(Column::LinkId.eq(id)).add(summary::within(span, &onward));
+        while summary::hand_over(&txn, current.clone(), |_| None).await? {}
+    }
+    // Those from a clock that was ahead.
+    let later = Expr::col("link_id").eq(id).and(Expr::col("minute").gt(visit::minute(now)));
+    txn.execute(Query::delete().from_table("visit").and_where(later)).await?;
+    if store.analytics().is_some() {
+        // It lands while the statistics are locked, so no click falls between the two databases.
+        let main = store.begin().await?;
+        reset_totals(&main, id, now).await?;
+        main.commit().await?;
+    } else {
+        reset_totals(&txn, id, now).await?;
+    }
+    txn.commit().await?;
+
+    Ok(tokio::time::timeout(LONGEST_WAIT, finish_erasing(store, &[id], Some(now))).await.unwrap_or(Ok(()))?)
+}
+
+async fn reset_totals(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Result<(), DbErr> {
+    clicks::erase(txn, id, now).await?;
+    jobs::enqueue(txn, now, [EraseStatistics { links: vec![id], before: Some(now) }.to_queue()]).await
+}
+
+/// Deletes what ended before a moment, or with `None` everything. It is safe to repeat.
+pub(crate) async fn finish_erasing(
+    store: &Store,
+    link_ids: &[LinkId],
+    before: Option<Time>,
+) -> Result<(), DbErr> {
+    let before = before.map(|at| erasures::cut_off(at, store.now()));
+    let theirs = Expr::col("link_id").is_in(link_ids.iter().copied());
+    for span in Span::ALL {
+        let ended = Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start));
+        let which = Condition::all().add(theirs.clone()).add(Column::Span.eq(span)).add(ended);
+        loop {
+            let txn = summary::begin(store).await?;
+            let were_any = summary::hand_over(&txn, which.clone(), |_| None).await?;
+            txn.commit().await?;
+            if !were_any {
+                break;
+            }
+        }
+    }
+    let db = store.write_statistics();
+    match before {
+        Some(at) => {
+            let earlier = Expr::col("minute").lte(visit::minute(at)).and(Expr::col("at").lt(at));
+            delete_in_turns(db, "visit", &["id"], theirs.and(earlier)).await
+        }
+        None => {
+            delete_in_turns(db, "visit", &["id"], theirs.clone()).await?;
+            delete_in_turns(db, "imported_click", &["link_id", "at", "number"], theirs).await
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct EraseStatistics {
+    pub links: Vec<LinkId>,
+    /// With none, all of them.
+    pub before: Option<Time>,
+}
+
+impl Job for EraseStatistics {
+    const NAME: &str = "erase_statistics";
+    const ABOUT: &str = "Erasing links’ statistics";
+    const LANE: &str = "statistics";
+    const PRIORITY: Priority = Priority::Normal;
+
+    type Context = Store;
+
+    async fn run(self, store: &Arc<Store>, _: i16) -> Result<Outcome> {
+        finish_erasing(store, &self.links, self.before).await?;
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,131 @@
+//! A view as CSV. Its links and its visits are written a page at a time, since there can be millions.
+
+use std::str::FromStr;
+
+use futures_util::stream::{self, StreamExt};
+
+use super::dimension::{Dimension, UNKNOWN};
+use super::link_table::{LinkFigures, LinkTable};
+use super::view::View;
+use super::visit::{Scan, Visit};
+use crate::download::Chunks;
+use crate::links::{Link, MAX_LIMIT};
+use crate::{Download, Error, Result, Time, spreadsheet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    Series,
+    Links,
+    Visits,
+    By(Dimension),
+}
+
+impl Table {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Series => "series",
+            Self::Links => "links",
+            Self::Visits => "visits",
+            Self::By(dimension) => dimension.name(),
+        }
+    }
+}
+
+impl FromStr for Table {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let all =
+            || [Self::Series, Self::Links, Self::Visits].into_iter().chain(Dimension::ALL.map(Self::By));
+        all().find(|table| table.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            Error::invalid(
+                "table",
+                format!("Choose one of {}.", all().map(Self::name).collect::<Vec<_>>().join(", ")),
+            )
+        })
+    }
+}
+
+impl View {
+    pub async fn csv(self, table: Table) -> Result<Download> {
+        let is_cut = table == Table::Visits || self.is_filtered();
+        let zone = &self.period.zone;
+        let asked = &self.period.range;
+        let range = Some(self.kept(asked)).filter(|kept| is_cut && !kept.is_empty()).unwrap_or(asked.clone());
+        let [from, until] = [range.start, Time(range.end.0 - 1)].map(|at| zone.format(at, "%F"));
+        let file_name = format!("{}-{from}-to-{until}.csv", table.name());
+        let (headings, rows) = match table {
+            Table::Series => {
+                (vec!["start", "clicks", "visitors", "scans", "bot_clicks"], self.series().await?)
+            }
+            Table::By(dimension) => (vec![dimension.name(), "clicks"], self.ranking(dimension).await?),
+            Table::Links => {
+                (vec!["short_url", "title", "clicks", "visitors", "scans"], self.every_link().await?)
+            }
+            Table::Visits => {
+                let facts = ["at", "short_url", "is_bot", "is_first", "is_scan"];
+                ([&facts[..], &Dimension::ALL.map(Dimension::name)].concat(), self.every_visit()?)
+            }
+        };
+        let chunks = whole(spreadsheet::rows([headings])).chain(rows).boxed();
+        Ok(Download { file_name, media_type: "text/csv; charset=utf-8", chunks })
+    }
+
+    async fn series(self) -> Result<Chunks> {
+        let rows = self.report().await?.series.into_iter().map(|point| {
+            let counts = point.counts.to_array().map(|count| count.to_string());
+            [self.period.zone.rfc3339(point.start)].into_iter().chain(counts)
+        });
+        Ok(whole(spreadsheet::rows(rows)))
+    }
+
+    async fn ranking(self, dimension: Dimension) -> Result<Chunks> {
+        let report = self.report().await?;
+        let ranking = report.by(dimension);
+        let named = ranking.rows.iter().map(|(name, clicks)| (name.as_deref().unwrap_or(UNKNOWN), *clicks));
+        let rows = named.chain((ranking.other > 0).then_some(("(other)", ranking.other)));
+        Ok(whole(spreadsheet::rows(rows.map(|(name, clicks)| [name.to_owned(), clicks.to_string()]))))
+    }
+
+    async fn every_link(self) -> Result<Chunks> {
+        let table = LinkTable::rank(&self, u32::MAX.into()).await?;
+        let pages = stream::try_unfold((self, table, Some(None)), async |(view, table, cursor)| {
+            let Some(cursor): Option<Option<String>> = cursor else { return Ok(None) };
+            let page = table.page(&view, cursor.as_deref(), MAX_LIMIT).await?;
+            let chunk = spreadsheet::rows(page.items.into_iter().map(|figures| view.link_row(figures)));
+            Ok(Some((chunk, (view, table, page.next_cursor.map(Some)))))
+        });
+        Ok(pages.boxed())
+    }
+
+    fn link_row(&self, LinkFigures { link, clicks, visitors, scans }: LinkFigures) -> Vec<String> {
+        let mut row = vec![link.short_url(&self.of.link_store.domains), link.title.unwrap_or_default()];
+        row.extend([clicks, visitors, scans].map(|count| count.to_string()));
+        row
+    }
+
+    fn every_visit(self) -> Result<Chunks> {
+        let scan = Scan::new(self.single_visits()?, self.kept(&self.period.range));
+        let pages = stream::try_unfold((self, scan), async |(view, mut scan)| {
+            let Some(visits) = scan.next(view.of.link_store.store.statistics()).await? else {
+                return Ok(None);
+            };
+            let visits = view.with_links(visits).await?;
+            let chunk =
+                spreadsheet::rows(visits.into_iter().map(|(visit, link)| view.visit_row(visit, &link)));
+            Ok(Some((chunk, (view, scan))))
+        });
+        Ok(pages.boxed())
+    }
+
+    fn visit_row(&self, visit: Visit, link: &Link) -> Vec<String> {
+        let mut row = vec![self.period.zone.rfc3339(visit.at), link.short_url(&self.of.link_store.domains)];
+        row.extend([visit.is_bot, visit.is_first, visit.is_scan].map(|mark| u8::from(mark).to_string()));
+        row.extend(visit.names);
+        row
+    }
+}
+
+fn whole(chunk: Vec<u8>) -> Chunks {
+    stream::iter([Ok(chunk)]).boxed()
+}

@@ -1,0 +1,132 @@
+//! Clicks from another shortener's log. They give dates to a link's imported total.
+
+use std::collections::{BTreeMap, HashSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use sea_orm::{DatabaseTransaction, DbErr};
+
+use super::describe::Describer;
+use super::visitors::Salts;
+use super::{NewVisit, links_of, record};
+use crate::links::clicks::{self, Sum};
+use crate::redirect::Redirector;
+use crate::redirect::journal::{Click, Routing};
+use crate::statistics::summary;
+use crate::storage::with_rows;
+use crate::tasks::off_thread;
+use crate::{LinkId, Time};
+
+pub(crate) struct PastClick {
+    /// With its link and its time, this tells it from every other.
+    pub number: i64,
+    pub at: Time,
+    pub address: String,
+    pub ip: IpAddr,
+    pub user_agent: String,
+    pub referrer: String,
+    pub country: String,
+}
+
+/// Says of each click whether it was new. A dry run keeps none.
+pub(crate) async fn record_past(
+    redirector: &Arc<Redirector>,
+    clicks: Vec<(LinkId, PastClick)>,
+    is_dry_run: bool,
+) -> Result<Vec<bool>, DbErr> {
+    let keys: Vec<_> = clicks.iter().map(|(link, click)| [link.0, click.at.0, click.number]).collect();
+    let new_visits = if is_dry_run { Vec::new() } else { describe(redirector, clicks).await? };
+
+    let txn = redirector.store.write_statistics().begin().await?;
+    summary::lock(&txn).await?;
+    let are_new = remember(&txn, &keys).await?;
+    if is_dry_run {
+        return txn.rollback().await.map(|()| are_new);
+    }
+    let mut new = only(&are_new, keys.into_iter().zip(new_visits));
+    new.sort_unstable_by_key(|(key, _)| *key);
+    let (keys, new_visits): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+    if redirector.store.analytics().is_none() {
+        date_totals(&txn, &new_visits).await?;
+        record(&redirector.store, &txn, new_visits).await?;
+        return txn.commit().await.map(|()| are_new);
+    }
+
+    // The two databases commit in turn. Until both have, the main one remembers the clicks in its totals too,
+    // so that a second try doesn't add them again.
+    let main = redirector.store.begin().await?;
+    let undated = only(&remember(&main, &keys).await?, new_visits.iter().cloned());
+    date_totals(&main, &undated).await?;
+    record(&redirector.store, &txn, new_visits).await?;
+    main.commit().await?;
+    txn.commit().await?;
+    const FORGET: &str = "DELETE FROM imported_click WHERE (link_id, at, number) IN (VALUES $ROWS)";
+    with_rows(redirector.store.write(), FORGET, keys.iter().map(|key| key.map(Into::into)).collect()).await?;
+    Ok(are_new)
+}
+
+/// Says of each click, given by its link, time and number, whether this database lacked it.
+async fn remember(txn: &DatabaseTransaction, keys: &[[i64; 3]]) -> Result<Vec<bool>, DbErr> {
+    const ADD: &str = "
+            INSERT INTO imported_click (link_id, at, number) VALUES $ROWS
+            ON CONFLICT DO NOTHING RETURNING link_id, at, number";
+    let mut added = HashSet::new();
+    for row in with_rows(txn, ADD, keys.iter().map(|key| key.map(Into::into)).collect()).await? {
+        added.insert([row.try_get_by_index::<i64>(0)?, row.try_get_by_index(1)?, row.try_get_by_index(2)?]);
+    }
+    Ok(keys.iter().map(|key| added.remove(key)).collect())
+}
+
+fn only<T>(are_wanted: &[bool], all: impl Iterator<Item = T>) -> Vec<T> {
+    all.zip(are_wanted).filter_map(|(item, is_wanted)| is_wanted.then_some(item)).collect()
+}
+
+async fn describe(
+    redirector: &Arc<Redirector>,
+    clicks: Vec<(LinkId, PastClick)>,
+) -> Result<Vec<NewVisit>, DbErr> {
+    let salts =
+        Salts::of(&redirector.store, clicks.iter().map(|(_, click)| Salts::day_of(click.at)).collect())
+            .await?;
+    let redirector = redirector.clone();
+    Ok(off_thread(move || {
+        let describer = Describer::new(&redirector, &salts);
+        let describe = |(link, past): &(LinkId, PastClick)| {
+            describer.describe(&Click {
+                at: past.at,
+                link_id: *link,
+                ip: past.ip,
+                is_automatic: false,
+                is_routed: false,
+                address: &past.address,
+                destination: "",
+                user_agent: past.user_agent.as_bytes(),
+                referrer: past.referrer.as_bytes(),
+                language: &[],
+                query: &[],
+                country: past.country.as_bytes(),
+                city: &[],
+                routing: Routing::default(),
+            })
+        };
+        clicks.iter().map(describe).collect()
+    })
+    .await)
+}
+
+async fn date_totals(txn: &DatabaseTransaction, new_visits: &[NewVisit]) -> Result<(), DbErr> {
+    let links = links_of(txn, new_visits).await?;
+    let mut sums = BTreeMap::<LinkId, Sum>::new();
+    for visit in new_visits.iter().map(|it| &it.visit) {
+        if links.get(&visit.link).is_some_and(|home| visit.at >= home.erased_at) {
+            let sum = sums.entry(visit.link).or_default();
+            if visit.is_bot {
+                sum.bots += 1;
+            } else {
+                sum.people += 1;
+                sum.last_click = Some(visit.at);
+            }
+        }
+    }
+    clicks::date(txn, sums).await
+}

@@ -1,0 +1,50 @@
+//! Who clicked, when and from where.
+//!
+//! Each click is kept for a while as a single visit, and for good in the summaries of its link and its
+//! workspace. A summary holds all the figures of a UTC hour, day or month in one row, so a chart, its
+//! total and every breakdown are read from the same rows, and can't disagree.
+
+pub mod counting;
+mod dimension;
+mod erase;
+pub(crate) mod erasures;
+mod export;
+pub(crate) mod feed;
+pub(crate) mod intake;
+mod link_table;
+mod moving;
+mod numbered;
+pub mod own_database;
+mod period;
+mod public;
+mod report;
+mod retention;
+pub mod share;
+mod span;
+mod subject;
+mod subscriber;
+mod summary;
+mod tally;
+mod trend;
+mod view;
+mod visit;
+
+pub use dimension::{Dimension, UNKNOWN};
+pub(crate) use erase::EraseStatistics;
+pub use erase::erase;
+pub use export::Table;
+pub use link_table::LinkFigures;
+pub(crate) use moving::MoveStatistics;
+pub use numbered::{VisitCriteria, numbered_visits};
+pub use period::{Interval, Period, PeriodQuery, Preset};
+pub use public::FEWEST_VISITORS;
+pub use report::{Point, Ranking, Report};
+pub(crate) use retention::{ExpireVisits, Retention};
+pub use span::Span;
+pub use subject::{Statistics, Subject};
+pub(crate) use subscriber::StatisticsSubscriber;
+pub(crate) use summary::is_readable as is_summary_readable;
+pub use tally::Counts;
+pub use trend::{TREND_DAYS, trends};
+pub use view::{Query, Reach, View};
+pub use visit::Visit;

@@ -1,0 +1,88 @@
+//! Deletes single visits, and what else is kept only for a time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
+use serde::{Deserialize, Serialize};
+
+use super::span::Span;
+use super::summary::{Column, Entity, WHOLE};
+use super::{intake, own_database, visit};
+use crate::clock::DAY;
+use crate::redirect::Redirector;
+use crate::storage::jobs::{Job, Outcome};
+use crate::storage::settings::{self, Setting};
+use crate::storage::{Store, delete_in_turns};
+use crate::{Result, Time, WorkspaceId};
+
+pub(crate) struct Retention {
+    pub store: Arc<Store>,
+    pub redirector: Arc<Redirector>,
+    /// How long single visits are kept.
+    pub visit_days: u32,
+}
+
+/// The UTC midnight before which visits may be gone. It never goes back, even if the setting is raised.
+#[derive(Default, Serialize, Deserialize)]
+struct KeptSince(Time);
+
+impl Setting for KeptSince {
+    const NAME: &str = "visits_kept_since";
+    const STAND_IN: Option<fn() -> Self> = Some(Self::default);
+}
+
+pub(super) async fn kept_since(store: &Store) -> Result<Time, DbErr> {
+    Ok(settings::get::<KeptSince>(store.statistics()).await?.unwrap_or_default().0)
+}
+
+pub(crate) async fn delete_expired(retention: &Retention) -> Result<(), DbErr> {
+    let today = retention.store.now().floor(DAY);
+    // A backlog in this node's journal, which holds the addresses themselves, keeps its salts up to a week.
+    let in_use = retention.redirector.journal.described_until().floor(DAY);
+    intake::forget_before(&retention.store, Ord::clamp(in_use, today.minus(DAY * 7), today.minus(DAY)))
+        .await?;
+
+    let horizon = today.minus(DAY * retention.visit_days);
+    // A workspace's own hours go last, so they show that it still has something to delete.
+    let is_expired = Column::LinkId.eq(WHOLE).and(Column::Span.eq(Span::Hour)).and(Column::Start.lt(horizon));
+    let expiring = Entity::find().select_only().column(Column::WorkspaceId).distinct().filter(is_expired);
+    let workspaces: Vec<WorkspaceId> = expiring.into_tuple().all(retention.store.statistics()).await?;
+    if !workspaces.is_empty() && kept_since(&retention.store).await? < horizon {
+        settings::set(retention.store.write_statistics(), &KeptSince(horizon)).await?;
+    }
+    if kept_since(&retention.store).await? > today {
+        // The clock was ahead.
+        settings::set(retention.store.write_statistics(), &KeptSince(today)).await?;
+    }
+    own_database::drop_days_before(&retention.store, horizon).await?;
+    for id in workspaces {
+        let theirs = Expr::col("workspace_id").eq(id);
+        let visits = theirs.clone().and(Expr::col("minute").lt(visit::minute(horizon)));
+        delete_in_turns(retention.store.write_statistics(), "visit", &["id"], visits).await?;
+        let hours = theirs.and(Column::Span.eq(Span::Hour)).and(Column::Start.lt(horizon));
+        for whose in [Column::LinkId.ne(WHOLE), Column::LinkId.eq(WHOLE)] {
+            let key = ["link_id", "workspace_id", "span", "start"];
+            delete_in_turns(retention.store.write_statistics(), "summary", &key, hours.clone().and(whose))
+                .await?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ExpireVisits {}
+
+impl Job for ExpireVisits {
+    const NAME: &str = "expire_visits";
+    const ABOUT: &str = "Deleting old visits";
+    const DELETES_BY_AGE: bool = true;
+
+    type Context = Retention;
+
+    async fn run(self, retention: &Arc<Retention>, _: i16) -> Result<Outcome> {
+        delete_expired(retention).await?;
+        Ok(Outcome::RepeatIn(Duration::from_mins(15)))
+    }
+}
