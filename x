@@ -67,18 +67,23 @@ package() {
   scripts/package.sh target/release/pith
 }
 
-check() {
+# All but clippy.
+check_source() {
   need_rust
   need_node
   need_from_conda shellcheck
   cargo fmt --all --check
   scripts/rust-version.sh
-  cargo clippy --locked --all-targets -- -D warnings
-  cargo clippy --locked --package frontend --target "$wasm" -- -D warnings
   shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh deploy/debian/*
   npx biome ci --error-on-warnings
   npx tsc
   npx tsx scripts/structure.ts
+}
+
+check() {
+  check_source
+  # This lints the wasm too, which server/build.rs builds.
+  cargo clippy --locked --all-targets -- -D warnings
 }
 
 need_test_servers() {
@@ -110,11 +115,16 @@ test_some() {
 }
 
 test_all() {
-  check
+  check_source
   need_test_servers
   need_program chromium chromium
   need_program firefox-esr firefox-esr
   need_program sqlite3 sqlite3
+  echo "== Build, with clippy -D warnings"
+  # Clippy compiles what it lints, so one build serves the lints, every pass of the suite and the browsers.
+  RUSTC_WORKSPACE_WRAPPER=$(command -v clippy-driver)
+  export RUSTC_WORKSPACE_WRAPPER CLIPPY_ARGS=-Dwarnings
+  cargo test --locked --no-run
   start_test_postgres
   echo "== SQLite"
   cargo test --locked
@@ -128,7 +138,6 @@ test_all() {
     editing:: exports:: idle:: listing:: moderation:: repeats:: shlink::{links,tags}:: stats:: teams:: users:: \
     --skip unsharded_
   echo "== Chromium and Firefox"
-  build
   npx playwright test --config end2end
 }
 

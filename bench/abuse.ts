@@ -51,7 +51,8 @@ export async function lists() {
 }
 
 export async function abuse() {
-  const [plain, guarded] = [await startInstance(LINKS), await startInstance(LINKS)];
+  const plain = await startInstance(LINKS);
+  const guarded = await startInstance(LINKS);
   const send = await asAdmin(guarded);
   await send("loading a list of 1,000,000", "admin/lists/upload", list());
   await send("", "workspace/domains", new URLSearchParams({ host: "go.example" }));

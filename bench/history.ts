@@ -60,7 +60,8 @@ class Segment {
 export async function clickForAYear(pith: Instance, clicks: number): Promise<string> {
   const instance = BigInt(pith.sql("SELECT value FROM setting WHERE name = 'instance_id'")[0]?.[0] ?? "");
   const links = pith.sql("SELECT id, code, destination FROM url ORDER BY id");
-  const [began, waiting] = [Date.now() - YEAR_MS, [] as string[]];
+  const began = Date.now() - YEAR_MS;
+  const waiting = [] as string[];
   const aDay = Math.ceil(clicks / 365);
   const timeOf = (n: number) => began + Math.floor((n / clicks) * YEAR_MS);
   for (let first = 0; first < clicks; first += aDay) {

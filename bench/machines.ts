@@ -49,7 +49,8 @@ async function millisecondsFor({ url }: Server, path: string, status: number): P
 /** Visits each address once, and checks that they were answered from where we think. */
 async function misses(what: string, at: Instance, source: string | undefined, paths: string[]) {
   const fills = async () => (source ? metric(at, `pith_cache_fills_total{source="${source}"}`) : 0);
-  const [before, times] = [await fills(), [] as number[]];
+  const before = await fills();
+  const times = [] as number[];
   for (const path of paths) times.push(await millisecondsFor(at, path, source ? 302 : 404));
   if (source && (await fills()) - before !== paths.length)
     throw new Error(`Not all came from the ${source}.`);
@@ -77,8 +78,10 @@ export async function regions() {
     pith
       .sql(`SELECT alias FROM custom_url JOIN url ON id = link_id WHERE ${shards} LIMIT ${VISITS / 2}`)
       .flat();
-  const [ofLocal, ofFar] = [aliases("shard < 31"), aliases("shard >= 31")];
-  const [local, far] = [oldCodes(pith, "shard < 31"), oldCodes(pith, "shard >= 31")];
+  const ofLocal = aliases("shard < 31");
+  const ofFar = aliases("shard >= 31");
+  const local = oldCodes(pith, "shard < 31");
+  const far = oldCodes(pith, "shard >= 31");
 
   // The centre and its own links are in one region, and a shard and the node in the other.
   const shard = newPostgres().start();
@@ -146,7 +149,8 @@ export async function machines() {
   await Promise.all([first.stop(), second.stop()]);
 
   for (const name of ["one", "two"]) {
-    const [url, began] = [newPostgres().start(), performance.now()];
+    const url = newPostgres().start();
+    const began = performance.now();
     const moved = command({ DATABASE_URL: pith.databaseUrl }, "shard", "add", name, url).split(" ")[1];
     report(`links moved a second, to shard ${name}`, [Number(moved) / ((performance.now() - began) / 1000)]);
   }

@@ -49,7 +49,8 @@ export async function footprint() {
 }
 
 export async function memory() {
-  const [few, many] = [await startInstance(100_000), await startInstance(1_000_000)];
+  const few = await startInstance(100_000);
+  const many = await startInstance(1_000_000);
   await sleep(2000);
   const added = (await metric(many, "pith_cache_entries")) - (await metric(few, "pith_cache_entries"));
   const destination = Number(many.sql("SELECT avg(length(destination)) FROM url")[0]);

@@ -50,7 +50,8 @@ async function timed(what: string, folder: string, words: string[], aims = false
 
 export async function moving() {
   const whole = file("keyword,url,title,timestamp,clicks", exported);
-  const [alone, listed] = [await startInstance(1000), await startInstance(1000)];
+  const alone = await startInstance(1000);
+  const listed = await startInstance(1000);
   await Promise.all([alone.stop(), listed.stop()]);
   await timed("importing an export", alone.folder, ["import", whole, ...USER], true);
   await timed("importing it again", alone.folder, ["import", whole, ...USER]);

@@ -27,14 +27,13 @@ async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds
     await metric(pith, REDIRECTS),
     JSON.parse(await get(pith, "/api/v1/stats")).clicks,
   ];
-  const [before, cpuBefore] = [await totals(), cpuMicroseconds(pith)];
+  const before = await totals();
+  const cpuBefore = cpuMicroseconds(pith);
   const run = await wrk(pith, load);
   const ended = performance.now();
   await drained(pith);
-  const [drainSeconds, cpu] = [
-    (performance.now() - ended) / 1000,
-    (cpuMicroseconds(pith) - cpuBefore) / run.requests,
-  ];
+  const drainSeconds = (performance.now() - ended) / 1000;
+  const cpu = (cpuMicroseconds(pith) - cpuBefore) / run.requests;
 
   // wrk hangs up with a request in flight on each connection, and never sees those answers.
   const [clicks = 0, answered, described] = (await totals()).map((total, at) => total - (before[at] ?? 0));
@@ -54,7 +53,8 @@ async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds
 export async function redirects() {
   const { pith, links, nginx, source } = await rivals();
   const large = await startInstance(1_000_000);
-  const [manyLinks, guesses] = [visitsOf(linksOf(large)), visitsOf(links, "x")];
+  const manyLinks = visitsOf(linksOf(large));
+  const guesses = visitsOf(links, "x");
   if ((await metric(large, "pith_cache_entries")) < 1_000_000)
     throw new Error("A million links didn't fit the cache.");
   const rounds = await interleave<string, Run>({
@@ -134,7 +134,8 @@ export async function latency() {
 export async function flood() {
   const pith = await startInstance(100_000);
   const links = linksOf(pith);
-  const [source, guesses] = [visitsOf(links), visitsOf(links, "x")];
+  const source = visitsOf(links);
+  const guesses = visitsOf(links, "x");
   const visits: Load = { source, seconds: 4, connections: 22, status: 302, pauseMs: 10 };
   let attempts = 0;
   const guessPassword = async () => {

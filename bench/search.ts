@@ -25,7 +25,8 @@ async function milliseconds(instance: Instance, [query, least]: [string, number]
 
 export async function search() {
   for (const database of DATABASES) {
-    const [small, large] = [await startInstance(10_000, database), await startInstance(1_000_000, database)];
+    const small = await startInstance(10_000, database);
+    const large = await startInstance(1_000_000, database);
     for (const [name, query] of Object.entries(QUERIES)) {
       const rounds = await interleave({
         small: () => milliseconds(small, query),

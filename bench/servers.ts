@@ -52,7 +52,8 @@ export async function freePort(): Promise<number> {
 }
 
 async function whenReady(child: ChildProcess, port: number): Promise<Server> {
-  const [url, exited] = [`http://127.0.0.1:${port}`, once(child, "exit")];
+  const url = `http://127.0.0.1:${port}`;
+  const exited = once(child, "exit");
   const stop = async () => {
     child.kill();
     await exited;
@@ -84,7 +85,8 @@ export async function onBothCores<T>({ pid }: Server, work: () => Promise<T>): P
 
 /** One worker, answering from a `map`, with no log. */
 export async function startNginx(links: string[][]): Promise<Server> {
-  const [folder, port] = [scratch(), await freePort()];
+  const folder = scratch();
+  const port = await freePort();
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
     (kind) => `${kind}_temp_path ${folder};`,
   );

@@ -78,10 +78,8 @@ export async function soak() {
   await Promise.all([drained(steady), drained({ ...steady, ...victim })]);
 
   const number = (query: string) => Number(steady.sql(query)[0]);
-  const [totals, visits] = [
-    number("SELECT sum(clicks) FROM link_total"),
-    number("SELECT count(*) FROM visit"),
-  ];
+  const totals = number("SELECT sum(clicks) FROM link_total");
+  const visits = number("SELECT count(*) FROM visit");
   for (const [what, value] of Object.entries(count)) report(what, [value]);
   report("clicks counted beyond those answered", [totals - count.answered]);
   report("links made", [made.length]);

@@ -87,7 +87,8 @@ async function freshness(database: Database, { pith, link }: Filled) {
   const rounds = await interleave({
     wait: async () => {
       await sleep(1_000 + Math.random() * 500);
-      const [before, began] = [await clicks(), performance.now()];
+      const before = await clicks();
+      const began = performance.now();
       await fetch(`${pith.url}/${code}`, { redirect: "manual", headers: { "user-agent": AGENTS[0] ?? "" } });
       while ((await clicks()) <= before) await sleep(20);
       return performance.now() - began;

@@ -14,7 +14,8 @@ test("a title appears without a reload", async ({ admin: page, site }) => {
 test("fields give their verdict before the form is sent", async ({ admin: page, site }) => {
   await shorten(page, site.url, "taken");
   await hydrated(page);
-  const [destination, alias] = [page.getByLabel("Destination", { exact: true }), page.getByLabel("Alias")];
+  const destination = page.getByLabel("Destination", { exact: true });
+  const alias = page.getByLabel("Alias");
   await destination.fill("hello world");
   for (const [typed, verdict] of [
     ["TAKEN", /is taken/],

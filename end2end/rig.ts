@@ -1,4 +1,4 @@
-// Gives each test the release binary on an empty folder, and a site on loopback for links to lead to.
+// Gives each test the binary on an empty folder, and a site on loopback for links to lead to.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -12,7 +12,7 @@ import { test as base, expect, type Page } from "@playwright/test";
 import jsQR from "jsqr";
 import { PNG } from "pngjs";
 
-const BINARY = process.env.PITH_BINARY ?? join(import.meta.dirname, "../target/release/pith");
+const BINARY = process.env.PITH_BINARY ?? join(import.meta.dirname, "../target/debug/pith");
 export const PASSWORD = "plum orchard lantern ferry";
 
 export interface Pith {

@@ -97,9 +97,8 @@ fn build_wasm(out: &Path) -> Result<()> {
             "--target-dir",
         ])
         .arg(&target);
-    for meant_for_the_host in
-        ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_TARGET"]
-    {
+    // `RUSTC_WORKSPACE_WRAPPER` stays, so that clippy lints the wasm whenever it lints the server.
+    for meant_for_the_host in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_TARGET"] {
         cargo.env_remove(meant_for_the_host);
     }
     ensure!(cargo.status()?.success(), "building the wasm failed");

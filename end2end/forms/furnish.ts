@@ -46,12 +46,10 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
   };
   for (const name of ["admin", "ana"]) pith.run("user", "add", `${name}@example.com`, "--admin");
   for (const name of ["bo", "cy"]) pith.run("user", "add", `${name}@example.com`);
-  const [admin, ana, bo, cy] = [
-    await signIn("admin"),
-    await signIn("ana"),
-    await signIn("bo"),
-    await signIn("cy"),
-  ];
+  const admin = await signIn("admin");
+  const ana = await signIn("ana");
+  const bo = await signIn("bo");
+  const cy = await signIn("cy");
   await signIn("admin");
 
   await post(admin, "/app/account/workspaces", { name: "Print" });

@@ -129,7 +129,8 @@ test("every form acts once, through a double click and a reload", async ({ page,
   test.setTimeout(900_000);
   page.setDefaultTimeout(15_000);
   const root = mkdtempSync(join(tmpdir(), "pith-"));
-  const [furnished, folder] = [join(root, "furnished"), join(root, "copy")];
+  const furnished = join(root, "furnished");
+  const folder = join(root, "copy");
   const listUrl = `${site.url}/list`;
   const line = new SlowLine(async () => {
     const busy = `SELECT count(*) FROM job WHERE node IS NOT NULL OR run_at <= ${Date.now()}`;

@@ -1,5 +1,9 @@
-//! What Pith does, a folder per feature. Pages, API routes and commands are thin doors onto these
-//! functions, each of which takes who is asking and checks it.
+//! What Pith does. Pages, API routes and commands are thin doors onto these functions, each of which takes
+//! who is asking and checks it.
+//!
+//! Each layer imports only from those before it: [`storage`], [`access`], [`identity`], [`rules`],
+//! [`domains`], [`links`], [`redirect`], [`statistics`], [`features`], [`runtime`]. The other modules are
+//! below them all.
 
 /// Completes a sea-orm entity. Joins are written out where they are used.
 macro_rules! no_relations {

@@ -200,3 +200,25 @@ async fn a_receiver_that_says_it_is_gone_is_left_alone_until_a_resend() {
     owner.api("POST", &format!("{hook}/deliveries/1/resend"), Value::Null).await.expect(202);
     eventually(json!(["delivered", 2]), async || newest(&owner, &hook).await).await;
 }
+
+#[tokio::test]
+async fn receivers_that_hang_hold_up_no_other_job() {
+    let app = App::with(|settings| {
+        settings.links.fetch_titles = true;
+        settings.config.fetch_allow = vec!["127.0.0.1/32".parse().unwrap()];
+    });
+    let app = app.await;
+    let owner = app.user("ada").await;
+    let page = Router::new().fallback(any(axum::response::Html("<title>Fetched</title>")));
+    let page = Site::start("127.0.0.1", page).await;
+    let hanging = Site::start("127.0.0.1", Router::new().fallback(std::future::pending::<()>)).await;
+    // More than all other jobs may run at once.
+    for hook in 0..10 {
+        owner.api("POST", "/webhooks", json!({ "url": hanging.url(&format!("/{hook}")) })).await.expect(201);
+    }
+    owner.create(json!({ "url": "a.example", "title": "Typed" })).await;
+    eventually(10, async || BTreeSet::from_iter(hanging.asked()).len()).await;
+
+    let link = owner.create(json!({ "url": page.url("/") })).await.path();
+    eventually(json!("Fetched"), async || owner.read(&link).await["title"].clone()).await;
+}

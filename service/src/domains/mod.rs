@@ -19,7 +19,7 @@ pub use claims::{add, verify};
 use directory::Directory;
 pub use directory::{Entrance, Landing, OwnLink, choices, is_served, landing, named, with_host};
 pub(crate) use directory::{address_in, check_destination};
-pub use entity::{claim, domain};
+pub(crate) use entity::{claim, domain};
 pub use id::DomainId;
 pub use landings::{Landings, landings_of, set_landings};
 pub use manage::{Domain, get, hand_over, list};

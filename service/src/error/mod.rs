@@ -1,3 +1,5 @@
+//! The one error that every operation returns.
+
 mod database;
 
 use std::sync::Arc;

@@ -46,7 +46,6 @@ pub use link::{
     Passwords, RedirectStatus, RuleChange, RuleText, Snapshot, SocialCard, Stage, Status, TitleSource,
     rule_key,
 };
-pub use tables::{address, custom_url, link_tag, link_total, url};
 pub(crate) use tables::{is_link_readable, is_total_readable, links_at, load};
 pub use upkeep::release_alias;
 pub(crate) use upkeep::{

@@ -77,7 +77,7 @@ impl Places {
         let mut found = None;
         for segment in path {
             hash = self.hasher.hash_one((hash, (false, segment)));
-            steps = steps + 1;
+            steps += 1;
             found = self.covered.contains(&hash).then_some(steps).or(found);
             if !self.branches.contains(&(hash as u32)) {
                 return found;

@@ -13,7 +13,7 @@ use crate::redirect::GeoFile;
 use crate::statistics::Dimension;
 use crate::storage::{Database, Topology};
 
-/// What one process is told. The settings that all share are [`LinkSettings`](crate::LinkSettings).
+/// What one process is told. The settings that all share are [`LinkSettings`](crate::storage::LinkSettings).
 pub struct Config {
     pub database: Database,
     pub topology: Topology,

@@ -87,3 +87,37 @@ impl Job for Tidy {
         Ok(Outcome::RepeatIn(Duration::from_mins(15)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::storage::Database;
+    use crate::{Config, Pith};
+
+    #[tokio::test]
+    async fn reads_every_kind_of_job_that_a_release_has_queued() {
+        let folder = tempfile::tempdir().unwrap();
+        let pith = Pith::new(Config::new(Database::in_folder(folder.path()), folder.path().into()));
+        for (task, about) in [
+            (r#""fetch_title","link":65"#, "Fetching a title"),
+            (r#""settle","whose":{"workspace":2}"#, "Applying a ban or a deletion to links"),
+            (r#""settle","whose":{"maker":2}"#, "Applying a ban or a deletion to links"),
+            (r#""settle_takedown","takedown":1"#, "Applying a takedown"),
+            (r#""mail","letter":{"letter":"token","id":1}"#, "Sending a letter"),
+            (r#""mail","letter":{"letter":"reset","email":"a@example.com"}"#, "Sending a letter"),
+            (r#""mail","letter":{"letter":"broken","workspace":2}"#, "Sending a letter"),
+            (r#""move_statistics","links":[65]"#, "Moving links’ statistics"),
+            (r#""erase_statistics","links":[65],"before":null"#, "Erasing links’ statistics"),
+            (r#""import","import":1"#, "Importing a file"),
+            (r#""bulk_change","change":1"#, "Changing many links"),
+            (r#""index_links""#, "Indexing links for search"),
+            (r#""tidy""#, "Deleting what has run out"),
+            (r#""expire_visits""#, "Deleting old visits"),
+            (r#""expire_idle""#, "Expiring idle links"),
+            (r#""refresh_lists""#, "Downloading block lists"),
+            (r#""check_links""#, "Checking destinations"),
+        ] {
+            assert_eq!(pith.jobs.about(&format!(r#"{{"task":{task}}}"#)), Some(about), "{task}");
+        }
+        assert_eq!(pith.jobs.about(r#"{"task":"mail","letter":{"letter":"unknown"}}"#), None);
+    }
+}

@@ -34,7 +34,8 @@ pub(crate) async fn visited(store: &Store, ids: Range<i64>) -> Result<Vec<Worksp
 pub(crate) async fn read(
     store: &Store,
     workspace_id: WorkspaceId,
-    (ids, since): (Range<i64>, Time),
+    ids: Range<i64>,
+    since: Time,
     most: u64,
 ) -> Result<Vec<(i64, Visit)>, DbErr> {
     let theirs = workspace().eq(workspace_id).and(Expr::col("at").gte(since)).and(Expr::cust("NOT is_bot"));
@@ -46,7 +47,7 @@ pub(crate) async fn read(
         .order_by("id", sea_orm::Order::Asc)
         .limit(most);
     let which = Condition::all().add(Expr::col("id").in_subquery(first));
-    let mut visits = visit::read(store.quick_statistics(), which, sea_orm::Order::Asc, (0, most)).await?;
+    let mut visits = visit::read(store.quick_statistics(), which, sea_orm::Order::Asc, 0, most).await?;
     visits.sort_unstable_by_key(|(id, _)| *id);
     Ok(visits)
 }

@@ -92,7 +92,7 @@ pub struct PeriodQuery {
 impl PeriodQuery {
     pub(super) fn preset(&self) -> Result<Preset> {
         let refusal = "A period is today, 24h, 7d, 30d, 90d, 12m or all.";
-        Ok(choose(&self.preset, Preset::ALL, Preset::name, ("period", refusal))?.unwrap_or_default())
+        Ok(choose(&self.preset, Preset::ALL, Preset::name, "period", refusal)?.unwrap_or_default())
     }
 }
 
@@ -100,7 +100,8 @@ fn choose<T: Copy, const N: usize>(
     typed: &Option<String>,
     all: [T; N],
     name: fn(T) -> &'static str,
-    (field, refusal): (&'static str, &str),
+    field: &'static str,
+    refusal: &str,
 ) -> Result<Option<T>> {
     let find = |typed: &String| all.into_iter().find(|it| name(*it).eq_ignore_ascii_case(typed.trim()));
     typed.as_ref().map(|typed| find(typed).ok_or_else(|| Error::invalid(field, refusal))).transpose()
@@ -137,7 +138,7 @@ impl Period {
             return Err(Error::invalid("from", "The period must start before it ends."));
         }
         let refusal = "An interval is hour, day or month.";
-        let asked = choose(&query.interval, Interval::ALL, Interval::name, ("interval", refusal))?;
+        let asked = choose(&query.interval, Interval::ALL, Interval::name, "interval", refusal)?;
         let mut period = Self { range: from..to, zone, interval: Interval::Hour };
         let finest = asked.unwrap_or(suited_to(to.since(from)));
         for interval in Interval::ALL.into_iter().filter(|interval| *interval >= finest) {

@@ -122,8 +122,7 @@ impl View {
     async fn common_among_latest(&self, range: &Range<Time>) -> Result<CommonNames> {
         let which = self.visits().add(visit::within(&self.kept(range))).add(Expr::cust("is_first"));
         let visits =
-            visit::read(self.of.link_store.store.statistics(), which, Order::Desc, (0, VISITORS_READ))
-                .await?;
+            visit::read(self.of.link_store.store.statistics(), which, Order::Desc, 0, VISITORS_READ).await?;
         Ok(Dimension::ALL.map(|by| {
             let mut visitors = HashMap::<_, i64>::new();
             for (_, visit) in visits.iter().filter(|(_, visit)| !visit.is_bot) {

@@ -79,7 +79,7 @@ pub(super) async fn latest(
     most: u64,
 ) -> Result<Vec<Visit>, DbErr> {
     let mut visits: Vec<_> =
-        read(db, which, Order::Desc, (skip, most)).await?.into_iter().map(|(_, visit)| visit).collect();
+        read(db, which, Order::Desc, skip, most).await?.into_iter().map(|(_, visit)| visit).collect();
     visits.sort_by_key(|visit| std::cmp::Reverse(visit.at));
     Ok(visits)
 }
@@ -138,7 +138,7 @@ impl Scan {
             }
         };
         let which = self.which.clone().add(unread).add(exactly(&self.range));
-        let mut rows = read(db, which, Order::Asc, (0, ROWS_AT_ONCE)).await?;
+        let mut rows = read(db, which, Order::Asc, 0, ROWS_AT_ONCE).await?;
         rows.sort_unstable_by_key(|(id, visit)| (minute(visit.at), *id));
         self.place = match (rows.last().filter(|_| rows.len() as u64 == ROWS_AT_ONCE), place) {
             (Some((id, visit)), _) => Some(Place::InMinute { minute: minute(visit.at), after_id: *id }),
@@ -157,7 +157,8 @@ pub(super) async fn read(
     db: &impl ConnectionTrait,
     which: Condition,
     order: Order,
-    (skip, most): (u64, u64),
+    skip: u64,
+    most: u64,
 ) -> Result<Vec<(i64, Visit)>, DbErr> {
     let marks = ["is_bot", "is_first", "is_scan"].map(|mark| format!("CAST({mark} AS INTEGER)")).join(", ");
     let names = Dimension::ALL.map(Dimension::name).join(", ");

@@ -1,4 +1,4 @@
-//! The servers of this database, and how far each has got with its journal.
+//! The table in which each node reports itself.
 
 use std::time::Duration;
 

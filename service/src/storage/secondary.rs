@@ -21,7 +21,7 @@ pub(crate) struct SecondaryDatabase {
     pub pool: Pool,
 }
 
-/// Whose annex a database is, and as what.
+/// Which instance a secondary database belongs to, and as what.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Ownership(InstanceId, String);
 

@@ -94,7 +94,7 @@ pub(crate) async fn look_once(store: &Store) -> Vec<Part> {
         replica.look(store).await;
     }
     store.look_at_valkey().await;
-    shards::look(&store).await;
+    shards::look(store).await;
     if let Some(own) = &store.analytics {
         own.availability.set(own.secondary.name(), own.secondary.ping().await);
     }

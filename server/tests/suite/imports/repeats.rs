@@ -6,7 +6,8 @@ use crate::rig::App;
 #[tokio::test]
 async fn each_row_is_its_own_link_once_however_codes_are_made() {
     let app = App::with(|settings| {
-        (settings.links.one_to_one, settings.links.codes.strategy) = (true, "hash-chain".parse().unwrap())
+        settings.links.one_to_one = true;
+        settings.links.codes.strategy = "hash-chain".parse().unwrap();
     })
     .await;
     let user = app.user("ada").await;

@@ -79,7 +79,8 @@ async fn postgres_an_analytics_outage_touches_only_the_statistics() {
 async fn postgres_visits_are_partitioned_by_day_expire_by_partition_and_can_be_erased() {
     let analytics = TestDatabase::new().await;
     let app = App::with(|it| {
-        (it.config.topology.analytics, it.config.visit_days) = (analytics.url.parse().ok(), 3)
+        it.config.topology.analytics = analytics.url.parse().ok();
+        it.config.visit_days = 3;
     })
     .await;
     let admin = app.admin().await;

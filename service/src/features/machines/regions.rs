@@ -41,5 +41,5 @@ pub async fn remove(store: &Store, actor: &Actor, domain: &str) -> Result<()> {
 
 pub fn list(store: &Store, actor: &Actor) -> Result<Regions> {
     actor.require(Administer)?;
-    Ok(regions::current(&store))
+    Ok(regions::current(store))
 }

@@ -49,7 +49,8 @@ pub(super) async fn gather(
         let visits = feed::read(
             &domains.store,
             hook.workspace_id,
-            (after_visit + 1..end + 1, hook.created_at),
+            after_visit + 1..end + 1,
+            hook.created_at,
             CLICKS_IN_A_BATCH,
         )
         .await?;

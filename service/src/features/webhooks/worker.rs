@@ -1,6 +1,7 @@
 //! Queues a job for each webhook that has something to send. They have a lane of their own, so that dead
 //! receivers hold up no other work.
 
+use crate::tasks::catch_panic;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +22,7 @@ use crate::{Result, Time, WebhookId, WorkspaceId};
 
 const POLL: Duration = Duration::from_secs(1);
 
+const AFTER_FAULT: Duration = Duration::from_mins(1);
 const TURN: Duration = Duration::from_secs(20);
 /// A webhook that was made further ahead than this was made by a clock that was wrong.
 const CLOCK_SLACK: Duration = Duration::from_mins(1);
@@ -68,13 +70,10 @@ pub(crate) async fn watch(webhooks: Arc<Webhooks>) {
 }
 
 async fn queue_due(store: &Store, visits: &mut Visits) -> Result<(), DbErr> {
-    const IS_WANTED: &str =
-        "EXISTS (SELECT 1 FROM workspace WHERE id = webhook.workspace_id AND standing = 'good')";
     // A turn that is further off than any rest was put there by a clock that was ahead.
     let is_rested = Column::NextAt
         .not_between(store.now().plus(Duration::from_millis(1)), store.now().plus(LONGEST_REST * 2));
-    let is_on = Condition::all().add(Column::PausedFor.is_null()).add(Column::NextAt.ne(Time(i64::MAX)));
-    let rested = Entity::find().filter(is_rested).filter(is_on).filter(Expr::cust(IS_WANTED));
+    let rested = Entity::find().filter(is_rested).filter(is_on());
     let hooks = rested.order_by_asc(Column::NextAt).all(store.read()).await?;
     for hook in &hooks {
         follow_clock(store, hook).await?;
@@ -145,12 +144,22 @@ impl Job for SendMessages {
     type Context = Webhooks;
 
     async fn run(self, webhooks: &Arc<Webhooks>, _: i16) -> Result<Outcome> {
-        // Its last job may have ended, and left it resting, just as this one was queued.
-        let rested = Entity::find_by_id(self.webhook).filter(Column::NextAt.lte(webhooks.store.now()));
-        if let Some(hook) = rested.one(webhooks.store.read()).await? {
-            take_turn(webhooks, hook).await?;
-        }
-        Ok(Outcome::Done)
+        let turn = catch_panic(take_turn_if_rested(webhooks, self.webhook)).await;
+        let Err(fault) = turn.and_then(|taken| taken.map_err(|error| error.to_string())) else {
+            return Ok(Outcome::Done);
+        };
+        // The queue's backoff lasts hours, and the webhook has no other job meanwhile.
+        tracing::warn!(webhook = %self.webhook, fault, "a webhook's messages could not be sent");
+        Ok(Outcome::RepeatIn(AFTER_FAULT))
+    }
+}
+
+/// Its last job may have ended, and left it resting, just as this one was queued.
+async fn take_turn_if_rested(webhooks: &Webhooks, id: WebhookId) -> Result<(), DbErr> {
+    let rested = Entity::find_by_id(id).filter(Column::NextAt.lte(webhooks.store.now()));
+    match rested.one(webhooks.store.read()).await? {
+        Some(hook) => take_turn(webhooks, hook).await,
+        None => Ok(()),
     }
 }
 
@@ -159,7 +168,7 @@ async fn take_turn(webhooks: &Webhooks, mut hook: Webhook) -> Result<(), DbErr> 
     let began = Instant::now();
     let newest_visit = feed::newest(&webhooks.store).await.ok();
     let mut rest = Duration::ZERO;
-    let is_on = Entity::find_by_id(hook.id).filter(Column::PausedFor.is_null());
+    let is_on = Entity::find_by_id(hook.id).filter(is_on());
     while began.elapsed() < TURN
         && rest.is_zero()
         && is_on.clone().one(webhooks.store.read()).await?.is_some()
@@ -195,4 +204,13 @@ async fn put_off(store: &Store, hook: &Webhook, until: Time) -> Result<bool, DbE
         .col_expr(Column::Failures, Expr::val(hook.failures));
     let update = update.filter(Column::Id.eq(hook.id)).filter(Column::NextAt.eq(hook.next_at));
     Ok(update.exec(store.write()).await?.rows_affected == 1)
+}
+
+fn is_on() -> Condition {
+    const IS_WANTED: &str =
+        "EXISTS (SELECT 1 FROM workspace WHERE id = webhook.workspace_id AND standing = 'good')";
+    Condition::all()
+        .add(Column::PausedFor.is_null())
+        .add(Column::NextAt.ne(Time(i64::MAX)))
+        .add(Expr::cust(IS_WANTED))
 }

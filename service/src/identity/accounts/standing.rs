@@ -1,4 +1,4 @@
-//! Shutting people out and letting them back in, with all that follows for their links.
+//! Who is banned, and ending an admin's power.
 
 use std::collections::HashSet;
 

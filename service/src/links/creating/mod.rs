@@ -1,3 +1,5 @@
+//! Making links, one or many at a time.
+
 mod draft;
 mod queue;
 mod shortcut;

@@ -82,7 +82,8 @@ pub(crate) async fn list_in(
     let mut links = find_matching(
         &link_store.store,
         workspace_id,
-        (sort, listing.cursor.clone()),
+        sort,
+        listing.cursor.clone(),
         found,
         limit + 1,
         admitted,

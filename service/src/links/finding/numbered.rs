@@ -76,8 +76,15 @@ pub enum OrderBy {
 
 impl Default for Criteria {
     fn default() -> Self {
-        let (search, with, without, domain, hides_ended, hides_used_up) = Default::default();
-        Self { search, with, without, domain, made: Time(0)..Time(i64::MAX), hides_ended, hides_used_up }
+        Self {
+            search: String::new(),
+            with: TagMatch::default(),
+            without: TagMatch::default(),
+            domain: None,
+            made: Time(0)..Time(i64::MAX),
+            hides_ended: false,
+            hides_used_up: false,
+        }
     }
 }
 

@@ -17,7 +17,8 @@ const ROWS_AT_ONCE: usize = 500;
 pub(super) async fn find_matching<T>(
     store: &Store,
     workspace_id: Option<WorkspaceId>,
-    (sort, mut cursor): (Sort, Option<String>),
+    sort: Sort,
+    mut cursor: Option<String>,
     (condition, plan): (Condition, Plan),
     wanted: usize,
     keep: impl Fn(Link) -> Option<T>,

@@ -57,7 +57,7 @@ pub(crate) async fn select(
     Rows::ALL.require_readable(&link_store.store)?;
     let found = (selection.condition(link_store, actor).await?, Plan::Many);
     let id_of = |link: Link| selection.admits(&link_store.rules, &link).then_some(link.id);
-    find_matching(&link_store.store, Some(actor.workspace_id), (Sort::Oldest, None), found, most, id_of).await
+    find_matching(&link_store.store, Some(actor.workspace_id), Sort::Oldest, None, found, most, id_of).await
 }
 
 /// The last id to be given out, so that a form can leave out those that come after its page.

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 pub(crate) struct Settings {
     #[serde(skip_serializing_if = "Controls::is_plain")]
     pub controls: Controls,
-    #[serde(flatten)]
+    #[serde(flatten, skip_serializing_if = "Details::is_plain")]
     pub details: Details,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clicks_left: Option<u32>,
@@ -26,5 +26,18 @@ impl Settings {
             Error::refused(format!("Its settings can’t be read: {:.200}.", error.to_string()))
         };
         if cell.is_empty() { Ok(Self::default()) } else { serde_json::from_str(cell).map_err(refusal) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn details_stand_beside_the_rest_and_an_unknown_field_is_refused() {
+        let text = r#"{"is_pinned":true,"clicks_left":3}"#;
+        assert_eq!(serde_json::to_string(&Settings::parse(text).unwrap()).unwrap(), text);
+        assert_eq!(serde_json::to_string(&Settings::default()).unwrap(), "{}");
+        assert!(Settings::parse(r#"{"is_pinned":true,"is_secret":true}"#).is_err());
     }
 }

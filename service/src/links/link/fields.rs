@@ -83,13 +83,16 @@ fields! {
     /// What no visit depends on. Each is a column of its own, so that links can be found by it.
     pub struct Details {
         /// It never expires for being idle.
-        #[serde(skip_serializing_if = "is_default")]
         is_pinned: bool => "pin",
     }
     pub struct DetailsEdit;
 }
 
 impl Details {
+    pub(crate) fn is_plain(&self) -> bool {
+        is_default(self)
+    }
+
     /// Each field as a link's history shows it. One that is unset has no text.
     pub fn in_words(&self) -> Vec<(&'static str, Option<String>)> {
         let Self { is_pinned } = self;

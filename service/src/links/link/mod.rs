@@ -126,7 +126,8 @@ impl Link {
     pub(super) fn set_title(&mut self, store: &Store, typed: Option<&Title>) {
         match typed {
             Some(title) => {
-                (self.title, self.title_source) = (Some(title.as_str().into()), TitleSource::Person)
+                self.title = Some(title.as_str().into());
+                self.title_source = TitleSource::Person;
             }
             None => self.await_title(store),
         }

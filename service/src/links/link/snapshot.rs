@@ -61,3 +61,19 @@ impl Snapshot {
         self.title.as_deref().filter(|_| self.is_title_typed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_released_snapshot_is_written_as_it_was_read() {
+        let released = serde_json::json!({
+            "workspace": 1, "domain": 0, "code": "abc", "aliases": [], "url": "https://example.com/",
+            "title": null, "is_title_typed": false, "tags": [], "is_pinned": false, "is_idle": false,
+            "is_broken": false, "is_deleted": false, "disabled_by": null,
+        });
+        let snapshot = Snapshot::read(Some(&released.to_string())).unwrap();
+        assert_eq!(serde_json::json!(snapshot), released);
+    }
+}

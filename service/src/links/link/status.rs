@@ -1,4 +1,4 @@
-//! Whether a link works: for one in hand, and as a condition on many.
+//! Whether a link works.
 
 use std::str::FromStr;
 

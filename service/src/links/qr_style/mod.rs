@@ -167,7 +167,7 @@ pub async fn styled_links(store: &Store, actor: &Actor) -> Result<Vec<Link>> {
         .column(Column::LinkId)
         .filter(Column::WorkspaceId.eq(actor.workspace_id));
     let ids = select.order_by_desc(Column::LinkId).limit(MOST_OFFERED).into_tuple().all(store.read()).await?;
-    finding::get_many(store, actor, &Vec::from_iter(ids.into_iter())).await
+    finding::get_many(store, actor, &ids).await
 }
 
 pub(crate) async fn load_one(db: &impl ConnectionTrait, id: LinkId) -> Result<Style, DbErr> {

@@ -1,4 +1,4 @@
-//! How links are stored. No other layer names these tables, and no other part of this one knows of shards.
+//! How links are stored. No other layer names these tables.
 
 mod addresses;
 pub(crate) mod aliases;
@@ -10,6 +10,5 @@ mod shards;
 
 pub(crate) use addresses::{addresses_of, codes_of, domain_has_moved_links, give_back, links_at};
 pub(crate) use destinations::{known_destinations, link_to};
-pub use entity::{address, custom_url, link_tag, link_total, url};
 pub(crate) use rows::{destination_hash, is_link_readable, is_total_readable, load, text_of};
 pub(crate) use shards::{Rows, are_spread, start_from_totals};

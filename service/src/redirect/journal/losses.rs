@@ -93,7 +93,7 @@ impl PendingLosses {
             tracing::error!(cause = cause.name(), "clicks are being lost");
             Loss { cause, clicks: 0, last_at: at }
         });
-        loss.clicks = loss.clicks + clicks as i64;
+        loss.clicks += clicks as i64;
         loss.last_at = at;
     }
 

@@ -130,10 +130,10 @@ impl Journal {
         if let Some(open) = &mut writer.open {
             let size = writer.buffer.len() as u64;
             if open.file.write_all_at(&writer.buffer, open.bytes).is_ok() {
-                open.bytes = open.bytes + size;
-                open.header.records = open.header.records + writer.buffered;
-                writer.bytes = writer.bytes + size;
-                writer.clicks = writer.clicks + writer.buffered;
+                open.bytes += size;
+                open.header.records += writer.buffered;
+                writer.bytes += size;
+                writer.clicks += writer.buffered;
             } else {
                 // Part of it may have been written, and must not be counted as well as reported.
                 let _ = open.file.set_len(open.bytes);
@@ -142,7 +142,7 @@ impl Journal {
         }
         writer.buffer.clear();
         writer.buffered = 0;
-        writer.writes = writer.writes + 1;
+        writer.writes += 1;
     }
 
     /// Syncs the open segment, and starts another when it is due. No request ever waits for either.

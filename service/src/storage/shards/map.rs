@@ -164,15 +164,15 @@ impl Store {
 /// Asks through the main database, since that is the way that queries go.
 pub(crate) async fn look(store: &Store) {
     let map = store.shards.load_full();
-    let patience = store.allow_for_distance(LONGEST_WAIT);
+    let longest_wait = store.allow_for_distance(LONGEST_WAIT);
     let ask = async |place: usize| {
         let server = &map.servers[place];
         let probe = format!(
             "SET LOCAL statement_timeout = {}; SELECT 1 FROM pith_shard.address_on_{} WHERE domain_id = 0",
-            patience.as_millis() - 500,
+            longest_wait.as_millis() - 500,
             server.id
         );
-        let state = answer_within(patience, store.probes.execute_unprepared(&probe)).await.map(drop);
+        let state = answer_within(longest_wait, store.probes.execute_unprepared(&probe)).await.map(drop);
         // The error has the server's address, and can differ each time.
         server.availability.set(
             format!("the shard {}", server.name),

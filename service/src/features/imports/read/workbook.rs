@@ -47,8 +47,8 @@ pub(super) fn read(file: &File, sink: Sink) -> Result<()> {
                 if column < MOST_COLUMNS {
                     row.resize(row.len().max(column + 1), String::new());
                     row[column] = text(cell.get_value());
-                    bytes = bytes + row[column].len();
-                    all_bytes = all_bytes + row[column].len() as u64;
+                    bytes += row[column].len();
+                    all_bytes += row[column].len() as u64;
                 }
                 if bytes > MOST_TEXT_IN_A_ROW || all_bytes > MOST_SHEET_BYTES {
                     return Some(Err(refusal(

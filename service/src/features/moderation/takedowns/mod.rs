@@ -147,7 +147,7 @@ async fn commit(
     Entity::find_by_id(id).one(link_store.store.read()).await?.ok_or(Error::NotFound)
 }
 
-/// Selects those among some links that a takedown covers, and hasn't been undone.
+/// Selects those among some links that are covered by a takedown which hasn't been undone.
 fn covered(ids: &[LinkId]) -> SelectStatement {
     let select = covers::Entity::find().select_only().column(covers::Column::LinkId);
     select

@@ -49,7 +49,7 @@ impl Lease {
         }
         let number = class.first_from(self.next);
         self.next = number + 1;
-        self.taken = self.taken + 1;
+        self.taken += 1;
         Ok(number)
     }
 

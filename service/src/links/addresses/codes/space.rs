@@ -27,8 +27,8 @@ pub async fn code_space(store: &Store, actor: &Actor) -> Result<BTreeMap<u8, Len
     for row in store.read().query_all_raw(Statement::from_string(store.backend(), COUNT)).await? {
         let cell = |column: usize| row.try_get_by_index(column).map(i64::unsigned_abs);
         let length = lengths.entry(cell(0)? as u8).or_default();
-        length.codes = length.codes + cell(1)?;
-        length.collisions = length.collisions + cell(2)?;
+        length.codes += cell(1)?;
+        length.collisions += cell(2)?;
     }
     Ok(lengths)
 }
