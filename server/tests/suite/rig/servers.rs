@@ -96,7 +96,8 @@ impl Daemon {
         Self::start(format!("http://{address}"), command, folder).await
     }
 
-    /// Pools transactions over fewer connections than one node would open.
+    /// Pools transactions over fewer connections than one node would open. Logins are by MD5, since debug
+    /// builds that log in together by SCRAM can take longer than a visitor waits.
     pub async fn pgbouncer(database: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let address = free_address();
@@ -105,7 +106,7 @@ impl Daemon {
         let text = format!(
             "[databases]\n* = host=127.0.0.1 port={}\n[pgbouncer]\n\
              listen_addr = 127.0.0.1\nlisten_port = {}\n\
-             unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = {}\npool_mode = transaction\n\
+             unix_socket_dir =\nauth_type = md5\nauth_file = {}\npool_mode = transaction\n\
              default_pool_size = 8\nserver_round_robin = 1\n",
             port_of(host_of(database)),
             port_of(&address),
