@@ -7,5 +7,6 @@ dependencies:
   - postgresql=18
   - valkey-server
   - mailpit
+  - caddy
   - nodejs=22
   - shellcheck

@@ -91,6 +91,9 @@ need_test_servers() {
   need_program haproxy haproxy
   need_program pgbouncer pgbouncer
   need_program dnsmasq dnsmasq-base
+  need_program nginx nginx-light
+  need_program systemd-socket-activate systemd
+  need_from_conda caddy
   need_from_conda valkey-server
   need_from_conda mailpit
   need_python_clients

@@ -8,6 +8,7 @@ import {
   BINARY,
   FOLDER,
   newPostgres,
+  onBothCores,
   type Postgres,
   type Server,
   scratch,
@@ -45,7 +46,7 @@ function filling(links: number, database: Database): string {
     SELECT id, shard, 1, 1, 1, code, destination, n, host, title, 'person', lower(code || ' ' || title || ' ' || destination), n, n, n
     FROM link;
     INSERT INTO address SELECT 1, code, shard, NULL, 1, id, false FROM made ORDER BY code;
-    INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL, NULL, NULL, 0, 0 FROM made;
+    INSERT INTO link_total SELECT id, 1, 0, 0, 0, NULL, NULL, NULL, 0, 0, false FROM made;
     ${database === "SQLite" ? `UPDATE link_number SET last = ${links}` : `SELECT setval('link_number', ${links}); VACUUM ANALYZE`};`;
 }
 
@@ -124,6 +125,9 @@ export async function startInstance(
     await (await fetch(`${instance.url}/guess-${Date.now()}`)).text();
     return (await metric(instance, "pith_cache_lookups_total")) === before;
   }, 250);
+  await onBothCores(instance, () =>
+    until(async () => (await metric(instance, "pith_snapshot_whole")) !== 0, 250),
+  );
   return instance;
 }
 

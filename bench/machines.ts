@@ -31,7 +31,13 @@ async function farAway(url: string): Promise<string> {
 
 /** A node that can cache only a few hundred of the links, and those the newest. */
 async function node(pith: Instance, settings: Record<string, string>): Promise<Instance> {
-  const own = { DATABASE_URL: pith.databaseUrl, PITH_DATA_DIR: scratch(), PITH_CACHE_MB: "1", ...settings };
+  const own = {
+    DATABASE_URL: pith.databaseUrl,
+    PITH_DATA_DIR: scratch(),
+    PITH_CACHE_MB: "1",
+    PITH_SNAPSHOT: "false",
+    ...settings,
+  };
   const server = await startPith(own);
   // It is still reading every address for its filter.
   await sleep(15_000);
@@ -62,7 +68,9 @@ function oldCodes(pith: Instance, shards: string): string[] {
 }
 
 export async function regions() {
-  const pith = await startInstance(LINKS, "PostgreSQL", { settings: { PITH_CACHE_MB: "1" } });
+  const pith = await startInstance(LINKS, "PostgreSQL", {
+    settings: { PITH_CACHE_MB: "1", PITH_SNAPSHOT: "false" },
+  });
   const links = Array.from({ length: 200 }, (_, n) => ({
     url: "https://shop.example/",
     alias: `sale-${n}Z`,

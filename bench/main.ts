@@ -13,6 +13,7 @@ import { flood, latency, outage, redirects, sustained } from "./redirects";
 import { ROUNDS } from "./report";
 import { search } from "./search";
 import { stopEverything } from "./servers";
+import { snapshot } from "./snapshot";
 import { soak } from "./soak";
 import { stats } from "./stats";
 
@@ -35,6 +36,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   regions,
   stats,
   memory,
+  snapshot,
   soak,
 };
 

@@ -64,16 +64,26 @@ async function whenReady(child: ChildProcess, port: number): Promise<Server> {
   return { url, pid: child.pid ?? 0, stop };
 }
 
-export async function startPith(settings: Record<string, string>, cores = "0"): Promise<Server> {
+/** `wrapper` is a command that it is run under. */
+export async function startPith(
+  settings: Record<string, string>,
+  cores = "0",
+  wrapper: string[] = [],
+): Promise<Server> {
   const port = await freePort();
   const env = {
     PATH: process.env.PATH,
     PITH_LISTEN: `127.0.0.1:${port}`,
     PITH_FETCH_TITLES: "false",
     PITH_API_RATE: "0",
+    PITH_CHECK_HOURS: "0",
+    PITH_BACKUP_HOURS: "0",
     ...settings,
   };
-  return whenReady(spawn("taskset", ["-c", cores, BINARY, "serve"], { env, stdio: "ignore" }), port);
+  return whenReady(
+    spawn("taskset", ["-c", cores, ...wrapper, BINARY, "serve"], { env, stdio: "ignore" }),
+    port,
+  );
 }
 
 /** Lifts a server's pinning for work that isn't measured. */

@@ -1,19 +1,48 @@
-// Ten minutes of visits, new links, edits and pages on two nodes, while one is killed and PostgreSQL crashes.
+// Ten minutes of visits, new links, edits and pages on two nodes, while PostgreSQL crashes. One node is killed
+// and started again, in outages too, and its disk is full for half of the time.
 
+import { spawn } from "node:child_process";
+import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { drained, startInstance } from "./instance";
+import { drained, metric, startInstance } from "./instance";
 import { median, report } from "./report";
-import { residentBytes, scratch, startPith } from "./servers";
+import { onStop, residentBytes, scratch, startPith, until } from "./servers";
 import { AGENTS, skewed } from "./wrk";
 
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 600);
 
+/** A file system over a folder, which only what runs under `wrapper` sees. */
+async function smallDisk(folder: string) {
+  const mount = 'mount -t tmpfs -o size=512m tmpfs "$0" && touch "$0/ready" && exec sleep infinity';
+  const holder = spawn("unshare", ["--mount", "--map-root-user", "sh", "-c", mount, folder]);
+  onStop(() => holder.kill());
+  const path = `/proc/${holder.pid}/root${folder}`;
+  await until(async () => existsSync(`${path}/ready`));
+  const zeros = Buffer.alloc(1 << 20);
+  return {
+    wrapper: ["nsenter", "--target", String(holder.pid), "--user", "--mount", "--preserve-credentials"],
+    fill() {
+      try {
+        for (;;) appendFileSync(`${path}/filler`, zeros);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "ENOSPC") throw error;
+      }
+    },
+    makeRoom: () => rmSync(`${path}/filler`, { force: true }),
+  };
+}
+
 export async function soak() {
   const steady = await startInstance(100_000, "PostgreSQL");
   const settings = { DATABASE_URL: steady.databaseUrl, PITH_DATA_DIR: scratch() };
-  let victim = await startPith(settings);
+  const disk = await smallDisk(settings.PITH_DATA_DIR);
+  let victim = await startPith(settings, "0", disk.wrapper);
+  await until(async () => (await metric({ ...steady, ...victim }, "pith_snapshot_whole")) === 1);
+  let isDatabaseDown = false;
+  let isDiskFull = false;
   const links = steady.sql("SELECT code, id FROM url ORDER BY code");
   const count = { answered: 0, unanswered: 0, refused: 0, faults: 0, kills: 0, outages: 0 };
+  const starts = { "in an outage": 0, "on a full disk": 0 };
   const made: string[] = [];
   const end = Date.now() + SECONDS * 1000;
 
@@ -62,15 +91,24 @@ export async function soak() {
     ...Array.from({ length: 16 }, () => repeat(5, visit)),
     repeat(50, work),
     repeat(1000, () => memory.push(residentBytes(steady) / 1e6)),
-    repeat(23_000, async () => {
+    repeat(1000, () => {
+      isDiskFull = Math.floor((end - Date.now()) / 45_000) % 2 === 1;
+      if (isDiskFull) disk.fill();
+      else disk.makeRoom();
+    }),
+    repeat(9_000, async () => {
       process.kill(victim.pid, "SIGKILL");
       await victim.stop();
       count.kills++;
-      victim = await startPith(settings);
+      if (isDatabaseDown) starts["in an outage"]++;
+      if (isDiskFull) starts["on a full disk"]++;
+      victim = await startPith(settings, "0", disk.wrapper);
     }),
-    repeat(70_000, async () => {
+    repeat(50_000, async () => {
       steady.postgres?.crash();
-      await sleep(10_000);
+      isDatabaseDown = true;
+      await sleep(15_000);
+      isDatabaseDown = false;
       steady.postgres?.start();
       count.outages++;
     }),
@@ -81,6 +119,7 @@ export async function soak() {
   const totals = number("SELECT sum(clicks) FROM link_total");
   const visits = number("SELECT count(*) FROM visit");
   for (const [what, value] of Object.entries(count)) report(what, [value]);
+  for (const [when, value] of Object.entries(starts)) report(`starts ${when}`, [value]);
   report("clicks counted beyond those answered", [totals - count.answered]);
   report("links made", [made.length]);
   const fifth = Math.floor(memory.length / 5);
@@ -90,6 +129,11 @@ export async function soak() {
     throw new Error(
       `${count.answered} clicks were answered, ${totals} are in totals and ${visits} in statistics.`,
     );
-  if (number(`SELECT count(*) FROM url WHERE id IN (${made})`) !== made.length || count.faults > 0)
-    throw new Error("A link that was answered is missing, or a request failed with a fault.");
+  if (
+    number(`SELECT count(*) FROM url WHERE id IN (${made})`) !== made.length ||
+    count.faults + count.refused > 0
+  )
+    throw new Error(
+      "A link that was answered is missing, a visit was refused, or a request failed with a fault.",
+    );
 }

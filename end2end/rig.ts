@@ -45,6 +45,7 @@ export async function serve(folder: string, settings: Record<string, string>, is
     PITH_TRUSTED_PROXIES: "127.0.0.1",
     PITH_LOCATION_HEADER: "x-country",
     PITH_LOG: "warn",
+    PITH_CHECK_HOURS: "0",
     ...settings,
   };
   const server = spawn(BINARY, ["serve"], { env, stdio: ["ignore", "pipe", isNew ? "inherit" : "ignore"] });

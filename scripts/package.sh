@@ -39,7 +39,7 @@ put() { install -D --mode "$@"; }
 make_tarball() {
   local root=$work/$tarball
   put 755 "$binary" "$root/pith"
-  put 644 LICENSE README.md deploy/pith.env --target-directory "$root"
+  put 644 LICENSE README.md deploy/{pith.env,pith.socket,alerts.yml} --target-directory "$root"
   sed 's|/usr/bin/pith|/usr/local/bin/pith|' deploy/pith.service >"$root/pith.service"
   mkdir "$root/completions"
   "$binary" completions bash >"$root/completions/pith.bash"
@@ -61,6 +61,8 @@ make_deb() {
   local root=$work/deb completions=$work/$tarball/completions depends
   put 755 "$binary" "$root/usr/bin/pith"
   put 644 deploy/pith.service "$root/usr/lib/systemd/system/pith.service"
+  put 644 deploy/pith.socket "$root/usr/lib/systemd/system/pith.socket"
+  put 755 deploy/debian/socket-generator "$root/usr/lib/systemd/system-generators/pith-socket"
   # postinst gives it to the group `pith`, whose number differs between machines.
   put 640 deploy/pith.env "$root/etc/pith/pith.env"
   put 644 "$completions/pith.bash" "$root/usr/share/bash-completion/completions/pith"
@@ -69,7 +71,7 @@ make_deb() {
   put 644 LICENSE "$root/usr/share/doc/pith/copyright"
   put 644 README.md "$root/usr/share/doc/pith/README.md"
   put 644 docs/*.{md,png} --target-directory "$root/usr/share/doc/pith/docs"
-  put 644 deploy/{Caddyfile,nginx.conf} --target-directory "$root/usr/share/doc/pith/deploy"
+  put 644 deploy/{Caddyfile,nginx.conf,alerts.yml} --target-directory "$root/usr/share/doc/pith/deploy"
 
   put 755 deploy/debian/{postinst,prerm,postrm} --target-directory "$root/DEBIAN"
   echo /etc/pith/pith.env >"$root/DEBIAN/conffiles"

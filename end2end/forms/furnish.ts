@@ -12,6 +12,7 @@ export const SETTINGS = {
   PITH_FETCH_TITLES: "false",
   PITH_IDLE_DAYS: "90",
   PITH_LOG: "error",
+  PITH_BACKUP_HOURS: "0",
 };
 
 export interface Person {
@@ -67,7 +68,7 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
   for (const host of ["ours.example", "spare.example"]) await post(admin, "/app/workspace/domains", { host });
   await post(bo, "/app/workspace/domains", { host: "claimed.example" });
 
-  for (const alias of ["sale", "trashed", "damaged", "disabled", "taken", "", ""]) {
+  for (const alias of ["sale", "trashed", "damaged", "disabled", "taken", "moved", "", ""]) {
     await post(admin, "/app/links", {
       url: `${alias || "plain"}.example`,
       alias,
@@ -100,6 +101,7 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
 
   await expect.poll(() => sql(folder, "SELECT count(*) FROM delivery WHERE is_delivered")).toBe("1");
   const progress = JSON.stringify({ changed: 1, refused: 0 });
+  const archived = JSON.stringify({ archives_if_broken: true, archive: "https://archive.example/" });
   const change = JSON.stringify({ selection: { these: [] }, action: "trash" });
   sql(
     folder,
@@ -113,7 +115,11 @@ export async function furnish(pith: Pith, folder: string, listUrl: string): Prom
        VALUES ('{"task":"index_links"}', '', 1, 8, 9223372036854775807, 'It failed.');
      -- Each try at a letter makes its link anew.
      DELETE FROM job WHERE lane = 'mail';
-     INSERT INTO node VALUES ('gone', 'gone', NULL, '0', 0, 0, 0, 0, 0);`,
+     INSERT INTO node VALUES ('gone', 'gone', NULL, '0', 0, 0, 0, 0, 0, NULL);
+     UPDATE job SET run_at = run_at + 3600000 WHERE lane = 'checks';
+     UPDATE url SET broken_at = created_at, controls = '${archived}' WHERE title = 'moved';
+     INSERT INTO link_check (link_id, destination, failures, fault, next_at, moved_to)
+       SELECT id, destination, 3, 'It moved.', 0, 'https://new.example/' FROM url WHERE title = 'moved';`,
   );
 
   const person = async (who: APIRequestContext, ...pages: string[]) => ({

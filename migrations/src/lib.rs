@@ -27,6 +27,7 @@ const STEPS: &[Step] = &[
     step!("m06_machines"),
     step!("m07_exchange"),
     step!("m08_safe_defaults"),
+    step!("m09_outlive"),
 ];
 
 pub struct Migrator;

@@ -8,7 +8,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("pith: {}", service::in_one_line(&*error));
-            // As for a bad flag. The systemd unit takes 2 to mean that starting again won't help.
+            // As for a bad flag.
             if error.is::<pith::BadSettings>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }

@@ -53,7 +53,7 @@ impl Traffic {
     }
 
     pub fn render(&self, readings: Readings) -> String {
-        let Readings { database_up, cache, journal, jobs_due, jobs_failing, tasks } = readings;
+        let Readings { database_up, cache, journal, tasks, snapshot, room, .. } = readings;
         let mut registry = Registry::with_prefix("pith");
         registry.register("requests", "Requests answered", self.requests.clone());
         registry.register(
@@ -99,13 +99,46 @@ impl Traffic {
                 "How long counting has been behind",
                 journal.backlog_age.as_secs_f64(),
             ),
+            ("journal_limit_bytes", "The most that the journal can hold", journal.limit_bytes as f64),
+            (
+                "journal_reserve_clicks",
+                "About how many clicks fit in what is left of the reserve",
+                journal.reserve.clicks() as f64,
+            ),
+            (
+                "journal_reserve_in_use",
+                "Whether clicks are going to the reserve",
+                f64::from(u8::from(journal.reserve.is_in_use)),
+            ),
+            (
+                "backup_interval_seconds",
+                "Time between scheduled backups, or 0",
+                readings.backup_interval.as_secs_f64(),
+            ),
         ];
-        let jobs = [
-            ("jobs_due", "Jobs waiting to run", jobs_due),
-            ("jobs_failing", "Jobs whose last try failed", jobs_failing),
+        let if_known = [
+            ("jobs_due", "Jobs waiting to run", readings.jobs_due),
+            ("jobs_failing", "Jobs whose last try failed", readings.jobs_failing),
+            (
+                "snapshot_whole",
+                "Whether this node has every link on its disk",
+                snapshot.map(|it| it.is_whole.into()),
+            ),
+            ("snapshot_bytes", "Disk that the snapshot of the links takes", snapshot.map(|it| it.bytes)),
+            ("disk_free_bytes", "Room on the journal's disk", room.map(|room| room.free)),
+            (
+                "disk_low",
+                "Whether that is under a tenth of the disk and 1 GiB",
+                room.map(|room| room.is_low().into()),
+            ),
+            (
+                "backup_age_seconds",
+                "Time since the last good backup",
+                readings.backup_age.map(|age| age.as_secs()),
+            ),
         ];
-        let jobs = jobs.into_iter().filter_map(|(name, help, count)| Some((name, help, count? as f64)));
-        for (name, help, value) in gauges.into_iter().chain(jobs) {
+        let known = if_known.into_iter().filter_map(|(name, help, count)| Some((name, help, count? as f64)));
+        for (name, help, value) in gauges.into_iter().chain(known) {
             registry.register(name, help, ConstGauge::new(value));
         }
         let mut page = String::new();

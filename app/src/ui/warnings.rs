@@ -17,6 +17,9 @@ pub(super) fn warning(warning: Warning) -> AnyView {
                         and their clicks will be counted when it is back.";
             return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
         }
+        Warning::Shortage(text) => {
+            return view! { <p class="banner bad" role="alert">{text.clone()}</p> }.into_any();
+        }
         Warning::Reports(links) => return review_banner("Reported links", *links, paths::ADMIN_REPORTS),
         Warning::Applicants(users) => {
             return review_banner(

@@ -19,6 +19,10 @@ pub struct Controls {
     #[schema(required)]
     fallback_url: Option<String>,
     fallback_if_broken: bool,
+    archive_if_broken: bool,
+    /// The archived copy that visitors go to while the destination is broken.
+    #[schema(required)]
+    archive_url: Option<String>,
     has_password: bool,
     #[schema(required)]
     confirm: Option<bool>,
@@ -38,6 +42,8 @@ impl From<links::Controls> for Controls {
             max_clicks: controls.max_clicks,
             fallback_url: controls.fallback.map(text),
             fallback_if_broken: controls.falls_back_if_broken,
+            archive_if_broken: controls.archives_if_broken,
+            archive_url: controls.archive.map(text),
             has_password: controls.password.is_some(),
             confirm: controls.confirm,
             redirect_status: controls.status.code(),

@@ -1,6 +1,6 @@
 use axum::response::Response;
 use serde::Deserialize;
-use service::features::exports;
+use service::features::exports::{self, Request, Whose};
 use service::links::Filter;
 use utoipa::IntoParams;
 
@@ -11,8 +11,11 @@ use super::request::{Caller, Query};
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ExportQuery {
-    /// `csv` (the default) or `json`.
+    /// `csv` (the default) or `json`. Or, to serve the links without Pith: `nginx`, `caddy`, `redirects`, or
+    /// `html`, which is a ZIP file.
     format: Option<String>,
+    /// For those four, the short domain. By default, the main one.
+    domain: Option<String>,
     /// As in the list of links, as are `tag` and `status`.
     q: Option<String>,
     tag: Option<String>,
@@ -21,14 +24,14 @@ pub struct ExportQuery {
 
 /// Export your links
 ///
-/// The file has every setting, and can be imported. A read key's lacks the hashes of passwords.
+/// CSV and JSON have every setting, and can be imported. A read key's lacks the hashes of passwords.
 #[utoipa::path(get, path = "/api/v1/export", tag = "Links", operation_id = "export_links",
     params(ExportQuery),
     responses(
         (
             status = 200,
             description = "The links that match, oldest first.",
-            content(("text/csv"), ("application/json"))
+            content(("text/csv"), ("application/json"), ("application/octet-stream"), ("application/zip"))
         ),
         Refusals
     )
@@ -36,5 +39,6 @@ pub struct ExportQuery {
 pub async fn get(Caller { pith, actor }: Caller, Query(query): Query<ExportQuery>) -> Reply<Response> {
     let filter = Filter::parse(&query.q.unwrap_or_default(), query.tag.as_deref(), query.status.as_deref())?;
     let format = query.format.map(|name| name.parse()).transpose()?.unwrap_or_default();
-    Ok(app::download(exports::export(&pith.link_store, &actor, filter, format).await?))
+    let request = Request { whose: Whose::Workspace(&actor), filter, domain: query.domain.as_deref() };
+    Ok(app::download(exports::export(&pith.link_store, request, format).await?))
 }

@@ -25,6 +25,10 @@ macro_rules! with_controls {
             /// It never expires for being idle.
             #[serde(default, deserialize_with = "present")]
             pinned: Option<Option<bool>>,
+            /// Links in print are checked, and never expire for being idle. With `null`, it is in print once
+            /// its QR code has been downloaded or scanned.
+            #[serde(default, deserialize_with = "present")]
+            in_print: Option<Option<bool>>,
             /// Before this, visitors get 404 or the fallback.
             #[serde(default, deserialize_with = "present")]
             #[schema(format = DateTime)]
@@ -41,6 +45,9 @@ macro_rules! with_controls {
             /// Whether the fallback is used too while the destination is broken.
             #[serde(default, deserialize_with = "present")]
             fallback_if_broken: Option<Option<bool>>,
+            /// Whether visitors go to an archived copy while the destination is broken.
+            #[serde(default, deserialize_with = "present")]
+            archive_if_broken: Option<Option<bool>>,
             /// Up to 256 characters. It is never returned.
             #[serde(default, deserialize_with = "present")]
             password: Option<Option<String>>,
@@ -48,10 +55,8 @@ macro_rules! with_controls {
             /// they do if `max_clicks` is 1.
             #[serde(default, deserialize_with = "present")]
             confirm: Option<Option<bool>>,
-
-            #[doc = " 302 by default, or 301, 307 or 308. Browsers remember 301 and 308 for a day, and \
-                meanwhile miss"]
-            /// edits and aren't counted.
+            /// 302 by default, or 301, 307 or 308. Browsers remember 301 and 308 for a day, and meanwhile
+            /// miss edits and aren't counted.
             #[serde(default, deserialize_with = "present")]
             redirect_status: Option<Option<i64>>,
             /// Whether the visitor's query is added to the destination, as it is by default.
@@ -86,6 +91,8 @@ macro_rules! with_controls {
                     confirm: self.confirm,
                     fallback: self.fallback_url.take().map(fallback).transpose()?,
                     falls_back_if_broken: self.fallback_if_broken.map(Option::unwrap_or_default),
+                    archives_if_broken: self.archive_if_broken.map(Option::unwrap_or_default),
+                    archive: None,
                     status: self.redirect_status.map(status).transpose()?,
                     drops_query: self.forward_query.map(|it| it == Some(false)),
                     rules: self.rules.take().map(rules).transpose()?,
@@ -100,7 +107,8 @@ macro_rules! with_controls {
                 };
                 let no_utm = || Utm(Utm::NAMES.map(|_| Some(String::new())));
                 let utm = self.utm.take().map(|it| it.map_or_else(no_utm, Utm::from));
-                let details = DetailsEdit { is_pinned: self.pinned.map(Option::unwrap_or_default) };
+                let is_pinned = self.pinned.map(Option::unwrap_or_default);
+                let details = DetailsEdit { is_pinned, in_print: self.in_print };
                 Ok(Edit { controls, utm, details, ..Edit::default() })
             }
         }

@@ -26,8 +26,8 @@ pub struct Link {
     title: Option<String>,
     tags: Vec<String>,
     /// `active`, `scheduled`, `expired` (by its end, its click limit or being idle), `blocked` (one of its
-    #[doc = " destinations is), `damaged` (part of it can't be read), `disabled` (by an admin) or `deleted` \
-        (in the trash)."]
+    /// destinations is), `damaged` (part of it can't be read), `disabled` (by an admin) or `deleted` (in the
+    /// trash).
     status: &'static str,
     #[serde(flatten)]
     controls: Controls,
@@ -36,10 +36,12 @@ pub struct Link {
     clicks_left: Option<i64>,
     utm: UtmJson,
     pinned: bool,
+    /// Its owner has said so, or its QR code has been downloaded or scanned.
+    in_print: bool,
     /// When it expired for being idle, or will unless it is clicked or edited.
     #[schema(required, format = DateTime)]
     idle_expires_at: Option<String>,
-    /// When the destination was found to be gone, if it still is.
+    /// When the destination was found to be gone or to end on another site, if it still is.
     #[schema(required, format = DateTime)]
     broken_at: Option<String>,
     /// By people, QR scans and imported clicks among them.
@@ -67,6 +69,7 @@ impl Link {
             short_url: link.short_url(&pith.domains),
             status: link.status(&pith.rules).name(),
             clicks_left: link.clicks_left(),
+            in_print: link.is_in_print(),
             idle_expires_at: link.idle_at.or(link.idle_deadline(&pith.store)).map(|at| at.to_string()),
             utm: Utm::of(&link.destination).into(),
             url: link.destination.as_str().to_owned(),
@@ -96,6 +99,9 @@ pub struct LinkState {
     title: Option<String>,
     tags: Vec<String>,
     pinned: bool,
+    /// What its owner had said.
+    #[schema(required)]
+    in_print: Option<bool>,
     /// It had expired for being idle.
     idle: bool,
     disabled: bool,
@@ -113,6 +119,7 @@ impl From<links::Snapshot> for LinkState {
             title: link.title,
             tags: link.tags,
             pinned: link.details.is_pinned,
+            in_print: link.details.in_print,
             idle: link.is_idle,
             deleted: link.is_deleted,
             controls: link.controls.into(),

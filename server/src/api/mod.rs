@@ -3,6 +3,7 @@
 mod aliases;
 mod blocks;
 mod bulk;
+mod checks;
 mod controls_json;
 mod domains;
 mod export;
@@ -47,6 +48,9 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(links::restore))
         .routes(routes!(links::revive))
         .routes(routes!(links::mend))
+        .routes(routes!(checks::get))
+        .routes(routes!(checks::accept))
+        .routes(routes!(checks::use_archive))
         .routes(routes!(export::get))
         .routes(routes!(try_link::get))
         .routes(routes!(history::list))

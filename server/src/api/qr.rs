@@ -13,7 +13,8 @@ use super::request::{Body, Caller, Path, Query, present};
 
 /// Get a link's QR code
 ///
-/// It holds the `short_url`, followed by `?qr=1` to mark the visit as a scan.
+/// It holds the `short_url`, followed by `?qr=1` to mark the visit as a scan. The link then counts as in
+/// print.
 #[utoipa::path(get, path = "/api/v1/links/{id}/qr", tag = "QR codes", operation_id = "get_qr_code",
     params(
         ("id" = String, Path),
@@ -34,7 +35,7 @@ pub async fn image(
     Path(id): Path<String>,
     Query(options): Query<qr::Options>,
 ) -> Reply<Response> {
-    Ok(app::qr_image(qr::image(&pith.domains, &actor, id.parse()?, options).await?))
+    Ok(app::qr_image(qr::image(&pith.domains, &actor, id.parse()?, options, qr::Purpose::Download).await?))
 }
 
 /// How a link's QR code is drawn.

@@ -20,7 +20,7 @@ use crate::metrics::Traffic;
 pub struct Health {
     /// `ok`, or `failing` while a task that counts clicks or follows edits is down.
     status: &'static str,
-    /// Whether the database is answering. Cached links redirect either way.
+    /// Whether the database is answering. Links redirect either way.
     database: bool,
     /// The background tasks that have panicked, and haven't yet run steadily again. Absent if there are none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -52,7 +52,8 @@ impl Health {
 
 /// Whether the server should be sent visitors
 ///
-/// It is ready once its cache is warm, and stays so while the database is away, until it is told to stop.
+/// It is ready once its cache is warm, or it has started from its snapshot. It stays so while the database is
+/// away, until it is told to stop.
 #[utoipa::path(get, path = "/api/ready", tag = "Status", security(()),
     responses((status = 200, body = Health, description = "It should."), Refusals)
 )]

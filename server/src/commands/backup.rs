@@ -46,7 +46,7 @@ impl Backup {
                 .persist_noclobber(&self.file)
                 .map_err(|it| it.error)
                 .with_context(|| format!("can't make {name}"))?;
-            Ok(format!("Saved {name}. Links: {}. Accounts: {}.", contents.links, contents.accounts))
+            Ok(format!("Saved {name}. Links: {}. Accounts: {}.", contents.links(), contents.accounts()))
         })
     }
 }

@@ -37,11 +37,11 @@ enum Command {
     Shorten(Box<shorten::Shorten>),
     /// Bring in links from another shortener, a spreadsheet or a list
     Import(Box<import::Import>),
-    /// Write a workspace's links to standard output
+    /// Write links to standard output, as data or as redirects for another server
     Export(export::Export),
     /// Save everything to one file, while the server runs
     Backup(backup::Backup),
-    /// Load a backup into an empty SQLite or PostgreSQL database
+    /// Load a backup into a SQLite or PostgreSQL database
     Restore(restore::Restore),
     /// Rescue the clicks of a server that died
     #[command(subcommand)]

@@ -32,7 +32,8 @@ pub fn run(serve: &Serve, storage: &Storage, misspelt: Vec<String>) -> Result<()
 
 async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
     let faults = print("Database", doctor::database(pith, Operator).await)?
-        + print("Journal", doctor::journal(&pith.redirector, Operator))?;
+        + print("Journal", doctor::journal(&pith.redirector, Operator))?
+        + print("Backups", doctor::backups(&pith.backups, Operator).await)?;
     // The one that is set, or else the one that the server last ran with.
     let recorded = pith.store.link_settings().base_url.clone();
     pith.store.use_link_settings(serve.link_settings(Some(recorded.clone()))?);

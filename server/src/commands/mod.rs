@@ -17,6 +17,7 @@ mod serve;
 mod shard;
 mod shorten;
 mod signals;
+mod sockets;
 mod user;
 
 pub use cli::Cli;

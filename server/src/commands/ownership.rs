@@ -10,8 +10,9 @@ pub fn restore_owner(data_dir: &Path) {
     if owner.uid() == 0 || !rustix::process::geteuid().is_root() {
         return;
     }
-    let journal = Some(data_dir.join("journal")).filter(|folder| !folder.is_symlink());
-    let entries = [data_dir.to_owned()].into_iter().chain(journal).flat_map(fs::read_dir).flatten().flatten();
+    let inner = ["journal", "backups", "snapshot"].map(|name| data_dir.join(name));
+    let inner = inner.into_iter().filter(|folder| !folder.is_symlink());
+    let entries = [data_dir.to_owned()].into_iter().chain(inner).flat_map(fs::read_dir).flatten().flatten();
     // A file with a second name may be one of root's from elsewhere.
     let is_to_give = |file: fs::Metadata| file.uid() == 0 && (file.is_dir() || file.nlink() == 1);
     for entry in entries.filter(|entry| entry.metadata().is_ok_and(is_to_give)) {

@@ -12,6 +12,9 @@ use crate::settings::Storage;
 pub struct Restore {
     /// What `pith backup` wrote, or - for standard input
     file: PathBuf,
+    /// Restore over a database that is in use, and keep that one
+    #[arg(long)]
+    replace: bool,
 }
 
 impl Restore {
@@ -20,11 +23,16 @@ impl Restore {
         let config = storage.config()?;
         let place = config.database.to_string();
         with_pith(config, async |pith| {
-            let backup::Contents { taken_at, links, accounts } =
-                backup::restore(&pith.store, Operator, file).await?;
+            let (contents, kept) = match self.replace {
+                true => backup::replace(&pith.backups, Operator, file).await?,
+                false => (backup::restore(&pith.store, Operator, file).await?, None),
+            };
             Ok(format!(
-                "Restored the backup of {} to {place}. Links: {links}. Accounts: {accounts}.",
-                taken_at.in_words()
+                "{}Restored the backup of {} to {place}. Links: {}. Accounts: {}.",
+                kept.map(|kept| format!("The old database is kept as {kept}.\n")).unwrap_or_default(),
+                contents.taken_at.in_words(),
+                contents.links(),
+                contents.accounts()
             ))
         })
     }

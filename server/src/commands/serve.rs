@@ -3,7 +3,7 @@ use std::net::SocketAddr;
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use domain::BaseUrl;
 use service::identity::accounts::join;
 use service::runtime::health;
@@ -14,12 +14,15 @@ use tokio::runtime::Handle;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::signals;
+use super::{signals, sockets};
 use crate::settings::{self, Links, Machines, Server, SignIn, Storage};
 use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
 const HOLD_VISITORS: Duration = Duration::from_secs(1);
+
+/// The snapshot can answer, but the database knows of what was stopped while this server wasn't running.
+const HOLD_WITH_A_SNAPSHOT: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -59,29 +62,35 @@ impl Serve {
         // Otherwise freed memory is returned only while the allocator is busy,
         // and a password hash frees 19 MB.
         mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+        // Taking them changes the environment, so it comes before there are threads.
+        let passed = sockets::passed()?;
         let (redirect_runtime, main_runtime) = scheduling::runtimes()?;
-        let outcome = main_runtime.block_on(self.serve(storage, redirect_runtime.handle()));
+        let outcome = main_runtime.block_on(self.serve(storage, passed, redirect_runtime.handle()));
         // A name lookup that hangs mustn't hold up the exit.
         redirect_runtime.shutdown_background();
         main_runtime.shutdown_background();
         outcome
     }
 
-    async fn serve(self, storage: &Storage, redirect_runtime: &Handle) -> Result<()> {
+    async fn serve(
+        self,
+        storage: &Storage,
+        passed: Vec<std::net::TcpListener>,
+        redirect_runtime: &Handle,
+    ) -> Result<()> {
         let Self { server, machines, .. } = &self;
         logging::start(server.log, server.log_format);
         let stop_requested = signals::stop_requested()?;
 
-        let pith = Pith::new(self.config(storage).map_err(settings::mark_bad_settings)?);
-        pith.claim_data_folder()?;
-        let listener = TcpListener::bind(&server.listen)
-            .await
-            .with_context(|| format!("can't listen on {}", server.listen))?;
-        let local_url = local_url(listener.local_addr()?)?;
+        let config = self.config(storage).map_err(settings::mark_bad_settings)?;
+        let pith = Pith::new(Config { drain_timeout: machines.drain_timeout(!passed.is_empty()), ..config });
+        let has_snapshot = pith.claim_data_folder().await?;
+        let sockets = sockets::with_own(passed, &server.listen)?;
+        let local_url = local_url(sockets[0].local_addr()?)?;
         // A socket is woken by the runtime that it was registered with.
-        let listener = {
+        let listeners: Vec<_> = {
             let _entered = redirect_runtime.enter();
-            TcpListener::from_std(listener.into_std()?)?
+            sockets.into_iter().map(TcpListener::from_std).collect::<Result<_, _>>()?
         };
         let settings = self.link_settings(Some(local_url.clone())).map_err(settings::mark_bad_settings)?;
         pith.store.use_link_settings(settings.clone());
@@ -90,15 +99,16 @@ impl Serve {
         let stop = CancellationToken::new();
         let serving = redirect_runtime.spawn({
             let opened = opened.clone();
-            let serve = http::serve(listener, pith.clone(), server.http(), stop.clone());
+            let serve = http::serve(listeners, pith.clone(), server.http(), stop.clone());
             async move {
-                opened.run_until_cancelled(sleep(HOLD_VISITORS)).await;
+                let hold = if has_snapshot { HOLD_WITH_A_SNAPSHOT } else { HOLD_VISITORS };
+                opened.run_until_cancelled(sleep(hold)).await;
                 announce(&format!("Pith is running at {local_url}"));
                 serve.await;
             }
         });
         let running = pin!(async {
-            start(&pith, settings).await?;
+            start(&pith, settings, &opened).await?;
             let set_up_link = join::set_up_link(&pith.store, Operator).await;
             opened.cancel();
             match set_up_link {
@@ -128,8 +138,8 @@ fn announce(line: &str) {
     let _ = writeln!(stdout(), "{line}");
 }
 
-/// Keeps trying for as long as the database is merely away.
-async fn start(pith: &Pith, settings: LinkSettings) -> Result<(), OpenError> {
+/// Keeps trying for as long as the database is merely away. Visitors aren't held after the first try.
+async fn start(pith: &Pith, settings: LinkSettings, opened: &CancellationToken) -> Result<(), OpenError> {
     let mut last_reason = String::new();
     loop {
         match pith.start(settings.clone()).await {
@@ -140,6 +150,7 @@ async fn start(pith: &Pith, settings: LinkSettings) -> Result<(), OpenError> {
             Err(OpenError::Unreachable(..)) => {}
             started_or_fatal => return started_or_fatal,
         }
+        opened.cancel();
         sleep(Duration::from_millis(500)).await;
     }
 }

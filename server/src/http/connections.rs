@@ -1,5 +1,7 @@
 //! Accepts connections, and closes those that are idle or slow.
 
+use axum::http::{HeaderValue, header};
+use futures_util::future::select_all;
 use std::convert::Infallible;
 use std::net::IpAddr;
 use std::pin::pin;
@@ -18,7 +20,7 @@ use tokio::sync::{Notify, Semaphore};
 use tokio::time::{sleep, timeout};
 use tokio_util::io::InspectWriter;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use super::state::{Options, ServerState};
 use super::{dispatch, own_routes};
@@ -30,12 +32,17 @@ const SPARE_FILES: u64 = 128;
 const MAX_HEAD_BYTES: usize = 64 << 10;
 /// How long requests under way may take to finish when the server stops.
 const GRACE: Duration = Duration::from_secs(5);
+/// How long a connection then has to send one more request, which is answered with `Connection: close`.
+/// Closing at once would fail one that is already on its way.
+const LAST_REQUEST: Duration = Duration::from_millis(500);
+/// The same for its first, which may be coming from far away.
+const FIRST_REQUEST: Duration = Duration::from_secs(2);
 
-/// Serves until `stop`, and then until the requests under way have been answered.
+/// Serves until `stop`, and then until every connection has been told and has had its answers.
 ///
 /// Visitors are answered on the runtime that polls the future, and Pith's own routes on the caller's.
 pub fn serve(
-    listener: TcpListener,
+    listeners: Vec<TcpListener>,
     pith: Pith,
     options: Options,
     stop: CancellationToken,
@@ -43,20 +50,21 @@ pub fn serve(
     let traffic = Arc::new(Traffic::default());
     let router = own_routes::router(&pith, traffic.clone());
     let main_runtime = Handle::current();
-    accept(listener, Arc::new(ServerState { pith, options, router, main_runtime, traffic }), stop)
+    let state = ServerState { pith, options, router, main_runtime, traffic, is_stopping: false.into() };
+    accept(listeners, Arc::new(state), stop)
 }
 
-async fn accept(listener: TcpListener, state: Arc<ServerState>, stop: CancellationToken) {
+async fn accept(listeners: Vec<TcpListener>, state: Arc<ServerState>, stop: CancellationToken) {
     let files = rlimit::increase_nofile_limit(MOST_CONNECTIONS + SPARE_FILES).unwrap_or(1_024);
     let most = files.saturating_sub(SPARE_FILES).clamp(16, MOST_CONNECTIONS) as u32;
     let permits = Arc::new(Semaphore::new(most as usize));
-    let accepting = async {
+    let accepting = async |connections: &TaskTracker| {
         while let Ok(permit) = permits.clone().acquire_owned().await {
-            match listener.accept().await {
+            match select_all(listeners.iter().map(|listener| Box::pin(listener.accept()))).await.0 {
                 Ok((stream, peer)) => {
                     let connection =
                         serve_connection(stream, peer.ip().to_canonical(), state.clone(), stop.clone());
-                    tokio::spawn(async move {
+                    connections.spawn(async move {
                         connection.await;
                         drop(permit);
                     });
@@ -68,9 +76,19 @@ async fn accept(listener: TcpListener, state: Arc<ServerState>, stop: Cancellati
             }
         }
     };
-    stop.run_until_cancelled(accepting).await;
-    drop(listener);
-    let _ = timeout(GRACE, permits.acquire_many(most)).await;
+    let early = TaskTracker::new();
+    stop.run_until_cancelled(accepting(&early)).await;
+    state.is_stopping.store(true, Relaxed);
+    early.close();
+    // New visitors go on being answered, so that they wait only for as long as no server can.
+    let late = TaskTracker::new();
+    tokio::select! {
+        _ = timeout(GRACE, early.wait()) => {}
+        () = accepting(&late) => {}
+    }
+    drop(listeners);
+    late.close();
+    let _ = timeout(GRACE, late.wait()).await;
 }
 
 /// What a connection and its watchdog share. A timer and a stop signal of its own would cost the
@@ -81,6 +99,7 @@ struct Activity {
     is_answering: AtomicBool,
     /// Since the watchdog last looked. A long download is not idle while the peer goes on taking it.
     has_sent: AtomicBool,
+    has_asked: AtomicBool,
     close: Notify,
 }
 
@@ -97,7 +116,11 @@ async fn serve_connection(stream: TcpStream, peer: IpAddr, state: Arc<ServerStat
     let activity = &*activity;
     let service = service_fn(|request| async move {
         activity.is_answering.store(true, Relaxed);
-        let response = dispatch::answer(state, request, peer).await;
+        activity.has_asked.store(true, Relaxed);
+        let mut response = dispatch::answer(state, request, peer).await;
+        if state.is_stopping.load(Relaxed) {
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
         activity.is_answering.store(false, Relaxed);
         Ok::<_, Infallible>(response)
     });
@@ -127,6 +150,8 @@ async fn watchdog(activity: Arc<Activity>, idle_timeout: Duration, stop: Cancell
             quiet_checks = if is_active { 0 } else { quiet_checks + 1 };
         }
     };
-    stop.run_until_cancelled(until_idle).await;
+    if stop.run_until_cancelled(until_idle).await.is_none() {
+        sleep(if activity.has_asked.load(Relaxed) { LAST_REQUEST } else { FIRST_REQUEST }).await;
+    }
     activity.close.notify_one();
 }

@@ -57,7 +57,10 @@ pub(super) async fn answer(
         }
     };
 
-    let query = head.uri.query().filter(|_| !controls.drops_query).unwrap_or_default();
+    // An archive would take a query for part of the page's address.
+    let is_archive = |to: &str| controls.archive.as_ref().is_some_and(|copy| copy.as_str() == to);
+    let drops_query = controls.drops_query || matches!(decision, Decision::Instead(to) if is_archive(to));
+    let query = head.uri.query().filter(|_| !drops_query).unwrap_or_default();
     let card = controls.social.as_ref();
     match decision {
         // Even if the password has been removed since the form was shown: 307 would post it to the

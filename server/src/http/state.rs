@@ -1,6 +1,7 @@
 //! The server's settings, and what its connections share.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use axum::Router;
@@ -25,4 +26,6 @@ pub(super) struct ServerState {
     /// Where Pith's own routes run, at a lower priority than redirects.
     pub main_runtime: Handle,
     pub traffic: Arc<Traffic>,
+    /// Every answer closes its connection.
+    pub is_stopping: AtomicBool,
 }

@@ -33,11 +33,7 @@ pub(super) async fn answer(
     let mut on = entrance.domain;
     let spelling = previewed.unwrap_or(&asked);
     let query = head.uri.query().unwrap_or_default();
-    let mut answer = if pith.store.has_started() {
-        resolve::resolve(&pith.redirector, on, spelling, query).await
-    } else {
-        Answer::Unsure
-    };
+    let mut answer = resolve::resolve(&pith.redirector, on, spelling, query).await;
     if let Answer::Unknown = answer {
         // A miss has waited for the latest events, which may tell of this very domain.
         let now = hosts::entrance(pith, head);

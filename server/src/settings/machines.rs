@@ -35,9 +35,10 @@ pub struct Machines {
     /// Seconds that a stopping node goes on serving while /api/ready tells its balancer to stop
     #[arg(long, env = "PITH_STOP_DELAY", default_value_t = 0, value_name = "N")]
     stop_delay: u32,
-    /// Seconds that it then spends counting its journal; what is left waits for its next start
-    #[arg(long, env = "PITH_DRAIN_TIMEOUT", default_value_t = 5, value_name = "N")]
-    drain_timeout: u32,
+    /// Seconds that it then spends counting its journal; what is left waits for its next start [default: 5,
+    /// or 1 with a socket from systemd, where visitors are waiting]
+    #[arg(long, env = "PITH_DRAIN_TIMEOUT", value_name = "N")]
+    drain_timeout: Option<u32>,
 }
 
 impl Machines {
@@ -59,7 +60,11 @@ impl Machines {
         let port = listen.rsplit(':').next().unwrap_or_default();
         let node_name =
             filled(&self.node_name).unwrap_or(format!("{}:{port}", system.nodename().to_string_lossy()));
-        Ok(Config { node_name, drain_timeout: Duration::from_secs(self.drain_timeout.into()), ..config })
+        Ok(Config { node_name, ..config })
+    }
+
+    pub fn drain_timeout(&self, has_passed_sockets: bool) -> Duration {
+        Duration::from_secs(self.drain_timeout.unwrap_or(if has_passed_sockets { 1 } else { 5 }).into())
     }
 
     pub fn stop_delay(&self) -> Duration {

@@ -13,6 +13,6 @@ pub use environment::{file, load_file, misspelt, name_variable};
 pub use error::{BadSettings, mark_bad_settings};
 pub use links::Links;
 pub use machines::Machines;
-pub use server::{GeoIp, Server};
+pub use server::{GeoIp, Server, USUAL_ADDRESS};
 pub use sign_in::SignIn;
 pub use storage::Storage;

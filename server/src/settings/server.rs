@@ -7,15 +7,20 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::http::HeaderName;
-use clap::{Args, value_parser};
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args, value_parser};
 use ipnet::IpNet;
 use service::Config;
+use service::features::checks::WAYBACK_MACHINE;
 use service::redirect::GeoFile;
 use service::statistics::Dimension;
 use service::storage::Idling;
+use url::Url;
 
 use super::storage::Storage;
 use crate::{http, logging};
+
+pub const USUAL_ADDRESS: &str = "127.0.0.1:3000";
 
 #[derive(Args)]
 pub struct GeoIp {
@@ -37,7 +42,7 @@ impl GeoIp {
 #[command(next_help_heading = "Server")]
 pub struct Server {
     /// The address and port to listen on
-    #[arg(long, env = "PITH_LISTEN", default_value = "127.0.0.1:3000", value_name = "ADDRESS")]
+    #[arg(long, env = "PITH_LISTEN", default_value = USUAL_ADDRESS, value_name = "ADDRESS")]
     pub listen: String,
     /// The networks whose X-Forwarded-For is believed, with commas between them
     #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = networks)]
@@ -53,7 +58,8 @@ pub struct Server {
     #[arg(value_parser = value_parser!(u32).range(30..=36_500))]
     history_days: u32,
 
-    /// Days without a click after which a link expires, unless it is pinned or has an alias [default: never]
+    /// Days without a click after which a link expires, unless it is pinned, in print or has an alias
+    /// [default: never]
     #[arg(long, env = "PITH_IDLE_DAYS", value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..=36_500))]
     idle_days: Option<u32>,
@@ -62,10 +68,13 @@ pub struct Server {
     #[arg(value_parser = value_parser!(u32).range(1..=36_500))]
     #[arg(requires = "idle_days")]
     idle_reuse_days: Option<u32>,
-    /// Hours between checks that each link's destination is still there [default: never]
+    /// Hours between checks of every link's destination; 0 checks none [default: weekly, for links in print]
     #[arg(long, env = "PITH_CHECK_HOURS", value_name = "N")]
-    #[arg(value_parser = value_parser!(u32).range(1..=8_760))]
+    #[arg(value_parser = value_parser!(u32).range(..=8_760))]
     pub check_hours: Option<u32>,
+    /// The web archive that is asked for copies of broken destinations, with the Wayback Machine's CDX API
+    #[arg(long, env = "PITH_ARCHIVE_URL", default_value = WAYBACK_MACHINE, value_name = "URL")]
+    archive_url: Url,
     /// The name server that is asked for a domain's proof [default: the system's]
     #[arg(long, env = "PITH_DNS_SERVER", value_name = "ADDRESS", value_parser = name_server)]
     dns_server: Option<SocketAddr>,
@@ -89,6 +98,13 @@ pub struct Server {
     #[arg(long, env = "PITH_JOURNAL_MB", default_value_t = 4096, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     journal_mb: u32,
+    /// Disk that the journal holds on to for when there is no other, in MiB
+    #[arg(long, env = "PITH_JOURNAL_RESERVE_MB", default_value_t = 64, value_name = "N")]
+    journal_reserve_mb: u32,
+    /// Whether every link is kept on this server's disk too, so that it redirects without the database
+    #[arg(long, env = "PITH_SNAPSHOT", default_value_t = true, value_name = "BOOL")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    snapshot: bool,
     /// Seconds that a connection may stay idle, or take to send its headers
     #[arg(long, env = "PITH_IDLE_TIMEOUT", default_value_t = 30, value_name = "N")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
@@ -112,6 +128,9 @@ impl Server {
             history_days: self.history_days,
             cache_bytes: u64::from(self.cache_mb) << 20,
             journal_bytes: u64::from(self.journal_mb) << 20,
+            reserve_bytes: u64::from(self.journal_reserve_mb) << 20,
+            keeps_snapshot: self.snapshot,
+            archive_url: self.archive_url.clone(),
             api_rate: NonZeroU32::new(self.api_rate),
             fetch_allow: self.fetch_allow.clone().unwrap_or_default().0,
             ..storage.config()?

@@ -1,10 +1,13 @@
 //! Where the data is. Every command takes these.
 
+use std::time::Duration;
+
+use service::features::backup::Schedule;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::Args;
 use clap::builder::BoolishValueParser;
+use clap::{Args, value_parser};
 use service::Config;
 use service::storage::{Database, Topology};
 
@@ -13,7 +16,7 @@ use super::secrets::secret;
 #[derive(Args)]
 #[command(next_help_heading = "Storage")]
 pub struct Storage {
-    /// The folder of the SQLite file, the click journal and uploads; each server needs its own
+    /// The folder of the SQLite file, the click journal and the snapshot; each server needs its own
     #[arg(long, env = "PITH_DATA_DIR", default_value = "./data", global = true, value_name = "FOLDER")]
     pub data_dir: PathBuf,
     /// postgres://user:password@host/database, for PostgreSQL 13 or later
@@ -38,6 +41,18 @@ pub struct Storage {
     /// The databases are behind a PgBouncer that pools transactions, and keeps no prepared statements
     #[arg(long, env = "PITH_PGBOUNCER", global = true, value_parser = BoolishValueParser::new())]
     pgbouncer: bool,
+    /// Hours between backups; 0 makes none, not even before an upgrade [default: 24 on SQLite, and 0 on
+    /// PostgreSQL]
+    #[arg(long, env = "PITH_BACKUP_HOURS", global = true, value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(..=8_760))]
+    backup_hours: Option<u32>,
+    /// How many of them are kept
+    #[arg(long, env = "PITH_BACKUP_KEEP", default_value_t = 7, global = true, value_name = "N")]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    backup_keep: u16,
+    /// The folder that they go in [default: backups in the data folder]
+    #[arg(long, env = "PITH_BACKUP_DIR", global = true, value_name = "FOLDER")]
+    backup_dir: Option<PathBuf>,
 }
 
 impl Storage {
@@ -50,6 +65,13 @@ impl Storage {
         let analytics = analytics.map(|url| url.parse()).transpose().context(ANALYTICS)?;
         let topology = Topology { uses_pgbouncer: self.pgbouncer, analytics, ..Topology::default() };
         topology.check(&database)?;
-        Ok(Config { topology, ..Config::new(database, self.data_dir.clone()) })
+        let usual_hours = if matches!(database, Database::Sqlite(_)) { 24 } else { 0 };
+        let usual = Config::new(database, self.data_dir.clone());
+        let backups = Schedule {
+            every: Duration::from_hours(self.backup_hours.unwrap_or(usual_hours).into()),
+            keep: self.backup_keep.into(),
+            folder: self.backup_dir.clone().unwrap_or(usual.backups.folder.clone()),
+        };
+        Ok(Config { topology, backups, ..usual })
     }
 }

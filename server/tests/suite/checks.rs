@@ -34,7 +34,7 @@ async fn start(mailer: Option<service::outgoing::Mailer>) -> App {
     app
 }
 
-async fn check(app: &App, times: usize) {
+pub async fn check(app: &App, times: usize) {
     for _ in 0..times {
         app.pass(HOUR, "check_links").await;
     }
@@ -117,6 +117,6 @@ async fn nothing_is_asked_unless_checks_are_on_and_the_guard_allows_it() {
     for app in [off, App::with(|it| it.links.check_hours = Some(1)).await] {
         app.user("ana").await.link("sale", &site.url("/page")).await;
         check(&app, 1).await;
-        assert_eq!((site.asked().len(), app.database.count("failed_check").await), (0, 0));
+        assert_eq!((site.asked().len(), app.database.count("link_check WHERE failures > 0").await), (0, 0));
     }
 }

@@ -118,7 +118,9 @@ async fn clicks_still_in_a_journal_count() {
     // Another node stopped counting a day in, and may hold a click.
     let stalled = app.clock.now().plus(DAY).0;
     app.database
-        .execute(&format!("INSERT INTO node VALUES ('other', '', NULL, '', {stalled}, {stalled}, 1, 1, 1)"))
+        .execute(&format!(
+            "INSERT INTO node VALUES ('other', '', NULL, '', {stalled}, {stalled}, 1, 1, 1, NULL)"
+        ))
         .await;
     pass(&app, DAY * 5).await;
     assert_eq!(ana.read(&link).await["status"], "active");
@@ -169,4 +171,22 @@ async fn unsharded_a_freed_code_brings_no_clicks_and_no_old_destination() {
         ),
         (json!(0), json!(0))
     );
+}
+
+#[tokio::test]
+async fn a_link_in_print_never_expires() {
+    let app = App::with(|it| it.links.idling = service::storage::Idling::new(Some(2), None)).await;
+    let ana = app.user("ana").await;
+    let mut links = Vec::new();
+    for in_print in [json!(null), json!(null), json!(true)] {
+        links.push(ana.create(json!({ "url": "a.example", "in_print": in_print })).await.expect(201).path());
+    }
+    ana.get(&format!("/api/v1{}/qr", links[1])).await.expect(200);
+    let statuses =
+        async || Vec::from_iter(ana.links().await.into_iter().map(|mut link| link["status"].take()));
+    eventually(["expired", "active", "active"], async || {
+        app.pass(Duration::from_hours(24), "expire_idle").await;
+        statuses().await
+    })
+    .await;
 }

@@ -1,5 +1,6 @@
 //! The domains in memory, where each request finds its own.
 
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 
 use domain::{Destination, Host};
@@ -13,13 +14,14 @@ use crate::error::Classify;
 use crate::storage::{Pool, Store, settings};
 use crate::{Actor, Code, Result, WorkspaceId};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Directory {
     sites: HashMap<DomainId, Site>,
     by_host: HashMap<String, DomainId, foldhash::fast::RandomState>,
     pub(super) former_hosts: Vec<String>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Site {
     pub host: Option<String>,
     pub workspace_id: Option<WorkspaceId>,

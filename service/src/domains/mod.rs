@@ -9,6 +9,7 @@ mod landings;
 mod manage;
 mod proof;
 
+use crate::storage::settings::InstanceId;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -29,6 +30,8 @@ pub use proof::Record;
 use crate::access::Note;
 use crate::rules::Rules;
 use crate::storage::Store;
+
+const LOCAL_FILE: &str = "domains";
 
 /// The domains as this node knows them.
 pub struct Domains {
@@ -54,8 +57,16 @@ impl Domains {
 
     pub(crate) async fn reload(&self) -> Result<(), DbErr> {
         let _turn = self.reloading.lock().await;
-        self.directory.store(Arc::new(Directory::load(self.store.read()).await?));
+        let directory = Directory::load(self.store.read()).await?;
+        self.store.keep_local(LOCAL_FILE, serde_json::json!(directory)).await;
+        self.directory.store(Arc::new(directory));
         Ok(())
+    }
+
+    /// Takes up the domains that this node last knew. With `None`, they are lost.
+    pub(crate) fn recall(&self, instance_id: InstanceId) -> Option<()> {
+        self.directory.store(Arc::new(self.store.local(LOCAL_FILE, instance_id)?));
+        Some(())
     }
 
     /// Commits a change to the domains. Once this returns, this node applies it.

@@ -58,9 +58,9 @@ pub async fn try_out(rules: &Rules, actor: &Actor, id: LinkId, trial: &Trial) ->
         (Status::Active, _, Some(place)) => {
             (Reason::Rule(place), everyone(&controls.rules[place].destination))
         }
-        (Status::Active, Some(fallback), None) if link.is_falling_back() => {
+        (Status::Active, _, None) if let Some(stand_in) = link.stand_in() => {
             let instead = |share: Share| match share.destination == link.destination {
-                true => Share { destination: fallback.clone(), ..share },
+                true => Share { destination: stand_in.clone(), ..share },
                 false => share,
             };
             (Reason::Fallback, link.shares().into_iter().map(instead).collect())

@@ -18,6 +18,8 @@ pub(crate) struct Sum {
     pub bots: i64,
     /// Those of the people who went to the fallback.
     pub fallbacks: i64,
+    /// One of the people scanned its QR code.
+    pub has_scan: bool,
     /// Of a person.
     pub last_click: Option<Time>,
 }
@@ -60,6 +62,15 @@ pub(crate) async fn add(txn: &DatabaseTransaction, sums: &[(LinkId, Sum)]) -> Re
     };
     if !sums.is_empty() {
         txn.execute_raw(statement).await?;
+    }
+    mark_printed(txn, sums.iter().filter(|(_, sum)| sum.has_scan).map(|(link, _)| *link).collect()).await
+}
+
+/// Notes that the links' QR codes have been downloaded or scanned.
+pub(crate) async fn mark_printed(db: &impl ConnectionTrait, ids: Vec<LinkId>) -> Result<(), DbErr> {
+    if !ids.is_empty() {
+        let update = Entity::update_many().col_expr(Column::IsPrinted, Expr::val(true));
+        update.filter(Column::LinkId.is_in(ids)).filter(Column::IsPrinted.eq(false)).exec(db).await?;
     }
     Ok(())
 }

@@ -41,8 +41,7 @@ pub(crate) async fn exact(db: &Pool, reachable: Keys, key: &str) -> Result<Optio
         return Ok(None);
     };
     reachable.require(row.link_id.key())?;
-    let address = Address { key: key.into(), link_id: row.link_id, is_retired: row.retired };
-    redirects_of(db, vec![address]).await.map(Some)
+    redirects_of(db, vec![Address::from(&row)]).await.map(Some)
 }
 
 /// Every address that these links have, or had last. Links on shards that are away are left out.
@@ -125,6 +124,14 @@ pub(crate) async fn spellings_after(
     use address::Column::{DomainId as On, Spelling};
     let select = address::Entity::find().select_only().column(Spelling).order_by_asc(Spelling).limit(most);
     select.filter(On.eq(on)).filter(Spelling.gt(after)).into_tuple().all(db).await
+}
+
+/// A domain's next addresses, in order of spelling.
+pub(crate) async fn after(db: &Pool, on: DomainId, spelling: &str, most: u64) -> Result<Redirects, DbErr> {
+    use address::Column::{DomainId as On, Spelling};
+    let select = address::Entity::find().filter(On.eq(on)).filter(Spelling.gt(spelling));
+    let rows = select.order_by_asc(Spelling).limit(most).all(db).await?;
+    redirects_of(db, rows.iter().map(Address::from).collect()).await
 }
 
 #[derive(Clone, Copy)]

@@ -8,10 +8,10 @@ use sea_orm::{
     Select,
 };
 
-use super::link::tag_key;
-use super::tables::Rows;
+use super::link::{Address, tag_key};
 use super::tables::entity::url::{Column, Entity};
 use super::tables::entity::{custom_url, link_tag, link_total};
+use super::tables::{Rows, addresses_of};
 use crate::domains::DomainId;
 use crate::storage::{Pool, Store, among};
 use crate::{LinkId, Time, WorkspaceId};
@@ -36,6 +36,23 @@ pub(crate) async fn after(db: &Pool, id: LinkId, most: u64) -> Result<Vec<LinkId
     select.order_by_asc(column).limit(most).into_tuple().all(db).await
 }
 
+/// Some of those that may be in print, and have no row in a table of links' ids.
+pub(crate) async fn printed_and_not_in(store: &Store, table: &str, most: u64) -> Result<Vec<LinkId>, DbErr> {
+    Rows::ALL.require_readable(store)?;
+    // The first part is spelled as each partial index is.
+    let is_new = |is_printed: &str, id: &str| {
+        Expr::cust(format!(
+            "{is_printed} AND NOT EXISTS (SELECT 1 FROM {table} WHERE {table}.link_id = {id})"
+        ))
+    };
+    let said = ids().filter(is_new("in_print", "url.id"));
+    let seen = link_total::Entity::find().select_only().column(link_total::Column::LinkId);
+    let seen = seen.filter(is_new("is_printed", "link_total.link_id"));
+    let mut found: Vec<LinkId> = said.limit(most).into_tuple().all(store.read()).await?;
+    found.extend(seen.limit(most).into_tuple::<LinkId>().all(store.read()).await?);
+    Ok(found)
+}
+
 /// In order.
 pub(crate) async fn tagged(
     db: &Pool,
@@ -46,6 +63,14 @@ pub(crate) async fn tagged(
     use link_tag::Column::{Fold, LinkId as Id, WorkspaceId as Workspace};
     let select = link_tag::Entity::find().select_only().column(Id).order_by_asc(Id).limit(most);
     select.filter(Workspace.eq(workspace_id)).filter(Fold.eq(tag_key(tag))).into_tuple().all(db).await
+}
+
+/// Every spelling that leads to one of some links today.
+pub(crate) async fn addresses(store: &Store, links: &[LinkId]) -> Result<Vec<Address>, DbErr> {
+    let mut addresses = addresses_of(store.read(), links, store.reachable()).await?;
+    addresses.retain(|address| !address.is_retired);
+    addresses.sort_unstable();
+    Ok(addresses)
 }
 
 /// Those among some links that are in the trash or disabled.

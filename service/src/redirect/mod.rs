@@ -5,6 +5,7 @@ pub mod gate;
 mod geo;
 pub mod journal;
 pub mod resolve;
+pub(crate) mod snapshot;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub(crate) use geo::Locator;
 pub use geo::{GeoFile, GeoFileError};
 use journal::Journal;
 use resolve::Resolver;
+pub use snapshot::SnapshotReadings;
 
 use crate::links::LinkStore;
 use crate::rules::Rules;

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use domain::{Host, Place};
 use foldhash::fast::RandomState;
 
-use super::entity::destination_rule::{Kind, Model};
+use super::entity::destination_rule::Kind;
 
 /// A set of places, as 64-bit hashes under a key of its own. With a million, a destination is wrongly taken
 /// for one of them about once in 10¹² times.
@@ -112,13 +112,13 @@ pub(crate) struct AdminEntries {
 }
 
 impl AdminEntries {
-    pub fn new(rules: Vec<Model>) -> Self {
+    pub fn new(rules: Vec<(Kind, String)>) -> Self {
         let mut entries = Self::default();
-        for rule in rules {
-            match rule.kind {
-                Kind::Block => entries.blocks.insert(&rule.place),
-                Kind::Exception => entries.exceptions.insert(&rule.place),
-                Kind::Allowed => entries.allowed.insert(&rule.place),
+        for (kind, place) in rules {
+            match kind {
+                Kind::Block => entries.blocks.insert(&place),
+                Kind::Exception => entries.exceptions.insert(&place),
+                Kind::Allowed => entries.allowed.insert(&place),
             }
         }
         entries

@@ -1,6 +1,7 @@
 //! The entries of one reading of a list. They are written in parts, under an id of their own, and the list's
 //! row is then pointed at them. So no transaction is long, and no node ever holds half a list.
 
+use crate::storage::LocalLines;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::time::Duration;
@@ -63,20 +64,25 @@ fn of_lists() -> Select<block_list::Entity> {
     block_list::Entity::find().select_only().column(block_list::Column::Edition)
 }
 
-/// Holds the text of only one part at a time.
-pub(crate) async fn load(store: &Store, editions: &[i64]) -> Result<Places, DbErr> {
+/// Holds the text of only one part at a time, and writes each to the local file if there is one.
+pub(crate) async fn load(
+    store: &Store,
+    editions: &[i64],
+    mut local: Option<LocalLines>,
+) -> Result<(Places, Option<LocalLines>), DbErr> {
     let mut all = Places::default();
     for &edition in editions {
         for number in 0.. {
             let Some(part) = Entity::find_by_id((edition, number)).one(store.read()).await? else {
                 break;
             };
-            all = off_thread(move || {
+            (all, local) = off_thread(move || {
                 part.places.lines().for_each(|place| all.insert(place));
-                all
+                local.iter_mut().for_each(|lines| lines.write(&part.places));
+                (all, local)
             })
             .await;
         }
     }
-    Ok(all)
+    Ok((all, local))
 }

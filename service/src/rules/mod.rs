@@ -6,6 +6,10 @@ pub(crate) mod entity;
 mod error;
 mod words;
 
+use crate::storage::settings::InstanceId;
+use entity::destination_rule::Kind;
+use serde_json::json;
+use std::io::BufRead;
 use std::sync::Arc;
 
 use arc_swap::{ArcSwap, Guard};
@@ -32,7 +36,19 @@ pub struct Rules {
     /// Reloads take turns, so that an older reading never replaces a newer one.
     reloading: tokio::sync::Mutex<()>,
     /// The same, with the editions that are in `listed`.
-    editions: tokio::sync::Mutex<Vec<i64>>,
+    editions: tokio::sync::Mutex<Loaded>,
+}
+
+/// The names of this layer's local files.
+const ENTRIES: &str = "blocks";
+const EDITIONS: &str = "editions";
+const LISTED: &str = "lists";
+
+#[derive(Default)]
+struct Loaded {
+    editions: Vec<i64>,
+    /// The local file lacks their entries.
+    is_unsaved: bool,
 }
 
 impl Rules {
@@ -57,7 +73,10 @@ impl Rules {
         let _turn = self.reloading.lock().await;
         let db = self.store.read();
         let words = word::Entity::find().all(db).await?;
-        let places = destination_rule::Entity::find().all(db).await?;
+        let select = destination_rule::Entity::find().select_only();
+        let select = select.columns([destination_rule::Column::Kind, destination_rule::Column::Place]);
+        let places: Vec<(Kind, String)> = select.into_tuple().all(db).await?;
+        self.store.keep_local(ENTRIES, json!(places)).await;
         let with_words = word::Entity::find().select_only().column(word::Column::WorkspaceId).into_query();
         let clients = account::Entity::find()
             .filter(account::Column::WorkspaceId.in_subquery(with_words))
@@ -71,16 +90,44 @@ impl Rules {
     pub(crate) async fn reload_block_lists(&self) -> Result<(), DbErr> {
         let mut loaded = self.editions.lock().await;
         let mut wanted = editions::current(&self.store).await?;
-        while *loaded != wanted {
-            let places = editions::load(&self.store, &wanted).await?;
+        let mut must_save = loaded.is_unsaved;
+        while loaded.editions != wanted || must_save {
+            let mut local = self.store.begin_local_lines(LISTED);
+            local.iter_mut().for_each(|lines| lines.write(&json!(wanted).to_string()));
+            let (places, local) = editions::load(&self.store, &wanted, local).await?;
             // An edition that was replaced meanwhile may have lost parts.
             let read = std::mem::replace(&mut wanted, editions::current(&self.store).await?);
             if read == wanted {
+                let is_unsaved = match local {
+                    Some(lines) => !self.store.keep_local_lines(lines).await,
+                    None => false,
+                };
                 self.listed.store(Arc::new(places));
-                *loaded = read;
+                *loaded = Loaded { editions: read, is_unsaved };
+                must_save = false;
             }
         }
+        self.store.keep_local(EDITIONS, json!(loaded.editions)).await;
         Ok(())
+    }
+
+    /// Takes up the blocks that this node last knew. With `None`, some of them are lost.
+    pub(crate) async fn recall(&self, instance_id: InstanceId) -> Option<()> {
+        let places = self.store.local(ENTRIES, instance_id)?;
+        let editions: Vec<i64> = self.store.local(EDITIONS, instance_id)?;
+        if !editions.is_empty() {
+            let mut lines = self.store.local_lines(LISTED, instance_id)?.lines();
+            let saved: Vec<i64> = serde_json::from_str(&lines.next()?.ok()?).ok()?;
+            let read = move || {
+                let mut listed = Places::default();
+                lines.try_for_each(|place| place.map(|place| listed.insert(&place))).ok().map(|()| listed)
+            };
+            let listed = (saved == editions).then(|| off_thread(read))?.await?;
+            self.listed.store(Arc::new(listed));
+        }
+        self.lists.store(Arc::new(Lists::new(Vec::new(), Default::default(), places)));
+        self.editions.lock().await.editions = editions;
+        Some(())
     }
 
     pub(crate) fn get(&self) -> Guard<Arc<Lists>> {

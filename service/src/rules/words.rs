@@ -37,7 +37,7 @@ impl Lists {
     pub(crate) fn new(
         words: Vec<word::Model>,
         clients: HashMap<WorkspaceId, AccountId>,
-        places: Vec<destination_rule::Model>,
+        places: Vec<(destination_rule::Kind, String)>,
     ) -> Self {
         let mut rules = Self { clients, places: AdminEntries::new(places), ..Self::default() };
         // People may have good reason to choose these, but nobody wants one by chance.

@@ -1,7 +1,10 @@
+use crate::features::backup;
+use crate::features::checks::WAYBACK_MACHINE;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
+use url::Url;
 
 use ipnet::IpNet;
 use rand::rngs::StdRng;
@@ -22,7 +25,14 @@ pub struct Config {
     /// How long a stopping node goes on counting. What is left stays in the journal for the next start.
     pub drain_timeout: Duration,
     pub cache_bytes: u64,
+    /// Whether a server keeps every link on its disk too.
+    pub keeps_snapshot: bool,
     pub journal_bytes: u64,
+    /// What the journal holds on to, for when its disk is full.
+    pub reserve_bytes: u64,
+    pub backups: backup::Schedule,
+    /// The Wayback Machine, or another archive with its API.
+    pub archive_url: Url,
     pub api_rate: Option<NonZeroU32>,
     pub fetch_allow: Vec<IpNet>,
     pub mailer: Option<Mailer>,
@@ -46,6 +56,10 @@ impl Config {
         Self {
             database,
             topology: Topology::default(),
+            backups: backup::Schedule { every: Duration::ZERO, keep: 7, folder: data_dir.join("backups") },
+            archive_url: WAYBACK_MACHINE.parse().expect("the default archive is a URL"),
+            keeps_snapshot: true,
+            reserve_bytes: 64 << 20,
             data_dir,
             node_name: "Pith".into(),
             drain_timeout: Duration::from_secs(5),

@@ -1,9 +1,13 @@
 //! Whether this node is well, and what admins should be told when it isn't.
 
+use crate::features::machines::shortage;
+use crate::redirect::SnapshotReadings;
+use crate::storage::disk::Room;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -28,6 +32,8 @@ pub(crate) struct Health {
 pub enum Warning {
     RefusingWrites,
     UntrustedProxy(IpAddr),
+    /// A node is running out of room for clicks.
+    Shortage(String),
     ClicksLost(Loss),
     /// A background task, with what it said as it last panicked.
     Panicked(Task, String),
@@ -43,13 +49,22 @@ pub struct Readings {
     pub database_up: bool,
     pub cache: resolve::CacheReadings,
     pub journal: JournalReadings,
+    /// With none, it is turned off.
+    pub snapshot: Option<SnapshotReadings>,
+    /// On the journal's disk.
+    pub room: Option<Room>,
+    /// Zero if none are made.
+    pub backup_interval: Duration,
+    /// With no backup yet, the age of the first account. Unknown while the database is away.
+    pub backup_age: Option<Duration>,
     /// Unknown while the database is away.
     pub jobs_due: Option<u64>,
     pub jobs_failing: Option<u64>,
     pub tasks: BTreeMap<Task, TaskState>,
 }
 
-/// Whether the cache has been warmed. It stays so through an outage, since redirects go on.
+/// Whether the cache has been warmed, or the snapshot stands in for it. It stays so through an outage, since
+/// redirects go on.
 pub fn is_ready(pith: &Pith) -> bool {
     pith.redirector.resolver.is_warm() && !pith.health.leaving.load(Relaxed)
 }
@@ -82,6 +97,7 @@ pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
         pith.redirector.journal.is_counting_refused.load(Relaxed).then_some(Warning::RefusingWrites),
     );
     if actor.is_admin() {
+        warnings.extend(shortage::everywhere(&pith.nodes).await?.into_iter().map(Warning::Shortage));
         warnings.extend(pith.health.untrusted_proxy.lock().map(Warning::UntrustedProxy));
         warnings.extend(journal::losses(&pith.redirector).await?.into_iter().map(Warning::ClicksLost));
         let tasks = pith.tasks.supervisor.tasks().into_iter();
@@ -110,8 +126,13 @@ pub async fn readings(pith: &Pith, actor: &Actor) -> Result<Readings> {
     let database_up = pith.store.is_up();
     let jobs_due = if database_up { jobs::count_due(&pith.store).await.ok() } else { None };
     let jobs_failing = if database_up { jobs::count_failures(&pith.store).await.ok() } else { None };
+    let backup_age = if database_up { pith.backups.age().await.ok().flatten() } else { None };
     Ok(Readings {
         database_up,
+        snapshot: pith.keeps_snapshot.then(|| pith.redirector.resolver.snapshot.readings()),
+        room: Room::of(&pith.redirector.journal.folder()).ok(),
+        backup_interval: pith.backups.schedule.every,
+        backup_age,
         cache: pith.redirector.resolver.readings(),
         journal: pith.redirector.journal.readings(pith.store.now()),
         jobs_due,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::features::backup::{BackUp, Backups};
 use crate::features::checks::{CheckLinks, Checks, SendBrokenLinks};
 use crate::features::imports::Importer;
 use crate::features::imports::uploads::{self, RunImport};
@@ -16,7 +17,6 @@ use crate::features::{ExpireIdle, FetchTitle, Titles, audit, receipts};
 use crate::identity::accounts::{self, SendLetter};
 use crate::links::bulk::{self, FinishBulkChange};
 use crate::links::{self, IndexLinks, LinkStore, Settle};
-use crate::outgoing::GuardedClient;
 use crate::redirect::gate;
 use crate::statistics::{EraseStatistics, ExpireVisits, MoveStatistics, Retention};
 use crate::storage::Throttle;
@@ -26,14 +26,13 @@ pub(super) fn register(
     importer: &Arc<Importer>,
     block_lists: &Arc<BlockLists>,
     webhooks: &Arc<Webhooks>,
-    outgoing: &Arc<GuardedClient>,
+    checks: &Arc<Checks>,
+    backups: &Arc<Backups>,
     visit_days: u32,
     history_days: u32,
 ) -> Registry {
     let Importer { store, link_store, redirector } = &**importer;
-    let titles = Arc::new(Titles::new(link_store.clone(), outgoing.clone()));
-    let checks =
-        Arc::new(Checks { store: store.clone(), link_store: link_store.clone(), outgoing: outgoing.clone() });
+    let titles = Arc::new(Titles::new(link_store.clone(), checks.outgoing.clone()));
     let retention = Arc::new(Retention { store: store.clone(), redirector: redirector.clone(), visit_days });
     let tidying = Arc::new(Tidying { link_store: link_store.clone(), history_days });
 
@@ -53,7 +52,8 @@ pub(super) fn register(
     jobs.add_recurring(ExpireVisits {}, &retention);
     jobs.add_recurring(ExpireIdle {}, redirector);
     jobs.add_recurring(RefreshLists {}, block_lists);
-    jobs.add_recurring(CheckLinks {}, &checks);
+    jobs.add_recurring(CheckLinks {}, checks);
+    jobs.add_recurring(BackUp {}, backups);
     jobs
 }
 

@@ -1,5 +1,8 @@
 //! Opening the database, starting the background work, and stopping it.
 
+use crate::features::backup::{self, BackupError, Occasion};
+use crate::features::machines::shortage;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use sea_orm::DbErr;
@@ -34,19 +37,49 @@ impl Pith {
         load.await.map_err(|error| self.store.unreachable(error))
     }
 
+    /// For a database that is about to be migrated, where backups are on. It tries once in a process.
+    pub async fn back_up_before_upgrade(&self) -> Result<(), BackupError> {
+        if self.backups.schedule.is_on()
+            && matches!(self.store.check_schema(Schema::Require).await, Err(OpenError::Older(_)))
+            && !self.has_backed_up.swap(true, Relaxed)
+        {
+            let saved = self.backups.make(Occasion::Upgrade).await?;
+            tracing::info!(file = %saved.file, "made a backup before upgrading the database");
+        }
+        Ok(())
+    }
+
     async fn load_rules(&self) -> Result<(), DbErr> {
         self.link_store.reload_rules().await?;
         self.rules.reload_block_lists().await
     }
 
-    /// Makes this the only server of its data folder, until it stops.
-    pub fn claim_data_folder(&self) -> Result<(), OpenError> {
-        self.redirector.journal.claim()
+    /// Makes this the only server of its data folder, until it stops. From then on it answers visitors from
+    /// its snapshot, if it has one, and says whether it does.
+    pub async fn claim_data_folder(&self) -> Result<bool, OpenError> {
+        self.redirector.journal.claim()?;
+        self.store.keep_local_files(self.keeps_snapshot);
+        self.store.set_answering(false);
+        let has_snapshot = resolve::recall(&self.redirector).await;
+        journal::start(&self.redirector).await;
+        self.tasks.supervise(Task::DiskWatcher, &self.nodes, shortage::watch);
+        if has_snapshot {
+            self.redirector.resolver.begin_answering();
+        }
+        Ok(has_snapshot)
     }
 
     /// Opens the database as a server does, and starts the background work. If it fails with
     /// [`OpenError::Unreachable`], it can be called again.
-    pub async fn start(&self, mut settings: LinkSettings) -> Result<(), OpenError> {
+    pub async fn start(&self, settings: LinkSettings) -> Result<(), OpenError> {
+        self.try_to_start(settings).await.inspect_err(|_| self.redirector.resolver.make_do_with_snapshot())
+    }
+
+    async fn try_to_start(&self, mut settings: LinkSettings) -> Result<(), OpenError> {
+        if let Err(error) = self.back_up_before_upgrade().await {
+            // The upgrade is all or nothing, and without it no link would work.
+            tracing::error!(%error, "the database is being upgraded with no backup");
+        }
         self.connect(Schema::Upgrade).await?;
         settings.idling = settings.idling.following(self.store.link_settings().idling, self.store.now());
         let prepare = async {
@@ -56,7 +89,7 @@ impl Pith {
                 settings::set(self.store.write(), &settings).await?;
             }
             // The rules are read after the cursor, so that no change falls between the two.
-            let cursor = Cursor::now(&self.store).await?;
+            let cursor = resolve::resume(&self.redirector).await?;
             resolve::recall_edits(&self.redirector).await?;
             self.load_rules().await.map(|()| cursor)
         };
@@ -64,15 +97,18 @@ impl Pith {
         self.store.use_link_settings(settings);
         self.start_tasks(cursor).await;
         self.store.mark_started();
+        self.redirector.resolver.begin_answering();
         Ok(())
     }
 
     /// All that a server does for as long as it runs. Each task is under the supervisor.
     async fn start_tasks(&self, cursor: Cursor) {
         let Parts { store, redirector, tasks, .. } = &**self;
-        journal::start(redirector).await;
+        journal::keep_journal(redirector).await;
+        store.set_answering(true);
         counting::start(redirector);
         resolve::start_following(redirector, cursor);
+        tasks.spawn(backup::catch_up(self.backups.clone()));
         tasks.supervise(Task::Jobs, self, |pith| jobs::work(pith.store.clone(), pith.jobs.clone()));
         tasks.supervise(Task::Webhooks, &self.webhooks, webhooks::watch);
         storage::watch(store, tasks);
@@ -86,6 +122,8 @@ impl Pith {
     pub async fn stop(&self) {
         let finish = async {
             self.tasks.stop().await;
+            journal::close(&self.redirector).await;
+            self.redirector.resolver.snapshot.sync().await;
             if self.store.has_started() {
                 // Another node can take them up at once. If this fails, their claims run out instead.
                 let _ = tokio::time::timeout(Duration::from_secs(1), jobs::hand_back(&self.store)).await;

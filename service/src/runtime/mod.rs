@@ -6,8 +6,11 @@ pub mod health;
 mod jobs;
 mod lifecycle;
 
+use crate::features::backup::Backups;
+use crate::features::checks::{CheckSubscriber, Checks};
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub use config::Config;
@@ -57,6 +60,8 @@ pub struct Parts {
     pub importer: Arc<Importer>,
     pub block_lists: Arc<BlockLists>,
     pub webhooks: Arc<Webhooks>,
+    pub backups: Arc<Backups>,
+    pub checks: Arc<Checks>,
     pub receipts: Receipts,
     pub nodes: Arc<Nodes>,
     pub jobs: Arc<Registry>,
@@ -64,6 +69,8 @@ pub struct Parts {
     health: health::Health,
     told_places: Vec<Dimension>,
     drain_timeout: Duration,
+    keeps_snapshot: bool,
+    has_backed_up: AtomicBool,
 }
 
 impl Pith {
@@ -85,12 +92,13 @@ impl Pith {
             seen_keys: SeenKeys::new(config.api_rate),
             pausables: vec![Box::new(PausableWebhooks), Box::new(PausableShares(domains.clone()))],
         });
-        let resolver = Arc::new(Resolver::new(config.cache_bytes, store.has_copies()));
+        let resolver = Arc::new(Resolver::new(&store, config.cache_bytes));
         let subscribers: Vec<Box<dyn Subscriber>> = vec![
             Box::new(ReportSubscriber),
             Box::new(TakedownSubscriber),
             Box::new(StatisticsSubscriber),
             Box::new(TitleSubscriber),
+            Box::new(CheckSubscriber),
         ];
         let link_store =
             LinkStore::new(identity.clone(), domains.clone(), resolver.clone(), subscribers, config.random);
@@ -101,7 +109,7 @@ impl Pith {
             link_store: link_store.clone(),
             tasks: tasks.clone(),
             resolver,
-            journal: Journal::new(store.data_folder.clone(), config.journal_bytes),
+            journal: Journal::new(store.data_folder.clone(), config.journal_bytes, config.reserve_bytes),
             agents: Default::default(),
             guesses: Default::default(),
             geo_file: config.geo_file,
@@ -119,11 +127,20 @@ impl Pith {
         });
         let webhooks =
             Arc::new(Webhooks { store: store.clone(), domains: domains.clone(), outgoing: outgoing.clone() });
+        let node = config.node_name.clone();
+        let backups = Arc::new(Backups { store: store.clone(), schedule: config.backups, node });
+        let checks = Arc::new(Checks {
+            store: store.clone(),
+            link_store: link_store.clone(),
+            outgoing: outgoing.clone(),
+            archive: config.archive_url,
+        });
         let jobs = jobs::register(
             &importer,
             &block_lists,
             &webhooks,
-            &outgoing,
+            &checks,
+            &backups,
             config.visit_days,
             config.history_days,
         );
@@ -138,6 +155,10 @@ impl Pith {
             health: Default::default(),
             told_places: config.told_places,
             drain_timeout: config.drain_timeout,
+            keeps_snapshot: config.keeps_snapshot,
+            has_backed_up: false.into(),
+            backups,
+            checks,
             store,
             identity,
             rules,

@@ -1,5 +1,6 @@
 //! The data folder, which one server at a time can claim.
 
+use super::disk::Room;
 use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 use super::open_error::OpenError;
 
 pub(crate) struct DataFolder {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     id: OnceLock<String>,
     lock: Mutex<Option<File>>,
 }
@@ -23,6 +24,14 @@ impl DataFolder {
 
     pub(crate) fn journal(&self) -> PathBuf {
         self.path.join("journal")
+    }
+
+    pub(crate) fn snapshot(&self) -> PathBuf {
+        self.path.join("snapshot")
+    }
+
+    pub(crate) fn room(&self) -> io::Result<Room> {
+        Room::of(&self.path)
     }
 
     /// The operating system holds the lock, so it goes with the process however that ends.

@@ -22,7 +22,7 @@ pub struct LinkSettings {
     pub placement: Placement,
     pub one_to_one: bool,
     pub fetch_titles: bool,
-    /// How often each destination is checked, if at all.
+    /// How often every destination is checked, or 0 for never. With none, those in print are, weekly.
     pub check_hours: Option<u32>,
 }
 
@@ -38,6 +38,12 @@ impl Default for LinkSettings {
             fetch_titles: true,
             check_hours: None,
         }
+    }
+}
+
+impl LinkSettings {
+    pub fn checks_destinations(&self) -> bool {
+        self.check_hours != Some(0)
     }
 }
 

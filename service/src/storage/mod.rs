@@ -3,11 +3,13 @@
 mod availability;
 mod connect;
 mod data_folder;
+pub mod disk;
 pub(crate) mod events;
 pub mod jobs;
 mod limiter;
 mod link_settings;
 mod lists;
+mod local;
 pub(crate) mod nodes;
 mod open_error;
 pub(crate) mod paging;
@@ -21,6 +23,7 @@ pub(crate) mod sql;
 mod topology;
 mod valkey;
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
@@ -36,6 +39,7 @@ pub(crate) use data_folder::{DataFolder, private};
 pub(crate) use limiter::{Limit, Limiter, Throttle};
 pub use link_settings::{Idling, LinkSettings, Placement, Term};
 pub(crate) use lists::{among, delete_in_turns, insert_all, with_rows};
+pub(crate) use local::{LocalLines, Origin};
 pub use open_error::OpenError;
 pub(crate) use pool::Pool;
 use replicas::Replica;
@@ -56,6 +60,7 @@ const PROBES: u32 = 4;
 pub struct Store {
     clock: Clock,
     pub(crate) data_folder: Arc<DataFolder>,
+    local: local::LocalFiles,
     pub(crate) instance_id: OnceLock<InstanceId>,
     pub(crate) link_settings: ArcSwap<LinkSettings>,
     /// This process is a server, and has opened the database.
@@ -117,6 +122,7 @@ impl Store {
         Self {
             clock,
             data_folder: Arc::new(data_folder),
+            local: Default::default(),
             instance_id: OnceLock::new(),
             link_settings: ArcSwap::default(),
             has_started: false.into(),
@@ -239,6 +245,16 @@ impl Store {
 
     pub(crate) fn backend(&self) -> DbBackend {
         self.writer.get_database_backend()
+    }
+
+    pub(crate) fn sqlite_file(&self) -> Option<&Path> {
+        if let Database::Sqlite(path) = &self.database { Some(path) } else { None }
+    }
+
+    /// Another database, with the same data folder and clock.
+    pub(crate) fn on_sqlite_file(&self, path: PathBuf) -> Self {
+        let data_folder = DataFolder::new(self.data_folder.path.clone());
+        Self::new(Database::Sqlite(path), Topology::default(), data_folder, self.clock.clone())
     }
 
     pub(crate) fn is_postgres(&self) -> bool {

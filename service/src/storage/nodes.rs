@@ -33,6 +33,8 @@ pub struct Model {
     pub backlog_ms: i64,
     /// How long ago it last caught up with the edits.
     pub lag_ms: i64,
+    /// What it is running out of, as a sentence.
+    pub shortage: Option<String>,
 }
 
 no_relations!();

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Time;
+use service::features::backup;
 use service::features::machines::nodes::{self, Node};
 use service::features::machines::regions;
 use service::storage::Part;
@@ -20,6 +21,8 @@ pub async fn page(member: Member) -> Reply {
     let failures =
         service::features::machines::jobs::failures(&member.pith.store, &member.pith.jobs, &member.actor)
             .await?;
+    let last_backup = backup::last(&member.pith.backups, &member.actor).await?;
+    let schedule = member.pith.backups.schedule.clone();
     let content = move || {
         let advice = nodes.iter().any(|node| node.is_silent(now)).then(|| {
             view! {
@@ -44,6 +47,7 @@ pub async fn page(member: Member) -> Reply {
             {advice}
             {super::jobs::table(failures)}
             <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
+            {super::backups::panel(&schedule, last_backup)}
             {parts}
             {(!regions.names.is_empty()).then(|| regions_panel(regions))}
         }

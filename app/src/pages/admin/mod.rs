@@ -1,6 +1,7 @@
 //! The admins' pages.
 
 mod added;
+mod backups;
 mod blocks;
 mod codes;
 mod conflicts;

@@ -3,9 +3,9 @@
 use axum::extract::Path;
 use leptos::prelude::*;
 use service::features::imports::uploads::{self, Stage, Upload};
-use service::{Error, Role};
+use service::{Error, Role, domains};
 
-use super::{preview, progress};
+use super::{export, preview, progress};
 use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, can_edit, count, grouped};
 use crate::web::{Member, Reply, download, parse_id, with_query};
@@ -16,6 +16,8 @@ pub async fn page(member: Member) -> Reply {
     } else {
         Vec::new()
     };
+    let main = member.pith.store.link_settings().base_url.host().to_owned();
+    let hosts = [vec![main], domains::choices(&member.pith.domains, &member.actor)].concat();
     let content = move || {
         let importing = can_edit().then(|| {
             view! {
@@ -61,6 +63,7 @@ pub async fn page(member: Member) -> Reply {
                 </Panel>
             </div>
             <Table headings=&["Import", "State", "Uploaded"] rows=all.into_iter().map(row).collect() />
+            {export::leave_panel(hosts)}
         }
     };
     member.render("Import and export", content).await

@@ -41,13 +41,14 @@ pub async fn page(member: Member) -> Reply {
         && pith.store.link_settings().idling.expiry.is_some()
         && has_any(&member, "expiring").await?;
     let has_broken = !is_narrowed
-        && pith.store.link_settings().check_hours.is_some()
+        && pith.store.link_settings().checks_destinations()
         && has_any(&member, "broken").await?;
     let has_damaged = page.items.iter().any(|link| link.is_damaged());
     let default_domain =
         page.items.first().map(|newest| newest.domain.base_url(&pith.domains).host().to_owned());
     let content = move || {
         let expiring = "Some of your links will soon expire, since nobody has clicked them for a long time.";
+        let broken = "Some of your links lead to pages that are gone, or that now end on another site.";
         let list = match page.items.is_empty() {
             true => empty_state(is_narrowed, in_trash && listing.filter.search.is_empty()),
             false => {
@@ -63,7 +64,7 @@ pub async fn page(member: Member) -> Reply {
             {changes.into_iter().map(super::bulk::progress).collect_view()}
             {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "damaged"))}
             {has_expiring.then(|| warning(expiring, "expiring"))}
-            {has_broken.then(|| warning("Some of your links lead to pages that are gone.", "broken"))}
+            {has_broken.then(|| warning(broken, "broken"))}
             {can_edit().then(|| view! { <Shorten is_first=is_first_visit default_domain /> })}
             {made.clone().map(|link| view! { <Made link is_existing /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use service::links::{self, Change, Link, Status};
 use service::statistics::{Statistics, Subject, share};
 
-use super::{aliases, damage, idle, qr, settings};
+use super::{aliases, broken, damage, idle, qr, settings};
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, layout, share_panel};
 use crate::paths;
@@ -13,6 +13,7 @@ use crate::ui::{
     status_badge, title_watcher,
 };
 use crate::web::{Fields, Member, Notice, Reply, in_workspace};
+use service::features::checks;
 
 /// `list` is the query of the list that led here.
 #[derive(Deserialize)]
@@ -47,11 +48,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let title = heading_of(&link);
     let status = link.status(&member.pith.rules);
     let can_edit = link.require_editable().is_ok() && actor.role() > service::Role::Viewer;
-    let fault = if link.broken_at.is_some() {
-        service::features::checks::fault_of(&pith.store, actor, id).await?
-    } else {
-        None
-    };
+    let check = checks::get(&pith.store, actor, id).await?;
     let style = service::links::qr_style::style(&pith.store, actor, id).await?;
     let list = Fields::parse(query.list.as_bytes()).encode(&FILTERS, &[]);
     let content = move || {
@@ -62,13 +59,13 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             />
             {head(&link)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
-            {broken_notice(&link, fault)}
+            {broken::panel(&link, &check, can_edit)}
             {damage::panel(&link)}
             {idle::idle_notice(&link)}
             {section.map_or_else(statistics_away, |section| layout(&section))}
             <div id="settings" class="columns">
                 <div class="stack">
-                    {settings::panels(&link, can_edit)}
+                    {settings::panels(&link, &check, can_edit)}
                     {aliases::panel(&link, can_edit)}
                     {erase_panel(&link)}
                 </div>
@@ -89,19 +86,6 @@ fn statistics_away() -> AnyView {
         <p class="banner warn">"The statistics can’t be shown right now. Clicks are still being counted."</p>
     }
     .into_any()
-}
-
-fn broken_notice(link: &Link, fault: Option<String>) -> Option<AnyView> {
-    let at = link.broken_at?;
-    let meanwhile = link.is_falling_back().then_some(" Visitors go to the fallback until it returns.");
-    Some(
-        view! {
-            <div class="banner bad">
-                <p>"The destination was found gone " <Age at /> ". " {fault} {meanwhile}</p>
-            </div>
-        }
-        .into_any(),
-    )
 }
 
 fn head(link: &Link) -> AnyView {

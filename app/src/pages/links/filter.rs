@@ -49,7 +49,7 @@ pub fn status_menu() -> impl IntoView {
     let can_be = |name: &str| {
         (name != "expiring" || settings.idling.expiry.is_some())
             && (name != "damaged" || search.status.as_deref() == Some(name))
-            && (name != "broken" || settings.check_hours.is_some())
+            && (name != "broken" || settings.checks_destinations())
     };
     let options = options(statuses).into_iter().filter(|(name, _)| can_be(name)).collect();
     view! { <Menu name="status" label="Status" options label_unseen=true /> }

@@ -89,6 +89,7 @@ fn cleared(name: &str) -> &'static str {
         "Health" => "Working",
         "Password" => "Removed",
         "Query handling" => "Passed on",
+        "In print" => "Once its QR code is used",
         "Press" => "If the limit is 1",
         _ => "None",
     }
@@ -123,6 +124,8 @@ fn facts(link: &Snapshot) -> Vec<(&'static str, String)> {
         ("Click limit", controls.max_clicks.map(grouped)),
         ("Fallback", controls.fallback.as_ref().map(address)),
         ("While broken", when(controls.falls_back_if_broken, "Uses the fallback")),
+        ("If broken", when(controls.archives_if_broken, "Uses an archived copy")),
+        ("Archived copy", controls.archive.as_ref().map(address)),
         ("Health", when(link.is_broken, "Broken")),
         ("Press", controls.confirm.map(|confirm| if confirm { "Always" } else { "Never" }.into())),
         ("Password", when(controls.password.is_some(), "Set")),

@@ -2,6 +2,7 @@
 
 mod address_fields;
 mod aliases;
+mod broken;
 mod bulk;
 mod damage;
 mod dashboard;
@@ -42,6 +43,8 @@ pub fn routes(routes: Routes) -> Routes {
         .form(paths::LINK_REVERT, history::revert)
         .form(paths::LINK_EDIT, settings::save)
         .form(paths::LINK_MEND, damage::mend)
+        .form(paths::LINK_ACCEPT_SITE, broken::accept)
+        .form(paths::LINK_USE_ARCHIVE, broken::use_archive)
         .form(paths::LINK_PIN, idle::pin)
         .form(paths::LINK_REVIVE, idle::revive)
         .form(paths::LINK_TRASH, detail::trash)

@@ -125,7 +125,9 @@ struct ImageQuery {
 
 pub async fn image(member: Member, Path(id): Path<String>) -> Reply {
     let query: ImageQuery = member.query.read();
-    let image = qr::image(&member.pith.domains, &member.actor, id.parse()?, query.code.options()).await?;
+    let purpose = if query.download { qr::Purpose::Download } else { qr::Purpose::Show };
+    let image =
+        qr::image(&member.pith.domains, &member.actor, id.parse()?, query.code.options(), purpose).await?;
     let way = if query.download { "attachment" } else { "inline" };
     Ok(([(CONTENT_DISPOSITION, format!("{way}; filename=\"{}\"", image.file_name))], qr_image(image))
         .into_response())

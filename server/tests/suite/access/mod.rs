@@ -77,6 +77,7 @@ impl Scene {
         }
         if path.starts_with("/api/") || last == "settled-titles" {
             let body = match last {
+                "accept" => json!({ "site": "b.example" }),
                 "style" => json!({ "color": "#036" }),
                 "domains" => json!({ "host": "new.example" }),
                 "theirs.example" => json!({ "root_url": "b.example" }),

@@ -126,7 +126,7 @@ async fn at_its_limit_the_journal_counts_what_it_loses_and_redirects_go_on() {
 }
 
 #[tokio::test]
-async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported() {
+async fn on_a_full_disk_with_no_reserve_redirects_go_on_and_every_click_is_counted_or_reported() {
     let mut install = Install::migrated().await;
     let key = install.populate().await;
     // The journal gets a small disk of its own, which only the server's namespace has.
@@ -135,7 +135,7 @@ async fn on_a_full_disk_redirects_go_on_and_every_click_is_counted_or_reported()
     let mount = format!("mount -t tmpfs -o size=256k tmpfs '{}' && exec \"$@\"", folder.display());
     install.wrapper =
         ["unshare", "--mount", "--map-root-user", "sh", "-c", &mount, "sh"].map(String::from).into();
-    let server = install.serve().await;
+    let server = install.set("PITH_JOURNAL_RESERVE_MB", 0).serve().await;
     let admin = server.admin(&key).await;
     click(&server, 10).await;
 

@@ -14,8 +14,11 @@ use crate::rig::{App, Client, Install, eventually, metric};
 /// Longer than an edit is remembered.
 const A_WHILE: Duration = Duration::from_mins(12);
 
-/// A cache in which nothing fits, so that every visit is a miss.
-const NO_CACHE: u64 = 1;
+/// Every visit to such a node is looked up in another server.
+fn remember_nothing(config: &mut service::Config) {
+    config.cache_bytes = 1;
+    config.keeps_snapshot = false;
+}
 
 /// Where a visit leads, and who had the link: `https://a.example/ from replica`.
 async fn trace(admin: &Client, path: &str) -> String {

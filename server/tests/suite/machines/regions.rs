@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{NO_CACHE, catch_up, trace};
+use super::{catch_up, remember_nothing, trace};
 use crate::rig::{App, Client, Line, Proxy, add_shard, eventually};
 
 #[tokio::test(flavor = "multi_thread")]
@@ -13,7 +13,7 @@ async fn postgres_links_are_placed_in_their_region_and_read_there_without_the_ce
         [add_shard(&app, "lund", "0-9", Some("EU")).await, add_shard(&app, "ohio", "a-z", Some("us")).await];
     let in_europe = app.node(|it| {
         it.database = far.url.parse().unwrap();
-        it.cache_bytes = NO_CACHE;
+        remember_nothing(it);
         it.topology.region = Some("eu".into());
     });
     let in_europe = admin.at(&in_europe.await);

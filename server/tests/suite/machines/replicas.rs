@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{A_WHILE, NO_CACHE, catch_up, sees, trace};
+use super::{A_WHILE, catch_up, remember_nothing, sees, trace};
 use crate::rig::{App, Daemon, Install, Line, Load, Postgres, Proxy, counted, eventually};
 
 #[tokio::test(flavor = "multi_thread")]
@@ -14,8 +14,10 @@ async fn postgres_a_replica_takes_misses_and_statistics_and_is_never_wrongly_bel
     let edited = admin.link("edited", "https://old.example/").await;
     let deleted = admin.link("deleted", "https://a.example/").await;
     admin.link("steady", "https://a.example/").await;
-    let node =
-        app.node(|it| (it.cache_bytes, it.topology.replicas) = (NO_CACHE, vec![proxy.url.parse().unwrap()]));
+    let node = app.node(|it| {
+        remember_nothing(it);
+        it.topology.replicas = vec![proxy.url.parse().unwrap()];
+    });
     let node = admin.at(&node.await);
     eventually("https://old.example/ from replica", async || trace(&node, "/edited").await).await;
     eventually(true, async || node.read("/stats").await["clicks"] == admin.read("/stats").await["clicks"])

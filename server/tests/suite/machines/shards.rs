@@ -5,7 +5,7 @@ use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::{Value, json};
 use service::storage::Placement;
 
-use super::{NO_CACHE, sees};
+use super::{remember_nothing, sees};
 use crate::rig::{App, Client, Install, Line, Proxy, TestDatabase, add_shard, eventually};
 
 /// Each link's API path and destination, by its address.
@@ -39,7 +39,7 @@ async fn listed(owner: &Client, sort: &str) -> usize {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
-    let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
+    let app = App::with(|it| remember_nothing(&mut it.config)).await;
     let ana = app.admin().await;
     let install = Install::on(TestDatabase::at(&app.database.url));
     let mut links =
@@ -98,7 +98,7 @@ async fn postgres_adding_shards_changes_no_link_and_a_lookup_touches_one() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
 async fn postgres_a_move_refuses_writes_keeps_redirecting_and_can_be_killed() {
-    let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
+    let app = App::with(|it| remember_nothing(&mut it.config)).await;
     let ana = app.admin().await;
     let install = Install::on(TestDatabase::at(&app.database.url));
     let mut links = make(&ana, 150, |_| None).await;
@@ -166,7 +166,7 @@ async fn postgres_with_a_shard_frozen_the_others_work_once_that_is_noticed() {
 }
 
 async fn lose_a_shard(line: Line) {
-    let app = App::with(|it| it.config.cache_bytes = NO_CACHE).await;
+    let app = App::with(|it| remember_nothing(&mut it.config)).await;
     let admin = app.admin().await;
     let shard = TestDatabase::new().await;
     let proxy = Proxy::before(&shard.url).await;
@@ -268,14 +268,19 @@ async fn postgres_migrations_visit_every_shard() {
     install.run("migrate").await.unwrap();
     assert_eq!(shard.count("node").await, 0);
 
-    let forget = "DROP TABLE job, failed_check, journal_position, click_loss; \
-        DELETE FROM seaql_migrations WHERE version LIKE 'm04%'";
+    // The second of these adds a column to the table that is sharded.
+    let forget = "DROP TABLE job, link_check, journal_position, click_loss;
+        ALTER TABLE url DROP COLUMN in_print CASCADE; ALTER TABLE link_total DROP COLUMN is_printed;
+        ALTER TABLE IF EXISTS pith_shard.url DROP COLUMN in_print CASCADE;
+        ALTER TABLE node DROP COLUMN IF EXISTS shortage;
+        DELETE FROM seaql_migrations WHERE version LIKE 'm04%' OR version LIKE 'm09%'";
     tokio::join!(shard.execute(forget), install.database.execute(forget));
     let server = install.serve().await;
     assert_eq!(
         [server.visitor.follow("/sale").await, server.visitor.follow("/news").await],
         ["https://a.example/sale", "https://a.example/news"]
     );
+    assert_eq!(install.database.count("url WHERE in_print IS NULL").await, 2);
     assert_eq!((shard.count("job").await, install.database.count("url").await), (0, 2));
 }
 

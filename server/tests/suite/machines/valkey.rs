@@ -4,7 +4,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use super::{A_WHILE, NO_CACHE, catch_up, sees, trace};
+use super::{A_WHILE, catch_up, remember_nothing, sees, trace};
 use crate::rig::{App, Client, Daemon, Line, Proxy, Site, eventually, host_of};
 
 async fn command(valkey: &Daemon, line: &str) -> String {
@@ -15,7 +15,10 @@ async fn command(valkey: &Daemon, line: &str) -> String {
 }
 
 async fn node(app: &App, admin: &Client, url: &str) -> Client {
-    let node = app.node(|it| (it.cache_bytes, it.topology.valkey) = (NO_CACHE, url.parse().ok()));
+    let node = app.node(|it| {
+        remember_nothing(it);
+        it.topology.valkey = url.parse().ok();
+    });
     let node = admin.at(&node.await);
     sees(&node, "Valkey", "In use").await;
     node
@@ -84,7 +87,7 @@ async fn postgres_valkey_answers_a_miss_while_the_primary_is_away() {
     admin.link("sale", "https://a.example/").await;
     let node = app.node(|it| {
         it.database = proxy.url.parse().unwrap();
-        it.cache_bytes = NO_CACHE;
+        remember_nothing(it);
         it.topology.valkey = valkey.url.parse().ok();
     });
     let node = admin.at(&node.await);

@@ -53,6 +53,7 @@ impl App {
             links: LinkSettings {
                 base_url: base.parse().unwrap(),
                 fetch_titles: false,
+                check_hours: Some(0),
                 ..Default::default()
             },
             http: http_options(),
@@ -169,9 +170,9 @@ pub async fn add_shard(app: &App, name: &str, characters: &str, region: Option<&
 
 /// The server ends with the test's runtime.
 async fn serve(listener: TcpListener, pith: &Pith, links: LinkSettings, http: pith::http::Options) {
-    pith.claim_data_folder().unwrap();
+    pith.claim_data_folder().await.unwrap();
     pith.start(links).await.unwrap();
-    tokio::spawn(pith::http::serve(listener, pith.clone(), http, CancellationToken::new()));
+    tokio::spawn(pith::http::serve(vec![listener], pith.clone(), http, CancellationToken::new()));
 }
 
 fn http_options() -> pith::http::Options {

@@ -5,6 +5,7 @@ mod app;
 mod client;
 mod counts;
 mod database;
+mod disk;
 mod form;
 mod load;
 mod mail;
@@ -18,16 +19,17 @@ mod tls;
 use std::time::{Duration, Instant};
 
 pub use app::{App, PASSWORD, add_shard};
-pub use client::Client;
+pub use client::{BROWSER, Client};
 pub use counts::{counted, metric};
 pub use database::{TestDatabase, postgres_server};
+pub use disk::SmallDisk;
 pub use form::Form;
 pub use load::Load;
 pub use mail::MailServer;
 pub use process::{Install, Server};
 pub use proxy::{Line, Proxy, host_of};
 pub use reply::Reply;
-pub use servers::{Daemon, Postgres, free_address};
+pub use servers::{Daemon, Postgres, free_address, in_checkout};
 pub use site::Site;
 pub use tls::Authority;
 

@@ -42,6 +42,7 @@ impl Install {
             ("PITH_DATA_DIR", database.data_dir().display().to_string()),
             ("PITH_LISTEN", "127.0.0.1:0".into()),
             ("PITH_FETCH_TITLES", "false".into()),
+            ("PITH_CHECK_HOURS", "0".into()),
         ];
         Self { database, settings, wrapper: Vec::new() }
     }
@@ -73,6 +74,10 @@ impl Install {
     pub fn set(&mut self, name: &'static str, value: impl ToString) -> &mut Self {
         self.settings.push((name, value.to_string()));
         self
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.settings.iter().map(|(name, _)| *name)
     }
 
     pub fn unset(&mut self, name: &str) {
@@ -175,6 +180,12 @@ impl Server {
             .await
             .unwrap();
         self.child.wait().await.unwrap()
+    }
+
+    /// Waits until it has every link on its disk.
+    pub async fn has_snapshot(&self, key: &str) {
+        eventually(1.0, async || super::metric(&self.visitor.with_key(key), "pith_snapshot_whole").await)
+            .await;
     }
 
     /// The admin, with their key and a session.

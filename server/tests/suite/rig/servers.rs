@@ -159,6 +159,43 @@ impl Daemon {
         daemon
     }
 
+    /// nginx, with this in its one server block.
+    pub async fn nginx(included: &[u8]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let address = free_address();
+        let at = folder.path().display();
+        let temporary =
+            ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|it| format!("{it}_temp_path {at};"));
+        let settings = format!(
+            "daemon off; master_process off; pid {at}/pid; events {{}}
+             http {{ access_log off; {}
+                    server {{ listen {address}; root {at}/none; include {at}/links; }} }}",
+            temporary.concat()
+        );
+        fs::write(folder.path().join("links"), included)
+            .and(fs::write(folder.path().join("conf"), settings))
+            .unwrap();
+        let mut command = Command::new("nginx");
+        command.args(["-e", "stderr", "-c"]).arg(folder.path().join("conf"));
+        Self::start(format!("http://{address}"), command, folder).await
+    }
+
+    /// Caddy, with this in its one site block.
+    pub async fn caddy(imported: &[u8]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let address = free_address();
+        let settings = format!(
+            "{{\n admin off\n}}\n:{} {{\n bind 127.0.0.1\n import links\n respond 404\n}}\n",
+            port_of(&address)
+        );
+        fs::write(folder.path().join("links"), imported)
+            .and(fs::write(folder.path().join("Caddyfile"), settings))
+            .unwrap();
+        let mut command = Command::new("caddy");
+        command.arg("run").current_dir(&folder).env("HOME", folder.path()).env("SECRET", "leaked");
+        Self::start(format!("http://{address}"), command, folder).await
+    }
+
     async fn start(url: String, mut command: Command, folder: TempDir) -> Self {
         let log = fs::File::create(folder.path().join("log")).unwrap();
         let child = command.stdout(Stdio::null()).stderr(log).kill_on_drop(true).spawn().unwrap();
@@ -183,6 +220,6 @@ fn password_of(url: &str) -> &str {
     url.split([':', '@']).nth(2).unwrap()
 }
 
-fn in_checkout(path: &str) -> PathBuf {
+pub fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }

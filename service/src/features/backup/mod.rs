@@ -10,30 +10,34 @@
 
 mod catalogue;
 mod file;
+mod replace;
 mod restore;
 mod save;
+mod schedule;
+mod verify;
 
 use std::collections::BTreeMap;
 
 use sea_orm::DbErr;
 use serde::{Deserialize, Serialize};
 
+pub use replace::replace;
 pub use restore::restore;
 pub use save::save;
+pub(crate) use schedule::{BackUp, Occasion, catch_up};
+pub use schedule::{Backups, Saved, Schedule, last};
 
 use crate::storage::OpenError;
 use crate::{Time, error};
 
-/// Each comes after those that it refers to.
+/// Each comes after those that it refers to. An older schema has `failed_check`, and lacks some others.
 const TABLES: &str = "
     setting workspace account member recovery_code identity session api_key token throttle domain domain_claim
-    url custom_url address link_tag link_total qr_style code_counter code_collision event word \
-    destination_rule
-    block_list block_list_part report takedown takedown_link takedown_account job failed_check \
-    journal_position
-    click_loss visit summary stats_share region_domain import import_part imported_row imported_click \
-    webhook delivery
-    device former_account former_member bulk_change block_list_draft";
+    url custom_url address link_tag link_total qr_style code_counter code_collision event word
+    destination_rule block_list block_list_part report takedown takedown_link takedown_account job
+    failed_check link_check journal_position click_loss visit summary stats_share region_domain import
+    import_part imported_row imported_click webhook delivery device former_account former_member bulk_change
+    block_list_draft";
 
 /// What could tell who a visitor was, what describes the machines and not the data, and repeats of requests.
 const LEFT_OUT: &str = "visitor visitor_salt node shard form_receipt press";
@@ -53,19 +57,27 @@ struct Heading {
     columns: Vec<String>,
 }
 
+#[derive(Debug, PartialEq)]
 pub struct Contents {
     pub taken_at: Time,
-    pub links: u64,
-    pub accounts: u64,
+    rows: BTreeMap<String, u64>,
 }
 
 impl Contents {
+    fn new(header: &Header) -> Self {
+        Self { taken_at: header.taken_at, rows: BTreeMap::new() }
+    }
+
     fn count(&mut self, table: &str, rows: u64) {
-        match table {
-            "link_total" => self.links += rows,
-            "account" => self.accounts += rows,
-            _ => {}
-        }
+        *self.rows.entry(table.into()).or_default() += rows;
+    }
+
+    pub fn links(&self) -> u64 {
+        self.rows.get("link_total").copied().unwrap_or_default()
+    }
+
+    pub fn accounts(&self) -> u64 {
+        self.rows.get("account").copied().unwrap_or_default()
     }
 }
 
@@ -77,8 +89,21 @@ pub enum BackupError {
     Damaged,
     #[error("the backup is from a newer release of Pith, so nothing was restored")]
     Newer,
-    #[error("the database at {0} isn’t empty, so nothing was restored")]
+    #[error(
+        "the database at {0} isn’t empty, so nothing was restored; --replace restores over Pith’s own data"
+    )]
     NotEmpty(String),
+    #[error("the server {0} is using the database, so nothing was restored; stop every server first")]
+    InUse(String),
+    #[error(
+        "this instance is spread over several databases, so nothing was restored; \
+         restore into a new database, and point DATABASE_URL at that"
+    )]
+    Spread,
+    #[error("the backup that was written doesn’t read back as it should, so it wasn’t kept")]
+    Unfaithful,
+    #[error("can’t write a backup in {0}: {1}")]
+    Folder(String, std::io::Error),
     #[error(
         "the statistics have their own database; set PITH_ANALYTICS_DATABASE_URL, \
          so that they are in the backup"

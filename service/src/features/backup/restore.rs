@@ -1,5 +1,7 @@
+use crate::statistics::own_database::HaveMoved;
+use crate::storage::settings::Setting;
 use std::fs::File;
-use std::io::BufRead;
+use std::io::{BufRead, Lines};
 
 use migrations::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, Statement};
@@ -15,22 +17,52 @@ const OTHER_TABLES: &str = "link_number seaql_migrations";
 
 /// All or nothing. The database needn't have been opened, or exist.
 pub async fn restore(store: &Store, _: Operator, file: File) -> Result<Contents, BackupError> {
-    let mut lines = file::open(file)?.lines().peekable();
-    let header: Header = serde_json::from_str(&lines.next().ok_or(BackupError::Damaged)??)?;
-    let known = Vec::from_iter(Migrator::migrations().iter().map(|migration| migration.name().to_owned()));
-    if !known.starts_with(&header.migrations) {
-        return Err(BackupError::Newer);
-    }
+    let backup = Opened::new(file)?;
     let txn = store.begin_afresh().await?;
-    if !clear_if_unused(&txn).await? {
+    if is_used(&txn).await? || !clear(&txn).await? {
         return Err(BackupError::NotEmpty(store.name()));
     }
-    // A server that has started on it would go on as another instance.
+    claim(store)?;
+    load(txn, backup).await
+}
+
+/// A server that has started on the database would go on as another instance, and so would its snapshot.
+pub(super) fn claim(store: &Store) -> Result<(), BackupError> {
     store.data_folder.claim()?;
+    store.keep_local_files(false);
+    Ok(())
+}
+
+/// A backup that is whole, and that this release can read.
+pub(super) struct Opened {
+    header: Header,
+    lines: Lines<Box<dyn BufRead>>,
+}
+
+impl Opened {
+    pub fn new(file: File) -> Result<Self, BackupError> {
+        let mut lines = (Box::new(file::open(file)?) as Box<dyn BufRead>).lines();
+        let header: Header = serde_json::from_str(&lines.next().ok_or(BackupError::Damaged)??)?;
+        let known =
+            Vec::from_iter(Migrator::migrations().iter().map(|migration| migration.name().to_owned()));
+        if known.starts_with(&header.migrations) {
+            Ok(Self { header, lines })
+        } else {
+            Err(BackupError::Newer)
+        }
+    }
+}
+
+/// Into a database that has no tables.
+pub(super) async fn load(
+    txn: DatabaseTransaction,
+    Opened { header, lines }: Opened,
+) -> Result<Contents, BackupError> {
+    let mut lines = lines.peekable();
     Migrator::up(&txn, Some(header.migrations.len() as u32)).await?;
 
     let tables = catalogue::tables(&txn).await?;
-    let mut contents = Contents { taken_at: header.taken_at, links: 0, accounts: 0 };
+    let mut contents = Contents::new(&header);
     while let Some(line) = lines.next() {
         // Only names that the schema has are ever put in a statement.
         let Heading { table, columns } = serde_json::from_str(&line?)?;
@@ -78,7 +110,25 @@ pub async fn restore(store: &Store, _: Operator, file: File) -> Result<Contents,
 }
 
 /// A schema that never had an account, as `pith migrate` leaves it, is as good as none.
-async fn clear_if_unused(txn: &DatabaseTransaction) -> Result<bool, BackupError> {
+async fn is_used(txn: &DatabaseTransaction) -> Result<bool, BackupError> {
+    let tables = catalogue::tables(txn).await?;
+    let is_ours = ["workspace", "shard", "setting"].iter().all(|name| tables.contains_key(*name));
+    Ok(is_ours && (is_spread(txn).await? || has_rows(txn, "workspace").await?))
+}
+
+/// Whether it has shards or a database for its statistics, or is one of those.
+pub(super) async fn is_spread(txn: &DatabaseTransaction) -> Result<bool, BackupError> {
+    let secondary = format!("setting WHERE name IN ('annex', '{}')", HaveMoved::NAME);
+    Ok(has_rows(txn, "shard").await? || has_rows(txn, &secondary).await?)
+}
+
+async fn has_rows(txn: &DatabaseTransaction, from: &str) -> Result<bool, BackupError> {
+    let any = Statement::from_string(txn.get_database_backend(), format!("SELECT 1 FROM {from} LIMIT 1"));
+    Ok(txn.query_one_raw(any).await?.is_some())
+}
+
+/// Drops Pith's tables, unless there are others among them.
+pub(super) async fn clear(txn: &DatabaseTransaction) -> Result<bool, BackupError> {
     let tables = catalogue::tables(txn).await?;
     if tables.is_empty() {
         return Ok(true);
@@ -88,11 +138,7 @@ async fn clear_if_unused(txn: &DatabaseTransaction) -> Result<bool, BackupError>
     if !tables.keys().all(|name| ours.contains(&name.as_str())) || !tables.contains_key("shard") {
         return Ok(false);
     }
-    let used = "SELECT 1 FROM workspace UNION ALL SELECT 1 FROM shard UNION ALL SELECT 1 FROM setting WHERE \
-        name = 'annex' LIMIT 1";
-    if txn.query_one_raw(Statement::from_string(txn.get_database_backend(), used)).await?.is_some() {
-        return Ok(false);
-    }
+
     let drops = ours
         .iter()
         .rev()

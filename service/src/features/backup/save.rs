@@ -2,14 +2,14 @@ use std::io::Write;
 
 use futures_util::TryStreamExt;
 use migrations::{Migrator, MigratorTrait};
-use sea_orm::{ConnectionTrait, DbErr, StreamTrait};
+use sea_orm::{ConnectionTrait, DbErr, Statement, StreamTrait};
 use serde_json::json;
 
 use super::{BackupError, Contents, Header, Heading, TABLES, catalogue, file};
 use crate::Operator;
 use crate::statistics::own_database::{self, HaveMoved};
-use crate::storage::Store;
 use crate::storage::settings::{self, Setting};
+use crate::storage::{Store, sql};
 
 /// It reads one snapshot, so the server needn't stop. Statistics with a database of their own are read as of
 /// a moment later, with their own positions in the journal.
@@ -33,15 +33,23 @@ pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents
     if let Some(apart) = &apart {
         counters.extend(catalogue::counters(apart).await?.remove_entry("visit"));
     }
-    let migrations = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
+    // Before an upgrade, the schema is an older release's.
+    let applied = "SELECT version FROM seaql_migrations ORDER BY version";
+    let migrations =
+        sql::column(&main.query_all_raw(Statement::from_string(store.backend(), applied)).await?)?;
     let header =
         Header { release: env!("CARGO_PKG_VERSION").into(), taken_at: store.now(), migrations, counters };
     let mut to = file::begin(to)?;
-    let mut contents = Contents { taken_at: header.taken_at, links: 0, accounts: 0 };
+    let mut contents = Contents::new(&header);
     writeln!(to, "{}", json!(header))?;
 
     for table in TABLES.split_whitespace() {
-        let columns = tables.get(table).ok_or_else(|| DbErr::Custom(format!("it has no table {table}")))?;
+        let is_current = header.migrations.len() == Migrator::migrations().len();
+        let columns = match tables.get(table) {
+            None if !is_current || table == "failed_check" => continue,
+            columns => columns.ok_or_else(|| DbErr::Custom(format!("it has no table {table}")))?,
+        };
+        contents.count(table, 0);
         let names = columns.iter().map(|column| column.name.clone()).collect();
         writeln!(to, "{}", json!(Heading { table: table.into(), columns: names }))?;
         // A restored instance has its statistics at home again.
@@ -54,10 +62,12 @@ pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents
         };
         for (txn, which) in sources {
             let mut rows = txn.stream_raw(catalogue::select(txn, table, columns, &which)).await?;
+            let mut count = 0;
             while let Some(row) = rows.try_next().await? {
                 writeln!(to, "{}", row.try_get_by_index::<String>(0)?)?;
-                contents.count(table, 1);
+                count += 1;
             }
+            contents.count(table, count);
         }
     }
     file::finish(to)?;

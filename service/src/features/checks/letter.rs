@@ -1,28 +1,51 @@
 //! The letter that tells a workspace’s owners of its broken links.
 
+use super::entity::{Column, Entity};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::identity::teams;
 use crate::links::{self, Filter, LinkStore, Listing, Mark};
 use crate::outgoing::{self, Written};
-use crate::storage::jobs::{Job, Outcome};
+use crate::storage::jobs::{self, Job, Outcome};
 use crate::{Result, WorkspaceId};
 
 const MOST_LINKS_NAMED: u64 = 20;
 
-pub(crate) async fn broken(link_store: &LinkStore, workspace_id: WorkspaceId) -> Result<Option<Written>> {
+/// One letter, an hour from now, tells of all that break meanwhile.
+pub(super) async fn post(link_store: &LinkStore, workspace: WorkspaceId) -> Result<()> {
+    if link_store.identity.sends_mail() {
+        let letter = SendBrokenLinks { letter: Letter::Broken { workspace } }.to_queue();
+        let store = &link_store.store;
+        jobs::enqueue_once(store.write(), store.now(), letter.after(Duration::from_hours(1))).await?;
+    }
+    Ok(())
+}
+
+async fn broken(link_store: &LinkStore, workspace_id: WorkspaceId) -> Result<Option<Written>> {
     let filter = Filter { mark: Some(Mark::Broken), ..Filter::default() };
     let listing = Listing { filter, limit: Some(MOST_LINKS_NAMED), ..Listing::default() };
     let page = links::list_in(link_store, Some(workspace_id), &listing).await?;
     let base = &link_store.store.link_settings().base_url;
     // A mail program that opened the short links would add clicks to them.
+    let ids = page.items.iter().map(|link| link.id);
+    let rows = Entity::find().filter(Column::LinkId.is_in(ids)).all(link_store.store.read()).await?;
     let line = |link: &links::Link| {
-        format!("/{}\n  {base}/app/links/{}?workspace={workspace_id}\n", link.address(), link.id)
+        let fault = rows.iter().find(|row| row.link_id == link.id).map_or("", |row| &row.fault);
+        let meanwhile = match link.stand_in() {
+            Some(_) if link.controls.archive.is_some() => " Visitors go to an archived copy.",
+            Some(_) => " Visitors go to the fallback.",
+            None => "",
+        };
+        let page = format!("{base}/app/links/{}?workspace={workspace_id}", link.id);
+        format!("/{}\n  {fault}{meanwhile}\n  {page}\n", link.address())
     };
     let text = format!(
-        "These links lead to pages that have been gone on several checks in a row.\n\n{}\nAll of them: \
+        "These links have failed several checks in a row. On each one’s page you can change its destination, \
+         use an archived copy, or accept a new site.\n\n{}\nAll of them: \
          {base}/?status=broken&workspace={workspace_id}\n",
         page.items.iter().map(line).collect::<String>()
     );

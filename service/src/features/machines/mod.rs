@@ -4,3 +4,4 @@ pub mod jobs;
 pub mod nodes;
 pub mod regions;
 pub mod shards;
+pub(crate) mod shortage;

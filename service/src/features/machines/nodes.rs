@@ -60,6 +60,7 @@ fn this_node(nodes: &Nodes) -> Node {
         counted_until: nodes.redirector.journal.counted_until(),
         backlog_bytes: journal.backlog_bytes.cast_signed(),
         backlog_ms: journal.backlog_age.as_millis() as i64,
+        shortage: super::shortage::in_words(nodes),
         lag_ms: nodes.redirector.resolver.lag().as_millis() as i64,
     }
 }

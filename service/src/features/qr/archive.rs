@@ -1,5 +1,6 @@
 //! A set as a ZIP file: an image for each link, and then a CSV that lists them.
 
+use crate::download::Outbox;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -63,8 +64,7 @@ impl Set {
         let end = stream::once(async move { writer.lock().finish().map_err(broken) });
 
         let steps = images.chain(heading).chain(rows).chain(end);
-        let chunks = steps
-            .map(move |step: Result<()>| step.map(|()| std::mem::take(&mut *archive.lock().outbox.0.lock())));
+        let chunks = steps.map(move |step: Result<()>| step.map(|()| archive.lock().outbox.take()));
         Download { file_name: "qr-codes.zip".into(), media_type: "application/zip", chunks: chunks.boxed() }
     }
 }
@@ -144,20 +144,6 @@ fn stem_of(link: &Link) -> String {
 
 fn broken(error: io::Error) -> Error {
     Error::invalid("format", format!("The archive couldn’t be written: {error}."))
-}
-
-/// What has been written and not yet sent.
-#[derive(Clone, Default)]
-struct Outbox(Arc<Mutex<Vec<u8>>>);
-
-impl Write for Outbox {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 #[cfg(test)]

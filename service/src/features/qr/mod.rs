@@ -13,8 +13,9 @@ use draw::Drawing;
 pub use set::{Label, Set};
 
 use crate::domains::Domains;
-use crate::links;
 use crate::links::qr_style::{self, Style};
+use crate::links::{self, Link, clicks};
+use crate::storage::Store;
 use crate::tasks::off_thread;
 use crate::{Actor, Error, LinkId, Result};
 
@@ -86,13 +87,35 @@ impl Format {
     }
 }
 
-pub async fn image(domains: &Domains, actor: &Actor, id: LinkId, options: Options) -> Result<Image> {
+/// A code that is only shown in Pith's own page isn't in print for that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Show,
+    Download,
+}
+
+/// A code is worth more than this note, so it is given even while the database refuses writes.
+async fn note_download(store: &Store, links: &[Link]) {
+    let ids = links.iter().filter(|link| !link.is_in_print()).map(|link| link.id);
+    let _ = clicks::mark_printed(store.write(), ids.collect()).await;
+}
+
+pub async fn image(
+    domains: &Domains,
+    actor: &Actor,
+    id: LinkId,
+    options: Options,
+    purpose: Purpose,
+) -> Result<Image> {
     let link = links::get(&domains.store, actor, id).await?;
     let format = Format::parse(&options)?;
     let style = qr_style::load_one(domains.store.read(), id).await?.recoloured(format.colours)?;
     let short_url = link.short_url(domains);
     let bytes =
         off_thread(move || Drawing::new(&short_url, format.level, style).map(|it| format.draw(&it))).await?;
+    if purpose == Purpose::Download {
+        note_download(&domains.store, std::slice::from_ref(&link)).await;
+    }
     let is_plain = link.address().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
     Ok(Image {
         bytes,

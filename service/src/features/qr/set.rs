@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 
 use super::draw::Drawing;
-use super::{Format, Options};
+use super::{Format, Options, note_download};
 use crate::links::qr_style::{self, Style};
 use crate::links::{self, Link, LinkStore, Selection};
 use crate::tasks::off_thread;
@@ -109,6 +109,7 @@ impl Set {
             let finish = finish.clone();
             async move {
                 let links = set.links(&ids).await?;
+                note_download(&set.link_store.store, &links).await;
                 let mut styles = qr_style::load(set.link_store.store.read(), &ids).await?;
                 let draw = move |mut link: Link| {
                     let style = set.style.clone().or(styles.remove(&link.id)).unwrap_or_default();

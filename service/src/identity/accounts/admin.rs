@@ -3,7 +3,7 @@
 use sea_orm::ActiveValue::Set;
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, PaginatorTrait,
-    QueryFilter, QueryTrait,
+    QueryFilter, QueryOrder, QueryTrait,
 };
 
 use super::tokens;
@@ -74,6 +74,18 @@ pub async fn user(store: &Store, actor: &Actor, id: AccountId) -> Result<User> {
 
 pub(crate) async fn find(db: &impl ConnectionTrait, id: AccountId) -> Result<account::Model> {
     Entity::find_by_id(id).one(db).await?.ok_or(Error::NotFound)
+}
+
+/// When the oldest account was made.
+pub(crate) async fn first_joined(store: &Store) -> Result<Option<crate::Time>, DbErr> {
+    let oldest = account::Entity::find().order_by_asc(account::Column::Id).one(store.read()).await?;
+    Ok(oldest.map(|account| account.created_at))
+}
+
+/// Of the admins who can sign in.
+pub(crate) async fn emails(store: &Store) -> Result<Vec<String>, DbErr> {
+    let admins = account::Entity::find().filter(account::Column::IsAdmin.eq(true)).all(store.read()).await?;
+    Ok(admins.into_iter().filter(|admin| admin.status.can_sign_in()).map(|admin| admin.email).collect())
 }
 
 pub(crate) async fn count_pending(store: &Store) -> Result<u64, DbErr> {

@@ -86,13 +86,14 @@ impl<'a> Batch<'a> {
         insert_all(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect::<Vec<_>>(), "").await?;
 
         for &link in links {
-            let spellings = link.aliases.iter().chain([&link.code]);
-            let address = |spelling| Address {
+            let address = |spelling: &str, has_fold| Address {
                 key: link.domain.key(spelling).into(),
                 link_id: link.id,
                 is_retired: false,
+                has_fold,
             };
-            self.redirects.addresses.extend(spellings.map(address));
+            let aliases = link.aliases.iter().map(|alias| address(alias, true));
+            self.redirects.addresses.extend(aliases.chain([address(&link.code, false)]));
             self.note(Kind::LinkCreated, Some(link.made_by), None, link);
         }
         Ok(())
@@ -146,6 +147,9 @@ impl<'a> Batch<'a> {
             self.save_limit(before, after).await?;
         }
         self.changed.push(after.id);
+        if before.destination != after.destination {
+            self.changes.repointed.push(after.id);
+        }
         if before.disabled_by != after.disabled_by {
             self.changes.disabled.push((after.id, after.disabled_by));
         }

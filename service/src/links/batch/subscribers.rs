@@ -19,6 +19,8 @@ pub(crate) trait Subscriber: Send + Sync {
 pub(crate) struct Changes {
     /// Those whose page's title is wanted, with that page.
     pub awaiting_titles: Vec<(LinkId, Destination)>,
+    /// Those that have a new destination.
+    pub repointed: Vec<LinkId>,
     /// Those that were disabled, or with `None` are no longer, in order.
     pub disabled: Vec<(LinkId, Option<DisabledBy>)>,
     /// Those that an admin has enabled, whatever had stopped them.

@@ -64,7 +64,7 @@ pub async fn create(link_store: &Arc<LinkStore>, actor: &Actor, new: NewLink) ->
     let is_a_lookup = draft.may_exist(&link_store.store)
         && draft.new.controls.is_plain()
         && draft.new.alias.is_none()
-        && !draft.new.details.is_pinned;
+        && draft.new.details.is_plain();
     if is_a_lookup && let Some(link) = shortcut::find(&link_store.rules, actor.workspace_id, &draft.new).await
     {
         return Ok(Created { link, is_new: false });

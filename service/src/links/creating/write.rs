@@ -1,5 +1,7 @@
 //! Writing a group of new links: which are really new, and giving those their codes and aliases.
 
+use crate::links::editing::Edit;
+use crate::links::link::{Details, DetailsEdit};
 use sea_orm::{DbErr, TransactionTrait};
 
 use super::Created;
@@ -107,8 +109,10 @@ async fn write_one(
     };
     if let Some(link) = existing(batch, draft, &holder).await? {
         // It is about to be handed out, so it must last as long as a new one would.
-        let pin = (new.details.is_pinned && !link.details.is_pinned).then(|| Change::pin(true));
-        let link = match pin.or(link.idle_deadline(&batch.link_store.store).map(|_| Change::Revive)) {
+        let details = DetailsEdit::between(&Details::default(), new.details.clone());
+        let is_new = details.clone().over(link.details.clone()) != link.details;
+        let details = is_new.then(|| Edit { details, ..Edit::default() }.into());
+        let link = match details.or(link.idle_deadline(&batch.link_store.store).map(|_| Change::Revive)) {
             Some(keep) => editing::apply(batch, Some(*account_id), link, &keep).await?,
             None => link,
         };

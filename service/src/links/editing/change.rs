@@ -174,7 +174,10 @@ pub(crate) async fn apply(
         link.controls.check(&batch.link_store.domains, &before.controls)?;
     }
     if link.idle_at.is_some()
-        && (matches!(change, Change::Revive) || link.details.is_pinned || !link.aliases.is_empty())
+        && (matches!(change, Change::Revive)
+            || link.details.is_pinned
+            || link.details.in_print == Some(true)
+            || !link.aliases.is_empty())
     {
         link.idle_at = None;
         check_one_to_one(batch, &link).await?;
@@ -216,6 +219,7 @@ async fn apply_edit(
         link.tags = tags.names().to_vec();
     }
     link.controls = edit.controls.clone().over(std::mem::take(&mut link.controls));
+    link.controls.archive.take_if(|_| link.broken_at.is_none() || !link.controls.archives_if_broken);
     if let Some(utm) = &edit.utm {
         link.controls.put_on_destinations(utm)?;
     }

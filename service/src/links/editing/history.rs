@@ -60,6 +60,7 @@ impl Revision {
         let (Some(before), after) = (&self.before, &self.after) else { return Ok(Vec::new()) };
         let main_alias = before.aliases.first().filter(|alias| Some(*alias) != after.aliases.first());
         let mut controls = ControlsEdit::between(&after.controls, before.controls.clone());
+        controls.archive = None;
         let has_changed = controls.rules.is_some()
             && lacks_any(&now.controls.rules, &before.controls.rules, &after.controls.rules)
             || controls.split.is_some()

@@ -6,7 +6,7 @@ use sea_orm::{ColumnTrait, Condition};
 use crate::Time;
 use crate::links::link::Status;
 use crate::links::tables::entity::url::Column::{
-    Controls, CreatedAt, DeletedAt, DisabledBy, IdleAt, IsPinned, UpdatedAt,
+    Controls, CreatedAt, DeletedAt, DisabledBy, IdleAt, InPrint, IsPinned, UpdatedAt,
 };
 use crate::rules::Rules;
 use crate::storage::Store;
@@ -35,6 +35,7 @@ pub(crate) fn is_idle_since(store: &Store, start: Time) -> Condition {
     untouched_by_others()
         .add(IdleAt.is_null())
         .add(IsPinned.eq(false))
+        .add(Expr::col(InPrint).if_null(has_totals("is_printed")).not())
         // The first follows from the second, and is what the index has.
         .add(CreatedAt.lte(start))
         .add(UpdatedAt.lte(start))

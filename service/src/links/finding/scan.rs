@@ -55,13 +55,13 @@ impl Scan {
         Self::open(link_store, None, Sort::Newest, filter.clone()).await
     }
 
-    /// Oldest first.
-    pub async fn in_workspace(
+    /// In one workspace, or with `None` in all.
+    pub async fn oldest_first(
         link_store: &LinkStore,
-        workspace_id: WorkspaceId,
+        workspace_id: Option<WorkspaceId>,
         filter: Filter,
     ) -> Result<Self> {
-        Self::open(link_store, Some(workspace_id), Sort::Oldest, filter).await
+        Self::open(link_store, workspace_id, Sort::Oldest, filter).await
     }
 
     async fn open(

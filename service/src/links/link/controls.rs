@@ -93,7 +93,13 @@ impl Controls {
     pub fn destinations(&self) -> impl Iterator<Item = (&'static str, &Destination)> {
         let rules = self.rules.iter().map(|rule| ("rules", &rule.destination));
         let split = self.split.iter().map(|share| ("split", &share.destination));
-        rules.chain(split).chain(self.fallback.iter().map(|fallback| ("fallback_url", fallback)))
+        let fallback = self.fallback.iter().map(|fallback| ("fallback_url", fallback));
+        rules.chain(split).chain(fallback).chain(self.archive.iter().map(|copy| ("archive_url", copy)))
+    }
+
+    /// Where visitors go while the main destination is broken.
+    pub fn stand_in(&self) -> Option<&Destination> {
+        self.archive.as_ref().or(self.fallback.as_ref().filter(|_| self.falls_back_if_broken))
     }
 
     /// Writes UTM parameters into each of those that is a web address.
@@ -146,6 +152,7 @@ impl Controls {
         };
         let controls = Self {
             fallback: self.fallback.map(again).transpose()?,
+            archive: None,
             status: RedirectStatus::new(self.status.0.into())?,
             rules: self
                 .rules

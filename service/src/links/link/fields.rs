@@ -66,6 +66,12 @@ fields! {
         fallback: Option<Destination> => "fallback",
         /// They go there too while the main destination is broken.
         falls_back_if_broken: bool => "fallback",
+        /// While the main destination is broken, visitors go to an archived copy of it, if there is one.
+        #[serde(skip_serializing_if = "is_default")]
+        archives_if_broken: bool => "archived copy",
+        /// That copy. Pith sets it, and clears it when the destination returns or is changed.
+        #[serde(skip_serializing_if = "is_default")]
+        archive: Option<Destination> => "archived copy",
         password: Option<Password> => "password",
         /// Whether a visitor presses a button to go on. With none, they do if the limit is one click.
         #[serde(skip_serializing_if = "is_default")]
@@ -84,6 +90,9 @@ fields! {
     pub struct Details {
         /// It never expires for being idle.
         is_pinned: bool => "pin",
+        /// Its owner's word. With none, it is in print once its QR code has been downloaded or scanned.
+        #[serde(skip_serializing_if = "is_default")]
+        in_print: Option<bool> => "whether it is in print",
     }
     pub struct DetailsEdit;
 }
@@ -95,8 +104,11 @@ impl Details {
 
     /// Each field as a link's history shows it. One that is unset has no text.
     pub fn in_words(&self) -> Vec<(&'static str, Option<String>)> {
-        let Self { is_pinned } = self;
-        vec![("Pin", is_pinned.then(|| "Pinned".into()))]
+        let Self { is_pinned, in_print } = self;
+        vec![
+            ("Pin", is_pinned.then(|| "Pinned".into())),
+            ("In print", in_print.map(|is_so| if is_so { "Yes" } else { "No" }.into())),
+        ]
     }
 }
 

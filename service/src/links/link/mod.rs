@@ -61,6 +61,8 @@ pub struct Link {
     pub damaged: Vec<String>,
     /// Those of `clicks` that went to the fallback.
     pub(super) fallback_clicks: i64,
+    /// Its QR code has been downloaded or scanned.
+    pub(super) is_printed: bool,
     /// The clicks that count against its limit.
     pub(super) admitted: i64,
     pub(super) erased_at: Option<Time>,
@@ -92,6 +94,10 @@ impl Link {
         self.disabled_by.is_some()
     }
 
+    pub fn is_in_print(&self) -> bool {
+        self.details.in_print.unwrap_or(self.is_printed)
+    }
+
     pub fn is_damaged(&self) -> bool {
         !self.damaged.is_empty()
     }
@@ -118,7 +124,7 @@ impl Link {
     }
 
     /// A link with a click limit or a button often leads to an address that works only once.
-    pub(crate) fn may_be_fetched(&self) -> bool {
+    pub fn may_be_fetched(&self) -> bool {
         self.destination.is_web() && self.controls.max_clicks.is_none() && !self.controls.needs_press()
     }
 
@@ -173,6 +179,7 @@ impl Link {
             made_by: AccountId::default(),
             damaged: Vec::new(),
             fallback_clicks: 0,
+            is_printed: false,
             admitted: 0,
             erased_at: None,
             disabled_by: None,

@@ -1,5 +1,7 @@
 //! Where a link’s addresses lead, as the cache is told.
 
+use crate::domains::DomainId;
+use domain::address::fold;
 use std::collections::HashMap;
 
 use super::Link;
@@ -7,7 +9,7 @@ use super::fields::Controls;
 use crate::LinkId;
 
 /// Why an address no longer leads anywhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Gone {
     Deleted,
     Disabled,
@@ -49,6 +51,22 @@ pub(crate) struct Address {
     pub link_id: LinkId,
     /// The link has given it up.
     pub is_retired: bool,
+    /// It is an alias that every other spelling of the same fold leads to.
+    pub has_fold: bool,
+}
+
+impl Address {
+    /// `stored_fold` is what its row has. A code has none, and an imported alias can have another.
+    pub fn new(
+        on: DomainId,
+        spelling: &str,
+        stored_fold: Option<&str>,
+        link_id: LinkId,
+        is_retired: bool,
+    ) -> Self {
+        let has_fold = stored_fold.is_some_and(|stored| stored == fold(spelling));
+        Self { key: on.key(spelling).into(), link_id, is_retired, has_fold }
+    }
 }
 
 /// Some addresses, and where their links lead. A link that is deleted for good has no entry.

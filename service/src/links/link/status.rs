@@ -1,5 +1,6 @@
 //! Whether a link works.
 
+use domain::Destination;
 use std::str::FromStr;
 
 use super::Link;
@@ -91,9 +92,9 @@ impl Link {
         self.destinations().any(|destination| rules.check_blocks(destination).is_err())
     }
 
-    /// Whether those who would go to its main destination are sent to its fallback, until that page returns.
-    pub fn is_falling_back(&self) -> bool {
-        self.broken_at.is_some() && self.controls.falls_back_if_broken
+    /// Where those who would go to its main destination are sent, until that page returns.
+    pub fn stand_in(&self) -> Option<&Destination> {
+        self.broken_at.and(self.controls.stand_in())
     }
 
     /// Under its limit, if it has one.
@@ -105,7 +106,8 @@ impl Link {
 impl Link {
     /// When it will expire, if nobody clicks or edits it first.
     pub fn idle_deadline(&self, store: &Store) -> Option<Time> {
-        let is_exempt = self.details.is_pinned || !self.aliases.is_empty() || self.is_disabled();
+        let is_exempt =
+            self.details.is_pinned || self.is_in_print() || !self.aliases.is_empty() || self.is_disabled();
         let can_expire = !is_exempt && self.idle_at.or(self.deleted_at).is_none();
         let signs_of_life =
             [Some(self.updated_at), self.last_click_at, self.erased_at, self.controls.starts_at];

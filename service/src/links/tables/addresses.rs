@@ -23,26 +23,26 @@ pub(crate) async fn addresses_of(
     link_ids: &[LinkId],
     reachable: Keys,
 ) -> Result<Vec<Address>, DbErr> {
-    use address::Column::{DomainId as On, LinkId, Retired, Shard, Spelling};
-    let select = address::Entity::find().select_only().columns([On, Spelling, LinkId, Retired]);
-    let select = select
-        .filter(LinkId.is_in(link_ids.iter().copied()))
-        .apply_if(reachable.named(Shard), QueryFilter::filter);
-    let mut addresses: Vec<(DomainId, String, _, bool)> = select.into_tuple().all(db).await?;
+    use address::Column::{LinkId, Shard};
+    let select = address::Entity::find().filter(LinkId.is_in(link_ids.iter().copied()));
+    let select = select.apply_if(reachable.named(Shard), QueryFilter::filter);
+    let mut addresses = Vec::from_iter(select.all(db).await?.iter().map(Address::from));
     if !(!reachable).is_empty() {
         let aliases =
             custom_url::Entity::find().filter(custom_url::Column::LinkId.is_in(link_ids.iter().copied()));
         let away = aliases.all(db).await?.into_iter().filter(|row| !reachable.overlap(Keys::of(&row.alias)));
-        addresses.extend(away.filter_map(|row| Some((row.domain_id, row.alias, row.link_id?, false))));
+        let address = |row: custom_url::Model| {
+            Some(Address::new(row.domain_id, &row.alias, Some(&row.fold), row.link_id?, false))
+        };
+        addresses.extend(away.filter_map(address));
     }
-    Ok(addresses
-        .into_iter()
-        .map(|(on, spelling, link_id, is_retired)| Address {
-            key: on.key(spelling).into(),
-            link_id,
-            is_retired,
-        })
-        .collect())
+    Ok(addresses)
+}
+
+impl From<&address::Model> for Address {
+    fn from(row: &address::Model) -> Self {
+        Self::new(row.domain_id, &row.spelling, row.fold.as_deref(), row.link_id, row.retired)
+    }
 }
 
 /// Those of some spellings that a workspace's links have. One that it gave up may lead to a link that has

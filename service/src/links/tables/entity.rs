@@ -22,6 +22,7 @@ pub mod url {
         #[sea_orm(column_type = "JsonBinary")]
         pub controls: Option<Json>,
         pub is_pinned: bool,
+        pub in_print: Option<bool>,
         pub search_text: String,
         pub disabled_by: Option<DisabledBy>,
         pub created_at: crate::Time,
@@ -137,6 +138,7 @@ pub mod link_total {
         pub click_limit: Option<i64>,
         pub admitted: i64,
         pub fallback_clicks: i64,
+        pub is_printed: bool,
     }
 
     no_relations!();

@@ -33,6 +33,7 @@ impl Link {
             title_source: self.title_source,
             controls: self.controls.to_column(),
             is_pinned: self.details.is_pinned,
+            in_print: self.details.in_print,
             search_text: text_of(self),
             disabled_by: self.disabled_by,
             created_at: self.created_at,
@@ -133,9 +134,12 @@ impl Link {
             links[place[&row.link_id]].tags.push(row.name);
         }
         // SQLite lets a column hold text, which the cast reads as zero.
-        let totals = link_total::Column::iter()
-            .fold(link_total::Entity::find().select_only(), |select, column| {
-                select.column_as(Expr::col(column).cast_as("BIGINT"), column)
+        let totals =
+            link_total::Column::iter().fold(link_total::Entity::find().select_only(), |select, column| {
+                match column {
+                    link_total::Column::IsPrinted => select.column_as(Expr::col(column).eq(true), column),
+                    _ => select.column_as(Expr::col(column).cast_as("BIGINT"), column),
+                }
             });
         let totals = totals.filter(link_total::Column::LinkId.is_in(ids())).all(db).await?;
         let totals: HashMap<_, _> = totals.into_iter().map(|row| (row.link_id, row)).collect();
@@ -148,6 +152,7 @@ impl Link {
             link.admitted = row.admitted;
             link.erased_at = row.erased_at;
             link.fallback_clicks = row.fallback_clicks;
+            link.is_printed = row.is_printed;
             if link.is_damaged() {
                 // So that mending it can't lift its limit.
                 link.controls.max_clicks = link.controls.max_clicks.or(row.click_limit);
@@ -176,7 +181,7 @@ impl Link {
             idle_at: cells.read("idle_at"),
             broken_at: cells.read("broken_at"),
             made_by: cells.read("account_id"),
-            details: Details { is_pinned: cells.read("is_pinned") },
+            details: Details { is_pinned: cells.read("is_pinned"), in_print: cells.read("in_print") },
             controls: cells.controls(),
             damaged: cells.damaged,
             // The rest is in other tables.
@@ -186,6 +191,7 @@ impl Link {
             imported_clicks: 0,
             bot_clicks: 0,
             fallback_clicks: 0,
+            is_printed: false,
             admitted: 0,
             last_click_at: None,
             erased_at: None,

@@ -5,6 +5,7 @@ mod idle;
 mod search_index;
 mod standing;
 
+use domain::Destination;
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -128,13 +129,21 @@ pub(crate) async fn set_taken_down(
     Ok(batch.commit().await?)
 }
 
-/// Marks a link as broken or mended, unless its destination has changed since it was checked.
-pub(crate) async fn set_broken(link_store: &LinkStore, checked: &Link, is_broken: bool) -> Result<()> {
+/// Marks a link as broken or mended, unless its destination has changed since it was checked. A broken one
+/// takes the archived copy, if its owner still wants one.
+pub(crate) async fn set_broken(
+    link_store: &LinkStore,
+    checked: &Link,
+    is_broken: bool,
+    copy: Option<Destination>,
+) -> Result<()> {
     let (mut batch, link) = editing::hold(link_store, checked.id, None).await?;
-    if link.destination == checked.destination && link.broken_at.is_some() != is_broken {
-        batch
-            .update(None, &link, &mut Link { broken_at: is_broken.then_some(batch.now), ..link.clone() })
-            .await?;
+    if link.destination == checked.destination {
+        let mut after = link.clone();
+        after.broken_at = link.broken_at.or(Some(batch.now)).filter(|_| is_broken);
+        let is_wanted = is_broken && link.controls.archives_if_broken;
+        after.controls.archive = after.controls.archive.or(copy).filter(|_| is_wanted);
+        batch.update(None, &link, &mut after).await?;
     }
     Ok(batch.commit().await?)
 }

@@ -37,7 +37,7 @@ pub struct Gate {
 #[derive(Clone, Copy, Debug)]
 pub enum Decision<'a> {
     To(&'a str),
-    /// The link isn't live or its page is gone, and this is its fallback.
+    /// The link isn't live or its page is gone, and this is its fallback or an archived copy.
     Instead(&'a str),
     /// This very visit has been let through, and counted, already.
     Again(&'a str),
@@ -136,10 +136,8 @@ impl Gate {
             (None, _) => {}
         }
 
-        let destination = match (self.route(redirector, link_id, visit, agent), &controls.fallback) {
-            (None, Some(fallback)) if self.is_broken && controls.falls_back_if_broken => {
-                return Decision::Instead(fallback.as_str());
-            }
+        let destination = match (self.route(redirector, link_id, visit, agent), controls.stand_in()) {
+            (None, Some(stand_in)) if self.is_broken => return Decision::Instead(stand_in.as_str()),
             (routed, _) => routed.unwrap_or(link.destination),
         };
         let page = press.and_then(|press| press.page);

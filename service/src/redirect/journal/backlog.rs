@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::losses::Cause;
-use super::writer::Journal;
+use super::writer::{Journal, Reserved};
 use crate::Time;
 
 #[derive(Debug)]
@@ -12,6 +12,8 @@ pub struct JournalReadings {
     /// For the reader that is further behind.
     pub backlog_bytes: u64,
     pub backlog_age: Duration,
+    pub limit_bytes: u64,
+    pub reserve: Reserved,
     pub lost: Vec<(Cause, u64)>,
 }
 
@@ -43,6 +45,8 @@ impl Journal {
             clicks: self.clicks(),
             backlog_bytes,
             backlog_age: now.since(waiting_since),
+            limit_bytes: self.limit(),
+            reserve: self.reserved(),
             lost: self.losses.since_start(),
         }
     }

@@ -5,7 +5,9 @@
 mod backlog;
 mod format;
 mod losses;
+mod open;
 mod progress;
+mod reserve;
 mod segment;
 mod writer;
 
@@ -19,6 +21,7 @@ pub use losses::{Cause, Loss};
 pub(crate) use losses::{forget_losses, losses, save, save_pending};
 pub(crate) use segment::{Place, Reading, SET_ASIDE, Segment};
 pub(crate) use writer::Journal;
+pub use writer::Reserved;
 
 use super::Redirector;
 use crate::LinkId;
@@ -93,10 +96,17 @@ pub(crate) async fn start(redirector: &Arc<Redirector>) {
     redirector.journal.note_left_overs(redirector.store.now());
 }
 
-async fn keep_journal(redirector: &Arc<Redirector>) {
+/// Until the database opens, clicks are those of the one that the snapshot is of.
+pub(crate) async fn keep_journal(redirector: &Arc<Redirector>) {
+    let instance_id = redirector.store.instance_id.get().copied();
+    let Some(instance_id) = instance_id.or_else(|| redirector.resolver.snapshot.instance_id()) else {
+        return;
+    };
     let redirector = redirector.clone();
-    off_thread(move || {
-        redirector.store.instance_id.get().map(|id| redirector.journal.keep(*id, redirector.store.now()))
-    })
-    .await;
+    off_thread(move || redirector.journal.keep(instance_id, redirector.store.now())).await;
+}
+
+pub(crate) async fn close(redirector: &Arc<Redirector>) {
+    let redirector = redirector.clone();
+    off_thread(move || redirector.journal.close()).await;
 }

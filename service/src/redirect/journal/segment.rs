@@ -78,6 +78,11 @@ impl Segment {
             let starts_before = if is_last { chunk.len() } else { chunk.len() - MAX_RECORD_BYTES };
             let mut at = 0;
             while at < starts_before {
+                // A segment from the reserve ends in zeros.
+                if chunk[at] == 0 {
+                    at += chunk[at..].iter().position(|byte| *byte != 0).unwrap_or(chunk.len() - at);
+                    continue;
+                }
                 let record = Click::decode(self.id, &chunk[at..])
                     .filter(|(_, number, _)| *number >= reading.next_record);
                 reading.ends_torn = record.is_none();

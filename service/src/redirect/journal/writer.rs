@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::io::ErrorKind::{NotFound, QuotaExceeded, StorageFull};
-use std::os::unix::fs::FileExt;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -11,13 +11,16 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::format::{Click, HEADER_BYTES, Header, VERSION};
+use super::format::{Click, HEADER_BYTES};
 use super::losses::{Cause, PendingLosses};
+use super::open::Open;
 use super::progress::Progress;
+use super::reserve::Reserve;
 use super::segment::{self, Segment};
 use crate::Time;
+use crate::storage::disk::Room;
 use crate::storage::settings::InstanceId;
-use crate::storage::{DataFolder, OpenError, private};
+use crate::storage::{DataFolder, OpenError};
 
 const SEGMENT_BYTES: u64 = 128 << 20;
 /// Segments hold visitors' addresses, and can be deleted only once they are finished.
@@ -28,6 +31,7 @@ pub(crate) struct Journal {
     /// Counting is failing, which shows that the database refuses writes.
     pub is_counting_refused: AtomicBool,
     limit: u64,
+    reserve: Reserve,
     writer: Mutex<Writer>,
     /// Held while segments are made, finished or listed.
     upkeep: Mutex<()>,
@@ -39,6 +43,8 @@ pub(crate) struct Journal {
 #[derive(Default)]
 struct Writer {
     open: Option<Open>,
+    /// Those that have yet to be synced. No reader is told that one is finished before it is.
+    finished: Vec<Open>,
     is_closed: bool,
     /// Records that wait for the next write.
     buffer: Vec<u8>,
@@ -49,15 +55,44 @@ struct Writer {
     bytes: u64,
 }
 
-/// The segment being written.
-#[derive(Clone)]
-struct Open {
-    file: Arc<File>,
-    created: Time,
-    header: Header,
-    /// How many of its records have reached the disk.
-    synced: u64,
-    bytes: u64,
+impl Writer {
+    fn write(&mut self, bytes: &[u8], records: u64) -> bool {
+        let is_written = self.open.as_mut().is_some_and(|open| open.write(bytes, records));
+        if is_written {
+            self.bytes += bytes.len() as u64;
+            self.clicks += records;
+        }
+        is_written
+    }
+
+    fn write_one(&mut self, click: &Click) -> bool {
+        let Some(Open { header, .. }) = &self.open else { return false };
+        let mut bytes = Vec::new();
+        click.encode(header.segment_id, header.records, &mut bytes);
+        self.write(&bytes, 1)
+    }
+
+    fn switch_to(&mut self, next: Option<Open>) {
+        let finished = std::mem::replace(&mut self.open, next);
+        // A finished segment counts for its whole length.
+        self.bytes += finished.as_ref().and_then(Open::room).unwrap_or_default();
+        self.finished.extend(finished);
+    }
+}
+
+/// What is left of the reserve.
+#[derive(Clone, Copy, Debug)]
+pub struct Reserved {
+    pub bytes: u64,
+    /// The disk has been full, and clicks are being written to the reserve.
+    pub is_in_use: bool,
+}
+
+impl Reserved {
+    /// About how many would fit.
+    pub fn clicks(self) -> u64 {
+        self.bytes / 250
+    }
 }
 
 /// The segments that exist, oldest first.
@@ -75,8 +110,9 @@ impl Listing {
 }
 
 impl Journal {
-    pub fn new(data_folder: Arc<DataFolder>, limit: u64) -> Self {
+    pub fn new(data_folder: Arc<DataFolder>, limit: u64, reserve_bytes: u64) -> Self {
         Self {
+            reserve: Reserve::new(data_folder.journal(), reserve_bytes.min(limit / 4)),
             data_folder,
             is_counting_refused: false.into(),
             limit,
@@ -97,6 +133,7 @@ impl Journal {
         self.data_folder.claim()?;
         let failed = |error| self.data_folder.failed(error);
         self.losses.resume(self.data_folder.open("losses").map_err(failed)?);
+        self.reserve.resume().map_err(failed)?;
         let files = self.list().map_err(failed)?.paths.into_iter().filter_map(|path| path.metadata().ok());
         self.writer.lock().bytes = files.map(|file| file.len().saturating_sub(HEADER_BYTES as u64)).sum();
         Ok(())
@@ -122,27 +159,39 @@ impl Journal {
         tokio::task::yield_now().await;
         let mut writer = self.writer.lock();
         if writer.writes == writes_before {
-            self.write(&mut writer, click.at);
+            self.write(&mut writer);
         }
     }
 
-    fn write(&self, writer: &mut Writer, now: Time) {
-        if let Some(open) = &mut writer.open {
-            let size = writer.buffer.len() as u64;
-            if open.file.write_all_at(&writer.buffer, open.bytes).is_ok() {
-                open.bytes += size;
-                open.header.records += writer.buffered;
-                writer.bytes += size;
-                writer.clicks += writer.buffered;
-            } else {
-                // Part of it may have been written, and must not be counted as well as reported.
-                let _ = open.file.set_len(open.bytes);
-                self.losses.add(Cause::Disk, writer.buffered, now);
-            }
+    fn write(&self, writer: &mut Writer) {
+        let mut buffer = std::mem::take(&mut writer.buffer);
+        if writer.buffered > 0 && !writer.write(&buffer, writer.buffered) {
+            self.write_to_reserve(writer, &buffer);
         }
-        writer.buffer.clear();
+        buffer.clear();
+        writer.buffer = buffer;
         writer.buffered = 0;
         writer.writes += 1;
+    }
+
+    /// For records that the open segment has no room for. Each is encoded again, for the one that takes it.
+    #[cold]
+    fn write_to_reserve(&self, writer: &mut Writer, mut records: &[u8]) {
+        let Some(full) = writer.open.as_ref().map(|open| open.header) else { return };
+        while let Some((size, _, click)) = Click::decode(full.segment_id, records) {
+            records = &records[size..];
+            if writer.write_one(&click) {
+                continue;
+            }
+            let is_written =
+                Open::from_reserve(&self.reserve, full.instance_id, click.at).is_ok_and(|next| {
+                    writer.switch_to(Some(next));
+                    writer.write_one(&click)
+                });
+            if !is_written {
+                self.losses.add(Cause::Disk, 1, click.at);
+            }
+        }
     }
 
     /// Syncs the open segment, and starts another when it is due. No request ever waits for either.
@@ -153,58 +202,80 @@ impl Journal {
             let writer = self.writer.lock();
             (writer.open.clone(), writer.is_closed)
         };
-        let is_due = open.as_ref().is_none_or(|open| {
+        if is_closed {
+            return;
+        }
+        let usable = open.as_ref().filter(|open| open.header.instance_id == instance_id && !open.is_full);
+        let is_due = usable.is_none_or(|open| {
             open.header.records > 0
                 && (open.bytes >= SEGMENT_BYTES.min(self.limit / 4) || now.since(open.created) >= SEGMENT_AGE)
         });
-        if is_due && !is_closed {
-            match self.create(instance_id, now) {
-                Ok(next) => return self.switch_to(Some(next), now),
-                Err(error) => {
-                    tracing::error!(%error, "can't start a journal segment");
-                    // On a full disk the old one is finished, so that counting it can make room, and without
-                    // its folder nobody would read it. Otherwise, as when out of descriptors, it goes on.
-                    if matches!(error.kind(), StorageFull | QuotaExceeded | NotFound) {
-                        return self.switch_to(None, now);
-                    }
+        if is_due {
+            match self.start_next(usable, instance_id, now) {
+                Ok(next) => self.switch_to(Some(next)),
+                // One that is full is finished, so that counting it can make room, and without its folder
+                // nobody would read it. Otherwise, as when out of descriptors, it goes on.
+                Err(error) if usable.is_none() || error.kind() == NotFound => {
+                    open.as_ref().inspect(|_| tracing::error!(%error, "can't start a journal segment"));
+                    self.switch_to(None);
                 }
+                Err(error) if matches!(error.kind(), StorageFull | QuotaExceeded) => {}
+                Err(error) => tracing::error!(%error, "can't start a journal segment"),
             }
         }
+        self.sync();
+        if let Err(error) = self.reserve.refill() {
+            tracing::debug!(%error, "can't fill the journal's reserve");
+        }
+    }
+
+    /// The reserve is used only if there is nothing else to write to, or while counting keeps giving it back.
+    /// Leaving one of its files wastes the rest of it, so that takes a disk with some room again.
+    fn start_next(&self, usable: Option<&Open>, instance_id: InstanceId, now: Time) -> io::Result<Open> {
+        let is_on_reserve = usable.is_some_and(|open| open.capacity.is_some());
+        let created = match is_on_reserve && Room::of(&self.folder())?.free < self.reserve.file_bytes() {
+            true => Err(StorageFull.into()),
+            false => Open::create(&self.folder(), instance_id, now),
+        };
+        let is_reserve_whole = self.reserve.bytes() + 2 * self.reserve.file_bytes() > self.reserve.target();
+        match created {
+            Err(error) if usable.is_none() || (is_on_reserve && is_reserve_whole) => {
+                Open::from_reserve(&self.reserve, instance_id, now).map_err(|_| error)
+            }
+            created => created,
+        }
+    }
+
+    /// The caller holds `upkeep`.
+    fn sync(&self) {
+        let (finished, open) = {
+            let mut writer = self.writer.lock();
+            (std::mem::take(&mut writer.finished), writer.open.clone())
+        };
+        finished.iter().for_each(Open::sync);
         if let Some(open) = open.filter(|open| open.header.records > open.synced) {
             open.sync();
-            if let Some(current) = &mut self.writer.lock().open {
-                current.synced = open.header.records;
+            let mut writer = self.writer.lock();
+            if let Some(same) =
+                writer.open.as_mut().filter(|it| it.header.segment_id == open.header.segment_id)
+            {
+                same.synced = open.header.records;
             }
         }
     }
 
-    pub(crate) fn close(&self, now: Time) {
+    pub(crate) fn close(&self) {
         let _upkeep = self.upkeep.lock();
         self.writer.lock().is_closed = true;
-        self.switch_to(None, now);
+        self.switch_to(None);
+        self.sync();
         self.losses.write_down();
     }
 
-    fn switch_to(&self, next: Option<Open>, now: Time) {
-        let finished = {
-            let mut writer = self.writer.lock();
-            self.write(&mut writer, now);
-            std::mem::replace(&mut writer.open, next)
-        };
-        finished.inspect(Open::sync);
-    }
-
-    fn create(&self, instance_id: InstanceId, created: Time) -> io::Result<Open> {
-        let header = Header { version: VERSION, segment_id: rand::random(), instance_id, records: 0 };
-        let path = self.folder().join(segment::file_name(created, header.segment_id));
-        // It gets its name only once it has its header, so a crash here leaves nothing that looks damaged.
-        let unnamed = self.folder().join("next");
-        let file = private().truncate(true).open(&unnamed)?;
-        file.write_all_at(&header.encode(), 0)?;
-        file.sync_data()?;
-        fs::rename(unnamed, path)?;
-        File::open(self.folder())?.sync_all()?;
-        Ok(Open { file: Arc::new(file), created, header, synced: 0, bytes: HEADER_BYTES as u64 })
+    fn switch_to(&self, next: Option<Open>) {
+        let mut writer = self.writer.lock();
+        self.write(&mut writer);
+        writer.switch_to(next);
     }
 
     pub(crate) fn list(&self) -> io::Result<Listing> {
@@ -213,10 +284,19 @@ impl Journal {
             fs::read_dir(self.folder())?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         paths.retain(|path| path.extension().is_some_and(|extension| extension == segment::EXTENSION));
         paths.sort();
-        Ok(Listing {
-            paths,
-            open: self.writer.lock().open.as_ref().map(|open| (open.header.segment_id, open.bytes)),
-        })
+        let mut writer = self.writer.lock();
+        let open = writer.open.as_ref().map(|open| (open.header.segment_id, open.bytes));
+        let finished = std::mem::take(&mut writer.finished);
+        drop(writer);
+        finished.iter().for_each(Open::sync);
+        Ok(Listing { paths, open })
+    }
+
+    /// Takes a finished segment out of the journal, durably.
+    pub(crate) fn delete(&self, segment: &Segment) -> io::Result<()> {
+        self.reserve.recycle(&segment.path)?;
+        self.removed(segment);
+        File::open(self.folder())?.sync_all()
     }
 
     /// Gives back the room of a segment that has left the journal.
@@ -237,19 +317,21 @@ impl Journal {
         self.writer.lock().bytes
     }
 
-    /// From 0 to 1, at its limit.
+    /// From 0 to 1, when clicks would be lost: at its limit, or at the end of its reserve.
     pub(crate) fn fullness(&self) -> f64 {
-        self.bytes() as f64 / self.limit as f64
+        let Reserved { bytes, is_in_use } = self.reserved();
+        let of_reserve =
+            if is_in_use { 1.0 - bytes as f64 / self.reserve.target().max(1) as f64 } else { 0.0 };
+        (self.bytes() as f64 / self.limit as f64).max(of_reserve)
     }
-}
 
-impl Open {
-    /// The header is written after the sync, so it never claims more records than the disk has.
-    fn sync(&self) {
-        if let Err(error) =
-            self.file.sync_data().and_then(|()| self.file.write_all_at(&self.header.encode(), 0))
-        {
-            tracing::error!(%error, "can't sync the click journal");
-        }
+    pub(crate) fn reserved(&self) -> Reserved {
+        let writer = self.writer.lock();
+        let room = writer.open.as_ref().and_then(Open::room);
+        Reserved { bytes: self.reserve.bytes() + room.unwrap_or_default(), is_in_use: room.is_some() }
+    }
+
+    pub(super) fn limit(&self) -> u64 {
+        self.limit
     }
 }

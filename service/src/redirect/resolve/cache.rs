@@ -5,6 +5,7 @@
 //! each read takes a [`Tick`] before it begins, each change stamps its addresses with a later one, and
 //! a result is kept only if nothing has stamped its address since.
 
+use crate::redirect::snapshot::Knowledge;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -23,6 +24,13 @@ const MOST_VARIANTS: usize = 16;
 /// A moment in the order of this node's reads and changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Tick(pub u64);
+
+impl Tick {
+    /// For what a read that began at it has found.
+    pub fn of_a_read(self) -> Knowledge {
+        Knowledge { from: self.0, settled: self.0 }
+    }
+}
 
 pub(super) struct Cache {
     exact: sync::Cache<Spelling, Target, Bytes>,
@@ -90,15 +98,10 @@ impl Cache {
         }
     }
 
-    /// Puts in the new state of an address, from a read that began at `began`, after its change.
-    pub fn refresh(&self, began: Tick, target: &Target) {
-        self.replace(began, began, target.key(), Some(target));
-    }
-
-    /// The same for a change of this node's own, which was right at `before_commit` and has been committed
-    /// since.
-    pub fn write_through(&self, before_commit: Tick, target: &Target) {
-        self.replace(before_commit, self.tick(), target.key(), Some(target));
+    /// Puts in the new state of an address, which was right at `known_at`: the start of a read that followed
+    /// its change, or the moment before this node's own commit.
+    pub fn refresh(&self, known_at: Tick, target: &Target) {
+        self.replace(known_at, self.tick(), target.key(), Some(target));
     }
 
     /// `target` is believed unless the address has been stamped since `known_at`. Either way, no read from

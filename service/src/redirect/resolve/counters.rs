@@ -8,6 +8,7 @@ use super::Resolver;
 /// Where a miss found its link.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
+    Disk,
     Region,
     Valkey,
     Replica,
@@ -15,7 +16,7 @@ pub(super) enum Source {
 }
 
 impl Source {
-    const NAMES: [&str; 4] = ["region", "valkey", "replica", "primary"];
+    const NAMES: [&str; 5] = ["disk", "region", "valkey", "replica", "primary"];
 }
 
 #[derive(Debug)]

@@ -9,10 +9,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::cache::Tick;
 use super::target::Target;
-use super::{Unsure, warm};
+use super::{Unsure, upkeep, warm};
 use crate::LinkId;
 use crate::links::lookup;
 use crate::redirect::Redirector;
+use crate::redirect::snapshot::Entry;
 use crate::storage::Store;
 use crate::storage::events::Cursor;
 use crate::storage::shards::Keys;
@@ -81,6 +82,9 @@ pub(crate) fn start_following(redirector: &Arc<Redirector>, cursor: Cursor) {
         let state = state.clone();
         async move { follow(redirector, &mut *state.lock().await).await }
     });
+    if redirector.store.keeps_local_files() {
+        redirector.tasks.supervise(Task::Snapshot, redirector, upkeep::run);
+    }
 }
 
 async fn follow(redirector: Arc<Redirector>, state: &mut State) {
@@ -99,7 +103,7 @@ async fn follow(redirector: Arc<Redirector>, state: &mut State) {
         }
         match (&outcome, redirector.store.is_answering()) {
             (Err(error), true) => {
-                tracing::error!(%error, "the database isn't answering; cached links go on working")
+                tracing::error!(%error, "the database isn't answering; links go on working")
             }
             (Ok(()), false) => tracing::info!("the database is answering again"),
             _ => {}
@@ -157,6 +161,7 @@ impl State {
             tracing::warn!("this node has missed events, so it is loading its cache again");
             let cursor = in_time(store, Cursor::now(store)).await?;
             in_time(store, follow_rules(redirector)).await?;
+            resolver.snapshot.discard();
             resolver.filter.discard();
             resolver.edits.mark_all_edited(redirector.store.now());
             resolver.cache.clear();
@@ -167,13 +172,14 @@ impl State {
             in_time(store, follow_rules(redirector)).await?;
         }
         resolver.edits.note(&changes.edited, redirector.store.now());
-        resolver.cache.forget(&changes.freed_codes);
+        resolver.forget(&changes.freed_codes);
         if has_returned {
             changes.links.extend(&self.owed);
         }
         for link_ids in changes.links.chunks(LINKS_PER_STEP) {
             let began = resolver.cache.tick();
             let redirects = in_time(store, lookup::of_links(store.resolving(), link_ids, reachable)).await?;
+            resolver.snapshot.write(began.of_a_read(), || Entry::all(&redirects));
             for target in Target::all(redirects) {
                 resolver.filter.add(target.key());
                 resolver.cache.refresh(began, &target);
@@ -186,6 +192,7 @@ impl State {
         if reachable != Keys::ALL && self.owed.len() <= MOST_OWED {
             self.owed.extend(changes.links);
         }
+        resolver.snapshot.advance(self.owed.is_empty().then_some(&self.cursor));
         if resolver.filter.is_overfull() || reachable != self.reachable {
             resolver.filter.discard();
             self.reachable = reachable;

@@ -1,6 +1,7 @@
 //! What happens when memory doesn't have the answer.
 
 use std::sync::atomic::Ordering::Relaxed;
+use tokio::time::timeout;
 
 use domain::address;
 
@@ -11,9 +12,30 @@ use crate::links::lookup;
 use crate::redirect::Redirector;
 use crate::storage::shards::Keys;
 
-pub(super) async fn miss(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Unsure> {
-    let resolver = &redirector.resolver;
+/// While the database answers, the snapshot is believed only for a live link under its exact spelling, since
+/// another process may just have made a closer match. Otherwise it is believed in everything.
+pub(super) async fn look_up(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Unsure> {
+    let Redirector { store, resolver, .. } = redirector;
     resolver.counters.misses.fetch_add(1, Relaxed);
+    let began = resolver.cache.tick();
+    let on_disk = Target::only(resolver.snapshot.find(asked).await);
+    let is_believed = |target: &Target| {
+        !store.is_answering()
+            || (resolver.snapshot.is_current() && target.key() == asked && target.gone.is_none())
+    };
+    if !on_disk.as_ref().is_some_and(is_believed)
+        && let Ok(Ok(found)) = timeout(store.allow_for_distance(LONGEST_WAIT), miss(redirector, asked)).await
+    {
+        return Ok(found);
+    }
+    let target = on_disk.ok_or(Unsure)?;
+    resolver.count(Source::Disk);
+    resolver.cache.remember(began, asked, &target);
+    Ok(Some(target))
+}
+
+async fn miss(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Unsure> {
+    let resolver = &redirector.resolver;
     if let Some(target) = in_region(redirector, asked).await {
         return Ok(Some(target));
     }
@@ -84,9 +106,9 @@ pub(super) async fn look_again(redirector: &Redirector, asked: &str) -> Option<T
         }
         resolver.follower.catch_up_past(resolver.cache.tick()).await.ok()?;
         match resolver.cache.get(asked) {
-            None => miss(redirector, asked).await.ok()?,
+            None => look_up(redirector, asked).await.ok()?,
             cached => cached,
         }
     };
-    tokio::time::timeout(LONGEST_WAIT, look).await.ok()?
+    timeout(LONGEST_WAIT, look).await.ok()?
 }

@@ -11,9 +11,14 @@ mod follow;
 mod miss;
 mod nearby;
 mod preview;
+mod restart;
 mod target;
+mod upkeep;
 mod warm;
 
+use super::snapshot::{Entry, Knowledge, Snapshot};
+use crate::storage::Store;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -21,8 +26,9 @@ use std::time::Duration;
 pub use counters::CacheReadings;
 pub(crate) use edits::recall_edits;
 pub(crate) use follow::start_following;
-use miss::{look_again, miss};
+use miss::{look_again, look_up};
 pub use preview::{Preview, preview};
+pub(crate) use restart::{recall, resume};
 pub use target::Target;
 
 use super::Redirector;
@@ -37,9 +43,12 @@ const MAX_SPELLING_BYTES: usize = 2_048;
 
 pub(crate) struct Resolver {
     cache: cache::Cache,
+    pub snapshot: Arc<Snapshot>,
     filter: filter::Filter,
     flights: flights::Flights,
     follower: follow::Follower,
+    /// It has the blocks and the domains, from the database or from the disk.
+    can_answer: AtomicBool,
     is_warm: AtomicBool,
     counters: counters::Counters,
     edits: edits::Edits,
@@ -50,13 +59,16 @@ pub enum Answer {
     Found(Target),
     Gone(Gone),
     Unknown,
-    /// The address isn't cached, and the database didn't answer in time.
+    /// This node doesn't have the address, and the database didn't answer in time.
     Unsure,
 }
 
 /// Tries the exact spelling, then an alias's fold, then both without trailing punctuation.
 pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, query: &str) -> Answer {
     let resolver = &redirector.resolver;
+    if !resolver.can_answer() {
+        return Answer::Unsure;
+    }
     let asked = &*on.key(asked);
     let target = match resolver.cache.get(asked) {
         Some(target) if target.gone == Some(Gone::Deleted) => {
@@ -68,18 +80,11 @@ pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, query: 
         }
         None if asked.len() > MAX_SPELLING_BYTES => return Answer::Unknown,
         // Boxed, so that a hit doesn't pay for moving the large future of a miss.
-        None => {
-            match Box::pin(tokio::time::timeout(
-                redirector.store.allow_for_distance(LONGEST_WAIT),
-                miss(redirector, asked),
-            ))
-            .await
-            {
-                Ok(Ok(Some(target))) => target,
-                Ok(Ok(None)) => return Answer::Unknown,
-                Ok(Err(Unsure)) | Err(_) => return Answer::Unsure,
-            }
-        }
+        None => match Box::pin(look_up(redirector, asked)).await {
+            Ok(Some(target)) => target,
+            Ok(None) => return Answer::Unknown,
+            Err(Unsure) => return Answer::Unsure,
+        },
     };
     match target.gone {
         Some(gone) => Answer::Gone(gone),
@@ -92,15 +97,38 @@ pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, query: 
 struct Unsure;
 
 impl Resolver {
-    pub fn new(budget_bytes: u64, has_copies: bool) -> Self {
+    pub fn new(store: &Arc<Store>, budget_bytes: u64) -> Self {
         Self {
             cache: cache::Cache::new(budget_bytes),
+            snapshot: Arc::new(Snapshot::new(store.clone())),
+            can_answer: Default::default(),
             filter: Default::default(),
             flights: Default::default(),
             follower: Default::default(),
             is_warm: Default::default(),
             counters: Default::default(),
-            edits: edits::Edits::new(has_copies),
+            edits: edits::Edits::new(store.has_copies()),
+        }
+    }
+
+    pub fn can_answer(&self) -> bool {
+        self.can_answer.load(Relaxed)
+    }
+
+    pub fn begin_answering(&self) {
+        self.can_answer.store(true, Relaxed);
+    }
+
+    /// For a server whose database is away as it starts. The snapshot is all that it can have.
+    pub fn make_do_with_snapshot(&self) {
+        self.is_warm.fetch_or(self.can_answer() && self.snapshot.readings().is_whole, Relaxed);
+    }
+
+    /// Drops addresses that lead nowhere any more.
+    fn forget(&self, keys: &[String]) {
+        if !keys.is_empty() {
+            self.snapshot.write(self.cache.tick().of_a_read(), || Entry::unsure(keys));
+            self.cache.forget(keys);
         }
     }
 
@@ -121,11 +149,14 @@ impl Cache for Resolver {
 
     fn apply(&self, before_commit: u64, Committed { redirects, edited, freed }: Committed, now: Time) {
         self.edits.note(&edited, now);
+        // The disk comes first, since a miss can put what it has in the cache.
+        let knowledge = Knowledge { from: before_commit, settled: self.cache.tick().0 };
+        self.snapshot.write(knowledge, || Entry::all(&redirects));
         for target in Target::all(redirects) {
             self.filter.add(target.key());
-            self.cache.write_through(cache::Tick(before_commit), &target);
+            self.cache.refresh(cache::Tick(before_commit), &target);
         }
-        self.cache.forget(&freed);
+        self.forget(&freed);
         self.follower.nudge();
     }
 }

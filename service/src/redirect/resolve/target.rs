@@ -37,14 +37,14 @@ impl Target {
             Redirect::Nowhere(_) => None,
         };
         let gates: HashMap<_, _> = links.iter_mut().filter_map(gate).collect();
-        let target = |Address { key, link_id, is_retired }| match links.get(&link_id).filter(|_| !is_retired)
-        {
-            Some(Redirect::To { host, destination, .. }) => {
-                Self::live(link_id, &key, host, destination).behind(gates.get(&link_id).cloned())
-            }
-            Some(Redirect::Nowhere(why)) => Self::gone(link_id, &key, *why),
-            None => Self::gone(link_id, &key, Gone::Deleted),
-        };
+        let target =
+            |Address { key, link_id, is_retired, .. }| match links.get(&link_id).filter(|_| !is_retired) {
+                Some(Redirect::To { host, destination, .. }) => {
+                    Self::live(link_id, &key, host, destination).behind(gates.get(&link_id).cloned())
+                }
+                Some(Redirect::Nowhere(why)) => Self::gone(link_id, &key, *why),
+                None => Self::gone(link_id, &key, Gone::Deleted),
+            };
         addresses.into_iter().map(target).collect()
     }
 

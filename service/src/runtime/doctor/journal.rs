@@ -1,5 +1,6 @@
 //! What `pith doctor` says of the journal.
 
+use crate::storage::disk::{Room, size_in_words};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
@@ -39,6 +40,10 @@ fn look(redirector: &Redirector, folder: &str) -> io::Result<Vec<Finding>> {
         "{folder} takes writes, and {} server is using it.",
         if is_served { "a" } else { "no" }
     ))];
+    let room = Room::of(&path)?;
+    if room.is_low() {
+        findings.push(Warning.of(format!("Its disk has only {} free. Make room.", size_in_words(room.free))));
+    }
     if redirector.store.instance_id.get().is_some()
         && segments.iter().any(|segment| segment.is_foreign(&redirector.store))
     {

@@ -1,5 +1,6 @@
 //! Looking an installation over. It changes nothing, and works beside a running server.
 
+mod backups;
 mod base_url;
 mod database;
 mod journal;
@@ -7,6 +8,7 @@ mod rows;
 
 use super::Pith;
 use crate::Operator;
+use crate::features::backup::Backups;
 use crate::redirect::Redirector;
 use crate::storage::Store;
 
@@ -42,4 +44,8 @@ pub fn journal(redirector: &Redirector, _: Operator) -> Vec<Finding> {
 
 pub async fn base_url(store: &Store, _: Operator) -> Vec<Finding> {
     base_url::examine(store).await
+}
+
+pub async fn backups(backups: &Backups, _: Operator) -> Vec<Finding> {
+    backups::examine(backups).await
 }

@@ -133,18 +133,10 @@ async fn delete(
     // The file goes first, and durably: without its positions it would be counted again.
     let finished = segment.clone();
     let owner = redirector.clone();
-    off_thread(move || {
-        std::fs::remove_file(&finished.path)?;
-        owner.journal.removed(&finished);
-        if !is_read {
-            owner.journal.losses.add(
-                Cause::Behind,
-                finished.header.map_or(0, |it| it.records),
-                owner.store.now(),
-            );
-        }
-        finished.path.parent().map_or(Ok(()), |folder| std::fs::File::open(folder)?.sync_all())
-    })
-    .await?;
+    off_thread(move || owner.journal.delete(&finished)).await?;
+    if !is_read {
+        let clicks = segment.header.map_or(0, |header| header.records);
+        redirector.journal.losses.add(Cause::Behind, clicks, redirector.store.now());
+    }
     Ok(position::forget(&redirector.store, segment.id).await?)
 }

@@ -10,12 +10,9 @@ use crate::redirect::Redirector;
 use crate::redirect::journal::Segment;
 use crate::statistics::own_database;
 use crate::storage::{OpenError, nodes};
-use crate::tasks::off_thread;
 
-/// Closes the journal, and tries until it is empty or the caller gives up.
+/// For a journal that has been closed. It tries until it is empty or the caller gives up.
 pub(crate) async fn finish(redirector: &Arc<Redirector>) {
-    let closer = redirector.clone();
-    off_thread(move || closer.journal.close(closer.store.now())).await;
     while let Err(error) = count_all(redirector).await {
         tracing::warn!(%error, "can't count the last clicks yet");
         tokio::time::sleep(Duration::from_secs(1)).await;

@@ -102,6 +102,7 @@ pub(crate) fn sum(
                 sum.bots += 1;
             } else {
                 sum.people += 1;
+                sum.has_scan = sum.has_scan || (!click.query.is_empty() && domain::is_scan(click.query));
                 sum.fallbacks += i64::from(click.routing.is_fallback);
                 sum.last_click = sum.last_click.max(Some(click.at));
             }

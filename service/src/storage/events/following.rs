@@ -1,5 +1,6 @@
 //! How a node learns what has changed, to keep its cache right.
 
+use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 use sea_orm::{
@@ -14,7 +15,7 @@ use crate::{LinkId, Time};
 const MOST_TO_FOLLOW: usize = 100_000;
 
 /// How far a node has followed the events.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cursor {
     /// The id and time of the newest event seen. SQLite commits in the order of ids.
     newest: Option<(i64, Time)>,
@@ -46,6 +47,11 @@ impl Cursor {
             }
         }
         Ok(cursor)
+    }
+
+    /// Whether both have seen the same newest event.
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        self.newest == other.newest
     }
 
     /// Whether the database still has what we last saw. After a restore or a failover it may not.

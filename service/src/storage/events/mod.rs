@@ -123,10 +123,11 @@ pub(crate) async fn delete_before(db: &Pool, horizon: Time) -> Result<(), DbErr>
 }
 
 /// Erases what the events say about links that have been deleted for good. The rows stay, so that a
-/// node that is behind still hears that each link changed.
+/// node that is behind still hears that each link changed, and which of its addresses were freed.
 pub(crate) async fn erase_history(txn: &impl ConnectionTrait, link_ids: &[LinkId]) -> Result<(), DbErr> {
     let mut update = Query::update();
     update.table(Entity).and_where(Column::LinkId.is_in(link_ids.iter().copied()));
+    update.and_where(Column::Kind.ne(Kind::CodeFreed));
     update.values([(Column::Before, Expr::null()), (Column::After, Expr::null())]);
     txn.execute(&update).await.map(drop)
 }

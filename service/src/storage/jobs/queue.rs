@@ -73,6 +73,12 @@ pub(crate) async fn is_queued(db: &impl ConnectionTrait, job: &NewJob) -> Result
     Ok(same_as(job).filter(Column::RunAt.ne(NEVER)).one(db).await?.is_some())
 }
 
+/// Makes a job due, unless it is running or failing.
+pub(crate) async fn bring_forward(store: &Store, job: &NewJob) -> Result<(), DbErr> {
+    let is_resting = Column::Node.is_null().and(Column::Attempts.eq(0));
+    make_due(store, Column::Task.eq(&job.task).and(is_resting), 0).await
+}
+
 fn same_as(job: &NewJob) -> Select<Entity> {
     Entity::find().filter(Column::Priority.eq(job.priority as i16)).filter(Column::Task.eq(&job.task))
 }

@@ -98,6 +98,9 @@ fn answer(link: &Link, Verdict { status, reason, shares: destinations }: Verdict
     let text = match reason {
         Reason::Rule(place) => format!("Rule {} sends them to", place + 1),
         Reason::NoRule => "No rule takes them, so they go to".into(),
+        Reason::Fallback if status == service::links::Status::Active => {
+            "The destination is broken, so they go elsewhere".into()
+        }
         Reason::Fallback => format!("The link is {} then, so they go to the fallback", status.name()),
         Reason::Stopped => format!("The link is {} then, so they are turned away.", status.name()),
     };

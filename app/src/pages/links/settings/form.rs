@@ -1,10 +1,12 @@
 //! The form that holds every section.
 
+use super::checks::{self, CheckFields};
 use axum::extract::Path;
 use domain::{Destination, Tags, Title, Utm};
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::links::{self, ControlsEdit, Edit, Link, TitleSource};
+use service::features::checks::Check;
+use service::links::{self, ControlsEdit, DetailsEdit, Edit, Link, TitleSource};
 
 use super::campaign::{self, SocialFields, UtmFields};
 use super::folds::{line, list, save_button};
@@ -15,13 +17,14 @@ use crate::paths::{self, Pattern};
 use crate::ui::{Field, Form, Panel, count};
 use crate::web::{Edited, Member, Reply};
 
-pub fn panels(link: &Link, can_edit: bool) -> AnyView {
+pub fn panels(link: &Link, check: &Check, can_edit: bool) -> AnyView {
     let action = paths::LINK_EDIT.of(link.id);
     let link = link.clone();
+    let check = check.clone();
     if can_edit {
-        view! { <Form action edits=true>{basics(&link)} {controls(&link, true)}</Form> }.into_any()
+        view! { <Form action edits=true>{basics(&link)} {controls(&link, &check, true)}</Form> }.into_any()
     } else {
-        controls(&link, false)
+        controls(&link, &check, false)
     }
 }
 
@@ -38,7 +41,7 @@ fn basics(link: &Link) -> AnyView {
     .into_any()
 }
 
-fn controls(link: &Link, can_edit: bool) -> AnyView {
+fn controls(link: &Link, check: &Check, can_edit: bool) -> AnyView {
     let rules = link.controls.rules.len();
     let split = link.controls.split.len();
     let routing = list([
@@ -52,6 +55,7 @@ fn controls(link: &Link, can_edit: bool) -> AnyView {
             {redirect::fold(link)}
             {link.destination.is_web().then(|| campaign::utm_fold(link))}
             {campaign::social_fold(link)}
+            {checks::fold(link, check)}
         }
     });
     let rules_link = (can_edit || routing.is_some())
@@ -80,6 +84,7 @@ struct SaveSettings {
     redirect: RedirectFields,
     utm: UtmFields,
     social: SocialFields,
+    checks: CheckFields,
 }
 
 impl SaveSettings {
@@ -100,10 +105,12 @@ impl SaveSettings {
             status,
             drops_query: self.redirect.drops_query(),
             social: self.social.edit(link)?,
+            archives_if_broken: self.checks.archives_if_broken(),
             password: self.password.edit(member, link).await?,
             ..self.limits.edit(member, &link.controls, &campaign)?
         };
-        Ok(Edit { destination, title, tags, utm, controls, ..Edit::default() })
+        let details = DetailsEdit { in_print: self.checks.in_print(link)?, ..DetailsEdit::default() };
+        Ok(Edit { destination, title, tags, utm, controls, details, ..Edit::default() })
     }
 }
 

@@ -1,6 +1,7 @@
 //! A link's settings. They are one form, so that saving any section keeps what was typed in the others.
 
 mod campaign;
+mod checks;
 mod folds;
 mod form;
 mod redirect;

@@ -45,7 +45,7 @@ pub fn limit_fields(controls: &Controls) -> AnyView {
     let Controls { starts_at, expires_at, falls_back_if_broken, .. } = *controls;
     let [max_clicks, confirm, fallback] = texts(controls);
     let is_checked =
-        falls_back_if_broken || Rendering::read(|page| page.pith.store.link_settings().check_hours.is_some());
+        falls_back_if_broken || Rendering::read(|page| page.pith.store.link_settings().checks_destinations());
     let presses = options([("", "If the limit is 1"), ("true", "Always"), ("false", "Never")]);
     view! {
         <MomentField name="starts_at" label="Starts" at=starts_at zone=own_zone() />

@@ -71,7 +71,7 @@ pub(super) async fn propose(
     let draft = read(&block_lists.store, source, from, "").await?.ok_or(Error::NotFound)?;
     let stopped = Stopped::count(
         &block_lists.link_store,
-        &editions::load(&block_lists.store, &[draft.edition]).await?,
+        &editions::load(&block_lists.store, &[draft.edition], None).await?.0,
         &Filter::default(),
     )
     .await?;

@@ -1,16 +1,15 @@
-//! A workspace's links as a file, which an import reads back. No field is ever renamed.
+//! Links as CSV or JSON, which an import reads back. No field is ever renamed.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use futures_util::stream::{self, StreamExt};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::access::Permission::{ReadLinks, WriteLinks};
+use super::Format;
 use crate::links::qr_style::{self, Style};
-use crate::links::{Filter, Link, LinkStore, Scan, Settings};
-use crate::{Actor, Download, Error, Result, spreadsheet};
+use crate::links::{Details, Link, LinkStore, Scan, Settings};
+use crate::{Download, Result, spreadsheet};
 
 const HEADINGS: [&str; 12] = [
     "short_url",
@@ -28,25 +27,6 @@ const HEADINGS: [&str; 12] = [
 ];
 /// Each can hold a logo.
 const STYLES_AT_ONCE: usize = 50;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
-    #[default]
-    Csv,
-    Json,
-}
-
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match &*name.trim().to_lowercase() {
-            "csv" => Ok(Self::Csv),
-            "json" => Ok(Self::Json),
-            _ => Err(Error::invalid("format", "The format must be csv or json.")),
-        }
-    }
-}
 
 #[derive(Serialize)]
 struct Entry {
@@ -122,6 +102,8 @@ impl Export {
         let status = link.status(&self.link_store.rules).name();
         let clicks_left = link.clicks_left().and_then(|left| left.try_into().ok());
         let has_password = link.controls.password.is_some();
+        let in_print = link.details.in_print.or(link.is_in_print().then_some(true));
+        let details = Details { in_print, ..link.details };
         let mut controls = link.controls;
         controls.password.take_if(|_| !self.has_hashes);
         Entry {
@@ -136,21 +118,12 @@ impl Export {
             aliases: link.aliases,
             status,
             has_password,
-            settings: Settings { controls, details: link.details, clicks_left, qr: style.map(Into::into) },
+            settings: Settings { controls, details, clicks_left, qr: style.map(Into::into) },
         }
     }
 }
 
-/// The matches of a filter, oldest first.
-pub async fn export(
-    link_store: &Arc<LinkStore>,
-    actor: &Actor,
-    filter: Filter,
-    format: Format,
-) -> Result<Download> {
-    actor.require(ReadLinks)?;
-    let scan = Scan::in_workspace(link_store, actor.workspace_id, filter).await?;
-    let has_hashes = actor.require(WriteLinks).is_ok();
+pub(super) fn export(link_store: &Arc<LinkStore>, scan: Scan, format: Format, has_hashes: bool) -> Download {
     let export = Export {
         link_store: link_store.clone(),
         format,
@@ -163,12 +136,8 @@ pub async fn export(
         stream::try_unfold(export, async |mut export| Ok(export.next().await?.map(|chunk| (chunk, export))));
     let (extension, media_type, start, end) = match format {
         Format::Csv => ("csv", "text/csv; charset=utf-8", spreadsheet::rows([HEADINGS]), ""),
-        Format::Json => ("json", "application/json", br#"{"pith_export":1,"links":["#.to_vec(), "\n]}\n"),
+        _ => ("json", "application/json", br#"{"pith_export":1,"links":["#.to_vec(), "\n]}\n"),
     };
     let chunks = stream::iter([Ok(start)]).chain(entries).chain(stream::iter([Ok(end.into())])).boxed();
-    Ok(Download {
-        file_name: format!("links-{}.{extension}", link_store.store.now().timestamp().strftime("%F")),
-        media_type,
-        chunks,
-    })
+    Download { file_name: super::file_name(&link_store.store, extension), media_type, chunks }
 }
