@@ -73,7 +73,7 @@ function sqliteFile(links: number, isSearchable: boolean): string {
   const folder = scratch();
   const file = join(folder, "pith.db");
   command({ PITH_DATA_DIR: folder }, "user", "add", "admin@example.com", "--admin");
-  const unindexed = isSearchable ? "" : "DROP TRIGGER url_search_insert;";
+  const unindexed = isSearchable ? "" : "DROP TRIGGER url_search_insert; DROP TRIGGER url_search_update;";
   const fill = `PRAGMA journal_mode = OFF; PRAGMA cache_size = -1000000; ${unindexed} ${filling(links, "SQLite")} PRAGMA journal_mode = WAL;`;
   const recipe = createHash("sha256")
     .update(sqlOn(file)(".schema") + fill)
@@ -99,6 +99,8 @@ export async function startInstance(
   const cache = links === 1_000_000 ? "512" : "256";
   const settings = {
     PITH_CACHE_MB: cache,
+    // A database that has links and no backup gets one at once.
+    PITH_BACKUP_HOURS: "0",
     PITH_DATA_DIR: folder,
     PITH_TRUSTED_PROXIES: "127.0.0.1",
     DATABASE_URL: postgres?.start() ?? `sqlite://${join(folder, "pith.db")}`,

@@ -28,6 +28,7 @@ const STEPS: &[Step] = &[
     step!("m07_exchange"),
     step!("m08_safe_defaults"),
     step!("m09_outlive"),
+    Step { postgres: include_str!("../sql/m10_blocks.postgres.sql"), ..step!("m10_blocks") },
 ];
 
 pub struct Migrator;

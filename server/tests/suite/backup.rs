@@ -73,7 +73,16 @@ async fn every_table_is_in_a_backup_but_those_that_must_not_be() {
     let all = BTreeSet::<String>::from_iter(install.database.column(list).await);
     assert_eq!(
         Vec::from_iter(all.difference(&saved)),
-        ["form_receipt", "node", "press", "seaql_migrations", "shard", "visitor", "visitor_salt"]
+        [
+            "form_receipt",
+            "node",
+            "press",
+            "seaql_migrations",
+            "shard",
+            "visitor_node",
+            "visitor_row",
+            "visitor_salt"
+        ]
     );
 }
 
@@ -176,7 +185,7 @@ async fn postgres_shards_and_separate_statistics_are_gathered_into_one_file() {
     install.run(&format!("shard add one {}", shard.url)).await.unwrap();
     let file = back_up(&install).await;
     let small = Install::on(TestDatabase::sqlite());
-    assert!(shard.count("address").await > 0 && statistics.count("visit").await == 1);
+    assert!(shard.count("address").await > 0 && statistics.visits().await == 1);
     small.run(&format!("restore {file}")).await.unwrap();
     let server = small.serve().await;
     assert_eq!(admin.at(&server.visitor.base).links().await.len(), 4);

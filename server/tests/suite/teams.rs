@@ -167,7 +167,7 @@ async fn a_moved_link_keeps_working_and_takes_everything_with_it() {
     })
     .await;
     assert_eq!(team.read(&format!("{link}/stats")).await["clicks"], 3);
-    eventually(3, async || app.database.count("visit WHERE workspace_id = 2").await).await;
+    eventually(3, async || app.database.visits_where("workspace_id = 2").await).await;
 
     // The alias is the team's now.
     team.delete(&format!("{link}/aliases/sale")).await;

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use sea_orm::sea_query::Expr;
+use sea_orm::sea_query::{Expr, Query};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, EntityTrait, QueryFilter,
-    QueryResult, QuerySelect, Statement,
+    QuerySelect, Statement,
 };
 
 use super::tables::entity::link_total::{Column, Entity, Model};
-use crate::storage::with_rows;
+use crate::storage::{among, with_rows};
 use crate::{LinkId, Time, WorkspaceId};
 
 #[derive(Clone, Copy, Default)]
@@ -101,16 +101,22 @@ pub(crate) struct Home {
 }
 
 /// Of those links that still exist.
-pub(crate) async fn homes(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<HashMap<LinkId, Home>, DbErr> {
-    const FIND: &str = "
-        SELECT link_id, workspace_id, CAST(coalesce(erased_at, 0) AS BIGINT) FROM link_total
-        WHERE link_id IN (VALUES $ROWS)";
-    let read = |row: &QueryResult| {
-        let home = Home { workspace_id: row.try_get_by_index(1)?, erased_at: row.try_get_by_index(2)? };
-        Ok((row.try_get_by_index(0)?, home))
-    };
-    with_rows(db, FIND, ids.iter().map(|id| [(*id).into()]).collect()).await?.iter().map(read).collect()
+pub(crate) async fn homes(db: &impl ConnectionTrait, ids: &[LinkId]) -> Result<Homes, DbErr> {
+    // Most share their home, and a row for each would cost several times the lookup.
+    let mut select = Query::select();
+    select.column(Column::WorkspaceId).expr(Expr::cust("CAST(coalesce(erased_at, 0) AS BIGINT)"));
+    select.expr(Expr::cust("string_agg(CAST(link_id AS TEXT), ' ')")).from(Entity);
+    select.and_where(among(db.get_database_backend(), "link_id", ids));
+    let mut homes = Homes::with_capacity_and_hasher(ids.len(), Default::default());
+    for row in db.query_all(select.group_by_columns([Column::WorkspaceId, Column::ErasedAt])).await? {
+        let home = Home { workspace_id: row.try_get_by_index(0)?, erased_at: row.try_get_by_index(1)? };
+        let links: String = row.try_get_by_index(2)?;
+        homes.extend(links.split(' ').flat_map(str::parse).map(|link: LinkId| (link, home)));
+    }
+    Ok(homes)
 }
+
+pub(crate) type Homes = HashMap<LinkId, Home, foldhash::fast::RandomState>;
 
 pub(crate) async fn erase(txn: &DatabaseTransaction, id: LinkId, now: Time) -> Result<(), DbErr> {
     let counts = [Column::Clicks, Column::BotClicks, Column::ImportedClicks, Column::FallbackClicks];

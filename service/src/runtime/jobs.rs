@@ -18,7 +18,9 @@ use crate::identity::accounts::{self, SendLetter};
 use crate::links::bulk::{self, FinishBulkChange};
 use crate::links::{self, IndexLinks, LinkStore, Settle};
 use crate::redirect::gate;
-use crate::statistics::{EraseStatistics, ExpireVisits, MoveStatistics, Retention};
+use crate::statistics::{
+    ConvertVisits, EraseStatistics, ExpireVisits, MergeVisits, MoveStatistics, Retention,
+};
 use crate::storage::Throttle;
 use crate::storage::jobs::{self, Job, Outcome, Registry};
 
@@ -43,12 +45,14 @@ pub(super) fn register(
     jobs.add::<IndexLinks>(link_store);
     jobs.add::<MoveStatistics>(store);
     jobs.add::<EraseStatistics>(store);
+    jobs.add::<ConvertVisits>(store);
     jobs.add::<FetchTitle>(&titles);
     jobs.add::<RunImport>(importer);
     jobs.add::<SettleTakedown>(link_store);
     jobs.add::<SendBrokenLinks>(link_store);
     jobs.add::<SendMessages>(webhooks);
     jobs.add_recurring(Tidy {}, &tidying);
+    jobs.add_recurring(MergeVisits {}, redirector);
     jobs.add_recurring(ExpireVisits {}, &retention);
     jobs.add_recurring(ExpireIdle {}, redirector);
     jobs.add_recurring(RefreshLists {}, block_lists);

@@ -1,8 +1,10 @@
+use std::borrow::Cow;
+
 /// How a filter asks for the clicks whose value isn't known.
 pub const UNKNOWN: &str = "(none)";
 const LONGEST_DESTINATION: usize = 256;
 
-/// Something that clicks are broken down by. Summaries store these by position, so new ones go last.
+/// Something that clicks are broken down by. Blocks and summaries store these by position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dimension {
     /// An ISO 3166 code.
@@ -33,7 +35,7 @@ impl Dimension {
         [Country, City, Referrer, Device, Browser, Os, Language, UtmSource, UtmCampaign, Alias, Destination]
     };
 
-    /// The name of its filter, and of its column in the database and in CSV.
+    /// The name of its filter, and of its column in CSV.
     pub fn name(self) -> &'static str {
         match self {
             Self::Country => "country",
@@ -51,19 +53,27 @@ impl Dimension {
     }
 
     /// A value as it is stored, whether a visitor sent it or someone typed it in a filter.
-    pub(super) fn tidy(self, text: &str) -> String {
+    pub(super) fn tidy(self, text: &str) -> Cow<'_, str> {
         let most = if matches!(self, Self::Alias | Self::Destination) { usize::MAX } else { 100 };
-        let text: String = text.trim().chars().filter(|c| !c.is_control()).take(most).collect();
-        match (self, text.trim()) {
-            (_, UNKNOWN) => String::new(),
-            (Self::Country, code) => code.to_uppercase(),
-            (Self::Referrer | Self::Device | Self::Language, name) => name.to_lowercase(),
+        let text = text.trim();
+        if text.len() <= most && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return self.spell(text);
+        }
+        let text: String = text.chars().filter(|c| !c.is_control()).take(most).collect();
+        self.spell(text.trim()).into_owned().into()
+    }
+
+    fn spell(self, name: &str) -> Cow<'_, str> {
+        match self {
+            _ if name.is_empty() || name == UNKNOWN => "".into(),
+            Self::Country => name.to_uppercase().into(),
+            Self::Referrer | Self::Device | Self::Language => name.to_lowercase().into(),
             // The checksum keeps apart two that differ only in their tails.
-            (Self::Destination, address) if address.chars().count() > LONGEST_DESTINATION => {
-                let start: String = address.chars().take(LONGEST_DESTINATION - 9).collect();
-                format!("{start}…{:08x}", crc32fast::hash(address.as_bytes()))
+            Self::Destination if name.chars().count() > LONGEST_DESTINATION => {
+                let start: String = name.chars().take(LONGEST_DESTINATION - 9).collect();
+                format!("{start}…{:08x}", crc32fast::hash(name.as_bytes())).into()
             }
-            (_, name) => name.to_owned(),
+            _ => name.into(),
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DatabaseTransaction, DbErr};
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr};
 use serde::{Deserialize, Serialize};
 
+use super::hand_over::{self, Heirs};
 use super::span::Span;
 use super::summary::{self, Column};
-use super::{erasures, visit};
+use super::{erasures, upgrade};
 use crate::access::Permission::WriteLinks;
 use crate::links::{self, clicks};
 use crate::storage::jobs::{self, Job, Outcome, Priority};
@@ -25,15 +26,14 @@ pub async fn erase(store: &Store, actor: &Actor, id: LinkId) -> Result<()> {
 
     let txn = summary::begin(store).await?;
     let now = store.now();
+    let nobody = Heirs::from([(id, None)]);
+    hand_over::unfolded(&txn, &nobody).await?;
     // Later clicks will be added to these, so they can't wait. After a move they may be in another workspace.
     for span in Span::ALL {
         let onward = span.around(now).start..Time(i64::MAX);
         let current = Condition::all().add(Column::LinkId.eq(id)).add(summary::within(span, &onward));
-        while summary::hand_over(&txn, current.clone(), |_| None).await? {}
+        while hand_over::some_summaries(&txn, current.clone(), &nobody).await? {}
     }
-    // Those from a clock that was ahead.
-    let later = Expr::col("link_id").eq(id).and(Expr::col("minute").gt(visit::minute(now)));
-    txn.execute(Query::delete().from_table("visit").and_where(later)).await?;
     if store.analytics().is_some() {
         // It lands while the statistics are locked, so no click falls between the two databases.
         let main = store.begin().await?;
@@ -60,29 +60,30 @@ pub(crate) async fn finish_erasing(
 ) -> Result<(), DbErr> {
     let before = before.map(|at| erasures::cut_off(at, store.now()));
     let theirs = Expr::col("link_id").is_in(link_ids.iter().copied());
+    let nobody = Heirs::from_iter(link_ids.iter().map(|link| (*link, None)));
+    if before.is_none() {
+        let txn = summary::begin(store).await?;
+        hand_over::unfolded(&txn, &nobody).await?;
+        txn.commit().await?;
+    }
     for span in Span::ALL {
         let ended = Column::Start.lt(before.map_or(Time(i64::MAX), |at| span.around(at).start));
         let which = Condition::all().add(theirs.clone()).add(Column::Span.eq(span)).add(ended);
         loop {
             let txn = summary::begin(store).await?;
-            let were_any = summary::hand_over(&txn, which.clone(), |_| None).await?;
+            let were_any = hand_over::some_summaries(&txn, which.clone(), &nobody).await?;
             txn.commit().await?;
             if !were_any {
                 break;
             }
         }
     }
-    let db = store.write_statistics();
-    match before {
-        Some(at) => {
-            let earlier = Expr::col("minute").lte(visit::minute(at)).and(Expr::col("at").lt(at));
-            delete_in_turns(db, "visit", &["id"], theirs.and(earlier)).await
-        }
-        None => {
-            delete_in_turns(db, "visit", &["id"], theirs.clone()).await?;
-            delete_in_turns(db, "imported_click", &["link_id", "at", "number"], theirs).await
-        }
+    upgrade::erase_rows(store, link_ids, before.unwrap_or(Time(i64::MAX))).await?;
+    if before.is_none() {
+        delete_in_turns(store.write_statistics(), "imported_click", &["link_id", "at", "number"], theirs)
+            .await?;
     }
+    Ok(())
 }
 
 #[derive(Serialize, Deserialize)]

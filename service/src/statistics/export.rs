@@ -4,13 +4,17 @@ use std::str::FromStr;
 
 use futures_util::stream::{self, StreamExt};
 
+use super::blocks::{self, First, Place, Sort};
 use super::dimension::{Dimension, UNKNOWN};
 use super::link_table::{LinkFigures, LinkTable};
 use super::view::View;
-use super::visit::{Scan, Visit};
+use super::visit::Visit;
 use crate::download::Chunks;
 use crate::links::{Link, MAX_LIMIT};
 use crate::{Download, Error, Result, Time, spreadsheet};
+
+const VISITS_AT_ONCE: usize = 40_000;
+const LINKS_AT_ONCE: usize = 4_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Table {
@@ -105,15 +109,20 @@ impl View {
     }
 
     fn every_visit(self) -> Result<Chunks> {
-        let scan = Scan::new(self.single_visits()?, self.kept(&self.period.range));
-        let pages = stream::try_unfold((self, scan), async |(view, mut scan)| {
-            let Some(visits) = scan.next(view.of.link_store.store.statistics()).await? else {
-                return Ok(None);
-            };
-            let visits = view.with_links(visits).await?;
-            let chunk =
-                spreadsheet::rows(visits.into_iter().map(|(visit, link)| view.visit_row(visit, &link)));
-            Ok(Some((chunk, (view, scan))))
+        let visits = self.single_visits()?.within(self.kept(&self.period.range));
+        // The reader may be slow, so each scan has a moment of its own, and ends before its rows are sent.
+        let pages = stream::try_unfold((self, visits, Some(None)), async |(view, visits, after)| {
+            let Some(after): Option<Option<Place>> = after else { return Ok(None) };
+            let oldest = First::new(Sort::Oldest, VISITS_AT_ONCE, after);
+            let mut found = blocks::scan(&view.moment().await?, visits.clone(), oldest).await?;
+            let end = found.end();
+            let mut found = found.visits().peekable();
+            let mut chunk = Vec::new();
+            while found.peek().is_some() {
+                let some = view.with_links(found.by_ref().take(LINKS_AT_ONCE).collect()).await?;
+                chunk.extend(spreadsheet::rows(some.into_iter().map(|(it, link)| view.visit_row(it, &link))));
+            }
+            Ok(Some((chunk, (view, visits, end.map(Some)))))
         });
         Ok(pages.boxed())
     }

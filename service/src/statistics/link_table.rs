@@ -1,18 +1,23 @@
 //! Every link of a tag or a workspace with its figures: most clicks first, and then the unclicked.
 
+use sea_orm::DbBackend;
+use sea_orm::sea_query::{ExprTrait, Func};
 use std::collections::HashSet;
 
 use sea_orm::sea_query::{Expr, Query, SelectStatement, UnionType};
 use sea_orm::{ConnectionTrait, Order};
 
+use super::figures::{ByLink, Figures};
 use super::public::FEWEST_VISITORS;
 use super::span::Piece;
 use super::subject::Subject;
+use super::summary;
 use super::view::View;
-use super::{summary, visit};
 use crate::links::{self, Filter, Link, Listing, MAX_LIMIT};
 use crate::storage::paging::bad_cursor;
 use crate::{LinkId, Page, Result};
+
+const FIGURES: [&str; 3] = ["clicks", "visitors", "scans"];
 
 #[derive(Clone, Debug)]
 pub struct LinkFigures {
@@ -40,26 +45,30 @@ impl View {
 impl LinkTable {
     /// Ranks the first so many. Fewer are all there are.
     pub async fn rank(view: &View, most: u64) -> Result<Self> {
-        let mut parts = view.pieces(&view.period.range).into_iter().map(|piece| figures_in(view, piece));
-        let mut ranked = Vec::new();
-        if let Some(mut all) = parts.next() {
-            all.unions(parts.map(|part| (UnionType::All, part)));
-            let mut select = Query::select();
-            select.column("link_id").from_subquery(all, "part").group_by_col("link_id");
-            select.exprs(
-                ["clicks", "visitors", "scans"].map(|it| Expr::cust(format!("CAST(sum({it}) AS BIGINT)"))),
-            );
-            let is_listed = if view.of.is_public {
-                format!("sum(visitors) >= {FEWEST_VISITORS}")
-            } else {
-                "sum(clicks) > 0".into()
-            };
-            select.and_having(Expr::cust(is_listed)).order_by_expr(Expr::cust("2"), Order::Desc);
-            select.order_by("link_id", Order::Desc).limit(most);
-            for row in view.of.link_store.store.statistics().query_all(&select).await? {
-                let at = |column| row.try_get_by_index(column);
-                ranked.push((LinkId(at(0)?), [at(1)?, at(2)?, at(3)?]));
+        let pieces = view.pieces(&view.period.range);
+        let matches = view.matches().await?;
+        let db = view.moment().await?;
+        let mut all = match matches {
+            Some(matches) => as_rows(&db, &matches.by_link),
+            None => {
+                let figures = Figures { by_link: Some(ByLink::default()), ..Figures::default() };
+                as_rows(&db, &view.add_blocks(&db, &pieces, figures).await?.by_link.unwrap_or_default())
             }
+        };
+        all.unions(pieces.iter().filter_map(|piece| Some((UnionType::All, summaries_in(view, piece)?))));
+        let mut select = Query::select();
+        select.column("link_id").from_subquery(all, "part").group_by_col("link_id");
+        select.exprs(FIGURES.map(|it| Expr::cust(format!("CAST(sum({it}) AS BIGINT)"))));
+        let is_listed = match view.of.is_public {
+            true => format!("sum(visitors) >= {FEWEST_VISITORS}"),
+            false => "sum(clicks) > 0".into(),
+        };
+        select.and_having(Expr::cust(is_listed)).order_by_expr(Expr::cust("2"), Order::Desc);
+        select.order_by("link_id", Order::Desc).limit(most);
+        let mut ranked = Vec::new();
+        for row in db.query_all(&select).await? {
+            let at = |column| row.try_get_by_index(column);
+            ranked.push((LinkId(at(0)?), [at(1)?, at(2)?, at(3)?]));
         }
         Ok(Self { clicked: ranked.iter().map(|(id, _)| *id).collect(), ranked })
     }
@@ -130,20 +139,23 @@ fn read_cursor(cursor: Option<&str>) -> Result<(usize, Option<String>)> {
     Ok((listed as usize, Some(rest.to_owned()).filter(|rest| !rest.is_empty())))
 }
 
-fn figures_in(view: &View, piece: Piece) -> SelectStatement {
+fn summaries_in(view: &View, piece: &Piece) -> Option<SelectStatement> {
+    let Piece::Summaries(span, range) = piece else { return None };
+    let which = view.of.link_summaries().add(summary::within(*span, range));
+    Some(Query::select().column("link_id").columns(FIGURES).from("summary").cond_where(which).take())
+}
+
+/// Lets the database add what was counted in blocks to what it has in summaries.
+fn as_rows(db: &impl ConnectionTrait, by_link: &ByLink) -> SelectStatement {
+    let rows = Vec::from_iter(by_link.iter().map(|(link, it)| [link.0, it.clicks, it.visitors, it.scans]));
+    let text = Expr::val(serde_json::json!(rows).to_string());
+    let rows = match db.get_database_backend() {
+        DbBackend::Postgres => Func::cust("jsonb_array_elements").arg(text.cast_as("jsonb")),
+        _ => Func::cust("json_each").arg(text),
+    };
     let mut select = Query::select();
-    select.column("link_id");
-    match piece {
-        Piece::Summaries(span, range) => {
-            select.columns(["clicks", "visitors", "scans"]).from("summary");
-            select.cond_where(view.of.link_summaries().add(summary::within(span, &range)));
-        }
-        Piece::Visits(range) => {
-            for (name, mark) in ["clicks", "visitors", "scans"].into_iter().zip(visit::MARKS) {
-                select.expr_as(Expr::cust(format!("CAST({mark} AS INTEGER)")), name);
-            }
-            select.from("visit").cond_where(view.visits().add(visit::within(&range)));
-        }
+    for (place, name) in ["link_id"].into_iter().chain(FIGURES).enumerate() {
+        select.expr_as(Expr::cust(format!("CAST(value ->> {place} AS BIGINT)")), name);
     }
-    select
+    select.from_function(rows, "counted").take()
 }

@@ -3,19 +3,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use sea_orm::Condition;
-use sea_orm::sea_query::Expr;
-
+use super::blocks::{self, First, Selection, Sort};
 use super::dimension::Dimension;
+use super::figures::Figures;
 use super::subject::{Statistics, Subject};
-use super::visit::{self, Visit};
+use super::tally::Counts;
+use super::visit::Visit;
 use crate::domains::DomainId;
 use crate::links::{self, Link, LinkStore, Numbered, Window, matching};
-use crate::storage::{Store, among};
-use crate::{Actor, Error, Result, Time, WorkspaceId};
+use crate::storage::{Moment, Store};
+use crate::{Actor, Error, Result, Time};
 
 /// A visit doesn't name its domain, so that domain's links are listed for each page.
 const MOST_LINKS_LISTED: usize = 100_000;
+const SKIPPED_AT_ONCE: usize = 100_000;
 
 #[derive(Clone, Debug)]
 pub struct VisitCriteria {
@@ -38,17 +39,11 @@ pub async fn numbered_visits(
     {
         return Err(Error::NotFound);
     }
-    let mut which = of.visits().add(visit::within(&criteria.range));
-    if criteria.hides_bots {
-        which = which.add(Expr::cust("NOT is_bot"));
-    }
+    let mut which = Selection { only_people: criteria.hides_bots, ..of.visits() }.within(criteria.range);
     if let Some(on) = criteria.domain {
-        which = which.add(on_domain(&link_store.store, actor.workspace_id, on).await?);
+        keep_to_domain(&link_store.store, &mut which, on).await?;
     }
-
-    let db = link_store.store.statistics();
-    let total = visit::count(db, which.clone()).await?;
-    let visits = visit::latest(db, which, window.skip, window.take).await?;
+    let (visits, total) = page(&link_store.store.statistics().moment().await?, which, window).await?;
     let ids: Vec<_> = visits.iter().map(|visit| visit.link).collect();
     let links = Link::load_by_id(link_store.store.read(), ids.into_iter()).await?;
     let with_short_link = |visit: Visit| {
@@ -63,14 +58,37 @@ pub async fn numbered_visits(
 }
 
 /// The main domain has most links, so for it those that are elsewhere are listed.
-async fn on_domain(store: &Store, workspace_id: WorkspaceId, on: DomainId) -> Result<Condition> {
-    let is_main = on == DomainId::MAIN;
-    let own = (!is_main).then_some(on);
-    let ids = matching::on_own_domain(store, workspace_id, own, MOST_LINKS_LISTED as u64 + 1).await?;
+async fn keep_to_domain(store: &Store, which: &mut Selection, on: DomainId) -> Result<()> {
+    let own = (on != DomainId::MAIN).then_some(on);
+    let mut ids =
+        matching::on_own_domain(store, which.workspace_id, own, MOST_LINKS_LISTED as u64 + 1).await?;
     if ids.len() > MOST_LINKS_LISTED {
         let refusal = "Visits can be told apart by domain for at most 100,000 links on your own domains.";
         return Err(Error::invalid("domain", refusal));
     }
-    let listed = Condition::all().add(among(store.backend(), "link_id", &ids));
-    Ok(if is_main { listed.not() } else { listed })
+    ids.sort_unstable();
+    if own.is_none() {
+        which.links_left_out = ids.into();
+    } else {
+        ids.retain(|id| which.links.as_ref().is_none_or(|links| links.binary_search(id).is_ok()));
+        which.links = Some(ids.into());
+    }
+    Ok(())
+}
+
+/// With how many there are in all.
+async fn page(db: &Moment<'_>, which: Selection, window: Window) -> Result<(Vec<Visit>, u64)> {
+    let Counts { clicks, bots, .. } =
+        blocks::scan(db, which.clone(), Figures::default()).await?.tally.total();
+    let total = (clicks + bots).unsigned_abs();
+    if window.skip >= total {
+        return Ok((Vec::new(), total));
+    }
+    let mut after = None;
+    for skipped in (0..window.skip).step_by(SKIPPED_AT_ONCE) {
+        let most = SKIPPED_AT_ONCE.min((window.skip - skipped) as usize);
+        after = blocks::scan(db, which.clone(), First::new(Sort::Newest, most, after)).await?.end();
+    }
+    let newest = First::new(Sort::Newest, window.take as usize, after);
+    Ok((blocks::scan(db, which, newest).await?.visits().collect(), total))
 }

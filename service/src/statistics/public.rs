@@ -7,17 +7,16 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use sea_orm::sea_query::Expr;
-use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
-};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
+use super::blocks::{self, First, Selection, Sort};
 use super::dimension::{ByDimension, Dimension};
+use super::figures::MOST_NAMES;
 use super::period::{PeriodQuery, Preset};
 use super::span::Span;
 use super::tally::{Breakdown, Tally};
-use super::view::{Detail, MOST_NAMES, Query, View};
-use super::{summary, visit};
+use super::view::{Detail, Query, View};
+use super::{merge, summary};
 use crate::clock::DAY;
 use crate::{Error, Result, Time};
 
@@ -25,7 +24,7 @@ use crate::{Error, Result, Time};
 /// different people, so the breakdowns are made of such days alone.
 pub const FEWEST_VISITORS: i64 = 5;
 /// Summaries count clicks by name, but not visitors. Those are looked for among this many of the latest.
-const VISITORS_READ: u64 = 20_000;
+const VISITORS_READ: usize = 20_000;
 /// The busiest so many days of links are broken down, a few at a time.
 const DAYS_READ: u64 = 1_000;
 const DAYS_AT_ONCE: u64 = 100;
@@ -61,6 +60,7 @@ impl View {
             return Ok(Default::default());
         }
         let ended = self.period.range.start..self.now.floor(DAY);
+        merge::fold_before(&self.of.link_store.store, self.of.workspace_id, ended.end).await?;
         let mut common = self.common_among_latest(&ended).await?;
         let all = self.busy_days(&ended, &mut common).await?;
         let hides_campaigns = self.of.has_controls().await?;
@@ -120,12 +120,12 @@ impl View {
     }
 
     async fn common_among_latest(&self, range: &Range<Time>) -> Result<CommonNames> {
-        let which = self.visits().add(visit::within(&self.kept(range))).add(Expr::cust("is_first"));
-        let visits =
-            visit::read(self.of.link_store.store.statistics(), which, Order::Desc, 0, VISITORS_READ).await?;
+        let firsts = Selection { only_firsts: true, ..self.visits() }.within(self.kept(range));
+        let newest = First::new(Sort::Newest, VISITORS_READ, None);
+        let visits = Vec::from_iter(blocks::scan(&self.moment().await?, firsts, newest).await?.visits());
         Ok(Dimension::ALL.map(|by| {
             let mut visitors = HashMap::<_, i64>::new();
-            for (_, visit) in visits.iter().filter(|(_, visit)| !visit.is_bot) {
+            for visit in &visits {
                 *visitors
                     .entry((visit.link, visit.at.floor(DAY).0, &*visit.names[by as usize]))
                     .or_default() += 1;

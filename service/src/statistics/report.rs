@@ -48,7 +48,10 @@ impl View {
     pub async fn report(&self) -> Result<Report> {
         let period = &self.period;
         let detail = if self.of.is_public { Detail::Timeline } else { Detail::Everything };
-        let mut tally = self.tally(self.pieces(&period.range), detail).await?;
+        let mut tally = match self.matches().await? {
+            Some(matches) => matches.tally.clone(),
+            None => self.tally(self.pieces(&period.range), detail).await?,
+        };
         if self.of.is_public {
             tally.breakdowns = self.public_breakdowns(tally.total().clicks).await?;
         }

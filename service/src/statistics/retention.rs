@@ -7,15 +7,14 @@ use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
 use serde::{Deserialize, Serialize};
 
-use super::span::Span;
-use super::summary::{Column, Entity, WHOLE};
-use super::{intake, own_database, visit};
+use super::blocks::{Column, Entity};
+use super::intake;
 use crate::clock::DAY;
 use crate::redirect::Redirector;
 use crate::storage::jobs::{Job, Outcome};
 use crate::storage::settings::{self, Setting};
 use crate::storage::{Store, delete_in_turns};
-use crate::{Result, Time, WorkspaceId};
+use crate::{Result, Time};
 
 pub(crate) struct Retention {
     pub store: Arc<Store>,
@@ -45,28 +44,19 @@ pub(crate) async fn delete_expired(retention: &Retention) -> Result<(), DbErr> {
         .await?;
 
     let horizon = today.minus(DAY * retention.visit_days);
-    // A workspace's own hours go last, so they show that it still has something to delete.
-    let is_expired = Column::LinkId.eq(WHOLE).and(Column::Span.eq(Span::Hour)).and(Column::Start.lt(horizon));
-    let expiring = Entity::find().select_only().column(Column::WorkspaceId).distinct().filter(is_expired);
-    let workspaces: Vec<WorkspaceId> = expiring.into_tuple().all(retention.store.statistics()).await?;
-    if !workspaces.is_empty() && kept_since(&retention.store).await? < horizon {
+    // Those that aren't in the summaries yet go the next time.
+    let is_expired = Column::Day.lt(horizon).and(Expr::cust("is_folded"));
+    let any = Entity::find().select_only().column(Column::Id).filter(is_expired.clone()).into_tuple::<i64>();
+    let has_expired = any.one(retention.store.quick_statistics()).await?.is_some();
+    if has_expired && kept_since(&retention.store).await? < horizon {
         settings::set(retention.store.write_statistics(), &KeptSince(horizon)).await?;
     }
     if kept_since(&retention.store).await? > today {
         // The clock was ahead.
         settings::set(retention.store.write_statistics(), &KeptSince(today)).await?;
     }
-    own_database::drop_days_before(&retention.store, horizon).await?;
-    for id in workspaces {
-        let theirs = Expr::col("workspace_id").eq(id);
-        let visits = theirs.clone().and(Expr::col("minute").lt(visit::minute(horizon)));
-        delete_in_turns(retention.store.write_statistics(), "visit", &["id"], visits).await?;
-        let hours = theirs.and(Column::Span.eq(Span::Hour)).and(Column::Start.lt(horizon));
-        for whose in [Column::LinkId.ne(WHOLE), Column::LinkId.eq(WHOLE)] {
-            let key = ["link_id", "workspace_id", "span", "start"];
-            delete_in_turns(retention.store.write_statistics(), "summary", &key, hours.clone().and(whose))
-                .await?;
-        }
+    if has_expired {
+        delete_in_turns(retention.store.write_statistics(), "visit_block", &["id"], is_expired).await?;
     }
     Ok(())
 }

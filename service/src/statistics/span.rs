@@ -14,19 +14,16 @@ pub(super) const HOUR: Duration = Duration::from_hours(1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum)]
 #[sea_orm(rs_type = "i16", db_type = "SmallInteger")]
 pub enum Span {
-    /// Kept only as long as single visits.
-    Hour = 0,
     Day = 1,
     Month = 2,
 }
 
 impl Span {
-    pub(super) const ALL: [Self; 3] = [Self::Hour, Self::Day, Self::Month];
+    pub(super) const ALL: [Self; 2] = [Self::Day, Self::Month];
 
     /// The one that holds a moment.
     pub(super) fn around(self, at: Time) -> Range<Time> {
         let (start, length) = match self {
-            Self::Hour => (at.floor(HOUR), HOUR),
             Self::Day => (at.floor(DAY), DAY),
             Self::Month => {
                 let date = Offset::UTC.to_datetime(at.timestamp()).date();
@@ -49,7 +46,14 @@ pub(super) enum Piece {
     Visits(Range<Time>),
 }
 
-/// Whole months, then whole days and hours at the ends, and then less than an hour of single visits.
+impl Piece {
+    pub fn range(&self) -> &Range<Time> {
+        let (Self::Summaries(_, range) | Self::Visits(range)) = self;
+        range
+    }
+}
+
+/// Whole months, then whole days at the ends, and then less than a day of single visits.
 pub(super) fn cover(range: Range<Time>) -> Vec<Piece> {
     cover_with(range, &Span::ALL)
 }
@@ -76,11 +80,10 @@ mod tests {
         let at = |text: &str| Time::from(format!("{text}Z").parse::<jiff::Timestamp>().unwrap());
         let range = |from, to| at(from)..at(to);
         let expected = [
-            Piece::Visits(range("2028-01-29T18:30", "2028-01-29T19:00")),
-            Piece::Summaries(Span::Hour, range("2028-01-29T19:00", "2028-01-30T00:00")),
+            Piece::Visits(range("2028-01-29T18:30", "2028-01-30T00:00")),
             Piece::Summaries(Span::Day, range("2028-01-30T00:00", "2028-02-01T00:00")),
             Piece::Summaries(Span::Month, range("2028-02-01T00:00", "2028-03-01T00:00")),
-            Piece::Summaries(Span::Hour, range("2028-03-01T00:00", "2028-03-01T05:00")),
+            Piece::Visits(range("2028-03-01T00:00", "2028-03-01T05:00")),
         ];
         assert_eq!(cover(range("2028-01-29T18:30", "2028-03-01T05:00")), expected);
     }

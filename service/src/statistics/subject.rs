@@ -5,11 +5,14 @@ use std::sync::Arc;
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::span::Span;
+use super::blocks::{self, Selection};
+use super::figures::Figures;
+use super::span::{HOUR, Span};
 use super::summary::{self, WHOLE};
+use super::tally::{Counts, Tally};
 use crate::access::Permission::ReadLinks;
 use crate::links::{self, Link, LinkStore, Status, TitleSource, matching};
-use crate::storage::among;
+use crate::storage::{Moment, among};
 use crate::{Actor, Error, LinkId, Result, Time, WorkspaceId, clock};
 
 /// A tag has no summaries of its own, since links gain and lose it. Its links' are added up for each view.
@@ -34,7 +37,7 @@ pub struct Statistics {
     pub(super) link_store: Arc<LinkStore>,
     pub(super) workspace_id: WorkspaceId,
     /// In order. `None` is the whole workspace.
-    link_ids: Option<Vec<LinkId>>,
+    link_ids: Option<Arc<[LinkId]>>,
 }
 
 impl Statistics {
@@ -58,7 +61,7 @@ impl Statistics {
         };
         match opened.subject.clone() {
             Subject::Workspace => {}
-            Subject::Tag(tag) => opened.link_ids = Some(opened.tagged(&tag).await?),
+            Subject::Tag(tag) => opened.link_ids = Some(opened.tagged(&tag).await?.into()),
             Subject::Link(id) => opened.narrow_to(id).await?,
         }
         Ok(opened)
@@ -78,7 +81,7 @@ impl Statistics {
         }
         let link = links::load(&self.link_store.store, &[id]).await?.pop().filter(|link| self.includes(link));
         self.link = Some(self.as_shown(link.ok_or(Error::NotFound)?));
-        self.link_ids = Some(vec![id]);
+        self.link_ids = Some([id].into());
         Ok(())
     }
 
@@ -93,15 +96,15 @@ impl Statistics {
     }
 
     pub(super) fn includes(&self, link: &Link) -> bool {
-        let is_listed = |ids: &Vec<LinkId>| ids.binary_search(&link.id).is_ok();
+        let is_listed = |ids: &Arc<[LinkId]>| ids.binary_search(&link.id).is_ok();
         link.workspace_id == self.workspace_id && self.link_ids.as_ref().is_none_or(is_listed)
     }
 
     /// Leaves out the links that are in the trash or disabled, as a public address must.
     pub(super) async fn make_public(&mut self) -> Result<()> {
-        let ids = self.link_ids.get_or_insert_default();
+        let ids = self.link_ids.as_deref().unwrap_or_default();
         let stopped = matching::stopped(self.link_store.store.read(), self.workspace_id, ids).await?;
-        ids.retain(|id| !stopped.contains(id));
+        self.link_ids = Some(ids.iter().copied().filter(|id| !stopped.contains(id)).collect());
         self.is_public = true;
         self.link = self.link.take().map(|link| self.as_shown(link));
         if self.link.as_ref().is_some_and(|link| !self.includes(link)) {
@@ -125,9 +128,11 @@ impl Statistics {
         let select = summary::Entity::find().select_only().filter(self.summaries());
         let select = select.expr(Expr::cust("CAST(coalesce(sum(clicks + bots), 0) AS BIGINT)"));
         let select = select.filter(Of.eq(Span::Month)).filter(Start.gte(lately));
-        let clicks: Option<i64> = select.into_tuple().one(self.link_store.store.statistics()).await?;
+        let db = self.link_store.store.statistics().moment().await?;
+        let folded: Option<i64> = select.into_tuple().one(&db).await?;
+        let Counts { clicks, bots, .. } = self.unfolded_since(&db, lately).await?.total();
         let in_all = self.link.as_ref().map_or(0, |link| link.clicks);
-        Ok(format!("{}-{}-{in_all}", Span::Hour.around(now).start.0, clicks.unwrap_or(0)))
+        Ok(format!("{}-{}-{in_all}", now.floor(HOUR).0, folded.unwrap_or(0) + clicks + bots))
     }
 
     /// The start of the first UTC day with a click.
@@ -135,7 +140,15 @@ impl Statistics {
         use super::summary::Column::{Span as Of, Start};
         let select = summary::Entity::find().select_only().column(Start).filter(self.summaries());
         let select = select.filter(Of.eq(Span::Day)).order_by_asc(Start);
-        Ok(select.into_tuple().one(self.link_store.store.statistics()).await?)
+        let db = self.link_store.store.statistics().moment().await?;
+        let folded: Option<Time> = select.into_tuple().one(&db).await?;
+        let unfolded = self.unfolded_since(&db, Time(0)).await?.timeline.into_keys().next();
+        Ok(folded.into_iter().chain(unfolded).min().map(|at| at.floor(clock::DAY)))
+    }
+
+    async fn unfolded_since(&self, db: &Moment<'_>, start: Time) -> Result<Tally> {
+        let visits = self.visits().unfolded().within(start..Time(i64::MAX));
+        Ok(blocks::scan(db, visits, Figures::default()).await?.tally)
     }
 
     /// The summaries that add up to the subject's.
@@ -154,12 +167,8 @@ impl Statistics {
         self.in_workspace().add(self.of_links().unwrap_or(Expr::col("link_id").ne(WHOLE)))
     }
 
-    pub(super) fn visits(&self) -> Condition {
-        match &self.link {
-            Some(_) => Condition::all(),
-            None => self.in_workspace(),
-        }
-        .add_option(self.of_links())
+    pub(super) fn visits(&self) -> Selection {
+        Selection { links: self.link_ids.clone(), ..Selection::of(self.workspace_id) }
     }
 
     fn in_workspace(&self) -> Condition {

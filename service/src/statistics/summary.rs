@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{Condition, DatabaseTransaction, DbBackend, FromQueryResult, QuerySelect};
+use sea_orm::{Condition, DatabaseTransaction, DbBackend, FromQueryResult, QueryOrder, QuerySelect};
 
 use super::own_database;
 use super::span::Span;
@@ -157,15 +157,18 @@ pub(super) async fn lock(txn: &DatabaseTransaction) -> Result<(), DbErr> {
 pub(super) async fn begin(store: &Store) -> Result<DatabaseTransaction, DbErr> {
     let txn = store.write_statistics().begin().await?;
     lock(&txn).await?;
-    own_database::admit(store, &txn, [].into()).await?;
+    own_database::admit(store, &txn).await?;
     Ok(txn)
 }
 
+/// Adds each tally to what is stored under its key.
+pub(super) async fn add(txn: &DatabaseTransaction, mut tallies: BTreeMap<Key, Tally>) -> Result<(), DbErr> {
+    add_stored(txn, &mut tallies).await?;
+    save(txn, tallies).await
+}
+
 /// Adds to each tally what is stored under its key.
-pub(super) async fn add_stored(
-    txn: &DatabaseTransaction,
-    tallies: &mut BTreeMap<Key, Tally>,
-) -> Result<(), DbErr> {
+async fn add_stored(txn: &DatabaseTransaction, tallies: &mut BTreeMap<Key, Tally>) -> Result<(), DbErr> {
     let load = format!(
         "SELECT {STORED}, breakdowns FROM (VALUES $ROWS) AS wanted CROSS JOIN summary
          WHERE link_id = column1 AND workspace_id = column2 AND span = column3 AND start = column4"
@@ -178,7 +181,7 @@ pub(super) async fn add_stored(
 }
 
 /// Replaces what is stored. An empty tally leaves no row.
-pub(super) async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally>) -> Result<(), DbErr> {
+async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally>) -> Result<(), DbErr> {
     const SAVE: &str = "
         INSERT INTO summary (link_id, workspace_id, span, start, clicks, visitors, scans, bots, timeline,
         breakdowns)
@@ -198,14 +201,17 @@ pub(super) async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally
 }
 
 /// Takes a few of the links' summaries that meet `which` out of their workspaces', and adds each to the
-/// workspace that `to` names, if any. Says whether there were any.
+/// workspace that `to` names, if any. Returns those that it took.
 pub(super) async fn hand_over(
     txn: &DatabaseTransaction,
     which: Condition,
     to: impl Fn(&Key) -> Option<WorkspaceId>,
-) -> Result<bool, DbErr> {
+) -> Result<Vec<Key>, DbErr> {
     let key = [Column::LinkId, Column::WorkspaceId, Column::Span, Column::Start];
-    let select = Entity::find().select_only().columns(key).filter(which).limit(HANDED_OVER_AT_ONCE);
+    let select =
+        Entity::find().select_only().columns(key).filter(which).filter(Column::Span.is_in(Span::ALL));
+    // Those of one day go together, since their visits share blocks.
+    let select = select.order_by_desc(Column::Start).limit(HANDED_OVER_AT_ONCE);
     let keys: Vec<Key> = select.into_model().all(txn).await?;
 
     let whole = |key: Key| Key { link_id: WHOLE, ..key };
@@ -221,5 +227,5 @@ pub(super) async fn hand_over(
         heirs(key).for_each(|heir| tallies.entry(heir).or_default().add(&part));
     }
     save(txn, tallies).await?;
-    Ok(!keys.is_empty())
+    Ok(keys)
 }

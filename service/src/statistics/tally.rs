@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::AddAssign;
 
 use super::dimension::ByDimension;
-use super::visit::Visit;
+
 use crate::Time;
-use crate::zone::STEP;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -66,13 +65,6 @@ pub(super) struct Tally {
 impl Tally {
     pub fn total(&self) -> Counts {
         self.timeline.values().copied().sum()
-    }
-
-    pub fn count(&mut self, visit: &Visit) {
-        *self.timeline.entry(visit.at.floor(STEP)).or_default() += visit.counts();
-        if !visit.is_bot {
-            self.breakdowns.iter_mut().zip(&visit.names).for_each(|(breakdown, name)| breakdown.add(name, 1));
-        }
     }
 
     pub fn add(&mut self, more: &Self) {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 use tokio::time::timeout;
 
+use super::blocks::{self, Block, Damaged, Head, Reader, Selection};
 use super::span::Span;
 use super::summary::{self, Column, Entity};
 use crate::access::Permission::ReadLinks;
@@ -27,18 +28,34 @@ pub async fn trends(
     actor.require(ReadLinks)?;
     let end = Span::Day.around(store.now()).end;
     let days = end.minus(DAY * TREND_DAYS as u32)..end;
-    let ids: Vec<_> = links.iter().map(|link| link.id).collect();
+    let mut ids = Vec::from_iter(links.iter().map(|link| link.id));
+    ids.sort_unstable();
     let select = Entity::find().select_only().columns([Column::LinkId, Column::Start, Column::Clicks]);
     let select = select
         .filter(among(store.backend(), "link_id", &ids))
         .filter(Column::WorkspaceId.eq(actor.workspace_id))
         .filter(summary::within(Span::Day, &days));
+    let theirs =
+        Selection { links: Some(ids.into()), only_people: true, ..Selection::of(actor.workspace_id) };
+    let read = async {
+        let db = store.quick_statistics().moment().await?;
+        let folded = Days(select.into_tuple().all(&db).await?);
+        blocks::scan(&db, theirs.unfolded().within(days.clone()), folded).await
+    };
     let mut trends = HashMap::new();
-    let rows =
-        timeout(LONGEST_WAIT, select.into_tuple::<(LinkId, Time, i64)>().all(store.quick_statistics())).await;
-    for (id, day, clicks) in rows.into_iter().flatten().flatten() {
+    for (id, day, clicks) in timeout(LONGEST_WAIT, read).await.into_iter().flatten().flat_map(|days| days.0) {
         let place = day.since(days.start).as_secs() / DAY.as_secs();
-        trends.entry(id).or_insert([0; TREND_DAYS])[place as usize] = clicks;
+        trends.entry(id).or_insert([0; TREND_DAYS])[place as usize] += clicks;
     }
     Ok(trends)
+}
+
+/// Some of a link's clicks on a day.
+struct Days(Vec<(LinkId, Time, i64)>);
+
+impl Reader for Days {
+    fn read(&mut self, head: &Head, block: &Block, rows: &[u32]) -> Result<(), Damaged> {
+        self.0.extend(block.by_link(rows).map(|(link, rows)| (link, head.day, rows.len() as i64)));
+        Ok(())
+    }
 }

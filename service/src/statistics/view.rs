@@ -1,23 +1,27 @@
 //! Statistics for a period and a set of filters, and how far what is still kept can answer for them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use sea_orm::sea_query::Expr;
-use sea_orm::{Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use sea_orm::{ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use tokio::sync::OnceCell;
 
+use super::blocks::{self, First, Selection, Sort};
 use super::dimension::Dimension;
+use super::figures::{ByLink, Figures, MOST_NAMES};
 use super::period::{Period, PeriodQuery, Preset};
 use super::span::{self, Piece, Span};
 use super::subject::Statistics;
 use super::tally::Tally;
-use super::visit::{self, Scan, Visit};
+use super::visit::Visit;
 use super::{public, retention, summary};
 use crate::links::Link;
+use crate::storage::Moment;
 use crate::zone::STEP;
 use crate::{Error, Result, Time};
 
-/// The names of one dimension that are held while a view is added up.
-pub(super) const MOST_NAMES: usize = 40_000;
+const RECENT_VISITS: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -44,9 +48,17 @@ pub struct View {
     /// It is public and has too few visitors, so all its figures are zero.
     pub is_withheld: bool,
     filters: Vec<(Dimension, String)>,
-    /// Visits and hours before this UTC midnight may be gone.
+    /// Visits before this UTC midnight may be gone.
     kept_since: Time,
     pub(super) now: Time,
+    matches: Arc<OnceCell<Matches>>,
+}
+
+/// All that a filtered page shows of its period, from one scan.
+pub(super) struct Matches {
+    pub tally: Tally,
+    pub by_link: ByLink,
+    recent: Vec<Visit>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,10 +74,19 @@ impl Statistics {
         let first_day = if query.period.preset()? == Preset::All { self.first_day().await? } else { None };
         let period = Period::new(&query.period, now, first_day)?;
         let filters =
-            query.filters.iter().map(|(dimension, name)| (*dimension, dimension.tidy(name))).collect();
+            query.filters.iter().map(|(dimension, name)| (*dimension, dimension.tidy(name).into())).collect();
         let kept_since = retention::kept_since(&self.link_store.store).await?;
-        let mut view =
-            View { of: self, period, reach: Reach::Exact, is_withheld: false, filters, kept_since, now };
+        let matches = Arc::default();
+        let mut view = View {
+            of: self,
+            period,
+            reach: Reach::Exact,
+            is_withheld: false,
+            filters,
+            kept_since,
+            now,
+            matches,
+        };
 
         // Going beyond what is kept is worth a word only where it changes a figure.
         let asked = view.period.range.clone();
@@ -93,9 +114,39 @@ impl View {
     }
 
     /// The latest visits, each with its link.
-    pub async fn recent(&self, most: u64) -> Result<Vec<(Visit, Link)>> {
-        let which = self.single_visits()?.add(visit::within(&self.kept(&self.period.range)));
-        self.with_links(visit::latest(self.of.link_store.store.statistics(), which, 0, most).await?).await
+    pub async fn recent(&self) -> Result<Vec<(Visit, Link)>> {
+        let visits = self.single_visits()?.within(self.kept(&self.period.range));
+        let recent = match self.matches().await? {
+            Some(matches) => matches.recent.clone(),
+            None => {
+                let newest = First::new(Sort::Newest, RECENT_VISITS, None);
+                blocks::scan(&self.moment().await?, visits, newest).await?.visits().collect()
+            }
+        };
+        self.with_links(recent).await
+    }
+
+    /// If it is filtered.
+    pub(super) async fn matches(&self) -> Result<Option<&Matches>> {
+        let scan = async || {
+            let visits = self.visits().within(self.kept(&self.period.range));
+            let latest = Some(First::new(Sort::Newest, RECENT_VISITS, None));
+            let all = Figures {
+                has_breakdowns: true,
+                by_link: Some(ByLink::default()),
+                latest,
+                ..Figures::default()
+            };
+            let Figures { tally, by_link, latest, .. } =
+                blocks::scan(&self.moment().await?, visits, all).await?;
+            let recent = latest.into_iter().flat_map(First::visits).collect();
+            Ok::<_, Error>(Matches { tally, by_link: by_link.unwrap_or_default(), recent })
+        };
+        Ok(if self.is_filtered() { Some(self.matches.get_or_try_init(scan).await?) } else { None })
+    }
+
+    pub(super) async fn moment(&self) -> Result<Moment<'_>> {
+        Ok(self.of.link_store.store.statistics().moment().await?)
     }
 
     pub(super) async fn with_links(&self, visits: Vec<Visit>) -> Result<Vec<(Visit, Link)>> {
@@ -108,16 +159,15 @@ impl View {
     }
 
     /// [`visits`](Self::visits), for showing one by one.
-    pub(super) fn single_visits(&self) -> Result<Condition> {
+    pub(super) fn single_visits(&self) -> Result<Selection> {
         if self.of.is_public {
             return Err(Error::Forbidden("A public address doesn’t list visits."));
         }
         Ok(self.visits())
     }
 
-    pub(super) fn visits(&self) -> Condition {
-        let matches = |(dimension, name): &(Dimension, String)| visit::has(*dimension, name);
-        self.filters.iter().map(matches).fold(self.of.visits(), Condition::add)
+    pub(super) fn visits(&self) -> Selection {
+        Selection { filters: self.filters.clone(), ..self.of.visits() }
     }
 
     /// Where the figures of a range are found.
@@ -162,32 +212,39 @@ impl View {
     }
 
     pub(super) async fn tally(&self, pieces: Vec<Piece>, detail: Detail) -> Result<Tally> {
-        let mut tally = Tally::default();
+        if pieces.is_empty() {
+            return Ok(Tally::default());
+        }
+        let db = self.moment().await?;
+        let figures = Figures { has_breakdowns: detail == Detail::Everything, ..Figures::default() };
+        let mut tally = self.add_blocks(&db, &pieces, figures).await?.tally;
         for piece in pieces {
-            match piece {
-                Piece::Summaries(span, range) => self.add_summaries(&mut tally, span, range, detail).await?,
-                Piece::Visits(range) if detail == Detail::Timeline => {
-                    let which = self.visits().add(visit::within(&range));
-                    for (step, counts) in
-                        visit::timeline(self.of.link_store.store.statistics(), which).await?
-                    {
-                        *tally.timeline.entry(step).or_default() += counts;
-                    }
-                }
-                Piece::Visits(range) => {
-                    let mut scan = Scan::new(self.visits(), range);
-                    while let Some(visits) = scan.next(self.of.link_store.store.statistics()).await? {
-                        visits.iter().for_each(|visit| tally.count(visit));
-                        tally.breakdowns.iter_mut().for_each(|breakdown| breakdown.fold(MOST_NAMES));
-                    }
-                }
+            if let Piece::Summaries(span, range) = piece {
+                self.add_summaries(&db, &mut tally, span, range, detail).await?;
             }
         }
         Ok(tally)
     }
 
+    /// Adds what the pieces have beyond their summaries.
+    pub(super) async fn add_blocks(
+        &self,
+        db: &Moment<'_>,
+        pieces: &[Piece],
+        mut figures: Figures,
+    ) -> Result<Figures> {
+        let is_summarised = |piece: &Piece| matches!(piece, Piece::Summaries(..));
+        for alike in pieces.chunk_by(|a, b| is_summarised(a) && is_summarised(b)) {
+            let range = alike[0].range().start..alike[alike.len() - 1].range().end;
+            let visits = if is_summarised(&alike[0]) { self.of.visits().unfolded() } else { self.visits() };
+            figures = blocks::scan(db, visits.within(range), figures).await?;
+        }
+        Ok(figures)
+    }
+
     async fn add_summaries(
         &self,
+        db: &Moment<'_>,
         tally: &mut Tally,
         span: Span,
         range: Range<Time>,
@@ -198,7 +255,7 @@ impl View {
         for links in self.of.summaries_in_groups() {
             let select = summary::Entity::find().select_only().expr(Expr::cust(columns.clone()));
             let select = select.filter(links).filter(summary::within(span, &range)).into_query();
-            for row in self.of.link_store.store.statistics().query_all(&select).await? {
+            for row in db.query_all(&select).await? {
                 tally.add_stored(&row, has_breakdowns)?;
             }
             tally.breakdowns.iter_mut().for_each(|breakdown| breakdown.fold(MOST_NAMES));

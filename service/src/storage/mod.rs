@@ -41,7 +41,7 @@ pub use link_settings::{Idling, LinkSettings, Placement, Term};
 pub(crate) use lists::{among, delete_in_turns, insert_all, with_rows};
 pub(crate) use local::{LocalLines, Origin};
 pub use open_error::OpenError;
-pub(crate) use pool::Pool;
+pub(crate) use pool::{Moment, Pool};
 use replicas::Replica;
 pub use schema::Schema;
 use secondary::SecondaryDatabase;

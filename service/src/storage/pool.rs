@@ -59,6 +59,14 @@ impl Pool {
         self.db.begin_with_config(is_postgres.then_some(IsolationLevel::RepeatableRead), None).await
     }
 
+    /// The same for a few reads, which are given up when the database goes away.
+    pub async fn moment(&self) -> Result<Moment<'_>, DbErr> {
+        match (self.while_up(self.snapshot()).await, &self.otherwise) {
+            (Err(_), Some(other)) => Ok(Moment { txn: other.snapshot().await?, pool: other }),
+            (txn, _) => Ok(Moment { txn: txn?, pool: self }),
+        }
+    }
+
     /// A database's settings reach only new connections.
     pub(super) fn renew(&self) {
         *self.renewed.lock() = Instant::now();
@@ -117,5 +125,34 @@ impl ConnectionTrait for Pool {
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
         send!(self.query_all_raw(statement))
+    }
+}
+
+/// Reads that all see the database as it was at the first.
+pub(crate) struct Moment<'a> {
+    txn: DatabaseTransaction,
+    pool: &'a Pool,
+}
+
+#[async_trait::async_trait]
+impl ConnectionTrait for Moment<'_> {
+    fn get_database_backend(&self) -> DbBackend {
+        self.txn.get_database_backend()
+    }
+
+    async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        self.pool.while_up(self.txn.execute_raw(statement)).await
+    }
+
+    async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
+        self.pool.while_up(self.txn.execute_unprepared(sql)).await
+    }
+
+    async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
+        self.pool.while_up(self.txn.query_one_raw(statement)).await
+    }
+
+    async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        self.pool.while_up(self.txn.query_all_raw(statement)).await
     }
 }

@@ -13,7 +13,8 @@ use super::pool::Pool;
 use super::settings::{self, InstanceId, Setting};
 use super::sql;
 
-const ROWS_AT_ONCE: usize = 1_000;
+/// A block of visits is about 100 kB, and twice that as text.
+const ROWS_AT_ONCE: usize = 200;
 
 #[derive(Clone)]
 pub(crate) struct SecondaryDatabase {

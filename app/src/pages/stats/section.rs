@@ -11,7 +11,6 @@ use crate::ui::{Paging, browser_zone};
 use crate::web::{Guest, Reply, status_of};
 
 const LINKS_PER_PAGE: u64 = 20;
-const RECENT_VISITS: u64 = 10;
 
 pub struct Section {
     pub(super) url: ViewUrl,
@@ -60,7 +59,7 @@ impl Section {
             Some(_) => None,
             None => Some(view.links(cursor.as_deref(), LINKS_PER_PAGE).await?),
         };
-        let recent = if view.of.is_public { None } else { Some(view.recent(RECENT_VISITS).await?) };
+        let recent = if view.of.is_public { None } else { Some(view.recent().await?) };
         let etag = ETag(version.clone(), refusal.as_ref().map_or(StatusCode::OK, |it| status_of(it.code())));
         let report = view.report().await?;
         let guessed_zone = query.period.zone.is_none() && !view.of.is_public;

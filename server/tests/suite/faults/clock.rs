@@ -38,7 +38,7 @@ async fn a_brief_jump_of_years_deletes_nothing() {
     let trashed = ana.link("old", "a.example").await;
     ana.delete(&trashed).await;
     app.visitor.get("/sale").await.expect(302);
-    eventually(1, async || app.database.count("visit").await).await;
+    eventually(1, async || app.database.visits().await).await;
     app.clock.advance(DAY * 1_000);
     let due = format!("job WHERE node IS NOT NULL OR run_at < {}", app.clock.now().0);
     eventually(0, async || app.database.count(&due).await).await;
@@ -55,8 +55,8 @@ async fn erasing_takes_the_clicks_that_it_put_in_the_future() {
     let link = ana.link("sale", "a.example").await;
     app.clock.advance(DAY * 2);
     app.visitor.get("/sale").await.expect(302);
-    eventually(1, async || app.database.count("visit").await).await;
+    eventually(1, async || app.database.visits().await).await;
     app.clock.put_back(DAY * 2);
     ana.delete(&format!("{link}/stats")).await;
-    assert_eq!([app.database.count("visit").await, app.database.count("summary").await], [0, 0]);
+    assert_eq!([app.database.visits().await, app.database.count("summary").await], [0, 0]);
 }

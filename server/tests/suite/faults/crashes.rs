@@ -20,6 +20,8 @@ async fn twenty_kills_under_load_lose_no_answered_click_and_count_none_twice() {
         server.kill().await;
         let (sent, redirected) = load.stop().await;
 
+        // So that kills fall in merges too.
+        install.database.hurry("merge_visits").await;
         // A request in flight at the kill may have been journalled and not answered.
         server = install.serve().await;
         let total = counted(&install, [&server.visitor.with_key(&key)]).await;
@@ -92,4 +94,44 @@ async fn a_stop_under_load_counts_exactly_what_it_answered() {
     let (_, redirected) = load.stop().await;
     let server = install.serve().await;
     assert_eq!(counted(&install, [&server.visitor.with_key(&key)]).await, redirected);
+}
+
+#[tokio::test]
+async fn a_merge_that_fails_at_any_write_changes_no_figure() {
+    let install = Install::migrated().await;
+    let key = install.populate().await;
+    let mut server = install.serve().await;
+    let writes = ["DELETE ON visit_block", "INSERT ON summary", "UPDATE ON summary", "UPDATE ON visit_block"];
+    for (round, write) in (1..).zip(writes) {
+        for (clicks, path) in [(round * 2 - 1, "/sale"), (round * 2, "/news")] {
+            server.visitor.get(path).await.expect(302);
+            eventually(clicks, async || install.database.visits().await).await;
+        }
+        let table = write.rsplit(' ').next().unwrap();
+        let (refuse, allow) = match postgres_server() {
+            None => (
+                format!("CREATE TRIGGER refuse BEFORE {write} BEGIN SELECT RAISE(ABORT, 'no'); END"),
+                "DROP TRIGGER refuse".into(),
+            ),
+            Some(_) => (
+                format!(
+                    "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql
+                     AS $$ BEGIN RAISE 'no'; END $$;
+                     CREATE TRIGGER refuse BEFORE {write} FOR EACH ROW EXECUTE FUNCTION refuse()"
+                ),
+                format!("DROP TRIGGER refuse ON {table}"),
+            ),
+        };
+        install.database.execute(&refuse).await;
+        install.database.merge().await;
+        assert_eq!(install.database.visits_where("NOT is_folded").await, 2, "{write}");
+        server.kill().await;
+        install.database.execute(&allow).await;
+        server = install.serve().await;
+        let admin = server.visitor.with_key(&key);
+        assert_eq!(counted(&install, [&admin]).await, round as u64 * 2, "{write}");
+        install.database.merge().await;
+        assert_eq!(counted(&install, [&admin]).await, round as u64 * 2, "{write}");
+        assert_eq!(install.database.count("visit_block").await, 1, "{write}");
+    }
 }

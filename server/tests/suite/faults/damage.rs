@@ -20,6 +20,7 @@ async fn damaged(sql: &str) -> (Install, Server, Client) {
     admin.form("/app/admin/sign-up", &[("mode", "open")]).await.expect(303);
     server.visitor.get("/sale").await.expect(307);
     eventually(1, async || admin.read("/stats").await["clicks"].take()).await;
+    install.database.merge().await;
     server.terminate().await;
     install.database.execute(sql).await;
     let server = install.serve().await;
@@ -66,6 +67,7 @@ async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
                       VALUES (1, 1, '{', '{', false, 0)";
     let mut cases = vec![
         ("summary", format!("UPDATE summary SET timeline = {bytes}, breakdowns = {bytes}")),
+        ("visit_block", format!("UPDATE visit_block SET bytes = {bytes}")),
         ("event", "UPDATE event SET after = '{' WHERE after IS NOT NULL".into()),
         ("job", "UPDATE job SET task = '{'".into()),
         ("import", "UPDATE import SET preview = '{'".into()),

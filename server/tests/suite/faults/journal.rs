@@ -185,7 +185,7 @@ async fn statistics_that_cannot_keep_up_cost_the_totals_nothing() {
     let key = install.populate().await;
     let server = install.set("PITH_JOURNAL_MB", 2).serve().await;
     let admin = server.admin(&key).await;
-    install.database.execute("ALTER TABLE visit RENAME TO hidden").await;
+    install.database.execute("ALTER TABLE visit_block RENAME TO hidden").await;
     for round in 1..=5 {
         // Each round fills a segment.
         let open = install.segments().pop();
@@ -198,9 +198,33 @@ async fn statistics_that_cannot_keep_up_cost_the_totals_nothing() {
         eventually(true, async || metric(&admin, "pith_journal_backlog_bytes").await < 1.5 * 1_048_576.0)
             .await;
     }
-    install.database.execute("ALTER TABLE hidden RENAME TO visit").await;
+    install.database.execute("ALTER TABLE hidden RENAME TO visit_block").await;
     eventually(0.0, async || metric(&admin, "pith_journal_backlog_bytes").await).await;
     let given_up = lost(&admin, "behind").await;
-    assert_eq!(install.database.count("visit").await as u64 + given_up, 2_400);
+    assert_eq!(install.database.visits().await as u64 + given_up, 2_400);
     admin.get("/").await.says("The statistics fell behind");
+}
+
+#[tokio::test]
+async fn a_range_that_0_1_left_half_done_is_finished() {
+    let install = Install::migrated().await;
+    let key = install.populate().await;
+    install.database.execute("ALTER TABLE visit_block RENAME TO hidden").await;
+    let server = install.serve().await;
+    for path in ["/news", "/sale", "/news", "/sale", "/news"] {
+        server.visitor.get(path).await.expect(302);
+    }
+    server.kill().await;
+    let segment = install.segments().pop().unwrap();
+    let id = segment.file_stem().unwrap().to_str().unwrap().split_once('-').unwrap().1;
+    let three_done = format!(
+        "ALTER TABLE hidden RENAME TO visit_block;
+         INSERT INTO journal_position (reader, segment, start_byte, record, end_byte, done)
+         VALUES ('statistics', '{id}', 56, 0, {}, 3)",
+        i64::MAX
+    );
+    install.database.execute(&three_done).await;
+    let server = install.serve().await;
+    let rest = serde_json::json!([{ "name": "news", "clicks": 2 }]);
+    eventually(rest, async || server.visitor.with_key(&key).read("/stats").await["aliases"].take()).await;
 }

@@ -6,7 +6,6 @@ use super::sees;
 use crate::rig::{App, Client, Install, Line, Load, Proxy, TestDatabase, eventually};
 
 const DAY: Duration = Duration::from_hours(24);
-const PARTITIONS: &str = "pg_inherits WHERE inhparent = 'visit'::regclass";
 
 async fn has_clicks(admin: &Client, clicks: u64) {
     eventually(clicks, async || admin.get("/api/v1/stats?period=all").await.json()["clicks"].take()).await;
@@ -20,7 +19,7 @@ async fn postgres_statistics_move_under_load_and_no_click_is_lost_or_counted_twi
     let key = install.populate().await;
     let mut old = install.serve().await;
     let load = Load::gently(&old.visitor, "/sale");
-    eventually(true, async || install.database.count("visit").await > 0).await;
+    eventually(true, async || install.database.visits().await > 0).await;
 
     let itself = format!("analytics move --analytics-database-url {}", install.database.url);
     assert!(install.run(&itself).await.unwrap_err().contains("empty database"));
@@ -45,10 +44,7 @@ async fn postgres_statistics_move_under_load_and_no_click_is_lost_or_counted_twi
     let _restarted = install.serve().await;
     has_clicks(&admin, redirected + 1).await;
     assert_eq!(admin.read("/stats").await["visitors"], 2);
-    assert_eq!(
-        (analytics.count("visit").await, install.database.count("visit").await),
-        (redirected as i64 + 1, 0)
-    );
+    assert_eq!((analytics.visits().await, install.database.visits().await), (redirected as i64 + 1, 0));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -76,7 +72,7 @@ async fn postgres_an_analytics_outage_touches_only_the_statistics() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs PITH_TEST_POSTGRES"]
-async fn postgres_visits_are_partitioned_by_day_expire_by_partition_and_can_be_erased() {
+async fn postgres_visits_in_their_own_database_are_merged_expire_and_can_be_erased() {
     let analytics = TestDatabase::new().await;
     let app = App::with(|it| {
         it.config.topology.analytics = analytics.url.parse().ok();
@@ -93,14 +89,15 @@ async fn postgres_visits_are_partitioned_by_day_expire_by_partition_and_can_be_e
         }
         has_clicks(&admin, day * 2).await;
     }
-    assert_eq!(analytics.count(PARTITIONS).await, 3);
+    app.database.merge().await;
+    assert_eq!(analytics.count("visit_block WHERE is_folded").await, 3);
     app.pass(DAY * 3, "expire_visits").await;
-    eventually(1, async || analytics.count(PARTITIONS).await).await;
+    eventually(1, async || analytics.count("visit_block").await).await;
     has_clicks(&admin, 6).await;
 
     admin.delete(&format!("{link}/stats")).await;
     let left = json!([admin.read(&link).await["clicks"], admin.read("/stats?period=all").await["clicks"]]);
-    assert_eq!((left, analytics.count("visit").await), (json!([0, 3]), 1));
+    assert_eq!((left, analytics.visits().await), (json!([0, 3]), 1));
 }
 
 #[tokio::test(flavor = "multi_thread")]

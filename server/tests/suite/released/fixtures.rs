@@ -36,7 +36,7 @@ fn holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
-fn answers(release: &Path) -> Value {
+pub fn answers(release: &Path) -> Value {
     serde_json::from_slice(&fs::read(release.join("answers.json")).unwrap()).unwrap()
 }
 
@@ -83,26 +83,23 @@ async fn is_whole(mut install: Install, release: &Path) {
     );
 }
 
-#[tokio::test]
-async fn sqlite_databases_open_whole() {
-    for release in releases() {
-        let install = Install::on(TestDatabase::sqlite());
+/// The release's database, of the kind that the tests are running on.
+pub async fn opened(release: &Path) -> Install {
+    let install = Install::empty().await;
+    if crate::rig::postgres_server().is_some() {
+        let dump = String::from_utf8(unzipped(release.join("postgres.sql.gz"))).unwrap();
+        install.database.execute(&dump).await;
+    } else {
         fs::create_dir_all(install.database.data_dir()).unwrap();
         install.file("data/pith.db", unzipped(release.join("sqlite.db.gz")));
-        is_whole(install, &release).await;
     }
+    install
 }
 
 #[tokio::test]
-#[ignore = "needs PostgreSQL"]
-async fn postgres_databases_open_whole() {
+async fn databases_open_whole() {
     for release in releases() {
-        let install = Install::empty().await;
-        install
-            .database
-            .execute(&String::from_utf8(unzipped(release.join("postgres.sql.gz"))).unwrap())
-            .await;
-        is_whole(install, &release).await;
+        is_whole(opened(&release).await, &release).await;
     }
 }
 

@@ -3,6 +3,7 @@
 //! With `UPDATE_SNAPSHOTS=1`, these tests add what is new to their files. They take nothing out of the
 //! surface.
 
+mod conversion;
 mod fixtures;
 mod settings;
 mod surface;

@@ -18,7 +18,9 @@ pub async fn counted(install: &Install, nodes: impl IntoIterator<Item = &Client>
         eventually(0.0, async || metric(admin, "pith_journal_backlog_bytes").await).await;
     }
     let clicks: i64 = install.database.column::<i64>("SELECT clicks FROM link_total").await.iter().sum();
-    assert_eq!(nodes.into_iter().next().unwrap().read("/stats").await["clicks"], clicks);
-    assert_eq!(install.database.count("visit WHERE NOT is_bot").await, clicks);
+    let admin = nodes.into_iter().next().unwrap();
+    let stats = admin.read("/stats").await;
+    assert_eq!(stats["clicks"], clicks);
+    assert_eq!(install.database.visits().await, clicks + stats["bot_clicks"].as_i64().unwrap());
     clicks as u64
 }

@@ -98,6 +98,28 @@ impl TestDatabase {
         rows.iter().map(|row| row.try_get_by_index(0).unwrap()).collect()
     }
 
+    /// The single visits in the blocks that meet a condition.
+    pub async fn visits_where(&self, which: &str) -> i64 {
+        let sum = format!("SELECT CAST(coalesce(sum(visits), 0) AS BIGINT) FROM visit_block WHERE {which}");
+        self.column(&sum).await[0]
+    }
+
+    pub async fn visits(&self) -> i64 {
+        self.visits_where("true").await
+    }
+
+    /// Makes a job due, which a running server takes up within a second.
+    pub async fn hurry(&self, task: &str) {
+        self.execute(&format!("UPDATE job SET run_at = 0 WHERE task LIKE '%{task}%' AND node IS NULL")).await;
+    }
+
+    /// Has a server fold every visit into the summaries.
+    pub async fn merge(&self) {
+        self.hurry("merge_visits").await;
+        let busy = "job WHERE task LIKE '%merge_visits%' AND (run_at = 0 OR node IS NOT NULL)";
+        super::eventually(0, async || self.count(busy).await).await;
+    }
+
     pub async fn count(&self, from: &str) -> i64 {
         self.column(&format!("SELECT count(*) FROM {from}")).await[0]
     }

@@ -1,6 +1,7 @@
 //! The statistics, through the API and the pages.
 
 mod agreement;
+mod blocks;
 mod enrichment;
 mod exports;
 mod periods;

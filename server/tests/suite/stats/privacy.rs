@@ -17,8 +17,8 @@ async fn old_visits_go_and_their_totals_and_breakdowns_stay() {
     }
     travel(&app, "2040-05-31T00:00Z");
     app.pass(DAY, "expire_visits").await;
-    let left = ["visit", "summary WHERE span = 0", "visitor", "visitor_salt"];
-    for (table, rows) in left.into_iter().zip([1, 2, 0, 0]) {
+    let left = ["visit_block", "visitor_node", "visitor_salt"];
+    for (table, rows) in left.into_iter().zip([1, 0, 0]) {
         eventually(rows, async || {
             app.clock.advance(std::time::Duration::from_mins(1));
             app.database.count(table).await
@@ -68,7 +68,7 @@ async fn erasing_a_links_statistics_takes_them_out_of_the_workspaces() {
     app.visitor.get("/sale").await;
     travel(&app, "2040-02-01T10:05Z");
     ana.delete(&format!("{sale}/stats")).await;
-    assert_eq!((&ana.read(&sale).await["clicks"], app.database.count("visit").await), (&json!(0), 3));
+    assert_eq!((&ana.read(&sale).await["clicks"], app.database.visits().await), (&json!(0), 3));
     app.visitor.get("/sale?qr=1").await;
     app.database.execute("ALTER TABLE hidden RENAME TO journal_position").await;
 
@@ -86,7 +86,7 @@ async fn erasing_a_links_statistics_takes_them_out_of_the_workspaces() {
     ana.delete(&news).await;
     travel(&app, "2040-03-10T00:00Z");
     app.pass(DAY, "tidy").await;
-    for table in ["visit", "summary"] {
+    for table in ["visit_block", "summary"] {
         eventually(0, async || app.database.count(table).await).await;
     }
 }
@@ -98,9 +98,12 @@ async fn erasing_reaches_summaries_that_have_yet_to_follow_their_link_to_its_wor
     let sale = ana.link("sale", "https://a.example/").await;
     app.visitor.get("/sale").await;
     recorded(&ana, 1).await;
-    app.database.execute("UPDATE summary SET workspace_id = workspace_id + 1000").await;
+    app.database.merge().await;
+    for table in ["summary", "visit_block"] {
+        app.database.execute(&format!("UPDATE {table} SET workspace_id = workspace_id + 1000")).await;
+    }
     ana.delete(&format!("{sale}/stats")).await;
-    assert_eq!(app.database.count("summary").await, 0);
+    assert_eq!([app.database.count("summary").await, app.database.visits().await], [0, 0]);
 }
 
 #[tokio::test]
@@ -135,15 +138,8 @@ async fn no_address_is_left_in_the_data_or_the_log_and_no_cookie_is_set() {
     .await;
     let mut kept = server.output().into_bytes();
     if crate::rig::postgres_server().is_some() {
-        for table in ["visit", "summary", "visitor"] {
-            kept.extend(
-                install
-                    .database
-                    .column::<String>(&format!("SELECT it::text FROM {table} it"))
-                    .await
-                    .concat()
-                    .bytes(),
-            );
+        for cell in ["bytes FROM visit_block", "breakdowns FROM summary", "hashes FROM visitor_node"] {
+            kept.extend(install.database.column::<Vec<u8>>(&format!("SELECT {cell}")).await.concat());
         }
     } else {
         kept.extend(std::fs::read(install.database.data_dir().join("pith.db")).unwrap());

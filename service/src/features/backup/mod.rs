@@ -30,17 +30,20 @@ pub use schedule::{Backups, Saved, Schedule, last};
 use crate::storage::OpenError;
 use crate::{Time, error};
 
-/// Each comes after those that it refers to. An older schema has `failed_check`, and lacks some others.
+/// Each comes after those that it refers to. An older schema lacks some.
 const TABLES: &str = "
     setting workspace account member recovery_code identity session api_key token throttle domain domain_claim
     url custom_url address link_tag link_total qr_style code_counter code_collision event word
     destination_rule block_list block_list_part report takedown takedown_link takedown_account job
-    failed_check link_check journal_position click_loss visit summary stats_share region_domain import
+    failed_check link_check journal_position click_loss visit visit_row visit_block summary stats_share
+    region_domain import
     import_part imported_row imported_click webhook delivery device former_account former_member bulk_change
     block_list_draft";
 
 /// What could tell who a visitor was, what describes the machines and not the data, and repeats of requests.
-const LEFT_OUT: &str = "visitor visitor_salt node shard form_receipt press";
+const LEFT_OUT: &str = "visitor visitor_row visitor_node visitor_salt node shard form_receipt press";
+/// Those that only an older schema has.
+const RENAMED: [&str; 2] = ["failed_check", "visit"];
 
 #[derive(Serialize, Deserialize)]
 struct Header {

@@ -5,7 +5,7 @@ use migrations::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, DbErr, Statement, StreamTrait};
 use serde_json::json;
 
-use super::{BackupError, Contents, Header, Heading, TABLES, catalogue, file};
+use super::{BackupError, Contents, Header, Heading, RENAMED, TABLES, catalogue, file};
 use crate::Operator;
 use crate::statistics::own_database::{self, HaveMoved};
 use crate::storage::settings::{self, Setting};
@@ -31,7 +31,8 @@ pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents
     let tables = catalogue::tables(&main).await?;
     let mut counters = catalogue::counters(&main).await?;
     if let Some(apart) = &apart {
-        counters.extend(catalogue::counters(apart).await?.remove_entry("visit"));
+        let theirs = catalogue::counters(apart).await?;
+        counters.extend(theirs.into_iter().filter(|(table, _)| table.starts_with("visit")));
     }
     // Before an upgrade, the schema is an older release's.
     let applied = "SELECT version FROM seaql_migrations ORDER BY version";
@@ -46,7 +47,7 @@ pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents
     for table in TABLES.split_whitespace() {
         let is_current = header.migrations.len() == Migrator::migrations().len();
         let columns = match tables.get(table) {
-            None if !is_current || table == "failed_check" => continue,
+            None if !is_current || RENAMED.contains(&table) => continue,
             columns => columns.ok_or_else(|| DbErr::Custom(format!("it has no table {table}")))?,
         };
         contents.count(table, 0);
@@ -54,7 +55,9 @@ pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents
         writeln!(to, "{}", json!(Heading { table: table.into(), columns: names }))?;
         // A restored instance has its statistics at home again.
         let here = if table == "setting" { format!("name <> '{}'", HaveMoved::NAME) } else { "true".into() };
-        let sources = match apart.as_ref().zip(own_database::TABLES.iter().find(|(name, _)| *name == table)) {
+        let current_name = if table == "visit" { "visit_row" } else { table };
+        let moved = own_database::TABLES.iter().find(|(name, _)| *name == current_name);
+        let sources = match apart.as_ref().zip(moved) {
             Some((apart, (_, theirs))) => {
                 vec![(&main, format!("{here} AND NOT ({theirs})")), (apart, (*theirs).into())]
             }

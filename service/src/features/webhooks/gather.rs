@@ -15,9 +15,9 @@ use crate::storage::events;
 
 const MOST_WAITING: u64 = 200;
 const EVENTS_AT_ONCE: u64 = 100;
-const CLICKS_IN_A_BATCH: u64 = 200;
-/// Of every workspace, that one query looks through.
-pub(super) const VISITS_AT_ONCE: i64 = 100_000;
+const CLICKS_IN_A_BATCH: usize = 200;
+/// Reading a few clicks out of blocks costs nearly as much as reading many.
+const BATCHES_AT_ONCE: usize = 50;
 
 /// Says whether its cursors moved. `newest_visit` is none while the statistics are away.
 pub(super) async fn gather(
@@ -45,19 +45,13 @@ pub(super) async fn gather(
     let mut after_visit = hook.after_visit;
     if let Some(newest) = newest_visit.filter(|_| hook.topics().any(|topic| topic == Topic::Clicked)) {
         // The cursor goes back if the visits have, as after they moved to an empty database.
-        let end = newest.min(after_visit + VISITS_AT_ONCE);
-        let visits = feed::read(
-            &domains.store,
-            hook.workspace_id,
-            after_visit + 1..end + 1,
-            hook.created_at,
-            CLICKS_IN_A_BATCH,
-        )
-        .await?;
-        after_visit = visits.get(CLICKS_IN_A_BATCH as usize - 1).map_or(end, |(id, _)| *id);
-        let links =
-            Link::load_by_id(domains.store.read(), visits.iter().map(|(_, visit)| visit.link)).await?;
-        messages.extend(messages::of_clicks(domains, &visits, &links));
+        let numbers = after_visit + 1..newest + 1;
+        let most = CLICKS_IN_A_BATCH * BATCHES_AT_ONCE.min(room as usize - messages.len());
+        let visits = feed::read(&domains.store, hook.workspace_id, numbers, hook.created_at, most).await?;
+        after_visit = visits.get(most - 1).map_or(newest, |visit| visit.number);
+        let links = Link::load_by_id(domains.store.read(), visits.iter().map(|visit| visit.link)).await?;
+        let batches = visits.chunks(CLICKS_IN_A_BATCH);
+        messages.extend(batches.filter_map(|batch| messages::of_clicks(domains, batch, &links)));
     }
     if (after_event, after_visit) == (hook.after_event, hook.after_visit) {
         return Ok(false);

@@ -74,10 +74,10 @@ pub(super) fn of_event(domains: &Domains, event: &Row) -> Option<Message> {
 
 pub(super) fn of_clicks(
     domains: &Domains,
-    visits: &[(i64, Visit)],
+    visits: &[Visit],
     links: &HashMap<LinkId, Link>,
 ) -> Option<Message> {
-    let click = |(_, visit): &(i64, Visit)| {
+    let click = |visit: &Visit| {
         let mut click = json!({
             "link_id": visit.link.to_string(),
             "short_url": links.get(&visit.link)?.short_url(domains),

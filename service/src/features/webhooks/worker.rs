@@ -39,13 +39,13 @@ struct Visits {
 }
 
 impl Visits {
-    /// Catches up, and gives the newest id. After a long gap, or if the ids have gone back, it starts afresh.
+    /// Catches up, and gives the newest id. If the ids have gone back, it starts afresh.
     async fn look(&mut self, store: &Store) -> Result<i64, DbErr> {
         let newest = feed::newest(store).await?;
-        if self.first.is_none() || !(0..gather::VISITS_AT_ONCE).contains(&(newest - self.newest)) {
+        if self.first.is_none() || newest < self.newest {
             *self = Self { first: Some(newest), ..Self::default() };
         } else if newest > self.newest {
-            let visited = feed::visited(store, self.newest + 1..newest + 1).await?;
+            let visited = feed::visited_after(store, self.newest).await?;
             self.by_workspace.extend(visited.into_iter().map(|id| (id, newest)));
         }
         self.newest = newest;

@@ -19,7 +19,7 @@ pub use backlog::JournalReadings;
 pub(crate) use format::{Click, HEADER_BYTES, Routing};
 pub use losses::{Cause, Loss};
 pub(crate) use losses::{forget_losses, losses, save, save_pending};
-pub(crate) use segment::{Place, Reading, SET_ASIDE, Segment};
+pub(crate) use segment::{Reading, SET_ASIDE, Segment};
 pub(crate) use writer::Journal;
 pub use writer::Reserved;
 

@@ -30,13 +30,6 @@ pub(crate) struct Segment {
     file: File,
 }
 
-/// Where a record lies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
-    offset: u64,
-    size: u32,
-}
-
 /// What a reading found besides clicks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Reading {
@@ -60,12 +53,7 @@ impl Segment {
 
     /// Hands over each click in a range of bytes, which starts at record number `first`. After damage it
     /// goes on from the next whole record.
-    pub fn read(
-        &self,
-        range: Range<u64>,
-        first: u64,
-        mut each: impl FnMut(Click, Place),
-    ) -> io::Result<Reading> {
+    pub fn read(&self, range: Range<u64>, first: u64, mut each: impl FnMut(Click)) -> io::Result<Reading> {
         let mut reading = Reading { next_record: first, lost: 0, ends_torn: false };
         let mut offset = range.start;
         let end = range.end.min(self.bytes);
@@ -89,24 +77,13 @@ impl Segment {
                 at += record.map_or(1, |(size, number, click)| {
                     reading.lost += number - reading.next_record;
                     reading.next_record = number + 1;
-                    each(click, Place { offset: offset + at as u64, size: size as u32 });
+                    each(click);
                     size
                 });
             }
             offset += at as u64;
         }
         Ok(reading)
-    }
-
-    /// Hands over clicks that a reading has found.
-    pub fn read_again(&self, places: &[Place], mut each: impl FnMut(Click)) -> io::Result<()> {
-        let mut bytes = Vec::new();
-        for place in places {
-            bytes.resize(place.size as usize, 0);
-            self.file.read_exact_at(&mut bytes, place.offset)?;
-            each(Click::decode(self.id, &bytes).ok_or(io::ErrorKind::InvalidData)?.2);
-        }
-        Ok(())
     }
 
     /// Whether it was written for another database, or by a newer release.
@@ -165,7 +142,7 @@ mod tests {
         std::fs::write(&path, bytes).unwrap();
         let segment = Segment::open(&path).unwrap();
         let mut links = Vec::new();
-        let reading = segment.read(HEADER_BYTES as u64..u64::MAX, 0, |read, _| {
+        let reading = segment.read(HEADER_BYTES as u64..u64::MAX, 0, |read| {
             assert_eq!(read, click(read.link_id.0, referrer));
             links.push(read.link_id.0);
         });

@@ -22,7 +22,7 @@ use crate::storage::disk::Room;
 use crate::storage::settings::InstanceId;
 use crate::storage::{DataFolder, OpenError};
 
-const SEGMENT_BYTES: u64 = 128 << 20;
+const SEGMENT_BYTES: u64 = 32 << 20;
 /// Segments hold visitors' addresses, and can be deleted only once they are finished.
 const SEGMENT_AGE: Duration = Duration::from_mins(1);
 

@@ -29,6 +29,13 @@ const SUMMARY: Table = Table {
     advice: "Their totals still count, but not their details. Erasing the link’s statistics removes them.",
 };
 
+const BLOCKS: Table = Table {
+    name: "visit_block",
+    label: "visits || ' visits in workspace ' || workspace_id",
+    is_readable: &statistics::is_block_readable,
+    advice: "Filters and lists leave those visits out, until they expire.",
+};
+
 const TABLES: [Table; 8] = [
     Table {
         name: "url",
@@ -97,10 +104,12 @@ pub(super) async fn examine(pith: &Pith) -> Result<Vec<Finding>, DbErr> {
         findings.extend(table.examine(db).await?);
     }
     let statistics = pith.store.analytics().map_or(db, |own| &own.secondary.pool);
-    match SUMMARY.examine(statistics).await {
-        // The look at the other servers has reported this.
-        Err(_) if pith.store.analytics().is_some() => {}
-        finding => findings.extend(finding?),
+    for table in [SUMMARY, BLOCKS] {
+        match table.examine(statistics).await {
+            // The look at the other servers has reported this.
+            Err(_) if pith.store.analytics().is_some() => {}
+            finding => findings.extend(finding?),
+        }
     }
     if !settings::is_readable::<Policy>(db).await? {
         findings.push(

@@ -14,6 +14,7 @@ use std::sync::Arc;
 pub use position::Reader;
 pub(crate) use rescue::finish;
 pub use rescue::rescue;
+pub(super) use visits::Traffic;
 
 use crate::redirect::Redirector;
 use crate::tasks::Task;

@@ -1,9 +1,8 @@
 //! How far a reader has got in a segment. It is committed with what the reader writes, so that each click
 //! counts exactly once.
 //!
-//! A reader takes a range of bytes, puts its clicks in an order of its own, and writes them a slice per
-//! transaction. After a crash it reads the same range again and skips what is done. So a range can be
-//! large while every transaction stays short.
+//! The totals take a range of bytes, sum it by link, and write a slice of the links in each transaction. After
+//! a crash they read the same range again and skip what is done.
 
 use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::OnConflict;

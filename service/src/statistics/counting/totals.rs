@@ -95,7 +95,7 @@ pub(crate) fn sum(
     erased: &Erasures,
 ) -> std::io::Result<(Vec<(LinkId, Sum)>, Reading)> {
     let mut sums: HashMap<LinkId, Sum, foldhash::fast::RandomState> = HashMap::default();
-    let reading = segment.read(from.start_byte as u64..end as u64, from.record as u64, |click, _| {
+    let reading = segment.read(from.start_byte as u64..end as u64, from.record as u64, |click| {
         if click.link_id.0 > from.done && erased.get(&click.link_id).is_none_or(|at| click.at >= *at) {
             let sum = sums.entry(click.link_id).or_default();
             if click.is_automatic || redirector.agents.parse(click.user_agent).is_bot {

@@ -1,7 +1,4 @@
-//! The journal's second reader, which hands clicks to the statistics.
-//!
-//! It takes a range's clicks in order of link, so that a link's summaries are rewritten once for all of
-//! them. Only where each click lies is held in memory, and a slice is read again when its turn comes.
+//! The journal's second reader, which hands clicks to the statistics, a range of a segment in each transaction.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,12 +7,11 @@ use std::time::{Duration, Instant};
 use super::drain::{DrainError, LEAST_REST, in_time};
 use super::position::{Position, Reader, THE_END};
 use crate::redirect::Redirector;
-use crate::redirect::journal::{Place, Reading, Segment};
-use crate::statistics::intake::{self, Salts};
+use crate::redirect::journal::{Reading, Segment};
+use crate::statistics::intake::{self, Describer, NewVisits, Salts};
+use crate::statistics::upgrade;
 use crate::tasks::off_thread;
-use crate::{LinkId, Time};
 
-const CLICKS_PER_TRANSACTION: usize = 1_000;
 /// Clicks a second, past which statistics wait for the rush to end.
 const A_RUSH: f64 = 10_000.0;
 
@@ -74,61 +70,59 @@ async fn record(
         in_time(Position::load(redirector.store.write_statistics(), Reader::Statistics, segment.id)).await?;
     while position.start_byte < goal {
         let end = position.end_byte.unwrap_or(goal);
-        let reader = segment.clone();
-        let from = position.clone();
-        let (order, days, reading) = off_thread(move || order(&reader, &from, end)).await?;
-        let salts = Arc::new(in_time(Salts::of(&redirector.store, days)).await?);
-        loop {
-            let rest = order.get(position.done as usize..).unwrap_or_default();
-            let slice: Vec<_> = rest.iter().take(CLICKS_PER_TRANSACTION).map(|(_, place)| *place).collect();
-            let next = match slice.len() < rest.len() {
-                true => position.partway(end, position.done + slice.len() as i64),
-                false => position.past(end, reading),
-            };
-            let describer = redirector.clone();
-            let segment = segment.clone();
-            let salts = salts.clone();
-            let new_visits = off_thread(move || {
-                let intake = intake::Describer::new(&describer, &salts);
-                let mut new_visits = Vec::new();
-                segment
-                    .read_again(&slice, |click| new_visits.push(intake.describe(&click)))
-                    .map(|()| new_visits)
-            });
-            let new_visits = new_visits.await?;
-            in_time(async {
-                let txn = redirector.store.write_statistics().begin().await?;
-                position.advance(&txn, &next).await?;
-                intake::record(&redirector.store, &txn, new_visits).await?;
-                txn.commit().await
-            })
-            .await?;
-            position = next;
-            traffic.give_way(redirector).await;
-            if position.end_byte.is_none() {
-                break;
-            }
-        }
+        upgrade::convert_visitors(&redirector.store).await?;
+        let (mut new, reading) = describe(redirector, segment, &position, end).await?;
+        new.0.entries.sort_by_key(|entry| entry.link);
+        // 0.1 went through a range in this order, in many transactions.
+        new.0.entries.drain(..new.0.entries.len().min(position.done as usize));
+        let next = position.past(end, reading);
+        in_time(async {
+            let txn = redirector.store.write_statistics().begin().await?;
+            position.advance(&txn, &next).await?;
+            intake::record(&redirector.store, &txn, new).await?;
+            txn.commit().await
+        })
+        .await?;
+        position = next;
+        traffic.give_way(redirector).await;
     }
     Ok(())
 }
 
-/// Each click's link and place, in order, and the UTC days that they fall on.
-type Order = (Vec<(LinkId, Place)>, BTreeSet<Time>, Reading);
-
-fn order(segment: &Segment, from: &Position, end: i64) -> std::io::Result<Order> {
-    let mut order = Vec::new();
-    let mut days = BTreeSet::new();
-    let reading = segment.read(from.start_byte as u64..end as u64, from.record as u64, |click, place| {
-        order.push((click.link_id, place));
-        days.insert(Salts::day_of(click.at));
-    })?;
-    order.sort_unstable();
-    Ok((order, days, reading))
+/// It reads the range again if a click turns out to be of a day whose salt isn't at hand.
+async fn describe(
+    redirector: &Arc<Redirector>,
+    segment: &Arc<Segment>,
+    from: &Position,
+    end: i64,
+) -> Result<(NewVisits, Reading), DrainError> {
+    let range = from.start_byte as u64..end as u64;
+    let first = from.record as u64;
+    let mut salts = in_time(Salts::known_near(&redirector.store, segment.created)).await?;
+    loop {
+        let (describing, segment, range) = (redirector.clone(), segment.clone(), range.clone());
+        let (days, new, reading) = off_thread(move || {
+            let mut describer = Describer::new(&describing, &salts);
+            let mut days = BTreeSet::new();
+            let reading = segment.read(range, first, |click| {
+                days.insert(Salts::day_of(click.at));
+                if salts.has(click.at) {
+                    describer.add(&click);
+                }
+            });
+            let is_whole = days.iter().all(|day| salts.has(*day));
+            (days, is_whole.then(|| describer.finish()), reading)
+        })
+        .await;
+        match (new, reading?) {
+            (Some(new), reading) => return Ok((new, reading)),
+            (None, _) => salts = in_time(Salts::of(&redirector.store, days)).await?,
+        }
+    }
 }
 
 /// How fast clicks are coming.
-pub(super) struct Traffic {
+pub(in crate::statistics) struct Traffic {
     looked: Instant,
     clicks: u64,
 }
@@ -139,7 +133,7 @@ impl Traffic {
     }
 
     /// Leaves the processor to the redirects during a rush, for as long as the journal has room to spare.
-    async fn give_way(&mut self, redirector: &Redirector) {
+    pub async fn give_way(&mut self, redirector: &Redirector) {
         while self.looked.elapsed() >= Duration::from_millis(100) {
             let before = std::mem::replace(self, Self::new(redirector));
             let rate = (self.clicks - before.clicks) as f64 / before.looked.elapsed().as_secs_f64();

@@ -8,11 +8,12 @@ use sea_orm::{DatabaseTransaction, DbErr};
 
 use super::describe::Describer;
 use super::visitors::Salts;
-use super::{NewVisit, links_of, record};
+use super::{NewVisits, links_of, record};
 use crate::links::clicks::{self, Sum};
 use crate::redirect::Redirector;
 use crate::redirect::journal::{Click, Routing};
-use crate::statistics::summary;
+use crate::statistics::visit::Marks;
+use crate::statistics::{summary, upgrade};
 use crate::storage::with_rows;
 use crate::tasks::off_thread;
 use crate::{LinkId, Time};
@@ -34,30 +35,44 @@ pub(crate) async fn record_past(
     clicks: Vec<(LinkId, PastClick)>,
     is_dry_run: bool,
 ) -> Result<Vec<bool>, DbErr> {
-    let keys: Vec<_> = clicks.iter().map(|(link, click)| [link.0, click.at.0, click.number]).collect();
-    let new_visits = if is_dry_run { Vec::new() } else { describe(redirector, clicks).await? };
+    let key = |(link, click): &(LinkId, PastClick)| [link.0, click.at.0, click.number];
+    let mut places = Vec::from_iter(0..clicks.len());
+    places.sort_by_key(|place| key(&clicks[*place]));
+    let keys = Vec::from_iter(places.iter().map(|place| key(&clicks[*place])));
+    let all = if is_dry_run { NewVisits::default() } else { describe(redirector, clicks).await? };
+    // In order of link.
+    let only = |are_wanted: &[bool]| {
+        let mut some = all.clone();
+        let wanted = places.iter().zip(are_wanted).filter(|(_, is_wanted)| **is_wanted);
+        some.0.entries = wanted.map(|(place, _)| all.0.entries[*place]).collect();
+        some
+    };
 
     let txn = redirector.store.write_statistics().begin().await?;
     summary::lock(&txn).await?;
-    let are_new = remember(&txn, &keys).await?;
+    let lacked = remember(&txn, &keys).await?;
+    let mut are_new = vec![false; keys.len()];
+    places.iter().zip(&lacked).for_each(|(place, is_new)| are_new[*place] = *is_new);
     if is_dry_run {
         return txn.rollback().await.map(|()| are_new);
     }
-    let mut new = only(&are_new, keys.into_iter().zip(new_visits));
-    new.sort_unstable_by_key(|(key, _)| *key);
-    let (keys, new_visits): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+    let new = only(&lacked);
     if redirector.store.analytics().is_none() {
-        date_totals(&txn, &new_visits).await?;
-        record(&redirector.store, &txn, new_visits).await?;
+        date_totals(&txn, &new).await?;
+        record(&redirector.store, &txn, new).await?;
         return txn.commit().await.map(|()| are_new);
     }
 
     // The two databases commit in turn. Until both have, the main one remembers the clicks in its totals too,
     // so that a second try doesn't add them again.
+    let keys =
+        Vec::from_iter(keys.into_iter().zip(&lacked).filter_map(|(key, is_new)| is_new.then_some(key)));
     let main = redirector.store.begin().await?;
-    let undated = only(&remember(&main, &keys).await?, new_visits.iter().cloned());
+    let mut are_undated = remember(&main, &keys).await?.into_iter();
+    let mut undated = new.clone();
+    undated.0.entries.retain(|_| are_undated.next() == Some(true));
     date_totals(&main, &undated).await?;
-    record(&redirector.store, &txn, new_visits).await?;
+    record(&redirector.store, &txn, new).await?;
     main.commit().await?;
     txn.commit().await?;
     const FORGET: &str = "DELETE FROM imported_click WHERE (link_id, at, number) IN (VALUES $ROWS)";
@@ -77,22 +92,19 @@ async fn remember(txn: &DatabaseTransaction, keys: &[[i64; 3]]) -> Result<Vec<bo
     Ok(keys.iter().map(|key| added.remove(key)).collect())
 }
 
-fn only<T>(are_wanted: &[bool], all: impl Iterator<Item = T>) -> Vec<T> {
-    all.zip(are_wanted).filter_map(|(item, is_wanted)| is_wanted.then_some(item)).collect()
-}
-
 async fn describe(
     redirector: &Arc<Redirector>,
     clicks: Vec<(LinkId, PastClick)>,
-) -> Result<Vec<NewVisit>, DbErr> {
+) -> Result<NewVisits, DbErr> {
+    upgrade::convert_visitors(&redirector.store).await?;
     let salts =
         Salts::of(&redirector.store, clicks.iter().map(|(_, click)| Salts::day_of(click.at)).collect())
             .await?;
     let redirector = redirector.clone();
     Ok(off_thread(move || {
-        let describer = Describer::new(&redirector, &salts);
-        let describe = |(link, past): &(LinkId, PastClick)| {
-            describer.describe(&Click {
+        let mut describer = Describer::new(&redirector, &salts);
+        for (link, past) in &clicks {
+            describer.add(&Click {
                 at: past.at,
                 link_id: *link,
                 ip: past.ip,
@@ -107,20 +119,20 @@ async fn describe(
                 country: past.country.as_bytes(),
                 city: &[],
                 routing: Routing::default(),
-            })
-        };
-        clicks.iter().map(describe).collect()
+            });
+        }
+        describer.finish()
     })
     .await)
 }
 
-async fn date_totals(txn: &DatabaseTransaction, new_visits: &[NewVisit]) -> Result<(), DbErr> {
-    let links = links_of(txn, new_visits).await?;
+async fn date_totals(txn: &DatabaseTransaction, new: &NewVisits) -> Result<(), DbErr> {
+    let links = links_of(txn, new).await?;
     let mut sums = BTreeMap::<LinkId, Sum>::new();
-    for visit in new_visits.iter().map(|it| &it.visit) {
+    for visit in &new.0.entries {
         if links.get(&visit.link).is_some_and(|home| visit.at >= home.erased_at) {
             let sum = sums.entry(visit.link).or_default();
-            if visit.is_bot {
+            if visit.marks.has(Marks::BOT) {
                 sum.bots += 1;
             } else {
                 sum.people += 1;

@@ -3,18 +3,19 @@
 //! A visitor is a hash of their IP address, their browser and the link, under a random salt for the UTC
 //! day. Once the salt is deleted, nobody can test an address against the hash.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr, QueryResult};
 use sha2::{Digest, Sha256};
 
-use super::NewVisit;
+use super::{NewVisits, visitor_tree};
 use crate::Time;
 use crate::clock::DAY;
 use crate::redirect::journal::Click;
-use crate::storage::{Store, delete_in_turns, sql, with_rows};
+use crate::statistics::visit::Marks;
+use crate::storage::{Store, delete_in_turns, with_rows};
 
 pub(crate) struct Salts(BTreeMap<Time, Vec<u8>>);
 
@@ -23,17 +24,29 @@ impl Salts {
         at.floor(DAY)
     }
 
+    /// Those that exist of a moment's day and of the next.
+    pub async fn known_near(store: &Store, at: Time) -> Result<Self, DbErr> {
+        Self::find(store, &[at, at.plus(DAY)].map(Self::day_of).into()).await
+    }
+
+    async fn find(store: &Store, days: &BTreeSet<Time>) -> Result<Self, DbErr> {
+        const FIND: &str = "SELECT day, salt FROM visitor_salt WHERE day IN (VALUES $ROWS)";
+        let rows = with_rows(store.write_statistics(), FIND, days.iter().map(|day| [day.0.into()]).collect());
+        let salt = |row: QueryResult| Ok((row.try_get_by_index(0)?, row.try_get_by_index(1)?));
+        rows.await?.into_iter().map(salt).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn has(&self, at: Time) -> bool {
+        self.0.contains_key(&Self::day_of(at))
+    }
+
     /// The first node to need a day's salt makes it for all.
     pub async fn of(store: &Store, days: BTreeSet<Time>) -> Result<Self, DbErr> {
-        const FIND: &str = "SELECT day, salt FROM visitor_salt WHERE day IN (VALUES $ROWS)";
         const MAKE: &str = "INSERT INTO visitor_salt (day, salt) VALUES $ROWS ON CONFLICT DO NOTHING";
         loop {
-            let rows =
-                with_rows(store.write_statistics(), FIND, days.iter().map(|day| [day.0.into()]).collect())
-                    .await?;
-            if rows.len() == days.len() {
-                let salts = rows.iter().map(|row| Ok((row.try_get_by_index(0)?, row.try_get_by_index(1)?)));
-                return salts.collect::<Result<_, _>>().map(Self);
+            let found = Self::find(store, &days).await?;
+            if found.0.len() == days.len() {
+                return Ok(found);
             }
             let fresh = days.iter().map(|day| [day.0.into(), rand::random::<[u8; 32]>().to_vec().into()]);
             with_rows(store.write_statistics(), MAKE, fresh.collect()).await?;
@@ -53,16 +66,16 @@ impl Salts {
     }
 }
 
-pub(super) async fn mark_firsts(txn: &DatabaseTransaction, new_visits: &mut [NewVisit]) -> Result<(), DbErr> {
-    const MEET: &str =
-        "INSERT INTO visitor (day, link_id, hash) VALUES $ROWS ON CONFLICT DO NOTHING RETURNING hash";
-    let people = new_visits.iter().filter(|it| !it.visit.is_bot);
-    let keys: BTreeSet<_> =
-        people.map(|it| [Salts::day_of(it.visit.at).0, it.visit.link.0, it.visitor]).collect();
-    let rows = with_rows(txn, MEET, keys.into_iter().map(|key| key.map(Into::into)).collect()).await?;
-    let mut new = HashSet::<i64>::from_iter(sql::column(&rows)?);
-    for NewVisit { visit, visitor } in new_visits {
-        visit.is_first = !visit.is_bot && new.remove(visitor);
+pub(super) async fn mark_firsts(txn: &DatabaseTransaction, new: &mut NewVisits) -> Result<(), DbErr> {
+    let mut days = BTreeMap::<_, Vec<_>>::new();
+    for entry in new.0.entries.iter_mut().filter(|entry| !entry.marks.has(Marks::BOT)) {
+        days.entry(Salts::day_of(entry.at)).or_default().push(entry);
+    }
+    for (day, people) in days {
+        let hashes = Vec::from_iter(people.iter().map(|entry| entry.number));
+        for (entry, is_first) in people.into_iter().zip(visitor_tree::add(txn, day, &hashes).await?) {
+            entry.marks = entry.marks.with(Marks::FIRST, is_first);
+        }
     }
     Ok(())
 }
@@ -74,5 +87,5 @@ pub(crate) async fn forget_before(store: &Store, day: Time) -> Result<(), DbErr>
         .write_statistics()
         .execute(Query::delete().from_table("visitor_salt").and_where(is_old.clone()))
         .await?;
-    delete_in_turns(store.write_statistics(), "visitor", &["day", "link_id", "hash"], is_old).await
+    delete_in_turns(store.write_statistics(), "visitor_node", &["day", "node"], is_old).await
 }

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 pub use failures::Failure;
 pub(crate) use failures::{count_failures, delete_old, discard, failures, retry};
-pub(crate) use queue::{bring_forward, count_due, enqueue, enqueue_once, hand_back, is_queued};
+pub(crate) use queue::{bring_forward, count_due, enqueue, enqueue_once, hand_back, is_lane_busy, is_queued};
 pub use registry::Registry;
 pub(crate) use worker::work;
 

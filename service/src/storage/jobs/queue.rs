@@ -183,3 +183,8 @@ async fn make_due(store: &Store, which: Expr, attempts_forgiven: i16) -> Result<
     }
     Ok(())
 }
+
+/// Whether any job of a lane is waiting or running.
+pub(crate) async fn is_lane_busy(db: &impl ConnectionTrait, lane: &str) -> Result<bool, DbErr> {
+    Ok(Entity::find().filter(Column::Lane.eq(lane)).filter(Column::RunAt.ne(NEVER)).one(db).await?.is_some())
+}

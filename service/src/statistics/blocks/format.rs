@@ -1,0 +1,232 @@
+//! The bytes of a block: a CRC-32, and then [`Stored`] in postcard.
+//!
+//! A reader pays only for the columns that it opens. A dimension's column holds codes into its list of names. One
+//! that a block lacks is unknown for all its visits, so adding a dimension changes nothing that is stored.
+
+use super::column::{Codes, Gaps};
+use indexmap::IndexSet;
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+
+use super::list::{Entry, Visits};
+use crate::clock::DAY;
+use crate::statistics::Dimension;
+use crate::statistics::dimension::ByDimension;
+use crate::statistics::visit::Marks;
+use crate::zone::STEP;
+use crate::{LinkId, Time};
+
+const STEP_MS: i64 = STEP.as_millis() as i64;
+
+#[derive(Debug, thiserror::Error)]
+#[error("a block of visits can’t be read")]
+pub(crate) struct Damaged;
+
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    day: Time,
+    /// How far each link's id is past the one before, and how many visits it has.
+    links: Vec<(i64, u32)>,
+    /// Of the day.
+    #[serde(borrow)]
+    steps: Codes<'a>,
+    marks: Codes<'a>,
+    /// The names, each followed by a line end, and the codes.
+    dimensions: Vec<(&'a str, Codes<'a>)>,
+    /// In milliseconds since the day began.
+    times: Gaps<'a>,
+    numbers: Gaps<'a>,
+}
+
+/// The entries are of one day, and in order of link.
+pub(super) fn encode(list: &Visits, entries: &[Entry]) -> Vec<u8> {
+    let day = entries[0].at.floor(DAY);
+    let dimensions = Dimension::ALL.map(|by| {
+        let mut used = IndexSet::<u32, foldhash::fast::RandomState>::default();
+        let codes = Codes::of(entries.iter().map(|it| used.insert_full(it.codes[by as usize]).0 as u32));
+        let name = |code: &u32| list.names[by as usize][*code as usize].split('\n').chain(["\n"]);
+        (String::from_iter(used.iter().flat_map(name)), codes)
+    });
+    let links = entries.chunk_by(|a, b| a.link == b.link).scan(0, |last, run| {
+        Some((run[0].link.0 - std::mem::replace(last, run[0].link.0), run.len() as u32))
+    });
+    let stored = Stored {
+        day,
+        links: links.collect(),
+        steps: Codes::of(entries.iter().map(|entry| ((entry.at.0 - day.0) / STEP_MS) as u32)),
+        marks: Codes::of(entries.iter().map(|entry| entry.marks.0)),
+        dimensions: dimensions.iter().map(|(names, codes)| (&**names, codes.clone())).collect(),
+        times: Gaps::of(entries.iter().map(|entry| entry.at.0 - day.0)),
+        numbers: Gaps::of(entries.iter().map(|entry| entry.number)),
+    };
+    let mut bytes = postcard::to_extend(&stored, vec![0; 4]).expect("memory takes any write");
+    let checksum = crc32fast::hash(&bytes[4..]);
+    bytes[..4].copy_from_slice(&checksum.to_le_bytes());
+    bytes
+}
+
+/// A block that is being read. A *row* is the place of a visit in it, and each column is opened once.
+pub(crate) struct Block<'a> {
+    stored: Stored<'a>,
+    /// Each with the row that follows its last.
+    links: Vec<(LinkId, u32)>,
+    marks: OnceCell<Vec<u32>>,
+    times: OnceCell<Vec<Time>>,
+    numbers: OnceCell<Vec<i64>>,
+    names: ByDimension<OnceCell<Vec<&'a str>>>,
+    codes: ByDimension<OnceCell<Vec<u32>>>,
+}
+
+fn once<T>(cell: &OnceCell<T>, open: impl FnOnce() -> Result<T, Damaged>) -> Result<&T, Damaged> {
+    match cell.get() {
+        Some(opened) => Ok(opened),
+        None => open().map(|opened| cell.get_or_init(|| opened)),
+    }
+}
+
+impl<'a> Block<'a> {
+    pub const STEPS: usize = (DAY.as_secs() / STEP.as_secs()) as usize;
+
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Damaged> {
+        let (checksum, rest) = bytes.split_first_chunk().ok_or(Damaged)?;
+        if crc32fast::hash(rest).to_le_bytes() != *checksum {
+            return Err(Damaged);
+        }
+        let stored: Stored = postcard::from_bytes(rest).or(Err(Damaged))?;
+        let links = stored.links.iter().scan((0, 0), |(link, end), (gap, visits)| {
+            *link += gap;
+            *end += visits;
+            Some((LinkId(*link), *end))
+        });
+        Ok(Self {
+            links: links.collect(),
+            stored,
+            marks: OnceCell::new(),
+            times: OnceCell::new(),
+            numbers: OnceCell::new(),
+            names: Default::default(),
+            codes: Default::default(),
+        })
+    }
+
+    pub fn day(&self) -> Time {
+        self.stored.day
+    }
+
+    fn visits(&self) -> usize {
+        self.links.last().map_or(0, |(_, end)| *end as usize)
+    }
+
+    /// The rows of the links that are wanted.
+    pub fn rows_of(&self, is_wanted: impl Fn(LinkId) -> bool) -> Vec<u32> {
+        let mut rows = Vec::with_capacity(self.visits());
+        let mut start = 0;
+        for &(link, end) in &self.links {
+            if is_wanted(link) {
+                rows.extend(start..end);
+            }
+            start = end;
+        }
+        rows
+    }
+
+    /// Parts rows, which are in order, by their links.
+    pub fn by_link<'r>(&self, mut rows: &'r [u32]) -> impl Iterator<Item = (LinkId, &'r [u32])> {
+        self.links.iter().filter_map(move |&(link, end)| {
+            let theirs = rows.split_off(..rows.partition_point(|row| *row < end))?;
+            (!theirs.is_empty()).then_some((link, theirs))
+        })
+    }
+
+    pub fn steps(&self) -> Result<Vec<u32>, Damaged> {
+        self.stored.steps.open(self.visits(), Self::STEPS)
+    }
+
+    pub fn marks(&self) -> Result<&[u32], Damaged> {
+        Ok(once(&self.marks, || self.stored.marks.open(self.visits(), Marks::KINDS))?)
+    }
+
+    pub fn times(&self) -> Result<&[Time], Damaged> {
+        let in_day = |offsets: Vec<i64>| offsets.into_iter().map(|it| Time(self.day().0 + it)).collect();
+        Ok(once(&self.times, || self.stored.times.open(self.visits()).map(in_day))?)
+    }
+
+    pub fn numbers(&self) -> Result<&[i64], Damaged> {
+        Ok(once(&self.numbers, || self.stored.numbers.open(self.visits()))?)
+    }
+
+    pub fn names(&self, by: Dimension) -> &[&'a str] {
+        let text = self.stored.dimensions.get(by as usize).map_or("\n", |(names, _)| names);
+        self.names[by as usize].get_or_init(|| text.split_terminator('\n').collect())
+    }
+
+    pub fn codes(&self, by: Dimension) -> Result<&[u32], Damaged> {
+        let open = || match self.stored.dimensions.get(by as usize) {
+            Some((_, codes)) => codes.open(self.visits(), self.names(by).len()),
+            None => Ok(vec![0; self.visits()]),
+        };
+        Ok(once(&self.codes[by as usize], open)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(visits: i64) -> Visits {
+        let mut list = Visits::default();
+        for n in 0..visits {
+            let name = |by| (n % (by as i64 * 90 + 1)).to_string();
+            let codes = Dimension::ALL.map(|by| list.code(by, name(by).trim_matches('0')));
+            let at = Time(-86_400_000 + n * 7_919_993 % 86_400_000);
+            let number = (n % 3) << 40 | n;
+            list.entries.push(Entry {
+                link: LinkId(n / 7 * 64),
+                at,
+                number,
+                marks: Marks(n as u32 % 8),
+                codes,
+            });
+        }
+        list
+    }
+
+    fn described(list: &Visits) -> String {
+        format!("{:?}", Vec::from_iter(list.entries.iter().map(|entry| list.visit(entry))))
+    }
+
+    fn read(bytes: &[u8]) -> Result<Visits, Damaged> {
+        let block = Block::open(bytes)?;
+        let mut list = Visits::default();
+        list.extend(&block, &block.rows_of(|_| true)).map(|()| list)
+    }
+
+    #[test]
+    fn a_block_gives_back_what_it_was_given() {
+        for list in [1, 2, 60, 3_000].map(list) {
+            assert_eq!(described(&read(&encode(&list, &list.entries)).unwrap()), described(&list));
+        }
+    }
+
+    #[test]
+    fn any_cut_or_garbled_byte_is_noticed() {
+        let list = list(60);
+        let bytes = encode(&list, &list.entries);
+        for at in 0..bytes.len() {
+            let mut garbled = bytes.clone();
+            garbled[at] ^= 0x10;
+            assert!(read(&garbled).is_err() && read(&bytes[..at]).is_err(), "byte {at}");
+        }
+    }
+
+    #[test]
+    fn a_dimension_that_a_block_lacks_is_unknown() {
+        let list = list(3);
+        let bytes = encode(&list, &list.entries);
+        let mut block = Block::open(&bytes).unwrap();
+        block.stored.dimensions.pop();
+        assert_eq!(block.names(Dimension::Destination), [""]);
+        assert_eq!(block.codes(Dimension::Destination).unwrap(), [0; 3]);
+    }
+}
