@@ -1,6 +1,6 @@
 // What a link's controls cost its visitors, and how long a full set of QR codes takes.
 
-import { drained, type Instance, startInstance } from "./instance";
+import { drained, folded, type Instance, startInstance } from "./instance";
 import { interleave, report } from "./report";
 import { skewedVisits, wrk } from "./wrk";
 
@@ -42,7 +42,9 @@ export async function controls() {
     const source = skewedVisits([alias]);
     runs[alias] = async () => {
       const { rate } = await wrk(pith, { source, seconds: 3, connections: 64, status: 302 });
-      return drained(pith).then(() => rate);
+      await drained(pith);
+      await folded(pith);
+      return rate;
     };
   }
   const rounds = await interleave(runs);
@@ -54,6 +56,7 @@ export async function controls() {
     report(
       `${alias}: against a plain link`,
       rounds.map((round) => (round[alias] ?? 0) / (round.plain ?? 0)),
+      { least: 0.6 },
     );
   }
 }

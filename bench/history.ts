@@ -14,7 +14,7 @@ const LANGUAGES = "en de fr pt ja es it nl sv pl ko id tr ar".split(" ");
 
 const pick = (names: string[]) => names[skewed(names.length)] ?? "";
 
-/** Writes postcard, in the layout that service/src/clicks/format.rs gives. */
+/** Writes postcard, in the layout that service/src/redirect/journal/format.rs gives. */
 class Segment {
   readonly id = randomBytes(16);
   private readonly bytes: Buffer;

@@ -54,7 +54,7 @@ function sqlOn(target: string): Instance["sql"] {
   const psql = join(process.env.POSTGRES_BIN ?? "", "psql");
   const [program, ...words] = target.startsWith("postgres:")
     ? [psql, "-qAt", "-v", "ON_ERROR_STOP=1", target]
-    : ["sqlite3", "-bail", target];
+    : ["sqlite3", "-bail", "-cmd", ".timeout 60000", target];
   return (input) => {
     const output = execFileSync(program ?? "", words, { input, encoding: "utf8", maxBuffer: 1 << 29 });
     return output
@@ -99,8 +99,6 @@ export async function startInstance(
   const cache = links === 1_000_000 ? "512" : "256";
   const settings = {
     PITH_CACHE_MB: cache,
-    // A database that has links and no backup gets one at once.
-    PITH_BACKUP_HOURS: "0",
     PITH_DATA_DIR: folder,
     PITH_TRUSTED_PROXIES: "127.0.0.1",
     DATABASE_URL: postgres?.start() ?? `sqlite://${join(folder, "pith.db")}`,
@@ -158,4 +156,24 @@ export async function metric(instance: Instance, series: string): Promise<number
 
 export function drained(instance: Instance): Promise<void> {
   return until(async () => (await metric(instance, "pith_journal_backlog_bytes")) === 0, 50);
+}
+
+/** Has the job that would come within half a minute fold every visit into the summaries now. */
+export async function folded({ sql }: Instance): Promise<void> {
+  const job = "task LIKE '%merge_visits%'";
+  const left = `SELECT (SELECT count(*) FROM visit_block WHERE NOT is_folded) + count(node) FROM job WHERE ${job}`;
+  await until(async () => {
+    if (Number(sql(left)[0]) === 0) return true;
+    sql(`UPDATE job SET run_at = 0 WHERE ${job} AND node IS NULL`);
+    return false;
+  }, 250);
+}
+
+/** With their indexes. */
+export function bytesOf({ postgres, sql }: Instance, tables: string[]): number {
+  const names = tables.map((table) => `'${table}'`).join();
+  const query = postgres
+    ? `SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relname IN (${names})`
+    : `SELECT sum(pgsize) FROM sqlite_schema JOIN dbstat('main', 1) USING (name) WHERE tbl_name IN (${names})`;
+  return Number(sql(query)[0]);
 }

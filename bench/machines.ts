@@ -127,23 +127,12 @@ export async function regions() {
 
 export async function machines() {
   const pith = await startInstance(LINKS, "PostgreSQL");
-  const bytes =
-    "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relname IN ('url', 'address', 'link_total', 'event')";
-  const size = () => [
-    Number(pith.sql(`CHECKPOINT; ${bytes}`)[0]),
-    Number(pith.sql("SELECT count(*) FROM url")[0]),
-  ];
   const make = async () =>
     (await wrk(pith, { source: { key: pith.key }, seconds: 5, connections: 32, status: 201 })).rate;
-  const [bytesBefore = 0, linksBefore = 0] = size();
   report(
     "new links a second, with no shards",
     (await interleave({ make })).map((round) => round.make),
   );
-  const [bytesAfter = 0, linksAfter = 0] = size();
-  report("bytes a new link, with its event and indexes", [
-    (bytesAfter - bytesBefore) / (linksAfter - linksBefore),
-  ]);
 
   const port = String(await freePort());
   const valkey = spawn("valkey-server", ["--bind", "127.0.0.1", "--port", port, "--save", ""], {

@@ -16,6 +16,7 @@ import { stopEverything } from "./servers";
 import { snapshot } from "./snapshot";
 import { soak } from "./soak";
 import { stats } from "./stats";
+import { upgrade } from "./upgrade";
 
 const PARTS: Record<string, () => Promise<void>> = {
   footprint,
@@ -35,6 +36,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   machines,
   regions,
   stats,
+  upgrade,
   memory,
   snapshot,
   soak,

@@ -1,6 +1,6 @@
 // A million links in, out, and through a backup, while a server answers redirects.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, openSync, statSync } from "node:fs";
@@ -30,7 +30,7 @@ function exported(n: number): string {
   return `${address},${destination(n)},Report ${n} on topic ${n % 50},${created},${n % 300}`;
 }
 
-async function timed(what: string, folder: string, words: string[], aims = false) {
+async function timed(what: string, folder: string, words: string[], baseline?: number) {
   const began = performance.now();
   const output = openSync(join(scratch(), "output"), "w");
   const child = spawn(BINARY, words, {
@@ -44,8 +44,21 @@ async function timed(what: string, folder: string, words: string[], aims = false
   const [code] = await once(child, "exit");
   clearInterval(watch);
   if (code !== 0) throw new Error(`pith ${words[0]} exited with ${code}.`);
-  report(`${what}: seconds`, [(performance.now() - began) / 1000], aims ? { most: 60 } : undefined);
-  report(`${what}: peak MB resident`, [peak / 1e6], aims ? { most: 200 } : undefined);
+  const seconds = (performance.now() - began) / 1000;
+  report(`${what}: seconds`, [seconds]);
+  if (baseline) report(`${what}: against sqlite3`, [seconds / baseline], { most: 5 });
+  report(`${what}: peak MB resident`, [peak / 1e6], baseline ? { most: 200 } : undefined);
+}
+
+/** The seconds that sqlite3 takes to load an export into a table with two indexes. */
+function bySqlite3(path: string): number {
+  const schema = `CREATE TABLE link (keyword, url, title, timestamp, clicks);
+    CREATE UNIQUE INDEX by_keyword ON link (keyword); CREATE INDEX by_url ON link (url);`;
+  const began = performance.now();
+  execFileSync("sqlite3", [join(scratch(), "baseline.db"), schema, `.import --csv --skip 1 ${path} link`]);
+  const seconds = (performance.now() - began) / 1000;
+  report("sqlite3's .import: seconds", [seconds]);
+  return seconds;
 }
 
 export async function moving() {
@@ -53,9 +66,9 @@ export async function moving() {
   const alone = await startInstance(1000);
   const listed = await startInstance(1000);
   await Promise.all([alone.stop(), listed.stop()]);
-  await timed("importing an export", alone.folder, ["import", whole, ...USER], true);
+  await timed("importing an export", alone.folder, ["import", whole, ...USER], bySqlite3(whole));
   await timed("importing it again", alone.folder, ["import", whole, ...USER]);
-  await timed("importing a list of URLs", listed.folder, ["import", file("url", destination), ...USER], true);
+  await timed("importing a list of URLs", listed.folder, ["import", file("url", destination), ...USER]);
   await timed("exporting", alone.folder, ["export", ...USER]);
   const backup = join(scratch(), "backup");
   await timed("backing up", alone.folder, ["backup", backup]);

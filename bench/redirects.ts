@@ -1,6 +1,6 @@
-import { drained, get, type Instance, metric, startInstance } from "./instance";
+import { drained, folded, get, type Instance, metric, startInstance } from "./instance";
 import { interleave, report } from "./report";
-import { cpuMicroseconds, startNginx, until } from "./servers";
+import { cpuMicroseconds, residentBytes, startNginx, until } from "./servers";
 import { type Load, type Run, skewedVisits, wrk } from "./wrk";
 
 const REDIRECTS = 'pith_requests_total{door="visitor",status="3xx"}';
@@ -21,7 +21,10 @@ async function rivals() {
 }
 
 /** Runs a load, waits until every click has been counted, and checks the count. */
-async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds: number }> {
+async function counted(
+  pith: Instance,
+  load: Load,
+): Promise<Run & { drainSeconds: number; foldSeconds: number }> {
   const totals = async () => [
     Number(pith.sql("SELECT sum(clicks) FROM link_total")[0]),
     await metric(pith, REDIRECTS),
@@ -33,6 +36,8 @@ async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds
   const ended = performance.now();
   await drained(pith);
   const drainSeconds = (performance.now() - ended) / 1000;
+  await folded(pith);
+  const foldSeconds = (performance.now() - ended) / 1000;
   const cpu = (cpuMicroseconds(pith) - cpuBefore) / run.requests;
 
   // wrk hangs up with a request in flight on each connection, and never sees those answers.
@@ -47,7 +52,7 @@ async function counted(pith: Instance, load: Load): Promise<Run & { drainSeconds
       `${clicks} clicks were counted and ${described} are in the statistics, for ${answered} redirects of which wrk saw ${run.requests}.`,
     );
   }
-  return { ...run, cpu, drainSeconds };
+  return { ...run, cpu, drainSeconds, foldSeconds };
 }
 
 export async function redirects() {
@@ -57,7 +62,7 @@ export async function redirects() {
   const guesses = visitsOf(links, "x");
   if ((await metric(large, "pith_cache_entries")) < 1_000_000)
     throw new Error("A million links didn't fit the cache.");
-  const rounds = await interleave<string, Run>({
+  const rounds = await interleave<Record<string, Run>>({
     nginx: () => wrk(nginx, { ...FLAT_OUT, source }),
     pith: () => counted(pith, { ...FLAT_OUT, source }),
     large: () => counted(large, { ...FLAT_OUT, source: manyLinks }),
@@ -71,7 +76,7 @@ export async function redirects() {
     report(`${name}: redirects a second`, each(name, "rate"));
     report(`${name}: CPU µs a redirect, counting included`, each(name, "cpu"));
   }
-  report("rate over 5 s, against nginx", ratio("pith", "nginx"), { least: 0.9 });
+  report("rate over 5 s, against nginx", ratio("pith", "nginx"), { least: 1 });
   report("unknown addresses, against the hit rate", ratio("unknown", "pith"), { least: 0.5 });
   report("1,000,000 links, against 100,000", ratio("large", "pith"), { least: 0.8 });
 }
@@ -85,20 +90,25 @@ export async function sustained() {
     );
   const rounds = await interleave({
     nginx: async () => (await wrk(nginx, { ...FLAT_OUT, source: crowd(), seconds: 10 })).rate,
-    pith: async () => {
-      const run = await counted(pith, { ...FLAT_OUT, source: crowd(), seconds: 60 });
-      return run.requests / (run.seconds + run.drainSeconds);
-    },
+    pith: () => counted(pith, { ...FLAT_OUT, source: crowd(), seconds: 60 }),
   });
+  for (const [until, wait] of [
+    ["in the statistics", "drainSeconds"],
+    ["in the summaries too", "foldSeconds"],
+  ] as const) {
+    const rate = ({ pith }: (typeof rounds)[number]) => pith.requests / (pith.seconds + pith[wait]);
+    report(`redirects a second, until all are ${until}`, rounds.map(rate));
+    report(
+      "the same, against nginx",
+      rounds.map((round) => rate(round) / round.nginx),
+      { least: 0.6 },
+    );
+  }
   report(
-    "pith: redirects a second, until all are counted",
-    rounds.map(({ pith }) => pith),
+    "CPU µs a redirect, all included",
+    rounds.map(({ pith }) => pith.cpu),
   );
-  report(
-    "rate over 60 s, against nginx",
-    rounds.map(({ pith, nginx }) => pith / nginx),
-    { least: 0.25 },
-  );
+  report("peak MB resident", [residentBytes(pith, "VmHWM") / 1e6]);
 }
 
 export async function latency() {
@@ -146,7 +156,7 @@ export async function flood() {
       await fetch(`${pith.url}/app/sign-in`, { method: "POST", headers, body, redirect: "manual" })
     ).text();
   };
-  const rounds = await interleave<string, Run>({
+  const rounds = await interleave<Record<string, Run>>({
     calm: () => wrk(pith, visits),
     "sign-ins": async () => {
       let isOver = false;

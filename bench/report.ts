@@ -5,13 +5,13 @@ export function median(values: number[]): number {
 }
 
 /** Runs each measurement once a round, so that a slow spell of the machine falls on all alike. */
-export async function interleave<K extends string, T>(
-  runs: Record<K, () => Promise<T>>,
-): Promise<Record<K, T>[]> {
-  const rounds: Record<K, T>[] = [];
+export async function interleave<T extends object>(
+  runs: { [K in keyof T]: () => Promise<T[K]> },
+): Promise<T[]> {
+  const rounds: T[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const results = {} as Record<K, T>;
-    for (const name of Object.keys(runs) as K[]) results[name] = await runs[name]();
+    const results = {} as T;
+    for (const name of Object.keys(runs) as (keyof T)[]) results[name] = await runs[name]();
     rounds.push(results);
   }
   return rounds;

@@ -117,7 +117,7 @@ export async function soak() {
 
   const number = (query: string) => Number(steady.sql(query)[0]);
   const totals = number("SELECT sum(clicks) FROM link_total");
-  const visits = number("SELECT count(*) FROM visit");
+  const visits = number("SELECT sum(visits) FROM visit_block");
   for (const [what, value] of Object.entries(count)) report(what, [value]);
   for (const [when, value] of Object.entries(starts)) report(`starts ${when}`, [value]);
   report("clicks counted beyond those answered", [totals - count.answered]);

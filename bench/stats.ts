@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { clickForAYear } from "./history";
-import { DATABASES, type Database, get, type Instance, signIn, startInstance } from "./instance";
+import {
+  bytesOf,
+  DATABASES,
+  type Database,
+  folded,
+  get,
+  type Instance,
+  signIn,
+  startInstance,
+} from "./instance";
 import { interleave, median, report } from "./report";
 import { onBothCores } from "./servers";
 import { AGENTS, type Load, skewedVisits, wrk } from "./wrk";
@@ -16,11 +25,11 @@ interface Filled {
 }
 
 async function filled(pith: Instance, clicks: number): Promise<Filled> {
-  const link = await onBothCores(pith, () => clickForAYear(pith, clicks));
+  const link = await onBothCores(pith, () => clickForAYear(pith, clicks).finally(() => folded(pith)));
   if (JSON.parse(await get(pith, "/api/v1/stats?period=all")).clicks !== clicks)
     throw new Error("Clicks are missing.");
   // Pith would have deleted these day by day, and PostgreSQL would have vacuumed.
-  pith.sql(`DELETE FROM visitor; ${pith.postgres ? "VACUUM ANALYZE; CHECKPOINT;" : ""}`);
+  pith.sql(`DELETE FROM visitor_node; ${pith.postgres ? "VACUUM ANALYZE; CHECKPOINT;" : ""}`);
   const cookie = await signIn(pith);
   const load = async (path: string) => {
     const began = performance.now();
@@ -29,13 +38,6 @@ async function filled(pith: Instance, clicks: number): Promise<Filled> {
     return performance.now() - began;
   };
   return { pith, link, cookie, load };
-}
-
-function bytesOf({ pith }: Filled, table: string): number {
-  const query = pith.postgres
-    ? `SELECT pg_total_relation_size('${table}')`
-    : `SELECT sum(pgsize) FROM sqlite_schema JOIN dbstat('main', 1) USING (name) WHERE tbl_name = '${table}'`;
-  return Number(pith.sql(query)[0]);
 }
 
 async function pages(database: Database, small: Filled, large: Filled) {
@@ -63,7 +65,27 @@ async function pages(database: Database, small: Filled, large: Filled) {
       );
     }
   }
-  report(`${database}, workspace, 30d, one country of 21%: ms`, [await large.load("/app/stats?country=US")]);
+}
+
+/** The filters match 75%, 21% and 0.8% of the clicks. */
+const FILTERS = ["device=mobile", "country=US", "country=US&language=en&referrer=news0.example"];
+
+async function filtered(database: Database, { pith, link, load }: Filled) {
+  const quiet = pith.sql("SELECT link_id FROM link_total ORDER BY clicks DESC LIMIT 1 OFFSET 100")[0];
+  const pages = [
+    ...FILTERS.map((filter) => [`workspace, 12m, ${filter}`, `/app/stats?period=12m&${filter}`]),
+    ["workspace, 30d, country=US", "/app/stats?period=30d&country=US"],
+    ["link, 12m, country=US", `/app/links/${link}?period=12m&country=US`],
+    ["the 101st link, 12m, country=US", `/app/links/${quiet}?period=12m&country=US`],
+  ];
+  for (const [what, path] of pages) {
+    const rounds = await interleave({ time: () => load(`${path}&tz=Asia/Kolkata`) });
+    report(
+      `${database}, ${what}: ms`,
+      rounds.map(({ time }) => time),
+      { most: 300 },
+    );
+  }
 }
 
 async function underReloads(database: Database, { pith, cookie }: Filled) {
@@ -111,10 +133,11 @@ export async function stats() {
     })),
   );
   for (const { database, small, large } of pairs) {
-    for (const table of ["visit", "summary"]) {
-      report(`${database}: bytes a click in ${table}`, [bytesOf(large, table) / CLICKS]);
-    }
+    const each = (...tables: string[]) => [bytesOf(large.pith, tables) / CLICKS];
+    report(`${database}: bytes a click in blocks`, each("visit_block"));
+    report(`${database}: bytes a click, with summaries`, each("visit_block", "summary"), { most: 40 });
     await pages(database, small, large);
+    await filtered(database, large);
     await underReloads(database, large);
     await freshness(database, large);
   }

@@ -34,3 +34,6 @@ ALTER TABLE visitor RENAME TO visitor_row;
 INSERT INTO setting (name, value) SELECT 'last_visit', CAST(id AS TEXT) FROM visit_row ORDER BY id DESC LIMIT 1;
 INSERT INTO job (task, lane, priority, attempts, run_at)
     SELECT '{"task":"convert_visits"}', '', 2, 0, 0 FROM setting WHERE name = 'instance_id';
+
+-- Nor can such a node take a turn at a webhook, whose newer events it would pass over.
+ALTER TABLE webhook RENAME COLUMN after_visit TO after_number;

@@ -9,7 +9,7 @@ use sea_orm::{
 };
 
 use super::tables::entity::link_total::{Column, Entity, Model};
-use crate::storage::{among, with_rows};
+use crate::storage::{among, sql, with_rows};
 use crate::{LinkId, Time, WorkspaceId};
 
 #[derive(Clone, Copy, Default)]
@@ -150,14 +150,19 @@ pub(crate) async fn lock_places(txn: &DatabaseTransaction, id: LinkId) -> Result
     Entity::find_by_id(id).lock_exclusive().one(txn).await.map(places_in)
 }
 
-pub(crate) async fn take_places(txn: &DatabaseTransaction, id: LinkId, taken: i64) -> Result<(), DbErr> {
-    let admitted = sea_orm::ExprTrait::add(Expr::col(Column::Admitted), taken);
-    Entity::update_many()
-        .col_expr(Column::Admitted, admitted)
-        .filter(Column::LinkId.eq(id))
-        .exec(txn)
-        .await
-        .map(drop)
+/// Takes so many if they are all there, and then says how many are left.
+pub(crate) async fn take_places(
+    txn: &DatabaseTransaction,
+    id: LinkId,
+    wanted: i64,
+) -> Result<Option<i64>, DbErr> {
+    const TAKE: &str = "
+        UPDATE link_total SET admitted = admitted + $1
+        WHERE link_id = $2 AND (click_limit IS NULL OR admitted + $1 <= click_limit)
+        RETURNING click_limit - admitted";
+    let take = Statement::from_sql_and_values(txn.get_database_backend(), TAKE, [wanted.into(), id.into()]);
+    let left = sql::column::<Option<i64>>(&txn.query_all_raw(take).await?)?;
+    Ok(left.first().map(|left| left.unwrap_or(i64::MAX)))
 }
 
 /// The limit may have been lifted a moment ago, or the link deleted for good.

@@ -42,30 +42,30 @@ pub(super) async fn gather(
     let mut messages = Vec::from_iter(events.iter().filter_map(|event| messages::of_event(domains, event)));
     messages.retain(|(topic, _)| hook.topics().any(|wanted| wanted == *topic));
     let after_event = events.last().map_or(hook.after_event, |event| event.id);
-    let mut after_visit = hook.after_visit;
+    let mut after_number = hook.after_number;
     if let Some(newest) = newest_visit.filter(|_| hook.topics().any(|topic| topic == Topic::Clicked)) {
         // The cursor goes back if the visits have, as after they moved to an empty database.
-        let numbers = after_visit + 1..newest + 1;
+        let numbers = after_number + 1..newest + 1;
         let most = CLICKS_IN_A_BATCH * BATCHES_AT_ONCE.min(room as usize - messages.len());
         let visits = feed::read(&domains.store, hook.workspace_id, numbers, hook.created_at, most).await?;
-        after_visit = visits.get(most - 1).map_or(newest, |visit| visit.number);
+        after_number = visits.get(most - 1).map_or(newest, |visit| visit.number);
         let links = Link::load_by_id(domains.store.read(), visits.iter().map(|visit| visit.link)).await?;
         let batches = visits.chunks(CLICKS_IN_A_BATCH);
         messages.extend(batches.filter_map(|batch| messages::of_clicks(domains, batch, &links)));
     }
-    if (after_event, after_visit) == (hook.after_event, hook.after_visit) {
+    if (after_event, after_number) == (hook.after_event, hook.after_number) {
         return Ok(false);
     }
 
-    use webhook::Column::{AfterEvent, AfterVisit, Id};
+    use webhook::Column::{AfterEvent, AfterNumber, Id};
     let txn = domains.store.begin().await?;
     let advance = webhook::Entity::update_many()
         .col_expr(AfterEvent, Expr::val(after_event))
-        .col_expr(AfterVisit, Expr::val(after_visit));
+        .col_expr(AfterNumber, Expr::val(after_number));
     let unmoved = sea_orm::Condition::all()
         .add(Id.eq(hook.id))
         .add(AfterEvent.eq(hook.after_event))
-        .add(AfterVisit.eq(hook.after_visit));
+        .add(AfterNumber.eq(hook.after_number));
     if advance.filter(unmoved).exec(&txn).await?.rows_affected == 0 {
         return Ok(false);
     }
@@ -84,6 +84,6 @@ pub(super) async fn gather(
     delivery::Entity::insert_many(rows).exec_without_returning(&txn).await?;
     txn.commit().await?;
     hook.after_event = after_event;
-    hook.after_visit = after_visit;
+    hook.after_number = after_number;
     Ok(true)
 }

@@ -38,7 +38,7 @@ pub async fn add(webhooks: &Webhooks, actor: &Actor, url: &str, topics: &[Topic]
     if topics.is_empty() {
         return Err(Error::invalid("events", "Choose at least one kind of event."));
     }
-    let after_visit = feed::newest(&webhooks.store).await?;
+    let after_number = feed::newest(&webhooks.store).await?;
 
     let txn = webhooks.store.begin().await?;
     workspaces::lock(&txn, [actor.workspace_id]).await?;
@@ -53,7 +53,7 @@ pub async fn add(webhooks: &Webhooks, actor: &Actor, url: &str, topics: &[Topic]
         secret: Set(format!("whsec_{}", BASE64_STANDARD.encode(rand::random::<[u8; 30]>()))),
         topics: Set(topics.join(" ")),
         after_event: Set(newest.map_or(0, |event| event.id)),
-        after_visit: Set(after_visit),
+        after_number: Set(after_number),
         failures: Set(0),
         account_id: Set(Some(actor.account_id)),
         paused_for: Set(None),

@@ -56,7 +56,7 @@ impl Visits {
     fn has_news_for(&self, hook: &Webhook) -> bool {
         let last = self.by_workspace.get(&hook.workspace_id).copied().or(self.first).unwrap_or(0);
         hook.topics().any(|topic| topic == Topic::Clicked)
-            && !(last..=self.newest).contains(&hook.after_visit)
+            && !(last..=self.newest).contains(&hook.after_number)
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
-use tokio::time::{sleep, timeout};
+use tokio::sync::{Notify, oneshot};
+use tokio::time::timeout;
 
 use super::Created;
 use super::draft::Draft;
@@ -20,13 +20,16 @@ use crate::{Error, Result};
 const BATCH_LIMIT: Duration = Duration::from_secs(15);
 
 const A_CROWD: usize = 8;
-const REGROUP_MS: u32 = 2;
+const LONGEST_REGROUPING: Duration = Duration::from_millis(3);
 
 type Reply = oneshot::Sender<Result<Created>>;
 
-/// `Some` while a task is writing.
 #[derive(Default)]
-pub(crate) struct CreateQueue(Mutex<Option<VecDeque<(Draft, Reply)>>>);
+pub(crate) struct CreateQueue {
+    /// `Some` while a task is writing.
+    waiting: Mutex<Option<VecDeque<(Draft, Reply)>>>,
+    arrived: Notify,
+}
 
 /// Queues a draft at once. The future gives the answer when it is durable.
 pub(super) fn submit(
@@ -35,11 +38,12 @@ pub(super) fn submit(
 ) -> impl Future<Output = Result<Created>> + use<> {
     let answer = draft.map(|draft| {
         let (reply, answer) = oneshot::channel();
-        let mut queue = link_store.create_queue.0.lock();
+        let mut queue = link_store.create_queue.waiting.lock();
         if queue.is_none() {
             tokio::spawn(write_all(link_store.clone()));
         }
         queue.get_or_insert_default().push_back((draft, reply));
+        link_store.create_queue.arrived.notify_one();
         answer
     });
     async { answer?.await.map_err(|_| Error::outage())? }
@@ -68,19 +72,20 @@ async fn write_all(link_store: Arc<LinkStore>) {
 /// Busy clients come straight back. Without a moment to regroup they would split into ever smaller batches,
 /// each with the whole cost of a transaction.
 async fn regroup(link_store: &LinkStore, clients: usize) {
-    for _ in 0..REGROUP_MS {
-        if waiting(link_store) < clients {
-            sleep(Duration::from_millis(1)).await;
+    let all_back = async {
+        while waiting(link_store) < clients {
+            link_store.create_queue.arrived.notified().await;
         }
-    }
+    };
+    let _ = timeout(LONGEST_REGROUPING, all_back).await;
 }
 
 fn waiting(link_store: &LinkStore) -> usize {
-    link_store.create_queue.0.lock().as_ref().map_or(0, VecDeque::len)
+    link_store.create_queue.waiting.lock().as_ref().map_or(0, VecDeque::len)
 }
 
 fn next_batch(link_store: &LinkStore) -> Option<(Vec<Draft>, Vec<Reply>)> {
-    let mut queue = link_store.create_queue.0.lock();
+    let mut queue = link_store.create_queue.waiting.lock();
     let waiting = queue.as_mut()?;
     // A request that gave up was told that it failed.
     waiting.retain(|(_, reply)| !reply.is_closed());

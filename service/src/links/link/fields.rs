@@ -89,6 +89,7 @@ fields! {
     /// What no visit depends on. Each is a column of its own, so that links can be found by it.
     pub struct Details {
         /// It never expires for being idle.
+        #[serde(skip_serializing_if = "is_default")]
         is_pinned: bool => "pin",
         /// Its owner's word. With none, it is in print once its QR code has been downloaded or scanned.
         #[serde(skip_serializing_if = "is_default")]
@@ -112,6 +113,6 @@ impl Details {
     }
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -1,29 +1,38 @@
 use domain::Destination;
 use serde::{Deserialize, Serialize};
 
-use super::fields::{Controls, Details};
+use super::fields::{Controls, Details, is_default};
 use super::{DisabledBy, Link, TitleSource};
 use crate::WorkspaceId;
 use crate::domains::DomainId;
 
-/// What an event says of a link. Stored as JSON, so a field is never renamed.
+/// What an event says of a link. Stored as JSON, so a field is never renamed. Every link has at least one, so
+/// what is empty is left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub(crate) workspace: WorkspaceId,
     pub domain: DomainId,
     pub code: String,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
     pub url: Destination,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_title_typed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
     #[serde(default, skip_serializing_if = "Controls::is_plain")]
     pub controls: Controls,
     #[serde(flatten)]
     pub details: Details,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_idle: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_broken: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_deleted: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) disabled_by: Option<DisabledBy>,
 }
 
@@ -67,13 +76,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_released_snapshot_is_written_as_it_was_read() {
+    fn a_released_snapshot_says_the_same_as_a_short_one() {
         let released = serde_json::json!({
             "workspace": 1, "domain": 0, "code": "abc", "aliases": [], "url": "https://example.com/",
             "title": null, "is_title_typed": false, "tags": [], "is_pinned": false, "is_idle": false,
             "is_broken": false, "is_deleted": false, "disabled_by": null,
         });
         let snapshot = Snapshot::read(Some(&released.to_string())).unwrap();
-        assert_eq!(serde_json::json!(snapshot), released);
+        let short =
+            serde_json::json!({ "workspace": 1, "domain": 0, "code": "abc", "url": "https://example.com/" });
+        assert_eq!(serde_json::json!(snapshot), short);
+        assert_eq!(Snapshot::read(Some(&short.to_string())), Some(snapshot));
     }
 }

@@ -19,6 +19,7 @@ use crate::storage::Store;
 use crate::tasks::catch_panic;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
+const A_LARGE_GROUP: usize = 256;
 
 /// The page whose button they pressed, if any, and where they wait for the answer.
 type Visitor = (Option<i64>, oneshot::Sender<Admission>);
@@ -74,7 +75,7 @@ impl ClickLimit {
     }
 
     async fn turn(self: Arc<Self>, redirector: Arc<Redirector>, link_id: LinkId) {
-        while let Some(visitors) = self.next_group() {
+        while let Some(visitors) = self.next_group().await {
             let pages = Vec::from_iter(visitors.iter().map(|(page, _)| *page));
             let decided = timeout(LONGEST_WAIT, catch_panic(take(&redirector.store, link_id, &pages))).await;
             let Ok(Ok(Ok((admissions, places_left)))) = decided else { continue };
@@ -85,7 +86,16 @@ impl ClickLimit {
         }
     }
 
-    fn next_group(&self) -> Option<Vec<Visitor>> {
+    async fn next_group(&self) -> Option<Vec<Visitor>> {
+        // Requests that have already arrived join it, and so do those that arrive meanwhile.
+        let size = || self.waiting.lock().as_ref().map_or(0, Vec::len);
+        loop {
+            let before = size();
+            tokio::task::yield_now().await;
+            if size() == before || size() >= A_LARGE_GROUP {
+                break;
+            }
+        }
         let mut waiting = self.waiting.lock();
         let mut visitors = waiting.take()?;
         visitors.retain(|(_, reply)| !reply.is_closed());
@@ -97,6 +107,12 @@ impl ClickLimit {
 /// Decides for each visitor in turn, and says how many places are left.
 async fn take(store: &Store, link_id: LinkId, pages: &[Option<i64>]) -> Result<(Vec<Admission>, i64), DbErr> {
     let txn = store.begin().await?;
+    if pages.iter().all(Option::is_none)
+        && let Some(places_left) = clicks::take_places(&txn, link_id, pages.len() as i64).await?
+    {
+        txn.commit().await?;
+        return Ok((vec![Admission::First; pages.len()], places_left));
+    }
     let places = clicks::lock_places(&txn, link_id).await?;
     let pressed = Vec::from_iter(pages.iter().flatten().copied());
     let mut let_through = presses::recent(&txn, link_id, &pressed, store.now()).await?;
