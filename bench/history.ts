@@ -4,11 +4,12 @@ import { randomBytes } from "node:crypto";
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import type { Instance } from "./instance";
+import { folded, type Instance } from "./instance";
 import { until } from "./servers";
 import { AGENTS, skewed } from "./wrk";
 
 const YEAR_MS = 365 * 86_400_000;
+const DAYS_AT_ONCE = 10;
 const COUNTRIES = "US DE GB IN FR BR JP CA ES IT NL SE AU MX PL KR ID TR NG ZA AR CH NO EG KE VN".split(" ");
 const LANGUAGES = "en de fr pt ja es it nl sv pl ko id tr ar".split(" ");
 
@@ -83,9 +84,14 @@ export async function clickForAYear(pith: Instance, clicks: number): Promise<str
     writeFileSync(path, segment.finish(instance));
     renameSync(path, `${path}.clicks`);
     waiting.push(`${path}.clicks`);
-    if (waiting.length > 60) await gone(waiting.shift());
+    if (waiting.length < DAYS_AT_ONCE) continue;
+    for (const path of waiting.splice(0)) await gone(path);
+    await folded(pith);
+    // Over a real year, PostgreSQL would reuse the room of what is rewritten.
+    if (pith.postgres) pith.sql("VACUUM visit_block, summary");
   }
   for (const path of waiting) await gone(path);
+  await folded(pith);
   return links[0]?.[0] ?? "";
 }
 

@@ -4,7 +4,7 @@ import {
   bytesOf,
   DATABASES,
   type Database,
-  folded,
+  
   get,
   type Instance,
   signIn,
@@ -25,7 +25,7 @@ interface Filled {
 }
 
 async function filled(pith: Instance, clicks: number): Promise<Filled> {
-  const link = await onBothCores(pith, () => clickForAYear(pith, clicks).finally(() => folded(pith)));
+  const link = await onBothCores(pith, () => clickForAYear(pith, clicks));
   if (JSON.parse(await get(pith, "/api/v1/stats?period=all")).clicks !== clicks)
     throw new Error("Clicks are missing.");
   // Pith would have deleted these day by day, and PostgreSQL would have vacuumed.

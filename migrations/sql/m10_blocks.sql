@@ -1,4 +1,5 @@
--- Visits of one workspace and UTC day, as columns in order of link. A row's `bytes` never change.
+-- Visits of one workspace and UTC day, as columns in order of link. Its `details` are what few
+-- readers need: each visit's exact time and its number.
 -- Blocks that were sorted together share a `run`, and the visits of a folded one are in the summaries.
 CREATE TABLE visit_block (
     id           $SERIAL,
@@ -13,7 +14,8 @@ CREATE TABLE visit_block (
     last_at      BIGINT NOT NULL,
     first_number BIGINT NOT NULL,
     last_number  BIGINT NOT NULL,
-    bytes        $BYTES NOT NULL
+    columns      $BYTES NOT NULL,
+    details      $BYTES NOT NULL
 );
 CREATE INDEX visit_block_by_day ON visit_block (workspace_id, day);
 CREATE INDEX visit_block_unfolded ON visit_block (workspace_id, day) WHERE NOT is_folded;
@@ -35,5 +37,7 @@ INSERT INTO setting (name, value) SELECT 'last_visit', CAST(id AS TEXT) FROM vis
 INSERT INTO job (task, lane, priority, attempts, run_at)
     SELECT '{"task":"convert_visits"}', '', 2, 0, 0 FROM setting WHERE name = 'instance_id';
 
--- Nor can such a node take a turn at a webhook, whose newer events it would pass over.
+-- Nor can such a node erase or move summaries without their blocks, or take a turn at a webhook, whose newer
+-- events it would pass over.
+ALTER TABLE summary RENAME COLUMN bots TO bot_clicks;
 ALTER TABLE webhook RENAME COLUMN after_visit TO after_number;

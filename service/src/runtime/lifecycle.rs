@@ -1,7 +1,5 @@
 //! Opening the database, starting the background work, and stopping it.
 
-use crate::features::backup::{self, BackupError, Occasion};
-use crate::features::machines::shortage;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -10,7 +8,9 @@ use sea_orm::sea_query::OnConflict;
 
 use super::{Parts, Pith};
 use crate::domains::admin;
+use crate::features::backup::{self, BackupError, Occasion};
 use crate::features::machines::nodes::keep_reporting;
+use crate::features::machines::shortage;
 use crate::features::{moderation, webhooks};
 use crate::redirect::{journal, resolve};
 use crate::statistics::{counting, own_database};

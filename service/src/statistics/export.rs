@@ -111,7 +111,7 @@ impl View {
     fn every_visit(self) -> Result<Chunks> {
         let visits = self.single_visits()?.within(self.kept(&self.period.range));
         // The reader may be slow, so each scan has a moment of its own, and ends before its rows are sent.
-        let pages = stream::try_unfold((self, visits, Some(None)), async |(view, visits, after)| {
+        let pages = stream::try_unfold((self, visits, Some(None)), async |(view, mut visits, after)| {
             let Some(after): Option<Option<Place>> = after else { return Ok(None) };
             let oldest = First::new(Sort::Oldest, VISITS_AT_ONCE, after);
             let mut found = blocks::scan(&view.moment().await?, visits.clone(), oldest).await?;
@@ -120,6 +120,7 @@ impl View {
             let mut chunk = Vec::new();
             while found.peek().is_some() {
                 let some = view.with_links(found.by_ref().take(LINKS_AT_ONCE).collect()).await?;
+                visits.range.start = some.last().map_or(visits.range.start, |(last, _)| last.at);
                 chunk.extend(spreadsheet::rows(some.into_iter().map(|(it, link)| view.visit_row(it, &link))));
             }
             Ok(Some((chunk, (view, visits, end.map(Some)))))

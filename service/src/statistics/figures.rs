@@ -24,6 +24,10 @@ pub(super) struct Figures {
 }
 
 impl Reader for Figures {
+    fn needs_details(&self, head: &Head) -> bool {
+        self.latest.as_ref().is_some_and(|latest| latest.wants(head))
+    }
+
     fn read(&mut self, head: &Head, block: &Block, rows: &[u32]) -> Result<(), Damaged> {
         let mut counter = Counter::new(block, self.has_breakdowns)?;
         counter.count(rows, &mut self.tally);
@@ -40,7 +44,7 @@ impl Reader for Figures {
 /// Counts rows of one block by their codes, and looks each name up only once.
 pub(super) struct Counter<'a> {
     day: Time,
-    steps: Vec<u32>,
+    steps: &'a [u32],
     marks: &'a [u32],
     dimensions: Vec<(&'a [&'a str], &'a [u32])>,
     /// All zero between counts.
@@ -59,8 +63,10 @@ impl<'a> Counter<'a> {
     }
 
     pub fn total(&self, rows: &[u32]) -> Counts {
-        let marked = |mark| rows.iter().filter(|row| Marks(self.marks[**row as usize]).has(mark)).count();
-        let [bots, visitors, scans] = [Marks::BOT, Marks::FIRST, Marks::SCAN].map(|mark| marked(mark) as i64);
+        let [bots, visitors, scans] = rows.iter().fold([0; 3], |[bots, visitors, scans], row| {
+            let has = |mark| i64::from(Marks(self.marks[*row as usize]).has(mark));
+            [bots + has(Marks::BOT), visitors + has(Marks::FIRST), scans + has(Marks::SCAN)]
+        });
         Counts { clicks: rows.len() as i64 - bots, visitors, scans, bots }
     }
 
@@ -100,14 +106,15 @@ fn count(
     code_of: impl Fn(usize) -> usize,
     mut found: impl FnMut(usize, i64),
 ) {
-    let codes = rows.iter().map(|row| code_of(*row as usize));
-    codes.clone().for_each(|code| by_code[code] += 1);
+    for row in rows {
+        by_code[code_of(*row as usize)] += 1;
+    }
     let all = 0..by_code.len();
-    let is_sparse = rows.len() < by_code.len();
-    let take = |code: usize| {
+    let is_sparse = rows.len() * 4 < all.len();
+    let mut take = |code: usize| {
         if by_code[code] > 0 {
             found(code, std::mem::take(&mut by_code[code]).into());
         }
     };
-    if is_sparse { codes.for_each(take) } else { all.for_each(take) }
+    if is_sparse { rows.iter().for_each(|row| take(code_of(*row as usize))) } else { all.for_each(take) }
 }

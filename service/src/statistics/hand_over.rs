@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr};
 
-use super::blocks::{self, Block, Column, Damaged, Head, NewBlock, Visits};
+use super::blocks::{self, Block, Bytes, Column, Damaged, Head, NewBlock, Visits};
 use super::span::Span;
 use super::summary;
 use crate::tasks::off_thread;
@@ -47,11 +47,11 @@ async fn rewrite(txn: &DatabaseTransaction, which: Condition, heirs: &Heirs) -> 
     let mut heads = blocks::heads(txn, which).await?;
     heads.retain(|head| head.may_have(&links));
     for some in heads.chunks(16) {
-        let stored = blocks::load(txn, some).await?;
+        let stored = blocks::load(txn, &Vec::from_iter(some.iter().map(|head| (*head, true)))).await?;
         let heirs = heirs.clone();
         let (old, new): (Vec<Head>, Vec<_>) = off_thread(move || {
             // One that can't be read tells nothing of anyone, and expires like any other.
-            let parted = |(head, bytes): &(Head, Vec<u8>)| Some((*head, part(head, bytes, &heirs).ok()??));
+            let parted = |(head, bytes): &(Head, Bytes)| Some((*head, part(head, bytes, &heirs).ok()??));
             stored.iter().filter_map(parted).unzip()
         })
         .await;
@@ -62,7 +62,7 @@ async fn rewrite(txn: &DatabaseTransaction, which: Condition, heirs: &Heirs) -> 
 }
 
 /// The blocks that take the place of one, unless it has nothing to hand over.
-fn part(head: &Head, bytes: &[u8], heirs: &Heirs) -> Result<Option<Vec<NewBlock>>, Damaged> {
+fn part(head: &Head, bytes: &Bytes, heirs: &Heirs) -> Result<Option<Vec<NewBlock>>, Damaged> {
     let block = Block::open(bytes)?;
     let here = Some(head.workspace_id);
     let heir = |link| heirs.get(&link).copied().unwrap_or(here);

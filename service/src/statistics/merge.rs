@@ -164,6 +164,10 @@ impl Merger {
 }
 
 impl Reader for Merger {
+    fn needs_details(&self, _: &Head) -> bool {
+        true
+    }
+
     fn read(&mut self, head: &Head, block: &Block, rows: &[u32]) -> Result<(), Damaged> {
         if self.waiting.entries.len() >= MOST_WAITING {
             self.cut(head.first_link);
@@ -234,16 +238,17 @@ mod tests {
         }
         all.sort_by_key(|block| block.first_link);
         let mut merger = Merger { home, waiting: Visits::default(), read: Vec::new(), made: Vec::new() };
-        for stored in &all {
-            let block = Block::open(&stored.bytes).unwrap();
-            merger.read(&stored.head(), &block, &block.rows_of(|_| true)).unwrap();
+        for (head, bytes) in all.into_iter().map(NewBlock::into_parts) {
+            let block = Block::open(&bytes).unwrap();
+            merger.read(&head, &block, &block.rows_of(|_| true)).unwrap();
         }
         assert!(!merger.made.is_empty());
         merger.cut(LinkId(i64::MAX));
         assert!(merger.made.is_sorted_by(|a, b| a.last_link <= b.first_link));
 
         let mut merged = Visits::default();
-        for block in merger.made.iter().map(|stored| Block::open(&stored.bytes).unwrap()) {
+        for (_, bytes) in merger.made.into_iter().map(NewBlock::into_parts) {
+            let block = Block::open(&bytes).unwrap();
             merged.extend(&block, &block.rows_of(|_| true)).unwrap();
         }
         merged.entries.sort_by_key(|entry| entry.number);

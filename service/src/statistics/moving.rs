@@ -30,8 +30,8 @@ pub(crate) async fn follow_links(store: &Store, link_ids: &[LinkId]) -> Result<(
         }
         hand_over::unfolded(&txn, &heirs).await?;
         txn.commit().await?;
-        for (link, home) in homes {
-            upgrade::move_rows(store, link, home.workspace_id).await?;
+        for link in homes.into_keys() {
+            upgrade::move_rows(store, link).await?;
         }
         return Ok(());
     }

@@ -8,7 +8,7 @@ use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Column, Entity};
-use super::intake;
+use super::{intake, upgrade};
 use crate::clock::DAY;
 use crate::redirect::Redirector;
 use crate::storage::jobs::{Job, Outcome};
@@ -47,7 +47,8 @@ pub(crate) async fn delete_expired(retention: &Retention) -> Result<(), DbErr> {
     // Those that aren't in the summaries yet go the next time.
     let is_expired = Column::Day.lt(horizon).and(Expr::cust("is_folded"));
     let any = Entity::find().select_only().column(Column::Id).filter(is_expired.clone()).into_tuple::<i64>();
-    let has_expired = any.one(retention.store.quick_statistics()).await?.is_some();
+    let has_expired = any.one(retention.store.quick_statistics()).await?.is_some()
+        | upgrade::keep_going(&retention.store, horizon).await?;
     if has_expired && kept_since(&retention.store).await? < horizon {
         settings::set(retention.store.write_statistics(), &KeptSince(horizon)).await?;
     }
@@ -57,6 +58,7 @@ pub(crate) async fn delete_expired(retention: &Retention) -> Result<(), DbErr> {
     }
     if has_expired {
         delete_in_turns(retention.store.write_statistics(), "visit_block", &["id"], is_expired).await?;
+        upgrade::expire_rows(&retention.store, horizon).await?;
     }
     Ok(())
 }

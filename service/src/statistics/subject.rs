@@ -126,7 +126,7 @@ impl Statistics {
         let now = self.link_store.store.now();
         let lately = Span::Month.around(now.minus(clock::DAY)).start;
         let select = summary::Entity::find().select_only().filter(self.summaries());
-        let select = select.expr(Expr::cust("CAST(coalesce(sum(clicks + bots), 0) AS BIGINT)"));
+        let select = select.expr(Expr::cust("CAST(coalesce(sum(clicks + bot_clicks), 0) AS BIGINT)"));
         let select = select.filter(Of.eq(Span::Month)).filter(Start.gte(lately));
         let db = self.link_store.store.statistics().moment().await?;
         let folded: Option<i64> = select.into_tuple().one(&db).await?;

@@ -1,16 +1,20 @@
-//! The `summary` table. Its two byte columns are postcard:
+//! The `summary` table. Its two byte columns are postcard. Long breakdowns are a byte FF, which starts no
+//! others, and then that in LZ4, with its size.
 //!
 //! ```text
 //! timeline    [(steps since the start, [clicks, visitors, scans, bots])]
 //! breakdowns  for each dimension, ([(name, clicks)], the clicks folded into "other")
 //! ```
 
+use lz4_flex::block::{compress_prepend_size, decompress, uncompressed_size};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{Condition, DatabaseTransaction, DbBackend, FromQueryResult, QueryOrder, QuerySelect};
+use sea_orm::{
+    Condition, DatabaseTransaction, DbBackend, FromQueryResult, QueryOrder, QuerySelect, QueryTrait,
+};
 
 use super::own_database;
 use super::span::Span;
@@ -24,6 +28,10 @@ pub(super) const WHOLE: LinkId = LinkId(0);
 /// The names that a summary keeps of one dimension, so that no visitor can make it grow without bound.
 const MOST_NAMES: usize = 500;
 const HANDED_OVER_AT_ONCE: u64 = 64;
+/// Of the days that are handed over at once, unless one has more by itself.
+const VISITS_AT_ONCE: i64 = 200_000;
+const COMPRESSED: u8 = 0xff;
+const WORTH_COMPRESSING: usize = 200;
 
 #[derive(Clone, Debug, DeriveEntityModel)]
 #[sea_orm(table_name = "summary")]
@@ -39,7 +47,7 @@ pub struct Model {
     pub clicks: i64,
     pub visitors: i64,
     pub scans: i64,
-    pub bots: i64,
+    pub bot_clicks: i64,
     pub timeline: Vec<u8>,
     pub breakdowns: Vec<u8>,
 }
@@ -65,7 +73,8 @@ pub(super) fn within(span: Span, range: &Range<Time>) -> Expr {
 }
 
 /// What [`Tally::add_stored`] reads, besides `breakdowns`.
-pub(super) const STORED: &str = "link_id, workspace_id, span, start, clicks, visitors, scans, bots, timeline";
+pub(super) const STORED: &str =
+    "link_id, workspace_id, span, start, clicks, visitors, scans, bot_clicks, timeline";
 
 type StoredTimeline = Vec<(u32, [i64; 4])>;
 type StoredBreakdowns<'a> = Vec<(Vec<(&'a str, i64)>, i64)>;
@@ -88,7 +97,7 @@ impl Tally {
             *self.timeline.entry(key.start.plus(STEP * steps)).or_default() += counts.into();
         }
         if has_breakdowns {
-            let stored = bytes("breakdowns");
+            let stored = expanded(bytes("breakdowns"));
             let breakdowns = read_breakdowns(&stored, total).unwrap_or_else(|| {
                 tracing::error!(?key, "a summary's breakdowns can't be read");
                 vec![(Vec::new(), total.clicks); self.breakdowns.len()]
@@ -112,16 +121,30 @@ impl Tally {
             .map(|it| (it.names.iter().map(|(name, clicks)| (&**name, *clicks)).collect(), it.other))
             .collect();
         let [timeline, breakdowns] = [postcard::to_stdvec(&timeline), postcard::to_stdvec(&breakdowns)]
-            .map(|bytes| bytes.expect("memory takes any write").into());
+            .map(|bytes| bytes.expect("memory takes any write"));
+        let [timeline, breakdowns] = [timeline, compressed(breakdowns)].map(Value::from);
         let [link, workspace, span, start] = key.values();
         let [clicks, visitors, scans, bots] = self.total().to_array().map(Value::from);
         [link, workspace, span, start, clicks, visitors, scans, bots, timeline, breakdowns]
     }
 }
 
+fn compressed(bytes: Vec<u8>) -> Vec<u8> {
+    let shorter =
+        (bytes.len() >= WORTH_COMPRESSING).then(|| [&[COMPRESSED], &*compress_prepend_size(&bytes)].concat());
+    shorter.filter(|shorter| shorter.len() < bytes.len()).unwrap_or(bytes)
+}
+
+/// Damage gives bytes that can't be read. LZ4 shrinks nothing more than 255 times.
+fn expanded(bytes: Vec<u8>) -> Vec<u8> {
+    let Some(rest) = bytes.strip_prefix(&[COMPRESSED]) else { return bytes };
+    let sized = uncompressed_size(rest).ok().filter(|(size, _)| *size <= 255 * rest.len());
+    sized.and_then(|(size, block)| decompress(block, size).ok()).unwrap_or_default()
+}
+
 fn total_of(row: &QueryResult) -> Result<Counts, DbErr> {
     let count = |column| row.try_get("", column);
-    Ok([count("clicks")?, count("visitors")?, count("scans")?, count("bots")?].into())
+    Ok([count("clicks")?, count("visitors")?, count("scans")?, count("bot_clicks")?].into())
 }
 
 fn read_timeline(bytes: &[u8], total: Counts) -> Option<StoredTimeline> {
@@ -141,7 +164,7 @@ pub(crate) fn is_readable(row: &QueryResult) -> bool {
     let bytes = |column| row.try_get::<Vec<u8>>("", column).unwrap_or_default();
     total_of(row).is_ok_and(|total| {
         read_timeline(&bytes("timeline"), total).is_some()
-            && read_breakdowns(&bytes("breakdowns"), total).is_some()
+            && read_breakdowns(&expanded(bytes("breakdowns")), total).is_some()
     })
 }
 
@@ -183,11 +206,11 @@ async fn add_stored(txn: &DatabaseTransaction, tallies: &mut BTreeMap<Key, Tally
 /// Replaces what is stored. An empty tally leaves no row.
 async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally>) -> Result<(), DbErr> {
     const SAVE: &str = "
-        INSERT INTO summary (link_id, workspace_id, span, start, clicks, visitors, scans, bots, timeline,
+        INSERT INTO summary (link_id, workspace_id, span, start, clicks, visitors, scans, bot_clicks, timeline,
         breakdowns)
         VALUES $ROWS ON CONFLICT (link_id, workspace_id, span, start) DO UPDATE SET
             clicks = excluded.clicks, visitors = excluded.visitors, scans = excluded.scans, \
-            bots = excluded.bots,
+            bot_clicks = excluded.bot_clicks,
             timeline = excluded.timeline, breakdowns = excluded.breakdowns";
     let mut rows = Vec::with_capacity(tallies.len());
     for (key, tally) in tallies {
@@ -212,7 +235,17 @@ pub(super) async fn hand_over(
         Entity::find().select_only().columns(key).filter(which).filter(Column::Span.is_in(Span::ALL));
     // Those of one day go together, since their visits share blocks.
     let select = select.order_by_desc(Column::Start).limit(HANDED_OVER_AT_ONCE);
-    let keys: Vec<Key> = select.into_model().all(txn).await?;
+    let select = select.expr_as(Expr::cust("CAST(clicks + bot_clicks AS BIGINT)"), "visits");
+    let mut keys = Vec::new();
+    let mut visits = 0;
+    for row in txn.query_all(&select.into_query()).await? {
+        let key = Key::from_query_result(&row, "")?;
+        visits += if key.span == Span::Day { row.try_get("", "visits")? } else { 0_i64 };
+        if visits > VISITS_AT_ONCE && !keys.is_empty() {
+            break;
+        }
+        keys.push(key);
+    }
 
     let whole = |key: Key| Key { link_id: WHOLE, ..key };
     let heirs = |key: &Key| {

@@ -11,10 +11,12 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{Condition, ConnectionTrait, DatabaseTransaction, DbErr, Order, Statement};
 use serde::{Deserialize, Serialize};
 
+use super::blocks::{self, Page};
 use super::erase::EraseStatistics;
 use super::intake::visitor_tree;
-use super::{blocks, summary};
-use crate::storage::jobs::{self, Job, Outcome};
+use super::summary;
+use crate::links::clicks;
+use crate::storage::jobs::{self, Job, Outcome, Priority};
 use crate::storage::{Pool, Store, delete_in_turns, sql};
 use crate::tasks::off_thread;
 use crate::{LinkId, Result, Time, WorkspaceId};
@@ -31,14 +33,16 @@ impl Job for ConvertVisits {
     const NAME: &str = "convert_visits";
     const ABOUT: &str = "Converting the visits that 0.1 stored";
 
+    const PRIORITY: Priority = Priority::Low;
+
     type Context = Store;
 
     async fn run(self, store: &Arc<Store>, _: i16) -> Result<Outcome> {
         convert_visitors(store).await?;
+        delete_hours(store.write_statistics()).await?;
         loop {
             let txn = summary::begin(store).await?;
-            // Rows that are half erased or half moved no longer match their summaries, as blocks must.
-            if jobs::is_lane_busy(store.read(), EraseStatistics::LANE).await? {
+            if must_wait(store.read()).await? {
                 return Ok(Outcome::RepeatIn(AFTER_OTHER_JOBS));
             }
             if !convert_some_visits(&txn).await? {
@@ -46,7 +50,7 @@ impl Job for ConvertVisits {
             }
             txn.commit().await?;
         }
-        delete_hours(store.write_statistics()).await?;
+
         if store.is_postgres() {
             give_back_room(store.write_statistics()).await?;
         }
@@ -56,8 +60,39 @@ impl Job for ConvertVisits {
 
 /// For statistics that are about to be copied to another database.
 pub(super) async fn convert_all(txn: &DatabaseTransaction) -> Result<(), DbErr> {
+    if has_rows(txn, Expr::val(true)).await? && must_wait(txn).await? {
+        return Err(DbErr::Custom(
+            "links’ statistics are being erased or moved; try again in a minute".into(),
+        ));
+    }
     while convert_some_visitors(txn).await? || convert_some_visits(txn).await? {}
     Ok(())
+}
+
+/// Rows that are half erased or half moved no longer match their summaries, as blocks must.
+async fn must_wait(main: &impl ConnectionTrait) -> Result<bool, DbErr> {
+    jobs::is_lane_busy(main, EraseStatistics::LANE).await
+}
+
+async fn has_rows(db: &impl ConnectionTrait, which: Expr) -> Result<bool, DbErr> {
+    let any = Query::select().column("id").from("visit_row").and_where(which).limit(1).take();
+    Ok(db.query_one(&any).await?.is_some())
+}
+
+/// Queues the job again if it has been given up or discarded, and says whether any row is from before a
+/// moment.
+pub(super) async fn keep_going(store: &Store, horizon: Time) -> Result<bool, DbErr> {
+    let job = ConvertVisits {}.to_queue();
+    if has_rows(store.quick_statistics(), Expr::val(true)).await?
+        && !jobs::is_queued(store.read(), &job).await?
+    {
+        jobs::enqueue(store.write(), store.now(), [job]).await?;
+    }
+    has_rows(store.quick_statistics(), Expr::col("at").lt(horizon)).await
+}
+
+pub(super) async fn expire_rows(store: &Store, horizon: Time) -> Result<(), DbErr> {
+    delete_in_turns(store.write_statistics(), "visit_row", &["id"], Expr::col("at").lt(horizon)).await
 }
 
 /// Says whether there were any. A workspace's newest go first, since most pages are about those.
@@ -67,12 +102,8 @@ async fn convert_some_visits(txn: &DatabaseTransaction) -> Result<bool, DbErr> {
         return Ok(false);
     };
     let theirs = Condition::all().add(Expr::col("workspace_id").eq(workspace_id));
-    let visits = blocks::read_rows(txn, theirs.clone()).await?;
-    let is_read = |(minute, id)| {
-        Expr::tuple(["minute", "id"].map(Expr::col)).gte(Expr::tuple([minute, id].map(Expr::val)))
-    };
-    let read = theirs.add_option(visits.last_row().map(is_read));
-    txn.execute(Query::delete().from_table("visit_row").cond_where(read)).await?;
+    let Page { visits, rows, .. } = blocks::page_of_rows(txn, theirs, Order::Desc).await?;
+    txn.execute(Query::delete().from_table("visit_row").cond_where(rows)).await?;
     blocks::insert(txn, off_thread(move || visits.into_blocks(|_| workspace_id, true)).await).await?;
     Ok(true)
 }
@@ -131,12 +162,22 @@ pub(super) async fn erase_rows(store: &Store, links: &[LinkId], before: Time) ->
     delete_in_turns(store.write_statistics(), "visit_row", &["id"], theirs).await
 }
 
-pub(super) async fn move_rows(store: &Store, link: LinkId, home: WorkspaceId) -> Result<(), DbErr> {
-    let astray = Expr::col("link_id").eq(link).and(Expr::col("workspace_id").ne(home));
-    let mut some = Query::select();
-    some.column("id").from("visit_row").and_where(astray).order_by("minute", Order::Asc).limit(MOVED_AT_ONCE);
-    let mut update = Query::update();
-    update.table("visit_row").value("workspace_id", home).and_where(Expr::col("id").in_subquery(some));
-    while store.write_statistics().execute(&update).await?.rows_affected() > 0 {}
+/// To wherever the link is at each step.
+pub(super) async fn move_rows(store: &Store, link: LinkId) -> Result<(), DbErr> {
+    let theirs = Expr::col("link_id").eq(link);
+    let mut minute = has_rows(store.quick_statistics(), theirs.clone()).await?.then_some(i64::MIN);
+    while let Some(first) = minute {
+        let txn = summary::begin(store).await?;
+        let Some(home) = clicks::homes(store.read(), &[link]).await?.remove(&link) else { break };
+        let astray = Expr::col("minute").gte(first).and(Expr::col("workspace_id").ne(home.workspace_id));
+        let mut some = Query::select();
+        some.column("id").from("visit_row").and_where(theirs.clone()).and_where(astray);
+        some.order_by("minute", Order::Asc).limit(MOVED_AT_ONCE);
+        let mut update = Query::update();
+        update.table("visit_row").value("workspace_id", home.workspace_id);
+        update.and_where(Expr::col("id").in_subquery(some)).returning_col("minute");
+        minute = sql::column(&txn.query_all(&update).await?)?.into_iter().max();
+        txn.commit().await?;
+    }
     Ok(())
 }

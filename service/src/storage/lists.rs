@@ -115,3 +115,12 @@ pub(crate) async fn delete_in_turns(
     while db.execute(&delete).await?.rows_affected() > 0 {}
     Ok(())
 }
+
+/// For a command that fills tables. It lets SQLite keep 72 MB of their indexes in memory, where it would
+/// write and read the same pages over and over.
+pub(crate) async fn make_room_for_many_rows(txn: &impl ConnectionTrait) -> Result<(), DbErr> {
+    if txn.get_database_backend() == DbBackend::Sqlite {
+        txn.execute_unprepared("PRAGMA cache_size = -72000").await?;
+    }
+    Ok(())
+}

@@ -67,7 +67,7 @@ async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
                       VALUES (1, 1, '{', '{', false, 0)";
     let mut cases = vec![
         ("summary", format!("UPDATE summary SET timeline = {bytes}, breakdowns = {bytes}")),
-        ("visit_block", format!("UPDATE visit_block SET bytes = {bytes}")),
+        ("visit_block", format!("UPDATE visit_block SET columns = {bytes}")),
         ("event", "UPDATE event SET after = '{' WHERE after IS NOT NULL".into()),
         ("job", "UPDATE job SET task = '{'".into()),
         ("import", "UPDATE import SET preview = '{'".into()),

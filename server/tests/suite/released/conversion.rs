@@ -72,3 +72,46 @@ async fn someone_who_came_before_the_upgrade_is_not_new_after_it() {
     eventually(2, async || app.database.visits().await).await;
     assert_eq!(ana.read("/stats").await["visitors"], 1);
 }
+
+#[tokio::test]
+async fn rows_follow_their_links_expire_and_fail_alone_before_they_are_converted() {
+    let app = App::start().await;
+    let team = app.team("ana").await;
+    let ana = app.key("ana", service::Scope::Write).await;
+    let mut ids = Vec::new();
+    for alias in ["moved", "erased", "kept"] {
+        ids.push(ana.link(alias, "https://a.example/").await.replace("/links/", ""));
+    }
+    let now = app.clock.now().0 - 1_000;
+    let long_ago = now - 200 * 86_400_000;
+    // The last one's time is damaged.
+    let rows =
+        [(0, now, now), (1, now, now), (2, now, now), (2, long_ago, long_ago), (2, now - 60_000, now * 2)];
+    for (link, minute, at) in rows {
+        let insert = format!(
+            "INSERT INTO visit_row (workspace_id, link_id, minute, at, is_bot, is_first, is_scan, country, city,
+                referrer, device, browser, os, language, utm_source, utm_campaign, alias, destination)
+             VALUES (1, {}, {}, {at}, false, true, false, 'SE', '', '', '', '', '', '', '', '', '', '')",
+            ids[link],
+            minute / 60_000
+        );
+        app.database.execute(&insert).await;
+    }
+    let clicks = async |of: &Client| of.read("/stats?country=SE").await["clicks"].take();
+    assert_eq!(clicks(&ana).await, 3);
+    team.get("/?workspace=1").await;
+    team.form("/app/links/bulk", &[("verb", "move"), ("id", &ids[0]), ("to", "2")]).await.expect(303);
+    ana.delete(&format!("/links/{}/stats", ids[1])).await;
+    eventually([1, 1], async || [clicks(&ana).await, clicks(&team).await]).await;
+
+    // No job is queued, as when it has been given up.
+    app.database.hurry("expire_visits").await;
+    eventually(0, async || {
+        app.database.hurry("convert_visits").await;
+        app.database.count("visit_row").await
+    })
+    .await;
+    app.database.hurry("expire_visits").await;
+    eventually(3, async || app.database.visits().await).await;
+    assert_eq!([clicks(&ana).await, clicks(&team).await], [1, 1]);
+}

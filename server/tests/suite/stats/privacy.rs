@@ -138,7 +138,12 @@ async fn no_address_is_left_in_the_data_or_the_log_and_no_cookie_is_set() {
     .await;
     let mut kept = server.output().into_bytes();
     if crate::rig::postgres_server().is_some() {
-        for cell in ["bytes FROM visit_block", "breakdowns FROM summary", "hashes FROM visitor_node"] {
+        for cell in [
+            "columns FROM visit_block",
+            "details FROM visit_block",
+            "breakdowns FROM summary",
+            "hashes FROM visitor_node",
+        ] {
             kept.extend(install.database.column::<Vec<u8>>(&format!("SELECT {cell}")).await.concat());
         }
     } else {

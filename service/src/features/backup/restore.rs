@@ -1,5 +1,3 @@
-use crate::statistics::own_database::HaveMoved;
-use crate::storage::settings::Setting;
 use std::fs::File;
 use std::io::{BufRead, Lines};
 
@@ -9,7 +7,9 @@ use sea_orm::{ConnectionTrait, DatabaseTransaction, Statement};
 use super::catalogue::{self, is_postgres};
 use super::{BackupError, Contents, Header, Heading, LEFT_OUT, TABLES, file};
 use crate::Operator;
-use crate::storage::Store;
+use crate::statistics::own_database::HaveMoved;
+use crate::storage::settings::Setting;
+use crate::storage::{self, Store};
 
 const BYTES_AT_ONCE: usize = 1 << 20;
 /// What keeps a schema, besides its tables.
@@ -61,6 +61,7 @@ pub(super) async fn load(
     let mut lines = lines.peekable();
     Migrator::up(&txn, Some(header.migrations.len() as u32)).await?;
 
+    storage::make_room_for_many_rows(&txn).await?;
     let tables = catalogue::tables(&txn).await?;
     let mut contents = Contents::new(&header);
     while let Some(line) = lines.next() {

@@ -68,6 +68,8 @@ struct Export {
     link_store: Arc<LinkStore>,
     format: Format,
     scan: Scan,
+    /// Bare, and read while those before them were completed. There are none at the end.
+    ahead: Option<Vec<Link>>,
     /// Read, and not yet written.
     links: std::vec::IntoIter<Link>,
     /// A hash can be guessed at without a throttle, so it is only for those who could change the password.
@@ -78,8 +80,11 @@ struct Export {
 impl Export {
     async fn next(&mut self) -> Result<Option<Vec<u8>>> {
         while self.links.len() == 0 {
-            let Some(links) = self.scan.next(&self.link_store.rules).await? else { return Ok(None) };
-            self.links = Link::complete(self.link_store.store.read(), links).await?.into_iter();
+            let Some(bare) = self.ahead.take() else { return Ok(None) };
+            let complete = async { Ok(Link::complete(self.link_store.store.read(), bare).await?) };
+            let links;
+            (links, self.ahead) = tokio::try_join!(complete, self.scan.next(&self.link_store.rules))?;
+            self.links = links.into_iter();
         }
         let links: Vec<_> = self.links.by_ref().take(STYLES_AT_ONCE).collect();
         let ids: Vec<_> = links.iter().map(|link| link.id).collect();
@@ -128,6 +133,7 @@ pub(super) fn export(link_store: &Arc<LinkStore>, scan: Scan, format: Format, ha
         link_store: link_store.clone(),
         format,
         scan,
+        ahead: Some(Vec::new()),
         links: Default::default(),
         has_hashes,
         separator: "\n",

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sea_orm::{ConnectionTrait, DatabaseTransaction};
+use sea_orm::DatabaseTransaction;
 use tokio::sync::mpsc;
 
 use super::columns::Field;
@@ -18,15 +18,13 @@ use crate::domains::DomainId;
 use crate::links::qr_style::{Style, StyleText};
 use crate::links::{self, ImportWriter, Incoming, RowOutcome};
 use crate::statistics::intake::{self, PastClick};
-use crate::{Actor, Error, Result};
+use crate::{Actor, Error, Result, storage};
 
 const BATCH_ROWS: usize = 1_000;
 const BATCH_BYTES: usize = 1 << 20;
 /// Random addresses dirty a page of each index for each row, and a commit writes them all twice. So on SQLite
-/// a command puts many batches in one transaction, and keeps those pages in memory.
-const COMMAND_CACHE: &str = "PRAGMA cache_size = -80000";
-/// How long it holds the lock: less than other commands wait, and beside a server less than a click limit
-/// does.
+/// a command puts many batches in one transaction. This is how long it holds the lock: less than other
+/// commands wait, and beside a server less than a click limit does.
 const ALONE: Duration = Duration::from_millis(3_500);
 const BESIDE_A_SERVER: Duration = Duration::from_millis(600);
 /// Those who wait for the lock try again every 100 ms.
@@ -144,7 +142,7 @@ impl Run {
         let txn = self.importer.store.begin().await?;
         let began = Instant::now();
         let mut lines = Vec::new();
-        txn.execute_unprepared(COMMAND_CACHE).await?;
+        storage::make_room_for_many_rows(&txn).await?;
         let mut shared = Some(txn);
         let turn = if self.importer.store.data_folder.is_claimed() { BESIDE_A_SERVER } else { ALONE };
         while began.elapsed() < turn

@@ -36,20 +36,23 @@ impl Codes<'_> {
     pub fn open(&self, count: usize, limit: usize) -> Result<Vec<u32>, Damaged> {
         let packer = BitPacker4x::new();
         let mut bytes = &*self.0;
-        let mut codes = vec![0; count.next_multiple_of(GROUP)];
-        for group in codes.chunks_mut(GROUP) {
+        let mut codes = Vec::with_capacity(count.next_multiple_of(GROUP));
+        let mut group = [0; GROUP];
+        let mut are_in_range = true;
+        while codes.len() < count {
             let (&[low, high, bits @ ..=16], rest) = bytes.split_first_chunk().ok_or(Damaged)? else {
                 return Err(Damaged);
             };
             let packed;
             (packed, bytes) =
                 rest.split_at_checked(BitPacker4x::compressed_block_size(bits)).ok_or(Damaged)?;
-            packer.decompress(packed, group, bits);
-            let least = u32::from(u16::from_le_bytes([low, high]));
-            group.iter_mut().for_each(|code| *code += least);
+            packer.decompress(packed, &mut group, bits);
+            let least = u16::from_le_bytes([low, high]);
+            let room = limit as i32 - i32::from(least);
+            are_in_range &= group.iter().fold(true, |all, above| all & ((*above as i32) < room));
+            codes.extend(group.iter().map(|above| above + u32::from(least)));
         }
         codes.truncate(count);
-        let are_in_range = codes.iter().fold(true, |all, code| all & ((*code as i32) < limit as i32));
         if are_in_range { Ok(codes) } else { Err(Damaged) }
     }
 }

@@ -1,7 +1,8 @@
-//! The bytes of a block: a CRC-32, and then [`Stored`] in postcard.
+//! The bytes of a block: its [`Columns`] and its [`Details`], each as a CRC-32 and then postcard.
 //!
-//! A reader pays only for the columns that it opens. A dimension's column holds codes into its list of names. One
-//! that a block lacks is unknown for all its visits, so adding a dimension changes nothing that is stored.
+//! A reader pays only for the columns that it opens. A dimension's column holds codes into its list of names.
+//! One that a block lacks is unknown for all its visits, so adding a dimension changes nothing that is
+//! columns.
 
 use super::column::{Codes, Gaps};
 use indexmap::IndexSet;
@@ -24,7 +25,7 @@ const STEP_MS: i64 = STEP.as_millis() as i64;
 pub(crate) struct Damaged;
 
 #[derive(Serialize, Deserialize)]
-struct Stored<'a> {
+struct Columns<'a> {
     day: Time,
     /// How far each link's id is past the one before, and how many visits it has.
     links: Vec<(i64, u32)>,
@@ -32,45 +33,74 @@ struct Stored<'a> {
     #[serde(borrow)]
     steps: Codes<'a>,
     marks: Codes<'a>,
-    /// The names, each followed by a line end, and the codes.
-    dimensions: Vec<(&'a str, Codes<'a>)>,
+    /// The names in one text, the length of each, and the codes.
+    dimensions: Vec<(&'a str, Vec<u32>, Codes<'a>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Details<'a> {
     /// In milliseconds since the day began.
+    #[serde(borrow)]
     times: Gaps<'a>,
     numbers: Gaps<'a>,
 }
 
-/// The entries are of one day, and in order of link.
-pub(super) fn encode(list: &Visits, entries: &[Entry]) -> Vec<u8> {
-    let day = entries[0].at.floor(DAY);
-    let dimensions = Dimension::ALL.map(|by| {
-        let mut used = IndexSet::<u32, foldhash::fast::RandomState>::default();
-        let codes = Codes::of(entries.iter().map(|it| used.insert_full(it.codes[by as usize]).0 as u32));
-        let name = |code: &u32| list.names[by as usize][*code as usize].split('\n').chain(["\n"]);
-        (String::from_iter(used.iter().flat_map(name)), codes)
-    });
-    let links = entries.chunk_by(|a, b| a.link == b.link).scan(0, |last, run| {
-        Some((run[0].link.0 - std::mem::replace(last, run[0].link.0), run.len() as u32))
-    });
-    let stored = Stored {
-        day,
-        links: links.collect(),
-        steps: Codes::of(entries.iter().map(|entry| ((entry.at.0 - day.0) / STEP_MS) as u32)),
-        marks: Codes::of(entries.iter().map(|entry| entry.marks.0)),
-        dimensions: dimensions.iter().map(|(names, codes)| (&**names, codes.clone())).collect(),
-        times: Gaps::of(entries.iter().map(|entry| entry.at.0 - day.0)),
-        numbers: Gaps::of(entries.iter().map(|entry| entry.number)),
-    };
-    let mut bytes = postcard::to_extend(&stored, vec![0; 4]).expect("memory takes any write");
+/// A block as it is stored. A reader that needs no times or numbers leaves the details out.
+#[derive(Default)]
+pub(crate) struct Bytes {
+    pub columns: Vec<u8>,
+    pub details: Vec<u8>,
+}
+
+fn sealed(part: &impl Serialize) -> Vec<u8> {
+    let mut bytes = postcard::to_extend(part, vec![0; 4]).expect("memory takes any write");
     let checksum = crc32fast::hash(&bytes[4..]);
     bytes[..4].copy_from_slice(&checksum.to_le_bytes());
     bytes
 }
 
+fn unsealed<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Damaged> {
+    let (checksum, rest) = bytes.split_first_chunk().ok_or(Damaged)?;
+    let is_whole = crc32fast::hash(rest).to_le_bytes() == *checksum;
+    if is_whole { postcard::from_bytes(rest).or(Err(Damaged)) } else { Err(Damaged) }
+}
+
+/// The entries are of one day, and in order of link.
+pub(super) fn encode(list: &Visits, entries: &[Entry]) -> Bytes {
+    let day = entries[0].at.floor(DAY);
+    let dimensions = Dimension::ALL.map(|by| {
+        let mut used = IndexSet::<u32, foldhash::fast::RandomState>::default();
+        let codes = Codes::of(entries.iter().map(|it| used.insert_full(it.codes[by as usize]).0 as u32));
+        let names = used.iter().map(|code| &*list.names[by as usize][*code as usize]);
+        (String::from_iter(names.clone()), Vec::from_iter(names.map(|name| name.len() as u32)), codes)
+    });
+    let links = entries.chunk_by(|a, b| a.link == b.link).scan(0, |last, run| {
+        Some((run[0].link.0 - std::mem::replace(last, run[0].link.0), run.len() as u32))
+    });
+    let columns = Columns {
+        day,
+        links: links.collect(),
+        steps: Codes::of(entries.iter().map(|entry| ((entry.at.0 - day.0) / STEP_MS) as u32)),
+        marks: Codes::of(entries.iter().map(|entry| entry.marks.0)),
+        dimensions: dimensions
+            .iter()
+            .map(|(text, lengths, codes)| (&**text, lengths.clone(), codes.clone()))
+            .collect(),
+    };
+    let details = Details {
+        times: Gaps::of(entries.iter().map(|entry| entry.at.0 - day.0)),
+        numbers: Gaps::of(entries.iter().map(|entry| entry.number)),
+    };
+    Bytes { columns: sealed(&columns), details: sealed(&details) }
+}
+
 /// A block that is being read. A *row* is the place of a visit in it, and each column is opened once.
 pub(crate) struct Block<'a> {
-    stored: Stored<'a>,
+    columns: Columns<'a>,
+    details: &'a [u8],
     /// Each with the row that follows its last.
     links: Vec<(LinkId, u32)>,
+    steps: OnceCell<Vec<u32>>,
     marks: OnceCell<Vec<u32>>,
     times: OnceCell<Vec<Time>>,
     numbers: OnceCell<Vec<i64>>,
@@ -88,20 +118,18 @@ fn once<T>(cell: &OnceCell<T>, open: impl FnOnce() -> Result<T, Damaged>) -> Res
 impl<'a> Block<'a> {
     pub const STEPS: usize = (DAY.as_secs() / STEP.as_secs()) as usize;
 
-    pub fn open(bytes: &'a [u8]) -> Result<Self, Damaged> {
-        let (checksum, rest) = bytes.split_first_chunk().ok_or(Damaged)?;
-        if crc32fast::hash(rest).to_le_bytes() != *checksum {
-            return Err(Damaged);
-        }
-        let stored: Stored = postcard::from_bytes(rest).or(Err(Damaged))?;
-        let links = stored.links.iter().scan((0, 0), |(link, end), (gap, visits)| {
+    pub fn open(bytes: &'a Bytes) -> Result<Self, Damaged> {
+        let columns: Columns = unsealed(&bytes.columns)?;
+        let links = columns.links.iter().scan((0, 0), |(link, end), (gap, visits)| {
             *link += gap;
             *end += visits;
             Some((LinkId(*link), *end))
         });
         Ok(Self {
             links: links.collect(),
-            stored,
+            columns,
+            details: &bytes.details,
+            steps: OnceCell::new(),
             marks: OnceCell::new(),
             times: OnceCell::new(),
             numbers: OnceCell::new(),
@@ -111,7 +139,7 @@ impl<'a> Block<'a> {
     }
 
     pub fn day(&self) -> Time {
-        self.stored.day
+        self.columns.day
     }
 
     fn visits(&self) -> usize {
@@ -139,31 +167,40 @@ impl<'a> Block<'a> {
         })
     }
 
-    pub fn steps(&self) -> Result<Vec<u32>, Damaged> {
-        self.stored.steps.open(self.visits(), Self::STEPS)
+    pub fn steps(&self) -> Result<&[u32], Damaged> {
+        Ok(once(&self.steps, || self.columns.steps.open(self.visits(), Self::STEPS))?)
     }
 
     pub fn marks(&self) -> Result<&[u32], Damaged> {
-        Ok(once(&self.marks, || self.stored.marks.open(self.visits(), Marks::KINDS))?)
+        Ok(once(&self.marks, || self.columns.marks.open(self.visits(), Marks::KINDS))?)
     }
 
     pub fn times(&self) -> Result<&[Time], Damaged> {
         let in_day = |offsets: Vec<i64>| offsets.into_iter().map(|it| Time(self.day().0 + it)).collect();
-        Ok(once(&self.times, || self.stored.times.open(self.visits()).map(in_day))?)
+        Ok(once(&self.times, || unsealed::<Details>(self.details)?.times.open(self.visits()).map(in_day))?)
     }
 
     pub fn numbers(&self) -> Result<&[i64], Damaged> {
-        Ok(once(&self.numbers, || self.stored.numbers.open(self.visits()))?)
+        Ok(once(&self.numbers, || unsealed::<Details>(self.details)?.numbers.open(self.visits()))?)
     }
 
     pub fn names(&self, by: Dimension) -> &[&'a str] {
-        let text = self.stored.dimensions.get(by as usize).map_or("\n", |(names, _)| names);
-        self.names[by as usize].get_or_init(|| text.split_terminator('\n').collect())
+        self.names[by as usize].get_or_init(|| {
+            let Some(&(mut text, ref lengths, _)) = self.columns.dimensions.get(by as usize) else {
+                return vec![""];
+            };
+            let next = |length: &u32| {
+                let name;
+                (name, text) = text.split_at_checked(*length as usize).unwrap_or_default();
+                name
+            };
+            lengths.iter().map(next).collect()
+        })
     }
 
     pub fn codes(&self, by: Dimension) -> Result<&[u32], Damaged> {
-        let open = || match self.stored.dimensions.get(by as usize) {
-            Some((_, codes)) => codes.open(self.visits(), self.names(by).len()),
+        let open = || match self.columns.dimensions.get(by as usize) {
+            Some((_, names, codes)) => codes.open(self.visits(), names.len()),
             None => Ok(vec![0; self.visits()]),
         };
         Ok(once(&self.codes[by as usize], open)?)
@@ -196,7 +233,7 @@ mod tests {
         format!("{:?}", Vec::from_iter(list.entries.iter().map(|entry| list.visit(entry))))
     }
 
-    fn read(bytes: &[u8]) -> Result<Visits, Damaged> {
+    fn read(bytes: &Bytes) -> Result<Visits, Damaged> {
         let block = Block::open(bytes)?;
         let mut list = Visits::default();
         list.extend(&block, &block.rows_of(|_| true)).map(|()| list)
@@ -212,11 +249,16 @@ mod tests {
     #[test]
     fn any_cut_or_garbled_byte_is_noticed() {
         let list = list(60);
-        let bytes = encode(&list, &list.entries);
-        for at in 0..bytes.len() {
-            let mut garbled = bytes.clone();
+        let Bytes { columns, details } = encode(&list, &list.entries);
+        let whole = [&columns[..], &details].concat();
+        let parted = |bytes: &[u8]| {
+            let (columns, details) = bytes.split_at(columns.len().min(bytes.len()));
+            Bytes { columns: columns.into(), details: details.into() }
+        };
+        for at in 0..whole.len() {
+            let mut garbled = whole.clone();
             garbled[at] ^= 0x10;
-            assert!(read(&garbled).is_err() && read(&bytes[..at]).is_err(), "byte {at}");
+            assert!(read(&parted(&garbled)).is_err() && read(&parted(&whole[..at])).is_err(), "byte {at}");
         }
     }
 
@@ -225,7 +267,7 @@ mod tests {
         let list = list(3);
         let bytes = encode(&list, &list.entries);
         let mut block = Block::open(&bytes).unwrap();
-        block.stored.dimensions.pop();
+        block.columns.dimensions.pop();
         assert_eq!(block.names(Dimension::Destination), [""]);
         assert_eq!(block.codes(Dimension::Destination).unwrap(), [0; 3]);
     }

@@ -12,10 +12,10 @@ mod scan;
 mod selection;
 mod table;
 
-pub(super) use format::{Block, Damaged};
+pub(super) use format::{Block, Bytes, Damaged};
 pub(super) use list::{Entry, Visits};
 pub(super) use ordered::{First, Place, Sort};
-pub(super) use rows::read_rows;
+pub(super) use rows::{Page, page_of_rows};
 pub(super) use scan::{Reader, scan, scan_these};
 pub(super) use selection::Selection;
 pub(crate) use table::is_readable;

@@ -85,6 +85,10 @@ impl Reader for First {
         self.most > 0 && self.overlaps(self.sort.ends(head))
     }
 
+    fn needs_details(&self, head: &Head) -> bool {
+        self.wants(head)
+    }
+
     fn read(&mut self, head: &Head, block: &Block, rows: &[u32]) -> Result<(), Damaged> {
         if !self.wants(head) {
             return Ok(());

@@ -1,12 +1,16 @@
 //! The `visit_row` table, in which 0.1 stored a row for each visit. Until a job has emptied it, scans read
 //! its rows as if they were blocks. All of them are in the summaries.
 
-use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{Condition, ConnectionTrait, DbErr, Order};
+use std::ops::Range;
 
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{Condition, ConnectionTrait, DbBackend, DbErr, Order};
+
+use super::format::Bytes;
 use super::list::{Entry, Visits};
+use super::ordered::Sort;
 use super::selection::Selection;
-use super::table::Head;
+use super::table::{Head, NewBlock};
 use crate::statistics::Dimension;
 use crate::statistics::visit::Marks;
 use crate::storage::sql;
@@ -15,24 +19,54 @@ use crate::{LinkId, Time};
 const AT_ONCE: u64 = 8_192;
 const MINUTE_MS: i64 = 60_000;
 
-/// The last so many by their minute and id, which is their number.
-///
-/// They come as one text, which costs far less than a value for each cell. No name holds a control
-/// character, so tabs and line ends can part them.
-pub(crate) async fn read_rows(db: &impl ConnectionTrait, which: Condition) -> Result<Visits, DbErr> {
-    let marks = ["is_bot", "is_first", "is_scan"].map(|mark| format!("CAST({mark} AS INTEGER)")).join(", ");
-    const NAMES: &str = "country, city, referrer, device, browser, os, language, utm_source, utm_campaign, alias, destination";
-    let mut lines = Query::select();
-    lines.expr_as(Expr::cust(format!("concat_ws('\t', id, link_id, at, {marks}, {NAMES})")), "line");
-    lines.from("visit_row").cond_where(which).limit(AT_ONCE);
-    lines.order_by("minute", Order::Desc).order_by("id", Order::Desc);
-    let mut select = Query::select();
-    select.expr(Expr::cust("coalesce(string_agg(line, '\n'), '')")).from_subquery(lines, "page");
-    let text: String = sql::value(db.query_one(&select).await?)?;
+/// Some rows that follow each other by minute and id. Each one's id is its number.
+pub(crate) struct Page {
+    pub visits: Visits,
+    /// It picks exactly these.
+    pub rows: Condition,
+    /// The minute and the id of the last, if more may follow.
+    end: Option<(i64, i64)>,
+}
+
+fn past((minute, id): (i64, i64), order: &Order) -> Expr {
+    let place = Expr::tuple(["minute", "id"].map(Expr::col));
+    let end = Expr::tuple([minute, id].map(Expr::val));
+    if matches!(order, Order::Asc) { place.gt(end) } else { place.lt(end) }
+}
+
+pub(crate) async fn page_of_rows(
+    db: &impl ConnectionTrait,
+    which: Condition,
+    order: Order,
+) -> Result<Page, DbErr> {
+    let mut last = Query::select();
+    last.columns(["minute", "id"]).from("visit_row").cond_where(which.clone()).offset(AT_ONCE - 1).limit(1);
+    let last = db.query_one(last.order_by("minute", order.clone()).order_by("id", order.clone())).await?;
+    let end = last.map(|row| row.try_get_many_by_index::<(i64, i64)>()).transpose()?;
+    // The second half lets the index stop there.
+    let up_to = |end @ (minute, _)| {
+        past(end, &order).not().and(match order {
+            Order::Asc => Expr::col("minute").lte(minute),
+            _ => Expr::col("minute").gte(minute),
+        })
+    };
+    let rows = which.add_option(end.map(up_to));
+
+    // They come as one text, which costs far less than a value for each cell. No name holds a control
+    // character, so tabs and line ends can part them.
+    const LINES: &str = "coalesce(string_agg(concat_ws('\t', id, link_id, at,
+        CAST(is_bot AS INTEGER), CAST(is_first AS INTEGER), CAST(is_scan AS INTEGER), country, city, referrer,
+        device, browser, os, language, utm_source, utm_campaign, alias, destination), '\n'), '')";
+    let lines = match db.get_database_backend() {
+        DbBackend::Postgres => format!("convert_to({LINES}, 'UTF8')"),
+        _ => format!("CAST({LINES} AS BLOB)"),
+    };
+    let select = Query::select().expr(Expr::cust(lines)).from("visit_row").cond_where(rows.clone()).take();
+    let text: Vec<u8> = sql::value(db.query_one(&select).await?)?;
     let mut visits = Visits::default();
-    // A line end in a name, which only damage can put there, cuts that visit short and no other.
-    text.lines().for_each(|line| _ = parse(line, &mut visits));
-    Ok(visits)
+    // Damage spoils that visit and no other.
+    String::from_utf8_lossy(&text).lines().for_each(|line| _ = parse(line, &mut visits));
+    Ok(Page { visits, rows, end })
 }
 
 fn parse(line: &str, visits: &mut Visits) -> Option<()> {
@@ -46,40 +80,52 @@ fn parse(line: &str, visits: &mut Visits) -> Option<()> {
     Some(())
 }
 
-impl Visits {
-    /// The minute and the id of the row that [`read_rows`] came to last.
-    pub fn last_row(&self) -> Option<(i64, i64)> {
-        self.entries.iter().map(|entry| (entry.at.0.div_euclid(MINUTE_MS), entry.number)).min()
-    }
-}
-
 /// Goes through the rows that may be in a selection.
 pub(super) struct Rows<'a> {
     selection: &'a Selection,
-    /// The minute and the id that the rest come before, or `None` at the end.
-    before: Option<(i64, i64)>,
+    order: Order,
+    /// Where the last page ended.
+    after: Option<(i64, i64)>,
+    is_done: bool,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(selection: &'a Selection) -> Self {
-        let end = (selection.range.end.0 / MINUTE_MS + 1, 0);
-        Self { selection, before: (!selection.only_unfolded).then_some(end) }
+    pub fn new(selection: &'a Selection, sort: Sort) -> Self {
+        let order = if sort == Sort::Newest { Order::Desc } else { Order::Asc };
+        Self { selection, order, after: None, is_done: selection.only_unfolded }
     }
 
-    pub async fn next(&mut self, db: &impl ConnectionTrait) -> Result<Option<Vec<(Head, Vec<u8>)>>, DbErr> {
-        let Some((minute, id)) = self.before else { return Ok(None) };
+    /// Those that are left, as if they were one block.
+    pub fn rest(&self) -> Option<Head> {
+        let Range { start, end } = self.selection.range;
+        let (first_at, last_at) = match (self.after, &self.order) {
+            (None, _) => (start, end),
+            (Some((minute, _)), Order::Asc) => (Time(minute * MINUTE_MS), end),
+            (Some((minute, _)), _) => (start, Time((minute + 1) * MINUTE_MS)),
+        };
+        (!self.is_done).then(|| Head { first_at, last_at, last_number: i64::MAX, ..Head::default() })
+    }
+
+    pub async fn next(&mut self, db: &impl ConnectionTrait) -> Result<Vec<(Head, Bytes)>, DbErr> {
         let Selection { workspace_id, links, range, numbers, filters, .. } = self.selection;
         let link = if let Some([link]) = links.as_deref() { Some(*link) } else { None };
+        let minutes = [range.start, range.end].map(|at| at.0.div_euclid(MINUTE_MS));
+        let [first, last] = match (self.after, &self.order) {
+            (None, _) => minutes,
+            (Some((minute, _)), Order::Asc) => [minute, minutes[1]],
+            (Some((minute, _)), _) => [minutes[0], minute],
+        };
         let which = Condition::all()
             .add(Expr::col("workspace_id").eq(*workspace_id))
             .add_option(link.map(|link| Expr::col("link_id").eq(link)))
-            .add(Expr::col("minute").gte(range.start.0 / MINUTE_MS))
-            .add(Expr::tuple(["minute", "id"].map(Expr::col)).lt(Expr::tuple([minute, id].map(Expr::val))))
+            .add(Expr::col("minute").between(first, last))
+            .add_option(self.after.map(|end| past(end, &self.order)))
             .add_option((numbers.start > 0).then(|| Expr::col("id").gte(numbers.start)));
         let which = filters.iter().fold(which, |all, (by, name)| all.add(Expr::col(by.name()).eq(name)));
-        let visits = read_rows(db, which).await?;
-        self.before = visits.last_row();
-        let blocks = visits.into_blocks(|_| *workspace_id, true);
-        Ok(Some(blocks.into_iter().map(|block| (block.head(), block.bytes)).collect()))
+        let Page { visits, end, .. } = page_of_rows(db, which, self.order.clone()).await?;
+        self.after = end;
+        self.is_done = end.is_none();
+        let blocks = visits.into_blocks(|_| *workspace_id, true).into_iter().map(NewBlock::into_parts);
+        Ok(blocks.filter(|(head, _)| self.selection.may_be_in(head)).collect())
     }
 }

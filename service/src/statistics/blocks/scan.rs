@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use sea_orm::{ConnectionTrait, DbErr};
 
-use super::format::{Block, Damaged};
+use super::format::{Block, Bytes, Damaged};
 use super::ordered::Sort;
 use super::rows::Rows;
 use super::selection::Selection;
@@ -27,6 +27,11 @@ pub(crate) trait Reader: Send + 'static {
         true
     }
 
+    /// Whether it will ask a block for times or numbers.
+    fn needs_details(&self, _: &Head) -> bool {
+        false
+    }
+
     /// There is at least one row, and they are in order.
     fn read(&mut self, head: &Head, block: &Block, rows: &[u32]) -> Result<(), Damaged>;
 }
@@ -41,8 +46,9 @@ pub(crate) async fn scan<R: Reader>(db: &Moment<'_>, selection: Selection, reade
         Sort::Recorded => heads.sort_by_key(|head| head.first_number),
     }
     let mut reader = scan_these(db, heads, selection.clone(), reader).await?;
-    let mut rows = Rows::new(&selection);
-    while let Some(blocks) = rows.next(db).await? {
+    let mut rows = Rows::new(&selection, reader.order());
+    while rows.rest().is_some_and(|rest| reader.wants(&rest)) {
+        let blocks = rows.next(db).await?;
         reader = read(blocks, selection.clone(), reader).await;
     }
     Ok(reader)
@@ -64,7 +70,7 @@ pub(crate) async fn scan_these<R: Reader>(
             && let Some(head) = heads.find(|head| reader.wants(head))
         {
             bytes += head.size;
-            next.push(head);
+            next.push((head, selection.needs_details(&head) || reader.needs_details(&head)));
         }
         if next.is_empty() && fetched.is_empty() {
             return Ok(reader);
@@ -77,7 +83,7 @@ pub(crate) async fn scan_these<R: Reader>(
 }
 
 /// A block that can't be read fails alone.
-async fn read<R: Reader>(blocks: Vec<(Head, Vec<u8>)>, selection: Selection, mut reader: R) -> R {
+async fn read<R: Reader>(blocks: Vec<(Head, Bytes)>, selection: Selection, mut reader: R) -> R {
     if blocks.is_empty() {
         return reader;
     }

@@ -1,5 +1,6 @@
 //! Which visits are wanted: first which blocks may have them, and then which of their rows do.
 
+use crate::zone::STEP;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -69,6 +70,20 @@ impl Selection {
             && self.links.as_ref().is_none_or(|links| head.may_have(links))
     }
 
+    pub(super) fn needs_details(&self, head: &Head) -> bool {
+        self.cuts_a_step_of(head) || self.cuts_the_numbers_of(head)
+    }
+
+    fn cuts_a_step_of(&self, head: &Head) -> bool {
+        let cuts = |at: Time| head.first_at < at && at <= head.last_at && at.floor(STEP) != at;
+        cuts(self.range.start) || cuts(self.range.end)
+    }
+
+    fn cuts_the_numbers_of(&self, head: &Head) -> bool {
+        head.first_number < self.numbers.start || head.last_number >= self.numbers.end
+    }
+
+    /// Of a block that it [may be in](Self::may_be_in).
     pub(super) fn rows(&self, head: &Head, block: &Block) -> Result<Vec<u32>, Damaged> {
         let mut codes = Vec::new();
         for (by, name) in &self.filters {
@@ -88,10 +103,15 @@ impl Selection {
         if self.only_firsts {
             keep(&mut rows, || block.marks(), |it| Marks(it).has(Marks::FIRST))?;
         }
-        if !(self.range.contains(&head.first_at) && self.range.contains(&head.last_at)) {
+        if self.cuts_a_step_of(head) {
             keep(&mut rows, || block.times(), |at| self.range.contains(&at))?;
+        } else if head.first_at < self.range.start || head.last_at >= self.range.end {
+            let step = |at: Time| (at.since(head.day).as_secs() / STEP.as_secs()) as u32;
+            let steps =
+                step(self.range.start.max(head.day))..=step(head.last_at.min(Time(self.range.end.0 - 1)));
+            keep(&mut rows, || block.steps(), |step| steps.contains(&step))?;
         }
-        if !(self.numbers.contains(&head.first_number) && self.numbers.contains(&head.last_number)) {
+        if self.cuts_the_numbers_of(head) {
             keep(&mut rows, || block.numbers(), |number| self.numbers.contains(&number))?;
         }
         Ok(rows)
@@ -106,10 +126,11 @@ fn keep<'a, T: Copy + 'a>(
 ) -> Result<(), Damaged> {
     if !rows.is_empty() {
         let column = column()?;
+        let all = rows.as_mut_slice();
         let mut kept = 0;
-        for at in 0..rows.len() {
-            let row = rows[at];
-            rows[kept] = row;
+        for at in 0..all.len() {
+            let row = all[at];
+            all[kept] = row;
             kept += usize::from(is_kept(column[row as usize]));
         }
         rows.truncate(kept);

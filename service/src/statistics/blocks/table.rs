@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use sea_orm::entity::prelude::*;
 use sea_orm::{Condition, DatabaseTransaction, FromQueryResult, Iterable, QuerySelect};
 
-use super::format::{self, Block};
+use super::format::{self, Block, Bytes};
 use super::list::{Entry, Visits};
 use crate::clock::DAY;
 use crate::storage::{insert_all, with_rows};
@@ -33,7 +33,8 @@ pub struct Model {
     pub last_at: Time,
     pub first_number: i64,
     pub last_number: i64,
-    pub bytes: Vec<u8>,
+    pub columns: Vec<u8>,
+    pub details: Vec<u8>,
 }
 
 no_relations!();
@@ -41,7 +42,7 @@ no_relations!();
 pub(crate) type NewBlock = Model;
 
 /// What can be known of a block without reading it.
-#[derive(Clone, Copy, Debug, FromQueryResult)]
+#[derive(Clone, Copy, Debug, Default, FromQueryResult)]
 pub(crate) struct Head {
     pub id: i64,
     pub workspace_id: WorkspaceId,
@@ -81,8 +82,8 @@ impl Head {
 }
 
 impl NewBlock {
-    pub fn head(&self) -> Head {
-        Head {
+    pub fn into_parts(self) -> (Head, Bytes) {
+        let head = Head {
             id: self.id,
             workspace_id: self.workspace_id,
             day: self.day,
@@ -95,8 +96,9 @@ impl NewBlock {
             last_at: self.last_at,
             first_number: self.first_number,
             last_number: self.last_number,
-            size: self.bytes.len() as i64,
-        }
+            size: (self.columns.len() + self.details.len()) as i64,
+        };
+        (head, Bytes { columns: self.columns, details: self.details })
     }
 }
 
@@ -139,6 +141,7 @@ impl Visits {
         };
         let (first_at, last_at) = ends(|entry| entry.at.0);
         let (first_number, last_number) = ends(|entry| entry.number);
+        let Bytes { columns, details } = format::encode(self, entries);
         NewBlock {
             id: 0,
             workspace_id,
@@ -152,30 +155,39 @@ impl Visits {
             last_at: Time(last_at),
             first_number,
             last_number,
-            bytes: format::encode(self, entries),
+            columns,
+            details,
         }
     }
 }
 
 /// In the order in which they were written.
 pub(crate) async fn heads(db: &impl ConnectionTrait, which: Condition) -> Result<Vec<Head>, DbErr> {
-    let select =
-        Entity::find().select_only().columns(Column::iter().filter(|it| !matches!(it, Column::Bytes)));
-    let select = select.column_as(Expr::cust("CAST(length(bytes) AS BIGINT)"), "size");
+    let select = Entity::find()
+        .select_only()
+        .columns(Column::iter().filter(|it| !matches!(it, Column::Columns | Column::Details)));
+    let select = select.column_as(Expr::cust("CAST(length(columns) + length(details) AS BIGINT)"), "size");
     // Sorting here leaves the database free to use its index by day.
     let mut heads: Vec<Head> = select.filter(which).into_model().all(db).await?;
     heads.sort_unstable_by_key(|head| head.id);
     Ok(heads)
 }
 
-/// The bytes of those of some blocks that are still there.
-pub(crate) async fn load(db: &impl ConnectionTrait, heads: &[Head]) -> Result<Vec<(Head, Vec<u8>)>, DbErr> {
-    const LOAD: &str = "SELECT id, bytes FROM visit_block WHERE id IN (VALUES $ROWS)";
-    let mut found = HashMap::<i64, Vec<u8>>::new();
-    for row in with_rows(db, LOAD, heads.iter().map(|it| [it.id.into()]).collect()).await? {
-        found.insert(row.try_get_by_index(0)?, row.try_get_by_index(1).unwrap_or_default());
+/// The bytes of those of some blocks that are still there. Each comes with whether its details are wanted.
+pub(crate) async fn load(
+    db: &impl ConnectionTrait,
+    heads: &[(Head, bool)],
+) -> Result<Vec<(Head, Bytes)>, DbErr> {
+    const LOAD: &str = "
+        SELECT id, columns, CASE WHEN column2 THEN details END
+        FROM (VALUES $ROWS) AS wanted CROSS JOIN visit_block WHERE id = column1";
+    let wanted = heads.iter().map(|&(head, has_details)| [head.id.into(), has_details.into()]).collect();
+    let mut found = HashMap::<i64, Bytes>::new();
+    for row in with_rows(db, LOAD, wanted).await? {
+        let [columns, details] = [1, 2].map(|at| row.try_get_by_index(at).unwrap_or_default());
+        found.insert(row.try_get_by_index(0)?, Bytes { columns, details });
     }
-    Ok(heads.iter().filter_map(|head| Some((*head, found.remove(&head.id)?))).collect())
+    Ok(heads.iter().filter_map(|(head, _)| Some((*head, found.remove(&head.id)?))).collect())
 }
 
 pub(crate) async fn insert(txn: &DatabaseTransaction, blocks: Vec<NewBlock>) -> Result<(), DbErr> {
@@ -198,5 +210,6 @@ pub(crate) async fn delete(txn: &DatabaseTransaction, heads: &[Head]) -> Result<
 
 /// For a whole row of the table.
 pub(crate) fn is_readable(row: &QueryResult) -> bool {
-    Model::from_query_result(row, "").is_ok_and(|row| Block::open(&row.bytes).is_ok())
+    Model::from_query_result(row, "")
+        .is_ok_and(|row| Block::open(&row.into_parts().1).is_ok_and(|block| block.times().is_ok()))
 }
