@@ -33,7 +33,8 @@ CREATE TABLE visitor_node (
 -- keeps its clicks in its journal.
 ALTER TABLE visit RENAME TO visit_row;
 ALTER TABLE visitor RENAME TO visitor_row;
-INSERT INTO setting (name, value) SELECT 'last_visit', CAST(id AS TEXT) FROM visit_row ORDER BY id DESC LIMIT 1;
+INSERT INTO setting (name, value)
+    SELECT 'last_visit', CAST(id AS TEXT) FROM visit_row ORDER BY id DESC LIMIT 1;
 INSERT INTO job (task, lane, priority, attempts, run_at)
     SELECT '{"task":"convert_visits"}', '', 2, 0, 0 FROM setting WHERE name = 'instance_id';
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 pub const UNKNOWN: &str = "(none)";
 const LONGEST_DESTINATION: usize = 256;
 
-/// Something that clicks are broken down by. Blocks and summaries store these by position, so new ones go last.
+/// Something that clicks are broken down by. These are stored by position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dimension {
     /// An ISO 3166 code.

@@ -48,7 +48,7 @@ pub(super) struct Counter<'a> {
     marks: &'a [u32],
     dimensions: Vec<(&'a [&'a str], &'a [u32])>,
     /// All zero between counts.
-    by_code: Vec<u32>,
+    by_code: Vec<Lanes>,
 }
 
 impl<'a> Counter<'a> {
@@ -59,7 +59,13 @@ impl<'a> Counter<'a> {
         let codes =
             dimensions.iter().map(|(names, _)| names.len()).fold(Block::STEPS * Marks::KINDS, Ord::max);
         let day = block.day();
-        Ok(Self { day, steps: block.steps()?, marks: block.marks()?, dimensions, by_code: vec![0; codes] })
+        Ok(Self {
+            day,
+            steps: block.steps()?,
+            marks: block.marks()?,
+            dimensions,
+            by_code: vec![Lanes::default(); codes],
+        })
     }
 
     pub fn total(&self, rows: &[u32]) -> Counts {
@@ -99,21 +105,32 @@ impl<'a> Counter<'a> {
     }
 }
 
+/// One count in four parts, which rows take in turn. Most rows have the same code as the one before, and would
+/// otherwise each wait for its addition.
+type Lanes = [u32; 4];
+
 /// Tells `found` how many rows have each code that any has. It takes as long as there are rows.
 fn count(
-    by_code: &mut [u32],
+    by_code: &mut [Lanes],
     rows: &[u32],
     code_of: impl Fn(usize) -> usize,
     mut found: impl FnMut(usize, i64),
 ) {
-    for row in rows {
-        by_code[code_of(*row as usize)] += 1;
+    let (fours, rest) = rows.as_chunks::<4>();
+    for four in fours {
+        for (lane, row) in four.iter().enumerate() {
+            by_code[code_of(*row as usize)][lane] += 1;
+        }
+    }
+    for row in rest {
+        by_code[code_of(*row as usize)][0] += 1;
     }
     let all = 0..by_code.len();
     let is_sparse = rows.len() * 4 < all.len();
     let mut take = |code: usize| {
-        if by_code[code] > 0 {
-            found(code, std::mem::take(&mut by_code[code]).into());
+        let total: u32 = std::mem::take(&mut by_code[code]).iter().sum();
+        if total > 0 {
+            found(code, total.into());
         }
     };
     if is_sparse { rows.iter().for_each(|row| take(code_of(*row as usize))) } else { all.for_each(take) }

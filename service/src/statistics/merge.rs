@@ -56,7 +56,7 @@ impl Job for MergeVisits {
 /// For a reader who needs a workspace's summaries of the days before one to be complete.
 pub(super) async fn fold_before(store: &Store, workspace_id: WorkspaceId, day: Time) -> Result<(), DbErr> {
     let which = Condition::all().add(Column::WorkspaceId.eq(workspace_id)).add(Column::Day.lt(day));
-    while let Some(&(_, day)) = unfolded_days(store, which.clone()).await?.first() {
+    for (_, day) in unfolded_days(store, which).await? {
         fold_day(store, workspace_id, day, None).await?;
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! Who clicked, when and from where.
 //!
-//! Each click is kept for a while as a single visit in a block, and for good in the summaries of its link and its
-//! workspace. A summary holds all the figures of a UTC day or month in one row, so a chart, its total and every
-//! breakdown are read from the same rows, and can't disagree.
+//! Each click is kept for a while as a single visit in a block, and for good in the summaries of its link and
+//! its workspace. A summary holds all the figures of a UTC day or month in one row, so a chart, its total and
+//! every breakdown are read from the same rows, and can't disagree.
 
 mod blocks;
 pub mod counting;
@@ -33,6 +33,7 @@ mod trend;
 mod upgrade;
 mod view;
 mod visit;
+mod visitor_tree;
 
 pub(crate) use blocks::is_readable as is_block_readable;
 pub use dimension::{Dimension, UNKNOWN};

@@ -206,12 +206,11 @@ async fn add_stored(txn: &DatabaseTransaction, tallies: &mut BTreeMap<Key, Tally
 /// Replaces what is stored. An empty tally leaves no row.
 async fn save(txn: &DatabaseTransaction, tallies: BTreeMap<Key, Tally>) -> Result<(), DbErr> {
     const SAVE: &str = "
-        INSERT INTO summary (link_id, workspace_id, span, start, clicks, visitors, scans, bot_clicks, timeline,
-        breakdowns)
+        INSERT INTO summary
+            (link_id, workspace_id, span, start, clicks, visitors, scans, bot_clicks, timeline, breakdowns)
         VALUES $ROWS ON CONFLICT (link_id, workspace_id, span, start) DO UPDATE SET
-            clicks = excluded.clicks, visitors = excluded.visitors, scans = excluded.scans, \
-            bot_clicks = excluded.bot_clicks,
-            timeline = excluded.timeline, breakdowns = excluded.breakdowns";
+            clicks = excluded.clicks, visitors = excluded.visitors, scans = excluded.scans,
+            bot_clicks = excluded.bot_clicks, timeline = excluded.timeline, breakdowns = excluded.breakdowns";
     let mut rows = Vec::with_capacity(tallies.len());
     for (key, tally) in tallies {
         if tally.timeline.is_empty() {

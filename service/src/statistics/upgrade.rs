@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::{self, Page};
 use super::erase::EraseStatistics;
-use super::intake::visitor_tree;
-use super::summary;
+
+use super::{summary, visitor_tree};
 use crate::links::clicks;
 use crate::storage::jobs::{self, Job, Outcome, Priority};
 use crate::storage::{Pool, Store, delete_in_turns, sql};

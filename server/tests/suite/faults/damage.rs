@@ -79,6 +79,7 @@ async fn any_other_garbled_row_leaves_the_rest_working_and_is_named() {
     ];
     if crate::rig::postgres_server().is_none() {
         cases.push(("summary", "UPDATE summary SET clicks = 'x'".into()));
+        cases.push(("visit_block", "UPDATE visit_block SET first_at = 'x'".into()));
         cases.push((
             "link_total",
             "UPDATE link_total SET bot_clicks = 'x', erased_at = 'x' WHERE clicks = 0".into(),

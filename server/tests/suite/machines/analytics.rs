@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::sees;
-use crate::rig::{App, Client, Install, Line, Load, Proxy, TestDatabase, eventually};
+use crate::rig::{App, Client, Install, Line, Load, Proxy, TestDatabase, eventually, metric};
 
 const DAY: Duration = Duration::from_hours(24);
 
@@ -125,4 +125,35 @@ async fn postgres_a_click_log_counts_once_though_only_the_main_database_committe
     app.clock.advance(Duration::from_mins(5));
     has_clicks(&admin, 1).await;
     assert_eq!(admin.read(&link).await["clicks"], 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_kills_on_two_nodes_count_each_click_and_visitor_once() {
+    let mut install = Install::migrated().await;
+    let analytics = TestDatabase::new().await;
+    let key = install.populate().await;
+    let other = install.set("PITH_ANALYTICS_DATABASE_URL", &analytics.url).another_node("other");
+    let installs = [&install, &other];
+    let mut nodes = vec![install.serve().await, other.serve().await];
+    for round in 0..6 {
+        let loads = [0, 1].map(|at| Load::gently(&nodes[at].visitor, ["/sale", "/news"][round / 3]));
+        install.database.hurry("merge_visits").await;
+        tokio::time::sleep(Duration::from_millis(600 + 130 * round as u64)).await;
+        nodes.remove(round % 2).kill().await;
+        for load in loads {
+            load.stop().await;
+        }
+        nodes.insert(round % 2, installs[round % 2].serve().await);
+    }
+    let admins = [0, 1].map(|at| nodes[at].visitor.with_key(&key));
+    for admin in &admins {
+        eventually(0.0, async || metric(admin, "pith_journal_backlog_bytes").await).await;
+    }
+    let clicks: i64 = install.database.column::<i64>("SELECT clicks FROM link_total").await.iter().sum();
+    assert_eq!(analytics.visits().await, clicks);
+    for query in ["period=all", "browser=Firefox"] {
+        let stats = admins[0].read(&format!("/stats?{query}")).await;
+        assert_eq!([&stats["clicks"], &stats["visitors"]], [clicks, 2], "{query}");
+    }
 }

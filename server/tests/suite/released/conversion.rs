@@ -21,7 +21,8 @@ async fn visits_give_the_same_figures_before_during_and_after_their_conversion()
     let more = format!(
         "INSERT INTO visit (workspace_id, link_id, minute, at, is_bot, is_first, is_scan, country, city,
             referrer, device, browser, os, language, utm_source, utm_campaign, alias, destination)
-         WITH RECURSIVE counter (n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM counter WHERE n < {ROWS})
+         WITH RECURSIVE counter (n) AS
+            (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM counter WHERE n < {ROWS})
          SELECT 1, (SELECT max(link_id) FROM visit), 29964000 + n / 5, (29964000 + n / 5) * 60000 + n % 5,
             n % 10 = 0, n % 10 = 1, n % 10 = 2, CASE n % 4 WHEN 0 THEN 'SE' ELSE '' END, '', 'r' || n % 700,
             '', '', '', '', '', '', 'sale', '' FROM counter;
@@ -89,8 +90,8 @@ async fn rows_follow_their_links_expire_and_fail_alone_before_they_are_converted
         [(0, now, now), (1, now, now), (2, now, now), (2, long_ago, long_ago), (2, now - 60_000, now * 2)];
     for (link, minute, at) in rows {
         let insert = format!(
-            "INSERT INTO visit_row (workspace_id, link_id, minute, at, is_bot, is_first, is_scan, country, city,
-                referrer, device, browser, os, language, utm_source, utm_campaign, alias, destination)
+            "INSERT INTO visit_row (workspace_id, link_id, minute, at, is_bot, is_first, is_scan, country,
+                city, referrer, device, browser, os, language, utm_source, utm_campaign, alias, destination)
              VALUES (1, {}, {}, {at}, false, true, false, 'SE', '', '', '', '', '', '', '', '', '', '')",
             ids[link],
             minute / 60_000

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use sea_orm::entity::prelude::*;
-use sea_orm::{Condition, DatabaseTransaction, FromQueryResult, Iterable, QuerySelect};
+use sea_orm::{Condition, DatabaseTransaction, FromQueryResult, Iterable, QuerySelect, QueryTrait};
 
-use super::format::{self, Block, Bytes};
+use super::format::{self, Block, Bytes, Damaged};
 use super::list::{Entry, Visits};
 use crate::clock::DAY;
 use crate::storage::{insert_all, with_rows};
@@ -167,8 +167,11 @@ pub(crate) async fn heads(db: &impl ConnectionTrait, which: Condition) -> Result
         .select_only()
         .columns(Column::iter().filter(|it| !matches!(it, Column::Columns | Column::Details)));
     let select = select.column_as(Expr::cust("CAST(length(columns) + length(details) AS BIGINT)"), "size");
+    let rows = db.query_all(&select.filter(which).into_query()).await?;
+    let read =
+        |row| Head::from_query_result(row, "").inspect_err(|error| tracing::error!(%error, "{Damaged}"));
+    let mut heads = Vec::from_iter(rows.iter().flat_map(read));
     // Sorting here leaves the database free to use its index by day.
-    let mut heads: Vec<Head> = select.filter(which).into_model().all(db).await?;
     heads.sort_unstable_by_key(|head| head.id);
     Ok(heads)
 }

@@ -1,8 +1,8 @@
 //! How far a reader has got in a segment. It is committed with what the reader writes, so that each click
 //! counts exactly once.
 //!
-//! The totals take a range of bytes, sum it by link, and write a slice of the links in each transaction. After
-//! a crash they read the same range again and skip what is done.
+//! The totals take a range of bytes, sum it by link, and write a slice of the links in each transaction.
+//! After a crash they read the same range again and skip what is done.
 
 use sea_orm::entity::prelude::*;
 use sea_orm::sea_query::OnConflict;

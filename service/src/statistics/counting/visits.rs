@@ -1,4 +1,4 @@
-//! The journal's second reader, which hands clicks to the statistics, a range of a segment in each transaction.
+//! The journal's second reader, which hands clicks to the statistics, a range of a segment at a time.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 mod describe;
 mod past;
-pub(super) mod visitor_tree;
+
 mod visitors;
 
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr};

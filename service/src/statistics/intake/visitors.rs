@@ -10,11 +10,12 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbErr, QueryResult};
 use sha2::{Digest, Sha256};
 
-use super::{NewVisits, visitor_tree};
+use super::NewVisits;
 use crate::Time;
 use crate::clock::DAY;
 use crate::redirect::journal::Click;
 use crate::statistics::visit::Marks;
+use crate::statistics::visitor_tree;
 use crate::storage::{Store, delete_in_turns, with_rows};
 
 pub(crate) struct Salts(BTreeMap<Time, Vec<u8>>);

@@ -22,7 +22,7 @@ fn node_of(hash: u64, depth: u32) -> i64 {
 }
 
 /// Adds hashes to a day's set, and says of each whether it was the first of its kind.
-pub(crate) async fn add(txn: &DatabaseTransaction, day: Time, hashes: &[i64]) -> Result<Vec<bool>, DbErr> {
+pub(super) async fn add(txn: &DatabaseTransaction, day: Time, hashes: &[i64]) -> Result<Vec<bool>, DbErr> {
     let mut firsts = Vec::from_iter(hashes.iter().map(|hash| hash.cast_unsigned()).zip(0_usize..));
     firsts.sort_unstable();
     firsts.dedup_by_key(|(hash, _)| *hash);
@@ -113,15 +113,20 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::storage::{Database, Schema};
-    use crate::{Config, Pith};
+    use crate::storage::{DataFolder, Database, Schema, Store};
 
     #[tokio::test]
     async fn agrees_with_a_plain_set_while_it_grows_three_levels_deep() {
         let folder = tempfile::tempdir().unwrap();
-        let pith = Pith::new(Config::new(Database::in_folder(folder.path()), folder.path().into()));
-        pith.open(Schema::Create).await.unwrap();
-        let txn = pith.store.begin().await.unwrap();
+        let data_folder = DataFolder::new(folder.path().into());
+        let store = Store::new(
+            Database::in_folder(folder.path()),
+            Default::default(),
+            data_folder,
+            Default::default(),
+        );
+        store.check_schema(Schema::Create).await.unwrap();
+        let txn = store.begin().await.unwrap();
         let mut random = rand::rngs::StdRng::seed_from_u64(1);
         let everyone: Vec<i64> = (0..60_000).map(|_| random.random()).collect();
         let mut seen = HashSet::new();
