@@ -1,15 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { clickForAYear } from "./history";
-import {
-  bytesOf,
-  DATABASES,
-  type Database,
-  
-  get,
-  type Instance,
-  signIn,
-  startInstance,
-} from "./instance";
+import { bytesOf, DATABASES, type Database, get, type Instance, signIn, startInstance } from "./instance";
 import { interleave, median, report } from "./report";
 import { onBothCores } from "./servers";
 import { AGENTS, type Load, skewedVisits, wrk } from "./wrk";

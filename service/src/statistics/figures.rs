@@ -105,8 +105,8 @@ impl<'a> Counter<'a> {
     }
 }
 
-/// One count in four parts, which rows take in turn. Most rows have the same code as the one before, and would
-/// otherwise each wait for its addition.
+/// One count in four parts, which rows take in turn. Most rows have the same code as the one before, and
+/// would otherwise each wait for its addition.
 type Lanes = [u32; 4];
 
 /// Tells `found` how many rows have each code that any has. It takes as long as there are rows.

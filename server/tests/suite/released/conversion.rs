@@ -1,5 +1,7 @@
 //! The visits and visitors that 0.1 stored as rows.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use super::fixtures::{answers, opened};
@@ -24,7 +26,7 @@ async fn visits_give_the_same_figures_before_during_and_after_their_conversion()
          WITH RECURSIVE counter (n) AS
             (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM counter WHERE n < {ROWS})
          SELECT 1, (SELECT max(link_id) FROM visit), 29964000 + n / 5, (29964000 + n / 5) * 60000 + n % 5,
-            n % 10 = 0, n % 10 = 1, n % 10 = 2, CASE n % 4 WHEN 0 THEN 'SE' ELSE '' END, '', 'r' || n % 700,
+            n % 10 = 0, n % 10 = 1, n % 10 = 2, CASE n % 4 WHEN 0 THEN 'SE' ELSE '' END, '', 'r' || (n % 700),
             '', '', '', '', '', '', 'sale', '' FROM counter;
          INSERT INTO job (task, lane, priority, attempts, run_at) VALUES ('other', 'statistics', 1, 0, {})",
         i64::MAX - 1
@@ -106,13 +108,13 @@ async fn rows_follow_their_links_expire_and_fail_alone_before_they_are_converted
     eventually([1, 1], async || [clicks(&ana).await, clicks(&team).await]).await;
 
     // No job is queued, as when it has been given up.
-    app.database.hurry("expire_visits").await;
+    app.pass(Duration::from_mins(16), "expire_visits").await;
     eventually(0, async || {
         app.database.hurry("convert_visits").await;
         app.database.count("visit_row").await
     })
     .await;
-    app.database.hurry("expire_visits").await;
+    app.pass(Duration::from_mins(16), "expire_visits").await;
     eventually(3, async || app.database.visits().await).await;
     assert_eq!([clicks(&ana).await, clicks(&team).await], [1, 1]);
 }

@@ -115,8 +115,10 @@ impl TestDatabase {
 
     /// Has a server fold every visit into the summaries.
     pub async fn merge(&self) {
-        self.hurry("merge_visits").await;
         let busy = "job WHERE task LIKE '%merge_visits%' AND (run_at = 0 OR node IS NOT NULL)";
+        // A run that is under way may have missed the latest.
+        super::eventually(0, async || self.count(busy).await).await;
+        self.hurry("merge_visits").await;
         super::eventually(0, async || self.count(busy).await).await;
     }
 

@@ -27,6 +27,8 @@ const BATCH_BYTES: usize = 1 << 20;
 /// commands wait, and beside a server less than a click limit does.
 const ALONE: Duration = Duration::from_millis(3_500);
 const BESIDE_A_SERVER: Duration = Duration::from_millis(600);
+/// Their lines wait in memory for the commit.
+const ROWS_IN_A_TURN: usize = 60_000;
 /// Those who wait for the lock try again every 100 ms.
 const REST: Duration = Duration::from_millis(105);
 
@@ -145,12 +147,13 @@ impl Run {
         storage::make_room_for_many_rows(&txn).await?;
         let mut shared = Some(txn);
         let turn = if self.importer.store.data_folder.is_claimed() { BESIDE_A_SERVER } else { ALONE };
-        while began.elapsed() < turn
+        let is_over = |lines: &[Line]| began.elapsed() >= turn || lines.len() >= ROWS_IN_A_TURN;
+        while !is_over(&lines)
             && let Some(more) = self.next_batch(&mut shared).await?
         {
             lines.extend(more);
         }
-        let was_cut_off = began.elapsed() >= turn;
+        let was_cut_off = is_over(&lines);
         shared.ok_or_else(Error::outage)?.commit().await?;
         if was_cut_off {
             tokio::time::sleep(REST).await;

@@ -39,18 +39,16 @@ pub(crate) async fn page_of_rows(
     which: Condition,
     order: Order,
 ) -> Result<Page, DbErr> {
-    let mut last = Query::select();
-    last.columns(["minute", "id"]).from("visit_row").cond_where(which.clone()).offset(AT_ONCE - 1).limit(1);
-    let last = db.query_one(last.order_by("minute", order.clone()).order_by("id", order.clone())).await?;
+    let mut page = Query::select();
+    page.columns(["minute", "id"]).from("visit_row").cond_where(which);
+    page.order_by("minute", order.clone()).order_by("id", order.clone());
+    let last = db.query_one(page.clone().offset(AT_ONCE - 1).limit(1)).await?;
     let end = last.map(|row| row.try_get_many_by_index::<(i64, i64)>()).transpose()?;
-    // The second half lets the index stop there.
-    let up_to = |end @ (minute, _)| {
-        past(end, &order).not().and(match order {
-            Order::Asc => Expr::col("minute").lte(minute),
-            _ => Expr::col("minute").gte(minute),
-        })
-    };
-    let rows = which.add_option(end.map(up_to));
+    // The limit keeps PostgreSQL to its index, however stale its estimates. The end keeps these the same rows
+    // if some are deleted meanwhile.
+    let rows = Condition::all()
+        .add(Expr::tuple(["minute", "id"].map(Expr::col)).in_subquery(page.limit(AT_ONCE).take()))
+        .add_option(end.map(|end| past(end, &order).not()));
 
     // They come as one text, which costs far less than a value for each cell. No name holds a control
     // character, so tabs and line ends can part them.
