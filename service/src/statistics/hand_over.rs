@@ -5,10 +5,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, Condition, DatabaseTransaction, DbErr};
+use sea_orm::{Condition, DatabaseTransaction, DbErr};
 
-use super::blocks::{self, Block, Bytes, Column, Damaged, Head, NewBlock, Visits};
+use super::blocks::{self, Block, Bytes, Damaged, Head, NewBlock, Visits};
 use super::span::Span;
 use super::summary;
 use crate::tasks::off_thread;
@@ -30,15 +29,14 @@ pub(super) async fn some_summaries(
         days.entry((key.workspace_id, key.start)).or_default().insert(key.link_id, heir);
     }
     for ((workspace_id, day), heirs) in days {
-        let of_day = Condition::all().add(Column::WorkspaceId.eq(workspace_id)).add(Column::Day.eq(day));
-        rewrite(txn, of_day.add(Expr::cust("is_folded")), &heirs).await?;
+        rewrite(txn, blocks::of_day(workspace_id, day).add(blocks::folded(true)), &heirs).await?;
     }
     Ok(!keys.is_empty())
 }
 
 /// Hands over the visits that no summary has yet.
 pub(super) async fn unfolded(txn: &DatabaseTransaction, heirs: &Heirs) -> Result<(), DbErr> {
-    rewrite(txn, Condition::all().add(Expr::cust("NOT is_folded")), heirs).await
+    rewrite(txn, Condition::all().add(blocks::folded(false)), heirs).await
 }
 
 async fn rewrite(txn: &DatabaseTransaction, which: Condition, heirs: &Heirs) -> Result<(), DbErr> {

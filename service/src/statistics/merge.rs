@@ -64,7 +64,7 @@ pub(super) async fn fold_before(store: &Store, workspace_id: WorkspaceId, day: T
 
 async fn unfolded_days(store: &Store, which: Condition) -> Result<Vec<(WorkspaceId, Time)>, DbErr> {
     let select = Entity::find().select_only().columns([Column::WorkspaceId, Column::Day]).distinct();
-    select.filter(Expr::cust("NOT is_folded")).filter(which).into_tuple().all(store.quick_statistics()).await
+    select.filter(blocks::folded(false)).filter(which).into_tuple().all(store.quick_statistics()).await
 }
 
 async fn fold_day(
@@ -73,11 +73,11 @@ async fn fold_day(
     day: Time,
     mut traffic: Option<(&mut Traffic, &Redirector)>,
 ) -> Result<(), DbErr> {
-    let heads = async |state: &'static str| {
-        let of_day = Condition::all().add(Column::WorkspaceId.eq(workspace_id)).add(Column::Day.eq(day));
-        blocks::heads(store.quick_statistics(), of_day.add(Expr::cust(state))).await
+    let heads = async |is_folded: bool| {
+        let which = blocks::of_day(workspace_id, day).add(blocks::folded(is_folded));
+        blocks::heads(store.quick_statistics(), which).await
     };
-    let mut new = heads("NOT is_folded").await?;
+    let mut new = heads(false).await?;
     let newest = new.iter().map(|head| head.last_number).max().unwrap_or_default();
     while !new.is_empty() {
         let mut bytes = 0;
@@ -88,13 +88,13 @@ async fn fold_day(
         let count = new.iter().take_while(fits).count();
         merge(store, new.drain(..count.max(1)).collect()).await?;
     }
-    for head in heads("NOT is_folded").await?.into_iter().filter(|head| head.first_number <= newest) {
+    for head in heads(false).await?.into_iter().filter(|head| head.first_number <= newest) {
         if let Some((traffic, redirector)) = &mut traffic {
             traffic.give_way(redirector).await;
         }
         fold(store, head).await?;
     }
-    merge(store, worth_merging(heads("is_folded").await?)).await
+    merge(store, worth_merging(heads(true).await?)).await
 }
 
 /// The shortest runs, for as long as the next is at most twice their sum. So a day has few runs, and each

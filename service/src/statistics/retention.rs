@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::sea_query::ExprTrait;
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
 use serde::{Deserialize, Serialize};
 
-use super::blocks::{Column, Entity};
+use super::blocks::{Column, Entity, folded};
 use super::{intake, upgrade};
 use crate::clock::DAY;
 use crate::redirect::Redirector;
@@ -45,7 +45,7 @@ pub(crate) async fn delete_expired(retention: &Retention) -> Result<(), DbErr> {
 
     let horizon = today.minus(DAY * retention.visit_days);
     // Those that aren't in the summaries yet go the next time.
-    let is_expired = Column::Day.lt(horizon).and(Expr::cust("is_folded"));
+    let is_expired = Column::Day.lt(horizon).and(folded(true));
     let any = Entity::find().select_only().column(Column::Id).filter(is_expired.clone()).into_tuple::<i64>();
     let has_expired = any.one(retention.store.quick_statistics()).await?.is_some()
         | upgrade::keep_going(&retention.store, horizon).await?;

@@ -44,8 +44,8 @@ pub async fn save(store: &Store, _: Operator, to: impl Write) -> Result<Contents
     let mut contents = Contents::new(&header);
     writeln!(to, "{}", json!(header))?;
 
+    let is_current = header.migrations.len() == Migrator::migrations().len();
     for table in TABLES.split_whitespace() {
-        let is_current = header.migrations.len() == Migrator::migrations().len();
         let columns = match tables.get(table) {
             None if !is_current || RENAMED.contains(&table) => continue,
             columns => columns.ok_or_else(|| DbErr::Custom(format!("it has no table {table}")))?,

@@ -2,7 +2,7 @@
 //!
 //! A reader pays only for the columns that it opens. A dimension's column holds codes into its list of names.
 //! One that a block lacks is unknown for all its visits, so adding a dimension changes nothing that is
-//! columns.
+//! stored.
 
 use super::column::{Codes, Gaps};
 use indexmap::IndexSet;

@@ -19,4 +19,4 @@ pub(super) use rows::{Page, page_of_rows};
 pub(super) use scan::{Reader, scan, scan_these};
 pub(super) use selection::Selection;
 pub(crate) use table::is_readable;
-pub(super) use table::{Column, Entity, Head, Home, NewBlock, delete, heads, insert, load};
+pub(super) use table::{Column, Entity, Head, Home, NewBlock, delete, folded, heads, insert, load, of_day};

@@ -4,11 +4,10 @@ use crate::zone::STEP;
 use std::ops::Range;
 use std::sync::Arc;
 
-use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, Condition};
 
 use super::format::{Block, Damaged};
-use super::table::{Column, Head};
+use super::table::{Column, Head, folded};
 use crate::clock::DAY;
 use crate::statistics::Dimension;
 use crate::statistics::visit::Marks;
@@ -59,8 +58,7 @@ impl Selection {
             .add(Column::Day.gte(self.range.start.floor(DAY)))
             .add(Column::Day.lt(self.range.end))
             .add_option((self.numbers.start > 0).then(|| Column::LastNumber.gte(self.numbers.start)))
-            // As the index spells it.
-            .add_option(self.only_unfolded.then(|| Expr::cust("NOT is_folded")))
+            .add_option(self.only_unfolded.then(|| folded(false)))
     }
 
     pub(super) fn may_be_in(&self, head: &Head) -> bool {

@@ -161,6 +161,15 @@ impl Visits {
     }
 }
 
+/// Spelled as the index of unfolded blocks is, which a bound value wouldn't match.
+pub(crate) fn folded(is_folded: bool) -> Expr {
+    Expr::cust(if is_folded { "is_folded" } else { "NOT is_folded" })
+}
+
+pub(crate) fn of_day(workspace_id: WorkspaceId, day: Time) -> Condition {
+    Condition::all().add(Column::WorkspaceId.eq(workspace_id)).add(Column::Day.eq(day))
+}
+
 /// In the order in which they were written.
 pub(crate) async fn heads(db: &impl ConnectionTrait, which: Condition) -> Result<Vec<Head>, DbErr> {
     let select = Entity::find()
