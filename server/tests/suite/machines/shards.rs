@@ -272,7 +272,7 @@ async fn postgres_migrations_visit_every_shard() {
     let forget = "DROP TABLE job, link_check, journal_position, click_loss;
         ALTER TABLE url DROP COLUMN in_print CASCADE; ALTER TABLE link_total DROP COLUMN is_printed;
         ALTER TABLE IF EXISTS pith_shard.url DROP COLUMN in_print CASCADE;
-        ALTER TABLE node DROP COLUMN IF EXISTS shortage;
+        ALTER TABLE node DROP COLUMN IF EXISTS shortage; CREATE VIEW visit AS SELECT * FROM visit_row;
         DELETE FROM seaql_migrations WHERE version LIKE 'm04%' OR version LIKE 'm09%'";
     tokio::join!(shard.execute(forget), install.database.execute(forget));
     let server = install.serve().await;
