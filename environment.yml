@@ -10,3 +10,5 @@ dependencies:
   - caddy
   - nodejs=22
   - shellcheck
+  - actionlint
+  - cargo-deny

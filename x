@@ -10,7 +10,7 @@ usage() {
 ./x run [--postgres] [FLAGS]   build and start Pith; FLAGS go to `pith serve`
 ./x cluster [PORT]             start an example of HAProxy, three nodes, a primary, a replica and Valkey
 ./x build                      build target/release/pith
-./x package                    make a tarball and a .deb in target/package
+./x package [x86_64|aarch64]   make tarballs and .debs in target/package, for both or for one, and try each
 ./x check                      formatting and lints
 ./x test                       the lints, the suite on both databases and on shards, and the browser tests
 ./x test [--postgres] NAME...  only the tests with those names, such as stats::, on one database
@@ -62,9 +62,30 @@ build() {
 }
 
 package() {
-  build
-  need_program dpkg-shlibdeps dpkg-dev
-  scripts/package.sh target/release/pith
+  local architecture binary architectures=("$@")
+  (($#)) || architectures=(x86_64 aarch64)
+  need_rust
+  need_program curl curl
+  need_program openssl openssl
+  rm -rf target/package
+  for architecture in "${architectures[@]}"; do
+    [[ $architecture =~ ^(x86_64|aarch64)$ ]] || fail "there are packages for x86_64 and aarch64"
+    if [[ $architecture == "$(uname -m)" ]]; then
+      build
+      binary=target/release/pith
+      EMULATOR=''
+    else
+      need_cross_compiler "$architecture"
+      cargo build --locked --release --target "$architecture-unknown-linux-gnu"
+      binary=target/$architecture-unknown-linux-gnu/release/pith
+      EMULATOR="qemu-$architecture -L /usr/$architecture-linux-gnu"
+    fi
+    export EMULATOR
+    scripts/package.sh "$binary" "$architecture"
+    scripts/smoke.sh target/package/pith-*-linux-"$architecture".tar.gz
+  done
+  (cd target/package && sha256sum pith* >SHA256SUMS)
+  printf '%s\n' target/package/*
 }
 
 # All but clippy.
@@ -72,9 +93,13 @@ check_source() {
   need_rust
   need_node
   need_from_conda shellcheck
+  need_from_conda actionlint
+  need_from_conda cargo-deny
   cargo fmt --all --check
   scripts/rust-version.sh
   shellcheck --external-sources x .ci/run scripts/*.sh deploy/*.sh deploy/debian/*
+  actionlint
+  scripts/dependencies.sh
   npx biome ci --error-on-warnings
   npx tsc
   npx tsx scripts/structure.ts
@@ -92,6 +117,7 @@ need_test_servers() {
   need_program pgbouncer pgbouncer
   need_program dnsmasq dnsmasq-base
   need_program nginx nginx-light
+  need_program pebble pebble
   need_program systemd-socket-activate systemd
   need_from_conda caddy
   need_from_conda valkey-server
@@ -150,6 +176,8 @@ bench() {
   need_postgres
   need_program nginx nginx-light
   need_program wrk wrk
+  need_program h2load nghttp2-client
+  need_program openssl openssl
   need_from_conda valkey-server
   need_program sqlite3 sqlite3
   npx tsx bench/main.ts "$@"

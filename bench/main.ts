@@ -6,6 +6,7 @@ import { codes } from "./codes";
 import { controls } from "./controls";
 import { creates } from "./creates";
 import { following } from "./following";
+import { https } from "./https";
 import { machines, regions } from "./machines";
 import { footprint, memory } from "./memory";
 import { moving } from "./moving";
@@ -22,6 +23,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   footprint,
   redirects,
   sustained,
+  https,
   latency,
   flood,
   outage,

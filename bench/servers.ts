@@ -94,7 +94,7 @@ export async function onBothCores<T>({ pid }: Server, work: () => Promise<T>): P
 }
 
 /** One worker, answering from a `map`, with no log. */
-export async function startNginx(links: string[][]): Promise<Server> {
+export async function startNginx(links: string[][], inServer = ""): Promise<Server> {
   const folder = scratch();
   const port = await freePort();
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
@@ -108,7 +108,7 @@ export async function startNginx(links: string[][]): Promise<Server> {
       ${temporary.join(" ")}
       map $uri $destination { ${links.map(([code, destination]) => `/${code} "${destination}";`).join("\n")} }
       server {
-        listen 127.0.0.1:${port};
+        listen 127.0.0.1:${port}; ${inServer}
         location /api/ { return 201; }
         location / { add_header Cache-Control "private, no-store"; return 302 $destination; }
       }

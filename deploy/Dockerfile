@@ -14,6 +14,7 @@ RUN apt-get update \
     && install -d -o pith -g pith -m 750 /var/lib/pith
 COPY --from=build /src/target/release/pith /usr/local/bin/pith
 COPY LICENSE /usr/share/doc/pith/copyright
+COPY NOTICE /usr/share/doc/pith/
 
 ENV PITH_LISTEN=0.0.0.0:3000 PITH_DATA_DIR=/var/lib/pith
 USER 10001:10001

@@ -65,6 +65,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} would fail links in a database outage."
+      - alert: PithCertificateEnding
+        expr: pith_certificate_life_seconds < 14 * 86400
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "A certificate isn't being renewed. Run `pith doctor`."
       - alert: PithJobsFailing
         expr: pith_jobs_failing > 0
         for: 1h

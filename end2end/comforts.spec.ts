@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { enter, hydrated, shorten, test } from "./rig";
+import { click, enter, hydrated, shorten, test } from "./rig";
 
 test("a title appears without a reload", async ({ admin: page, site }) => {
   await shorten(page, `${site.url}/slow`);
@@ -61,4 +61,22 @@ test("times are in the viewer's zone", async ({ admin: page, pith }) => {
   await expect(time).toContainText(
     moment.toLocaleTimeString("en-GB", { timeZone: "Asia/Kolkata", timeStyle: "short" }),
   );
+});
+
+test.describe("under a path", () => {
+  test.use({ basePath: "/s" });
+
+  test("scripts ask and lead under it", async ({ admin: page, pith, site, context }) => {
+    await hydrated(page);
+    await page.getByLabel("Alias").fill("login");
+    await expect(page.getByLabel("Alias")).toHaveAccessibleDescription(/is reserved/);
+    await shorten(page, site.url, "sale");
+    await page.getByRole("link", { name: "Statistics" }).first().click();
+    await hydrated(page);
+    await click(pith, "sale");
+    await expect(page.getByText("Firefox")).toBeVisible();
+    await page.keyboard.press("c");
+    await expect(page).toHaveURL(`${pith.url}/#url`);
+    expect(new Set((await context.cookies()).map((cookie) => cookie.path))).toEqual(new Set(["/s"]));
+  });
 });

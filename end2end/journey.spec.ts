@@ -2,9 +2,14 @@ import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { enter, hydrated, scan, shorten, test } from "./rig";
 
-for (const javaScriptEnabled of [true, false]) {
-  test.describe(javaScriptEnabled ? "with scripts" : "without scripts", () => {
-    test.use({ javaScriptEnabled });
+for (const [name, options] of [
+  ["with scripts", { javaScriptEnabled: true }],
+  ["without scripts", { javaScriptEnabled: false }],
+  ["under a path, behind nginx", { javaScriptEnabled: true, basePath: "/go/s" }],
+] as const) {
+  const { javaScriptEnabled } = options;
+  test.describe(name, () => {
+    test.use(options);
 
     test("from set-up to a counted click", async ({ admin: page, pith, site, context }) => {
       await expect(page.getByText("No links yet")).toBeVisible();

@@ -11,6 +11,7 @@ import { createInterface } from "node:readline";
 import { test as base, expect, type Page } from "@playwright/test";
 import jsQR from "jsqr";
 import { PNG } from "pngjs";
+import { startNginx } from "./nginx";
 
 const BINARY = process.env.PITH_BINARY ?? join(import.meta.dirname, "../target/debug/pith");
 export const PASSWORD = "plum orchard lantern ferry";
@@ -31,6 +32,8 @@ export interface Site {
 
 interface Fixtures {
   settings: Record<string, string>;
+  /** With one, Pith is under it, behind nginx. */
+  basePath: string;
   pith: Pith;
   site: Site;
   admin: Page;
@@ -54,7 +57,7 @@ export async function serve(folder: string, settings: Record<string, string>, is
     printed = line.match(isNew ? /http\S+token=\w+/ : /(?<=running at )\S+/)?.[0] ?? "";
     if (printed) break;
   }
-  const url = new URL(printed).origin;
+  const url = printed.replace(/\/app\/.*/, "");
   await expect.poll(async () => (await fetch(`${url}/api/ready`)).status, { intervals: [20] }).toBe(200);
   return {
     url,
@@ -67,13 +70,17 @@ export async function serve(folder: string, settings: Record<string, string>, is
 export const test = base.extend<Fixtures>({
   settings: [{}, { option: true }],
 
-  pith: async ({ site: _, context, settings }, use) => {
+  basePath: ["", { option: true }],
+
+  pith: async ({ site: _, context, settings, basePath }, use) => {
     const folder = mkdtempSync(join(tmpdir(), "pith-"));
-    const pith = await serve(folder, settings);
+    const nginx = basePath ? await startNginx(folder, basePath) : undefined;
+    const pith = await serve(folder, { ...settings, ...nginx?.settings });
     await use(pith);
     // A live page would go on asking.
     await Promise.all(context.pages().map((page) => page.close()));
     await pith.stop();
+    await nginx?.stop();
     rmSync(folder, { recursive: true });
   },
 

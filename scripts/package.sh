@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Makes a tarball and a .deb in target/package. The same binary and commit give the same bytes.
 #
-#   package.sh BINARY
+#   package.sh BINARY x86_64|aarch64
+#
+# EMULATOR is the command that runs a binary of another architecture.
 set -euo pipefail
 export LC_ALL=C
 umask 022
@@ -14,12 +16,13 @@ fail() {
   exit 1
 }
 
-[[ $# == 1 && -f $1 && -x $1 ]] || fail "give the path of a pith binary"
+[[ $# == 2 && -f $1 && -x $1 ]] || fail "give the path of a pith binary, and its architecture"
+read -ra emulator <<<"${EMULATOR:-}"
 binary=$(realpath "$1")
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 check_portable() {
-  local elf glibc
+  local elf
   elf=$(readelf --wide --program-headers --dynamic --version-info "$binary")
   if grep -E '\((RPATH|RUNPATH)\)' <<<"$elf" >&2; then
     fail "the binary has an rpath, so it looks for libraries where it was built"
@@ -27,11 +30,16 @@ check_portable() {
   if grep -P 'program interpreter: (?!/lib)' <<<"$elf" >&2; then
     fail "the binary doesn't use the system's loader"
   fi
+  if grep -P '\(NEEDED\).*\[(?!(libc|libm|libgcc_s|libdl|libpthread|librt)\.so|ld-linux)' <<<"$elf" >&2; then
+    fail "the binary needs a library that the package doesn't depend on"
+  fi
   glibc=$(sed -n 's/.*Name: GLIBC_\([0-9][0-9.]*\).*/\1/p' <<<"$elf" | sort --version-sort | tail -n 1)
   if dpkg --compare-versions "${glibc:-0}" gt $newest_glibc; then
     fail "the binary needs glibc $glibc, and Debian 12 has $newest_glibc; build it there"
   fi
 }
+
+pith() { "${emulator[@]}" "$binary" "$@"; }
 
 # Usage: put MODE SOURCE TARGET
 put() { install -D --mode "$@"; }
@@ -39,26 +47,18 @@ put() { install -D --mode "$@"; }
 make_tarball() {
   local root=$work/$tarball
   put 755 "$binary" "$root/pith"
-  put 644 LICENSE README.md deploy/{pith.env,pith.socket,alerts.yml} --target-directory "$root"
+  put 644 LICENSE NOTICE README.md deploy/{pith.env,pith.socket,alerts.yml} --target-directory "$root"
   sed 's|/usr/bin/pith|/usr/local/bin/pith|' deploy/pith.service >"$root/pith.service"
   mkdir "$root/completions"
-  "$binary" completions bash >"$root/completions/pith.bash"
-  "$binary" completions zsh >"$root/completions/_pith"
-  "$binary" completions fish >"$root/completions/pith.fish"
+  pith completions bash >"$root/completions/pith.bash"
+  pith completions zsh >"$root/completions/_pith"
+  pith completions fish >"$root/completions/pith.fish"
   tar --create --sort name --mtime "@$SOURCE_DATE_EPOCH" --owner 0 --group 0 --numeric-owner \
     --directory "$work" "$tarball" | gzip --no-name >"$out/$tarball.tar.gz"
 }
 
-libraries() (
-  # dpkg-shlibdeps runs only in what looks like a source package.
-  mkdir "$work/debian"
-  cd "$work"
-  touch debian/control
-  dpkg-shlibdeps -O "$1" | sed -n 's/^shlibs:Depends=//p'
-)
-
 make_deb() {
-  local root=$work/deb completions=$work/$tarball/completions depends
+  local root=$work/deb completions=$work/$tarball/completions
   put 755 "$binary" "$root/usr/bin/pith"
   put 644 deploy/pith.service "$root/usr/lib/systemd/system/pith.service"
   put 644 deploy/pith.socket "$root/usr/lib/systemd/system/pith.socket"
@@ -69,21 +69,20 @@ make_deb() {
   put 644 "$completions/_pith" "$root/usr/share/zsh/vendor-completions/_pith"
   put 644 "$completions/pith.fish" "$root/usr/share/fish/vendor_completions.d/pith.fish"
   put 644 LICENSE "$root/usr/share/doc/pith/copyright"
-  put 644 README.md "$root/usr/share/doc/pith/README.md"
+  put 644 NOTICE README.md --target-directory "$root/usr/share/doc/pith"
   put 644 docs/*.{md,png} --target-directory "$root/usr/share/doc/pith/docs"
   put 644 deploy/{Caddyfile,nginx.conf,alerts.yml} --target-directory "$root/usr/share/doc/pith/deploy"
 
   put 755 deploy/debian/{postinst,prerm,postrm} --target-directory "$root/DEBIAN"
   echo /etc/pith/pith.env >"$root/DEBIAN/conffiles"
   (cd "$root" && find usr -type f -print0 | sort --zero-terminated | xargs --null md5sum) >"$root/DEBIAN/md5sums"
-  depends=$(libraries "$root/usr/bin/pith")
   cat >"$root/DEBIAN/control" <<END
 Package: pith
 Version: $deb_version
 Architecture: $architecture
 Maintainer: The Pith authors <pith@example.invalid>
 Installed-Size: $(find "$root/usr" "$root/etc" -type f -printf '%s\n' | awk '{ sum += int(($1 + 1023) / 1024) } END { print sum }')
-Depends: ${depends:+$depends, }ca-certificates, passwd
+Depends: libc6 (>= $glibc), libgcc-s1, ca-certificates, passwd
 Section: web
 Priority: optional
 Description: self-hosted URL shortener
@@ -96,11 +95,11 @@ END
 }
 
 check_portable
-version=$("$binary" --version | cut -d' ' -f2)
+version=$(pith --version | cut -d' ' -f2)
 # To dpkg, 1.0.0~rc1 comes before 1.0.0, and 1.0.0-rc1 after it.
 deb_version=$(tr - '~' <<<"$version")
-architecture=$(dpkg --print-architecture)
-tarball=pith-$version-linux-$(uname -m)
+architecture=$([[ $2 == aarch64 ]] && echo arm64 || echo amd64)
+tarball=pith-$version-linux-$2
 deb=pith_${deb_version}_$architecture.deb
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 export SOURCE_DATE_EPOCH
@@ -111,9 +110,5 @@ out=$work/package
 mkdir "$out"
 make_tarball
 make_deb
-(cd "$out" && sha256sum "$tarball.tar.gz" "$deb" >SHA256SUMS)
-
-mkdir -p target
-rm -rf target/package
-mv "$out" target/package
-printf '%s\n' target/package/*
+mkdir -p target/package
+mv "$out"/* target/package

@@ -28,12 +28,14 @@ need_from_conda() {
   PATH=$PATH:$conda_prefix/bin
 }
 
+has_target() { [[ -d $(rustc --print target-libdir --target "$1") ]]; }
+
 rust_will_do() {
   local least have
   least=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
   have=$(rustc --version 2>/dev/null | cut -d' ' -f2) || return 1
   printf '%s\n' "$least" "$have" | sort --version-sort --check=quiet || return 1
-  [[ -d $(rustc --print target-libdir --target $wasm) ]] && return
+  has_target $wasm && return
   # Once our own Rust is there, changing to another would only rebuild everything.
   [[ ! -x $conda_prefix/bin/rustc ]] && rustup target add $wasm 2>/dev/null
 }
@@ -48,13 +50,28 @@ need_rust() {
 
 # Usage: need_program COMMAND DEBIAN_PACKAGE
 need_program() {
-  if has "$1"; then return; fi
+  has "$1" || install_package "$2"
+}
+
+install_package() {
   has apt-get || fail "install $1"
   local as_root=()
   if ((EUID != 0)); then as_root=(sudo); fi
-  echo "Installing $2" >&2
+  echo "Installing $1" >&2
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$2" >/dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$1" >/dev/null
+}
+
+# Usage: need_cross_compiler x86_64|aarch64
+need_cross_compiler() {
+  local target=$1-unknown-linux-gnu debian=arm64
+  if [[ $1 == x86_64 ]]; then debian=amd64; fi
+  has_target "$target" || rustup target add "$target" || true
+  has_target "$target" || fail "building for $1 needs a Rust from rustup, with the target $target"
+  need_program "$1-linux-gnu-gcc" "gcc-${1/_/-}-linux-gnu"
+  [[ -e /usr/$1-linux-gnu/include/stdio.h ]] || install_package "libc6-dev-$debian-cross"
+  need_program "qemu-$1" qemu-user
+  export "CARGO_TARGET_${1^^}_UNKNOWN_LINUX_GNU_LINKER=$1-linux-gnu-gcc"
 }
 
 need_postgres() {

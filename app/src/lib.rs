@@ -17,12 +17,13 @@ mod ui;
 #[cfg(feature = "ssr")]
 mod web;
 
+pub use islands::base_path;
 #[cfg(feature = "ssr")]
 pub use {
     pages::{api_docs, sheet::sheet, visitor},
     router::{router, routes},
     web::{
         Assets, ClientIp, MAX_BODY_BYTES, RequestId, Site, download, has_session, qr_image, read_body,
-        read_form_texts, report, status_of,
+        read_form_texts, report, status_of, under_base_path,
     },
 };

@@ -139,6 +139,7 @@ pub const WORKSPACE_DELETE: &str = "/app/workspace/delete";
 pub const DOMAINS: &str = "/app/workspace/domains";
 pub const DOMAIN_VERIFY: Pattern = Pattern("/app/workspace/domains/{host}/verify");
 pub const DOMAIN_LANDINGS: Pattern = Pattern("/app/workspace/domains/{host}/landings");
+pub const DOMAIN_CERTIFICATE: Pattern = Pattern("/app/workspace/domains/{host}/certificate");
 pub const DOMAIN_MOVE: Pattern = Pattern("/app/workspace/domains/{host}/move");
 pub const DOMAIN_REMOVE: Pattern = Pattern("/app/workspace/domains/{host}/remove");
 pub const WEBHOOKS: &str = "/app/workspace/webhooks";

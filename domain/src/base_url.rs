@@ -6,22 +6,40 @@ use url::Url;
 
 use crate::{Destination, address};
 
-/// The scheme and host that short links start with.
+/// The scheme, the host and perhaps the path that short links start with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct BaseUrl(Url);
 
 #[derive(Debug, thiserror::Error)]
-#[error("give a scheme and a host with no path, such as https://go.example.com")]
+#[error(
+    "give a scheme and a host, such as https://go.example.com; a path may have letters, digits and -_.~, \
+     and can't start with /app, /api or /rest"
+)]
 pub struct BaseUrlError;
 
 impl BaseUrl {
-    /// Without a trailing slash, as an `Origin` header has it.
+    /// Without a trailing slash.
     pub fn as_str(&self) -> &str {
         self.0.as_str().trim_end_matches('/')
     }
 
-    /// The host and port, as people read a short link.
+    /// As an `Origin` header has it.
+    pub fn origin(&self) -> &str {
+        &self.0[..url::Position::AfterPort]
+    }
+
+    /// Such as `/s`, or empty.
+    pub fn path(&self) -> &str {
+        self.0.path().trim_end_matches('/')
+    }
+
+    /// Without the scheme, as people read a short link.
+    pub fn site(&self) -> String {
+        format!("{}{}", self.authority(), self.path())
+    }
+
+    /// The host and port.
     pub fn authority(&self) -> &str {
         &self.0[url::Position::BeforeHost..url::Position::AfterPort]
     }
@@ -31,10 +49,13 @@ impl BaseUrl {
         self.0.host_str().unwrap_or_default().trim_end_matches('.')
     }
 
-    /// The same scheme and port under another name.
+    /// The same scheme and port under another name, which has no path.
     pub fn at(&self, host: &str) -> Self {
         let mut url = self.0.clone();
-        url.set_host(Some(host)).map_or_else(|_| self.clone(), |()| Self(url))
+        if host != self.host() && url.set_host(Some(host)).is_ok() {
+            url.set_path("/");
+        }
+        Self(url)
     }
 
     pub fn is_https(&self) -> bool {
@@ -60,8 +81,9 @@ impl BaseUrl {
         // Default ports count as equal, since the other scheme usually redirects to ours.
         let same_port =
             ours.port() == theirs.port() || ours.port_or_known_default() == theirs.port_or_known_default();
-        let is_ours = destination.is_web() && same_host && same_port && !address::is_own_route(theirs.path());
-        is_ours.then(|| address::from_path(theirs.path()).unwrap_or_default().into_owned())
+        let path = theirs.path().strip_prefix(self.path()).filter(|rest| rest.starts_with('/'))?;
+        let is_ours = destination.is_web() && same_host && same_port && !address::is_own_route(path);
+        is_ours.then(|| address::from_path(path).unwrap_or_default().into_owned())
     }
 }
 
@@ -78,9 +100,19 @@ impl FromStr for BaseUrl {
     type Err = BaseUrlError;
 
     fn from_str(text: &str) -> Result<Self, BaseUrlError> {
-        let url = Url::parse(text).map_err(|_| BaseUrlError)?;
-        let is_bare_origin = url.origin().ascii_serialization() + "/" == url.as_str();
-        (is_bare_origin && matches!(url.scheme(), "http" | "https")).then_some(Self(url)).ok_or(BaseUrlError)
+        let mut url = Url::parse(text).map_err(|_| BaseUrlError)?;
+        let path = url.path().trim_end_matches('/').to_owned();
+        let is_plain = |part: &str| {
+            !part.is_empty() && part.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.~".contains(&it))
+        };
+        // Under one of Pith's own folders, a request couldn't be told from one whose proxy took the path off.
+        let is_usable = path.is_empty()
+            || (path.split('/').skip(1).all(is_plain) && !address::is_own_route(&format!("{path}/")));
+        let has_nothing_else = url.origin().ascii_serialization() + url.path() == url.as_str();
+        url.set_path(&path);
+        (is_usable && has_nothing_else && matches!(url.scheme(), "http" | "https"))
+            .then_some(Self(url))
+            .ok_or(BaseUrlError)
     }
 }
 
@@ -116,11 +148,30 @@ mod tests {
     }
 
     #[test]
-    fn is_an_origin_and_nothing_more() {
+    fn under_a_path_the_rest_of_the_host_is_another_site() {
+        let base: BaseUrl = "https://example.com/s/".parse().unwrap();
+        assert_eq!(
+            [base.short_url("x"), base.at("a.example").short_url("x")],
+            ["https://example.com/s/x", "https://a.example/x"]
+        );
+        assert_eq!(address_in(base.as_str(), "https://example.com/s/x").as_deref(), Some("x"));
+        for other in ["x", "shop/x", "s/app/links"] {
+            assert_eq!(address_in(base.as_str(), &format!("https://example.com/{other}")), None, "{other}");
+        }
+    }
+
+    #[test]
+    fn is_an_origin_and_a_plain_path_and_nothing_more() {
         assert_eq!("HTTPS://Go.Example/".parse::<BaseUrl>().unwrap().as_str(), "https://go.example");
-        for text in
-            ["go.example", "https://go.example/s", "https://u@go.example", "https://go.example?x", "ftp://x"]
-        {
+        for text in [
+            "go.example",
+            "https://go.example/app",
+            "https://go.example/a b",
+            "https://go.example//s",
+            "https://u@go.example",
+            "https://go.example?x",
+            "ftp://x",
+        ] {
             assert!(text.parse::<BaseUrl>().is_err(), "{text}");
         }
     }

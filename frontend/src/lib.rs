@@ -2,10 +2,8 @@
 
 #![cfg(target_arch = "wasm32")]
 
-// Nothing here names the islands, so without this the linker would drop them.
-use app as _;
-
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
+    leptos::server_fn::client::set_server_url(app::base_path().leak());
     leptos::mount::hydrate_islands();
 }

@@ -29,6 +29,7 @@ const STEPS: &[Step] = &[
     step!("m08_safe_defaults"),
     step!("m09_outlive"),
     Step { postgres: include_str!("../sql/m10_blocks.postgres.sql"), ..step!("m10_blocks") },
+    step!("m11_certificates"),
 ];
 
 pub struct Migrator;

@@ -132,6 +132,11 @@ impl Traffic {
                 room.map(|room| room.is_low().into()),
             ),
             (
+                "certificate_life_seconds",
+                "What is left of the certificate that runs out first",
+                readings.certificate_life.map(|life| life.as_secs()),
+            ),
+            (
                 "backup_age_seconds",
                 "Time since the last good backup",
                 readings.backup_age.map(|age| age.as_secs()),

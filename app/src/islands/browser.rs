@@ -15,3 +15,8 @@ pub(super) fn own_zone() -> Option<String> {
     let options = Intl::DateTimeFormat::new(&Array::new(), &Object::new()).resolved_options();
     Reflect::get(&options, &"timeZone".into()).ok()?.as_string()
 }
+
+/// The path of the base URL, which is in front of every page's.
+pub fn base_path() -> String {
+    document().body().and_then(|body| body.get_attribute("data-base")).unwrap_or_default()
+}

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlFormElement, HtmlInputElement, KeyboardEvent};
 
-use super::browser::{each, own_zone};
+use super::browser::{base_path, each, own_zone};
 
 /// Tells the server the time zone of someone who has signed in.
 pub const ZONE_COOKIE: &str = "pith_zone";
@@ -40,7 +40,8 @@ pub fn Comforts() -> impl IntoView {
 fn remember_zone() -> Option<()> {
     let zone = own_zone()?;
     each(".own-zone input", |field| _ = field.set_attribute("value", &zone));
-    let cookie = format!("{ZONE_COOKIE}={zone}; path=/; samesite=lax; max-age=2592000");
+    let path = Some(base_path()).filter(|path| !path.is_empty()).unwrap_or("/".into());
+    let cookie = format!("{ZONE_COOKIE}={zone}; path={path}; samesite=lax; max-age=2592000");
     document().unchecked_into::<web_sys::HtmlDocument>().set_cookie(&cookie).ok()
 }
 
@@ -60,7 +61,7 @@ fn shortcut(event: &KeyboardEvent) -> Option<()> {
     event.prevent_default();
     match document().query_selector(field).ok()? {
         Some(field) => field.unchecked_into::<HtmlElement>().focus().ok(),
-        None => window().location().set_href(page).ok(),
+        None => window().location().set_href(&(base_path() + page)).ok(),
     }
 }
 

@@ -9,6 +9,7 @@ mod icon;
 mod live;
 mod titles;
 
+pub use browser::base_path;
 #[cfg(feature = "ssr")]
 pub use {
     checked_fields::{AliasField, DestinationField},

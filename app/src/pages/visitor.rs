@@ -34,6 +34,13 @@ pub fn unsure() -> &'static str {
     message!("Try again in a moment", "We can’t look this link up right now. Reload the page shortly.")
 }
 
+pub fn no_certificate() -> &'static str {
+    message!(
+        "This site isn’t ready yet",
+        "It is waiting for its HTTPS certificate. If it is yours, “pith doctor” or its Domains page says why."
+    )
+}
+
 pub fn not_started() -> &'static str {
     message!("This link isn’t open yet", "Its owner has set it to start later. Try again then.")
 }

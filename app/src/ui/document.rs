@@ -1,17 +1,21 @@
 use leptos::prelude::*;
 
+use super::rendering::Rendering;
 use crate::paths;
 use crate::web::Assets;
 
 #[component]
 pub fn Document(title: String, assets: Assets, has_islands: bool, children: Children) -> impl IntoView {
     let Assets { folder, has_wasm } = assets;
+    // A page with no islands is drawn without a context.
+    let base_path = |page: &Rendering| page.pith.store.link_settings().base_url.path().to_owned();
+    let base = if has_islands { Rendering::read(base_path) } else { String::new() };
     let scripts = (has_islands && has_wasm).then(|| {
         let options =
             LeptosOptions::builder().output_name("app").site_pkg_dir(folder.trim_start_matches('/')).build();
         view! {
             <AutoReload options=options.clone() />
-            <HydrationScripts options islands=true />
+            <HydrationScripts options islands=true root=base.clone() />
         }
     });
     let body_class = scripts.is_some().then_some("scripted");
@@ -27,7 +31,7 @@ pub fn Document(title: String, assets: Assets, has_islands: bool, children: Chil
                 {has_islands.then(|| view! { <link rel="manifest" href=paths::MANIFEST /> })}
                 {scripts}
             </head>
-            <body class=body_class>{children()}</body>
+            <body class=body_class data-base={(!base.is_empty()).then_some(base)}>{children()}</body>
         </html>
     }
 }

@@ -33,7 +33,7 @@ pub fn ShortLink(
     view! {
         <span class="short">
             <a href=url.clone() target="_blank" rel="noopener">
-                {format!("{}/", domain::host_as_read(base.authority()))}
+                {format!("{}/", domain::host_as_read(&base.site()))}
                 <bdi>{address}</bdi>
             </a>
             <CopyButton text=url prominent />

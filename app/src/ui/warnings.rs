@@ -17,7 +17,7 @@ pub(super) fn warning(warning: Warning) -> AnyView {
                         and their clicks will be counted when it is back.";
             return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
         }
-        Warning::Shortage(text) => {
+        Warning::Shortage(text) | Warning::Https(text) => {
             return view! { <p class="banner bad" role="alert">{text.clone()}</p> }.into_any();
         }
         Warning::Reports(links) => return review_banner("Reported links", *links, paths::ADMIN_REPORTS),
@@ -38,6 +38,7 @@ pub(super) fn warning(warning: Warning) -> AnyView {
             format!("The background task “{}” crashed, and was started again: {message:.300}", task.name()),
             None,
         ),
+        Warning::HiddenVisitors(proxy) => (proxy.advice(), None),
         Warning::UntrustedProxy(peer) => {
             let text = format!(
                 "{peer} sent X-Forwarded-For, which was ignored. If it is your proxy, add it to \

@@ -1,5 +1,6 @@
 //! How pages meet HTTP: who is asking, what they sent, and how forms are answered. It knows no view.
 
+mod base_path;
 mod body;
 mod cookies;
 mod devices;
@@ -23,6 +24,7 @@ mod site;
 mod upload;
 mod workspace;
 
+pub use base_path::under_base_path;
 pub use body::{read_body, read_form_texts};
 pub use cookies::has_session;
 pub use devices::remember_device;

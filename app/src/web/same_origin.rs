@@ -27,7 +27,7 @@ fn is_same_origin(site: &Site, headers: &HeaderMap) -> bool {
         (Some(from), _) => matches!(from, "same-origin" | "none"),
         // Browsers send `Sec-Fetch-Site` only over HTTPS and to loopback.
         (None, Some(origin)) => {
-            origin == site.pith.store.link_settings().base_url.as_str()
+            origin == site.pith.store.link_settings().base_url.origin()
                 || origin.split_once("://").is_some_and(|(_, host)| Some(host) == header("host"))
         }
         (None, None) => true,

@@ -3,6 +3,7 @@ use axum::extract::{RawQuery, State};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use service::domains::{self, Landings};
+use service::features::certificates::{self, Status};
 use service::features::deletion;
 use service::{Error, Pith};
 use utoipa::ToSchema;
@@ -28,6 +29,23 @@ pub struct Domain {
     /// Where an unknown address leads.
     #[schema(required)]
     not_found_url: Option<String>,
+    /// `null` until it is verified, and wherever a proxy serves HTTPS for Pith.
+    #[schema(required)]
+    certificate: Option<Certificate>,
+}
+
+/// How a domain's HTTPS certificate stands.
+#[derive(Serialize, ToSchema)]
+pub struct Certificate {
+    /// `null` until it has one.
+    #[schema(required, format = DateTime)]
+    expires_at: Option<String>,
+    /// Why it has none or isn't being renewed, and what to do.
+    #[schema(required)]
+    problem: Option<String>,
+    /// When an order that failed is tried again.
+    #[schema(required, format = DateTime)]
+    next_try_at: Option<String>,
 }
 
 /// A DNS record.
@@ -39,9 +57,22 @@ pub struct Record {
     value: String,
 }
 
-impl From<domains::Domain> for Domain {
-    fn from(domains::Domain { host, record, landings, is_refused }: domains::Domain) -> Self {
+async fn shown(Caller { pith, actor }: &Caller, domain: domains::Domain) -> Reply<Json<Domain>> {
+    Ok(Json(Domain::new(domain, &certificates::of_workspace(&pith.certificates, actor).await?)))
+}
+
+impl Domain {
+    fn new(
+        domains::Domain { host, record, landings, is_refused }: domains::Domain,
+        statuses: &[Status],
+    ) -> Self {
+        let certificate = statuses.iter().find(|status| status.host == host).map(|status| Certificate {
+            expires_at: status.expires_at.map(|at| at.to_string()),
+            problem: status.problem.clone(),
+            next_try_at: status.next_try_at.map(|at| at.to_string()),
+        });
         Self {
+            certificate,
             id: host.clone(),
             host,
             verified: record.is_none(),
@@ -85,8 +116,10 @@ pub struct DomainPatch {
     responses((status = 200, body = DomainList, description = "The domains, in order of host."), Refusals)
 )]
 pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<DomainList>> {
+    let statuses = certificates::of_workspace(&pith.certificates, &actor).await?;
+    let all = domains::list(&pith.store, &actor).await?;
     Ok(Json(DomainList {
-        items: domains::list(&pith.store, &actor).await?.into_iter().map(Into::into).collect(),
+        items: all.into_iter().map(|domain| Domain::new(domain, &statuses)).collect(),
         next_cursor: None,
     }))
 }
@@ -98,11 +131,9 @@ pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<DomainList>> {
     request_body = NewDomain,
     responses((status = 201, body = Domain, description = "The domain."), Refusals)
 )]
-pub async fn add(
-    Caller { pith, actor }: Caller,
-    Body(new): Body<NewDomain>,
-) -> Reply<(StatusCode, Json<Domain>)> {
-    Ok((StatusCode::CREATED, Json(domains::add(&pith.domains, &actor, &new.host).await?.into())))
+pub async fn add(caller: Caller, Body(new): Body<NewDomain>) -> Reply<(StatusCode, Json<Domain>)> {
+    let domain = domains::add(&caller.pith.domains, &caller.actor, &new.host).await?;
+    Ok((StatusCode::CREATED, shown(&caller, domain).await?))
 }
 
 /// Look for a domain's record
@@ -113,8 +144,21 @@ pub async fn add(
         Refusals
     )
 )]
-pub async fn verify(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<Json<Domain>> {
-    Ok(Json(domains::verify(&pith.domains, &actor, &host).await?.into()))
+pub async fn verify(caller: Caller, Path(host): Path<String>) -> Reply<Json<Domain>> {
+    shown(&caller, domains::verify(&caller.pith.domains, &caller.actor, &host).await?).await
+}
+
+/// Order a domain's certificate again
+///
+/// For one whose last order failed. A name gets three tries an hour, and a further one waits.
+#[utoipa::path(post, path = "/api/v1/domains/{id}/certificate", tag = "Domains",
+    operation_id = "retry_certificate",
+    params(("id" = String, Path)),
+    responses((status = 202, description = "It is being ordered."), Refusals)
+)]
+pub async fn retry(Caller { pith, actor }: Caller, Path(host): Path<String>) -> Reply<StatusCode> {
+    certificates::retry(&pith.certificates, &actor, &host).await?;
+    Ok(StatusCode::ACCEPTED)
 }
 
 /// Set a domain's root and not-found destinations
@@ -124,17 +168,18 @@ pub async fn verify(Caller { pith, actor }: Caller, Path(host): Path<String>) ->
     responses((status = 200, body = Domain, description = "The changed domain."), Refusals)
 )]
 pub async fn edit(
-    Caller { pith, actor }: Caller,
+    caller: Caller,
     Path(host): Path<String>,
     Body(patch): Body<DomainPatch>,
 ) -> Reply<Json<Domain>> {
-    let Landings { root, not_found } = domains::get(&pith.store, &actor, &host).await?.landings;
+    let Caller { pith, actor } = &caller;
+    let Landings { root, not_found } = domains::get(&pith.store, actor, &host).await?.landings;
     let landings = Landings {
         root: patch.root_url.unwrap_or(root),
         not_found: patch.not_found_url.unwrap_or(not_found),
     };
-    domains::set_landings(&pith.domains, &actor, Some(&host), landings).await?;
-    Ok(Json(domains::get(&pith.store, &actor, &host).await?.into()))
+    domains::set_landings(&pith.domains, actor, Some(&host), landings).await?;
+    shown(&caller, domains::get(&pith.store, actor, &host).await?).await
 }
 
 /// Remove a domain

@@ -72,6 +72,7 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(domains::list, domains::add))
         .routes(routes!(domains::edit, domains::remove))
         .routes(routes!(domains::verify))
+        .routes(routes!(domains::retry))
         .routes(routes!(domains::ask))
         .routes(routes!(webhooks::list, webhooks::add))
         .routes(routes!(webhooks::remove))
@@ -84,6 +85,9 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("key", bearer);
+    // Without it, a client takes the paths to start at the root of the host.
+    let base = &pith.store.link_settings().base_url;
+    document.servers = (!base.path().is_empty()).then(|| vec![utoipa::openapi::Server::new(base.as_str())]);
     let document = Arc::new(document);
 
     let json = document.clone();

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    analytics, backup, doctor, export, import, journal, key, migrate, ownership, restore, serve, shard,
-    shorten, user,
+    analytics, backup, certificate, doctor, export, import, journal, key, migrate, ownership, restore, serve,
+    shard, shorten, user,
 };
 use crate::settings::{self, Storage};
 
@@ -25,7 +25,7 @@ enum Command {
     Serve(Box<serve::Serve>),
     /// Create or upgrade the database, and stop
     Migrate,
-    /// Check the settings, the database, the journal and the base URL, and say how to mend each fault
+    /// Check the settings, the database, the journal, the base URL and HTTPS, and say how to mend each fault
     Doctor(Box<serve::Serve>),
     /// Add and delete users, and let them back in
     #[command(subcommand)]
@@ -43,6 +43,9 @@ enum Command {
     Backup(backup::Backup),
     /// Load a backup into a SQLite or PostgreSQL database
     Restore(restore::Restore),
+    /// Order certificates again
+    #[command(subcommand)]
+    Certificate(certificate::Certificate),
     /// Rescue the clicks of a server that died
     #[command(subcommand)]
     Journal(journal::Journal),
@@ -93,6 +96,7 @@ impl Cli {
             Command::Export(export) => export.run(storage),
             Command::Backup(backup) => backup.run(storage),
             Command::Restore(restore) => restore.run(storage),
+            Command::Certificate(certificate) => certificate.run(storage),
             Command::Journal(journal) => journal.run(storage),
             Command::Analytics(analytics) => analytics.run(storage),
             Command::Shard(shard) => shard.run(storage),

@@ -6,6 +6,7 @@ use service::{Operator, Pith};
 
 use super::database::with_pith;
 use super::serve::Serve;
+use super::sockets::Wanted;
 use crate::settings::{self, Storage};
 
 /// `misspelt` has a warning for each variable that is no setting.
@@ -43,13 +44,26 @@ async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
             "The server hasn’t started with it yet, and its links start with {recorded}. Restart it."
         )));
     }
-    if pith.store.link_settings().base_url.is_https() && !serve.trusts_a_proxy() {
+    if pith.store.link_settings().base_url.is_https() && !serve.trusts_a_proxy() && !pith.certificates.is_on()
+    {
         findings.push(
             Level::Warning
                 .of("Every visitor seems to come from the proxy. Set PITH_TRUSTED_PROXIES to its address."),
         );
     }
-    Ok(faults + print("Base URL", findings)?)
+    let faults =
+        faults + print("Base URL", findings)? + print("Places", doctor::places(&pith.redirector, Operator))?;
+    Ok(faults + if pith.certificates.is_on() { print("HTTPS", https(pith, serve).await)? } else { 0 })
+}
+
+/// A server that is running has noted its own ports.
+async fn https(pith: &Pith, serve: &Serve) -> Vec<Finding> {
+    let try_port = |wanted: Wanted| match wanted.bind() {
+        Ok(_) => Level::Fine.of(format!("{} is free to listen on.", wanted.address)),
+        Err(error) => Level::Fault.of(format!("Pith {}", wanted.fault(&error))),
+    };
+    let ports = serve.addresses().into_iter().filter(|_| !doctor::is_served(&pith.store)).map(try_port);
+    Vec::from_iter(ports.chain(doctor::certificates(&pith.certificates, Operator).await))
 }
 
 /// Returns how many are faults.

@@ -2,6 +2,7 @@
 
 mod analytics;
 mod backup;
+mod certificate;
 mod cli;
 mod database;
 mod doctor;

@@ -1,5 +1,5 @@
 use std::io::{Write, stdout};
-use std::net::SocketAddr;
+
 use std::pin::pin;
 use std::time::Duration;
 
@@ -9,13 +9,14 @@ use service::identity::accounts::join;
 use service::runtime::health;
 use service::storage::{LinkSettings, OpenError};
 use service::{Config, Operator, Pith};
-use tokio::net::TcpListener;
+
 use tokio::runtime::Handle;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use super::{signals, sockets};
-use crate::settings::{self, Links, Machines, Server, SignIn, Storage};
+use super::signals;
+use super::sockets::{self, Sockets, Wanted};
+use crate::settings::{self, Https, Links, Machines, Server, SignIn, Storage};
 use crate::{http, logging, scheduling};
 
 /// Early visitors wait this long for the database to open, and then are told to try again.
@@ -29,6 +30,8 @@ pub struct Serve {
     #[command(flatten)]
     server: Server,
     #[command(flatten)]
+    https: Https,
+    #[command(flatten)]
     links: Links,
     #[command(flatten)]
     sign_in: SignIn,
@@ -38,14 +41,24 @@ pub struct Serve {
 
 impl Serve {
     pub fn config(&self, storage: &Storage) -> Result<Config> {
-        self.machines.over(self.sign_in.over(self.server.config(storage)?)?, &self.server.listen)
+        let listen = self.server.listen(&self.https);
+        let certificates = self.https.sources(&listen, self.links.base_url.as_ref())?;
+        let config = Config { certificates, ..self.server.config(storage)? };
+        self.machines.over(self.sign_in.over(config)?, &listen)
+    }
+
+    pub fn addresses(&self) -> Vec<Wanted> {
+        let is_usual = self.server.listen.is_none() && !self.https.has_domain();
+        let plain = Wanted { address: self.server.listen(&self.https), is_https: false, is_usual };
+        let https = self.https.listen().map(|address| Wanted { address, is_https: true, is_usual: false });
+        [plain].into_iter().chain(https).collect()
     }
 
     /// `base_url` stands in for one that isn't set.
     pub fn link_settings(&self, base_url: Option<BaseUrl>) -> Result<LinkSettings> {
         let usual = LinkSettings::default();
         let server = &self.server;
-        let base_url = base_url.unwrap_or(usual.base_url.clone());
+        let base_url = self.https.base_url()?.or(base_url).unwrap_or(usual.base_url.clone());
         self.links.over(&LinkSettings {
             base_url,
             idling: server.idling(),
@@ -85,15 +98,18 @@ impl Serve {
         let config = self.config(storage).map_err(settings::mark_bad_settings)?;
         let pith = Pith::new(Config { drain_timeout: machines.drain_timeout(!passed.is_empty()), ..config });
         let has_snapshot = pith.claim_data_folder().await?;
-        let sockets = sockets::with_own(passed, &server.listen)?;
-        let local_url = local_url(sockets[0].local_addr()?)?;
-        // A socket is woken by the runtime that it was registered with.
-        let listeners: Vec<_> = {
+        let sockets = {
             let _entered = redirect_runtime.enter();
-            sockets.into_iter().map(TcpListener::from_std).collect::<Result<_, _>>()?
+            Sockets::open(passed, &self.addresses())?
         };
-        let settings = self.link_settings(Some(local_url.clone())).map_err(settings::mark_bad_settings)?;
+        let listeners = sockets.listeners.clone();
+        redirect_runtime.spawn(sockets.keep_trying(pith.clone()));
+        let local_urls = Vec::from_iter(listeners.iter().filter_map(local_url));
+        let best_url = local_urls.iter().find(|url| url.is_https()).or(local_urls.first());
+        let settings = self.link_settings(best_url.cloned()).map_err(settings::mark_bad_settings)?;
         pith.store.use_link_settings(settings.clone());
+        let is_public = self.https.has_domain() && server.listen.is_none();
+        let url = local_urls.first().filter(|_| !is_public).unwrap_or(&settings.base_url).clone();
 
         let opened = CancellationToken::new();
         let stop = CancellationToken::new();
@@ -103,7 +119,7 @@ impl Serve {
             async move {
                 let hold = if has_snapshot { HOLD_WITH_A_SNAPSHOT } else { HOLD_VISITORS };
                 opened.run_until_cancelled(sleep(hold)).await;
-                announce(&format!("Pith is running at {local_url}"));
+                announce(&format!("Pith is running at {url}"));
                 serve.await;
             }
         });
@@ -155,12 +171,13 @@ async fn start(pith: &Pith, settings: LinkSettings, opened: &CancellationToken) 
     }
 }
 
-/// Where a browser on the same machine finds a server that listens on `address`.
-fn local_url(address: SocketAddr) -> Result<BaseUrl> {
+/// Where a browser on the same machine finds it.
+fn local_url(listener: &http::Listener) -> Option<BaseUrl> {
+    let address = listener.socket.get()?.local_addr().ok()?;
     let host = if address.ip().is_unspecified() {
         format!("localhost:{}", address.port())
     } else {
         address.to_string()
     };
-    Ok(format!("http://{host}").parse()?)
+    format!("{}://{host}", if listener.is_https { "https" } else { "http" }).parse().ok()
 }

@@ -5,23 +5,42 @@ use ipnet::IpNet;
 
 use super::state::ServerState;
 
+static FORWARDED_PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
 static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
+
+/// The other end of a connection.
+#[derive(Clone, Copy)]
+pub(super) struct Peer {
+    pub ip: IpAddr,
+    pub is_https: bool,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Client {
     pub ip: IpAddr,
     pub via_trusted_proxy: bool,
+    /// It has come over plain HTTP, and this server has HTTPS for its pages.
+    pub needs_https: bool,
 }
 
-pub(super) fn identify(state: &ServerState, headers: &HeaderMap, peer: IpAddr) -> Client {
+pub(super) fn identify(state: &ServerState, headers: &HeaderMap, peer: Peer) -> Client {
     let trusted = &state.options.trusted_proxies;
-    if is_in(trusted, peer) {
-        return Client { ip: nearest_untrusted(trusted, headers, peer), via_trusted_proxy: true };
+    let via_trusted_proxy = is_in(trusted, peer.ip);
+    let is_forwarded = || headers.contains_key(&FORWARDED_FOR);
+    if !via_trusted_proxy && is_forwarded() {
+        service::runtime::health::saw_untrusted_proxy(&state.pith, peer.ip);
     }
-    if headers.contains_key(&FORWARDED_FOR) {
-        service::runtime::health::saw_untrusted_proxy(&state.pith, peer);
+    // Anyone is believed about the scheme, since a lie harms only the liar. Doubting a proxy would make a
+    // loop.
+    let came_by_https = || match headers.get(&FORWARDED_PROTO) {
+        Some(scheme) => scheme == "https",
+        None => via_trusted_proxy && is_forwarded(),
+    };
+    Client {
+        ip: if via_trusted_proxy { nearest_untrusted(trusted, headers, peer.ip) } else { peer.ip },
+        via_trusted_proxy,
+        needs_https: state.tls.is_some() && !peer.is_https && state.base_url.is_https() && !came_by_https(),
     }
-    Client { ip: peer, via_trusted_proxy: false }
 }
 
 /// Each proxy appends the peer that it saw, so the list can be believed from its end, as far as the
@@ -43,7 +62,7 @@ fn nearest_untrusted(trusted: &[IpNet], headers: &HeaderMap, peer: IpAddr) -> Ip
 }
 
 /// Some proxies add the port.
-fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
+pub(super) fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
     let hop = str::from_utf8(hop).ok()?.trim();
     let ip = hop
         .trim_matches(['[', ']'])
@@ -52,7 +71,7 @@ fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
     Some(IpAddr::to_canonical(&ip.ok()?))
 }
 
-fn is_in(networks: &[IpNet], ip: IpAddr) -> bool {
+pub(super) fn is_in(networks: &[IpNet], ip: IpAddr) -> bool {
     networks.iter().any(|network| network.contains(&ip))
 }
 

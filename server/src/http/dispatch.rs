@@ -1,29 +1,42 @@
 //! Sends each request down the redirect path, or else to the router.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::body::Body;
+use axum::http::request::Parts;
 use axum::http::{Request, StatusCode};
 use axum::response::{IntoResponse, Response};
 use domain::address;
 use hyper::body::Incoming;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::client_ip::Peer;
 use super::state::ServerState;
-use super::{client_ip, hosts, own_routes, visitors};
+use super::{client_ip, hosts, https, own_routes, visitors};
 use crate::metrics::RequestKind;
 
-pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>, peer: IpAddr) -> Response {
+pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>, peer: Peer) -> Response {
     let began = Instant::now();
-    let (head, body) = request.into_parts();
+    let (mut head, body) = request.into_parts();
     let client = client_ip::identify(state, &head.headers, peer);
     let mut body = Some(body);
     let entrance = hosts::entrance(&state.pith, &head);
-    let for_visitor = match address::is_own_route(head.uri.path()) {
-        true => hosts::own_route(&state.pith, &head, entrance),
-        false => visitors::answer(state, &head, &mut body, client, entrance).await,
+    if entrance.is_main && !state.base_url.path().is_empty() {
+        drop_base_path(&mut head, state.base_url.path());
+    }
+    let path = head.uri.path();
+    let for_visitor = if !address::is_own_route(path) {
+        visitors::answer(state, &head, &mut body, client, entrance).await
+    } else if let Some(token) = path.strip_prefix(https::CHALLENGES).filter(|_| state.tls.is_some()) {
+        return Box::pin(https::challenge(state, token)).await;
+    } else {
+        hosts::own_route(&state.pith, &head, entrance)
+    };
+    let for_visitor = match for_visitor {
+        Some(answer) if client.needs_https => Some(https::for_visitor(state, &head, entrance, answer)),
+        None if client.needs_https => https::for_route(state, &head, entrance),
+        answer => answer,
     };
     if let Some(response) = for_visitor {
         state.traffic.observe(RequestKind::Visitor, response.status(), began.elapsed());
@@ -33,4 +46,14 @@ pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>,
     let answer = own_routes::answer(state.clone(), Request::from_parts(head, body), client.ip, began);
     let answered = AbortOnDropHandle::new(state.main_runtime.spawn(answer)).await;
     answered.unwrap_or_else(|_panic| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+/// A request without it is answered too: a proxy may have taken it off, or the link is from before there was
+/// one.
+fn drop_base_path(head: &mut Parts, base_path: &str) {
+    let whole = head.uri.path_and_query().map_or("", |it| it.as_str());
+    let Some(rest) = whole.strip_prefix(base_path).filter(|rest| rest.starts_with('/')) else { return };
+    let mut parts = head.uri.clone().into_parts();
+    parts.path_and_query = rest.parse().ok();
+    head.uri = parts.try_into().unwrap_or_default();
 }

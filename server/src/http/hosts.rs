@@ -10,13 +10,15 @@ use service::domains::{self, DomainId, Entrance, Landing};
 
 use super::replies::{page, redirect};
 
-const ON_EVERY_DOMAIN: [&str; 6] =
+pub(super) const ON_EVERY_DOMAIN: [&str; 6] =
     ["/robots.txt", "/favicon.ico", "/api/health", "/api/ready", "/rest/health", "/rest/v3/health"];
 
+pub(super) fn host(head: &Parts) -> &str {
+    head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default()
+}
+
 pub(super) fn entrance(pith: &Pith, head: &Parts) -> Entrance {
-    Entrance::of(&pith.domains, || {
-        head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default()
-    })
+    Entrance::of(&pith.domains, || host(head))
 }
 
 /// `None` leaves it to the router.

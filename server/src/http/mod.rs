@@ -1,14 +1,19 @@
 //! The HTTP server. A visitor is answered here and now, and only Pith's own routes reach the router.
 
+mod activity;
 mod client_ip;
 mod connections;
 mod dispatch;
 mod hosts;
+mod https;
 mod link_controls;
 mod own_routes;
+mod protocols;
+mod proxies;
 mod replies;
 mod state;
 mod visitors;
 
-pub use connections::serve;
+pub use connections::{Listener, serve};
+pub use proxies::cloudflare;
 pub use state::Options;

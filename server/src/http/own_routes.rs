@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
-use axum::http::{HeaderName, HeaderValue, Request, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, Request, StatusCode, Version, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use service::Pith;
@@ -39,6 +39,7 @@ pub(super) async fn answer(
     ip: IpAddr,
     began: Instant,
 ) -> Response {
+    as_in_http1(&mut request);
     let method = request.method().clone();
     let uri = request.uri().clone();
     request.extensions_mut().insert(app::ClientIp(ip));
@@ -74,5 +75,24 @@ pub(super) async fn answer(
     if status != StatusCode::NOT_MODIFIED && !routine.iter().any(|routine| path.starts_with(routine)) {
         tracing::info!(%method, path, status = status.as_u16(), ms = took.as_millis() as u64, "answered");
     }
-    response
+    app::under_base_path(response, state.base_url.path())
+}
+
+/// HTTP/2 has the host in the URI, and each cookie on a line of its own.
+fn as_in_http1(request: &mut Request<Body>) {
+    if request.version() != Version::HTTP_2 {
+        return;
+    }
+    let uri = std::mem::take(request.uri_mut());
+    *request.uri_mut() = uri.path_and_query().cloned().map(Into::into).unwrap_or_default();
+    let headers = request.headers_mut();
+    let cookies =
+        Vec::from_iter(headers.get_all(header::COOKIE).iter().map(HeaderValue::as_bytes)).join(&b"; "[..]);
+    let lines =
+        [(header::HOST, uri.authority().map_or("", |it| it.as_str()).as_bytes()), (header::COOKIE, &cookies)];
+    let lines = lines.into_iter().filter(|(_, value)| !value.is_empty());
+    for (name, value) in lines.filter_map(|(name, value)| Some((name, HeaderValue::from_bytes(value).ok()?)))
+    {
+        headers.insert(name, value);
+    }
 }

@@ -1,14 +1,16 @@
 //! The server's settings, and what its connections share.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 use axum::Router;
 use axum::http::HeaderName;
+use domain::BaseUrl;
 use ipnet::IpNet;
 use service::Pith;
 use tokio::runtime::Handle;
+use tokio_rustls::TlsAcceptor;
 
 use crate::metrics::Traffic;
 
@@ -26,6 +28,11 @@ pub(super) struct ServerState {
     /// Where Pith's own routes run, at a lower priority than redirects.
     pub main_runtime: Handle,
     pub traffic: Arc<Traffic>,
+    /// Only a server with a listener for HTTPS has one.
+    pub tls: Option<TlsAcceptor>,
+    pub base_url: BaseUrl,
+    /// How many visits in a row have seemed to have a proxy's address.
+    pub proxy_signs: AtomicU32,
     /// Every answer closes its connection.
     pub is_stopping: AtomicBool,
 }

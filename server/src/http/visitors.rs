@@ -14,7 +14,7 @@ use service::redirect::resolve::{self, Answer, Target};
 use super::client_ip::Client;
 use super::replies::{gone, page, pixel, redirect, unsure, wrong_method};
 use super::state::{Options, ServerState};
-use super::{hosts, link_controls};
+use super::{hosts, link_controls, proxies};
 
 const TRACK: &str = "/track";
 
@@ -59,6 +59,9 @@ pub(super) async fn answer(
             Box::pin(track(state, head, client, on, &asked)).await
         }
         _ if asked == "app" && entrance.is_main => return None,
+        Answer::Unknown if head.uri.path() == state.base_url.path() && entrance.is_main => {
+            redirect(StatusCode::FOUND, &format!("{}/", state.base_url.path()), query)
+        }
         Answer::Unknown if previewed.is_none() => hosts::unknown(pith, head, on),
         answer => error_page(answer),
     })
@@ -67,7 +70,9 @@ pub(super) async fn answer(
 /// A browser shows what it prefetched without asking again, and the click would never be seen. One that was
 /// refused asks again when the person clicks.
 async fn refuse_prefetch(pith: &Pith, target: &Target, visit: Visit<'_>) -> Response {
-    journal::record(&pith.redirector, target.visited(), visit, None).await;
+    if !visit.gets_no_page {
+        journal::record(&pith.redirector, target.visited(), visit, None).await;
+    }
     page(StatusCode::FORBIDDEN, visitor::press(&Default::default(), link_controls::referrer_of(visit)))
 }
 
@@ -100,6 +105,8 @@ fn visit<'a>(state: &ServerState, head: &'a Parts, client: Client) -> Visit<'a> 
     let mut visit = Visit::from(client.ip);
     visit.is_automatic = matches!(head.method, Method::HEAD | Method::OPTIONS);
     visit.query = head.uri.query().unwrap_or_default().as_bytes();
+    visit.gets_no_page = client.needs_https;
+    let mut told_ip = None;
     let Options { location_header, city_header, .. } = &state.options;
     for (name, value) in &head.headers {
         let value = value.as_bytes();
@@ -112,20 +119,21 @@ fn visit<'a>(state: &ServerState, head: &'a Parts, client: Client) -> Visit<'a> 
                 visit.is_automatic |= value.starts_with(b"pre");
                 visit.is_prefetch |= value.starts_with(b"prefetch");
             }
+            "cf-connecting-ip" | "true-client-ip" | "fastly-client-ip" => told_ip = Some(value),
             _ if !client.via_trusted_proxy => {}
             _ if Some(name) == location_header.as_ref() => visit.country = value,
             _ if Some(name) == city_header.as_ref() => visit.city = value,
             _ => {}
         }
     }
+    proxies::notice(state, client.ip, told_ip);
     visit
 }
 
 async fn preview(pith: &Pith, on: DomainId, target: &Target) -> Response {
-    let link =
-        serde_html_form::to_string([("link", on.base_url(&pith.domains).short_url(target.spelling()))])
-            .unwrap_or_default();
-    let path = format!("/{}", address::to_path(target.spelling()));
+    let base = on.base_url(&pith.domains);
+    let link = serde_html_form::to_string([("link", base.short_url(target.spelling()))]).unwrap_or_default();
+    let path = format!("{}/{}", base.path(), address::to_path(target.spelling()));
     let report = format!("{}/app/report?{link}", pith.store.link_settings().base_url);
     resolve::preview(&pith.store, target)
         .await

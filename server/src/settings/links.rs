@@ -15,10 +15,10 @@ use super::secrets::secret;
 #[derive(Args)]
 #[command(next_help_heading = "Links")]
 pub struct Links {
-    /// The scheme and host that short links start with; with https, signing in needs HTTPS
-    /// [default: from the listen address]
+    /// What short links start with, which may have a path; with https, signing in needs HTTPS
+    /// [default: from the domain, or else the listen address]
     #[arg(long, env = "PITH_BASE_URL", value_name = "URL")]
-    base_url: Option<BaseUrl>,
+    pub base_url: Option<BaseUrl>,
     /// The schemes that destinations may use, never javascript, data, file or vbscript
     /// [default: http,https,mailto,tel]
     #[arg(long, env = "PITH_SCHEMES", value_name = "LIST")]

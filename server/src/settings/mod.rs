@@ -2,6 +2,7 @@
 
 mod environment;
 mod error;
+mod https;
 mod links;
 mod machines;
 mod secrets;
@@ -11,8 +12,9 @@ mod storage;
 
 pub use environment::{file, load_file, misspelt, name_variable};
 pub use error::{BadSettings, mark_bad_settings};
+pub use https::Https;
 pub use links::Links;
 pub use machines::Machines;
-pub use server::{GeoIp, Server, USUAL_ADDRESS};
+pub use server::{GeoIp, Server};
 pub use sign_in::SignIn;
 pub use storage::Storage;

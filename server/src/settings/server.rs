@@ -13,18 +13,19 @@ use ipnet::IpNet;
 use service::Config;
 use service::features::checks::WAYBACK_MACHINE;
 use service::redirect::GeoFile;
-use service::statistics::Dimension;
+
 use service::storage::Idling;
 use url::Url;
 
+use super::https::{Https, everywhere};
 use super::storage::Storage;
 use crate::{http, logging};
 
-pub const USUAL_ADDRESS: &str = "127.0.0.1:3000";
+const USUAL_ADDRESS: &str = "127.0.0.1:3000";
 
 #[derive(Args)]
 pub struct GeoIp {
-    /// A MaxMind or DB-IP .mmdb file, for visitors' countries and cities; read again when it changes
+    /// A MaxMind or DB-IP .mmdb file, for visitors' cities and better countries; read again when it changes
     #[arg(long, env = "PITH_GEOIP_FILE", value_name = "FILE")]
     geoip_file: Option<PathBuf>,
 }
@@ -41,11 +42,12 @@ impl GeoIp {
 #[derive(Args)]
 #[command(next_help_heading = "Server")]
 pub struct Server {
-    /// The address and port to listen on
-    #[arg(long, env = "PITH_LISTEN", default_value = USUAL_ADDRESS, value_name = "ADDRESS")]
-    pub listen: String,
-    /// The networks whose X-Forwarded-For is believed, with commas between them
-    #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = networks)]
+    /// The address and port to serve plain HTTP on [default: 127.0.0.1:3000, or port 80 with a domain]
+    #[arg(long, env = "PITH_LISTEN", value_name = "ADDRESS")]
+    pub listen: Option<String>,
+    /// The networks whose X-Forwarded-For is believed, with commas between them; `cloudflare` stands for
+    /// all of its
+    #[arg(long, env = "PITH_TRUSTED_PROXIES", value_name = "NETWORKS", value_parser = proxies)]
     trusted_proxies: Option<Networks>,
     #[command(flatten)]
     geo_ip: GeoIp,
@@ -119,10 +121,9 @@ pub struct Server {
 
 impl Server {
     pub fn config(&self, storage: &Storage) -> Result<Config> {
-        let told = [(&self.location_header, Dimension::Country), (&self.city_header, Dimension::City)];
         Ok(Config {
             geo_file: self.geo_ip.open()?,
-            told_places: told.into_iter().filter_map(|(header, by)| header.as_ref().map(|_| by)).collect(),
+            is_told_cities: self.city_header.is_some(),
             dns_server: self.dns_server,
             visit_days: self.visit_days,
             history_days: self.history_days,
@@ -135,6 +136,11 @@ impl Server {
             fetch_allow: self.fetch_allow.clone().unwrap_or_default().0,
             ..storage.config()?
         })
+    }
+
+    pub fn listen(&self, https: &Https) -> String {
+        let usual = || if https.has_domain() { everywhere(80) } else { USUAL_ADDRESS.into() };
+        self.listen.clone().unwrap_or_else(usual)
     }
 
     pub fn idling(&self) -> Idling {
@@ -159,6 +165,11 @@ fn name_server(text: &str) -> Result<SocketAddr> {
 
 #[derive(Clone, Default)]
 struct Networks(Vec<IpNet>);
+
+fn proxies(list: &str) -> Result<Networks> {
+    let cloudflare = Vec::from_iter(http::cloudflare().iter().map(IpNet::to_string)).join(",");
+    networks(&list.to_ascii_lowercase().replace("cloudflare", &cloudflare))
+}
 
 fn networks(list: &str) -> Result<Networks> {
     let network = |text: &str| {

@@ -1,5 +1,6 @@
 //! The backups that Pith makes by itself, and restoring over a database.
 
+use service::features::certificates::OwnCertificate;
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
@@ -138,7 +139,9 @@ async fn sqlite_that_is_past_reading_can_be_replaced() {
 
 #[tokio::test]
 async fn every_metric_that_an_alert_names_is_given() {
-    let app = App::with(|it| it.config.backups.every = DAY).await;
+    let authority = crate::rig::Authority::new();
+    let own = OwnCertificate::open(authority.file("server.pem"), authority.file("server.key")).ok();
+    let app = App::with(|it| (it.config.backups.every, it.config.certificates.own) = (DAY, own)).await;
     let metrics = app.admin().await.get("/api/metrics").await.expect(200).text;
     let rules = fs::read_to_string(in_checkout("deploy/alerts.yml")).unwrap();
     let words = rules.split(|c: char| !c.is_ascii_lowercase() && c != '_');

@@ -1,7 +1,7 @@
 //! The domains in memory, where each request finds its own.
 
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use domain::{Destination, Host};
 use sea_orm::{ConnectionTrait, DbErr, EntityTrait, Statement};
@@ -117,11 +117,20 @@ pub fn is_served(domains: &Domains, host: &str) -> bool {
     directory.is_main(&domains.store, &host) || site.is_some_and(|site| site.workspace_id.is_some())
 }
 
+/// All such names, with the main one first.
+pub(crate) fn served(domains: &Domains) -> Vec<String> {
+    let directory = domains.directory.load();
+    let main = domains.store.link_settings().base_url.host().to_owned();
+    let held = directory.sites.values().filter_map(|site| site.workspace_id.and(site.host.as_ref()));
+    let others = BTreeSet::from_iter(directory.former_hosts.iter().chain(held).filter(|host| **host != main));
+    [main].into_iter().chain(others.into_iter().cloned()).collect()
+}
+
 /// The hosts of the actor's workspace, in order, without the main one.
 pub fn choices(domains: &Domains, actor: &Actor) -> Vec<String> {
     let directory = domains.directory.load();
     let own = directory.sites.values().filter(|site| site.workspace_id == Some(actor.workspace_id));
-    Vec::from_iter(std::collections::BTreeSet::from_iter(own.filter_map(|site| site.host.clone())))
+    Vec::from_iter(BTreeSet::from_iter(own.filter_map(|site| site.host.clone())))
 }
 
 /// The domain that someone has named for a new link. A blank means the main one.

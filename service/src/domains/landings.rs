@@ -68,10 +68,11 @@ pub async fn set_landings(
 
 fn is_own_root(domains: &Domains, destination: &Destination) -> bool {
     let url = destination.url();
-    let base = url::Url::parse(domains.store.link_settings().base_url.as_str());
-    url.path() == "/"
-        && base.is_ok_and(|base| base.port() == url.port())
-        && destination.host().is_some_and(|host| is_served(domains, &host))
+    let main = &domains.store.link_settings().base_url;
+    let is_root_of =
+        |host: String| is_served(domains, &host) && url.path().trim_end_matches('/') == main.at(&host).path();
+    url::Url::parse(main.as_str()).is_ok_and(|base| base.port() == url.port())
+        && destination.host().is_some_and(is_root_of)
 }
 
 fn parse(domains: &Domains, field: &'static str, text: Option<String>) -> Result<Option<Destination>> {

@@ -3,6 +3,7 @@
 pub mod admin;
 mod claims;
 mod directory;
+mod dns;
 mod entity;
 mod id;
 mod landings;
@@ -19,7 +20,8 @@ use sea_orm::{DatabaseTransaction, DbErr};
 pub use claims::{add, verify};
 use directory::Directory;
 pub use directory::{Entrance, Landing, OwnLink, choices, is_served, landing, named, with_host};
-pub(crate) use directory::{address_in, check_destination};
+pub(crate) use directory::{address_in, check_destination, served};
+pub(crate) use dns::addresses;
 pub(crate) use entity::{claim, domain};
 pub use id::DomainId;
 pub use landings::{Landings, landings_of, set_landings};

@@ -1,18 +1,12 @@
 //! The record that proves a domain, and looking it up.
 
-use std::time::Duration;
-
-use hickory_resolver::Resolver;
-use hickory_resolver::config::{NameServerConfig, ResolverConfig};
 use hickory_resolver::net::NetError;
-use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use hickory_resolver::proto::rr::RData;
 
 use super::Domains;
+use super::dns::{self, TIME_LIMIT};
 use super::entity::claim;
 use crate::{Error, Result};
-
-const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// A TXT record.
 #[derive(Clone, Debug)]
@@ -43,21 +37,8 @@ pub(super) async fn look_for(domains: &Domains, Record { name, value }: &Record)
     Err(Error::refused(refusal))
 }
 
-/// A new resolver each time remembers no earlier answer.
 async fn texts_at(domains: &Domains, name: &str) -> Result<Vec<String>, NetError> {
-    let builder = match domains.dns_server {
-        None => Resolver::builder_tokio()?,
-        Some(address) => {
-            let mut server = NameServerConfig::udp_and_tcp(address.ip());
-            server.connections.iter_mut().for_each(|connection| connection.port = address.port());
-            Resolver::builder_with_config(
-                ResolverConfig::from_name_servers(vec![server]),
-                TokioRuntimeProvider::default(),
-            )
-        }
-    };
-    // The dot keeps the machine's search domains off the name.
-    let found = builder.build()?.txt_lookup(format!("{name}.")).await?;
+    let found = dns::resolver(domains)?.txt_lookup(format!("{name}.")).await?;
     let text = |data: &RData| if let RData::TXT(text) = data { Some(text.to_string()) } else { None };
     Ok(found.answers().iter().filter_map(|record| text(&record.data)).collect())
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod backup;
+pub mod certificates;
 pub mod checks;
 pub mod deletion;
 pub mod exports;

@@ -88,11 +88,15 @@ impl GuardedClient {
     }
 }
 
+#[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but builds minutes faster")]
+pub(crate) fn cryptography() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 /// For addresses that the operator sets.
 pub(crate) fn plain_client() -> reqwest::ClientBuilder {
     // This fails only if it has been done already.
-    #[expect(deprecated, reason = "`ring` has no post-quantum key exchange, but builds minutes faster")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let _ = cryptography().install_default();
     reqwest::Client::builder().timeout(TIME_LIMIT).user_agent(USER_AGENT)
 }
 

@@ -1,15 +1,19 @@
-//! Where a visitor is: as a trusted proxy says, or else as the GeoIP file does.
+//! Where a visitor is: as a trusted proxy says, or else the GeoIP file, or else the built-in table.
 
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
 use arc_swap::ArcSwap;
 use maxminddb::{LookupResult, MaxMindDbError, PathElement, path};
 use parking_lot::Mutex;
+use tor_geoip::GeoipDb;
 
 use super::Redirector;
+
+/// When the built-in table was made. `scripts/dependencies.sh` checks it against the crate that holds it.
+pub const COUNTRIES_DATE: &str = "2026-09-23";
 
 type Reader = maxminddb::Reader<Vec<u8>>;
 type Stamp = Option<(SystemTime, u64)>;
@@ -99,7 +103,19 @@ impl Locator {
     }
 
     fn look_up(&self, ip: IpAddr) -> Option<(String, String)> {
-        place_in(&self.0.as_ref()?.lookup(ip).ok()?)
+        let in_file = || place_in(&self.0.as_ref()?.lookup(ip).ok()?);
+        in_file().or_else(|| Some((built_in_country(ip)?.into(), String::new())))
+    }
+}
+
+/// The table is read where it lies in the binary. A few of its codes are regions, or countries that are no
+/// more.
+fn built_in_country(ip: IpAddr) -> Option<&'static str> {
+    static TABLE: LazyLock<Arc<GeoipDb>> = LazyLock::new(GeoipDb::new_embedded);
+    match TABLE.lookup_country_code(ip.to_canonical())?.get() {
+        "AB" | "AN" | "AP" | "CS" | "EU" | "NT" | "OS" | "SU" | "ZZ" => None,
+        "UK" => Some("GB"),
+        code => Some(code),
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use agents::Agents;
 use gate::Guesses;
 pub(crate) use geo::Locator;
-pub use geo::{GeoFile, GeoFileError};
+pub use geo::{COUNTRIES_DATE, GeoFile, GeoFileError};
 use journal::Journal;
 use resolve::Resolver;
 pub use snapshot::SnapshotReadings;
@@ -31,6 +31,7 @@ pub struct Redirector {
     pub(crate) resolver: Arc<Resolver>,
     pub(crate) journal: Journal,
     pub(crate) agents: Agents,
+    pub(crate) browsers: agents::Browsers,
     pub(crate) guesses: Guesses,
     pub(crate) geo_file: Option<GeoFile>,
 }

@@ -1,5 +1,5 @@
-use crate::features::backup;
 use crate::features::checks::WAYBACK_MACHINE;
+use crate::features::{backup, certificates};
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::Clock;
 use crate::identity::accounts::provider;
 use crate::outgoing::Mailer;
 use crate::redirect::GeoFile;
-use crate::statistics::Dimension;
+
 use crate::storage::{Database, Topology};
 
 /// What one process is told. The settings that all share are [`LinkSettings`](crate::storage::LinkSettings).
@@ -44,8 +44,9 @@ pub struct Config {
     /// How long links' history and the audit log are kept.
     pub history_days: u32,
     pub geo_file: Option<GeoFile>,
-    /// What a proxy says of where visitors are.
-    pub told_places: Vec<Dimension>,
+    /// Whether a proxy gives visitors' cities.
+    pub is_told_cities: bool,
+    pub certificates: certificates::Sources,
     pub clock: Clock,
     /// The source of generated codes.
     pub random: StdRng,
@@ -73,7 +74,8 @@ impl Config {
             visit_days: 90,
             history_days: 730,
             geo_file: None,
-            told_places: Vec::new(),
+            is_told_cities: false,
+            certificates: Default::default(),
             clock: Clock::default(),
             random: rand::make_rng(),
         }

@@ -1,5 +1,6 @@
 //! Whether this node is well, and what admins should be told when it isn't.
 
+use crate::features::certificates;
 use crate::features::machines::shortage;
 use crate::redirect::SnapshotReadings;
 use crate::storage::disk::Room;
@@ -24,14 +25,37 @@ use crate::{Actor, Result};
 #[derive(Default)]
 pub(crate) struct Health {
     leaving: AtomicBool,
-
     untrusted_proxy: Mutex<Option<IpAddr>>,
+    hiding_proxy: Mutex<Option<Proxy>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Proxy {
+    pub ip: IpAddr,
+    pub is_cloudflare: bool,
+}
+
+impl Proxy {
+    pub fn advice(self) -> String {
+        let (whose, entry) = match self.is_cloudflare {
+            true => ("Cloudflare’s", "“cloudflare”".into()),
+            false => ("a proxy’s", self.ip.to_string()),
+        };
+        format!(
+            "Visitors have {whose} addresses, so they share limits, and their count and countries are \
+         wrong. Add {entry} to PITH_TRUSTED_PROXIES, and have each proxy add to X-Forwarded-For, or \
+         use the Caddyfile that comes with Pith."
+        )
+    }
 }
 
 #[derive(Debug)]
 pub enum Warning {
     RefusingWrites,
     UntrustedProxy(IpAddr),
+    HiddenVisitors(Proxy),
+    /// A certificate is missing or running out, or a port is closed.
+    Https(String),
     /// A node is running out of room for clicks.
     Shortage(String),
     ClicksLost(Loss),
@@ -60,6 +84,8 @@ pub struct Readings {
     /// Unknown while the database is away.
     pub jobs_due: Option<u64>,
     pub jobs_failing: Option<u64>,
+    /// What is left of the certificate that runs out first.
+    pub certificate_life: Option<Duration>,
     pub tasks: BTreeMap<Task, TaskState>,
 }
 
@@ -91,6 +117,13 @@ pub fn saw_untrusted_proxy(pith: &Pith, peer: IpAddr) {
     }
 }
 
+/// Notes that visitors are being taken to have the address of a proxy.
+pub fn saw_hidden_visitors(pith: &Pith, proxy: Proxy) {
+    if pith.health.hiding_proxy.lock().replace(proxy).is_none() {
+        tracing::warn!("{}", proxy.advice());
+    }
+}
+
 /// What this person should know is wrong. Only admins hear of what only they can mend.
 pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
     let mut warnings = Vec::from_iter(
@@ -98,7 +131,9 @@ pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
     );
     if actor.is_admin() {
         warnings.extend(shortage::everywhere(&pith.nodes).await?.into_iter().map(Warning::Shortage));
-        warnings.extend(pith.health.untrusted_proxy.lock().map(Warning::UntrustedProxy));
+        warnings.extend(certificates::warnings(&pith.certificates).await?.into_iter().map(Warning::Https));
+        let hidden = pith.health.hiding_proxy.lock().map(Warning::HiddenVisitors);
+        warnings.extend(hidden.or(pith.health.untrusted_proxy.lock().map(Warning::UntrustedProxy)));
         warnings.extend(journal::losses(&pith.redirector).await?.into_iter().map(Warning::ClicksLost));
         let tasks = pith.tasks.supervisor.tasks().into_iter();
         warnings.extend(tasks.filter_map(|(task, state)| Some(Warning::Panicked(task, state.last_panic?))));
@@ -117,6 +152,7 @@ pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
 pub async fn dismiss_warnings(pith: &Pith, actor: &Actor) -> Result<()> {
     actor.require(Permission::Administer)?;
     pith.health.untrusted_proxy.lock().take();
+    pith.health.hiding_proxy.lock().take();
     pith.tasks.supervisor.forget_panics();
     Ok(journal::forget_losses(&pith.redirector.store).await?)
 }
@@ -137,6 +173,7 @@ pub async fn readings(pith: &Pith, actor: &Actor) -> Result<Readings> {
         journal: pith.redirector.journal.readings(pith.store.now()),
         jobs_due,
         jobs_failing,
+        certificate_life: pith.certificates.first_expiry().map(|at| at.since(pith.store.now())),
         tasks: pith.tasks.supervisor.tasks(),
     })
 }

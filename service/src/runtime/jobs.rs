@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::features::backup::{BackUp, Backups};
+use crate::features::certificates::SendCertificateWarning;
 use crate::features::checks::{CheckLinks, Checks, SendBrokenLinks};
 use crate::features::imports::Importer;
 use crate::features::imports::uploads::{self, RunImport};
@@ -50,6 +51,7 @@ pub(super) fn register(
     jobs.add::<RunImport>(importer);
     jobs.add::<SettleTakedown>(link_store);
     jobs.add::<SendBrokenLinks>(link_store);
+    jobs.add::<SendCertificateWarning>(&link_store.identity);
     jobs.add::<SendMessages>(webhooks);
     jobs.add_recurring(Tidy {}, &tidying);
     jobs.add_recurring(MergeVisits {}, redirector);

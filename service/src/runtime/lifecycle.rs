@@ -61,6 +61,10 @@ impl Pith {
         self.store.keep_local_files(self.keeps_snapshot);
         self.store.set_answering(false);
         let has_snapshot = resolve::recall(&self.redirector).await;
+        if let Some(instance_id) = self.redirector.resolver.snapshot.instance_id() {
+            self.certificates.recall(instance_id);
+        }
+        self.certificates.start_reading_files(&self.tasks);
         journal::start(&self.redirector).await;
         self.tasks.supervise(Task::DiskWatcher, &self.nodes, shortage::watch);
         if has_snapshot {
@@ -113,6 +117,7 @@ impl Pith {
         tasks.supervise(Task::Webhooks, &self.webhooks, webhooks::watch);
         storage::watch(store, tasks);
         own_database::watch(store, tasks);
+        self.certificates.start(tasks).await;
         if nodes::are_reported(store) {
             tasks.supervise(Task::NodeReport, &self.nodes, keep_reporting);
         }

@@ -7,6 +7,7 @@ mod jobs;
 mod lifecycle;
 
 use crate::features::backup::Backups;
+use crate::features::certificates::Certificates;
 use crate::features::checks::{CheckSubscriber, Checks};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -32,8 +33,8 @@ use crate::redirect::Redirector;
 use crate::redirect::journal::Journal;
 use crate::redirect::resolve::Resolver;
 use crate::rules::Rules;
+use crate::statistics::StatisticsSubscriber;
 use crate::statistics::share::PausableShares;
-use crate::statistics::{Dimension, StatisticsSubscriber};
 use crate::storage::jobs::Registry;
 use crate::storage::{DataFolder, Store};
 use crate::tasks::Tasks;
@@ -61,13 +62,14 @@ pub struct Parts {
     pub block_lists: Arc<BlockLists>,
     pub webhooks: Arc<Webhooks>,
     pub backups: Arc<Backups>,
+    pub certificates: Arc<Certificates>,
     pub checks: Arc<Checks>,
     pub receipts: Receipts,
     pub nodes: Arc<Nodes>,
     pub jobs: Arc<Registry>,
     pub tasks: Tasks,
     health: health::Health,
-    told_places: Vec<Dimension>,
+    is_told_cities: bool,
     drain_timeout: Duration,
     keeps_snapshot: bool,
     has_backed_up: AtomicBool,
@@ -111,6 +113,7 @@ impl Pith {
             resolver,
             journal: Journal::new(store.data_folder.clone(), config.journal_bytes, config.reserve_bytes),
             agents: Default::default(),
+            browsers: Default::default(),
             guesses: Default::default(),
             geo_file: config.geo_file,
         });
@@ -146,6 +149,12 @@ impl Pith {
         );
         Self(Arc::new(Parts {
             receipts: Receipts::new(store.clone()),
+            certificates: Arc::new(Certificates::new(
+                identity.clone(),
+                domains.clone(),
+                config.node_name.clone(),
+                config.certificates,
+            )),
             nodes: Arc::new(Nodes {
                 store: store.clone(),
                 redirector: redirector.clone(),
@@ -153,7 +162,7 @@ impl Pith {
             }),
             jobs: Arc::new(jobs),
             health: Default::default(),
-            told_places: config.told_places,
+            is_told_cities: config.is_told_cities,
             drain_timeout: config.drain_timeout,
             keeps_snapshot: config.keeps_snapshot,
             has_backed_up: false.into(),
@@ -172,8 +181,8 @@ impl Pith {
         }))
     }
 
-    /// Whether anything is set up to tell visitors' countries, or their cities.
-    pub fn knows_places(&self, by: Dimension) -> bool {
-        self.redirector.geo_file.is_some() || self.told_places.contains(&by)
+    /// Whether anything is set up to tell visitors' cities.
+    pub fn knows_cities(&self) -> bool {
+        self.redirector.geo_file.is_some() || self.is_told_cities
     }
 }

@@ -30,6 +30,10 @@ pub enum Task {
     Jobs,
     Webhooks,
     NodeReport,
+    Certificates,
+    CertificateFiles,
+    CertificateWarnings,
+    Orders,
     /// Asking whether one of the other servers answers.
     Watcher(&'static str, usize),
 }
@@ -42,6 +46,10 @@ impl Task {
             Self::Totals => "totals",
             Self::Statistics => "statistics",
             Self::Follower => "follower",
+            Self::Certificates => "certificates",
+            Self::CertificateFiles => "certificate_files",
+            Self::CertificateWarnings => "certificate_warnings",
+            Self::Orders => "certificate_orders",
             Self::CacheLoader => "cache_loader",
             Self::Snapshot => "snapshot",
             Self::DiskWatcher => "disk_watcher",

@@ -99,19 +99,21 @@ pub async fn sharex(member: Member) -> Reply {
 
 /// Browsers ask for it without cookies.
 pub async fn manifest(guest: Guest) -> Reply {
+    let settings = guest.pith.store.link_settings();
+    let base = settings.base_url.path();
     let icon = |size: u32| {
-        let src = format!("{}/icon-{size}.png", guest.assets.folder);
+        let src = format!("{base}{}/icon-{size}.png", guest.assets.folder);
         json!({ "src": src, "sizes": format!("{size}x{size}"), "type": "image/png" })
     };
     let manifest = json!({
         "name": "Pith",
-        "id": paths::APP_HOME,
-        "start_url": paths::APP_HOME,
-        "scope": "/",
+        "id": format!("{base}{}", paths::APP_HOME),
+        "start_url": format!("{base}{}", paths::APP_HOME),
+        "scope": format!("{base}/"),
         "display": "standalone",
         "icons": [icon(192), icon(512)],
         "share_target": {
-            "action": paths::SHARE_TARGET,
+            "action": format!("{base}{}", paths::SHARE_TARGET),
             "method": "GET",
             "enctype": "application/x-www-form-urlencoded",
             "params": { "title": "title", "text": "text", "url": "url" },

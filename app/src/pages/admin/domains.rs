@@ -6,9 +6,10 @@ use service::ClaimId;
 use service::TableQuery;
 use service::domains::DomainId;
 use service::domains::admin::{self, Listed, Overview};
+use service::features::certificates;
 
 use super::tabs::tabs;
-use crate::pages::workspace::{SetLandings, landing_fields};
+use crate::pages::workspace::{SetLandings, certificate_status, landing_fields};
 use crate::paths;
 use crate::ui::{Action, Form, Pager, Panel, Pressed, SearchBox, Table};
 use crate::web::{Member, Reply, parse_id};
@@ -17,12 +18,14 @@ pub async fn page(member: Member) -> Reply {
     let search: TableQuery = member.query.read();
     let Overview { main, former_hosts, claims, held } =
         admin::overview(&member.pith.domains, &member.actor, &search).await?;
+    let status = certificates::of_main(&member.pith.certificates, &member.actor).await?;
     let about = "Signed-in people still get the dashboard at the root, and others can sign in at /app/.";
     let content = move || {
         view! {
             {tabs()}
             <Table headings=&["Not yet proved", "Workspace"] rows=claims.into_iter().map(claim).collect() />
             <Panel title="Main domain" about>
+                {status.map(|status| certificate_status(status, true))}
                 <Form action=paths::ADMIN_DOMAINS_MAIN class="pairs" edits=true>{landing_fields(main)}</Form>
                 {former_hosts.into_iter().map(former).collect_view()}
             </Panel>

@@ -105,7 +105,7 @@ pub fn Shorten(
     default_domain: Option<String>,
     #[prop(optional)] url: String,
 ) -> impl IntoView {
-    let main = Rendering::read(|page| page.pith.store.link_settings().base_url.authority().to_owned());
+    let main = Rendering::read(|page| page.pith.store.link_settings().base_url.site());
     let hosts = Rendering::read(|page| {
         page.actor.as_ref().map(|actor| domains::choices(&page.pith.domains, actor)).unwrap_or_default()
     });

@@ -83,24 +83,31 @@ fn card(section: &Section, by: Dimension) -> AnyView {
                 <p class="note">"There were too many names to keep, so the smaller counts may be low."</p>
             })}
             {map}
-            {is_blank.then(|| how_to_locate(section, by))}
+            {(by == Dimension::Country && !is_blank).then(credit)}
+            {(by == Dimension::City && is_blank).then(|| how_to_find_cities(section))}
         </section>
     }
     .into_any()
 }
 
-fn how_to_locate(section: &Section, by: Dimension) -> Option<AnyView> {
-    let header = match by {
-        Dimension::Country => "PITH_LOCATION_HEADER",
-        Dimension::City => "PITH_CITY_HEADER",
-        _ => return None,
-    };
-    let is_off = !section.view.of.is_public && !Rendering::read(|page| page.pith.knows_places(by));
+/// The licence of the built-in table asks for it.
+fn credit() -> AnyView {
+    view! {
+        <p class="note">
+            "With data from " <a href="https://www.ipfire.org/location">"IPFire Location"</a> ", under "
+            <a href="https://creativecommons.org/licenses/by-sa/4.0/">"CC BY-SA 4.0"</a> "."
+        </p>
+    }
+    .into_any()
+}
+
+fn how_to_find_cities(section: &Section) -> Option<AnyView> {
+    let is_off = !section.view.of.is_public && !Rendering::read(|page| page.pith.knows_cities());
     let advice = view! {
         <p class="note">
             "This is off. To turn it on, set " <code>"PITH_GEOIP_FILE"</code>
-            " to a MaxMind or DB-IP file, or " <code>{header}</code>
-            " to the header in which your proxy gives the " {by.name()} "."
+            " to a MaxMind or DB-IP file, or " <code>"PITH_CITY_HEADER"</code>
+            " to the header in which your proxy gives the city."
         </p>
     };
     is_off.then(|| advice.into_any())

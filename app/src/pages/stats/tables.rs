@@ -64,7 +64,7 @@ pub fn links(section: &Section) -> Option<AnyView> {
 
 /// What tells a link from one with the same address on the main domain.
 fn host_of(link: &Link) -> Option<String> {
-    let host = |page: &Rendering| domain::host_as_read(link.domain.base_url(&page.pith.domains).authority());
+    let host = |page: &Rendering| domain::host_as_read(&link.domain.base_url(&page.pith.domains).site());
     (link.domain != Default::default()).then(|| Rendering::read(host))
 }
 

@@ -4,8 +4,10 @@ use serde::Deserialize;
 use service::Role;
 use service::WorkspaceId;
 use service::domains::{self, Domain, Landings, Record};
+use service::features::certificates::{self, Status};
 use service::features::deletion;
 
+use super::certificate::certificate_status;
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Action, Field, Fold, Form, Menu, Panel, copyable, has_role, other_workspaces};
@@ -13,6 +15,7 @@ use crate::web::{Edited, Member, Parsed, Reply};
 
 pub async fn page(member: Member) -> Reply {
     let all = domains::list(&member.pith.store, &member.actor).await?;
+    let statuses = certificates::of_workspace(&member.pith.certificates, &member.actor).await?;
     let hint = format!(
         "Point its DNS at {}, with a CNAME record or the same A record.",
         member.pith.store.link_settings().base_url.host()
@@ -34,12 +37,16 @@ pub async fn page(member: Member) -> Reply {
         });
         let none = (all.is_empty() && adding.is_none())
             .then(|| view! { <p class="card empty">"This workspace has no domains of its own."</p> });
-        view! { {tabs()} {all.into_iter().map(card).collect_view()} {none} {adding} }
+        let cards = all.into_iter().map(|domain| {
+            let status = statuses.iter().find(|status| status.host == domain.host).cloned();
+            card(domain, status)
+        });
+        view! { {tabs()} {cards.collect_view()} {none} {adding} }
     };
     member.render("Domains", content).await
 }
 
-fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
+fn card(Domain { host, record, is_refused, landings }: Domain, status: Option<Status>) -> AnyView {
     let is_owner = has_role(Role::Owner);
     let (class, state) = match record {
         Some(_) if is_refused => ("badge bad", "Refused by an admin"),
@@ -61,6 +68,7 @@ fn card(Domain { host, record, is_refused, landings }: Domain) -> AnyView {
                 <h2>{domain::readable_host(&host)} " " <span class=class>{state}</span></h2>
                 <span class="actions">{remove}</span>
             </header>
+            {status.map(|status| certificate_status(status, is_owner))}
             {body}
         </section>
     }

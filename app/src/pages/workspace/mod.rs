@@ -1,5 +1,6 @@
 //! The settings of the workspace that someone is in.
 
+mod certificate;
 mod domains;
 mod members;
 mod tabs;
@@ -11,6 +12,7 @@ use super::{audit, invitations};
 use crate::paths;
 use crate::web::Routes;
 
+pub use certificate::certificate_status;
 pub use domains::{SetLandings, landing_fields};
 
 pub fn routes(routes: Routes) -> Routes {
@@ -31,6 +33,7 @@ pub fn routes(routes: Routes) -> Routes {
         .page(paths::DOMAINS, domains::page)
         .form(paths::DOMAINS, domains::add)
         .form(paths::DOMAIN_VERIFY, domains::verify)
+        .form(paths::DOMAIN_CERTIFICATE, certificate::retry)
         .form(paths::DOMAIN_LANDINGS, domains::set_landings)
         .form(paths::DOMAIN_MOVE, domains::hand_over)
         .form(paths::DOMAIN_REMOVE, domains::remove)

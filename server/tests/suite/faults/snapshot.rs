@@ -1,53 +1,10 @@
 //! Servers that start without their database.
 
 use std::fs;
-use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::rig::{Install, Line, Proxy, Server, counted, eventually, metric, postgres_server};
-
-/// Takes an install's database away while no server runs, and gives it back.
-struct Outage {
-    proxy: Option<Proxy>,
-    file: PathBuf,
-}
-
-impl Outage {
-    async fn possible_for(install: &mut Install) -> Self {
-        let file = install.database.data_dir().join("pith.db");
-        if postgres_server().is_none() {
-            return Self { proxy: None, file };
-        }
-        let proxy = Proxy::before(&install.database.url).await;
-        install.set("DATABASE_URL", &proxy.url);
-        Self { proxy: Some(proxy), file }
-    }
-
-    fn begin(&self) {
-        match &self.proxy {
-            Some(proxy) => proxy.set(Line::Cut),
-            None => {
-                self.swap("", ".away");
-                fs::write(&self.file, [b'x'; 4_096]).unwrap();
-            }
-        }
-    }
-
-    fn end(&self) {
-        match &self.proxy {
-            Some(proxy) => proxy.set(Line::Open),
-            None => self.swap(".away", ""),
-        }
-    }
-
-    /// The log goes first, so that the file is never there without it.
-    fn swap(&self, from: &str, to: &str) {
-        let name = |suffix: &str, part: &str| format!("{}{suffix}{part}", self.file.display());
-        let _ = fs::rename(name(from, "-wal"), name(to, "-wal"));
-        fs::rename(name(from, ""), name(to, "")).unwrap();
-    }
-}
+use crate::rig::{Install, Outage, Server, counted, eventually, metric};
 
 async fn with_snapshot() -> (Install, Outage, String, Server) {
     let mut install = Install::migrated().await;

@@ -86,6 +86,12 @@ fn the_packages_socket_follows_the_settings_file() {
         ("export PITH_LISTEN=\"[::1]:3001\" # here\r\n", Some("[::1]:3001")),
         ("PITH_LISTEN=localhost:8080", Some("127.0.0.1:8080")),
         ("#PITH_LISTEN=10.0.0.1:80", None),
+        ("PITH_DOMAIN=go.example.com", Some("80\nListenStream=443")),
+        (
+            "PITH_DOMAIN=go.example.com\nPITH_LISTEN=10.0.0.1:80\nPITH_HTTPS_LISTEN=10.0.0.1:443",
+            Some("10.0.0.1:80\nListenStream=10.0.0.1:443"),
+        ),
+        ("PITH_TLS_CERT_FILE=/etc/pith/cert.pem", Some("127.0.0.1:3000\nListenStream=443")),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("pith.env");

@@ -172,7 +172,12 @@ pub async fn add_shard(app: &App, name: &str, characters: &str, region: Option<&
 async fn serve(listener: TcpListener, pith: &Pith, links: LinkSettings, http: pith::http::Options) {
     pith.claim_data_folder().await.unwrap();
     pith.start(links).await.unwrap();
-    tokio::spawn(pith::http::serve(vec![listener], pith.clone(), http, CancellationToken::new()));
+    tokio::spawn(pith::http::serve(
+        vec![pith::http::Listener::new(Some(listener), false)],
+        pith.clone(),
+        http,
+        CancellationToken::new(),
+    ));
 }
 
 fn http_options() -> pith::http::Options {

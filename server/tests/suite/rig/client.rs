@@ -36,6 +36,23 @@ impl Client {
         client.with("user-agent", BROWSER)
     }
 
+    /// The same person at another name, which leads to `address` and is believed if `root` has signed it.
+    pub fn by_name(&self, base: &str, address: &str, root: &[u8]) -> Self {
+        let name = super::host_of(base).split(':').next().unwrap();
+        let http =
+            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy().tls_info(true);
+        let http = http
+            .tls_certs_only(reqwest::Certificate::from_pem_bundle(root).unwrap())
+            .pool_max_idle_per_host(0);
+        Self { http: http.resolve(name, address.parse().unwrap()).build().unwrap(), ..self.at(base) }
+    }
+
+    /// The one that the server shows, if it is believed.
+    pub async fn certificate(&self) -> Option<Vec<u8>> {
+        let response = self.http.get(format!("{}/api/health", self.base)).send().await.ok()?;
+        Some(response.extensions().get::<reqwest::tls::TlsInfo>()?.peer_certificate()?.into())
+    }
+
     pub fn with(&self, name: &'static str, value: impl AsRef<[u8]>) -> Self {
         let mut client = self.clone();
         client

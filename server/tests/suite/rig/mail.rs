@@ -23,8 +23,12 @@ impl MailServer {
         Self { daemon: Some(Daemon::mailpit(&self.address, flags).await), ..self }
     }
 
+    pub fn url(&self) -> String {
+        format!("smtp://pith:p%40ss@{}", self.address)
+    }
+
     pub fn mailer(&self) -> Option<Mailer> {
-        Some(Mailer::new(&format!("smtp://pith:p%40ss@{}", self.address), "Pith <pith@example.com>").unwrap())
+        Some(Mailer::new(&self.url(), "Pith <pith@example.com>").unwrap())
     }
 
     fn api(&self) -> Client {

@@ -3,7 +3,6 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use tempfile::TempDir;
 use tokio::net::TcpStream;
@@ -53,7 +52,7 @@ impl Drop for Postgres {
 /// It is killed when this is dropped.
 pub struct Daemon {
     pub url: String,
-    _running: (Child, TempDir),
+    running: (Child, TempDir),
 }
 
 impl Daemon {
@@ -154,8 +153,7 @@ impl Daemon {
             ("POSTGRES_2", host_of(&second.url)),
         ]);
         let daemon = Self::start(first.url.replace(host_of(&first.url), &address), command, folder).await;
-        let log = daemon._running.1.path().join("log");
-        eventually(true, async || fs::read_to_string(&log).unwrap().contains("primary/second is DOWN")).await;
+        eventually(true, async || daemon.log().contains("primary/second is DOWN")).await;
         daemon
     }
 
@@ -196,13 +194,17 @@ impl Daemon {
         Self::start(format!("http://{address}"), command, folder).await
     }
 
-    async fn start(url: String, mut command: Command, folder: TempDir) -> Self {
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.running.1.path().join("log")).unwrap()
+    }
+
+    pub async fn start(url: String, mut command: Command, folder: TempDir) -> Self {
         let log = fs::File::create(folder.path().join("log")).unwrap();
-        let child = command.stdout(Stdio::null()).stderr(log).kill_on_drop(true).spawn().unwrap();
+        let child = command.stdout(log.try_clone().unwrap()).stderr(log).kill_on_drop(true).spawn().unwrap();
         let log = || fs::read_to_string(folder.path().join("log")).unwrap();
         eventually(Ok(()), async || TcpStream::connect(host_of(&url)).await.map(drop).map_err(|_| log()))
             .await;
-        Self { url, _running: (child, folder) }
+        Self { url, running: (child, folder) }
     }
 }
 
@@ -212,7 +214,7 @@ pub fn free_address() -> String {
     addresses.into_iter().find(|address| std::net::TcpListener::bind(address).is_ok()).unwrap()
 }
 
-fn port_of(address: &str) -> &str {
+pub fn port_of(address: &str) -> &str {
     address.rsplit(':').next().unwrap()
 }
 

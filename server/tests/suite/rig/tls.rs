@@ -35,6 +35,10 @@ impl Authority {
         self.0.path().join(name)
     }
 
+    pub fn root(&self) -> Vec<u8> {
+        std::fs::read(self.file("authority.pem")).unwrap()
+    }
+
     /// Serves a site over HTTPS too, and gives that address.
     pub async fn front(&self, site: &Site) -> String {
         let chain = vec![CertificateDer::from_pem_file(self.file("server.pem")).unwrap()];

@@ -83,6 +83,30 @@ async fn places_come_from_the_proxy_or_from_a_file_that_may_change() {
 }
 
 #[tokio::test]
+async fn countries_and_their_rules_need_no_set_up() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let rules = json!([{ "url": "https://a.example/de", "countries": ["DE"] }]);
+    ana.create(json!({ "url": "https://a.example/", "alias": "sale", "rules": rules })).await.expect(201);
+    // Universities, whose networks stay where they are: Munich's, Tokyo's and Cambridge's.
+    for (ip, to) in [
+        ("129.187.0.1", "de"),
+        ("2001:4ca0::1", "de"),
+        ("130.69.0.1", ""),
+        ("131.111.0.1", ""),
+        ("10.0.0.1", ""),
+    ] {
+        assert_eq!(
+            app.visitor.with("x-forwarded-for", ip).follow("/sale").await,
+            format!("https://a.example/{to}")
+        );
+    }
+    recorded(&ana, 5).await;
+    assert_eq!(by(&ana.read("/stats").await, "countries"), json!({ "DE": 2, "JP": 1, "GB": 1, "-": 1 }));
+    ana.get("/app/stats").await.says("IPFire Location").says("CC BY-SA 4.0");
+}
+
+#[tokio::test]
 async fn a_visit_is_described_by_what_it_came_with() {
     let app = App::start().await;
     let ana = app.user("ana").await;
@@ -99,7 +123,7 @@ async fn a_visit_is_described_by_what_it_came_with() {
         .get("/Sale?UTM_Source=a+b&utm_campaign=%3Cb%3E%00%FF")
         .await;
     from(&format!("https://news.example/{}", "r".repeat(6_000)))
-        .with("user-agent", "Mozilla/5.0")
+        .with("user-agent", "Mozilla/5.0 (Plan 9) Mothra/2.1")
         .get(&format!("/{code}"))
         .await;
     visitor.with("user-agent", "WhatsApp/2.23.20.0 A").get("/sale?qr=1").await;

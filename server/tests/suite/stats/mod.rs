@@ -33,7 +33,7 @@ async fn recorded(owner: &Client, visits: i64) {
 }
 
 /// A breakdown as `{name: clicks}`, with `-` for unknown.
-fn by(stats: &Value, breakdown: &str) -> Value {
+pub fn by(stats: &Value, breakdown: &str) -> Value {
     let rows = stats[breakdown].as_array().unwrap().iter();
     Value::Object(
         rows.map(|row| (row["name"].as_str().unwrap_or("-").into(), row["clicks"].clone())).collect(),

@@ -25,7 +25,7 @@ pub(super) fn describe(domains: &Domains, event: &Row) -> Option<(String, bool)>
 }
 
 fn name(domains: &Domains, link: &Snapshot) -> String {
-    format!("{}/{}", link.domain.base_url(domains).authority(), link.aliases.first().unwrap_or(&link.code))
+    format!("{}/{}", link.domain.base_url(domains).site(), link.aliases.first().unwrap_or(&link.code))
 }
 
 /// A page of the longest destinations would be megabytes.

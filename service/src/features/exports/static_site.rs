@@ -166,7 +166,9 @@ impl StaticSite {
 
     fn redirect(&mut self, link: &Link, addresses: Vec<Address>) -> Option<Redirect> {
         let base = link.domain.base_url(&self.link_store.domains);
-        let name = |address: &str| format!("{}/{}", base.host(), to_path(address));
+        let name = |address: &str| format!("{}{}/{}", base.host(), base.path(), to_path(address));
+        // A folder of pages is published at the base path, and the others are given whole paths.
+        let base_path = if self.server == Server::Html { "" } else { base.path() };
         let planned = match link.domain == self.domain {
             true => redirects::plan(&self.link_store.rules, link),
             false => Err("it is on another domain, which needs an export of its own"),
@@ -192,9 +194,10 @@ impl StaticSite {
                 self.notes.push(format!("Left out {}: {why}.", name(spelling)));
                 continue;
             }
-            redirect.addresses.push(spelling.into());
+            let path = format!("{base_path}/{spelling}")[1..].to_owned();
+            redirect.addresses.push(path.clone());
             if address.has_fold && link.aliases.iter().any(|alias| alias == spelling) {
-                redirect.aliases.push(spelling.into());
+                redirect.aliases.push(path);
             }
         }
         Some(redirect)

@@ -92,7 +92,7 @@ impl Set {
                 });
                 format!(r##"{}<use {place} href="#{id}"/>"##, symbol.unwrap_or_default())
             });
-            let site = link.domain.base_url(&link_store.domains).authority().into();
+            let site = link.domain.base_url(&link_store.domains).site();
             Label { site, address: link.address().into(), title: link.title, svg }
         })
     }

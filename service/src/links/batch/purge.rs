@@ -59,7 +59,7 @@ fn purge_note(domains: &Domains, link: &Link) -> String {
         .then(|| format!(" It had been disabled, and led to {:.500}", link.destination.as_str()));
     format!(
         "Deleted {}/{} for good.{}",
-        link.domain.base_url(domains).authority(),
+        link.domain.base_url(domains).site(),
         link.address(),
         evidence.unwrap_or_default()
     )

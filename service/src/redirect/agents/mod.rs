@@ -1,10 +1,12 @@
 //! What a user agent says of a visitor: whether it is a program, and its device, browser and system.
 
 mod bots;
+mod browsers;
+mod platforms;
 
 use quick_cache::sync::Cache;
-use woothee::parser::{Parser, WootheeResult};
-use woothee::woothee::VALUE_UNKNOWN;
+
+pub(crate) use browsers::Browsers;
 
 use super::Redirector;
 
@@ -12,35 +14,10 @@ use super::Redirector;
 const MOST_REMEMBERED: usize = 5_000;
 pub(super) const MAX_AGENT_BYTES: usize = 512;
 
-/// Apps with a browser of their own, and browsers that `woothee` takes for the one that they are built on.
-const NAMED_BY: [(&str, &str); 18] = [
-    ("Instagram", "Instagram"),
-    ("FBAN/", "Facebook"),
-    ("FB_IAB/", "Facebook"),
-    ("LinkedInApp", "LinkedIn"),
-    ("musical_ly", "TikTok"),
-    ("Snapchat", "Snapchat"),
-    ("Pinterest", "Pinterest"),
-    ("MicroMessenger/", "WeChat"),
-    (" Line/", "LINE"),
-    ("KAKAOTALK", "KakaoTalk"),
-    ("Telegram-Android", "Telegram"),
-    ("DuckDuckGo/", "DuckDuckGo"),
-    ("Ddg/", "DuckDuckGo"),
-    ("UCBrowser/", "UC Browser"),
-    ("MiuiBrowser/", "Mi Browser"),
-    ("HuaweiBrowser/", "Huawei Browser"),
-    ("Whale/", "Whale"),
-    ("OPT/", "Opera"),
-];
-
 /// What is in the agents of the services that draw previews.
 const PREVIEWERS: &str = "akkoma bluesky cardyb discord embedly facebookexternalhit facebot friendica \
-    googlemessages \
-    iframely kakaotalk \
-    linkedin mastodon mattermost microsoftpreview misskey pinterest pleroma preview reddit rocket.chat skype \
-    slack \
-    synapse telegram twitter viber vkshare whatsapp zulip";
+    googlemessages iframely kakaotalk linkedin mastodon mattermost microsoftpreview misskey pinterest \
+    pleroma preview reddit rocket.chat skype slack synapse telegram twitter viber vkshare whatsapp zulip";
 
 /// A name that isn't known is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,7 +26,7 @@ pub(crate) struct Agent {
     /// It is a bot that shows links as cards, in a chat or a feed.
     pub draws_previews: bool,
     pub device: &'static str,
-    pub browser: &'static str,
+
     pub os: &'static str,
 }
 
@@ -63,7 +40,7 @@ impl Default for Agents {
 
 impl Agents {
     pub fn parse(&self, user_agent: &[u8]) -> Agent {
-        let user_agent = &user_agent[..user_agent.len().min(MAX_AGENT_BYTES)];
+        let user_agent = clipped(user_agent);
         self.0.get(user_agent).unwrap_or_else(|| {
             let agent = parse(&String::from_utf8_lossy(user_agent));
             self.0.insert(user_agent.into(), agent);
@@ -73,59 +50,33 @@ impl Agents {
 }
 
 fn parse(text: &str) -> Agent {
-    let parsed = Parser::new().parse(text).unwrap_or_default();
-    let is_bot = bots::is_bot(text);
     let lower = text.to_ascii_lowercase();
+    let is_bot = bots::is_bot(&lower);
+    let os = platforms::system(&lower);
     Agent {
         is_bot,
         draws_previews: is_bot && PREVIEWERS.split(' ').any(|mark| lower.contains(mark)),
-        device: device(text, &parsed),
-        browser: browser(text, &parsed),
-        os: os(&parsed),
+        device: platforms::device(&lower, os),
+
+        os,
     }
 }
 
-fn device(text: &str, parsed: &WootheeResult) -> &'static str {
-    match (parsed.category, parsed.os) {
-        _ if ["SMART-TV", "SmartTV", "Android TV", "; AFT"].iter().any(|mark| text.contains(mark)) => "tv",
-        (_, "iPad") => "tablet",
-        (_, "Android") if !text.contains("Mobile") => "tablet",
-        ("smartphone" | "mobilephone", _) => "mobile",
-        ("pc", _) => "desktop",
-        ("appliance", _) => "console",
-        _ => "",
-    }
+fn clipped(user_agent: &[u8]) -> &[u8] {
+    &user_agent[..user_agent.len().min(MAX_AGENT_BYTES)]
 }
 
-fn browser(text: &str, parsed: &WootheeResult) -> &'static str {
-    const BROWSERS: [&str; 8] =
-        ["Chrome", "Safari", "Firefox", "Edge", "Opera", "Vivaldi", "Yandex Browser", "Internet Explorer"];
-    let named = NAMED_BY.iter().find(|(mark, _)| text.contains(mark)).map(|(_, name)| *name);
-    named.unwrap_or(match parsed.name {
-        "SamsungBrowser" => "Samsung Internet",
-        "Google Search App" => "Google app",
-        "Webview" => "In-app browser",
-        name => BROWSERS.into_iter().find(|known| *known == name).unwrap_or_default(),
-    })
-}
-
-fn os(parsed: &WootheeResult) -> &'static str {
-    match parsed.os {
-        "iPhone" | "iPad" | "iPod" | "iOS" => "iOS",
-        "Mac OSX" => "macOS",
-        os if os.starts_with("Windows") => "Windows",
-        VALUE_UNKNOWN => "",
-        os => {
-            ["Android", "Linux", "ChromeOS", "BSD"].into_iter().find(|known| *known == os).unwrap_or_default()
-        }
-    }
+/// The rules in a file.
+fn lines(file: &str) -> impl Iterator<Item = &str> {
+    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// A browser and its system in a few words, for the list of sessions.
 pub fn describe_browser(redirector: &Redirector, user_agent: &str) -> String {
-    match redirector.agents.parse(user_agent.as_bytes()) {
-        Agent { browser: "", .. } | Agent { os: "", .. } => "Unknown browser".into(),
-        Agent { browser, os, .. } => format!("{browser} on {os}"),
+    let user_agent = user_agent.as_bytes();
+    match (redirector.browsers.name(user_agent), redirector.agents.parse(user_agent).os) {
+        ("", _) | (_, "") => "Unknown browser".into(),
+        (browser, os) => format!("{browser} on {os}"),
     }
 }
 
@@ -139,12 +90,33 @@ mod tests {
     fn names_todays_browsers_and_takes_none_for_a_bot() {
         let iphone = "iPhone; CPU iPhone OS 18_1 like Mac OS X";
         let android = "Linux; Android 14; K";
+        let browsers = Browsers::default();
         for (platform, product, expected) in [
             (iphone, "Version/18.1 Mobile/15E148 Safari/604.1", "mobile Safari iOS"),
             (iphone, "CriOS/140.0.1 Mobile/15E148 Safari/604.1", "mobile Chrome iOS"),
             (iphone, "Mobile/15E148 Instagram 360.0", "mobile Instagram iOS"),
             (iphone, "Mobile/15E148 [LinkedInApp]", "mobile LinkedIn iOS"),
             (iphone, "Mobile/15E148", "mobile In-app browser iOS"),
+            (iphone, "Mobile/15E148 [FBAN/FBIOS;FBAV/490.0.0.1;FBDV/iPhone16,2]", "mobile Facebook iOS"),
+            (iphone, "Mobile/15E148 Barcelona 360.0.0.1 (iPhone16,2; iOS 18_1)", "mobile Threads iOS"),
+            (iphone, "GSA/340.0.1 Mobile/15E148 Safari/604.1", "mobile Google app iOS"),
+            (iphone, "Version/18.1 Mobile/15E148 Safari/604.1 Ddg/18.1", "mobile DuckDuckGo iOS"),
+            (iphone, "Mobile/15E148 MicroMessenger/8.0.54(0x18003637)", "mobile WeChat iOS"),
+            (android, "Version/4.0 Chrome/140.0.0.0 Mobile Safari/537.36", "mobile In-app browser Android"),
+            (android, "Mobile Safari/537.36 MicroMessenger/8.0.21 Process/tools", "mobile WeChat Android"),
+            (android, "Chrome/140.0.0.0 Mobile Safari/537.36 OPR/90.0.1.2", "mobile Opera Android"),
+            ("Linux; Android 7.0; M Bot 51", "Chrome/81.0.1.2 Mobile Safari/537.36", "mobile Chrome Android"),
+            ("X11; CrOS x86_64 14541.0.0", "Chrome/140.0.0.0 Safari/537.36", "desktop Chrome ChromeOS"),
+            (
+                "X11; Ubuntu; Linux x86_64",
+                "Chrome/140.0.0.0 Safari/537.36 Vivaldi/7.5.1",
+                "desktop Vivaldi Linux",
+            ),
+            (
+                "SMART-TV; Linux; Tizen 8.0",
+                "SamsungBrowser/6.0 TV Safari/537.36",
+                "tv Samsung Internet Linux",
+            ),
             (
                 "iPad; CPU OS 17_2 like Mac OS X",
                 "Version/17.2 Mobile/15E148 Safari/604.1",
@@ -168,11 +140,20 @@ mod tests {
             ),
             ("Macintosh; Intel Mac OS X 10_15_7", "Version/26.0 Safari/605.1.15", "desktop Safari macOS"),
         ] {
-            let Agent { is_bot, device, browser, os, .. } =
-                parse(&format!("Mozilla/5.0 ({platform}) {WEBKIT} {product}"));
+            let agent = format!("Mozilla/5.0 ({platform}) {WEBKIT} {product}");
+            let Agent { is_bot, device, os, .. } = parse(&agent);
+            let browser = browsers.name(agent.as_bytes());
             assert_eq!((format!("{device} {browser} {os}"), is_bot), (expected.into(), false), "{product}");
         }
         assert_eq!(parse(""), Agent { is_bot: true, ..Agent::default() });
+    }
+
+    #[test]
+    fn a_crawler_that_poses_as_a_phone_is_a_bot() {
+        let phone = format!("Mozilla/5.0 (Linux; Android 6.0.1; Nexus 5X) {WEBKIT} Chrome/140.0.0.0 Mobile");
+        for mark in ["(compatible; Googlebot/2.1)", "(compatible; GoogleOther)", "Chrome-Lighthouse"] {
+            assert!(parse(&format!("{phone} Safari/537.36 {mark}")).is_bot, "{mark}");
+        }
     }
 
     #[test]

@@ -82,6 +82,7 @@ impl Gate {
         let is_person = !agent.is_bot && !visit.is_automatic;
         let decision = self.decide(redirector, link, &visit, agent, press).await;
         match decision {
+            Decision::Card(_) | Decision::AskToPress | Decision::AskPassword(_) if visit.gets_no_page => {}
             Decision::To(to) | Decision::Instead(to) | Decision::Card(to) => {
                 let route = Route { to, is_fallback: matches!(decision, Decision::Instead(_)) };
                 journal::record(redirector, link, visit, self.controls.is_routed().then_some(route)).await;

@@ -38,6 +38,8 @@ pub struct Visit<'a> {
     pub is_automatic: bool,
     /// The browser is loading it ahead of a click, and would keep the answer for that.
     pub is_prefetch: bool,
+    /// In place of a page it is sent to HTTPS, and is counted there.
+    pub gets_no_page: bool,
     pub user_agent: &'a [u8],
     pub referrer: &'a [u8],
     pub language: &'a [u8],
@@ -53,6 +55,7 @@ impl From<IpAddr> for Visit<'_> {
             ip,
             is_automatic: false,
             is_prefetch: false,
+            gets_no_page: false,
             user_agent: b"",
             referrer: b"",
             language: b"",

@@ -14,7 +14,7 @@ pub(super) async fn examine(store: &Store) -> Vec<Finding> {
         )));
     } else if !base.is_https() {
         findings.push(Warning.of(format!(
-            "{base} sends passwords unencrypted. Put a proxy with TLS in front, \
+            "{base} sends passwords unencrypted. Set PITH_DOMAIN, or put a proxy with TLS in front \
             and use https in PITH_BASE_URL."
         )));
     }

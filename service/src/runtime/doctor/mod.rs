@@ -2,6 +2,7 @@
 
 mod backups;
 mod base_url;
+mod certificates;
 mod database;
 mod journal;
 mod rows;
@@ -9,7 +10,8 @@ mod rows;
 use super::Pith;
 use crate::Operator;
 use crate::features::backup::Backups;
-use crate::redirect::Redirector;
+use crate::features::certificates::Certificates;
+use crate::redirect::{COUNTRIES_DATE, Redirector};
 use crate::storage::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,4 +50,19 @@ pub async fn base_url(store: &Store, _: Operator) -> Vec<Finding> {
 
 pub async fn backups(backups: &Backups, _: Operator) -> Vec<Finding> {
     backups::examine(backups).await
+}
+
+pub async fn certificates(certificates: &Certificates, _: Operator) -> Vec<Finding> {
+    certificates::examine(certificates, certificates.store.now()).await
+}
+
+pub fn places(redirector: &Redirector, _: Operator) -> Vec<Finding> {
+    let table = format!("the built-in table of {COUNTRIES_DATE}, from IPFire Location under CC BY-SA 4.0");
+    let file = if redirector.geo_file.is_some() { "PITH_GEOIP_FILE, and then from " } else { "" };
+    vec![Level::Fine.of(format!("Countries come from {file}{table}."))]
+}
+
+/// Whether a server is running on this data folder.
+pub fn is_served(store: &Store) -> bool {
+    store.data_folder.is_claimed()
 }

@@ -52,6 +52,7 @@ pub(crate) async fn run(redirector: Arc<Redirector>) {
             began.elapsed()
         };
         was_failing = is_failing;
+        redirector.browsers.free_unused_rules();
         rest(&redirector, (worked * REST_PER_WORK).min(MOST_REST)).await;
     }
 }

@@ -49,7 +49,8 @@ impl<'a> Describer<'a> {
         let mut code = |by: Dimension, text: &str| self.visits.code(by, &by.tidy(text));
         let (is_bot, [device, browser, os]) = recall(&mut self.agents, click.user_agent, || {
             let agent = self.redirector.agents.parse(click.user_agent);
-            (agent.is_bot, [code(Device, agent.device), code(Browser, agent.browser), code(Os, agent.os)])
+            let browser = self.redirector.browsers.name(click.user_agent);
+            (agent.is_bot, [code(Device, agent.device), code(Browser, browser), code(Os, agent.os)])
         });
         let (country, city) = self.locator.of(click.ip, click.country, click.city);
         let codes = Dimension::ALL.map(|by| match by {

@@ -47,10 +47,7 @@ fn fields(edited: Option<Rule>) -> AnyView {
     let named =
         |by, names: &[&str]| names.iter().map(|name| (name.to_string(), label(by, Some(name)))).collect();
     let days = Day::all().map(|day| (day.to_string(), day.to_string())).collect();
-    let about_countries = match Rendering::read(|page| page.pith.knows_places(Dimension::Country)) {
-        true => "Names or codes, such as Germany, AT.",
-        false => "Nobody will meet this until the operator sets PITH_GEOIP_FILE or PITH_LOCATION_HEADER.",
-    };
+
     view! {
         <input type="hidden" name="key" value=key />
         <Field
@@ -68,7 +65,12 @@ fn fields(edited: Option<Rule>) -> AnyView {
         />
         <Checks name="systems" label="System" options=named(Dimension::Os, &SYSTEMS) chosen=when.systems />
         <div class="pairs">
-            <Field name="countries" label="Countries" value=when.countries.join(", ") hint=about_countries />
+            <Field
+                name="countries"
+                label="Countries"
+                value=when.countries.join(", ")
+                hint="Names or codes, such as Germany, AT."
+            />
             <Field
                 name="languages"
                 label="Languages"

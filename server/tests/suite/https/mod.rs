@@ -1,0 +1,4 @@
+//! Pith with no proxy in front.
+
+mod acme;
+mod own;
