@@ -3,14 +3,14 @@
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::Method;
-use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::middleware::{Next, from_fn, from_fn_with_state, map_request};
 use axum::response::{IntoResponse, Response};
 use service::Error;
 
 use crate::pages;
 use crate::web::{
-    Failure, Routes, Site, act_once, answer_form, receive_form, remember_device, report, require_same_origin,
-    server_function_routes, session_layer, time_limit,
+    Failure, Routes, Site, act_once, answer_form, prefer_nearest_session, receive_form, remember_device,
+    report, require_same_origin, server_function_routes, session_layer, time_limit,
 };
 
 /// The method and path of every page, form and server function.
@@ -27,6 +27,7 @@ pub fn router(site: Site, is_https: bool) -> Router {
         .layer(from_fn(answer_form))
         .layer(from_fn_with_state(site.clone(), remember_device))
         .layer(session_layer(site.pith.clone(), is_https))
+        .layer(map_request(prefer_nearest_session))
         .layer(from_fn_with_state(site.clone(), act_once))
         .layer(from_fn_with_state(site.clone(), receive_form))
         .layer(from_fn_with_state(site.clone(), require_same_origin))

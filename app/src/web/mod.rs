@@ -26,7 +26,7 @@ mod workspace;
 
 pub use base_path::under_base_path;
 pub use body::{read_body, read_form_texts};
-pub use cookies::has_session;
+pub use cookies::{has_session, prefer_nearest_session};
 pub use devices::remember_device;
 pub use download::{download, qr_image};
 pub use edits::Edited;

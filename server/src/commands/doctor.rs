@@ -1,4 +1,4 @@
-use std::io::{Write, stdout};
+use std::io::{ErrorKind, Write, stdout};
 
 use anyhow::{Result, ensure};
 use service::runtime::doctor::{self, Finding, Level};
@@ -44,8 +44,8 @@ async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
             "The server hasn’t started with it yet, and its links start with {recorded}. Restart it."
         )));
     }
-    if pith.store.link_settings().base_url.is_https() && !serve.trusts_a_proxy() && !pith.certificates.is_on()
-    {
+    let https = https(pith, serve).await;
+    if pith.store.link_settings().base_url.is_https() && !serve.trusts_a_proxy() && https.is_empty() {
         findings.push(
             Level::Warning
                 .of("Every visitor seems to come from the proxy. Set PITH_TRUSTED_PROXIES to its address."),
@@ -53,16 +53,22 @@ async fn examine(pith: &Pith, serve: &Serve) -> Result<usize> {
     }
     let faults =
         faults + print("Base URL", findings)? + print("Places", doctor::places(&pith.redirector, Operator))?;
-    Ok(faults + if pith.certificates.is_on() { print("HTTPS", https(pith, serve).await)? } else { 0 })
+    Ok(faults + if https.is_empty() { 0 } else { print("HTTPS", https)? })
 }
 
 /// A server that is running has noted its own ports.
 async fn https(pith: &Pith, serve: &Serve) -> Vec<Finding> {
     let try_port = |wanted: Wanted| match wanted.bind() {
         Ok(_) => Level::Fine.of(format!("{} is free to listen on.", wanted.address)),
+        Err(error) if error.kind() == ErrorKind::AddrInUse => Level::Warning
+            .of(format!("Unless it is pith.socket that holds the port, Pith {}", wanted.fault(&error))),
         Err(error) => Level::Fault.of(format!("Pith {}", wanted.fault(&error))),
     };
-    let ports = serve.addresses().into_iter().filter(|_| !doctor::is_served(&pith.store)).map(try_port);
+    let ports = serve
+        .addresses()
+        .into_iter()
+        .filter(|_| pith.certificates.is_on() && !doctor::is_served(&pith.store))
+        .map(try_port);
     Vec::from_iter(ports.chain(doctor::certificates(&pith.certificates, Operator).await))
 }
 

@@ -7,14 +7,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
-use axum::http::{HeaderValue, header};
-use http_body_util::BodyExt;
+use axum::http::{HeaderValue, Request, header};
+use axum::response::Response;
+use futures_util::{TryStreamExt, stream};
+use hyper::body::Incoming;
 use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use service::Pith;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
+use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
@@ -104,18 +107,41 @@ impl Connection {
         }
     }
 
+    async fn answer_stream(&self, request: Request<Incoming>) -> Response {
+        let _answering = self.activity.begin_answer();
+        let response = dispatch::answer(&self.state, request, self.peer).await;
+        if response.body().is_end_stream() {
+            return response;
+        }
+        // In pieces, so that a slow download is seen to go on.
+        let (mut head, body) = response.into_parts();
+        head.headers.extend(body.size_hint().exact().map(|bytes| (header::CONTENT_LENGTH, bytes.into())));
+        let pieces = body.into_data_stream().map_ok(|mut bytes| {
+            let next = move || {
+                (!bytes.is_empty()).then(|| Ok::<_, axum::Error>(bytes.split_to(bytes.len().min(SEND_BYTES))))
+            };
+            stream::iter(std::iter::from_fn(next))
+        });
+        let activity = self.activity.clone();
+        Response::from_parts(
+            head,
+            Body::from_stream(pieces.try_flatten().inspect_ok(move |_| activity.note_sending())),
+        )
+    }
+
     /// Only answers count as activity, since a client can have any number of pings acknowledged.
     async fn http2(self: Arc<Self>, stream: TlsStream<TcpStream>) {
-        let service = service_fn(|request| {
-            let this = self.clone();
+        let changes = Arc::new(Semaphore::new(MOST_STREAMS as usize));
+        let service = service_fn(|request: Request<Incoming>| {
+            let (this, changes) = (self.clone(), changes.clone());
             async move {
-                let _answering = this.activity.begin_answer();
-                let response = dispatch::answer(&this.state, request, this.peer).await;
-                if response.body().is_end_stream() {
-                    return Ok::<_, Infallible>(response);
+                if request.method().is_safe() {
+                    return Ok(this.answer_stream(request).await);
                 }
-                let activity = this.activity.clone();
-                Ok(response.map(|body| Body::new(body.inspect_frame(move |_| activity.note_sending()))))
+                // A double click cancels the first request, and what that has begun must be finished and
+                // counted.
+                let place = changes.acquire_owned().await;
+                tokio::spawn(async move { (this.answer_stream(request).await, place).0 }).await
             }
         });
         let mut builder = http2::Builder::new(TokioExecutor::new());

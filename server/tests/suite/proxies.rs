@@ -27,6 +27,9 @@ async fn under_a_base_path_everything_leads_under_it() {
     assert!(
         signed_in.headers.get_all("set-cookie").iter().all(|line| line.to_str().unwrap().contains("Path=/s"))
     );
+    let both =
+        format!("{}; pith_session=AAAAAAAAAAAAAAAAAAAAAA", ana.cookie.lock().unwrap().clone().unwrap());
+    app.browser().with("cookie", both).get("/s/app/account").await.expect(200);
     let link = format!("/app/links/{}", made.json()["id"].as_str().unwrap());
     let pages = app::routes().into_iter().filter(|(method, path)| method == "GET" && !path.contains('{'));
     for path in pages.map(|(_, path)| path).chain([&*link, "/api/docs", "/app/none"]) {

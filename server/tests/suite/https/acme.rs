@@ -69,6 +69,10 @@ async fn a_domain_is_the_whole_set_up() {
     assert!(metric(&admin, "pith_certificate_life_seconds").await > 89.0 * 86_400.0);
     admin.get("/app/admin/short-domains").await.says("Its HTTPS certificate lasts until");
     assert!(doctor(&mut install).await.contains("ok       The certificate of go.example.com lasts until"));
+    // From another shell, which lacks the server's settings.
+    ["PITH_DOMAIN", "PITH_HTTPS_LISTEN"].into_iter().for_each(|name| install.unset(name));
+    let report = doctor(&mut install).await;
+    assert!(report.contains("lasts until") && !report.contains("PITH_TRUSTED_PROXIES"), "{report}");
     assert_eq!(pebble.orders(), 1);
 }
 
@@ -160,6 +164,7 @@ async fn a_name_that_points_elsewhere_is_explained_and_backs_off_across_a_restar
     }
     eventually(1, async || install.database.count("certificate WHERE failures = 3").await).await;
     assert_eq!(pebble.orders(), 4);
+    admin.get("/app/workspace/domains").await.says("waits its turn").says(advice);
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! The operator's own certificate, HTTP/2, and the limits on both.
 
+use rustls::crypto::ring;
 use std::fs;
 use std::sync::Arc;
 
@@ -41,8 +42,17 @@ impl Site {
     async fn http2(&self) -> TlsStream<TcpStream> {
         let mut roots = rustls::RootCertStore::empty();
         roots.add(CertificateDer::from_pem_slice(&self.authority.root()).unwrap()).unwrap();
-        #[expect(deprecated, reason = "it has the provider that every `Client` installs")]
-        let mut config = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+        #[expect(deprecated, reason = "it is the provider that the product uses")]
+        let mut provider = ring::default_provider();
+        // As a browser does, it sends a key only for the first.
+        provider.kx_groups =
+            vec![ring::kx_group::X25519, ring::kx_group::SECP256R1, ring::kx_group::SECP384R1];
+        let builder = rustls::ClientConfig::builder_with_provider(Arc::new(provider));
+        let mut config = builder
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots)
+            .with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into()];
         let stream = TcpStream::connect(&self.address).await.unwrap();
         TlsConnector::from(Arc::new(config)).connect("localhost".try_into().unwrap(), stream).await.unwrap()
@@ -71,8 +81,13 @@ async fn links_pages_and_forms_work_over_http2() {
     let admin = site.browser(&site.authority);
     admin.sign_in("admin", PASSWORD).await.expect(303);
     let session = admin.cookie.lock().unwrap().clone().unwrap();
-    let handshake =
-        hyper::client::conn::http2::handshake(TokioExecutor::new(), TokioIo::new(site.http2().await));
+    let stream = site.http2().await;
+    assert_eq!(
+        stream.get_ref().1.handshake_kind(),
+        Some(rustls::HandshakeKind::Full),
+        "it asked for another key"
+    );
+    let handshake = hyper::client::conn::http2::handshake(TokioExecutor::new(), TokioIo::new(stream));
     let (mut sender, connection) = handshake.await.unwrap();
     tokio::spawn(connection);
     let mut send = async |method: &str, path: &str, form: &'static str| {

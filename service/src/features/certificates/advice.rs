@@ -4,9 +4,18 @@ use instant_acme::Problem;
 
 use super::acme::{Acme, kind};
 
-pub(super) const WAITING: &str = "Its order waits its turn, to stay within the limits of Let’s Encrypt.";
+const WAITING: &str = "Its order waits its turn, to stay within the limits of Let’s Encrypt.";
 pub(super) const WRONG_CLOCK: &str =
     "A new certificate was already due for renewal. Set the server’s clock right.";
+
+/// `before` is what was said of the name until now.
+pub(super) fn waiting(before: Option<&str>) -> String {
+    match before {
+        None => WAITING.into(),
+        Some(before) if before.starts_with(WAITING) => before.into(),
+        Some(before) => format!("{WAITING} At the last try: {before}"),
+    }
+}
 
 pub(super) fn unavailable(acme: &Acme, cause: &str) -> String {
     let mend = match cause.contains("certificate") {

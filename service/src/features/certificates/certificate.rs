@@ -13,6 +13,9 @@ use x509_cert::der::Decode;
 use crate::Time;
 use crate::outgoing::cryptography;
 
+/// So long after its certificate has expired, a name other than the main one is no longer the admins' affair.
+pub(super) const GIVEN_UP_AFTER: Duration = Duration::from_hours(7 * 24);
+
 #[derive(Debug, thiserror::Error)]
 pub enum CertificateError {
     #[error("can't read {0}: {1}")]

@@ -8,7 +8,7 @@ use sea_orm::sea_query::{Expr, OnConflict};
 use sea_orm::{ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, QueryFilter};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::acme::{Acme, Client, Failure};
+use super::acme::{Acme, Client, Failure, kind};
 use super::certificate::Certificate;
 use super::entity::{ActiveModel, Column, Entity, Progress};
 use super::serving::{self, Edition};
@@ -19,8 +19,8 @@ use crate::storage::{Store, Throttle, settings};
 use crate::{Actor, Error, Operator, Result, Time, domains};
 
 /// The seconds to wait after each failure in a row. The last goes on for ever: one failed proof a day never
-/// gets a name paused.
-const AFTER_REFUSALS: [u64; 9] = [60, 600, 3_600, 10_800, 21_600, 21_600, 43_200, 43_200, 86_400];
+/// gets a name paused. The first hour keeps a try for when the cause has been mended.
+const AFTER_REFUSALS: [u64; 8] = [120, 3_600, 10_800, 21_600, 21_600, 43_200, 43_200, 86_400];
 const AFTER_OUTAGES: [u64; 6] = [5, 15, 60, 300, 900, 3_600];
 const LONGEST_WAIT: Duration = Duration::from_hours(7 * 24);
 /// How often the names that have lately been refused are looked up, to see whether they were mended.
@@ -76,19 +76,25 @@ pub async fn retry(certificates: &Certificates, actor: &Actor, host: &str) -> Re
         Ok(()) if certificates.hosts().iter().any(|known| known == host) => host.into(),
         _ => domains::get(store, actor, host).await?.host,
     };
-    hasten(store, Condition::all().add(Column::Host.eq(host)).add(Column::Failures.gt(0))).await?;
+    if hasten(store, Condition::all().add(Column::Host.eq(host)).add(Column::Failures.gt(0))).await? > 0 {
+        turn::end_pause(store).await?;
+    }
     Ok(())
 }
 
 /// Returns how many had failed.
 pub async fn retry_all(store: &Store, _: Operator) -> Result<u64> {
+    turn::end_pause(store).await?;
     Ok(hasten(store, Column::Failures.gt(0)).await?)
 }
 
 async fn notice_new_addresses(certificates: &Certificates) -> Result<(), DbErr> {
     let store = &certificates.store;
     let mut refused = Vec::from_iter(Progress::of_all(store.read()).await?.into_values());
-    refused.retain(|row| row.addresses.is_some() && row.failures < AFTER_REFUSALS.len() as i64);
+    let hosts = certificates.hosts_to_order();
+    refused.retain(|row| {
+        row.addresses.is_some() && hosts.contains(&row.host) && row.failures < AFTER_REFUSALS.len() as i64
+    });
     refused.sort_by_key(|row| row.failures);
     let looks = refused.into_iter().take(MOST_DNS_LOOKS).map(async |row| {
         let found = domains::addresses(&certificates.domains, &row.host).await?;
@@ -112,7 +118,8 @@ async fn next_due(certificates: &Certificates) -> Result<Option<(String, Option<
     let mut rows = Progress::of_all(certificates.store.read()).await?;
     // A later try was set by a clock that was ahead.
     let is_due = |row: &Progress| {
-        row.next_at <= now || (row.failures > 0 && row.next_at.since(now) > LONGEST_WAIT * 2)
+        row.next_at <= now
+            || ((row.failures > 0 || row.problem.is_some()) && row.next_at.since(now) > LONGEST_WAIT + DAY)
     };
     let main = certificates.main_host();
     let all = certificates.hosts_to_order().into_iter().map(|host| (rows.remove(&host), host));
@@ -120,7 +127,7 @@ async fn next_due(certificates: &Certificates) -> Result<Option<(String, Option<
     Ok(due.min_by_key(|(host, row)| (*host != main, row.as_ref().and_then(|row| row.expires_at).is_none())))
 }
 
-async fn order_next(certificates: &Certificates, acme: &Acme) -> Result<()> {
+async fn order_next(certificates: &Arc<Certificates>, acme: &Acme) -> Result<()> {
     let store = &certificates.store;
     if !certificates.can_answer_challenges()
         || next_due(certificates).await?.is_none()
@@ -137,7 +144,7 @@ async fn order_next(certificates: &Certificates, acme: &Acme) -> Result<()> {
 }
 
 struct Attempt<'a> {
-    certificates: &'a Certificates,
+    certificates: &'a Arc<Certificates>,
     acme: &'a Acme,
     host: &'a str,
     before: Option<Progress>,
@@ -151,7 +158,11 @@ impl Attempt<'_> {
         let ordered = timeout(turn::LENGTH - Duration::from_secs(10), self.within_limits()).await;
         let (problem, wait, addresses) =
             match ordered.unwrap_or(Err(Failure::Unavailable("it took too long".into()))) {
-                Ok(pem) => return self.keep(pem).await.map(|()| Duration::ZERO),
+                Ok(pem) => {
+                    // It goes on even if this round is given up.
+                    let kept = tokio::spawn(keep(certificates.clone(), host.into(), pem)).await;
+                    return kept.map_err(Error::internal)?.map(|()| Duration::ZERO);
+                }
                 Err(Failure::Ours(Error::RateLimited(wait))) => {
                     return self.put_off(wait).await.map(|()| Duration::ZERO);
                 }
@@ -162,11 +173,10 @@ impl Attempt<'_> {
                 Err(Failure::Refused(problem, asked)) => {
                     let addresses = domains::addresses(&certificates.domains, host).await;
                     let wait = self.backoff(&AFTER_REFUSALS).max(asked.unwrap_or_default()).min(LONGEST_WAIT);
-                    (
-                        advice::refused(acme, host, addresses.as_deref(), &problem),
-                        wait,
-                        Some(addresses.unwrap_or_default()),
-                    )
+                    // No change in the DNS ends a wait that the server has asked for.
+                    let watched =
+                        (kind(&problem) != "rateLimited").then(|| addresses.clone().unwrap_or_default());
+                    (advice::refused(acme, host, addresses.as_deref(), &problem), wait, watched)
                 }
             };
         tracing::error!(host, retry_in_seconds = wait.as_secs(), "no certificate: {problem}");
@@ -241,41 +251,39 @@ impl Attempt<'_> {
     }
 
     async fn put_off(&self, wait: Duration) -> Result<()> {
-        let problem =
-            self.before.as_ref().and_then(|row| row.problem.clone()).or(Some(advice::WAITING.into()));
+        let problem = Some(advice::waiting(self.before.as_ref().and_then(|row| row.problem.as_deref())));
         let row =
             ActiveModel { failures: Set(self.failures()), problem: Set(problem), ..self.again_in(wait) };
         Ok(update(self.certificates.store.write(), self.host, row).await?)
     }
+}
 
-    async fn keep(&self, pem: String) -> Result<()> {
-        let Self { certificates, host, .. } = *self;
-        let store = &certificates.store;
-        let validity = Certificate::parse(pem.as_bytes(), pem.as_bytes()).map_err(Error::internal)?.validity;
-        let is_due_already = validity.renewal_at() <= store.now();
-        let row = ActiveModel {
-            next_at: Set(if is_due_already { store.now().plus(DAY * 2) } else { validity.renewal_at() }),
-            failures: Set(0),
-            problem: Set(is_due_already.then(|| advice::WRONG_CLOCK.into())),
-            addresses: Set(None),
-            starts_at: Set(Some(validity.starts_at)),
-            expires_at: Set(Some(validity.expires_at)),
-            pem: Set(Some(pem)),
-            ..Default::default()
-        };
-        let save = async || {
-            let txn = store.begin().await?;
-            update(&txn, host, row.clone()).await?;
-            settings::set(&txn, &Edition(rand::random())).await?;
-            txn.commit().await
-        };
-        // Only five of one name can be had in a week, so it waits for a database that is away.
-        while let Err(error) = save().await {
-            tracing::warn!(host, %error, "can't store a new certificate yet");
-            sleep(Duration::from_secs(5)).await;
-        }
-        serving::load(certificates).await?;
-        tracing::info!(host, expires = %validity.expires_at, "got a certificate");
-        Ok(())
+async fn keep(certificates: Arc<Certificates>, host: String, pem: String) -> Result<()> {
+    let store = &certificates.store;
+    let validity = Certificate::parse(pem.as_bytes(), pem.as_bytes()).map_err(Error::internal)?.validity;
+    let is_due_already = validity.renewal_at() <= store.now();
+    let row = ActiveModel {
+        next_at: Set(if is_due_already { store.now().plus(DAY * 2) } else { validity.renewal_at() }),
+        failures: Set(0),
+        problem: Set(is_due_already.then(|| advice::WRONG_CLOCK.into())),
+        addresses: Set(None),
+        starts_at: Set(Some(validity.starts_at)),
+        expires_at: Set(Some(validity.expires_at)),
+        pem: Set(Some(pem)),
+        ..Default::default()
+    };
+    let save = async || {
+        let txn = store.begin().await?;
+        update(&txn, &host, row.clone()).await?;
+        settings::set(&txn, &Edition(rand::random())).await?;
+        txn.commit().await
+    };
+    // Only five of one name can be had in a week, so it waits for a database that is away.
+    while !matches!(timeout(turn::LENGTH, save()).await, Ok(Ok(()))) {
+        tracing::warn!(host, "can't store a new certificate yet");
+        sleep(Duration::from_secs(5)).await;
     }
+    serving::load(&certificates).await?;
+    tracing::info!(host, expires = %validity.expires_at, "got a certificate");
+    Ok(())
 }

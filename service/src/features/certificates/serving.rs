@@ -5,14 +5,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustls::ServerConfig;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
+use rustls::{NamedGroup, ServerConfig};
 use sea_orm::{ColumnTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
 use serde::{Deserialize, Serialize};
 
 use super::Certificates;
-use super::certificate::Certificate;
+use super::certificate::{Certificate, GIVEN_UP_AFTER};
 use super::entity::{Column, Entity};
 use crate::Time;
 use crate::outgoing::cryptography;
@@ -31,7 +31,11 @@ impl Setting for Edition {
 
 impl Certificates {
     pub fn tls_config(self: &Arc<Self>) -> Result<ServerConfig, rustls::Error> {
-        let builder = ServerConfig::builder_with_provider(Arc::new(cryptography()));
+        // rustls would choose P-384, for which no browser sends a key at first. That costs a round trip, and
+        // a millisecond.
+        let mut provider = cryptography();
+        provider.kx_groups.retain(|group| group.name() != NamedGroup::secp384r1);
+        let builder = ServerConfig::builder_with_provider(Arc::new(provider));
         let builder = builder.with_safe_default_protocol_versions()?.with_no_client_auth();
         let mut config = builder.with_cert_resolver(self.clone());
         config.ticketer = rustls::crypto::ring::Ticketer::new()?;
@@ -47,9 +51,14 @@ impl Certificates {
         self.own_for(host).or_else(|| self.ordered.load().get(host).cloned())
     }
 
-    /// When the first of those in use runs out.
+    /// When the first of those in use runs out. A workspace's that did so long ago is no longer in use.
     pub(crate) fn first_expiry(&self) -> Option<Time> {
-        self.hosts().iter().filter_map(|host| Some(self.for_host(host)?.validity.expires_at)).min()
+        let long_ago = self.store.now().minus(GIVEN_UP_AFTER);
+        let expiry = |host: &String| {
+            Some(self.for_host(host)?.validity.expires_at)
+                .filter(|at| *at > long_ago || *host == self.main_host())
+        };
+        self.hosts().iter().filter_map(expiry).min()
     }
 
     /// Takes up those that this node last had.

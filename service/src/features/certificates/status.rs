@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sea_orm::DbErr;
 
-use super::certificate::Validity;
+use super::certificate::{GIVEN_UP_AFTER, Validity};
 use super::entity::Progress;
 use super::{Certificates, ports};
 use crate::access::Permission::{Administer, ReadLinks};
@@ -55,23 +55,28 @@ pub async fn of_main(certificates: &Certificates, actor: &Actor) -> Result<Optio
 
 /// A closed port is every name's problem.
 async fn for_pages(certificates: &Certificates, hosts: Vec<String>) -> Result<Vec<Status>, DbErr> {
+    if !certificates.is_on() {
+        return Ok(Vec::new());
+    }
     let mut statuses = of(certificates, hosts).await?;
-    if !statuses.is_empty()
-        && let Some(fault) = ports::faults(certificates).await?.first()
-    {
+    if let Some(fault) = ports::faults(certificates).await?.first() {
         statuses.iter_mut().for_each(|status| status.problem = Some(fault.clone()));
     }
     Ok(statuses)
 }
 
+/// A command that wasn't given the server's settings still gets those that a server is keeping up.
 pub(crate) async fn all(certificates: &Certificates) -> Result<Vec<Status>, DbErr> {
-    of(certificates, certificates.hosts()).await
+    let mut hosts = certificates.hosts();
+    if !certificates.is_on() {
+        let rows = Progress::of_all(certificates.store.read()).await?;
+        let lately = certificates.store.now().minus(DAY);
+        hosts.retain(|host| rows.get(host).is_some_and(|row| row.next_at > lately));
+    }
+    of(certificates, hosts).await
 }
 
 async fn of(certificates: &Certificates, hosts: Vec<String>) -> Result<Vec<Status>, DbErr> {
-    if !certificates.is_on() {
-        return Ok(Vec::new());
-    }
     let now = certificates.store.now();
     let main = certificates.main_host();
     let mut rows = Progress::of_all(certificates.store.read()).await?;
@@ -91,7 +96,9 @@ async fn of(certificates: &Certificates, hosts: Vec<String>) -> Result<Vec<Statu
                 let is_for_admins = is_main && problem.is_some();
                 Status { expires_at: Some(own.validity.expires_at), problem, is_for_admins, ..blank }
             }
-            _ if certificates.sources.acme.is_none() => Status { problem: Some(NOT_COVERED.into()), ..blank },
+            _ if certificates.sources.own.is_some() && certificates.sources.acme.is_none() => {
+                Status { problem: Some(NOT_COVERED.into()), ..blank }
+            }
             (None, Some(row)) => Status {
                 is_for_admins: row.problem.is_some() && is_urgent(&row, is_main, now),
                 next_try_at: (row.failures > 0 && row.problem.is_some()).then_some(row.next_at),
@@ -108,7 +115,8 @@ async fn of(certificates: &Certificates, hosts: Vec<String>) -> Result<Vec<Statu
 /// A workspace's domain that never worked, or that stopped long ago, is its owners' affair.
 fn is_urgent(row: &Progress, is_main: bool, now: Time) -> bool {
     let Some((starts_at, expires_at)) = row.starts_at.zip(row.expires_at) else { return is_main };
-    now >= Validity { starts_at, expires_at }.warning_at() && (is_main || now < expires_at.plus(DAY * 7))
+    now >= Validity { starts_at, expires_at }.warning_at()
+        && (is_main || now < expires_at.plus(GIVEN_UP_AFTER))
 }
 
 /// What admins are told, a sentence or two for each.

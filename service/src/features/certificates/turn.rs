@@ -19,6 +19,8 @@ pub(super) const LONGEST_PAUSE: Duration = Duration::from_mins(10);
 struct Turn {
     /// No other order starts before this.
     until: Time,
+    /// No order is under way, and the server is only being left alone.
+    is_pause: bool,
     /// The answer to the challenge, which is its token, a dot and the thumbprint of our account.
     answer: Option<String>,
 }
@@ -46,18 +48,31 @@ pub(super) async fn take(store: &Store) -> Result<bool, DbErr> {
     if is_running(settings::get(&txn).await?) {
         return Ok(false);
     }
-    settings::set(&txn, &Turn { until: store.now().plus(LENGTH), answer: None }).await?;
+    settings::set(&txn, &Turn { until: store.now().plus(LENGTH), ..Turn::default() }).await?;
     txn.commit().await.map(|()| true)
 }
 
 pub(super) async fn share_answer(store: &Store, answer: &str) -> Result<(), DbErr> {
-    settings::set(store.write(), &Turn { until: store.now().plus(LENGTH), answer: Some(answer.into()) }).await
+    settings::set(
+        store.write(),
+        &Turn { until: store.now().plus(LENGTH), is_pause: false, answer: Some(answer.into()) },
+    )
+    .await
 }
 
 /// Lets the next order start after `pause`.
 pub(super) async fn end(store: &Store, pause: Duration) -> Result<(), DbErr> {
     let until = store.now().plus(pause.min(LONGEST_PAUSE));
-    settings::set(store.write(), &Turn { until, answer: None }).await
+    settings::set(store.write(), &Turn { until, is_pause: true, answer: None }).await
+}
+
+pub(super) async fn end_pause(store: &Store) -> Result<(), DbErr> {
+    let txn = store.begin().await?;
+    settings::lock(&txn).await?;
+    if settings::get::<Turn>(&txn).await?.is_some_and(|turn| turn.is_pause) {
+        settings::set(&txn, &Turn::default()).await?;
+    }
+    txn.commit().await
 }
 
 /// The answer that the database had, and when it was asked.

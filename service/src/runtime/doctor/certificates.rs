@@ -23,6 +23,6 @@ pub(super) async fn examine(certificates: &Certificates, now: Time) -> Vec<Findi
             ports.chain(certificates::all(certificates).await?.into_iter().map(finding)).collect(),
         )
     };
-    look.await
-        .unwrap_or_else(|_| vec![Warning.of("The certificates can’t be looked at without the database.")])
+    let unknown = || Warning.of("The certificates can’t be looked at without the database.");
+    look.await.unwrap_or_else(|_| Vec::from_iter(certificates.is_on().then(unknown)))
 }
