@@ -18,7 +18,10 @@ const LINKS = {
     split: [{ url: "https://variant.example/", percent: 50 }],
   },
   limited: { max_clicks: 1e9 },
+  forwarded: { forward_path: true },
 };
+
+const PAGES = Array.from({ length: 10_000 }, (_, n) => `forwarded/Team/page-${n}`);
 
 function send({ url, key }: Instance, path: string, body?: object) {
   const request = body && { method: "POST", body: JSON.stringify(body) };
@@ -39,7 +42,7 @@ export async function controls() {
   const runs: Record<string, () => Promise<number>> = {};
   for (const [alias, link] of Object.entries(LINKS)) {
     await send(pith, "links", { url: "https://shop.example/", alias, ...link });
-    const source = skewedVisits([alias]);
+    const source = skewedVisits(alias === "forwarded" ? PAGES : [alias]);
     runs[alias] = async () => {
       const { rate } = await wrk(pith, { source, seconds: 3, connections: 64, status: 302 });
       await drained(pith);
@@ -48,7 +51,7 @@ export async function controls() {
     };
   }
   const rounds = await interleave(runs);
-  for (const alias of ["routed", "limited"]) {
+  for (const alias of ["routed", "limited", "forwarded"]) {
     report(
       `${alias}: redirects a second`,
       rounds.map((round) => round[alias] ?? Number.NaN),
@@ -56,7 +59,7 @@ export async function controls() {
     report(
       `${alias}: against a plain link`,
       rounds.map((round) => (round[alias] ?? 0) / (round.plain ?? 0)),
-      { least: 0.6 },
+      { least: alias === "forwarded" ? 0.8 : 0.6 },
     );
   }
 }

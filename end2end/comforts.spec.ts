@@ -20,13 +20,27 @@ test("fields give their verdict before the form is sent", async ({ admin: page, 
   for (const [typed, verdict] of [
     ["TAKEN", /is taken/],
     ["login", /is reserved/],
-    ["a/b", /can’t contain “\/”/],
+    ["a?b", /can’t contain “\?”/],
     ["fresh", /is free/],
   ] as const) {
     await alias.fill(typed);
     await expect(alias).toHaveAccessibleDescription(verdict);
   }
   await expect(destination).toHaveAccessibleDescription(/isn’t a web address/);
+});
+
+test("a link that forwards paths shows an example as it is typed", async ({ admin: page, pith, site }) => {
+  await hydrated(page);
+  await page.getByText("More options").click();
+  await page.getByLabel("Pass on what visitors add").check();
+  await page.getByLabel("Destination", { exact: true }).fill(`${site.url}/browse/{1}`);
+  await page.getByLabel("Alias").fill("jira");
+  await expect(page.getByText(`/jira/123 leads to ${site.url}/browse/123`)).toBeVisible();
+  await page.getByRole("button", { name: "Shorten" }).click();
+  await page.getByRole("link", { name: "Edit" }).click();
+  await expect(page.getByLabel("Destination", { exact: true })).toHaveValue(`${site.url}/browse/{1}`);
+  await page.goto(`${pith.url}/jira/OPS-7`);
+  await expect(page).toHaveURL(`${site.url}/browse/OPS-7`);
 });
 
 test("copying works on plain HTTP, and a paste starts a new link", async ({ admin: page, pith, site }) => {

@@ -6,7 +6,7 @@ use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed}
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 /// Paths that are Pith's own, without their leading slash.
-pub(crate) const OWN_FILES: [&str; 3] = ["robots.txt", "favicon.ico", "yourls-api.php"];
+const OWN_FILES: [&str; 3] = ["robots.txt", "favicon.ico", "yourls-api.php"];
 const OWN_FOLDERS: [&str; 4] = ["app/", "api/", "rest/", ".well-known/"];
 
 /// What a sentence leaves stuck to the end of a link. Only an imported alias can end in one of these.
@@ -37,9 +37,14 @@ pub fn from_path(path: &str) -> Option<Cow<'_, str>> {
     (!spelling.contains('\0')).then_some(spelling)
 }
 
-/// A spelling as an ASCII path. Only an imported one can have a slash, and never at its start.
+/// A spelling as an ASCII path. None starts with a slash.
 pub fn to_path(spelling: &str) -> String {
     utf8_percent_encode(spelling, ESCAPED_IN_PATH).to_string()
+}
+
+/// The addresses that a spelling lies under, longest first: `a/b` and `a` for `a/b/c`.
+pub fn parents(spelling: &str) -> impl Iterator<Item = &str> {
+    spelling.rmatch_indices('/').map(|(slash, _)| &spelling[..slash]).filter(|parent| !parent.is_empty())
 }
 
 /// The form in which spellings that a person would call the same are equal: case-folded and composed.

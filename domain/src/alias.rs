@@ -7,9 +7,9 @@ use icu_properties::{CodePointMapData, CodePointSetData};
 
 use crate::address;
 
-const PUNCTUATION: [char; 6] = ['-', '_', '.', '~', '+', '&'];
+const PUNCTUATION: [char; 7] = ['-', '_', '.', '~', '+', '&', '/'];
 /// At an edge these would read as a relative path, a preview or the end of a sentence.
-const INNER_ONLY: [char; 4] = ['.', '~', '+', '&'];
+const INNER_ONLY: [char; 5] = ['.', '~', '+', '&', '/'];
 
 /// An address that a person chose, composed (NFC) but otherwise as typed, or one that was imported.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum AliasError {
     TooLong,
     #[error("An alias can’t contain spaces. Use - or _ between words.")]
     Space,
-    #[error("An alias can’t contain “{0}”. Use letters, digits, emoji and - _ . ~ + &")]
+    #[error("An alias can’t contain “{0}”. Use letters, digits, emoji and - _ . ~ + & /")]
     Character(char),
     #[error("An alias can’t contain the invisible character U+{0:04X}. Type it again instead of pasting it.")]
     Invisible(u32),
@@ -35,6 +35,8 @@ pub enum AliasError {
     TooLongToImport,
     #[error("A browser would drop the “.” or “..” from that address.")]
     DotSegment,
+    #[error("An alias needs something between its slashes.")]
+    EmptyPart,
 }
 
 impl Alias {
@@ -60,7 +62,13 @@ impl Alias {
         if let Some(edge) = [first, last].into_iter().find(|c| INNER_ONLY.contains(c)) {
             return Err(AliasError::Edge(edge));
         }
-        if address::OWN_FILES.iter().any(|file| file.eq_ignore_ascii_case(&alias)) {
+        if alias.contains("//") {
+            return Err(AliasError::EmptyPart);
+        }
+        if alias.split('/').any(|part| matches!(part, "." | "..")) {
+            return Err(AliasError::DotSegment);
+        }
+        if address::is_own_route(&alias.to_ascii_lowercase()) {
             return Err(AliasError::OwnRoute);
         }
         Ok(Self(alias))
@@ -147,6 +155,8 @@ mod tests {
         let longest = "봄".repeat(128);
         for text in [
             "R&D",
+            "spring/sale",
+            "apple/api",
             "a+b",
             "v1.2",
             "봄세일",
@@ -171,7 +181,11 @@ mod tests {
             (" ", Empty),
             ("a?b", Character('?')),
             ("a#b", Character('#')),
-            ("a/b", Character('/')),
+            ("/a", Edge('/')),
+            ("a/", Edge('/')),
+            ("a//b", EmptyPart),
+            ("a/../b", DotSegment),
+            ("API/v2", OwnRoute),
             ("100%", Character('%')),
             ("a b", Space),
             (".", Edge('.')),

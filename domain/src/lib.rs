@@ -12,6 +12,7 @@ mod digest;
 mod forwarding;
 mod host;
 mod network;
+pub mod paths;
 mod place;
 pub mod routing;
 mod schemes;

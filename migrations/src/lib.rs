@@ -30,6 +30,7 @@ const STEPS: &[Step] = &[
     step!("m09_outlive"),
     Step { postgres: include_str!("../sql/m10_blocks.postgres.sql"), ..step!("m10_blocks") },
     step!("m11_certificates"),
+    step!("m12_paths"),
 ];
 
 pub struct Migrator;

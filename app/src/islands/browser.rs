@@ -20,3 +20,9 @@ pub(super) fn own_zone() -> Option<String> {
 pub fn base_path() -> String {
     document().body().and_then(|body| body.get_attribute("data-base")).unwrap_or_default()
 }
+
+/// What a field holds, or nothing if the page has none such.
+pub(super) fn value_of(selector: &str) -> String {
+    let field = document().query_selector(selector).ok().flatten();
+    field.and_then(|field| Reflect::get(&field, &"value".into()).ok()?.as_string()).unwrap_or_default()
+}

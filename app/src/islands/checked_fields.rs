@@ -67,10 +67,7 @@ pub fn AliasField(value: String, error: Option<String>, placeholder: String) -> 
         keystrokes.update_value(|count| *count += 1);
         let text = event_target_value(&event);
         let asked_at = keystrokes.get_value();
-        let domain = document().query_selector("[name=domain]").ok().flatten();
-        let domain = domain
-            .and_then(|field| js_sys::Reflect::get(&field, &"value".into()).ok()?.as_string())
-            .unwrap_or_default();
+        let domain = super::browser::value_of("[name=domain]");
         let is_current = move || keystrokes.get_value() == asked_at;
         let judge = async move {
             let answer = match Alias::parse(&text) {

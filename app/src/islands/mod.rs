@@ -7,6 +7,7 @@ mod copy;
 mod drafts;
 mod icon;
 mod live;
+mod path_example;
 mod titles;
 
 pub use browser::base_path;
@@ -17,5 +18,6 @@ pub use {
     copy::CopyButton,
     icon::{Icon, Shape},
     live::Live,
+    path_example::PathExample,
     titles::TitleWatcher,
 };

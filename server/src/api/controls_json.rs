@@ -28,6 +28,7 @@ pub struct Controls {
     confirm: Option<bool>,
     redirect_status: u16,
     forward_query: bool,
+    forward_path: bool,
     rules: Vec<Rule>,
     split: Vec<Share>,
     #[schema(required)]
@@ -48,6 +49,7 @@ impl From<links::Controls> for Controls {
             confirm: controls.confirm,
             redirect_status: controls.status.code(),
             forward_query: !controls.drops_query,
+            forward_path: controls.forwards_path,
             rules: controls.rules.into_iter().map(Rule::from).collect(),
             split: controls.split.into_iter().map(Share::from).collect(),
             social: controls.social.map(|SocialCard { title, description, image }| Social {

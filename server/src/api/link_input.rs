@@ -62,6 +62,9 @@ macro_rules! with_controls {
             /// Whether the visitor's query is added to the destination, as it is by default.
             #[serde(default, deserialize_with = "present")]
             forward_query: Option<Option<bool>>,
+            /// Whether `/jira/12` adds `/12` to the destination's path, or fills its `{1}` to `{9}` and `{path}`.
+            #[serde(default, deserialize_with = "present")]
+            forward_path: Option<Option<bool>>,
             /// Up to 50. A visitor follows the first that they meet.
             #[serde(default, deserialize_with = "present")]
             rules: Option<Option<Vec<Rule>>>,
@@ -95,6 +98,7 @@ macro_rules! with_controls {
                     archive: None,
                     status: self.redirect_status.map(status).transpose()?,
                     drops_query: self.forward_query.map(|it| it == Some(false)),
+                    forwards_path: self.forward_path.map(Option::unwrap_or_default),
                     rules: self.rules.take().map(rules).transpose()?,
                     split: self.split.take().map(split).transpose()?,
                     social: self.social.take().map(|it| it.map_or(Ok(None), Social::parse)).transpose()?,
@@ -128,7 +132,7 @@ with_controls! {
         url: String,
         /// One of the workspace's domains. By default, the main one.
         domain: Option<String>,
-        /// Up to 128 letters, digits, emoji and `- _ . ~ + &`.
+        /// Up to 128 letters, digits, emoji and `- _ . ~ + &`, with `/` between its parts.
         alias: Option<String>,
         /// Up to 512 characters. With none, the page's own is fetched.
         title: Option<String>,

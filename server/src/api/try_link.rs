@@ -17,6 +17,8 @@ pub struct Visitor {
     language: Option<String>,
     /// What follows the `?` of the short link.
     query: Option<String>,
+    /// What follows the address and a slash, for a link with `forward_path`.
+    path: Option<String>,
     /// By default, now.
     at: Option<String>,
 }
@@ -53,6 +55,7 @@ pub async fn get(
         country: visitor.country.unwrap_or_default(),
         language: visitor.language.unwrap_or_default(),
         query: visitor.query.unwrap_or_default(),
+        path: visitor.path.unwrap_or_default(),
         // A query turns an offset's unescaped `+` into a space.
         at: time("at", visitor.at.map(|it| it.replace(' ', "+")))?,
     };

@@ -45,7 +45,7 @@ pub struct NewWord {
     kind: String,
     /// For a blocked word: refuse it inside longer words too.
     anywhere: Option<bool>,
-    /// For a reserved word: the email address of the one user who may take it.
+    /// For a reserved word: the email address of the one user who may take it, or any alias under it.
     reserved_for: Option<String>,
 }
 

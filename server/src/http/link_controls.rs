@@ -1,5 +1,6 @@
 //! Visits that are more than a plain link being followed: the link has controls, or a form was sent to it.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use app::visitor;
@@ -7,6 +8,7 @@ use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode, header};
 use axum::response::Response;
+use domain::paths::AddedPath;
 use hyper::body::Incoming;
 use service::Pith;
 use service::links::Controls;
@@ -32,6 +34,7 @@ struct OwnForm {
 pub(super) async fn answer(
     pith: &Pith,
     target: &Target,
+    added: Option<AddedPath>,
     head: &Parts,
     body: Option<Incoming>,
     visit: Visit<'_>,
@@ -62,19 +65,19 @@ pub(super) async fn answer(
     let drops_query = controls.drops_query || matches!(decision, Decision::Instead(to) if is_archive(to));
     let query = head.uri.query().filter(|_| !drops_query).unwrap_or_default();
     let card = controls.social.as_ref();
+    let onward = |to| with_path(to, added.as_ref());
     match decision {
         // Even if the password has been removed since the form was shown: 307 would post it to the
         // destination.
-        Decision::To(to) | Decision::Instead(to) if form.is_some() => {
-            redirect(StatusCode::SEE_OTHER, to, query)
-        }
-        Decision::Again(to) => redirect(StatusCode::SEE_OTHER, to, query),
+        Decision::To(to) if form.is_some() => redirect(StatusCode::SEE_OTHER, &onward(to), query),
+        Decision::Instead(to) if form.is_some() => redirect(StatusCode::SEE_OTHER, to, query),
+        Decision::Again(to) => redirect(StatusCode::SEE_OTHER, &onward(to), query),
         Decision::Instead(fallback) => redirect(StatusCode::FOUND, fallback, query),
         Decision::Card(destination) if head.method == Method::GET => {
-            page(StatusCode::OK, visitor::card(card, destination))
+            page(StatusCode::OK, visitor::card(card, &onward(destination)))
         }
         Decision::To(destination) | Decision::Card(destination) => {
-            chosen_redirect(controls, destination, query)
+            chosen_redirect(controls, &onward(destination), query)
         }
         Decision::AskToPress => page(StatusCode::OK, visitor::press(controls, referrer_of(visit))),
         Decision::AskPassword(refusal) => ask_password(controls, visit, refusal),
@@ -82,6 +85,11 @@ pub(super) async fn answer(
         Decision::Gone(why) => gone(why),
         Decision::Unsure => unsure(),
     }
+}
+
+/// A link that doesn't forward paths has no added one, not even an empty one.
+pub(super) fn with_path<'a>(destination: &'a str, added: Option<&AddedPath>) -> Cow<'a, str> {
+    added.map_or(destination.into(), |added| added.onto(destination))
 }
 
 async fn read_form(body: Option<Incoming>) -> Option<OwnForm> {

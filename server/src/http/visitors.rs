@@ -5,6 +5,7 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use domain::address;
+use domain::paths::AddedPath;
 use hyper::body::Incoming;
 use service::Pith;
 use service::domains::{DomainId, Entrance};
@@ -33,36 +34,62 @@ pub(super) async fn answer(
     let mut on = entrance.domain;
     let spelling = previewed.unwrap_or(&asked);
     let query = head.uri.query().unwrap_or_default();
-    let mut answer = resolve::resolve(&pith.redirector, on, spelling, query).await;
+    let path = head.uri.path();
+    let mut answer = resolve::resolve(&pith.redirector, on, spelling, path, query).await;
     if let Answer::Unknown = answer {
         // A miss has waited for the latest events, which may tell of this very domain.
         let now = hosts::entrance(pith, head);
         let other = if now.domain == on && now.is_main { DomainId::MAIN } else { now.domain };
         if other != on {
             on = other;
-            answer = Box::pin(resolve::resolve(&pith.redirector, other, spelling, query)).await;
+            answer = Box::pin(resolve::resolve(&pith.redirector, other, spelling, path, query)).await;
         }
     }
-    // The rare cases are boxed, so that a plain link doesn't pay for moving their futures.
+    let (target, added) = match answer {
+        Answer::Found(target) => (target, None),
+        Answer::Forwarded(target, added) => (target, Some(added)),
+        answer => return without_a_link(state, head, client, entrance, on, answer).await,
+    };
+    // The rare cases are boxed, so that a plain link doesn't pay for moving their futures. In an added path, a
+    // plus is only a plus.
+    if previewed.is_some() && added.as_ref().is_none_or(AddedPath::is_empty) {
+        return Some(if is_reading { Box::pin(preview(pith, on, &target)).await } else { wrong_method() });
+    }
+    Some(match visit(state, head, client) {
+        visit if visit.is_prefetch => Box::pin(refuse_prefetch(pith, &target, visit)).await,
+        visit if is_reading && target.gate().is_none_or(|gate| gate.only_forwards_path) => {
+            journal::record(&pith.redirector, target.visited(), visit, None).await;
+            redirect(
+                StatusCode::FOUND,
+                &link_controls::with_path(target.destination(), added.as_ref()),
+                query,
+            )
+        }
+        visit => Box::pin(link_controls::answer(pith, &target, added, head, body.take(), visit)).await,
+    })
+}
+
+async fn without_a_link(
+    state: &ServerState,
+    head: &Parts,
+    client: Client,
+    entrance: Entrance,
+    on: DomainId,
+    answer: Answer,
+) -> Option<Response> {
+    let asked = address::from_path(head.uri.path()).unwrap_or_default();
+    let is_reading = matches!(head.method, Method::GET | Method::HEAD);
     Some(match answer {
-        Answer::Found(_) if previewed.is_some() && !is_reading => wrong_method(),
-        Answer::Found(target) if previewed.is_some() => Box::pin(preview(pith, on, &target)).await,
-        Answer::Found(target) => match visit(state, head, client) {
-            visit if visit.is_prefetch => Box::pin(refuse_prefetch(pith, &target, visit)).await,
-            visit if is_reading && target.gate().is_none() => {
-                journal::record(&pith.redirector, target.visited(), visit, None).await;
-                redirect(StatusCode::FOUND, target.destination(), query)
-            }
-            visit => Box::pin(link_controls::answer(pith, &target, head, body.take(), visit)).await,
-        },
         Answer::Unknown if is_reading && asked.ends_with(TRACK) => {
             Box::pin(track(state, head, client, on, &asked)).await
         }
         _ if asked == "app" && entrance.is_main => return None,
-        Answer::Unknown if head.uri.path() == state.base_url.path() && entrance.is_main => {
-            redirect(StatusCode::FOUND, &format!("{}/", state.base_url.path()), query)
-        }
-        Answer::Unknown if previewed.is_none() => hosts::unknown(pith, head, on),
+        Answer::Unknown if head.uri.path() == state.base_url.path() && entrance.is_main => redirect(
+            StatusCode::FOUND,
+            &format!("{}/", state.base_url.path()),
+            head.uri.query().unwrap_or_default(),
+        ),
+        Answer::Unknown if !asked.ends_with('+') => hosts::unknown(&state.pith, head, on),
         answer => error_page(answer),
     })
 }
@@ -78,7 +105,7 @@ async fn refuse_prefetch(pith: &Pith, target: &Target, visit: Visit<'_>) -> Resp
 
 /// Shlink's image for counting the openings of an email, which may be in mail that was sent years ago.
 async fn track(state: &ServerState, head: &Parts, client: Client, on: DomainId, asked: &str) -> Response {
-    match resolve::resolve(&state.pith.redirector, on, &asked[..asked.len() - TRACK.len()], "").await {
+    match resolve::resolve(&state.pith.redirector, on, &asked[..asked.len() - TRACK.len()], "", "").await {
         Answer::Found(target) => {
             // Only those who get through a link's controls are its clicks.
             if target.gate().is_none() {
@@ -96,7 +123,7 @@ fn error_page(answer: Answer) -> Response {
     match answer {
         Answer::Gone(why) => gone(why),
         Answer::Unknown => page(StatusCode::NOT_FOUND, visitor::unknown()),
-        Answer::Found(_) | Answer::Unsure => unsure(),
+        Answer::Found(_) | Answer::Forwarded(..) | Answer::Unsure => unsure(),
     }
 }
 

@@ -10,7 +10,9 @@ async fn a_bad_alias_is_refused_with_the_reason() {
     for (alias, why) in [
         ("a?b", "“?”"),
         ("a#b", "“#”"),
-        ("a/b", "“/”"),
+        ("a/", "“/”"),
+        ("a/../b", "drop"),
+        ("App/x", "Pith itself"),
         (".", "start or end"),
         ("..", "start or end"),
         ("a b", "spaces"),

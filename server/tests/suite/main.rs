@@ -36,6 +36,7 @@ mod listing;
 mod machines;
 mod mail;
 mod moderation;
+mod paths;
 mod policy;
 mod proxies;
 mod qr;

@@ -1,5 +1,7 @@
 //! Who goes where: what a link would do for an imagined visitor. It counts nothing.
 
+use domain::Destination;
+use domain::paths::AddedPath;
 use domain::routing::{self, RoutingError, Share, Visitor};
 
 use crate::links::{self, Status};
@@ -14,6 +16,8 @@ pub struct Trial {
     pub country: String,
     pub language: String,
     pub query: String,
+    /// What follows the link's address.
+    pub path: String,
     /// By default, now.
     pub at: Option<Time>,
 }
@@ -50,10 +54,27 @@ pub async fn try_out(rules: &Rules, actor: &Actor, id: LinkId, trial: &Trial) ->
         query: trial.query.trim().trim_start_matches('?').as_bytes(),
         at: at.0,
     };
-    let status = link.status_at(rules, at);
+    let added = AddedPath::parse(trial.path.trim()).map_err(|error| Error::invalid("path", error))?;
+    if !added.is_empty() && !link.controls.forwards_path {
+        return Err(Error::invalid(
+            "path",
+            "This link doesn’t forward paths, so that address would be unknown.",
+        ));
+    }
+    let onward = |destination: &Destination| match link.controls.forwards_path {
+        true => {
+            Destination::stored(&added.onto(destination.as_str())).unwrap_or_else(|_| destination.clone())
+        }
+        false => destination.clone(),
+    };
+    let status = match link.status_at(rules, at) {
+        Status::Active if link.destinations().any(|it| rules.check_blocks(&onward(it)).is_err()) => {
+            Status::Blocked
+        }
+        status => status,
+    };
     let controls = &link.controls;
-    let everyone =
-        |destination: &domain::Destination| vec![Share { destination: destination.clone(), percent: 100 }];
+    let everyone = |destination: &Destination| vec![Share { destination: destination.clone(), percent: 100 }];
     let (reason, shares) = match (status, &controls.fallback, routing::first_met(&controls.rules, &visitor)) {
         (Status::Active, _, Some(place)) => {
             (Reason::Rule(place), everyone(&controls.rules[place].destination))
@@ -71,5 +92,13 @@ pub async fn try_out(rules: &Rules, actor: &Actor, id: LinkId, trial: &Trial) ->
         }
         _ => (Reason::Stopped, Vec::new()),
     };
-    Ok(Verdict { status, reason, shares })
+    // A fallback and an archived copy are given no path.
+    let is_stand_in = |to: &Destination| {
+        reason == Reason::Fallback && (status != Status::Active || Some(to) == link.stand_in())
+    };
+    let with_path = |share: Share| match is_stand_in(&share.destination) {
+        true => share,
+        false => Share { destination: onward(&share.destination), ..share },
+    };
+    Ok(Verdict { status, reason, shares: shares.into_iter().map(with_path).collect() })
 }

@@ -1,5 +1,6 @@
 //! Which aliases and codes the reserved and blocked words allow.
 
+use domain::address::parents;
 use std::collections::HashMap;
 
 use domain::words::{BlockedWords, Word, readings};
@@ -54,7 +55,12 @@ impl Lists {
     }
 
     fn reservations(&self, alias: &str) -> Vec<&word::Model> {
-        readings(alias).iter().filter_map(|it| self.reserved.get(it)).flatten().collect()
+        let of =
+            |name| Vec::from_iter(readings(name).iter().filter_map(|it| self.reserved.get(it)).flatten());
+        // A word that is reserved for someone covers what lies under it. The nearest reservation decides.
+        let above = parents(alias)
+            .map(|parent| Vec::from_iter(of(parent).into_iter().filter(|row| row.workspace_id.is_some())));
+        [of(alias)].into_iter().chain(above).find(|rows| !rows.is_empty()).unwrap_or_default()
     }
 
     /// The workspace of the user for whom an alias is reserved.
@@ -68,14 +74,15 @@ impl Lists {
         let is_theirs = |(own, requester): (WorkspaceId, Requester)| {
             own == requester.workspace_id || self.clients.get(&own) == Some(&requester.account_id)
         };
-        if reservations.iter().any(|row| row.workspace_id.zip(requester).is_some_and(is_theirs)) {
-            // An admin chose this very alias for them, so a blocked brand name can still go to its owner.
-            return Ok(());
-        }
-        if let Some(row) = reservations.first() {
-            return Err(ModerationError::Reserved(row.word.clone()));
-        }
-        self.blocked.in_alias(alias).map_or(Ok(()), |word| Err(ModerationError::BlockedWord(word.into())))
+        let theirs = reservations.iter().find(|row| row.workspace_id.zip(requester).is_some_and(is_theirs));
+        let chosen_parts = match (theirs, reservations.first()) {
+            (Some(row), _) => row.word.split('/').count(),
+            (None, Some(row)) => return Err(ModerationError::Reserved(row.word.clone())),
+            (None, None) => 0,
+        };
+        // An admin chose those parts for them, so a blocked brand name can still go to its owner.
+        let rest = alias.splitn(chosen_parts + 1, '/').nth(chosen_parts).unwrap_or_default();
+        self.blocked.in_alias(rest).map_or(Ok(()), |word| Err(ModerationError::BlockedWord(word.into())))
     }
 
     pub fn allows_code(&self, code: &str) -> bool {

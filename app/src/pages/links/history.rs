@@ -131,6 +131,7 @@ fn facts(link: &Snapshot) -> Vec<(&'static str, String)> {
         ("Password", when(controls.password.is_some(), "Set")),
         ("Special status", when(controls.status != Default::default(), &controls.status.code().to_string())),
         ("Query handling", when(controls.drops_query, "Not passed on")),
+        ("Paths", when(controls.forwards_path, "Passed on")),
         ("Rules", Some(rules.collect::<Vec<_>>().join("\n"))),
         ("Split", Some(split.collect::<Vec<_>>().join("\n"))),
         ("Social preview", Some(card.flatten().collect::<Vec<_>>().join("\n"))),

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use service::domains;
 use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
 
-use super::address_fields::{alias_field, destination_field};
+use super::address_fields::{alias_field, destination_field, forward_path_field};
 use super::settings::{LimitFields, UtmFields, limit_fields, utm_fields, warning_if_over};
 use crate::islands::{Icon, Shape};
 use crate::paths;
@@ -22,6 +22,7 @@ struct ShortenLink {
     title: String,
     tags: String,
     reuse: bool,
+    forward_path: bool,
     password: String,
     limits: LimitFields,
     utm: UtmFields,
@@ -47,7 +48,7 @@ pub async fn create(member: Member) -> Reply {
     if let Some(question) = ask_first(&member, &new, &limits).await? {
         return Ok(question);
     }
-    new.controls = limits.over(new.controls);
+    new.controls = Controls { forwards_path: form.forward_path, ..limits.over(new.controls) };
     new.controls.password =
         Passwords::new(&member.pith.link_store, &member.actor)?.parse(&form.password).await?;
     let created = links::create(&member.pith.link_store, &member.actor, new).await?;
@@ -124,7 +125,7 @@ pub fn Shorten(
         let is_restricted =
             any_typed(&["starts_at", "expires_at", "max_clicks", "confirm", "fallback_url", "password"]);
         let has_utm = any_typed(&Utm::NAMES);
-        let is_open = any_typed(&["title", "tags", "reuse"]) || is_restricted || has_utm;
+        let is_open = any_typed(&["title", "tags", "reuse", "forward_path"]) || is_restricted || has_utm;
         view! {
             <details open=is_open>
                 <summary><Icon shape=Shape::Chevron /> "More options"</summary>
@@ -132,6 +133,7 @@ pub fn Shorten(
                     <Field name="title" label="Title" hint="Leave it empty to use the page’s own." />
                     <Field name="tags" label="Tags" hint="Put commas between them." />
                     <Check name="reuse" label="Use my existing link to this destination, if I have one" />
+                    {forward_path_field(None)}
                 </div>
                 <details open=is_restricted>
                     <summary><Icon shape=Shape::Chevron /> "Schedule, click limit and password"</summary>

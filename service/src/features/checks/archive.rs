@@ -26,7 +26,8 @@ pub(super) async fn last_good_copy(
     row: Option<&Row>,
 ) -> Result<Option<Destination>, FetchError> {
     let worked_at = row.and_then(|row| row.worked_at).unwrap_or(link.created_at);
-    let page = page_of(&link.destination);
+    let destination = link.bare_destination();
+    let page = page_of(&destination);
     let mut copy = copy_of(checks, page, worked_at).await?;
     // Of a destination that redirected, the archive has only the redirect.
     if copy.is_none()
@@ -35,7 +36,7 @@ pub(super) async fn last_good_copy(
         tokio::time::sleep(PAUSE).await;
         copy = copy_of(checks, end, worked_at).await?;
     }
-    let fragment = &link.destination.as_str()[page.len()..];
+    let fragment = &destination.as_str()[page.len()..];
     let schemes = &checks.store.link_settings().schemes;
     Ok(copy.and_then(|copy| Destination::parse(&(copy + fragment), schemes).ok()))
 }

@@ -117,8 +117,8 @@ async fn check(checks: &Checks, rows: Vec<Row>, plan: Option<Plan>) -> Result<()
             && link.status(&checks.link_store.rules) == Status::Active
     };
     let asked =
-        HashMap::<_, _>::from_iter(links.values().filter(is_asked).map(|it| (it.id, &it.destination)));
-    let mut findings = probe::probe(checks, asked.values().copied()).await;
+        HashMap::<_, _>::from_iter(links.values().filter(is_asked).map(|it| (it.id, it.bare_destination())));
+    let mut findings = probe::probe(checks, asked.values()).await;
     let were_asked_for = plan.is_some_and(|plan| plan.has_every_link);
     if is_cut_off(checks, &rows, &findings, were_asked_for).await? {
         tracing::warn!("no destination answered its check, so this machine may have no way out");

@@ -1,7 +1,7 @@
 //! Directives for an `import` in a site block: one `map` from paths to links, and one from links to where
 //! they lead. Caddy's own path matcher ignores letter case, in which two codes can differ.
 
-use super::redirects::{Redirect, literally};
+use super::redirects::{Pattern, Redirect, literally};
 
 /// Braces are read as placeholders, and `{$` as a variable, in several passes whose escapes differ between
 /// releases. So a destination gets them, and backslashes, from placeholders.
@@ -28,7 +28,7 @@ impl Paths {
     /// Gives the link's line in the first map.
     pub fn add(
         &mut self,
-        Redirect { link_id, addresses, aliases, destination, status }: &Redirect,
+        Redirect { link_id, addresses, aliases, destination, status, .. }: &Redirect,
     ) -> String {
         for address in addresses {
             let path = match address.contains(['{', '}', '\\', '"']) {
@@ -51,11 +51,31 @@ impl Paths {
         format!("\t\"{link_id}\" \"{destination}\" \"{status}\"\n")
     }
 
-    pub fn end(&self) -> String {
+    /// `forwarded` is the lines of a third map, for the paths that the first two don't have.
+    pub fn end(&self, forwarded: &str) -> String {
         let Self { exact, loose } = self;
-        format!(
+        let links = format!(
             "}}\nmap {{path}} {{pith_link}} {{\n{exact}{loose}\tdefault \"none\"\n}}\n\
-             @pith vars_regexp {{pith_link}} ^[0-9]\nredir @pith {{pith_to}} {{pith_status}}\n"
+         @pith vars_regexp {{pith_link}} ^[0-9]\nredir @pith {{pith_to}} {{pith_status}}\n"
+        );
+        if forwarded.is_empty() {
+            return links;
+        }
+        format!(
+            "{links}map {{path}} {{pith_on}} {{pith_on_status}} {{\n{forwarded}\tdefault \"none\" \"none\"\n}}\n\
+         @pith_on vars_regexp {{pith_on_status}} ^[0-9]\nredir @pith_on {{pith_on}} {{pith_on_status}}\n"
         )
     }
+}
+
+/// A placeholder isn't read in what a regular expression gives, so its characters are percent-encoded there.
+pub(super) fn forwarding_line(address: &str, is_loose: bool, pattern: &Pattern, status: u16) -> String {
+    let spell = |letter| match letter {
+        '{' | '}' | '\\' | '"' => format!("%{:02X}", u32::from(letter)),
+        '$' => "$$".into(),
+        other => other.to_string(),
+    };
+    let to = pattern.destination(|text| text.chars().map(spell).collect(), |number| format!("${{{number}}}"));
+    let case = if is_loose { "(?i)" } else { "" };
+    format!("\t\"~{case}^/{}{}\" \"{to}\" \"{status}\"\n", literally(address), pattern.regex())
 }

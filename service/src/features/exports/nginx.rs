@@ -1,6 +1,6 @@
 //! Locations for an `include` in a `server` block.
 
-use super::redirects::{Redirect, literally};
+use super::redirects::{Pattern, Redirect, literally};
 
 /// nginx has no escape for `$`, and `map` and `geo` can't stand in a `server` block. This is the one variable
 /// that such a block can give any text.
@@ -18,7 +18,6 @@ pub(super) fn lines(redirect: &Redirect) -> String {
 }
 
 fn body(Redirect { destination, status, .. }: &Redirect) -> String {
-    let spelled = |text: &str| quoted(text).replace('$', "${modern_browser}");
     let dollar = if destination.contains('$') { DOLLAR } else { "" };
     let whole = spelled(destination);
     if whole.len() <= LONGEST_WORD {
@@ -29,6 +28,26 @@ fn body(Redirect { destination, status, .. }: &Redirect) -> String {
     };
     let pieces: String = destination.as_bytes().chunks(PIECE).map(add).collect();
     format!(r#"{dollar}set $pith_to ""; {pieces}return {status} $pith_to;"#)
+}
+
+pub(super) fn forwarding_line(address: &str, is_loose: bool, pattern: &Pattern, status: u16) -> String {
+    let to = pattern.destination(spelled, |number| format!("${number}"));
+    let dollar = if to.contains("${") { DOLLAR } else { "" };
+    let case = if is_loose { "*" } else { "" };
+    format!(
+        "location ~{case} \"^/{}{}\" {{ {dollar}return {status} \"{to}\"; }}\n",
+        literally(address),
+        pattern.regex()
+    )
+}
+
+/// Whether a destination fits in one word, as one with a forwarded path must.
+pub(super) fn can_forward(redirect: &Redirect) -> bool {
+    redirect.patterns.iter().all(|pattern| pattern.destination(spelled, str::to_owned).len() < LONGEST_WORD)
+}
+
+fn spelled(text: &str) -> String {
+    quoted(text).replace('$', "${modern_browser}")
 }
 
 fn quoted(text: &str) -> String {

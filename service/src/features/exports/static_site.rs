@@ -10,7 +10,7 @@ use futures_util::stream::{self, StreamExt};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::redirects::{self, Redirect};
+use super::redirects::{self, Forwarded, Redirect};
 use super::{Request, caddy, file_name, html, nginx};
 use crate::domains::{self, DomainId};
 use crate::download::Outbox;
@@ -36,6 +36,7 @@ pub struct StaticSite {
     /// What the file begins with, until that has been taken.
     start: String,
     caddy_paths: caddy::Paths,
+    forwarded: Forwarded,
     /// A line for each link that is left out or changed. None names a destination.
     pub notes: Vec<String>,
     pub exported: u64,
@@ -63,6 +64,7 @@ impl StaticSite {
             scan: Some(scan),
             start: format!("# The short links of {}. {usage}\n{start}", base.host()),
             caddy_paths: Default::default(),
+            forwarded: Default::default(),
             notes: Vec::new(),
             exported: 0,
             left_out: 0,
@@ -76,17 +78,29 @@ impl StaticSite {
         }
         let mut text = std::mem::take(&mut self.start);
         match self.next().await? {
-            Some(redirects) => text.extend(redirects.iter().map(|redirect| match self.server {
-                Server::Nginx => nginx::lines(redirect),
-                Server::Caddy => self.caddy_paths.add(redirect),
-                Server::Redirects | Server::Html => redirects::lines(redirect),
-            })),
+            Some(redirects) => text.extend(redirects.iter().map(|redirect| self.lines(redirect))),
             None => {
-                text.extend((self.server == Server::Caddy).then(|| self.caddy_paths.end()));
+                let forwarded = self.forwarded.take();
+                text +=
+                    &if self.server == Server::Caddy { self.caddy_paths.end(&forwarded) } else { forwarded };
                 text.extend(self.notes.iter().map(|note| format!("# {note}\n")));
             }
         }
         Ok(Some(text))
+    }
+
+    fn lines(&mut self, redirect: &Redirect) -> String {
+        let (server, status) = (self.server, redirect.status);
+        self.forwarded.add(redirect, |address, is_loose, pattern| match server {
+            Server::Nginx => nginx::forwarding_line(address, is_loose, pattern, status),
+            Server::Caddy => caddy::forwarding_line(address, is_loose, pattern, status),
+            Server::Redirects | Server::Html => redirects::forwarding_line(address, pattern, status),
+        });
+        match server {
+            Server::Nginx => nginx::lines(redirect),
+            Server::Caddy => self.caddy_paths.add(redirect),
+            Server::Redirects | Server::Html => redirects::lines(redirect),
+        }
     }
 
     /// The notes aren't among the pages, since the folder is to be published.
@@ -181,6 +195,12 @@ impl StaticSite {
             .ok()?;
         self.exported += 1;
         self.notes.extend(note.map(|note| format!("Changed {}: {note}.", name(link.address()))));
+        let can_forward =
+            self.server != Server::Html && (self.server != Server::Nginx || nginx::can_forward(&redirect));
+        if !can_forward && !std::mem::take(&mut redirect.patterns).is_empty() {
+            self.notes
+                .push(format!("Changed {}: this format can’t forward its paths.", name(link.address())));
+        }
         for address in &addresses {
             let spelling = DomainId::split(&address.key).1;
             let is_fit = match self.server {

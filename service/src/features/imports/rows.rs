@@ -148,6 +148,7 @@ impl Terms {
             style: Style::default(),
             objection: None,
         };
+        link.controls.check_forwarding(&link.destination)?;
         if !self.actor.is_admin() {
             let rules = self.link_store.rules.get();
             let requester = Some(Requester::of(&self.actor));

@@ -61,7 +61,8 @@ async fn title_of(titles: &Titles, link: &Link) -> Result<Option<Title>, FetchEr
     if !titles.store.link_settings().fetch_titles || !link.may_be_fetched() {
         return Ok(None);
     }
-    let url = link.destination.url();
+    let destination = link.bare_destination();
+    let url = destination.url();
     let recent = &titles.recent;
     let key: [u8; 32] = Sha256::digest(&url[..url::Position::AfterQuery]).into();
     recent.remove_if(&key, |(fetched_at, _)| titles.store.now().apart_from(*fetched_at) > REMEMBERED_FOR);

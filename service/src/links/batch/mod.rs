@@ -16,7 +16,7 @@ pub(crate) use walk::{Sweep, Walk};
 use super::LinkStore;
 use super::link::{Address, Link, LinkError, Redirect, Redirects, Snapshot, Stage, TitleSource};
 use super::tables::entity::{link_tag, link_total};
-use super::tables::{Rows, addresses_of, are_spread};
+use super::tables::{Rows, addresses_of, are_spread, forwarders};
 use crate::identity::workspaces::{self, Standing};
 use crate::storage::events::{self, Event, Kind, json};
 use crate::storage::insert_all;
@@ -85,6 +85,8 @@ impl<'a> Batch<'a> {
         insert_all(&self.txn, links.iter().map(|link| link.total_row()).collect::<Vec<_>>(), "").await?;
         insert_all(&self.txn, links.iter().flat_map(|link| link.tag_rows()).collect::<Vec<_>>(), "").await?;
 
+        forwarders::insert(&self.txn, links).await?;
+
         for &link in links {
             let address = |spelling: &str, has_fold| Address {
                 key: link.domain.key(spelling).into(),
@@ -146,6 +148,7 @@ impl<'a> Batch<'a> {
         {
             self.save_limit(before, after).await?;
         }
+        forwarders::update(&self.txn, before, after).await?;
         self.changed.push(after.id);
         if before.destination != after.destination {
             self.changes.repointed.push(after.id);

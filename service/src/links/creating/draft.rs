@@ -22,6 +22,7 @@ impl Draft {
         check_destination(domains, &new.destination)?;
         new.domain.require_open_to(domains, actor.workspace_id)?;
         new.controls.check(domains, &Controls::default())?;
+        new.controls.check_forwarding(&new.destination)?;
         if let Some(alias) = &new.alias {
             domains.rules.get().check_alias(alias.as_str(), Some(Requester::of(actor)))?;
         }

@@ -13,7 +13,7 @@ use crate::links::batch::Batch;
 use crate::links::editing::{self, Change};
 use crate::links::link::{Link, LinkError};
 use crate::links::tables::aliases::{self, Holder};
-use crate::links::tables::{self, Rows, destination_hash, known_destinations, link_to};
+use crate::links::tables::{self, Rows, destination_hash, forwarders, known_destinations, link_to};
 use crate::{Error, Result};
 
 /// Decides every draft in one transaction. An error here is an error for all of them.
@@ -119,6 +119,9 @@ async fn write_one(
         return Ok(Created { link, is_new: false });
     }
     holder.require_free()?;
+    if let Some(alias) = new.alias.as_ref().filter(|_| new.controls.forwards_path) {
+        forwarders::require_nothing_under(&batch.txn, *workspace_id, new.domain, alias.as_str()).await?;
+    }
     new.alias.iter().try_for_each(|alias| batch.require_writable(holder.rows_to_claim(alias)))?;
     batch.make_room(*account_id, draft.quota).await?;
 

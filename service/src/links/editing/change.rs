@@ -11,7 +11,7 @@ use crate::links::link::{
     ControlsEdit, DetailsEdit, DisabledBy, Link, LinkError, MAX_ALIASES, RuleChange, TitleSource, tag_key,
 };
 use crate::links::tables::aliases::{self, Holder};
-use crate::links::tables::{Rows, link_to};
+use crate::links::tables::{Rows, forwarders, link_to};
 use crate::rules::Requester;
 use crate::{AccountId, Actor, Error, LinkId, Result, Time, WorkspaceId};
 
@@ -173,6 +173,7 @@ pub(crate) async fn apply(
     if link.controls != before.controls {
         link.controls.check(&batch.link_store.domains, &before.controls)?;
     }
+    check_forwarding(batch, &before, &link).await?;
     if link.idle_at.is_some()
         && (matches!(change, Change::Revive)
             || link.details.is_pinned
@@ -233,6 +234,21 @@ async fn apply_edit(
             aliases::free(&batch.txn, link.domain, &link.aliases.remove(0)).await?
         }
         Some(None) | None => {}
+    }
+    Ok(())
+}
+
+async fn check_forwarding(batch: &Batch<'_>, before: &Link, link: &Link) -> Result<()> {
+    link.controls.check_forwarding(&link.destination)?;
+    let is_new = |it: &&String| {
+        !before.controls.forwards_path || !(before.aliases.contains(it) || **it == before.code)
+    };
+    for spelling in
+        link.aliases.iter().chain([&link.code]).filter(|_| link.controls.forwards_path).filter(is_new)
+    {
+        let free =
+            forwarders::require_nothing_under(&batch.txn, link.workspace_id, link.domain, spelling).await;
+        free.map_err(|error| if before.controls.forwards_path { error } else { error.at("forward_path") })?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use crate::domains::DomainId;
 use crate::links::link::Link;
 use crate::links::tables::aliases::exact_key;
 use crate::links::tables::entity::{address, custom_url};
+use crate::links::tables::forwarders::Others;
 use crate::storage::{insert_all, with_rows};
 use crate::{Error, LinkId, Result, WorkspaceId};
 
@@ -33,6 +34,7 @@ pub(super) struct AddressHolders {
     spellings: HashMap<Key, address::Model>,
     /// The workspace that holds each fold, and whether a link has it.
     folds: HashMap<Key, (WorkspaceId, bool)>,
+    forwarders: HashMap<DomainId, Others>,
     lines: HashMap<i64, LinkId>,
     pub links: HashMap<LinkId, Link>,
     /// The spellings of the new links, which aren't written yet.
@@ -59,7 +61,9 @@ impl AddressHolders {
         let mut holders = Self { workspace_id, file, ..Self::default() };
         for on in BTreeSet::from_iter(rows.iter().map(|row| row.domain)) {
             let theirs = rows.iter().filter(|row| row.domain == on).flat_map(|row| row.spellings());
-            for asked in Vec::from_iter(theirs.flat_map(spellings_tried)).chunks(AT_ONCE) {
+            let theirs = Vec::from_iter(theirs.flat_map(spellings_tried));
+            holders.forwarders.insert(on, Others::above(txn, workspace_id, on, &theirs).await?);
+            for asked in theirs.chunks(AT_ONCE) {
                 holders.read_holders(txn, on, asked).await?;
             }
         }
@@ -102,6 +106,9 @@ impl AddressHolders {
         let key = |spelling: &str| (row.domain, spelling.to_owned());
         if let Some(taken) = row.spellings().find(|spelling| self.reaches_another(row.domain, spelling)) {
             return Err(Error::refused(format!("“{taken}” already belongs to another workspace.")));
+        }
+        if let Some(others) = self.forwarders.get(&row.domain) {
+            row.spellings().try_for_each(|spelling| others.allow(spelling))?;
         }
         if row.spellings().any(|spelling| self.reserved.contains(&key(spelling))) {
             return Ok(RowKind::Later);

@@ -1,5 +1,6 @@
 //! Where and when a link leads, beyond its one destination. A plain link has none of this.
 
+use domain::paths::{self, PathError};
 use domain::routing::{self, RoutingError, Share};
 use domain::{Destination, Utm};
 use sea_orm::DbErr;
@@ -55,6 +56,11 @@ pub enum Stage {
 impl Controls {
     pub fn is_plain(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// Whether every visitor goes straight on, with their path.
+    pub fn only_forwards_path(&self) -> bool {
+        *self == Self { forwards_path: true, ..Self::default() }
     }
 
     /// Whether the destination is only for those who get through.
@@ -139,6 +145,19 @@ impl Controls {
         new.try_for_each(|(field, address)| {
             check_destination(domains, address).map_err(|error| error.at(field))
         })
+    }
+
+    /// A rule's or a split's destination may be one that takes no path, such as `mailto:`.
+    pub(crate) fn check_forwarding(&self, main: &Destination) -> Result<()> {
+        let check = |(field, destination)| match paths::check(destination) {
+            Err(error) if field == "url" || error != PathError::NoHost => Err(Error::invalid(field, error)),
+            _ => Ok(()),
+        };
+        [("url", main)]
+            .into_iter()
+            .chain(self.destinations())
+            .filter(|_| self.forwards_path)
+            .try_for_each(check)
     }
 
     /// Takes what a file says through the parsers that anything typed goes through.

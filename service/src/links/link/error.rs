@@ -15,6 +15,10 @@ pub enum LinkError {
     Alias(#[from] AliasError),
     #[error("That alias is taken. Choose another.")]
     AliasTaken,
+    #[error("Another workspace’s link /{0} forwards every path under it. Choose another alias.")]
+    UnderForwarder(String),
+    #[error("Another workspace has /{0}, which would take some of this link’s paths. Choose another alias.")]
+    OverAlias(String),
     #[error("A link can have at most {} aliases. Remove one first.", MAX_ALIASES)]
     TooManyAliases,
     #[error(transparent)]
@@ -50,7 +54,9 @@ impl Classify for LinkError {
             Self::Destination(_) => (Code::InvalidUrl, Some("url")),
             Self::DestinationTaken => (Code::DestinationTaken, Some("url")),
             Self::Alias(_) | Self::TooManyAliases => (Code::InvalidAlias, Some("alias")),
-            Self::AliasTaken => (Code::AliasTaken, Some("alias")),
+            Self::AliasTaken | Self::UnderForwarder(_) | Self::OverAlias(_) => {
+                (Code::AliasTaken, Some("alias"))
+            }
             Self::Title(_) => (Code::InvalidRequest, Some("title")),
             Self::Tags(_) => (Code::InvalidRequest, Some("tags")),
             Self::TotalQuota(_) | Self::DailyQuota(_) => (Code::QuotaExceeded, None),

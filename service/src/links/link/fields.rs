@@ -78,6 +78,9 @@ fields! {
         confirm: Option<bool> => "confirmation",
         status: RedirectStatus => "redirect",
         drops_query: bool => "redirect",
+        /// What a visitor adds after the address goes on to the destination.
+        #[serde(skip_serializing_if = "is_default")]
+        forwards_path: bool => "path forwarding",
         rules: Vec<Rule> => "rules",
         split: Vec<Share> => "split",
         social: Option<SocialCard> => "social preview",

@@ -11,6 +11,7 @@ mod social;
 mod status;
 
 use domain::address::fold;
+use domain::paths::AddedPath;
 use domain::routing::Share;
 use domain::{Destination, Title};
 use sea_orm::{DeriveActiveEnum, EnumIter};
@@ -79,6 +80,12 @@ impl Link {
 
     pub fn short_url(&self, domains: &Domains) -> String {
         self.domain.base_url(domains).short_url(self.address())
+    }
+
+    /// Where its bare address leads: the main destination, with no placeholder left in it.
+    pub fn bare_destination(&self) -> Destination {
+        let bare = || Destination::stored(&AddedPath::default().onto(self.destination.as_str())).ok();
+        self.controls.forwards_path.then(bare).flatten().unwrap_or_else(|| self.destination.clone())
     }
 
     /// The main one first.

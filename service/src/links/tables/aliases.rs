@@ -8,6 +8,7 @@ use sea_orm::{
 };
 
 use super::entity::{address, custom_url};
+use super::forwarders::Others;
 use super::shards::Rows;
 use crate::domains::DomainId;
 use crate::links::link::{Link, LinkError};
@@ -33,7 +34,11 @@ impl Holder {
         on: DomainId,
         alias: &Alias,
     ) -> Result<Self> {
-        let Some(row) = row_of(db, on, alias.as_str()).await? else {
+        let row = row_of(db, on, alias.as_str()).await?;
+        if row.as_ref().is_none_or(|row| row.link_id.is_none()) {
+            Others::above(db, workspace_id, on, &[alias.as_str()]).await?.allow(alias.as_str())?;
+        }
+        let Some(row) = row else {
             return Ok(Self::Nobody);
         };
         Ok(match row.link_id {

@@ -143,3 +143,21 @@ pub mod link_total {
 
     no_relations!();
 }
+
+pub mod forwarder {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "forwarder")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub domain_id: crate::domains::DomainId,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub fold: String,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub link_id: crate::LinkId,
+        pub workspace_id: crate::WorkspaceId,
+    }
+
+    no_relations!();
+}

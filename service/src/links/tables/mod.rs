@@ -5,6 +5,7 @@ pub(crate) mod aliases;
 mod damage;
 mod destinations;
 pub(crate) mod entity;
+pub(crate) mod forwarders;
 mod rows;
 mod shards;
 

@@ -28,6 +28,8 @@ pub struct Gate {
     /// Of each of the controls' destinations.
     pub(crate) hosts: Vec<String>,
     is_broken: bool,
+    /// So there is nothing to decide.
+    pub only_forwards_path: bool,
     /// About what it takes in memory.
     pub(crate) bytes: u64,
     lock: password::PasswordCheck,
@@ -67,7 +69,15 @@ impl Gate {
     pub(crate) fn new(controls: Controls, is_broken: bool) -> Self {
         let bytes = (size_of::<Self>() + 2 * serde_json::json!(controls).to_string().len()) as u64;
         let hosts = controls.destinations().map(|(_, it)| it.host().unwrap_or_default()).collect();
-        Self { hosts, is_broken, controls, bytes, lock: Default::default(), click_limit: Arc::default() }
+        Self {
+            only_forwards_path: controls.only_forwards_path(),
+            hosts,
+            is_broken,
+            controls,
+            bytes,
+            lock: Default::default(),
+            click_limit: Arc::default(),
+        }
     }
 
     /// Decides a visit, and records it if it is a click.

@@ -96,15 +96,22 @@ async fn in_region(redirector: &Redirector, asked: &str) -> Option<Target> {
     nearby::in_region(redirector, asked).await.inspect(|target| cache.remember(began, asked, target))
 }
 
+/// Waits until this node has every event from before now.
+pub(super) async fn catch_up(redirector: &Redirector) -> Result<(), Unsure> {
+    let Redirector { store, resolver, .. } = redirector;
+    if !store.is_answering() {
+        return Err(Unsure);
+    }
+    let round = resolver.follower.catch_up_past(resolver.cache.tick());
+    timeout(store.allow_for_distance(LONGEST_WAIT), round).await.unwrap_or(Err(Unsure))
+}
+
 /// A new link can take a deleted one's alias, and another process may have made one a moment ago.
 pub(super) async fn look_again(redirector: &Redirector, asked: &str) -> Option<Target> {
     let resolver = &redirector.resolver;
     resolver.counters.hits.fetch_add(1, Relaxed);
     let look = async {
-        if !redirector.store.is_answering() {
-            return None;
-        }
-        resolver.follower.catch_up_past(resolver.cache.tick()).await.ok()?;
+        catch_up(redirector).await.ok()?;
         match resolver.cache.get(asked) {
             None => look_up(redirector, asked).await.ok()?,
             cached => cached,

@@ -8,6 +8,7 @@ mod entry;
 mod filter;
 mod flights;
 mod follow;
+mod forwarding;
 mod miss;
 mod nearby;
 mod preview;
@@ -18,6 +19,7 @@ mod warm;
 
 use super::snapshot::{Entry, Knowledge, Snapshot};
 use crate::storage::Store;
+use domain::paths::AddedPath;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -57,14 +59,17 @@ pub(crate) struct Resolver {
 #[derive(Clone, Debug)]
 pub enum Answer {
     Found(Target),
+    /// The link forwards paths.
+    Forwarded(Target, AddedPath),
     Gone(Gone),
     Unknown,
     /// This node doesn't have the address, and the database didn't answer in time.
     Unsure,
 }
 
-/// Tries the exact spelling, then an alias's fold, then both without trailing punctuation.
-pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, query: &str) -> Answer {
+/// Tries the exact spelling, then an alias's fold, then both without trailing punctuation, and then the
+/// forwarding links that `path` lies under. That is the request's, still encoded.
+pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, path: &str, query: &str) -> Answer {
     let resolver = &redirector.resolver;
     if !resolver.can_answer() {
         return Answer::Unsure;
@@ -78,6 +83,9 @@ pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, query: 
             resolver.counters.hits.fetch_add(1, Relaxed);
             target
         }
+        None if path.trim_matches('/').contains('/') => {
+            return Box::pin(forwarding::resolve(redirector, on, asked, path, query)).await;
+        }
         None if asked.len() > MAX_SPELLING_BYTES => return Answer::Unknown,
         // Boxed, so that a hit doesn't pay for moving the large future of a miss.
         None => match Box::pin(look_up(redirector, asked)).await {
@@ -86,9 +94,15 @@ pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, query: 
             Err(Unsure) => return Answer::Unsure,
         },
     };
+    answer(redirector, target, "", query)
+}
+
+/// `added` is what follows the target's address in the path.
+fn answer(redirector: &Redirector, target: Target, added: &str, query: &str) -> Answer {
     match target.gone {
         Some(gone) => Answer::Gone(gone),
         None if redirector.rules.blocks_any(target.places(), query) => Answer::Gone(Gone::Blocked),
+        None if target.forwards_path() => forwarding::answer(redirector, target, added, query),
         None => Answer::Found(target),
     }
 }

@@ -79,6 +79,10 @@ impl Target {
         }
     }
 
+    pub(super) fn forwards_path(&self) -> bool {
+        self.gate().is_some_and(|gate| gate.controls.forwards_path)
+    }
+
     pub(super) fn text(&self) -> &Arc<str> {
         match &self.body {
             Body::Plain(text) => text,

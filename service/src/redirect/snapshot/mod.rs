@@ -134,6 +134,15 @@ impl Snapshot {
     /// Tries spellings in the order that [`lookup::find`](crate::links::lookup::find) does. `None` is no
     /// proof that there is no such address.
     pub async fn find(self: &Arc<Self>, asked: &str) -> Option<Redirects> {
+        self.entry(asked).await.ok()??.into_redirects()
+    }
+
+    /// Whether it has every address that this node knew of, and none of them is this.
+    pub async fn lacks(self: &Arc<Self>, asked: &str) -> bool {
+        self.readings().is_whole && matches!(self.entry(asked).await, Ok(None))
+    }
+
+    async fn entry(self: &Arc<Self>, asked: &str) -> io::Result<Option<Entry>> {
         // A read that has to wait for the disk mustn't hold up other visitors.
         let mut found = self.read(asked, Wait::Never);
         if found.is_err() {
@@ -146,7 +155,7 @@ impl Snapshot {
                 tracing::warn!(%error, "part of the snapshot of the links can't be read");
             }
         };
-        found.inspect_err(note_damage).ok()??.into_redirects()
+        found.inspect_err(note_damage)
     }
 
     fn read(&self, asked: &str, wait: Wait) -> io::Result<Option<Entry>> {

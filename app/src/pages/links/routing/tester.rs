@@ -22,6 +22,7 @@ struct DescribeVisitor {
     country: String,
     language: String,
     query: String,
+    path: String,
     at: LocalTime,
     zone: Parsed<Option<Zone>>,
 }
@@ -36,6 +37,7 @@ impl DescribeVisitor {
             device: self.device,
             system: self.system,
             query: self.query,
+            path: self.path,
         })
     }
 }
@@ -52,9 +54,10 @@ pub async fn verdict(member: &Member, link: &Link) -> Option<Result<Verdict>> {
 }
 
 pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
-    let DescribeVisitor { country, language, query, at, zone, .. } =
+    let DescribeVisitor { country, language, query, path, at, zone, .. } =
         Rendering::read(|page| page.query.read());
     let action = Rendering::read(|page| format!("{}#tester", page.path()));
+    let path = link.controls.forwards_path.then_some(path);
     let at = at.text().to_owned();
     let is_in_use = zone.filled().is_some();
     let zone = zone.get().ok().flatten().unwrap_or_else(own_zone);
@@ -77,6 +80,9 @@ pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
                         <Field name="country" label="Their country" value=country />
                         <Field name="language" label="Their language" value=language />
                     </div>
+                    {path.map(|value| view! {
+                        <Field name="path" label="What they add after a slash" value placeholder="Team/Plans" />
+                    })}
                     <Field name="query" label="Their query" value=query placeholder="ref=poster" />
                     <Field
                         name="at"

@@ -28,11 +28,17 @@ pub fn panels(link: &Link, check: &Check, can_edit: bool) -> AnyView {
     }
 }
 
+fn as_typed(link: &Link) -> String {
+    let stored = link.destination.as_str();
+    if link.controls.forwards_path { domain::paths::as_typed(stored) } else { stored.into() }
+}
+
 fn basics(link: &Link) -> AnyView {
-    let Link { destination, title, tags, .. } = link.clone();
+    let Link { title, tags, .. } = link.clone();
+    let destination = as_typed(link);
     view! {
         <Panel title="Settings">
-            {destination_field(destination.as_str(), false)}
+            {destination_field(&destination, false)}
             <Field name="title" label="Title" value=title.unwrap_or_default() />
             <Field name="tags" label="Tags" value=tags.join(", ") hint="Put commas between them." />
             {save_button()}
@@ -90,7 +96,7 @@ struct SaveSettings {
 impl SaveSettings {
     async fn edit(&self, member: &Member, link: &Link) -> service::Result<Edit> {
         let schemes = &member.pith.store.link_settings().schemes;
-        let url = self.url.change(link.destination.as_str())?;
+        let url = self.url.change(&as_typed(link))?;
         let destination = url.map(|url| Destination::parse(&url, schemes)).transpose()?;
         // The page's own title may have arrived since, and that is nobody's change.
         let typed_title = link.title.as_deref().filter(|_| link.title_source == TitleSource::Person);
@@ -104,6 +110,7 @@ impl SaveSettings {
         let controls = ControlsEdit {
             status,
             drops_query: self.redirect.drops_query(),
+            forwards_path: self.redirect.forward_path.toggled(),
             social: self.social.edit(link)?,
             archives_if_broken: self.checks.archives_if_broken(),
             password: self.password.edit(member, link).await?,

@@ -4,6 +4,7 @@ use service::Result;
 use service::links::{Controls, Link, RedirectStatus};
 
 use super::folds::{list, save_button};
+use crate::pages::links::address_fields::forward_path_field;
 use crate::ui::{Check, Menu, options};
 use crate::web::Edited;
 
@@ -11,10 +12,11 @@ pub(super) const WARNING: &str = "Browsers remember a permanent redirect for up 
                                   don’t see your edits, and their repeat clicks aren’t counted.";
 
 pub(super) fn fold(link: &Link) -> AnyView {
-    let Controls { status, drops_query, .. } = link.controls;
+    let Controls { status, drops_query, forwards_path, .. } = link.controls;
     let state = list([
         Some(format!("{} {}", status.code(), if status.is_permanent() { "permanent" } else { "temporary" })),
         drops_query.then(|| "without the visitor’s query".into()),
+        forwards_path.then(|| "with the visitor’s path".into()),
     ]);
     let options = options([
         ("302", "302 Temporary"),
@@ -30,15 +32,17 @@ pub(super) fn fold(link: &Link) -> AnyView {
             label="Pass the visitor’s query on to the destination"
             checked=!drops_query
         />
+        {forward_path_field(Some(link))}
         {save_button()}
     };
-    super::folds::fold("Redirect", state, &["redirect_status", "forward_query"], fields)
+    super::folds::fold("Redirect", state, &["redirect_status", "forward_query", "forward_path"], fields)
 }
 
 #[derive(Deserialize)]
 pub struct RedirectFields {
     redirect_status: Edited<Option<i64>>,
     forward_query: Edited<bool>,
+    pub forward_path: Edited<bool>,
 }
 
 impl RedirectFields {
