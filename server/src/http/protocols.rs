@@ -115,7 +115,9 @@ impl Connection {
         }
         // In pieces, so that a slow download is seen to go on.
         let (mut head, body) = response.into_parts();
-        head.headers.extend(body.size_hint().exact().map(|bytes| (header::CONTENT_LENGTH, bytes.into())));
+        if let Some(bytes) = body.size_hint().exact() {
+            head.headers.insert(header::CONTENT_LENGTH, bytes.into());
+        }
         let pieces = body.into_data_stream().map_ok(|mut bytes| {
             let next = move || {
                 (!bytes.is_empty()).then(|| Ok::<_, axum::Error>(bytes.split_to(bytes.len().min(SEND_BYTES))))

@@ -99,6 +99,8 @@ async fn links_pages_and_forms_work_over_http2() {
     };
     assert_eq!(send("POST", "/app/links", "url=https://b.example/&alias=two").await.status(), 303);
     assert_eq!(send("GET", "/two", "").await.headers()["location"], "https://b.example/");
+    // curl and browsers refuse an answer that says its length twice.
+    assert_eq!(send("GET", "/api/health", "").await.headers().get_all("content-length").iter().count(), 1);
     let page = to_bytes(Body::new(send("GET", "/", "").await.into_body()), usize::MAX).await.unwrap();
     assert!(String::from_utf8_lossy(&page).contains("b.example"));
 }
