@@ -13,8 +13,11 @@ use crate::clock::DAY;
 use crate::redirect::Redirector;
 use crate::storage::jobs::{Job, Outcome};
 use crate::storage::settings::{self, Setting};
-use crate::storage::{Store, delete_in_turns};
+use crate::storage::{Store, delete_in_turns_of};
 use crate::{Result, Time};
+
+/// Each can take 100 kB.
+const BLOCKS_AT_ONCE: u64 = 50;
 
 pub(crate) struct Retention {
     pub store: Arc<Store>,
@@ -57,7 +60,14 @@ pub(crate) async fn delete_expired(retention: &Retention) -> Result<(), DbErr> {
         settings::set(retention.store.write_statistics(), &KeptSince(today)).await?;
     }
     if has_expired {
-        delete_in_turns(retention.store.write_statistics(), "visit_block", &["id"], is_expired).await?;
+        delete_in_turns_of(
+            BLOCKS_AT_ONCE,
+            retention.store.write_statistics(),
+            "visit_block",
+            &["id"],
+            is_expired,
+        )
+        .await?;
         upgrade::expire_rows(&retention.store, horizon).await?;
     }
     Ok(())

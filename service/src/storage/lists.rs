@@ -104,12 +104,18 @@ pub(crate) async fn delete_in_turns(
     key: &[&'static str],
     which: Expr,
 ) -> Result<(), DbErr> {
-    let some = Query::select()
-        .columns(key.iter().copied())
-        .from(table)
-        .and_where(which)
-        .limit(DELETED_AT_ONCE)
-        .take();
+    delete_in_turns_of(DELETED_AT_ONCE, db, table, key, which).await
+}
+
+/// The same, for rows so large that a turn takes fewer.
+pub(crate) async fn delete_in_turns_of(
+    rows: u64,
+    db: &Pool,
+    table: &'static str,
+    key: &[&'static str],
+    which: Expr,
+) -> Result<(), DbErr> {
+    let some = Query::select().columns(key.iter().copied()).from(table).and_where(which).limit(rows).take();
     let is_among_them = Expr::tuple(key.iter().copied().map(Expr::col)).in_subquery(some);
     let delete = Query::delete().from_table(table).and_where(is_among_them).to_owned();
     while db.execute(&delete).await?.rows_affected() > 0 {}

@@ -38,7 +38,9 @@ pub use connect::Database;
 pub(crate) use data_folder::{DataFolder, private};
 pub(crate) use limiter::{Limit, Limiter, Throttle};
 pub use link_settings::{Idling, LinkSettings, Placement, Term};
-pub(crate) use lists::{among, delete_in_turns, insert_all, make_room_for_many_rows, with_rows};
+pub(crate) use lists::{
+    among, delete_in_turns, delete_in_turns_of, insert_all, make_room_for_many_rows, with_rows,
+};
 pub(crate) use local::{LocalLines, Origin};
 pub use open_error::OpenError;
 pub(crate) use pool::{Moment, Pool};
