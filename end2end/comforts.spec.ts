@@ -88,7 +88,7 @@ test.describe("under a path", () => {
     await page.getByRole("link", { name: "Statistics" }).first().click();
     await hydrated(page);
     await click(pith, "sale");
-    await expect(page.getByText("Firefox")).toBeVisible();
+    await expect(page.getByRole("link", { name: "Firefox" })).toBeVisible();
     await page.keyboard.press("c");
     await expect(page).toHaveURL(`${pith.url}/#url`);
     expect(new Set((await context.cookies()).map((cookie) => cookie.path))).toEqual(new Set(["/s"]));

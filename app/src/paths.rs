@@ -81,6 +81,16 @@ pub const LINK_RULES_RAISE: Pattern = Pattern("/app/links/{id}/rules/raise");
 pub const LINK_RULES_REMOVE: Pattern = Pattern("/app/links/{id}/rules/remove");
 pub const LINK_SPLIT: Pattern = Pattern("/app/links/{id}/split");
 
+// Reaching a link. The first three take `link`, which is its host, path and query.
+/// Follows it with this host's session. `server` answers it, on the redirect path.
+pub const OPEN: &str = "/app/open";
+/// Has someone sign in, and then opens it.
+pub const VISIT: &str = "/app/visit";
+pub const MISSING: &str = "/app/missing";
+pub const GO: &str = "/app/go";
+pub const SUGGEST: &str = "/app/suggest";
+pub const OPENSEARCH: &str = "/app/opensearch.xml";
+
 // Statistics.
 pub const STATS: &str = "/app/stats";
 pub const STATS_CSV: &str = "/app/stats/csv";
@@ -133,6 +143,9 @@ pub const MEMBER_REMOVE: Pattern = Pattern("/app/workspace/members/{id}/remove")
 pub const WORKSPACE_INVITATIONS: &str = "/app/workspace/invitations";
 pub const WORKSPACE_INVITATION_REVOKE: Pattern = Pattern("/app/workspace/invitations/{id}/revoke");
 pub const WORKSPACE_INVITATION_AGAIN: Pattern = Pattern("/app/workspace/invitations/{id}/again");
+pub const WORKSPACE_TERMS: &str = "/app/workspace/terms";
+pub const WORKSPACE_JOINING: &str = "/app/workspace/joining";
+pub const WORKSPACE_HANDOVER: &str = "/app/workspace/handover";
 pub const WORKSPACE_RENAME: &str = "/app/workspace/rename";
 pub const WORKSPACE_LEAVE: &str = "/app/workspace/leave";
 pub const WORKSPACE_DELETE: &str = "/app/workspace/delete";
@@ -166,6 +179,7 @@ pub const ADMIN_USER_QUOTA: Pattern = Pattern("/app/admin/users/{id}/quota");
 pub const ADMIN_USER_DELETE: Pattern = Pattern("/app/admin/users/{id}/delete");
 pub const ADMIN_SIGN_UP: &str = "/app/admin/sign-up";
 pub const ADMIN_SECOND_FACTOR: &str = "/app/admin/second-factor";
+pub const ADMIN_PERSONAL: &str = "/app/admin/personal";
 pub const ADMIN_QUOTA: &str = "/app/admin/quota";
 pub const ADMIN_INVITATIONS: &str = "/app/admin/invitations";
 pub const ADMIN_INVITATION_REVOKE: Pattern = Pattern("/app/admin/invitations/{id}/revoke");

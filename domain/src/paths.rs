@@ -1,7 +1,7 @@
 //! Passing on to a destination what a visitor adds after a link's address.
 //!
-//! The visitor's text is decoded, checked and encoded again, so it can only ever be the text of some segments,
-//! of a parameter or of the fragment.
+//! The visitor's text is decoded, checked and encoded again, so it can only ever be the text of some
+//! segments, of a parameter or of the fragment.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -286,7 +286,8 @@ mod tests {
             tail in prop::sample::select(vec!["", "/", "/{1}", "/{1}{2}/x", "/{path}", "?q={1}#{path}"]),
             added in r"(\.|\.\.|/|\\|%2[eEfF5]|%5[cC]|%252[ef]|%255c|%0[09ad]|%3[fb]|%23|[;:@ a．／]|%){0,8}",
         ) {
-            let Ok(address) = forward(&format!("https://a.example/in/here{tail}"), &added) else { return Ok(()) };
+            let destination = format!("https://a.example/in/here{tail}");
+            let Ok(address) = forward(&destination, &added) else { return Ok(()) };
             prop_assert!(address.bytes().all(|byte| byte.is_ascii_graphic()));
             let url = Url::parse(&address).unwrap();
             prop_assert_eq!(url.query_pairs().count(), usize::from(tail.contains('?')));

@@ -33,6 +33,7 @@ const TYPED: Record<string, string> = {
   "sign-in email": "bo@example.com",
   "sign-in password": PASSWORD,
   "delete name": "Print",
+  "handover email": "admin@example.com",
 };
 
 interface Found {

@@ -31,6 +31,7 @@ const STEPS: &[Step] = &[
     Step { postgres: include_str!("../sql/m10_blocks.postgres.sql"), ..step!("m10_blocks") },
     step!("m11_certificates"),
     step!("m12_paths"),
+    step!("m13_company"),
 ];
 
 pub struct Migrator;

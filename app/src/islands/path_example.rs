@@ -14,7 +14,9 @@ pub fn PathExample(destination: String, address: Option<String>, schemes: Scheme
         let address =
             address.as_deref().unwrap_or(if alias.trim().is_empty() { "alias" } else { alias.trim() });
         let Ok(destination) = Destination::parse(destination, &schemes) else {
-            return "With {1} to {9} or {path} in the destination, the path goes there. Otherwise it is added.".into();
+            return "With {1} to {9} or {path} in the destination, the path goes there. Otherwise it is \
+                    added."
+                .into();
         };
         if let Err(refusal) = paths::check(&destination) {
             return refusal.to_string();

@@ -9,7 +9,7 @@ use service::identity::accounts::Email;
 use service::identity::accounts::invitations::{self, Invitation, Sent, State, To};
 
 use crate::paths;
-use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Rendering, Table, options};
+use crate::ui::{Action, Field, Form, Menu, Moment, Panel, Rendering, Table, count, options};
 use crate::web::{Member, Outcome, Parsed, Reply, parse_id};
 
 pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
@@ -22,8 +22,8 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
         ),
     };
     let hint = match Rendering::read(|page| page.pith.identity.sends_mail()) {
-        true => "It is mailed to them. Leave it empty to get a link that you pass on.",
-        false => "Optional. You get a link to pass on, which only this address can use.",
+        true => "Type one or paste many, and each is mailed. With none, you get a link that you pass on.",
+        false => "Optional. Type one or paste many. Each gets a link of its own, which you pass on.",
     };
     let roles = options([
         ("editor", "Editor: makes and changes links"),
@@ -56,11 +56,11 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
         .into_any()
     };
     view! {
-        <Panel title="Invite someone">
-            <Form action class="pairs">
-                <Field name="email" label="Their email" kind="email" hint />
+        <Panel title="Invite people">
+            <Form action>
+                <Field name="email" label="Their email addresses" kind="lines" hint />
                 {(to == To::Workspace).then(|| view! { <Menu name="role" label="Role" options=roles /> })}
-                <button class="button primary">"Invite"</button>
+                <div class="buttons"><button class="button primary">"Invite"</button></div>
             </Form>
         </Panel>
         <Table headings=&["Invited", "Expires"] rows=waiting.into_iter().map(row).collect() />
@@ -71,18 +71,15 @@ pub fn panel(to: To, waiting: Vec<Invitation>) -> AnyView {
 #[derive(Deserialize)]
 struct Invite {
     role: Parsed<Role>,
-    email: Parsed<Option<Email>>,
+    email: String,
 }
 
 pub async fn invite(member: Member, to: To) -> Reply {
     let form: Invite = member.form.read();
     let role = (to == To::Workspace).then(|| form.role.get()).transpose()?;
-    let email = form.email.get()?;
-    report_sent(
-        &member,
-        invitations::invite(&member.pith.identity, &member.actor, role, email.as_ref()).await?,
-    )
-    .await
+    let emails = Email::parse_list("email", &form.email)?;
+    report_sent(&member, invitations::invite(&member.pith.identity, &member.actor, role, &emails).await?)
+        .await
 }
 
 pub async fn send_again(member: Member, Path(id): Path<String>, to: To) -> Reply {
@@ -93,14 +90,21 @@ pub async fn send_again(member: Member, Path(id): Path<String>, to: To) -> Reply
     .await
 }
 
-async fn report_sent(member: &Member, sent: Sent) -> Reply {
-    match sent {
-        Sent::ByMail => member.done("The invitation is on its way.").await,
-        Sent::AsLink(secret) => {
-            Ok(Outcome::Secret { about: "This link lets in one person, within seven days.".into(), secret }
-                .into_response())
+async fn report_sent(member: &Member, sent: Vec<Sent>) -> Reply {
+    let line = |it: &Sent| Some(format!("{}\t{}", it.email.as_ref()?, it.link.as_ref()?));
+    let (about, secret) = match sent.as_slice() {
+        [] => return member.done("They are all here or invited already.").await,
+        [Sent { link: None, .. }] => return member.done("The invitation is on its way.").await,
+        [Sent { link: None, .. }, ..] => {
+            return member.done(format!("{} are on their way.", count(sent.len(), "invitation"))).await;
         }
-    }
+        [Sent { link: Some(link), .. }] => ("This link lets in one person, within seven days.", link.clone()),
+        all => (
+            "Each link lets in its own person, within seven days.",
+            Vec::from_iter(all.iter().filter_map(line)).join("\n"),
+        ),
+    };
+    Ok(Outcome::Secret { about: about.into(), secret }.into_response())
 }
 
 pub async fn revoke(member: Member, Path(id): Path<String>, to: To) -> Reply {

@@ -30,6 +30,13 @@ pub fn unknown() -> &'static str {
     )
 }
 
+pub fn for_members() -> &'static str {
+    message!(
+        "This link is for members only",
+        "You are signed in, but aren’t in its workspace. Ask whoever sent it to you."
+    )
+}
+
 pub fn unsure() -> &'static str {
     message!("Try again in a moment", "We can’t look this link up right now. Reload the page shortly.")
 }

@@ -1,8 +1,9 @@
 use leptos::prelude::*;
+use service::domains;
 
 use super::rendering::Rendering;
 use crate::paths;
-use crate::web::Assets;
+use crate::web::{Assets, with_query};
 
 #[component]
 pub fn Document(title: String, assets: Assets, has_islands: bool, children: Children) -> impl IntoView {
@@ -29,9 +30,17 @@ pub fn Document(title: String, assets: Assets, has_islands: bool, children: Chil
                 <link rel="icon" href=format!("{folder}/icon.svg") />
                 <link rel="stylesheet" href=format!("{folder}/pith.css") />
                 {has_islands.then(|| view! { <link rel="manifest" href=paths::MANIFEST /> })}
+                {has_islands.then(search_engine)}
                 {scripts}
             </head>
             <body class=body_class data-base={(!base.is_empty()).then_some(base)}>{children()}</body>
         </html>
     }
+}
+
+/// For the workspace's first domain, or else the main one.
+fn search_engine() -> Option<impl IntoView> {
+    let hosts = Rendering::read(|page| Some(domains::choices(&page.pith.domains, page.actor.as_ref()?)))?;
+    let href = with_query(paths::OPENSEARCH, &[("domain", hosts.first().map_or("", String::as_str))]);
+    Some(view! { <link rel="search" type="application/opensearchdescription+xml" title="Pith" href=href /> })
 }

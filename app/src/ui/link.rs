@@ -46,7 +46,8 @@ pub fn ShortLink(
 #[component]
 pub fn DestinationText(destination: domain::Destination) -> impl IntoView {
     // One line shows far less than this, and a list of the longest destinations would be megabytes.
-    let shown: String = destination.as_str().trim_start_matches("https://").chars().take(300).collect();
+    let typed = domain::paths::as_typed(destination.as_str());
+    let shown: String = typed.trim_start_matches("https://").chars().take(300).collect();
     let readable = destination.readable_host().map(|host| view! { <bdi>{host}</bdi> " · " });
     view! { <span class="destination">{readable} {shown}</span> }
 }
@@ -71,6 +72,7 @@ pub fn status_badge(link: &Link) -> AnyView {
         Status::Deleted => Some(("badge", "In the trash".into())),
     };
     let marks = [
+        controls.is_for_members().then(|| "Members".into()),
         controls.password.as_ref().map(|_| "Protected".into()),
         link.clicks_left().filter(|left| *left > 0).map(|left| format!("{} left", grouped(left))),
         (!controls.rules.is_empty()).then(|| "Rules".into()),

@@ -27,4 +27,6 @@ pub use render::{policy_for_style, standalone};
 pub use rendering::{Rendering, browser_zone};
 pub use times::{MomentField, ZoneField, own_zone, zone_list};
 pub use wording::{Age, Moment, count, grouped};
-pub use workspaces::{can_edit, has_role, other_workspaces, workspace_name};
+pub use workspaces::{
+    can_change, can_edit, can_make_links, has_role, is_in_team, other_workspaces, workspace_name,
+};

@@ -10,14 +10,14 @@ use axum::http::{Method, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use service::identity::AccountError;
-use service::identity::accounts::sessions;
+use service::identity::accounts::sessions::{self, Wanted};
 use service::identity::workspaces::Membership;
 use service::{Actor, Error, Hold, Result, Time};
 
 use super::failure::{Failure, Reply};
 use super::fields::with_query;
 use super::guest::Guest;
-use super::session_store::{ENROLMENT, NOTICE, SEEN, WORKSPACE, unavailable};
+use super::session_store::{ENROLMENT, NOTICE, SEEN, WORKSPACE, WRITE_TIMEOUT, unavailable};
 use super::site::Site;
 use super::workspace;
 use crate::paths;
@@ -77,14 +77,18 @@ impl FromRequestParts<Site> for Member {
 
 impl Guest {
     /// A form names the workspace that it was shown in, and so does a query. A request that names none is in
-    /// that of the page that it came from, or else in the one that the session last opened.
+    /// that of the page that it came from, or else in the one that they last opened.
     pub async fn identify(self) -> Result<Member> {
         let [sent, asked] =
             [&self.form, &self.query].map(|fields| fields.text(workspace::FIELD).parse::<WorkspaceId>().ok());
         let named = sent.or(asked);
         let proof = self.proof().await?;
         let usual = self.session.get(WORKSPACE).await.map_err(unavailable)?;
-        let wanted = named.or(self.workspace_of_referrer().unwrap_or(usual));
+        let wanted = named
+            .map(Wanted::This)
+            .or_else(|| self.workspace_of_referrer())
+            .or(usual.map(Wanted::Last))
+            .unwrap_or(Wanted::Usual);
         let (actor, workspaces) = sessions::authenticate(&self.pith.identity, &proof, wanted).await?;
         if named.is_some_and(|id| id != actor.workspace_id()) {
             return Err(Error::Forbidden(match sent {
@@ -94,6 +98,8 @@ impl Guest {
         }
         if named.is_some() && named != usual && workspaces.len() > 1 && !self.is_refreshing() {
             self.session.insert(WORKSPACE, actor.workspace_id()).await.map_err(unavailable)?;
+            let _ =
+                tokio::time::timeout(WRITE_TIMEOUT, sessions::note_workspace(&self.pith.store, &actor)).await;
         }
         let seen: Time = self.session.get(SEEN).await.map_err(unavailable)?.unwrap_or_default();
         if self.pith.store.now().apart_from(seen) > SEEN_PRECISION {

@@ -42,7 +42,7 @@ pub use receive::receive_form;
 pub use routes::{Routes, parse_id};
 pub use same_origin::require_same_origin;
 pub use server_functions::{caller, fail, server_function_routes};
-pub use session_store::session_layer;
+pub use session_store::{proof_in, session_layer};
 pub use site::{Assets, ClientIp, Site};
 pub use upload::{MAX_BODY_BYTES, time_limit};
 pub use workspace::{in_workspace, name_workspace_throughout};

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use axum::http::HeaderMap;
 use service::Pith;
 use service::identity::accounts::{Proof, sessions};
 use tower_sessions::cookie::SameSite;
@@ -12,7 +13,7 @@ use tower_sessions::session::{Id, Record};
 use tower_sessions::session_store::{Error, Result};
 use tower_sessions::{Expiry, SessionManagerLayer, SessionStore};
 
-use super::cookies::SESSION_COOKIE;
+use super::cookies::{SESSION_COOKIE, cookie};
 
 /// The keys of a session's data. Only people who have signed in have a session.
 pub(super) const PROOF: &str = "proof";
@@ -40,6 +41,13 @@ pub fn session_layer(pith: Pith, is_https: bool) -> SessionManagerLayer<Store> {
 /// For the layers that come before the one that finds a request's session.
 pub(super) fn open(pith: &Pith, id: &str) -> Option<tower_sessions::Session> {
     Some(tower_sessions::Session::new(Some(id.parse().ok()?), std::sync::Arc::new(Store(pith.clone())), None))
+}
+
+/// For a request that doesn't pass through the router.
+pub async fn proof_in(pith: &Pith, headers: &HeaderMap) -> service::Result<Proof> {
+    let session = cookie(headers, SESSION_COOKIE).and_then(|id| open(pith, &id));
+    let session = session.ok_or(service::Error::Unauthorized)?;
+    session.get(PROOF).await.map_err(unavailable)?.ok_or(service::Error::Unauthorized)
 }
 
 #[derive(Clone)]

@@ -5,12 +5,14 @@ use axum::http::{Uri, header};
 use lol_html::html_content::ContentType;
 use lol_html::{RewriteStrSettings, element, rewrite_str};
 use service::WorkspaceId;
+use service::identity::accounts::sessions::Wanted;
 
 use super::fields::Fields;
 use super::guest::Guest;
 use crate::paths;
 
 pub(super) const FIELD: &str = "workspace";
+const WAYS_IN: [&str; 4] = [paths::SIGN_IN, paths::SIGN_UP, paths::RESET_PASSWORD, paths::VERIFY_EMAIL];
 
 /// The address of a page in a given workspace.
 pub fn in_workspace(path: &str, id: WorkspaceId) -> String {
@@ -51,13 +53,15 @@ pub fn name_workspace_throughout(
 
 impl Guest {
     /// The workspace of the page of ours that this request came from, if it did. A page that names none was
-    /// drawn for someone who had only their own.
-    pub(super) fn workspace_of_referrer(&self) -> Option<Option<WorkspaceId>> {
+    /// drawn for someone who had only their own, unless it is on the way in.
+    pub(super) fn workspace_of_referrer(&self) -> Option<Wanted> {
         let referrer: Uri = self.header(header::REFERER).parse().ok()?;
         let site = referrer.authority()?.as_str();
-        let is_ours =
-            site == self.header(header::HOST) || site == self.pith.store.link_settings().base_url.authority();
-        is_ours
-            .then(|| Fields::parse(referrer.query().unwrap_or_default().as_bytes()).text(FIELD).parse().ok())
+        let settings = self.pith.store.link_settings();
+        let is_ours = site == self.header(header::HOST) || site == settings.base_url.authority();
+        let path = referrer.path().strip_prefix(settings.base_url.path()).filter(|_| is_ours)?;
+        let is_on_the_way_in = !paths::is_own(path) || WAYS_IN.iter().any(|page| path.starts_with(page));
+        let named = Fields::parse(referrer.query().unwrap_or_default().as_bytes()).text(FIELD).parse().ok();
+        named.map(Wanted::This).or((!is_on_the_way_in).then_some(Wanted::Personal))
     }
 }

@@ -23,6 +23,9 @@ pub struct Controls {
     /// The archived copy that visitors go to while the destination is broken.
     #[schema(required)]
     archive_url: Option<String>,
+    /// `public` or `members`.
+    #[schema(value_type = String)]
+    visibility: links::Visibility,
     has_password: bool,
     #[schema(required)]
     confirm: Option<bool>,
@@ -45,6 +48,7 @@ impl From<links::Controls> for Controls {
             fallback_if_broken: controls.falls_back_if_broken,
             archive_if_broken: controls.archives_if_broken,
             archive_url: controls.archive.map(text),
+            visibility: controls.visibility,
             has_password: controls.password.is_some(),
             confirm: controls.confirm,
             redirect_status: controls.status.code(),

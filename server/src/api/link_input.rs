@@ -48,6 +48,11 @@ macro_rules! with_controls {
             /// Whether visitors go to an archived copy while the destination is broken.
             #[serde(default, deserialize_with = "present")]
             archive_if_broken: Option<Option<bool>>,
+            /// With `members`, only the workspace's members can follow it. By default, it is as the workspace
+            /// has chosen, or else `public`.
+            #[serde(default, deserialize_with = "present")]
+            #[schema(nullable = false, example = "members")]
+            visibility: Option<String>,
             /// Up to 256 characters. It is never returned.
             #[serde(default, deserialize_with = "present")]
             password: Option<Option<String>>,
@@ -62,7 +67,8 @@ macro_rules! with_controls {
             /// Whether the visitor's query is added to the destination, as it is by default.
             #[serde(default, deserialize_with = "present")]
             forward_query: Option<Option<bool>>,
-            /// Whether `/jira/12` adds `/12` to the destination's path, or fills its `{1}` to `{9}` and `{path}`.
+            /// Whether `/jira/12` adds `/12` to the destination's path, or fills its `{1}` to `{9}` and
+            /// `{path}`.
             #[serde(default, deserialize_with = "present")]
             forward_path: Option<Option<bool>>,
             /// Up to 50. A visitor follows the first that they meet.
@@ -96,6 +102,7 @@ macro_rules! with_controls {
                     falls_back_if_broken: self.fallback_if_broken.map(Option::unwrap_or_default),
                     archives_if_broken: self.archive_if_broken.map(Option::unwrap_or_default),
                     archive: None,
+                    visibility: self.visibility.as_deref().map(str::parse).transpose()?,
                     status: self.redirect_status.map(status).transpose()?,
                     drops_query: self.forward_query.map(|it| it == Some(false)),
                     forwards_path: self.forward_path.map(Option::unwrap_or_default),
@@ -151,7 +158,7 @@ impl NewLink {
         actor: &Actor,
         passwords: &mut Passwords<'_>,
     ) -> Result<links::NewLink> {
-        let new = links::NewLink::parse(&pith.store, &self.url, self.alias.as_deref())?;
+        let new = links::NewLink::parse(&pith.store, actor, &self.url, self.alias.as_deref())?;
         let Edit { controls, utm, details, .. } = self.take_controls(pith, passwords).await?;
         let utm = utm.unwrap_or_default();
         let mut controls = controls.over(new.controls);

@@ -52,6 +52,8 @@ pub struct Link {
     bot_clicks: i64,
     #[schema(required, format = DateTime)]
     last_click_at: Option<String>,
+    /// The `id` of the member who made it, or to whom it was handed on.
+    created_by: String,
     #[schema(format = DateTime)]
     created_at: String,
     #[schema(format = DateTime)]
@@ -83,6 +85,7 @@ impl Link {
             imported_clicks: link.imported_clicks,
             bot_clicks: link.bot_clicks,
             last_click_at: link.last_click_at.map(|at| at.to_string()),
+            created_by: link.made_by.to_string(),
             created_at: link.created_at.to_string(),
             updated_at: link.updated_at.to_string(),
             deleted_at: link.deleted_at.map(|at| at.to_string()),

@@ -8,9 +8,11 @@ mod controls_json;
 mod domains;
 mod export;
 mod history;
+mod invitations;
 mod link_input;
 mod link_json;
 mod links;
+mod members;
 mod openapi;
 mod problem;
 mod qr;
@@ -79,6 +81,12 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(webhooks::deliveries))
         .routes(routes!(webhooks::resend))
         .routes(routes!(webhooks::resume))
+        .routes(routes!(members::list))
+        .routes(routes!(members::edit, members::remove))
+        .routes(routes!(members::hand_on))
+        .routes(routes!(members::terms, members::set_terms))
+        .routes(routes!(invitations::list, invitations::add))
+        .routes(routes!(invitations::revoke))
         .routes(routes!(status::health))
         .routes(routes!(status::ready))
         .routes(routes!(status::metrics))

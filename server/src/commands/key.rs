@@ -10,7 +10,7 @@ pub enum Key {
     /// Make a key for a user and print it; it can't be shown again
     Add {
         email: String,
-        /// read, write, admin or metrics
+        /// read, write, members, admin or metrics
         #[arg(long, default_value = "write")]
         scope: String,
         /// What the key is called on its owner's account page

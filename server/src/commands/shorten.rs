@@ -31,7 +31,7 @@ impl Shorten {
         with_database(storage, Schema::Require, async |pith| {
             pith.store.use_link_settings(self.links.over(&pith.store.link_settings())?);
             let owner = act_as(pith, &self.user, self.workspace.as_deref()).await?;
-            let mut new = NewLink::parse(&pith.store, &self.url, self.alias.as_deref())?;
+            let mut new = NewLink::parse(&pith.store, &owner, &self.url, self.alias.as_deref())?;
             new.domain = domains::named(&pith.domains, &owner, self.domain.as_deref().unwrap_or_default())?;
             Ok(links::create(&pith.link_store, &owner, new).await?.link.short_url(&pith.domains))
         })

@@ -13,7 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::client_ip::Peer;
 use super::state::ServerState;
-use super::{client_ip, hosts, https, own_routes, visitors};
+use super::{client_ip, hosts, https, members, own_routes, visitors};
 use crate::metrics::RequestKind;
 
 pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>, peer: Peer) -> Response {
@@ -27,7 +27,12 @@ pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>,
     }
     let path = head.uri.path();
     let for_visitor = if !address::is_own_route(path) {
-        visitors::answer(state, &head, &mut body, client, entrance).await
+        visitors::answer(state, &mut head, &mut body, client, entrance).await
+    } else if path == app::paths::OPEN && entrance.is_main && !client.needs_https {
+        match members::reopen(&state.pith, &mut head) {
+            Some(named) => Box::pin(visitors::answer(state, &mut head, &mut body, client, named)).await,
+            None => Some(hosts::unknown(&state.pith, &head, entrance.domain)),
+        }
     } else if let Some(token) = path.strip_prefix(https::CHALLENGES).filter(|_| state.tls.is_some()) {
         return Box::pin(https::challenge(state, token)).await;
     } else {

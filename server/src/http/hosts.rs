@@ -34,6 +34,10 @@ pub(super) fn own_route(
     {
         return Some(response);
     }
+    if path == "/" && domains::is_bare_name(&pith.domains, host(head)) {
+        let dashboard = format!("{}{}", pith.store.link_settings().base_url, app::paths::APP_HOME);
+        return Some(redirect(StatusCode::FOUND, &dashboard, head.uri.query().unwrap_or_default()));
+    }
     (!is_main && !ON_EVERY_DOMAIN.contains(&path)).then(|| unknown(pith, head, domain))
 }
 

@@ -43,7 +43,9 @@ pub(super) fn for_visitor(
 /// With `None`, there is no certificate to go to.
 fn go(state: &ServerState, head: &Parts, entrance: Entrance, status: StatusCode) -> Option<Response> {
     let asked = hosts::host(head).split(':').next()?.trim_end_matches('.').to_ascii_lowercase();
-    let names = [Some(asked.as_str()), entrance.is_main.then(|| state.base_url.host())];
+    // A bare name has no certificate of its own.
+    let full = entrance.domain.base_url(&state.pith.domains);
+    let names = [Some(asked.as_str()), Some(full.host()), entrance.is_main.then(|| state.base_url.host())];
     let host = names.into_iter().flatten().find(|host| state.pith.certificates.has(host))?;
     Some(redirect(status, &format!("{}{}", state.base_url.at(host), head.uri.path_and_query()?), ""))
 }

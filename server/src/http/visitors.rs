@@ -1,4 +1,4 @@
-//! The redirect path. It touches no router, no session and, for a cached link, no database.
+//! The redirect path. For a cached public link, it touches no router, no session and no database.
 
 use app::visitor;
 use axum::http::request::Parts;
@@ -15,14 +15,14 @@ use service::redirect::resolve::{self, Answer, Target};
 use super::client_ip::Client;
 use super::replies::{gone, page, pixel, redirect, unsure, wrong_method};
 use super::state::{Options, ServerState};
-use super::{hosts, link_controls, proxies};
+use super::{hosts, link_controls, members, proxies};
 
 const TRACK: &str = "/track";
 
-/// `None` leaves `/app` to the dashboard, when no link has that address.
+/// `None` leaves it to the router, when no link has the address: it is `/app`, or the visitor has a session.
 pub(super) async fn answer(
     state: &ServerState,
-    head: &Parts,
+    head: &mut Parts,
     body: &mut Option<Incoming>,
     client: Client,
     entrance: Entrance,
@@ -50,8 +50,13 @@ pub(super) async fn answer(
         Answer::Forwarded(target, added) => (target, Some(added)),
         answer => return without_a_link(state, head, client, entrance, on, answer).await,
     };
-    // The rare cases are boxed, so that a plain link doesn't pay for moving their futures. In an added path, a
-    // plus is only a plus.
+    // The rare cases are boxed, so that a plain link doesn't pay for moving their futures.
+    if target.gate().is_some_and(|gate| gate.controls.is_for_members())
+        && let Some(refusal) = Box::pin(members::turn_away(state, head, on, &target)).await
+    {
+        return Some(refusal);
+    }
+    // In an added path, a plus is only a plus.
     if previewed.is_some() && added.as_ref().is_none_or(AddedPath::is_empty) {
         return Some(if is_reading { Box::pin(preview(pith, on, &target)).await } else { wrong_method() });
     }
@@ -71,7 +76,7 @@ pub(super) async fn answer(
 
 async fn without_a_link(
     state: &ServerState,
-    head: &Parts,
+    head: &mut Parts,
     client: Client,
     entrance: Entrance,
     on: DomainId,
@@ -89,7 +94,7 @@ async fn without_a_link(
             &format!("{}/", state.base_url.path()),
             head.uri.query().unwrap_or_default(),
         ),
-        Answer::Unknown if !asked.ends_with('+') => hosts::unknown(&state.pith, head, on),
+        Answer::Unknown if !asked.ends_with('+') => members::unknown(state, head, entrance, on)?,
         answer => error_page(answer),
     })
 }
@@ -160,7 +165,11 @@ fn visit<'a>(state: &ServerState, head: &'a Parts, client: Client) -> Visit<'a> 
 async fn preview(pith: &Pith, on: DomainId, target: &Target) -> Response {
     let base = on.base_url(&pith.domains);
     let link = serde_html_form::to_string([("link", base.short_url(target.spelling()))]).unwrap_or_default();
-    let path = format!("{}/{}", base.path(), address::to_path(target.spelling()));
+    // A member's preview is on the main host, whichever domain the link is on.
+    let path = match target.gate().is_some_and(|gate| gate.controls.is_for_members()) {
+        true => base.short_url(target.spelling()),
+        false => format!("{}/{}", base.path(), address::to_path(target.spelling())),
+    };
     let report = format!("{}/app/report?{link}", pith.store.link_settings().base_url);
     resolve::preview(&pith.store, target)
         .await

@@ -42,7 +42,8 @@ pub fn new_link(caller: &Caller, body: &Body) -> Result<(NewLink, Option<String>
     Alias::parse(&format!("{prefix}0")).map_err(|error| Error::from(error).at("pathPrefix"))?;
     let alias = (!slug.is_empty()).then(|| format!("{prefix}{slug}"));
 
-    let mut new = NewLink::parse(&caller.pith.store, &body.required("longUrl")?, alias.as_deref())?;
+    let mut new =
+        NewLink::parse(&caller.pith.store, &caller.actor, &body.required("longUrl")?, alias.as_deref())?;
     let Edit { title, tags, controls, .. } = edit(&caller.pith, body)?;
     new.domain = caller.own_domain(&text("domain")?)?;
     new.title = title.flatten();

@@ -107,7 +107,7 @@ async fn make(
 /// For tools that can only open an address, so the key is a parameter.
 pub async fn shorten(State(pith): State<Pith>, headers: HeaderMap, query: Query) -> Reply<Response> {
     let Caller { pith, actor } = Caller::with_key(&pith, query.get("apiKey")).await?;
-    let new = NewLink::parse(&pith.store, query.get("longUrl").unwrap_or_default(), None)?;
+    let new = NewLink::parse(&pith.store, &actor, query.get("longUrl").unwrap_or_default(), None)?;
     let link = links::create(&pith.link_store, &actor, new).await?.link;
     let accepts_text = headers.get(header::ACCEPT).is_some_and(|it| it.as_bytes().starts_with(b"text/plain"));
     Ok(if query.get("format").map_or(accepts_text, |format| format == "txt") {

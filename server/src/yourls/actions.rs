@@ -42,13 +42,14 @@ pub async fn run(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> 
 }
 
 async fn shorten(pith: &Pith, actor: &Actor, fields: &Fields) -> Result<Answer> {
-    let mut new = NewLink::parse(&pith.store, fields.get("url").unwrap_or_default(), fields.get("keyword"))?;
+    let mut new =
+        NewLink::parse(&pith.store, actor, fields.get("url").unwrap_or_default(), fields.get("keyword"))?;
     // A bookmarklet sends whatever the page is called, so a long title is cut.
     new.title = fields.get("title").and_then(Title::fitted);
     new.reuse = true;
     // Reuse would add the keyword to the link that exists, where YOURLS changes nothing.
     if new.alias.is_some()
-        && links::reusable(&pith.store, actor, new.domain, &new.destination).await?.is_some()
+        && links::reusable(&pith.store, actor, new.domain, &new.destination, &new.controls).await?.is_some()
     {
         new.alias = None;
     }

@@ -16,6 +16,7 @@ mod checks;
 mod clicks;
 mod codes;
 mod commands;
+mod company;
 mod controls;
 mod creating;
 mod deletion;

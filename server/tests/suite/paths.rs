@@ -80,7 +80,9 @@ async fn controls_and_blocks_see_the_final_address() {
     let app = App::start().await;
     let admin = app.admin().await;
     let rules = json!([{ "url": "https://b.example/?q={path}", "query": "b" }]);
-    let link = json!({ "url": "https://a.example/", "alias": "docs", "forward_path": true, "confirm": true, "rules": rules });
+    let link = json!({
+        "url": "https://a.example/", "alias": "docs", "forward_path": true, "confirm": true, "rules": rules,
+    });
     let link = admin.create(link).await.expect(201).path();
     assert_eq!(app.visitor.press("/docs/x/y").await.header("location"), "https://a.example/x/y");
     assert_eq!(app.visitor.press("/docs/x/y?b").await.header("location"), "https://b.example/?q=x%2Fy&b");

@@ -1,5 +1,6 @@
 //! Who is asking, and what they may do.
 
+use super::terms::{Author, Personal, Terms};
 use std::str::FromStr;
 
 use sea_orm::entity::prelude::*;
@@ -13,6 +14,8 @@ use crate::{AccountId, Error, Result, Time, WorkspaceId};
 pub enum Scope {
     Read,
     Write,
+    /// Reads links, and runs its workspace’s members and invitations.
+    Members,
     Admin,
     Metrics,
 }
@@ -32,13 +35,23 @@ impl FromStr for Scope {
 
     fn from_str(name: &str) -> Result<Self> {
         Self::try_from_value(&name.trim().to_lowercase())
-            .map_err(|_| Error::invalid("scope", "A scope is read, write, admin or metrics."))
+            .map_err(|_| Error::invalid("scope", "A scope is read, write, members, admin or metrics."))
     }
 }
 
 /// What a member may do in a workspace. Each can do all that the one before can.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum, serde::Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    EnumIter,
+    DeriveActiveEnum,
+    serde::Serialize,
+    serde::Deserialize,
 )]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
@@ -51,6 +64,15 @@ pub enum Role {
 impl Role {
     pub fn name(self) -> String {
         self.to_value()
+    }
+}
+
+impl FromStr for Role {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::try_from_value(&name.trim().to_lowercase())
+            .map_err(|_| Error::invalid("role", "A role is viewer, editor or owner."))
     }
 }
 
@@ -83,6 +105,9 @@ pub struct Actor {
     pub(crate) is_admin: bool,
     pub(crate) hold: Option<Hold>,
     pub(crate) quota: Quota,
+    pub(crate) terms: Terms,
+    /// In a team, it is always `On`.
+    pub(crate) personal: Personal,
     pub(crate) credential: Credential,
 }
 
@@ -104,6 +129,7 @@ pub struct Operator;
 pub(crate) enum Permission {
     ReadLinks,
     WriteLinks,
+    ReadMembers,
     ManageDomains,
     ManageWebhooks,
     ManageWorkspace,
@@ -135,6 +161,27 @@ impl Actor {
         self.hold
     }
 
+    pub fn terms(&self) -> Terms {
+        self.terms
+    }
+
+    pub fn may_make_links(&self) -> bool {
+        self.require(Permission::WriteLinks).and(self.personal.require_room(false)).is_ok()
+    }
+
+    pub fn may_change(&self, made_by: AccountId) -> bool {
+        self.require_may_change(made_by).is_ok()
+    }
+
+    pub(crate) fn require_may_change(&self, made_by: AccountId) -> Result<()> {
+        self.require(Permission::WriteLinks).and(self.author().require_may_change(made_by))
+    }
+
+    pub(crate) fn author(&self) -> Author {
+        let changes_own_only = self.terms.editors_change_own && self.role < Role::Owner;
+        Author { id: self.account_id, changes_own_only, personal: self.personal }
+    }
+
     pub fn is_admin(&self) -> bool {
         self.require(Permission::Administer).is_ok()
     }
@@ -151,7 +198,8 @@ impl Actor {
                 Some("Only an owner of this workspace can do that.")
             }
             (_, Credential::Session { .. } | Credential::Command)
-            | (ReadLinks, Credential::Key(Read | Write | Admin))
+            | (ReadLinks, Credential::Key(Read | Write | Members | Admin))
+            | (ReadMembers | ManageWorkspace, Credential::Key(Members))
             | (WriteLinks | ManageDomains | ManageWebhooks, Credential::Key(Write | Admin))
             | (Administer, Credential::Key(Admin))
             | (ReadMetrics, Credential::Key(Metrics | Admin)) => None,

@@ -3,8 +3,11 @@
 mod actor;
 mod note;
 mod quota;
+mod terms;
 
 pub use actor::{Actor, Hold, Operator, Role, Scope};
 pub(crate) use actor::{Credential, Permission};
 pub(crate) use note::{Note, some_of};
 pub use quota::Quota;
+pub(crate) use terms::Author;
+pub use terms::{Personal, Terms};

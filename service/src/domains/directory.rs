@@ -25,6 +25,9 @@ pub(crate) struct Directory {
 pub(super) struct Site {
     pub host: Option<String>,
     pub workspace_id: Option<WorkspaceId>,
+    /// Its workspace's new links are.
+    #[serde(default)]
+    pub is_for_members: bool,
     root: Option<Destination>,
     not_found: Option<Destination>,
 }
@@ -55,21 +58,21 @@ impl Directory {
         const ANSWERED_FOR: &str = "
             SELECT domain.id FROM domain JOIN member ON member.workspace_id = domain.workspace_id
             JOIN account ON account.id = member.account_id WHERE role = 'owner' AND status <> 'banned'";
-        let answered_for =
-            db.query_all_raw(Statement::from_string(db.get_database_backend(), ANSWERED_FOR)).await?;
-        let answered_for = answered_for
-            .iter()
-            .map(|row| row.try_get_by_index(0))
-            .collect::<Result<HashSet<DomainId>, _>>()?;
+        const FOR_MEMBERS: &str = "
+            SELECT domain.id FROM domain JOIN workspace ON workspace.id = workspace_id
+            WHERE links_for_members";
+        let (answered_for, for_members) = (ids(db, ANSWERED_FOR).await?, ids(db, FOR_MEMBERS).await?);
         for row in rows {
             // A ban on all its owners stops a domain's landings, as it does their links.
             let is_banned = row.host.is_some() && !answered_for.contains(&row.id);
             let [root, not_found] = [row.root_url, row.not_found_url]
                 .map(|url| Destination::stored(&url.filter(|_| !is_banned)?).ok());
             directory.by_host.extend(row.host.clone().map(|host| (host, row.id)));
-            directory
-                .sites
-                .insert(row.id, Site { host: row.host, workspace_id: row.workspace_id, root, not_found });
+            let is_for_members = for_members.contains(&row.id);
+            directory.sites.insert(
+                row.id,
+                Site { host: row.host, workspace_id: row.workspace_id, is_for_members, root, not_found },
+            );
         }
         Ok(directory)
     }
@@ -84,6 +87,30 @@ impl Directory {
     }
 }
 
+async fn ids(db: &Pool, query: &str) -> Result<HashSet<DomainId>, DbErr> {
+    let rows = db.query_all_raw(Statement::from_string(db.get_database_backend(), query)).await?;
+    rows.iter().map(|row| row.try_get_by_index(0)).collect()
+}
+
+/// What a bare name, such as `go`, stands for under the main domain's registered one.
+fn full_name(store: &Store, bare: &str) -> Option<String> {
+    let settings = store.link_settings.load();
+    let main = settings.base_url.host();
+    match main.split_once('.').filter(|_| !bare.contains('.'))? {
+        (first, _) if first == bare => Some(main.into()),
+        _ => Some(format!("{bare}.{}", psl::domain_str(main)?)),
+    }
+}
+
+/// Whether a request's host is the first label alone of one of ours.
+pub fn is_bare_name(domains: &Domains, host_header: &str) -> bool {
+    full_name(&domains.store, &name_in(host_header)).is_some_and(|name| is_served(domains, &name))
+}
+
+fn name_in(host_header: &str) -> String {
+    host_header.split(':').next().unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
+}
+
 impl Entrance {
     const MAIN: Self = Self { domain: DomainId::MAIN, is_main: true };
 
@@ -93,8 +120,11 @@ impl Entrance {
         if directory.by_host.is_empty() {
             return Self::MAIN;
         }
-        let host =
-            host_header().split(':').next().unwrap_or_default().trim_end_matches('.').to_ascii_lowercase();
+        let host = name_in(host_header());
+        let host = match directory.by_host.contains_key(&host) {
+            true => host,
+            false => full_name(&domains.store, &host).unwrap_or(host),
+        };
         directory
             .by_host
             .get(&host)
@@ -161,8 +191,8 @@ pub(crate) fn address_in(domains: &Domains, destination: &Destination) -> Option
     let main = &domains.store.link_settings.load().base_url;
     let host = destination.host()?;
     let entrance = Entrance::of(domains, || &host);
-    let is_another_name =
-        host != main.host() && (entrance.domain != DomainId::MAIN || is_served(domains, &host));
+    let is_another_name = host != main.host()
+        && (entrance.domain != DomainId::MAIN || is_served(domains, &host) || is_bare_name(domains, &host));
     Some((
         entrance.domain,
         if is_another_name { main.at(&host) } else { main.clone() }.address_in(destination)?,
@@ -172,7 +202,10 @@ pub(crate) fn address_in(domains: &Domains, destination: &Destination) -> Option
 /// A domain that was released may be another site by now.
 pub(crate) fn is_own_link(domains: &Domains, destination: &Destination) -> bool {
     address_in(domains, destination).is_some_and(|(on, _)| {
-        on == DomainId::MAIN || destination.host().is_some_and(|host| is_served(domains, &host))
+        on == DomainId::MAIN
+            || destination
+                .host()
+                .is_some_and(|host| is_served(domains, &host) || is_bare_name(domains, &host))
     })
 }
 

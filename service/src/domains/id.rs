@@ -38,6 +38,16 @@ impl DomainId {
             .map_or_else(|| main.clone(), |host| main.at(host))
     }
 
+    /// The main domain is no workspace's.
+    pub fn workspace_id(self, domains: &Domains) -> Option<WorkspaceId> {
+        domains.directory.load().get(self)?.workspace_id
+    }
+
+    /// Whether its workspace's new links are for members only.
+    pub fn is_for_members(self, domains: &Domains) -> bool {
+        domains.directory.load().get(self).is_some_and(|site| site.is_for_members)
+    }
+
     /// An address as the caches know it, apart from the same spelling on other domains. No spelling has a
     /// NUL, and a prefix leaves its shard and its trailing punctuation as they are.
     pub(crate) fn key<'a>(self, spelling: impl Into<Cow<'a, str>>) -> Cow<'a, str> {

@@ -19,7 +19,9 @@ use sea_orm::{DatabaseTransaction, DbErr};
 
 pub use claims::{add, verify};
 use directory::Directory;
-pub use directory::{Entrance, Landing, OwnLink, choices, is_served, landing, named, with_host};
+pub use directory::{
+    Entrance, Landing, OwnLink, choices, is_bare_name, is_served, landing, named, with_host,
+};
 pub(crate) use directory::{address_in, check_destination, served};
 pub(crate) use dns::addresses;
 pub(crate) use entity::{claim, domain};

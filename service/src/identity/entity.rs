@@ -17,6 +17,8 @@ pub mod account {
         pub status: Status,
         /// Their own.
         pub workspace_id: crate::WorkspaceId,
+        /// The one that they last opened.
+        pub last_workspace_id: Option<crate::WorkspaceId>,
         pub total_quota: Option<i64>,
         pub daily_quota: Option<i64>,
         pub created_at: crate::Time,
@@ -224,6 +226,8 @@ pub mod workspace {
         pub standing: Standing,
         /// Where the links go of an account that has been deleted.
         pub heir_id: Option<crate::WorkspaceId>,
+        pub links_for_members: bool,
+        pub editors_change_own: bool,
         pub created_at: crate::Time,
     }
 
@@ -250,6 +254,21 @@ pub mod former_member {
         pub account_id: crate::AccountId,
         /// No invitation up to this one lets them back in.
         pub last_token: crate::TokenId,
+    }
+
+    no_relations!();
+}
+
+pub mod removed_address {
+    use sea_orm::entity::prelude::*;
+
+    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[sea_orm(table_name = "removed_address")]
+    pub struct Model {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub workspace_id: crate::WorkspaceId,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub email_hash: String,
     }
 
     no_relations!();

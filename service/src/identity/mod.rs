@@ -3,6 +3,7 @@
 pub mod accounts;
 pub(crate) mod entity;
 mod error;
+pub mod joining;
 mod password;
 pub mod policy;
 pub mod teams;

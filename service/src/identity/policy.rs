@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Identity;
 use crate::access::Permission::Administer;
-use crate::access::{Note, Quota};
+use crate::access::{Note, Personal, Quota};
 use crate::storage::Store;
 use crate::storage::settings::{self, Setting};
-use crate::{Actor, Result, pasted};
+use crate::{Actor, Result, Role, WorkspaceId, pasted};
 
 /// Stored as JSON, so a field is never renamed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,8 +24,37 @@ pub struct Policy {
     pub needs_verified_email: bool,
     /// In order. Each covers its subdomains.
     pub refused_email_domains: Vec<String>,
+    /// The same. With any, every other is refused.
+    pub allowed_email_domains: Vec<String>,
     pub second_factor: Required,
     pub quota: Quota,
+    pub personal: Personal,
+    /// The oldest first.
+    pub joining: Vec<Joining>,
+}
+
+/// Who joins one workspace by themselves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joining {
+    pub workspace_id: WorkspaceId,
+    /// Each covers its subdomains.
+    pub domains: Vec<String>,
+    pub domain_role: Role,
+    pub groups: Vec<String>,
+    pub group_role: Role,
+}
+
+impl Joining {
+    /// With `None`, nobody does.
+    pub fn in_words(&self) -> Option<String> {
+        let lists = [
+            ("addresses at", &self.domains, self.domain_role),
+            ("the groups", &self.groups, self.group_role),
+        ];
+        let lists = lists.into_iter().filter(|(_, list, _)| !list.is_empty());
+        let parts = lists.map(|(kind, list, role)| format!("{kind} {} as {}s", list.join(", "), role.name()));
+        parts.reduce(|first, second| format!("{first}, and {second}"))
+    }
 }
 
 impl Setting for Policy {
@@ -82,7 +111,9 @@ pub enum Change<'a> {
         needs_approval: Option<bool>,
         needs_verified_email: Option<bool>,
         refused_domains: Option<&'a str>,
+        allowed_domains: Option<&'a str>,
     },
+    Personal(Option<Personal>),
     SecondFactor(Option<Required>),
     Quota(QuotaEdit),
 }
@@ -106,20 +137,30 @@ pub fn get(identity: &Identity, actor: &Actor) -> Result<std::sync::Arc<Policy>>
 
 pub async fn change(identity: &Identity, actor: &Actor, change: Change<'_>) -> Result<()> {
     actor.require(Administer)?;
-    let refused_email_domains = match change {
-        Change::SignUp { refused_domains, .. } => refused_domains.map(parse_domains).transpose()?,
-        _ => None,
-    };
+
     let txn = identity.store.begin().await?;
     settings::lock(&txn).await?;
     let mut policy: Policy = settings::get(&txn).await?.unwrap_or_default();
     let text = match change {
-        Change::SignUp { mode, needs_approval, needs_verified_email, .. } => {
+        Change::SignUp { mode, needs_approval, needs_verified_email, refused_domains, allowed_domains } => {
+            let parse = |field, list: Option<&str>| list.map(|list| parse_domains(field, list)).transpose();
             policy.sign_up = mode.unwrap_or(policy.sign_up);
             policy.needs_approval = needs_approval.unwrap_or(policy.needs_approval);
             policy.needs_verified_email = needs_verified_email.unwrap_or(policy.needs_verified_email);
-            policy.refused_email_domains = refused_email_domains.unwrap_or(policy.refused_email_domains);
+            policy.refused_email_domains =
+                parse("refused_domains", refused_domains)?.unwrap_or(policy.refused_email_domains);
+            policy.allowed_email_domains =
+                parse("allowed_domains", allowed_domains)?.unwrap_or(policy.allowed_email_domains);
             policy.sign_up_in_words()
+        }
+        Change::Personal(personal) => {
+            policy.personal = personal.unwrap_or(policy.personal);
+            match policy.personal {
+                Personal::On => "Allowed links and aliases in personal workspaces.",
+                Personal::NoAliases => "Kept the main domain’s aliases for teams.",
+                Personal::Off => "Turned personal workspaces off.",
+            }
+            .into()
         }
         Change::SecondFactor(who) => {
             policy.second_factor = who.unwrap_or(policy.second_factor);
@@ -140,11 +181,28 @@ pub async fn change(identity: &Identity, actor: &Actor, change: Change<'_>) -> R
     Ok(identity.policy.reload(&identity.store).await?)
 }
 
-fn parse_domains(list: &str) -> Result<Vec<String>> {
+/// For a workspace that has been deleted. The settings are never locked after a workspace is, so this has a
+/// transaction of its own.
+pub(crate) async fn end_joining(identity: &Identity, workspace_id: WorkspaceId) -> Result<()> {
+    if identity.policy().joining_of(workspace_id).in_words().is_none() {
+        return Ok(());
+    }
+    let txn = identity.store.begin().await?;
+    settings::lock(&txn).await?;
+    let mut policy: Policy = settings::get(&txn).await?.unwrap_or_default();
+    policy.joining.retain(|rule| rule.workspace_id != workspace_id);
+    settings::set(&txn, &policy).await?;
+    Note::by_pith("Nobody joins a deleted workspace by themselves any more.")
+        .commit_rules(&identity.store, txn)
+        .await?;
+    Ok(identity.policy.reload(&identity.store).await?)
+}
+
+pub(super) fn parse_domains(field: &'static str, list: &str) -> Result<Vec<String>> {
     if list.trim().is_empty() {
         return Ok(Vec::new());
     }
-    let hosts = pasted::parse("refused_domains", list, |text| Host::parse(text.trim_start_matches('@')))?;
+    let hosts = pasted::parse(field, list, |text| Host::parse(text.trim_start_matches('@')))?;
     Ok(Vec::from_iter(BTreeSet::from_iter(hosts.iter().map(|host| host.as_str().to_owned()))))
 }
 
@@ -156,17 +214,49 @@ impl Policy {
         Host::covering(email_domain).find(is_listed)
     }
 
+    pub(crate) fn allows(&self, email_domain: &str) -> bool {
+        let allowed = &self.allowed_email_domains;
+        allowed.is_empty() || Host::covering(email_domain).any(|name| allowed.iter().any(|it| it == name))
+    }
+
+    /// A list of allowed domains would otherwise keep out nobody, since anyone can type any address.
+    pub fn wants_verified_email(&self) -> bool {
+        self.needs_verified_email || !self.allowed_email_domains.is_empty()
+    }
+
+    pub(super) fn joining_of(&self, workspace_id: WorkspaceId) -> Joining {
+        self.joining.iter().find(|rule| rule.workspace_id == workspace_id).cloned().unwrap_or(Joining {
+            workspace_id,
+            domains: Vec::new(),
+            domain_role: Role::Editor,
+            groups: Vec::new(),
+            group_role: Role::Editor,
+        })
+    }
+
+    pub(super) fn set_joining(&mut self, new: Joining) {
+        match self.joining.iter_mut().find(|rule| rule.workspace_id == new.workspace_id) {
+            Some(old) => *old = new,
+            None => self.joining.push(new),
+        }
+        self.joining.retain(|rule| rule.in_words().is_some());
+    }
+
     fn sign_up_in_words(&self) -> String {
         let mode = match self.sign_up {
             SignUp::Open => "open",
             SignUp::Invitation => "by invitation",
             SignUp::Closed => "closed",
         };
+        let allowed = match self.allowed_email_domains.len() {
+            0 => String::new(),
+            count => format!(" Allowed: {count}."),
+        };
         let with = |is_so| if is_so { "with" } else { "without" };
         format!(
-            "Made sign-up {mode}, {} approval and {} a verified email. Email domains refused: {}.",
+            "Made sign-up {mode}, {} approval and {} a verified email. Email domains refused: {}.{allowed}",
             with(self.needs_approval),
-            with(self.needs_verified_email),
+            with(self.wants_verified_email()),
             self.refused_email_domains.len()
         )
     }

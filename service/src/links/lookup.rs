@@ -15,7 +15,7 @@ use super::tables::entity::{address, custom_url, link_total, url};
 use crate::domains::DomainId;
 use crate::storage::shards::Keys;
 use crate::storage::{Pool, Store};
-use crate::{LinkId, Time};
+use crate::{LinkId, Time, WorkspaceId};
 
 pub(crate) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Option<Redirects>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
@@ -154,4 +154,9 @@ pub(crate) async fn ids_before(
     };
     let select = link_total::Entity::find().select_only().column(Id).filter(which).filter(Id.lt(before));
     select.order_by_desc(Id).limit(most).into_tuple().all(db).await
+}
+
+pub(crate) async fn workspace_of(store: &Store, id: LinkId) -> Result<Option<WorkspaceId>, DbErr> {
+    let select = link_total::Entity::find_by_id(id).select_only().column(link_total::Column::WorkspaceId);
+    select.into_tuple().one(store.read()).await
 }

@@ -36,15 +36,17 @@ use finding::Sample;
 pub use finding::{
     AdminFilter, Criteria, Filter, LinkWithOwner, Listing, Mark, Numbered, OrderBy, Selection, Sort,
     TagMatch, TagOrder, Totals, Window, at_address, at_short_link, get, get_many, list, list_everyones,
-    newest, numbered, reusable, tag_totals, tags, totals, workspace_holding,
+    makers, nearest, newest, numbered, reusable, tag_totals, tags, totals, workspace_holding,
 };
-pub(crate) use finding::{MAX_LIMIT, Scan, check_limit, list_in, select, tag_exists, with_owners};
+pub(crate) use finding::{
+    MAX_LIMIT, Scan, check_limit, get_to_change, list_in, select, tag_exists, with_owners,
+};
 pub(crate) use importing::{ImportWriter, Incoming, RowOutcome, Settings};
 pub(crate) use link::{Address, MAX_ALIASES, Redirect, Redirects, tag_key};
 pub use link::{
     Controls, ControlsEdit, Details, DetailsEdit, DisabledBy, Gone, Link, LinkError, MAX_BULK, Password,
     Passwords, RedirectStatus, RuleChange, RuleText, Snapshot, SocialCard, Stage, Status, TitleSource,
-    rule_key,
+    Visibility, rule_key,
 };
 pub(crate) use tables::{is_link_readable, is_total_readable, links_at, load};
 pub use upkeep::release_alias;

@@ -10,7 +10,6 @@ use super::hand_over::{self, Heirs};
 use super::span::Span;
 use super::summary::{self, Column};
 use super::{erasures, upgrade};
-use crate::access::Permission::WriteLinks;
 use crate::links::{self, clicks};
 use crate::storage::jobs::{self, Job, Outcome, Priority};
 use crate::storage::{Store, delete_in_turns};
@@ -21,8 +20,7 @@ const LONGEST_WAIT: std::time::Duration = std::time::Duration::from_secs(10);
 
 /// Clicks from this moment on are counted afresh. Earlier ones that are still in a journal are dropped.
 pub async fn erase(store: &Store, actor: &Actor, id: LinkId) -> Result<()> {
-    actor.require(WriteLinks)?;
-    links::get(store, actor, id).await?;
+    links::get_to_change(store, actor, id).await?;
 
     let txn = summary::begin(store).await?;
     let now = store.now();

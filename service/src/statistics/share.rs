@@ -72,7 +72,7 @@ pub async fn create(store: &Store, actor: &Actor, subject: &Subject) -> Result<S
         Subject::Workspace => return Err(Error::invalid("tag", "Only a link or a tag can be shared.")),
         Subject::Tag(tag) if domain::Tags::parse([tag])?.names().is_empty() => return Err(Error::NotFound),
         Subject::Tag(_) => {}
-        Subject::Link(id) => _ = links::get(store, actor, *id).await?,
+        Subject::Link(id) => _ = links::get_to_change(store, actor, *id).await?,
     }
     let (workspace_id, link_id, tag) = key(actor, subject);
     let token = secret::generate();
@@ -96,6 +96,9 @@ pub async fn create(store: &Store, actor: &Actor, subject: &Subject) -> Result<S
 
 pub async fn revoke(store: &Store, actor: &Actor, subject: &Subject) -> Result<()> {
     actor.require(WriteLinks)?;
+    if let Subject::Link(id) = subject {
+        links::get_to_change(store, actor, *id).await?;
+    }
     Error::unless_found(Entity::delete_by_id(key(actor, subject)).exec(store.write()).await?)
 }
 

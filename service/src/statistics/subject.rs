@@ -88,7 +88,8 @@ impl Statistics {
     /// In public, a link that keeps its destination to itself isn't named after that page or its site.
     pub(super) fn as_shown(&self, mut link: Link) -> Link {
         let is_secret = link.controls.is_guarded() || link.status(&self.link_store.rules) != Status::Active;
-        let is_renamed = self.is_public && is_secret && link.title_source != TitleSource::Person;
+        let is_renamed = self.is_public
+            && (link.controls.is_for_members() || is_secret && link.title_source != TitleSource::Person);
         if is_renamed {
             link.title = Some(format!("/{}", link.address()));
         }

@@ -21,6 +21,9 @@ pub async fn page(member: Member) -> Reply {
         ("90", "In 90 days"),
         ("365", "In a year"),
     ]);
+    if member.team_name().is_some() && member.actor.role() == Role::Owner {
+        scopes.extend(options([("members", "Members: invite and remove people")]));
+    }
     if member.actor.is_admin() {
         scopes.extend(options([
             ("admin", "Admin: links and moderation"),

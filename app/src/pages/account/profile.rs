@@ -18,7 +18,7 @@ pub async fn page(member: Member) -> Reply {
     let links = deletion::count_links(&member.pith.store, &member.actor, member.actor.id()).await?;
     let link_options = link_options(&member);
     let next_email = profile.next_email.clone();
-    let about = match member.pith.identity.policy().needs_verified_email && !member.actor.is_admin() {
+    let about = match member.pith.identity.policy().wants_verified_email() && !member.actor.is_admin() {
         _ if sends_mail => {
             "You sign in with it. A new one takes effect when you open the link that is mailed to it."
         }

@@ -10,25 +10,18 @@ use crate::web::{Member, Reply, in_workspace};
 
 pub async fn page(member: Member) -> Reply {
     let all = member.workspaces.clone();
+    let may_create = teams::require_may_create(&member.pith.identity, &member.actor).is_ok();
     let content = move || {
         view! {
             {tabs()}
             <Table headings=&["Workspace", "Your role"] rows=all.into_iter().map(row).collect() />
-            <Panel
-                title="New shared workspace"
-                about="Its links belong to the team, and stay when someone leaves."
-            >
-                <Form action=paths::ACCOUNT_WORKSPACES class="beside">
-                    <Field name="name" label="Name" required=true />
-                    <button class="button primary">"Create"</button>
-                </Form>
-            </Panel>
+            {may_create.then(new_panel)}
         }
     };
     member.render("Teams and domains", content).await
 }
 
-fn row(Membership { id, name, role }: Membership) -> AnyView {
+fn row(Membership { id, name, role, .. }: Membership) -> AnyView {
     let shown = workspace_name(id);
     let link = |page: &str, text: &'static str| {
         view! {
@@ -55,6 +48,21 @@ struct CreateWorkspace {
 
 pub async fn create(member: Member) -> Reply {
     let form: CreateWorkspace = member.form.read();
-    let id = teams::create(&member.pith.store, &member.actor, &form.name).await?;
+    let id = teams::create(&member.pith.identity, &member.actor, &form.name).await?;
     member.done_at(&in_workspace(paths::WORKSPACE, id), "The workspace is ready. Invite your team.").await
+}
+
+fn new_panel() -> AnyView {
+    view! {
+        <Panel
+            title="New shared workspace"
+            about="Its links belong to the team, and stay when someone leaves."
+        >
+            <Form action=paths::ACCOUNT_WORKSPACES class="beside">
+                <Field name="name" label="Name" required=true />
+                <button class="button primary">"Create"</button>
+            </Form>
+        </Panel>
+    }
+    .into_any()
 }

@@ -54,6 +54,7 @@ pub fn routes(routes: Routes) -> Routes {
         .page(paths::ADMIN_SIGN_UP, sign_up::page)
         .form(paths::ADMIN_SIGN_UP, sign_up::set_mode)
         .form(paths::ADMIN_SECOND_FACTOR, sign_up::require_second_factor)
+        .form(paths::ADMIN_PERSONAL, sign_up::limit_personal)
         .form(paths::ADMIN_QUOTA, sign_up::set_quota)
         .form(paths::ADMIN_INVITATIONS, async |member| invitations::invite(member, To::Site).await)
         .form(paths::ADMIN_INVITATION_REVOKE, async |member, id| {

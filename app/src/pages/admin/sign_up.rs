@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::Result;
-use service::access::Quota;
+use service::access::{Personal, Quota};
 use service::identity::accounts::invitations::{self, To};
 use service::identity::policy::{self, Change, Policy, QuotaEdit, Required, SignUp};
 
@@ -16,6 +16,11 @@ const MODES: &[[&str; 3]] = &[
     ["closed", "Closed", "Only people whom the operator adds, or an admin invites to a workspace."],
     ["invitation", "By invitation", "People need a link from an admin."],
     ["open", "Open", "Anyone who can reach this site can make an account."],
+];
+const PERSONAL: &[[&str; 3]] = &[
+    ["on", "On", "People can make links of their own."],
+    ["no_aliases", "Without aliases", "The main domain’s aliases are kept for teams."],
+    ["off", "Off", "Links are made only in shared workspaces."],
 ];
 const WHO: &[[&str; 3]] = &[
     ["nobody", "Nobody", "Anyone can still choose it."],
@@ -32,6 +37,7 @@ pub async fn page(member: Member) -> Reply {
     };
     let mode = radio_value(policy.sign_up);
     let who = radio_value(policy.second_factor);
+    let personal = radio_value(policy.personal);
     let content = move || {
         view! {
             {tabs()}
@@ -46,6 +52,13 @@ pub async fn page(member: Member) -> Reply {
                     />
                     <Check name="needs_verified_email" label=verified checked=policy.needs_verified_email />
                     <Field
+                        name="allowed_domains"
+                        label="The only email domains to allow"
+                        kind="lines"
+                        value=policy.allowed_email_domains.join("\n")
+                        hint="Optional, and for single sign-on too. People must then confirm their address."
+                    />
+                    <Field
                         name="refused_domains"
                         label="Email domains to refuse"
                         kind="lines"
@@ -56,6 +69,15 @@ pub async fn page(member: Member) -> Reply {
                 </Form>
             </Panel>
             {(policy.sign_up != SignUp::Closed).then(|| crate::pages::invitations::panel(To::Site, waiting))}
+            <Panel
+                title="Personal workspaces"
+                about="Their links go on working. With a limit, only admins can make shared workspaces."
+            >
+                <Form action=paths::ADMIN_PERSONAL edits=true>
+                    <Radios name="personal" options=PERSONAL chosen=personal />
+                    <div class="buttons"><button class="button">"Set the limit"</button></div>
+                </Form>
+            </Panel>
             <Panel
                 title="Who must use two-step sign-in"
                 about="Those who don’t yet are asked to set it up. Their API keys go on working."
@@ -117,6 +139,7 @@ struct SetSignUp {
     needs_approval: Edited<bool>,
     needs_verified_email: Edited<bool>,
     refused_domains: Edited,
+    allowed_domains: Edited,
 }
 
 pub async fn set_mode(member: Member) -> Reply {
@@ -124,11 +147,13 @@ pub async fn set_mode(member: Member) -> Reply {
     let policy = policy::get(&member.pith.identity, &member.actor)?;
     let mode = form.mode.change(&radio_value(policy.sign_up))?;
     let refused = form.refused_domains.change(&policy.refused_email_domains.join("\n"))?;
+    let allowed = form.allowed_domains.change(&policy.allowed_email_domains.join("\n"))?;
     let change = Change::SignUp {
         mode,
         needs_approval: form.needs_approval.toggled(),
         needs_verified_email: form.needs_verified_email.toggled(),
         refused_domains: refused.as_deref(),
+        allowed_domains: allowed.as_deref(),
     };
     save(&member, change).await
 }
@@ -142,6 +167,17 @@ pub async fn require_second_factor(member: Member) -> Reply {
     let form: RequireSecondFactor = member.form.read();
     let who = radio_value(policy::get(&member.pith.identity, &member.actor)?.second_factor);
     save(&member, Change::SecondFactor(form.who.change(&who)?)).await
+}
+
+#[derive(Deserialize)]
+struct LimitPersonal {
+    personal: Edited<Personal>,
+}
+
+pub async fn limit_personal(member: Member) -> Reply {
+    let form: LimitPersonal = member.form.read();
+    let now = radio_value(policy::get(&member.pith.identity, &member.actor)?.personal);
+    save(&member, Change::Personal(form.personal.change(&now)?)).await
 }
 
 pub async fn set_quota(member: Member) -> Reply {

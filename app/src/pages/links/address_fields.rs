@@ -21,13 +21,13 @@ pub fn destination_field(value: &str, is_first: bool) -> AnyView {
     .into_any()
 }
 
-pub fn alias_field(label: &'static str, placeholder: &str) -> AnyView {
+pub fn alias_field(label: &'static str, placeholder: &str, offered: String) -> AnyView {
     let (value, error) = typed("alias");
     let placeholder = placeholder.to_owned();
     view! {
         <div class="field">
             <label for="alias">{label}</label>
-            <AliasField value=value.unwrap_or_default() error placeholder />
+            <AliasField value=value.unwrap_or(offered) error placeholder />
         </div>
     }
     .into_any()
@@ -47,4 +47,9 @@ pub fn forward_path_field(link: Option<&Link>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+pub fn members_field(checked: bool) -> AnyView {
+    view! { <Check name="for_members" label="Only this workspace’s members can follow it" checked /> }
+        .into_any()
 }

@@ -23,7 +23,7 @@ pub fn panel(link: &Link, can_edit: bool) -> AnyView {
             {can_edit.then(|| view! {
                 <Form action class="beside">
                     <input type="hidden" name="domain" value=host />
-                    {alias_field("New alias", "spring-sale")}
+                    {alias_field("New alias", "spring-sale", String::new())}
                     <button class="button">"Add"</button>
                 </Form>
             })}

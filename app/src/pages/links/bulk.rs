@@ -126,6 +126,10 @@ pub async fn untrash(member: Member) -> Reply {
 
 async fn apply(member: &Member, selection: Selection, action: Action) -> Reply {
     let change = bulk::change_many(&member.pith.link_store, &member.actor, selection, action).await?;
+    report_change(member, change).await
+}
+
+pub async fn report_change(member: &Member, change: BulkChange) -> Reply {
     if change.is_done {
         member.done(Notice { text: outcome(&change), undo_trash: undoable(&change) }).await
     } else {
@@ -139,6 +143,7 @@ fn outcome(BulkChange { action, progress, is_done, .. }: &BulkChange) -> String 
         Action::Trash => "Deleted",
         Action::Restore => "Restored",
         Action::MoveTo(_) => "Moved",
+        Action::HandTo(_) => "Handed on",
         Action::Pin => "Pinned",
         Action::Revive => "Revived",
     };

@@ -8,10 +8,11 @@ use service::links::{self, Change, Link};
 
 use super::address_fields::destination_field;
 use crate::paths;
-use crate::ui::{Form, Panel, can_edit};
+use crate::ui::{Form, Panel, can_change};
 use crate::web::{Member, Reply};
 
 pub fn panel(link: &Link) -> Option<AnyView> {
+    let can_mend = can_change(link);
     let action = paths::LINK_MEND.of(link.id);
     let is_lost = link.has_lost_destination();
     let text = format!(
@@ -23,7 +24,7 @@ pub fn panel(link: &Link) -> Option<AnyView> {
         view! {
             <Panel title="This link is damaged">
                 <p>{text}</p>
-                {can_edit().then(|| view! {
+                {can_mend.then(|| view! {
                     <Form action>
                         {is_lost.then(|| destination_field("", false))}
                         <div class="buttons"><button class="button primary">"Mend"</button></div>

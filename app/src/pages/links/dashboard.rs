@@ -4,10 +4,10 @@ use service::links::{self, Filter, Listing, Sort, Status, bulk};
 
 use super::bulk::BulkBar;
 use super::filter::{SearchLinks, status_menu};
-use super::row::row;
+use super::row::{makers, row};
 use super::shorten::{Made, Shorten};
 use crate::paths;
-use crate::ui::{Menu, Pager, Rendering, SearchBox, can_edit, options, title_watcher};
+use crate::ui::{Menu, Pager, Rendering, SearchBox, can_edit, can_make_links, options, title_watcher};
 use crate::web::{Member, Reply, with_query};
 
 #[derive(Deserialize)]
@@ -26,6 +26,7 @@ pub async fn page(member: Member) -> Reply {
     let changes = bulk::list(&pith.store, actor).await?;
     let page = links::list(&pith.link_store, actor, &listing).await?;
     let trends = service::statistics::trends(&pith.store, actor, &page.items).await?;
+    let makers = makers(&member, &page.items).await?;
     let tags = links::tags(&pith.store, actor).await?;
     let made_id = query.made.parse().ok();
     let made = links::get_many(&pith.store, actor, made_id.as_slice())
@@ -52,10 +53,9 @@ pub async fn page(member: Member) -> Reply {
         let list = match page.items.is_empty() {
             true => empty_state(is_narrowed, in_trash && listing.filter.search.is_empty()),
             false => {
-                let rows = page
-                    .items
-                    .iter()
-                    .map(|link| row(link, trends.get(&link.id).copied().unwrap_or_default()));
+                let rows = page.items.iter().map(|link| {
+                    row(link, trends.get(&link.id).copied().unwrap_or_default(), makers.get(&link.made_by))
+                });
                 list(rows.collect(), in_trash, newest)
             }
         };
@@ -65,7 +65,7 @@ pub async fn page(member: Member) -> Reply {
             {has_damaged.then(|| warning("Some of your links are damaged, and need mending.", "damaged"))}
             {has_expiring.then(|| warning(expiring, "expiring"))}
             {has_broken.then(|| warning(broken, "broken"))}
-            {can_edit().then(|| view! { <Shorten is_first=is_first_visit default_domain /> })}
+            {can_make_links().then(|| view! { <Shorten is_first=is_first_visit default_domain /> })}
             {made.clone().map(|link| view! { <Made link is_existing /> })}
             {(!is_first_visit).then(|| view! { <Filters tags chosen_tag=listing.filter.tag /> })}
             {list}
@@ -154,6 +154,9 @@ fn empty_state(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
         (false, _) if !can_edit() => {
             ("No links yet", "The links that this workspace’s editors make will be here.")
         }
+        (false, _) if !can_make_links() => {
+            ("No links here", "This site keeps links in shared workspaces. Their owners can invite you.")
+        }
         (false, _) => ("No links yet", "Paste a long link above and press Enter."),
     };
     view! {
@@ -161,7 +164,7 @@ fn empty_state(is_narrowed: bool, is_whole_trash: bool) -> AnyView {
             <h2>{heading}</h2>
             <p>{advice}</p>
             {is_narrowed.then(|| view! { <a href=paths::HOME>"Show all links"</a> })}
-            {(!is_narrowed && can_edit()).then(|| view! {
+            {(!is_narrowed && can_make_links()).then(|| view! {
                 <a href=paths::IMPORTS>"Import links from another shortener"</a>
             })}
         </div>

@@ -9,7 +9,7 @@ use crate::islands::{Icon, Shape};
 use crate::pages::stats::{Section, erase_panel, layout, share_panel};
 use crate::paths;
 use crate::ui::{
-    Action, Age, Back, DestinationText, FILTERS, ShortLink, can_edit, count, grouped, heading_of,
+    Action, Age, Back, DestinationText, FILTERS, ShortLink, can_change, count, grouped, heading_of,
     status_badge, title_watcher,
 };
 use crate::web::{Fields, Member, Notice, Reply, in_workspace};
@@ -47,7 +47,8 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let shared = share::get(&pith.store, actor, &subject).await?;
     let title = heading_of(&link);
     let status = link.status(&member.pith.rules);
-    let can_edit = link.require_editable().is_ok() && actor.role() > service::Role::Viewer;
+    let can_edit = link.require_editable().is_ok() && actor.may_change(link.made_by);
+    let maker = super::row::makers(&member, std::slice::from_ref(&link)).await?.remove(&link.made_by);
     let check = checks::get(&pith.store, actor, id).await?;
     let style = service::links::qr_style::style(&pith.store, actor, id).await?;
     let list = Fields::parse(query.list.as_bytes()).encode(&FILTERS, &[]);
@@ -57,7 +58,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
                 to=if list.is_empty() { paths::HOME.into() } else { format!("{}?{list}", paths::HOME) }
                 text="All links"
             />
-            {head(&link)}
+            {head(&link, maker)}
             {why_stopped(&link, status).map(|text| view! { <p class="banner warn">{text}</p> })}
             {broken::panel(&link, &check, can_edit)}
             {damage::panel(&link)}
@@ -88,7 +89,7 @@ fn statistics_away() -> AnyView {
     .into_any()
 }
 
-fn head(link: &Link) -> AnyView {
+fn head(link: &Link, maker: Option<String>) -> AnyView {
     let (action, class, shape, verb) = match link.deleted_at {
         None => (paths::LINK_TRASH, "button danger", Shape::Trash, "Delete"),
         Some(_) => (paths::LINK_RESTORE, "button primary", Shape::Restore, "Restore"),
@@ -102,12 +103,12 @@ fn head(link: &Link) -> AnyView {
                     {status_badge(link)}
                 </div>
                 <DestinationText destination=link.destination.clone() />
-                {lifetime(link)}
+                {lifetime(link, maker)}
             </div>
             <div class="buttons">
                 <a class="button" href="#settings">"Settings"</a>
                 <a class="button" href="#qr"><Icon shape=Shape::Qr /> "QR code"</a>
-                {can_edit().then(|| view! {
+                {can_change(link).then(|| view! {
                     <Action to=action.of(link.id) class><Icon shape /> {verb}</Action>
                 })}
             </div>
@@ -139,13 +140,14 @@ fn why_stopped(link: &Link, status: Status) -> Option<&'static str> {
     }
 }
 
-fn lifetime(link: &Link) -> AnyView {
+fn lifetime(link: &Link, maker: Option<String>) -> AnyView {
     let imported =
         (link.imported_clicks > 0).then(|| format!(" ({} before import)", grouped(link.imported_clicks)));
     let last_click = link.last_click_at.map(|at| view! { ", most recently " <Age at /> });
     view! {
         <p id="lifetime" class="note" data-live="">
-            "Made " <Age at=link.created_at /> " · " {count(link.clicks, "click")} " in all" {imported}
+            "Made " <Age at=link.created_at /> {maker.map(|email| format!(" by {email}"))}
+            " · " {count(link.clicks, "click")} " in all" {imported}
             {last_click}
         </p>
     }

@@ -16,7 +16,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
     let link = links::get(&member.pith.store, &member.actor, id.parse()?).await?;
     let page = links::history(&member.pith.store, &member.actor, link.id, cursor.as_deref()).await?;
     let title = format!("History of /{}", link.address());
-    let can_edit = link.require_editable().is_ok() && member.actor.role() > service::Role::Viewer;
+    let can_edit = link.require_editable().is_ok() && member.actor.may_change(link.made_by);
     let content = move || {
         view! {
             {subpage_head(&link, "History")}
@@ -88,6 +88,7 @@ fn cleared(name: &str) -> &'static str {
         "Pin" => "Unpinned",
         "Health" => "Working",
         "Password" => "Removed",
+        "Members only" => "No",
         "Query handling" => "Passed on",
         "In print" => "Once its QR code is used",
         "Press" => "If the limit is 1",
@@ -128,6 +129,7 @@ fn facts(link: &Snapshot) -> Vec<(&'static str, String)> {
         ("Archived copy", controls.archive.as_ref().map(address)),
         ("Health", when(link.is_broken, "Broken")),
         ("Press", controls.confirm.map(|confirm| if confirm { "Always" } else { "Never" }.into())),
+        ("Members only", when(controls.is_for_members(), "Yes")),
         ("Password", when(controls.password.is_some(), "Set")),
         ("Special status", when(controls.status != Default::default(), &controls.status.code().to_string())),
         ("Query handling", when(controls.drops_query, "Not passed on")),

@@ -6,14 +6,15 @@ use serde::Deserialize;
 use service::links::{self, Change, Link};
 
 use crate::paths::{self, Pattern};
-use crate::ui::{Action, Moment, Rendering, can_edit, count};
+use crate::ui::{Action, Moment, Rendering, can_change, count};
 use crate::web::{Member, Reply};
 
 pub fn idle_notice(link: &Link) -> Option<AnyView> {
     let pith = Rendering::read(|page| page.pith.clone());
     link.require_editable().ok()?;
     let button = |path: Pattern, value: &'static str, text: &'static str| {
-        can_edit().then(|| view! { <Action to=path.of(link.id) value class="quiet strong">{text}</Action> })
+        can_change(link)
+            .then(|| view! { <Action to=path.of(link.id) value class="quiet strong">{text}</Action> })
     };
     let (class, text, button) = if link.idle_at.is_some() {
         let freed = link.freed_at(&pith.store).map(|at| {

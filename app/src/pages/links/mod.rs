@@ -1,5 +1,6 @@
 //! The dashboard, and each link's own page.
 
+mod address_bar;
 mod address_fields;
 mod aliases;
 mod broken;
@@ -12,6 +13,7 @@ mod history;
 mod idle;
 mod qr;
 mod qr_set;
+mod reaching;
 mod routing;
 mod row;
 mod selection;
@@ -21,6 +23,7 @@ mod shorten;
 use crate::paths;
 use crate::web::Routes;
 
+pub use bulk::report_change;
 pub use filter::{SearchLinks, status_menu};
 
 pub fn routes(routes: Routes) -> Routes {
@@ -29,6 +32,11 @@ pub fn routes(routes: Routes) -> Routes {
         .page(paths::APP, dashboard::page)
         .page(paths::APP_HOME, dashboard::page)
         .page(paths::SHARE_TARGET, shorten::shared)
+        .page(paths::VISIT, reaching::visit)
+        .page(paths::MISSING, reaching::missing)
+        .page(paths::GO, address_bar::go)
+        .page(paths::SUGGEST, address_bar::suggest)
+        .page(paths::OPENSEARCH, address_bar::describe)
         .form(paths::LINKS, shorten::create)
         .form(paths::LINKS_BULK, bulk::change)
         .form(paths::LINKS_BULK_DISMISS, bulk::dismiss)

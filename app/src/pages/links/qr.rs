@@ -11,13 +11,13 @@ use service::links::qr_style::{self, Style, StyleEdit};
 
 use crate::islands::{Icon, Shape};
 use crate::paths;
-use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_edit, loopback_warning, options};
+use crate::ui::{Check, Field, Fold, Form, Menu, Panel, can_change, loopback_warning, options};
 use crate::web::{Edited, Member, Reply, qr_image};
 
 pub fn panel(link: &Link, style: Style) -> AnyView {
     let path = paths::LINK_QR.of(link.id);
     let warning = loopback_warning(link.domain);
-    let can_edit = link.require_editable().is_ok() && can_edit();
+    let can_edit = link.require_editable().is_ok() && can_change(link);
     let style_form = can_edit.then(|| style_form(paths::LINK_QR_STYLE.of(link.id), style));
     view! {
         <Panel title="QR code">

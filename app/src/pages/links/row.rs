@@ -1,16 +1,19 @@
+use std::collections::HashMap;
+
 use leptos::prelude::*;
-use service::links::Link;
+use service::AccountId;
+use service::links::{self, Link};
 use service::statistics::TREND_DAYS;
 
 use crate::islands::{Icon, Shape};
 use crate::pages::stats::trend;
 use crate::paths;
 use crate::ui::{
-    Action, Age, DestinationText, FILTERS, Rendering, ShortLink, can_edit, count, heading_of, status_badge,
+    Action, Age, DestinationText, FILTERS, Rendering, ShortLink, can_change, count, heading_of, status_badge,
 };
-use crate::web::with_query;
+use crate::web::{Member, with_query};
 
-pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
+pub fn row(link: &Link, days: [i64; TREND_DAYS], maker: Option<&String>) -> AnyView {
     let id = link.id.to_string();
     let page = paths::LINK.of(link.id);
     let address = link.address().to_owned();
@@ -44,6 +47,7 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
                 <div class="line wraps">
                     <ShortLink on=link.domain address=address.clone() />
                     <DestinationText destination=link.destination.clone() />
+                    {maker.map(|email| view! { <span class="note maker">"by " {email.clone()}</span> })}
                 </div>
                 {(!link.tags.is_empty()).then(|| view! {
                     <div class="tags">{link.tags.iter().map(|name| tag(name)).collect_view()}</div>
@@ -60,7 +64,7 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
                 >
                     <Icon shape=Shape::Qr />
                 </a>
-                {can_edit().then(|| view! {
+                {can_change(link).then(|| view! {
                     <Action to=action label=format!("{verb} {address}") class="quiet"><Icon shape /></Action>
                 })}
             </div>
@@ -72,4 +76,12 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS]) -> AnyView {
 fn tag(name: &str) -> AnyView {
     let href = with_query(paths::HOME, &[("tag", name)]);
     view! { <a class="badge" href=href dir="auto">{name.to_owned()}</a> }.into_any()
+}
+
+/// In a personal workspace, there is no need to say.
+pub async fn makers(member: &Member, links: &[Link]) -> service::Result<HashMap<AccountId, String>> {
+    match member.team_name() {
+        Some(_) => links::makers(&member.pith.store, &member.actor, links).await,
+        None => Ok(HashMap::new()),
+    }
 }

@@ -5,14 +5,17 @@ use domain::{Tags, Title, Utm};
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::domains;
-use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords};
+use service::links::{self, Controls, ControlsEdit, Link, NewLink, Passwords, Visibility};
 
-use super::address_fields::{alias_field, destination_field, forward_path_field};
+use super::address_fields::{alias_field, destination_field, forward_path_field, members_field};
 use super::settings::{LimitFields, UtmFields, limit_fields, utm_fields, warning_if_over};
 use crate::islands::{Icon, Shape};
 use crate::paths;
-use crate::ui::{Check, DestinationText, Field, Form, Menu, Rendering, ShortLink, loopback_warning, typed};
-use crate::web::{Member, Reply};
+use crate::ui::{
+    Check, DestinationText, Field, Form, Menu, Rendering, ShortLink, is_in_team, loopback_warning,
+    state_field, typed,
+};
+use crate::web::{Edited, Member, Reply};
 
 #[derive(Deserialize)]
 struct ShortenLink {
@@ -23,6 +26,7 @@ struct ShortenLink {
     tags: String,
     reuse: bool,
     forward_path: bool,
+    for_members: Edited<bool>,
     password: String,
     limits: LimitFields,
     utm: UtmFields,
@@ -31,11 +35,13 @@ struct ShortenLink {
 impl ShortenLink {
     /// Without its controls.
     fn new_link(&self, member: &Member) -> service::Result<NewLink> {
-        let mut new = NewLink::parse(&member.pith.store, &self.url, Some(self.alias.as_str()))?;
+        let mut new =
+            NewLink::parse(&member.pith.store, &member.actor, &self.url, Some(self.alias.as_str()))?;
         new.domain = domains::named(&member.pith.domains, &member.actor, &self.domain)?;
         new.title = Title::parse(&self.title)?;
         new.tags = Tags::parse_list(&self.tags)?;
         new.reuse = self.reuse;
+        new.controls.visibility = self.for_members.toggled().map_or(new.controls.visibility, Visibility::new);
         new.destination = self.utm.filled().put_on(&new.destination)?;
         Ok(new)
     }
@@ -105,6 +111,9 @@ pub fn Shorten(
     is_first: bool,
     default_domain: Option<String>,
     #[prop(optional)] url: String,
+    /// With one, the form offers to make that very link.
+    #[prop(optional)]
+    alias: String,
 ) -> impl IntoView {
     let main = Rendering::read(|page| page.pith.store.link_settings().base_url.site());
     let hosts = Rendering::read(|page| {
@@ -124,6 +133,11 @@ pub fn Shorten(
             |names: &[&str]| names.iter().any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
         let is_restricted =
             any_typed(&["starts_at", "expires_at", "max_clicks", "confirm", "fallback_url", "password"]);
+        let by_default =
+            Rendering::read(|page| page.actor.as_ref().is_some_and(|it| it.terms().links_for_members));
+        let members = is_in_team().then(|| {
+            (members_field(by_default), state_field("for_members", if by_default { "on" } else { "" }))
+        });
         let has_utm = any_typed(&Utm::NAMES);
         let is_open = any_typed(&["title", "tags", "reuse", "forward_path"]) || is_restricted || has_utm;
         view! {
@@ -133,6 +147,7 @@ pub fn Shorten(
                     <Field name="title" label="Title" hint="Leave it empty to use the page’s own." />
                     <Field name="tags" label="Tags" hint="Put commas between them." />
                     <Check name="reuse" label="Use my existing link to this destination, if I have one" />
+                    {members}
                     {forward_path_field(None)}
                 </div>
                 <details open=is_restricted>
@@ -157,7 +172,7 @@ pub fn Shorten(
         <Form action=paths::LINKS class>
             {destination_field(&url, is_first)}
             {domain()}
-            {alias_field("Alias", "Optional")}
+            {alias_field("Alias", "Optional", alias)}
             <button class="button primary">"Shorten"</button>
             {options()}
         </Form>

@@ -5,9 +5,10 @@ use service::AccountId;
 use service::Role;
 use service::features::deletion;
 use service::identity::accounts::invitations::{self, To};
-use service::identity::teams;
+use service::identity::{joining, teams};
 
 use super::tabs::tabs;
+use super::terms::{handover_panel, joining_panel, terms_panel};
 use crate::paths;
 use crate::ui::{Action, Age, Field, Form, Panel, Table, has_role, options, state_field};
 use crate::web::{Edited, Member, Parsed, Reply, in_workspace, parse_id};
@@ -19,19 +20,24 @@ pub async fn page(member: Member) -> Reply {
     let own_id = actor.id();
     let Some(name) = member.team_name() else { return member.render("Members", personal_workspace).await };
     let waiting = if actor.role() == Role::Owner {
-        Some(invitations::list(&pith.identity, actor, To::Workspace).await?)
+        Some((
+            invitations::list(&pith.identity, actor, To::Workspace).await?,
+            joining::get(&pith.identity, actor)?,
+        ))
     } else {
         None
     };
+    let (terms, is_admin) = (actor.terms(), actor.is_admin());
     let content = move || {
+        let rows = members.iter().cloned().map(|it| row(it, own_id)).collect();
         view! {
             {tabs()}
-            <Table
-                headings=&["Member", "Role", "Joined"]
-                rows=members.into_iter().map(|it| row(it, own_id)).collect()
-            />
-            {waiting.map(|waiting| view! {
+            <Table headings=&["Member", "Role", "Joined"] rows />
+            {waiting.map(|(waiting, joining)| view! {
                 {crate::pages::invitations::panel(To::Workspace, waiting)}
+                {joining_panel(joining, is_admin)}
+                {terms_panel(terms)}
+                {handover_panel(&members)}
                 {owner_panels(name)}
             })}
         }

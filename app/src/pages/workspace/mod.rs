@@ -4,6 +4,7 @@ mod certificate;
 mod domains;
 mod members;
 mod tabs;
+mod terms;
 mod webhooks;
 
 use service::identity::accounts::invitations::To;
@@ -27,6 +28,9 @@ pub fn routes(routes: Routes) -> Routes {
         .form(paths::WORKSPACE_INVITATION_AGAIN, async |member, id| {
             invitations::send_again(member, id, To::Workspace).await
         })
+        .form(paths::WORKSPACE_TERMS, terms::set_terms)
+        .form(paths::WORKSPACE_JOINING, terms::set_joining)
+        .form(paths::WORKSPACE_HANDOVER, terms::hand_on)
         .form(paths::WORKSPACE_RENAME, members::rename)
         .form(paths::WORKSPACE_LEAVE, members::leave)
         .form(paths::WORKSPACE_DELETE, members::delete)

@@ -82,6 +82,10 @@ impl Scene {
                 "domains" => json!({ "host": "new.example" }),
                 "theirs.example" => json!({ "root_url": "b.example" }),
                 "webhooks" => json!({ "url": "https://hooks.example/", "events": ["link.clicked"] }),
+                "1" if path.contains("members") => json!({ "role": "owner" }),
+                "handover" => json!({ "email": "new@example.com" }),
+                "workspace" => json!({}),
+                "invitations" => json!({ "emails": ["new@example.com"], "role": "viewer" }),
                 "bulk" => json!({ "links": [] }),
                 "aliases" => json!({ "alias": "another" }),
                 "words" => json!({ "word": "new", "kind": "blocked" }),
@@ -153,7 +157,7 @@ async fn another_user_can_neither_see_nor_change_what_is_not_theirs() {
         let reply = scene.call(&other, route).await;
         match who {
             Theirs | Of(_) => assert_eq!(reply.status, 404, "{route}"),
-            Admin | InvitedMember => assert_eq!(reply.status, 403, "{route}"),
+            Admin | InvitedMember | MembersKey => assert_eq!(reply.status, 403, "{route}"),
             _ => assert!([200, 201, 303, 422].contains(&reply.status), "{route}: {}", reply.status),
         }
         assert!(!reply.text.contains("Private plan") && !reply.text.contains("owner@"), "{route}");
@@ -171,7 +175,7 @@ async fn each_role_does_only_what_it_may_in_a_browser_or_with_a_key() {
         for &(route, who) in ROUTES {
             let is_allowed = match who {
                 In(least) | Of(least) => role >= least,
-                Admin => false,
+                Admin | MembersKey => false,
                 _ => continue,
             };
             let reply = scene.call(&member, route).await;
@@ -216,12 +220,15 @@ async fn someone_who_waits_for_approval_can_only_look_after_their_account() {
 #[tokio::test]
 async fn a_key_does_only_what_its_scope_allows() {
     let scene = Scene::new().await;
-    for scope in [Scope::Read, Scope::Write, Scope::Metrics] {
+    for scope in [Scope::Read, Scope::Write, Scope::Members, Scope::Metrics] {
         let key = scene.app.key("admin", scope).await;
         for &(route, who) in ROUTES.iter().filter(|(route, who)| route.contains(" /api/") && *who != Anyone) {
+            let is_reading =
+                !matches!(who, Admin | MembersKey) && route.starts_with("GET") && !route.contains("webhooks");
             let is_allowed = match scope {
-                Scope::Read => who != Admin && route.starts_with("GET") && !route.contains("webhooks"),
-                Scope::Write => who != Admin,
+                Scope::Read => is_reading,
+                Scope::Write => !matches!(who, Admin | MembersKey),
+                Scope::Members => is_reading || who == MembersKey,
                 _ => route == "GET /api/metrics",
             };
             assert_eq!(scene.call(&key, route).await.status != 403, is_allowed, "{route} with {scope:?}");

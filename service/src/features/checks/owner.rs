@@ -7,7 +7,6 @@ use super::entity::{Entity, Model as Row};
 use super::site::site_of;
 use super::{Checks, archive};
 use crate::access::Note;
-use crate::access::Permission::WriteLinks;
 use crate::links::{self, Edit, Link};
 use crate::storage::Store;
 use crate::{Actor, Error, LinkId, Result, Time};
@@ -40,8 +39,7 @@ pub async fn get(store: &Store, actor: &Actor, id: LinkId) -> Result<Check> {
 }
 
 async fn editable(store: &Store, actor: &Actor, id: LinkId) -> Result<Link> {
-    actor.require(WriteLinks)?;
-    let link = links::get(store, actor, id).await?;
+    let link = links::get_to_change(store, actor, id).await?;
     link.require_editable()?;
     Ok(link)
 }

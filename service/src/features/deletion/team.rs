@@ -1,5 +1,6 @@
 //! Deleting a shared workspace.
 
+use crate::identity::policy;
 use domain::address::fold;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
@@ -27,9 +28,11 @@ pub async fn delete_team(link_store: &LinkStore, actor: &Actor, name: &str) -> R
             "Its newest links still count against a daily quota. Delete it a day after the last was made.",
         ));
     }
+
     member::Entity::delete_many().filter(member::Column::WorkspaceId.eq(id)).exec(&txn).await?;
     api_key::Entity::delete_many().filter(api_key::Column::WorkspaceId.eq(id)).exec(&txn).await?;
     token::Entity::delete_many().filter(token::Column::WorkspaceId.eq(id)).exec(&txn).await?;
     let note = Note::here(actor, format!("Deleted the workspace “{real}”."));
-    links::commit_standing(link_store, txn, id, Standing::Deleted, note).await
+    links::commit_standing(link_store, txn, id, Standing::Deleted, note).await?;
+    policy::end_joining(&link_store.identity, id).await
 }

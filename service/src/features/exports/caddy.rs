@@ -62,8 +62,9 @@ impl Paths {
             return links;
         }
         format!(
-            "{links}map {{path}} {{pith_on}} {{pith_on_status}} {{\n{forwarded}\tdefault \"none\" \"none\"\n}}\n\
-         @pith_on vars_regexp {{pith_on_status}} ^[0-9]\nredir @pith_on {{pith_on}} {{pith_on_status}}\n"
+            "{links}map {{path}} {{pith_on}} {{pith_on_status}} {{\n{forwarded}\
+             \tdefault \"none\" \"none\"\n}}\n\
+             @pith_on vars_regexp {{pith_on_status}} ^[0-9]\nredir @pith_on {{pith_on}} {{pith_on_status}}\n"
         )
     }
 }

@@ -108,6 +108,7 @@ pub(super) fn plan(rules: &Rules, link: &Link) -> Result<(Redirect, Option<&'sta
         (Status::Disabled, _) => Err("it is disabled"),
         (Status::Blocked, _) => Err("its destination is blocked"),
         (Status::Damaged, _) => Err("it is damaged"),
+        _ if controls.is_for_members() => Err("it is for members only"),
         _ if controls.password.is_some() => Err("it has a password"),
         _ if controls.max_clicks.is_some() => Err("it has a click limit"),
         _ if controls.needs_press() => Err("its visitors must press a button"),

@@ -1,5 +1,6 @@
 //! What one row asks for.
 
+use crate::links::Visibility;
 use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
 use std::net::Ipv4Addr;
@@ -113,6 +114,11 @@ impl Terms {
         controls.starts_at = self.date(record, Field::Starts)?.or(controls.starts_at);
         controls.max_clicks =
             Some(count(record, Field::MaxClicks)?).filter(|most| *most > 0).or(controls.max_clicks);
+        // Only our own export says who may follow each link.
+        let is_ours = code.is_some() && !record.get(Field::Password).is_empty();
+        if self.actor.terms.links_for_members && !is_ours {
+            controls.visibility = Visibility::Members;
+        }
         let forwards = record.get(Field::ForwardsQuery);
         controls.drops_query |= !forwards.is_empty() && !cells::is_true(forwards);
         let is_locked = match &controls.password {
@@ -156,6 +162,8 @@ impl Terms {
                 link.spellings().find_map(|it| rules.check_alias(address::trim(it), requester).err());
             link.objection = objection.map(Error::from);
         }
+        let takes_main_alias = link.domain == DomainId::MAIN && link.spellings().next().is_some();
+        link.objection = link.objection.or(self.actor.author().require_room(takes_main_alias).err());
         self.require_no_clash(&domain, &link)?;
         Ok((link, qr))
     }

@@ -1,23 +1,23 @@
 //! From an account to what it may do just now.
 
+use crate::identity::workspaces::Membership;
 use std::collections::{BTreeSet, HashMap};
 
 use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
 
-use crate::access::{Credential, Quota};
+use crate::access::{Credential, Personal, Quota};
 use crate::identity::entity::account::{Column, Entity, Model};
 use crate::identity::policy::Required;
 use crate::identity::{EmailState, Identity, Status, workspaces};
 use crate::storage::paging;
-use crate::{AccountId, Actor, Error, Hold, Result, Role, WorkspaceId};
+use crate::{AccountId, Actor, Error, Hold, Result, WorkspaceId};
 
 impl Model {
     /// The person behind the account, unless they have been shut out.
     pub(super) fn actor(
         self,
         identity: &Identity,
-        workspace_id: WorkspaceId,
-        role: Role,
+        within: &Membership,
         credential: Credential,
     ) -> Result<Actor> {
         let policy = identity.policy();
@@ -27,7 +27,7 @@ impl Model {
             && self.needs_second_factor(identity);
         let hold = match self.status {
             Status::Disabled | Status::Banned => return Err(Error::Unauthorized),
-            _ if self.email_state == EmailState::Awaited && policy.needs_verified_email => {
+            _ if self.email_state == EmailState::Awaited && policy.wants_verified_email() => {
                 Some(Hold::Verification)
             }
             Status::Pending => Some(Hold::Approval),
@@ -36,9 +36,11 @@ impl Model {
         let quota = self.quota(identity);
         Ok(Actor {
             account_id: self.id,
-            workspace_id,
+            workspace_id: within.id,
             own_workspace_id: self.workspace_id,
-            role,
+            role: within.role,
+            terms: within.terms,
+            personal: if within.name.is_some() { Personal::On } else { policy.personal },
             email: self.email,
             is_admin: self.is_admin,
             hold,
@@ -93,8 +95,8 @@ pub(crate) async fn actor_for_job(
     workspace_id: WorkspaceId,
 ) -> Result<Actor> {
     let db = identity.store.read();
-    let role = workspaces::role_of(db, workspace_id, account_id).await?;
-    let (account, role) =
-        Entity::find_by_id(account_id).one(db).await?.zip(role).ok_or(Error::Unauthorized)?;
-    account.actor(identity, workspace_id, role, Credential::Command)
+    let within = workspaces::membership(db, workspace_id, account_id).await?;
+    let (account, within) =
+        Entity::find_by_id(account_id).one(db).await?.zip(within).ok_or(Error::Unauthorized)?;
+    account.actor(identity, &within, Credential::Command)
 }

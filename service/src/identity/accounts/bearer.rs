@@ -86,11 +86,8 @@ async fn read(identity: &Identity, hash: String) -> Result<Seen> {
     let found = found.filter(|(key, _)| key.expires_at.is_none_or(|end| read_at < end));
     let speaker = match found {
         Some((key, Some(account))) => {
-            let role = workspaces::role_of(identity.store.read(), key.workspace_id, account.id).await?;
-            role.and_then(|role| {
-                account.actor(identity, key.workspace_id, role, Credential::Key(key.scope)).ok()
-            })
-            .zip(Some(key))
+            let within = workspaces::membership(identity.store.read(), key.workspace_id, account.id).await?;
+            within.and_then(|it| account.actor(identity, &it, Credential::Key(key.scope)).ok()).zip(Some(key))
         }
         _ => None,
     };

@@ -29,7 +29,7 @@ pub async fn ask(identity: &Identity, actor: &Actor, current_password: &str, ema
     verification::throttle(account.id).spend(&identity.store).await?;
     let txn = identity.store.begin().await?;
     if !identity.sends_mail() {
-        let is_held = identity.policy().needs_verified_email && !account.is_admin;
+        let is_held = identity.policy().wants_verified_email() && !account.is_admin;
         let state = if is_held { EmailState::Awaited } else { EmailState::Unverified };
         return commit(&identity.store, txn, account, email.0.clone(), state).await.map(|()| false);
     }

@@ -1,9 +1,11 @@
 //! Invitations, to the site from an admin or to a workspace from an owner. Each admits one person.
 
+use std::collections::HashSet;
+
 use sea_orm::sea_query::{Expr, OnConflict};
 use sea_orm::{
-    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, PaginatorTrait,
-    QueryFilter, QueryOrder,
+    ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder,
+    QuerySelect, QueryTrait,
 };
 
 use super::email::Email;
@@ -12,8 +14,8 @@ use super::tokens;
 use crate::access::Note;
 use crate::access::Permission::{Administer, ManageAccount, ManageWorkspace};
 use crate::clock::DAY;
-use crate::identity::entity::account;
 use crate::identity::entity::token::{Column, Entity, Fault, Model, Purpose};
+use crate::identity::entity::{account, member};
 use crate::identity::error::AccountError;
 use crate::identity::policy::SignUp;
 use crate::identity::workspaces::{self, former_member};
@@ -21,7 +23,7 @@ use crate::identity::{Identity, Status};
 use crate::storage::{Store, Throttle};
 use crate::{AccountId, Actor, Error, Result, Role, Time, TokenId, WorkspaceId};
 
-const MOST_WAITING: u64 = 200;
+const MOST_WAITING: u64 = 1_000;
 const MOST_MAILED_A_DAY: i64 = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +53,11 @@ pub enum State {
     NeedsAccount,
 }
 
-pub enum Sent {
-    ByMail,
-    /// For the actor to pass on.
-    AsLink(String),
+pub struct Sent {
+    pub id: TokenId,
+    pub email: Option<String>,
+    /// For the actor to pass on. One that was mailed has none.
+    pub link: Option<String>,
 }
 
 /// What someone who opens an invitation to a workspace is told.
@@ -88,50 +91,96 @@ impl To {
     }
 }
 
-/// With a role it is to the actor's workspace. With an address, only that can take it.
+/// With a role they are to the actor's workspace. Only its own address can take each, and with no addresses
+/// there is one for whoever has its link. Of several, those who are in or invited already are left out.
 pub async fn invite(
     identity: &Identity,
     actor: &Actor,
     role: Option<Role>,
-    email: Option<&Email>,
-) -> Result<Sent> {
+    emails: &[Email],
+) -> Result<Vec<Sent>> {
+    let store = &identity.store;
     let (to, purpose) =
         if role.is_some() { (To::Workspace, Purpose::Membership) } else { (To::Site, Purpose::Invitation) };
-    if Entity::find().filter(to.open(&identity.store, actor)?).count(identity.store.read()).await?
-        >= MOST_WAITING
-    {
-        return Err(Error::refused("At most 200 invitations can be waiting. Revoke some first."));
-    }
+    let waiting = Entity::find().filter(to.open(store, actor)?).all(store.read()).await?;
     match to {
         To::Site if identity.policy().sign_up == SignUp::Closed => {
             return Err(Error::invalid("mode", "Set sign-up to “By invitation” first."));
         }
         To::Site => {}
-        To::Workspace => _ = workspaces::team_name(identity.store.read(), actor.workspace_id).await?,
+        To::Workspace => _ = workspaces::team_name(store.read(), actor.workspace_id).await?,
     }
-    let is_mailed = email.is_some() && identity.sends_mail();
-    if is_mailed && !actor.is_admin {
-        Throttle::new(format!("invitations {}", actor.account_id), MOST_MAILED_A_DAY, DAY)
-            .spend(&identity.store)
-            .await?;
-    }
-    let draft = tokens::Draft {
-        email: email.map(|email| email.0.clone()),
-        workspace_id: role.map(|_| actor.workspace_id),
-        role,
-        ..tokens::Draft::new(purpose, Some(actor.account_id))
+    let room = MOST_WAITING.saturating_sub(waiting.len() as u64);
+    let invited = match emails {
+        [] => vec![None],
+        [one] => vec![Some(one)],
+        _ => still_to_invite(store, actor, to, emails, waiting).await?.into_iter().map(Some).collect(),
     };
-
-    let txn = identity.store.begin().await?;
-    let issued = draft.issue(&identity.store, &txn).await?;
-    if is_mailed {
-        letters::post(identity, &txn, Letter::Token { id: issued.id }).await?;
+    if invited.len() as u64 > room {
+        return Err(Error::invalid("email", "At most 1,000 invitations can be waiting. Revoke some first."));
     }
+    let is_mailed = !emails.is_empty() && identity.sends_mail();
+    if is_mailed && !actor.is_admin {
+        spend_mails(store, actor, invited.len()).await?;
+    }
+
+    let txn = store.begin().await?;
     let what = role.map_or("to sign up".into(), |role| format!("as {}", role.name()));
-    to.note(actor, format!("Invited {} {what}.", email.map_or("someone", Email::as_str)))
-        .commit(&identity.store, txn)
-        .await?;
-    Ok(if is_mailed { Sent::ByMail } else { Sent::AsLink(issued.link) })
+    let mut sent = Vec::new();
+    for email in invited.into_iter().map(|email| email.map(|email| email.0.clone())) {
+        let draft = tokens::Draft {
+            email: email.clone(),
+            workspace_id: role.map(|_| actor.workspace_id),
+            role,
+            ..tokens::Draft::new(purpose, Some(actor.account_id))
+        };
+        let issued = draft.issue(store, &txn).await?;
+        if is_mailed {
+            letters::post(identity, &txn, Letter::Token { id: issued.id }).await?;
+        }
+        let text = format!("Invited {} {what}.", email.as_deref().unwrap_or("someone"));
+        to.note(actor, text).record(store, &txn).await?;
+        sent.push(Sent { id: issued.id, email, link: (!is_mailed).then_some(issued.link) });
+    }
+    txn.commit().await?;
+
+    Ok(sent)
+}
+
+async fn still_to_invite<'a>(
+    store: &Store,
+    actor: &Actor,
+    to: To,
+    emails: &'a [Email],
+    waiting: Vec<Model>,
+) -> Result<Vec<&'a Email>> {
+    let mut inside = account::Entity::find().select_only().column(account::Column::Email);
+    inside = inside.filter(account::Column::Email.is_in(emails.iter().map(Email::as_str)));
+    if to == To::Workspace {
+        let members = member::Entity::find().select_only().column(member::Column::AccountId);
+        let members = members.filter(member::Column::WorkspaceId.eq(actor.workspace_id));
+        inside = inside.filter(account::Column::Id.in_subquery(members.into_query()));
+    }
+    let mut known = HashSet::<String>::from_iter(inside.into_tuple::<String>().all(store.read()).await?);
+    known.extend(waiting.into_iter().filter(|it| it.fault.is_none()).filter_map(|it| it.email));
+    Ok(emails.iter().filter(|email| known.insert(email.0.clone())).collect())
+}
+
+/// All of them, or none.
+async fn spend_mails(store: &Store, actor: &Actor, count: usize) -> Result<()> {
+    if count as i64 > MOST_MAILED_A_DAY {
+        return Err(Error::invalid("email", "Only an admin can mail more than 50 invitations a day."));
+    }
+    let throttle = Throttle::new(format!("invitations {}", actor.account_id), MOST_MAILED_A_DAY, DAY);
+    for spent in 0..count {
+        if let Err(refusal) = throttle.spend(store).await {
+            for _ in 0..spent {
+                throttle.refund(store.write()).await?;
+            }
+            return Err(refusal);
+        }
+    }
+    Ok(())
 }
 
 /// Newest first.
@@ -157,13 +206,13 @@ pub async fn list(identity: &Identity, actor: &Actor, to: To) -> Result<Vec<Invi
 }
 
 /// Replaces an invitation with a new one from the actor.
-pub async fn send_again(identity: &Identity, actor: &Actor, to: To, id: TokenId) -> Result<Sent> {
+pub async fn send_again(identity: &Identity, actor: &Actor, to: To, id: TokenId) -> Result<Vec<Sent>> {
     let old = Entity::find_by_id(id)
         .filter(to.open(&identity.store, actor)?)
         .one(identity.store.read())
         .await?
         .ok_or(Error::NotFound)?;
-    let sent = invite(identity, actor, old.role, old.email.clone().map(Email).as_ref()).await?;
+    let sent = invite(identity, actor, old.role, old.email.clone().map(Email).as_slice()).await?;
     tokens::spend(identity.store.write(), &old).await?;
     Ok(sent)
 }
@@ -194,7 +243,7 @@ pub(crate) async fn end_for_leaver(
         delete_for(txn, workspace_id, &account.email).await?;
     }
     let newest = Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).order_by_desc(Column::Id);
-    let Some(Model { id: last_token, .. }) = newest.one(txn).await? else { return Ok(()) };
+    let last_token = newest.one(txn).await?.map(|token| token.id).unwrap_or_default();
     let row = former_member::Model { workspace_id, account_id, last_token }.into_active_model();
     let replace = OnConflict::columns([WorkspaceId, AccountId]).update_column(LastToken).to_owned();
     former_member::Entity::insert(row).on_conflict(replace).exec_without_returning(txn).await.map(drop)

@@ -134,7 +134,7 @@ impl Admission {
     }
 
     /// What keeps out strangers doesn't apply to someone whom an admin has asked in.
-    fn is_vouched_for(&self) -> bool {
+    pub fn is_vouched_for(&self) -> bool {
         self.invitation.as_ref().is_some_and(|valid| valid.sender.is_admin)
     }
 
@@ -161,7 +161,7 @@ impl Admission {
         let was_mailed = self.invitation.as_ref().is_some_and(|valid| valid.token.was_mailed);
         let email_state = match newcomer.is_email_verified || was_mailed {
             true => EmailState::Verified,
-            false if policy.needs_verified_email && is_stranger => EmailState::Awaited,
+            false if policy.wants_verified_email() && is_stranger => EmailState::Awaited,
             false => EmailState::Unverified,
         };
         let account =
@@ -179,7 +179,9 @@ impl Admission {
 }
 
 pub(super) fn check_email_domain(identity: &Identity, email: &Email) -> Result<()> {
-    let refused = identity.policy().refusing(email.domain());
+    let policy = identity.policy();
+    let refused =
+        policy.refusing(email.domain()).or((!policy.allows(email.domain())).then(|| email.domain()));
     refused.map_or(Ok(()), |name| Err(AccountError::EmailDomainRefused(name.into()).into()))
 }
 

@@ -57,9 +57,7 @@ pub async fn act_as(
         None => it.name.is_none(),
     });
     match all.as_slice() {
-        [one] => account
-            .actor(identity, one.id, one.role, Credential::Command)
-            .map_err(|_| AccountError::Disabled.into()),
+        [one] => account.actor(identity, one, Credential::Command).map_err(|_| AccountError::Disabled.into()),
         [] => Err(Error::invalid("workspace", format!("{} is in no workspace of that name.", email.0))),
         several => {
             let ids: Vec<_> = several.iter().map(|it| it.id.to_string()).collect();

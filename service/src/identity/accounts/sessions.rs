@@ -8,12 +8,13 @@ use sea_orm::{
 };
 
 use super::sign_in::Proof;
-use crate::access::Credential;
 use crate::access::Permission::ManageAccount;
-use crate::identity::Identity;
+use crate::access::{Credential, Personal};
+use crate::identity::entity::account;
 use crate::identity::entity::session::{Column, Entity, Model};
 use crate::identity::error::AccountError;
-use crate::identity::workspaces::{self, Membership};
+use crate::identity::workspaces::Membership;
+use crate::identity::{Identity, joining};
 use crate::storage::Store;
 use crate::storage::paging::TABLE_ROWS;
 use crate::{AccountId, Actor, Error, Result, Time, WorkspaceId, secret};
@@ -65,20 +66,52 @@ pub async fn delete(store: &Store, id: &str) -> Result<()> {
     Ok(())
 }
 
-/// Who a session speaks for, as their account stands now, and their workspaces. They are in the one
-/// wanted if they belong to it, and otherwise in their own.
+/// Which of their workspaces someone wants to be in. If they aren't in it, they get the usual one.
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted {
+    This(WorkspaceId),
+    /// The one that this session last opened, unless it is personal and those are off.
+    Last(WorkspaceId),
+    Personal,
+    /// The one that they last opened, or else the first that people join by themselves.
+    Usual,
+}
+
+/// Who a session speaks for, as their account stands now, and their workspaces.
 pub async fn authenticate(
     identity: &Identity,
     proof: &Proof,
-    wanted: Option<WorkspaceId>,
+    wanted: Wanted,
 ) -> Result<(Actor, Vec<Membership>)> {
     let account = proof.account(&identity.store).await?;
     if account.totp_secret.is_some() && !proof.has_code {
         return Err(AccountError::CodeNeeded.into());
     }
-    let all = workspaces::of_account(identity.store.read(), account.id).await?;
-    let current = all.iter().find(|it| Some(it.id) == wanted).or(all.first()).ok_or(Error::Unauthorized)?;
-    Ok((account.actor(identity, current.id, current.role, Credential::Session { since: proof.at })?, all))
+    let all = joining::workspaces_of(identity, &account).await?;
+    let policy = identity.policy();
+    let is_usable = |id: &WorkspaceId| *id != account.workspace_id || policy.personal != Personal::Off;
+    let asked = match wanted {
+        Wanted::This(id) => Some(id),
+        Wanted::Last(id) => Some(id).filter(is_usable),
+        Wanted::Personal => Some(account.workspace_id),
+        Wanted::Usual => None,
+    };
+    let defaults = policy.joining.iter().map(|rule| rule.workspace_id);
+    let usual = account.last_workspace_id.into_iter().chain(defaults).chain(all.iter().map(|it| it.id));
+    let mut preferred = asked.into_iter().chain(usual.filter(is_usable));
+    let current = preferred.find_map(|id| all.iter().find(|it| it.id == id));
+    let current = current.or(all.first()).ok_or(Error::Unauthorized)?;
+    Ok((account.actor(identity, current, Credential::Session { since: proof.at })?, all))
+}
+
+/// Has the actor's next session begin in the workspace that they are in.
+pub async fn note_workspace(store: &Store, actor: &Actor) -> Result<()> {
+    let update = account::Entity::update_many().filter(account::Column::Id.eq(actor.account_id));
+    update
+        .col_expr(account::Column::LastWorkspaceId, Expr::val(actor.workspace_id))
+        .exec(store.write())
+        .await?;
+    Ok(())
 }
 
 pub async fn list(store: &Store, actor: &Actor, current_id: &str) -> Result<Vec<Session>> {

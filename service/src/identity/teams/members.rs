@@ -7,12 +7,12 @@ use sea_orm::{
 };
 
 use crate::access::Note;
-use crate::access::Permission::{ManageAccount, ManageWorkspace};
+use crate::access::Permission::{ManageAccount, ManageWorkspace, ReadMembers};
 use crate::identity::accounts::revocation;
 use crate::identity::entity::account;
 use crate::identity::entity::member::{Column, Entity};
 use crate::identity::workspaces::{self, insert_member, of_account, role_of, team_name};
-use crate::identity::{Identity, Status};
+use crate::identity::{Identity, Status, joining};
 use crate::storage::Store;
 use crate::{AccountId, Actor, Error, Result, Role, Time, WorkspaceId};
 
@@ -27,7 +27,7 @@ pub struct Member {
 
 /// In order of email address.
 pub async fn members(store: &Store, actor: &Actor) -> Result<Vec<Member>> {
-    actor.require(ManageAccount)?;
+    actor.require(ReadMembers)?;
     Ok(all_in(store.read(), actor.workspace_id).await?)
 }
 
@@ -103,6 +103,7 @@ pub async fn set_role(
 pub async fn remove_member(identity: &Identity, actor: &Actor, account_id: AccountId) -> Result<()> {
     let txn = require_owner(&identity.store, actor).await?;
     let email = remove(identity, &txn, actor.workspace_id, account_id).await?;
+    joining::keep_out(&txn, actor.workspace_id, &email).await?;
     Ok(Note::here(actor, format!("Removed {email} from the workspace.")).commit(&identity.store, txn).await?)
 }
 

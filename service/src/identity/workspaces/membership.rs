@@ -2,11 +2,11 @@
 
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, JoinType,
-    PaginatorTrait, QueryFilter, QuerySelect,
+    PaginatorTrait, QueryFilter, QuerySelect, Select,
 };
 
 use super::{Standing, standing};
-use crate::access::Note;
+use crate::access::{Note, Terms};
 use crate::identity::entity::member::{Column, Entity, Model};
 use crate::identity::entity::workspace;
 use crate::storage::Store;
@@ -22,6 +22,7 @@ pub struct Membership {
     /// Their own has none.
     pub name: Option<String>,
     pub role: Role,
+    pub terms: Terms,
 }
 
 /// Their own first, and then by name.
@@ -29,19 +30,31 @@ pub(crate) async fn of_account(
     db: &impl ConnectionTrait,
     account_id: AccountId,
 ) -> Result<Vec<Membership>, DbErr> {
-    let to = Entity::belongs_to(workspace::Entity).from(Column::WorkspaceId).to(workspace::Column::Id).into();
-    let select = Entity::find().join(JoinType::InnerJoin, to).filter(Column::AccountId.eq(account_id));
-    let select =
-        select.select_only().column(Column::WorkspaceId).column(workspace::Column::Name).column(Column::Role);
-    let mut all: Vec<_> = select
-        .into_tuple()
-        .all(db)
-        .await?
-        .into_iter()
-        .map(|(id, name, role)| Membership { id, name, role })
-        .collect();
+    let mut all = read(db, Entity::find().filter(Column::AccountId.eq(account_id))).await?;
     all.sort_by_cached_key(|it| (it.name.as_deref().map(domain::address::fold), it.id));
     Ok(all)
+}
+
+pub(crate) async fn membership(
+    db: &impl ConnectionTrait,
+    workspace_id: WorkspaceId,
+    account_id: AccountId,
+) -> Result<Option<Membership>, DbErr> {
+    Ok(read(db, Entity::find_by_id((workspace_id, account_id))).await?.pop())
+}
+
+async fn read(db: &impl ConnectionTrait, which: Select<Entity>) -> Result<Vec<Membership>, DbErr> {
+    use workspace::Column::{EditorsChangeOwn, Id, LinksForMembers, Name};
+    let to = Entity::belongs_to(workspace::Entity).from(Column::WorkspaceId).to(Id).into();
+    let select = which.join(JoinType::InnerJoin, to).select_only().column(Column::Role);
+    let rows = select.columns([Id, Name, LinksForMembers, EditorsChangeOwn]).into_tuple().all(db).await?;
+    let membership = |(role, id, name, links_for_members, editors_change_own)| Membership {
+        id,
+        name,
+        role,
+        terms: Terms { links_for_members, editors_change_own },
+    };
+    Ok(rows.into_iter().map(membership).collect())
 }
 
 pub(crate) async fn role_of(
@@ -52,6 +65,16 @@ pub(crate) async fn role_of(
     Ok(Entity::find_by_id((workspace_id, account_id)).one(db).await?.map(|member| member.role))
 }
 
+/// Whether [`admit`] would find room, in the workspace and among the account's.
+pub(crate) async fn has_room(
+    db: &impl ConnectionTrait,
+    workspace_id: WorkspaceId,
+    account_id: AccountId,
+) -> Result<bool, DbErr> {
+    Ok(Entity::find().filter(Column::WorkspaceId.eq(workspace_id)).count(db).await? < MOST_MEMBERS
+        && Entity::find().filter(Column::AccountId.eq(account_id)).count(db).await? < MOST_WORKSPACES)
+}
+
 pub(crate) async fn require_room(txn: &DatabaseTransaction, account_id: AccountId) -> Result<()> {
     if Entity::find().filter(Column::AccountId.eq(account_id)).count(txn).await? >= MOST_WORKSPACES {
         return Err(Error::refused("You can be in at most 100 workspaces. Leave one first."));
@@ -59,7 +82,7 @@ pub(crate) async fn require_room(txn: &DatabaseTransaction, account_id: AccountI
     Ok(())
 }
 
-/// Adds someone who was invited.
+/// Adds someone who was invited, or who joins by themselves.
 pub(crate) async fn admit(
     store: &Store,
     txn: &DatabaseTransaction,

@@ -13,7 +13,7 @@ use sea_orm::{
 pub(crate) use super::entity::former_member;
 pub(crate) use super::entity::workspace::Standing;
 pub use membership::Membership;
-pub(crate) use membership::{admit, insert_member, of_account, require_room, role_of};
+pub(crate) use membership::{admit, has_room, insert_member, membership, of_account, require_room, role_of};
 pub(crate) use standing::{heir_of, lock, standing};
 
 use super::entity::account;
@@ -49,6 +49,8 @@ pub(crate) async fn insert(
         name: Set(name),
         standing: Set(Standing::Good),
         heir_id: Set(None),
+        links_for_members: Set(false),
+        editors_change_own: Set(false),
         created_at: Set(store.now()),
     };
     Ok(row.insert(txn).await?.id)

@@ -34,7 +34,7 @@ impl Past {
 
 pub async fn past_of(store: &Store, actor: &Actor, on: DomainId, alias: &Alias) -> Result<Past> {
     actor.require(WriteLinks)?;
-    Ok(match Holder::of(store, store.read(), actor.workspace_id, on, alias).await? {
+    Ok(match Holder::of(store, store.read(), actor.author(), actor.workspace_id, on, alias).await? {
         Holder::Freed => Past::GivenUp,
         holder @ Holder::Own(_) if holder.require_free().is_ok() => Past::InTrash,
         _ => Past::Unused,
@@ -45,9 +45,10 @@ pub async fn past_of(store: &Store, actor: &Actor, on: DomainId, alias: &Alias) 
 pub async fn check_alias(domains: &Domains, actor: &Actor, on: DomainId, alias: &Alias) -> Result<()> {
     actor.require(WriteLinks)?;
     on.require_open_to(domains, actor.workspace_id)?;
+    actor.author().require_room(on == DomainId::MAIN)?;
     domains.rules.get().check_alias(alias.as_str(), Some(Requester::of(actor)))?;
     Rows::of_spelling(alias.as_str()).require_readable(&domains.store)?;
     let db = domains.store.read();
-    Holder::of(&domains.store, db, actor.workspace_id, on, alias).await?.require_free()?;
+    Holder::of(&domains.store, db, actor.author(), actor.workspace_id, on, alias).await?.require_free()?;
     if is_a_code(db, on, alias).await? { Err(LinkError::AliasTaken.into()) } else { Ok(()) }
 }

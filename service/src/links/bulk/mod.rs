@@ -1,6 +1,7 @@
 //! Changing many links, a batch at a time. Each batch commits how far the change has come, so one that
 //! outlasts its request goes on as a job, on any node and across restarts, and changes no link twice.
 
+mod handing_on;
 mod moving;
 mod tags;
 
@@ -17,6 +18,7 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use entity::{ActiveModel, Column, Entity, Model};
+pub use handing_on::hand_on;
 pub(crate) use moving::move_the_rest;
 pub use tags::{remove_tags, rename_tag};
 
@@ -31,7 +33,7 @@ use crate::identity::accounts;
 use crate::storage::Store;
 use crate::storage::events::json;
 use crate::storage::jobs::{self, Job, Outcome};
-use crate::{Actor, BulkChangeId, Code, Error, LinkId, Result, Time, WorkspaceId};
+use crate::{AccountId, Actor, BulkChangeId, Code, Error, LinkId, Result, Time, WorkspaceId};
 
 /// How long a request does the work itself, and how long it then waits for the job.
 const OWN_TURN: Duration = Duration::from_secs(2);
@@ -71,6 +73,8 @@ pub enum Action {
     Revive,
     /// To another of the actor's workspaces.
     MoveTo(WorkspaceId),
+    /// Makes a member their maker.
+    HandTo(AccountId),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -160,6 +164,9 @@ pub async fn change_many(
 }
 
 async fn check(store: &Store, actor: &Actor, action: &Action) -> Result<()> {
+    if let Action::HandTo(heir) = action {
+        return handing_on::require_may_hand_to(store, actor, *heir).await;
+    }
     actor.require(WriteLinks)?;
     match action {
         Action::AddTags(tags) if tags.names().is_empty() => Err(Error::invalid("tags", "Type a tag to add.")),
@@ -230,6 +237,7 @@ async fn apply(
 ) -> Result<()> {
     let change = match action.clone() {
         Action::MoveTo(to) => return moving::move_batch(batch, actor, links, to, progress).await,
+        Action::HandTo(heir) => return handing_on::hand_batch(batch, actor, links, heir, progress).await,
         Action::AddTags(tags) => Change::AddTags(tags),
         Action::ReplaceTags(old, new) => Change::ReplaceTags(old, new),
         Action::Trash => Change::Trash,
@@ -238,7 +246,7 @@ async fn apply(
         Action::Pin => Change::pin(true),
     };
     for link in links {
-        progress.count(editing::apply(batch, Some(actor.account_id), link, &change).await)?;
+        progress.count(editing::apply(batch, actor.author(), link, &change).await)?;
     }
     Ok(())
 }

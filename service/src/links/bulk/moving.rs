@@ -1,5 +1,6 @@
 //! Moving links to another workspace. Their addresses, history and statistics go with them.
 
+use crate::domains::DomainId;
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, DbErr};
 
@@ -61,6 +62,10 @@ async fn move_one(
     workspace_id: WorkspaceId,
 ) -> Result<()> {
     link.require_editable()?;
+    if workspace_id == actor.own_workspace_id {
+        let takes_main_alias = link.domain == DomainId::MAIN && !link.aliases.is_empty();
+        batch.link_store.identity.policy().personal.require_room(takes_main_alias)?;
+    }
     let mut moved = Link { workspace_id, ..link.clone() };
     check_one_to_one(batch, &moved).await?;
     Ok(batch.update(Some(actor.account_id), link, &mut moved).await?)

@@ -14,7 +14,7 @@ pub(crate) use queue::CreateQueue;
 
 use super::LinkStore;
 use super::batch::BATCH_SIZE;
-use super::link::{Controls, Details, Link, LinkError, MAX_BULK};
+use super::link::{Controls, Details, Link, LinkError, MAX_BULK, Visibility};
 use crate::access::Permission::WriteLinks;
 use crate::domains::DomainId;
 use crate::storage::Store;
@@ -35,7 +35,7 @@ pub struct NewLink {
 
 impl NewLink {
     /// Reads the two fields that every door has. A blank alias means none.
-    pub fn parse(store: &Store, url: &str, alias: Option<&str>) -> Result<Self> {
+    pub fn parse(store: &Store, actor: &Actor, url: &str, alias: Option<&str>) -> Result<Self> {
         let destination = Destination::parse(url, &store.link_settings.load().schemes)?;
         let alias = alias.filter(|alias| !alias.trim().is_empty()).map(Alias::parse).transpose()?;
         Ok(Self {
@@ -44,7 +44,10 @@ impl NewLink {
             domain: DomainId::MAIN,
             title: None,
             tags: Tags::default(),
-            controls: Controls::default(),
+            controls: Controls {
+                visibility: Visibility::new(actor.terms.links_for_members),
+                ..Controls::default()
+            },
             details: Details::default(),
             reuse: false,
         })

@@ -78,7 +78,7 @@ async fn write_simple(
     let mut refusals = Vec::with_capacity(drafts.len());
     let mut wanted = Vec::with_capacity(drafts.len());
     for draft in drafts {
-        let refusal = batch.make_room(draft.account_id, draft.quota).await.err();
+        let refusal = batch.make_room(draft.by.id, draft.quota).await.err();
         match refusal {
             Some(failure) if failure.is_failure() => return Err(failure),
             Some(_) => {}
@@ -97,13 +97,13 @@ async fn write_one(
     allocator: &mut CodeAllocator<'_>,
     draft: &Draft,
 ) -> Result<Created> {
-    let Draft { account_id, workspace_id, new, .. } = draft;
+    let Draft { by, workspace_id, new, .. } = draft;
     if batch.standing(*workspace_id) != Some(Standing::Good) {
         return Err(Error::Unauthorized);
     }
     let holder = match &new.alias {
         Some(alias) => {
-            Holder::of(&batch.link_store.store, &batch.txn, *workspace_id, new.domain, alias).await?
+            Holder::of(&batch.link_store.store, &batch.txn, *by, *workspace_id, new.domain, alias).await?
         }
         None => Holder::Nobody,
     };
@@ -113,8 +113,10 @@ async fn write_one(
         let is_new = details.clone().over(link.details.clone()) != link.details;
         let details = is_new.then(|| Edit { details, ..Edit::default() }.into());
         let link = match details.or(link.idle_deadline(&batch.link_store.store).map(|_| Change::Revive)) {
-            Some(keep) => editing::apply(batch, Some(*account_id), link, &keep).await?,
-            None => link,
+            Some(keep) if by.require_may_change(link.made_by).is_ok() => {
+                editing::apply(batch, *by, link, &keep).await?
+            }
+            _ => link,
         };
         return Ok(Created { link, is_new: false });
     }
@@ -123,7 +125,7 @@ async fn write_one(
         forwarders::require_nothing_under(&batch.txn, *workspace_id, new.domain, alias.as_str()).await?;
     }
     new.alias.iter().try_for_each(|alias| batch.require_writable(holder.rows_to_claim(alias)))?;
-    batch.make_room(*account_id, draft.quota).await?;
+    batch.make_room(by.id, draft.quota).await?;
 
     let mut link = allocator.claim(&batch.txn, vec![draft.link(batch)]).await?.remove(0)?;
     if let Some(alias) = &new.alias {
@@ -133,7 +135,7 @@ async fn write_one(
                 savepoint.commit().await?;
                 // An alias that was used before brings all its old spellings with it.
                 batch.recall(&link);
-                editing::note_alias_moved(batch, Some(*account_id), taken_from, &link).await?;
+                editing::note_alias_moved(batch, Some(by.id), taken_from, &link).await?;
             }
             Err(lost_a_race) => {
                 savepoint.rollback().await?;
@@ -146,11 +148,11 @@ async fn write_one(
     Ok(Created { link, is_new: true })
 }
 
-/// The link to return in place of a new one. Neither it nor the request may have controls, since one
-/// would then lack what the other promises.
+/// The link to return in place of a new one. Neither it nor the request may have a control but the same
+/// visibility, since one would then lack what the other promises.
 async fn existing(batch: &mut Batch<'_>, draft: &Draft, holder: &Holder) -> Result<Option<Link>> {
-    let Draft { account_id, workspace_id, new, .. } = draft;
-    let will_do = |link: &Link| link.controls.is_plain() && new.controls.is_plain();
+    let Draft { by, workspace_id, new, .. } = draft;
+    let will_do = |link: &Link| link.controls == new.controls && new.controls.allow_reuse();
     if let Holder::Own(link) = holder
         && link.destination == new.destination
         && link.deleted_at.is_none()
@@ -163,12 +165,21 @@ async fn existing(batch: &mut Batch<'_>, draft: &Draft, holder: &Holder) -> Resu
     if !new.reuse && !is_one_to_one {
         return Ok(None);
     }
-    let found =
-        link_to(&batch.link_store.store, &batch.txn, *workspace_id, new.domain, &new.destination).await?;
+    let found = link_to(
+        &batch.link_store.store,
+        &batch.txn,
+        *workspace_id,
+        new.domain,
+        &new.destination,
+        &new.controls,
+    )
+    .await?;
     Ok(match (found, &new.alias) {
         (Some(link), None) if will_do(&link) => Some(link),
-        (Some(link), Some(alias)) if will_do(&link) && new.reuse => {
-            Some(editing::apply(batch, Some(*account_id), link, &Change::AddAlias(alias.clone())).await?)
+        (Some(link), Some(alias))
+            if will_do(&link) && new.reuse && by.require_may_change(link.made_by).is_ok() =>
+        {
+            Some(editing::apply(batch, *by, link, &Change::AddAlias(alias.clone())).await?)
         }
         (Some(_), _) if is_one_to_one => return Err(LinkError::DestinationTaken.into()),
         _ => None,

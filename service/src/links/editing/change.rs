@@ -2,8 +2,8 @@ use domain::address::fold;
 use domain::{Alias, Destination, Tags, Title, Utm};
 use sea_orm::{DbErr, TransactionTrait};
 
-use crate::access::{Permission, Quota};
-use crate::domains::check_destination;
+use crate::access::{Author, Permission, Quota};
+use crate::domains::{DomainId, check_destination};
 use crate::identity::accounts;
 use crate::links::LinkStore;
 use crate::links::batch::Batch;
@@ -69,7 +69,7 @@ pub async fn change(link_store: &LinkStore, actor: &Actor, id: LinkId, change: C
     let is_moderation = matches!(change, Change::Disable | Change::Enable(_));
     actor.require(if is_moderation { Permission::Administer } else { Permission::WriteLinks })?;
     let (mut batch, link) = hold(link_store, id, (!is_moderation).then_some(actor.workspace_id)).await?;
-    let link = apply(&mut batch, Some(actor.account_id), link, &change).await?;
+    let link = apply(&mut batch, actor.author(), link, &change).await?;
     batch.commit().await?;
     Ok(link)
 }
@@ -107,12 +107,10 @@ pub(crate) async fn hold(
 }
 
 /// Makes one change to one link. A refusal leaves the batch as it was, unless the change was to an alias too.
-pub(crate) async fn apply(
-    batch: &mut Batch<'_>,
-    by: Option<AccountId>,
-    before: Link,
-    change: &Change,
-) -> Result<Link> {
+pub(crate) async fn apply(batch: &mut Batch<'_>, by: Author, before: Link, change: &Change) -> Result<Link> {
+    if !matches!(change, Change::Disable | Change::Enable(_)) {
+        by.require_may_change(before.made_by)?;
+    }
     match (change, before.require_editable()) {
         (Change::Trash | Change::Restore | Change::Disable | Change::Enable(_), _) => {}
         (Change::Mend(_), Err(LinkError::Damaged)) => {}
@@ -186,16 +184,11 @@ pub(crate) async fn apply(
     if link.aliases != before.aliases {
         aliases::save_order(&batch.txn, &link).await?;
     }
-    batch.update(by, &before, &mut link).await?;
+    batch.update(Some(by.id), &before, &mut link).await?;
     Ok(link)
 }
 
-async fn apply_edit(
-    batch: &mut Batch<'_>,
-    by: Option<AccountId>,
-    link: &mut Link,
-    edit: &Edit,
-) -> Result<()> {
+async fn apply_edit(batch: &mut Batch<'_>, by: Author, link: &mut Link, edit: &Edit) -> Result<()> {
     let typed_title = edit.title.as_ref().map(|title| title.as_ref().map(|title| title.as_str().to_owned()));
     match typed_title.filter(|title| *title != link.title) {
         Some(title @ Some(_)) => (link.title, link.title_source) = (title, TitleSource::Person),
@@ -255,9 +248,16 @@ async fn check_forwarding(batch: &Batch<'_>, before: &Link, link: &Link) -> Resu
 
 pub(crate) async fn check_one_to_one(batch: &Batch<'_>, link: &Link) -> Result<()> {
     let is_taken = batch.link_store.store.link_settings.load().one_to_one
-        && link_to(&batch.link_store.store, &batch.txn, link.workspace_id, link.domain, &link.destination)
-            .await?
-            .is_some();
+        && link_to(
+            &batch.link_store.store,
+            &batch.txn,
+            link.workspace_id,
+            link.domain,
+            &link.destination,
+            &link.controls,
+        )
+        .await?
+        .is_some();
     if is_taken { Err(LinkError::DestinationTaken.into()) } else { Ok(()) }
 }
 
@@ -268,33 +268,31 @@ fn place_of(link: &Link, alias: &str) -> Option<usize> {
 }
 
 /// Returns the alias's place among the link's. One that the link has already takes the new spelling.
-async fn add_alias(
-    batch: &mut Batch<'_>,
-    by: Option<AccountId>,
-    link: &mut Link,
-    alias: &Alias,
-) -> Result<usize> {
+async fn add_alias(batch: &mut Batch<'_>, by: Author, link: &mut Link, alias: &Alias) -> Result<usize> {
     if let Some(place) = link.aliases.iter().position(|it| it == alias.as_str()) {
         return Ok(place);
     }
     let (holder, place) =
-        match Holder::of(&batch.link_store.store, &batch.txn, link.workspace_id, link.domain, alias).await? {
+        match Holder::of(&batch.link_store.store, &batch.txn, by, link.workspace_id, link.domain, alias)
+            .await?
+        {
             Holder::Own(own) if own.id == link.id => (Holder::Freed, place_of(link, alias.as_str())),
             _ if link.aliases.len() >= MAX_ALIASES => return Err(LinkError::TooManyAliases.into()),
             holder => {
+                by.require_room(link.domain == DomainId::MAIN)?;
                 link.domain
                     .require_open_to(&batch.link_store.domains, link.workspace_id)
                     .map_err(|error| error.at("alias"))?;
                 (holder, None)
             }
         };
-    let requester = Requester { workspace_id: link.workspace_id, account_id: by.unwrap_or(link.made_by) };
+    let requester = Requester { workspace_id: link.workspace_id, account_id: by.id };
     batch.link_store.rules.get().check_alias(alias.as_str(), Some(requester))?;
     batch.require_writable(holder.rows_to_claim(alias))?;
     let savepoint = batch.txn.begin().await?;
     let taken_from = aliases::claim(&savepoint, link, alias, holder).await?;
     savepoint.commit().await?;
-    note_alias_moved(batch, by, taken_from, link).await?;
+    note_alias_moved(batch, Some(by.id), taken_from, link).await?;
     if let Some(place) = place {
         link.aliases.swap_remove(place);
     }

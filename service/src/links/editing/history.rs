@@ -140,7 +140,7 @@ pub async fn revert(link_store: &LinkStore, actor: &Actor, id: LinkId, revision:
         return Err(Error::invalid("revision", "That entry changed no setting that can be put back."));
     }
     for change in &changes {
-        link = apply(&mut batch, Some(actor.account_id), link, change).await?;
+        link = apply(&mut batch, actor.author(), link, change).await?;
     }
     batch.commit().await?;
     Ok(link)

@@ -1,14 +1,16 @@
+use std::collections::HashMap;
+
 use super::filter::Filter;
 use super::scan::find_matching;
 use super::sort::Sort;
-use crate::access::Permission::{Administer, ReadLinks};
+use crate::access::Permission::{Administer, ReadLinks, ReadMembers};
 use crate::identity::accounts::former;
 use crate::identity::workspaces;
 use crate::links::LinkStore;
 use crate::links::link::Link;
 use crate::links::tables::Rows;
 use crate::storage::Store;
-use crate::{Actor, Error, Page, Result, WorkspaceId};
+use crate::{AccountId, Actor, Error, Page, Result, WorkspaceId};
 
 pub(crate) const MAX_LIMIT: u64 = 200;
 const DEFAULT_LIMIT: u64 = 50;
@@ -46,6 +48,13 @@ pub async fn list_everyones(
     listing.filter.look_for_users(&link_store.store).await?;
     let Page { items, next_cursor } = list_in(link_store, None, &listing).await?;
     Ok(Page { items: with_owners(&link_store.identity.store, items).await?, next_cursor })
+}
+
+/// The email address of each one who made some of the actor's links.
+pub async fn makers(store: &Store, actor: &Actor, links: &[Link]) -> Result<HashMap<AccountId, String>> {
+    actor.require(ReadMembers)?;
+    let own = links.iter().filter(|link| link.workspace_id == actor.workspace_id);
+    Ok(former::names_of(store.read(), own.map(|link| link.made_by).collect()).await?)
 }
 
 pub(crate) async fn with_owners(store: &Store, links: Vec<Link>) -> Result<Vec<LinkWithOwner>> {

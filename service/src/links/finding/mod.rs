@@ -4,6 +4,7 @@ mod admin_filter;
 mod conditions;
 mod filter;
 mod list;
+mod nearest;
 mod numbered;
 mod scan;
 mod search;
@@ -18,8 +19,9 @@ use domain::{Destination, Schemes};
 pub use admin_filter::AdminFilter;
 pub(crate) use conditions::{has_totals, is_idle_since, untouched_by_others};
 pub use filter::{Filter, Mark};
-pub use list::{LinkWithOwner, Listing, list, list_everyones};
+pub use list::{LinkWithOwner, Listing, list, list_everyones, makers};
 pub(crate) use list::{MAX_LIMIT, check_limit, list_in, with_owners};
+pub use nearest::nearest;
 pub use numbered::{Criteria, Numbered, OrderBy, TagMatch, Window, numbered};
 pub(crate) use scan::Scan;
 pub(crate) use search::Sample;
@@ -30,10 +32,10 @@ pub(crate) use tags::tag_exists;
 pub use tags::{TagOrder, tag_totals, tags};
 pub use totals::{Totals, totals};
 
-use super::link::Link;
+use super::link::{Controls, Link};
 use super::lookup;
 use super::tables::{Rows, link_to};
-use crate::access::Permission::{ManageAccount, ReadLinks};
+use crate::access::Permission::{ManageAccount, ReadLinks, WriteLinks};
 use crate::domains::{self, DomainId, Domains};
 use crate::identity::workspaces;
 use crate::storage::Store;
@@ -42,6 +44,13 @@ use crate::{Actor, Error, LinkId, Result, WorkspaceId};
 /// One of the actor's links, whether or not it is in the trash.
 pub async fn get(store: &Store, actor: &Actor, id: LinkId) -> Result<Link> {
     get_many(store, actor, &[id]).await?.pop().ok_or(Error::NotFound)
+}
+
+/// The same, if they may change it.
+pub(crate) async fn get_to_change(store: &Store, actor: &Actor, id: LinkId) -> Result<Link> {
+    actor.require(WriteLinks)?;
+    let link = get(store, actor, id).await?;
+    actor.require_may_change(link.made_by).map(|()| link)
 }
 
 /// Those of a page of links that are the actor's.
@@ -90,7 +99,8 @@ pub async fn reusable(
     actor: &Actor,
     on: DomainId,
     destination: &Destination,
+    like: &Controls,
 ) -> Result<Option<Link>> {
     actor.require(ReadLinks)?;
-    Ok(link_to(store, store.read(), actor.workspace_id, on, destination).await?)
+    Ok(link_to(store, store.read(), actor.workspace_id, on, destination, like).await?)
 }

@@ -13,7 +13,7 @@ use crate::links::tables::Rows;
 use crate::links::tables::entity::{link_total, url};
 use crate::rules::Rules;
 use crate::storage::Store;
-use crate::{Actor, LinkId, Result, Time};
+use crate::{AccountId, Actor, LinkId, Result, Time};
 
 /// Stored as JSON, so a variant is never renamed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub enum Selection {
     TrashedAt(Time),
     /// Those that have any of these tags, and can be edited.
     Tagged(Vec<String>),
+    MadeBy(Vec<AccountId>),
 }
 
 impl Selection {
@@ -38,6 +39,7 @@ impl Selection {
             Self::These(ids) if ids.len() > MAX_BULK => return Err(LinkError::TooManyLinks.into()),
             Self::These(ids) => LinkId::rows(ids),
             Self::Matching(filter) => filter.condition(link_store, Some(actor.workspace_id)).await?.0,
+            Self::MadeBy(ids) => Condition::all().add(url::Column::AccountId.is_in(ids.clone())),
             Self::TrashedAt(at) => Condition::all().add(DeletedAt.eq(*at)),
             Self::Tagged(tags) => {
                 Condition::all().add(DeletedAt.is_null()).add(DisabledBy.is_null()).add(has_any_tag(tags))

@@ -62,7 +62,9 @@ impl AddressHolders {
         for on in BTreeSet::from_iter(rows.iter().map(|row| row.domain)) {
             let theirs = rows.iter().filter(|row| row.domain == on).flat_map(|row| row.spellings());
             let theirs = Vec::from_iter(theirs.flat_map(spellings_tried));
-            holders.forwarders.insert(on, Others::above(txn, workspace_id, on, &theirs).await?);
+            holders
+                .forwarders
+                .insert(on, Others::above(txn, writer.actor.author(), workspace_id, on, &theirs).await?);
             for asked in theirs.chunks(AT_ONCE) {
                 holders.read_holders(txn, on, asked).await?;
             }

@@ -45,21 +45,28 @@ pub(super) async fn settle(
     // A row that is refused mustn't have been half done.
     for alias in &missing {
         writer.link_store.rules.get().check_alias(alias.as_str(), Some(Requester::of(writer.actor)))?;
-        Holder::of(&writer.link_store.store, &batch.txn, before.workspace_id, before.domain, alias)
-            .await?
-            .require_free()?;
+        Holder::of(
+            &writer.link_store.store,
+            &batch.txn,
+            writer.actor.author(),
+            before.workspace_id,
+            before.domain,
+            alias,
+        )
+        .await?
+        .require_free()?;
     }
     if before.aliases.len() + missing.len() > MAX_ALIASES {
         return Err(LinkError::TooManyAliases.into());
     }
     let mut link = before.clone();
     for change in [Change::Restore, edit(row, &before)?.into()] {
-        link = editing::apply(batch, Some(writer.actor.account_id), link, &change).await?;
+        link = editing::apply(batch, writer.actor.author(), link, &change).await?;
         holders.links.insert(id, link.clone());
     }
     for alias in missing {
         let change = Change::AddAlias(alias.clone());
-        link = editing::apply(batch, Some(writer.actor.account_id), link, &change).await?;
+        link = editing::apply(batch, writer.actor.author(), link, &change).await?;
         holders.links.insert(id, link.clone());
         // A later row may name it.
         holders.read_holders(&batch.txn, row.domain, &[alias.as_str()]).await?;

@@ -1,5 +1,7 @@
 //! Where and when a link leads, beyond its one destination. A plain link has none of this.
 
+use std::str::FromStr;
+
 use domain::paths::{self, PathError};
 use domain::routing::{self, RoutingError, Share};
 use domain::{Destination, Utm};
@@ -45,6 +47,34 @@ impl RedirectStatus {
     }
 }
 
+/// Who may follow a link.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Visibility {
+    #[default]
+    Public,
+    /// Of the link's workspace, once they have signed in.
+    Members,
+}
+
+impl Visibility {
+    pub fn new(is_for_members: bool) -> Self {
+        if is_for_members { Self::Members } else { Self::Public }
+    }
+}
+
+impl FromStr for Visibility {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match &*name.trim().to_lowercase() {
+            "public" => Ok(Self::Public),
+            "members" => Ok(Self::Members),
+            _ => Err(Error::invalid("visibility", "Choose public or members.")),
+        }
+    }
+}
+
 /// Where a moment lies in a link's life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -56,6 +86,15 @@ pub enum Stage {
 impl Controls {
     pub fn is_plain(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub fn is_for_members(&self) -> bool {
+        self.visibility == Visibility::Members
+    }
+
+    /// Whether a link with these can stand in for another that is just as visible.
+    pub(crate) fn allow_reuse(&self) -> bool {
+        *self == Self { visibility: self.visibility, ..Self::default() }
     }
 
     /// Whether every visitor goes straight on, with their path.
@@ -81,6 +120,7 @@ impl Controls {
     /// Whether a browser that remembered one answer would get round a control.
     pub fn decides_each_visit(&self) -> bool {
         self.is_guarded()
+            || self.is_for_members()
             || self.needs_press()
             || self.expires_at.is_some()
             || !self.rules.is_empty()

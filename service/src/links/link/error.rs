@@ -15,7 +15,7 @@ pub enum LinkError {
     Alias(#[from] AliasError),
     #[error("That alias is taken. Choose another.")]
     AliasTaken,
-    #[error("Another workspace’s link /{0} forwards every path under it. Choose another alias.")]
+    #[error("Someone else’s link /{0} forwards every path under it. Choose another alias.")]
     UnderForwarder(String),
     #[error("Another workspace has /{0}, which would take some of this link’s paths. Choose another alias.")]
     OverAlias(String),

@@ -7,7 +7,7 @@ use domain::Destination;
 use domain::routing::{Rule, Share};
 use serde::{Deserialize, Serialize};
 
-use super::controls::RedirectStatus;
+use super::controls::{RedirectStatus, Visibility};
 use super::password::Password;
 use super::social::SocialCard;
 use crate::Time;
@@ -72,6 +72,8 @@ fields! {
         /// That copy. Pith sets it, and clears it when the destination returns or is changed.
         #[serde(skip_serializing_if = "is_default")]
         archive: Option<Destination> => "archived copy",
+        #[serde(skip_serializing_if = "is_default")]
+        visibility: Visibility => "visibility",
         password: Option<Password> => "password",
         /// Whether a visitor presses a button to go on. With none, they do if the limit is one click.
         #[serde(skip_serializing_if = "is_default")]

@@ -16,7 +16,7 @@ use domain::routing::Share;
 use domain::{Destination, Title};
 use sea_orm::{DeriveActiveEnum, EnumIter};
 
-pub use controls::{RedirectStatus, Stage};
+pub use controls::{RedirectStatus, Stage, Visibility};
 pub use error::LinkError;
 pub use fields::{Controls, ControlsEdit, Details, DetailsEdit};
 pub use password::{Password, Passwords};
@@ -69,7 +69,8 @@ pub struct Link {
     pub(super) erased_at: Option<Time>,
     pub(crate) disabled_by: Option<DisabledBy>,
     pub(crate) workspace_id: WorkspaceId,
-    pub(crate) made_by: AccountId,
+    /// Or whoever it has been handed on to. The account may be gone.
+    pub made_by: AccountId,
 }
 
 impl Link {

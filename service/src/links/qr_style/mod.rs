@@ -15,7 +15,7 @@ pub use logo::Logo;
 
 use super::finding;
 use super::link::Link;
-use crate::access::Permission::{ReadLinks, WriteLinks};
+use crate::access::Permission::ReadLinks;
 use crate::identity::workspaces;
 use crate::storage::Store;
 use crate::{Actor, Error, LinkId, Result, WorkspaceId};
@@ -120,8 +120,7 @@ pub async fn style(store: &Store, actor: &Actor, id: LinkId) -> Result<Style> {
 }
 
 pub async fn set_style(store: &Store, actor: &Actor, id: LinkId, edit: StyleEdit) -> Result<Style> {
-    actor.require(WriteLinks)?;
-    finding::get(store, actor, id).await?.require_editable()?;
+    finding::get_to_change(store, actor, id).await?.require_editable()?;
     let colours = parse_colours(&edit.color, &edit.background)?;
     let logo = match edit.logo {
         Some(Some(file)) => Some(Some(Logo::parse(file).await?)),

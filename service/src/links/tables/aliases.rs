@@ -1,5 +1,6 @@
 //! Who holds an alias, and how a link takes or gives up one.
 
+use crate::access::Author;
 use domain::Alias;
 use domain::address::fold;
 use sea_orm::sea_query::{Expr, OnConflict};
@@ -30,13 +31,14 @@ impl Holder {
     pub async fn of(
         store: &Store,
         db: &impl ConnectionTrait,
+        by: Author,
         workspace_id: WorkspaceId,
         on: DomainId,
         alias: &Alias,
     ) -> Result<Self> {
         let row = row_of(db, on, alias.as_str()).await?;
         if row.as_ref().is_none_or(|row| row.link_id.is_none()) {
-            Others::above(db, workspace_id, on, &[alias.as_str()]).await?.allow(alias.as_str())?;
+            Others::above(db, by, workspace_id, on, &[alias.as_str()]).await?.allow(alias.as_str())?;
         }
         let Some(row) = row else {
             return Ok(Self::Nobody);
@@ -47,7 +49,12 @@ impl Holder {
             Some(id) if store.reach(id.key()).is_err() => {
                 return Err(LinkError::ShardAway.into());
             }
-            Some(id) => Link::load(db, &[id]).await?.pop().map_or(Self::Freed, |link| Self::Own(link.into())),
+            Some(id) => match Link::load(db, &[id]).await?.pop() {
+                Some(link) if link.deleted_at.is_some() && by.require_may_change(link.made_by).is_err() => {
+                    Self::Other
+                }
+                link => link.map_or(Self::Freed, |link| Self::Own(link.into())),
+            },
         })
     }
 

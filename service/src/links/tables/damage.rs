@@ -1,5 +1,6 @@
 //! A link whose row can't be read whole. It leads nowhere, but can be listed, exported, mended and deleted.
 
+use crate::links::Visibility;
 use domain::Destination;
 use sea_orm::{DbErr, QueryResult, TryGetable};
 use serde_json::{Value, json};
@@ -55,6 +56,9 @@ impl<'a> Cells<'a> {
         let mut controls = Controls::from_column(&Value::Object(fields)).unwrap_or_default();
         if self.damaged.iter().any(|part| part == "password") {
             controls.password = shut;
+        }
+        if self.damaged.iter().any(|part| part == "visibility") {
+            controls.visibility = Visibility::Members;
         }
         controls
     }

@@ -11,18 +11,19 @@ use sea_orm::{
 use super::entity::url;
 use super::rows::destination_hash;
 use crate::domains::DomainId;
-use crate::links::link::Link;
+use crate::links::link::{Controls, Link};
 use crate::storage::Store;
 use crate::{Result, WorkspaceId};
 
-/// The workspace's oldest working link on a domain to a destination. One with controls counts only where
-/// there may be no second.
+/// The workspace's oldest working link on a domain to a destination. One with other controls than
+/// `like` counts only where there may be no second.
 pub(crate) async fn link_to(
     store: &Store,
     db: &impl ConnectionTrait,
     workspace_id: WorkspaceId,
     on: DomainId,
     destination: &Destination,
+    like: &Controls,
 ) -> Result<Option<Link>, DbErr> {
     let hash = destination_hash(destination);
     let homes = store.homes_of(&store.link_settings.load(), [hash]);
@@ -38,7 +39,9 @@ pub(crate) async fn link_to(
         .filter(url::Column::IdleAt.is_null())
         .filter(Expr::cust("EXISTS (SELECT 1 FROM link_total WHERE link_id = url.id)"));
     let select = select.order_by_asc(url::Column::Id).limit(1);
-    let mut links = Link::find(db, select.clone().filter(url::Column::Controls.is_null())).await?;
+    let alike =
+        like.to_column().map_or(url::Column::Controls.is_null(), |json| url::Column::Controls.eq(json));
+    let mut links = Link::find(db, select.clone().filter(alike)).await?;
     if links.is_empty() && store.link_settings.load().one_to_one {
         links = Link::find(db, select).await?;
     }

@@ -1,10 +1,11 @@
 //! What lies under a link that forwards paths is its workspace's.
 
+use crate::access::Author;
 use std::collections::{BTreeSet, HashSet};
 
 use domain::address::{fold, parents};
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, EntityTrait, QueryFilter};
 
 use super::entity::{custom_url, forwarder};
 use crate::domains::DomainId;
@@ -37,7 +38,8 @@ pub(crate) async fn update(db: &impl ConnectionTrait, before: &Link, after: &Lin
     Ok(())
 }
 
-/// The folds of other workspaces' forwarding links on one domain.
+/// The folds of the forwarding links on one domain that are another workspace's, or that an author may not
+/// change.
 #[derive(Default)]
 pub(crate) struct Others(HashSet<String>);
 
@@ -49,17 +51,22 @@ impl Others {
     /// Those that any of the spellings lies under.
     pub async fn above(
         db: &impl ConnectionTrait,
+        by: Author,
         ours: WorkspaceId,
         on: DomainId,
         spellings: &[&str],
     ) -> Result<Self, DbErr> {
-        use forwarder::Column::{DomainId, Fold, WorkspaceId};
+        use forwarder::Column::{DomainId, Fold};
         let mut found = HashSet::new();
         let wanted = BTreeSet::from_iter(spellings.iter().flat_map(|spelling| above(spelling)));
         for folds in Vec::from_iter(wanted).chunks(AT_ONCE) {
-            let select = forwarder::Entity::find().select_only().column(Fold).filter(DomainId.eq(on));
-            let select = select.filter(Fold.is_in(folds)).filter(WorkspaceId.ne(ours));
-            found.extend(select.into_tuple::<String>().all(db).await?);
+            let select = forwarder::Entity::find().filter(DomainId.eq(on)).filter(Fold.is_in(folds));
+            for row in select.all(db).await? {
+                let is_closed = row.workspace_id != ours
+                    || by.changes_own_only
+                        && Link::load(db, &[row.link_id]).await?.iter().any(|it| it.made_by != by.id);
+                found.extend(is_closed.then_some(row.fold));
+            }
         }
         Ok(Self(found))
     }

@@ -1,6 +1,7 @@
 //! What a visitor gets from a link that has controls. A plain link never comes here.
 
 mod click_limit;
+mod members;
 mod password;
 mod presses;
 
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 use domain::routing::{self, Visitor};
 
+pub use members::is_member;
 pub(crate) use password::Guesses;
 use presses::Admission;
 pub use presses::Press;

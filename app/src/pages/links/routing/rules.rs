@@ -9,7 +9,7 @@ use service::links::{self, Change, Link, RuleChange, rule_key};
 use super::wording::in_words;
 use super::{rule_form, split, tester};
 use crate::paths::{self, Pattern};
-use crate::ui::{Action, DestinationText, Panel, Pressed, can_edit, subpage_head, zone_list};
+use crate::ui::{Action, DestinationText, Panel, Pressed, can_change, subpage_head, zone_list};
 use crate::web::{Member, Reply};
 
 /// `edit` is the key of the rule to edit.
@@ -30,7 +30,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
             <div class="columns">
                 <div class="stack">
                     {rules(&link)}
-                    {can_edit().then(|| view! { {rule_form::panel(&link, edited)} {split::panel(&link)} })}
+                    {can_change(&link).then(|| (rule_form::panel(&link, edited), split::panel(&link)))}
                 </div>
                 {tester::panel(&link, verdict)}
             </div>
@@ -71,7 +71,7 @@ fn row(link: &Link, place: usize, rule: &Rule) -> AnyView {
                 <strong>{in_words(&rule.when)}</strong>
                 <DestinationText destination=rule.destination.clone() />
             </div>
-            {can_edit().then(|| view! {
+            {can_change(link).then(|| view! {
                 <span class="actions">
                     {(place > 0).then(|| action(paths::LINK_RULES_RAISE, "Move up"))}
                     <a

@@ -81,7 +81,7 @@ pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
                         <Field name="language" label="Their language" value=language />
                     </div>
                     {path.map(|value| view! {
-                        <Field name="path" label="What they add after a slash" value placeholder="Team/Plans" />
+                        <Field name="path" label="The path that they add" value placeholder="Team/Plans" />
                     })}
                     <Field name="query" label="Their query" value=query placeholder="ref=poster" />
                     <Field

@@ -6,7 +6,7 @@ use domain::{Destination, Tags, Title, Utm};
 use leptos::prelude::*;
 use serde::Deserialize;
 use service::features::checks::Check;
-use service::links::{self, ControlsEdit, DetailsEdit, Edit, Link, TitleSource};
+use service::links::{self, ControlsEdit, DetailsEdit, Edit, Link, TitleSource, Visibility};
 
 use super::campaign::{self, SocialFields, UtmFields};
 use super::folds::{line, list, save_button};
@@ -56,6 +56,7 @@ fn controls(link: &Link, check: &Check, can_edit: bool) -> AnyView {
     ]);
     let folds = can_edit.then(|| {
         view! {
+            {restrict::members_fold(link)}
             {restrict::limits_fold(link)}
             {restrict::password_fold(link)}
             {redirect::fold(link)}
@@ -85,6 +86,7 @@ struct SaveSettings {
     url: Edited,
     title: Edited,
     tags: Edited,
+    for_members: Edited<bool>,
     limits: LimitFields,
     password: PasswordFields,
     redirect: RedirectFields,
@@ -109,6 +111,7 @@ impl SaveSettings {
         let utm = self.utm.edit(link)?;
         let controls = ControlsEdit {
             status,
+            visibility: self.for_members.toggled().map(Visibility::new),
             drops_query: self.redirect.drops_query(),
             forwards_path: self.redirect.forward_path.toggled(),
             social: self.social.edit(link)?,

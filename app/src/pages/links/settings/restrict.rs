@@ -7,8 +7,10 @@ use service::links::{Controls, ControlsEdit, Link, Password, Passwords};
 use service::{Error, Result, Zone};
 
 use super::folds::{fold, list, save_button};
+use crate::pages::links::address_fields::members_field;
 use crate::ui::{
-    Check, Field, Menu, MomentField, Rendering, ZoneField, grouped, options, own_zone, state_field,
+    Check, Field, Menu, MomentField, Rendering, ZoneField, grouped, is_in_team, options, own_zone,
+    state_field,
 };
 use crate::web::{Edited, LocalTime, Member};
 
@@ -155,4 +157,13 @@ impl PasswordFields {
         }
         Passwords::new(&member.pith.link_store, &member.actor)?.parse(&self.password).await.map(Some)
     }
+}
+
+/// A link that has come from a team can be for members in a personal workspace too.
+pub(super) fn members_fold(link: &Link) -> Option<AnyView> {
+    let is_on = link.controls.is_for_members();
+    (is_on || is_in_team()).then(|| {
+        let fields = view! { {members_field(is_on)} {save_button()} };
+        fold("Members only", is_on.then(|| "On".into()), &["for_members"], fields)
+    })
 }

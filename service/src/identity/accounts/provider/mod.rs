@@ -20,7 +20,7 @@ use super::{reauthentication, tokens};
 use crate::access::Note;
 use crate::identity::entity::token::Purpose;
 use crate::identity::entity::{account, identity};
-use crate::identity::{EmailState, Identity};
+use crate::identity::{EmailState, Identity, joining};
 use crate::storage::Throttle;
 use crate::{AccountId, Actor, Error, Result, WorkspaceId};
 
@@ -92,7 +92,7 @@ async fn start(identity: &Identity, account_id: Option<AccountId>, next: &str) -
     let detail = Some(serde_json::json!(pending).to_string());
     let draft = tokens::Draft { detail, ..tokens::Draft::new(Purpose::Provider, account_id) };
     let state = draft.issue(&identity.store, identity.store.write()).await?.secret;
-    Ok(SignInStart { url: client.sign_in_url(&state, &pending.challenge), state })
+    Ok(SignInStart { url: client.sign_in_url(&state, &pending.challenge, wants_groups(identity)), state })
 }
 
 pub async fn finish(identity: &Identity, callback: Callback<'_>) -> Result<SignInEnd> {
@@ -109,16 +109,28 @@ pub async fn finish(identity: &Identity, callback: Callback<'_>) -> Result<SignI
         let cause = if given.is_empty() { "it gave no reason" } else { given.trim_end_matches('.') };
         return Err(provider.refusal(&format!("{cause:.300}")));
     }
-    let person = provider.discover(&identity.store).await?.redeem(callback.code, challenge).await?;
+    let person = provider
+        .discover(&identity.store)
+        .await?
+        .redeem(callback.code, challenge, wants_groups(identity))
+        .await?;
 
     if let Some(id) = token.account_id {
         callback.actor.filter(|actor| actor.account_id == id).ok_or_else(stale)?;
         link(identity, identity.store.begin().await?, &person, id).await?;
+        let account = account::Entity::find_by_id(id).one(identity.store.read()).await?.ok_or_else(stale)?;
+        joining::follow_groups(identity, &account, &person.groups).await?;
         return Ok(SignInEnd { proof: None, workspace_id: None, next });
     }
     let (account, workspace_id) = account_of(identity, &person, &callback).await?;
     throttle(callback.from).refund(identity.store.write()).await?;
-    Ok(SignInEnd { proof: Some(Proof::unless_shut_out(&identity.store, &account)?), workspace_id, next })
+    let proof = Proof::unless_shut_out(&identity.store, &account)?;
+    joining::follow_groups(identity, &account, &person.groups).await?;
+    Ok(SignInEnd { proof: Some(proof), workspace_id, next })
+}
+
+fn wants_groups(identity: &Identity) -> bool {
+    identity.policy().joining.iter().any(|rule| !rule.groups.is_empty())
 }
 
 /// An address leads to an account only if both sides have verified it. Otherwise whoever typed it first, here
@@ -169,7 +181,7 @@ async fn sign_up(
     let email = newcomer.email;
     let is_welcome = provider(identity)?.admits_anyone;
     let admission = Admission::find(identity, callback.invitation, is_welcome).await?;
-    if is_welcome {
+    if is_welcome && !admission.is_vouched_for() {
         check_email_domain(identity, email)?;
     } else {
         admission.check(identity, email, callback.from).await?;

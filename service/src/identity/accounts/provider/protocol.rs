@@ -2,15 +2,17 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use openidconnect::core::{
-    CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreProviderMetadata, CoreUserInfoClaims,
+    CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim, CoreProviderMetadata,
 };
 use openidconnect::{
-    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, DiscoveryError, EndpointMaybeSet,
-    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
-    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
+    AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, DiscoveryError,
+    EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce,
+    OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
+    UserInfoClaims,
 };
 use reqwest::redirect::Policy;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::storage::Store;
 use crate::{Error, Result, outgoing};
@@ -39,11 +41,42 @@ pub(super) struct Person {
     /// With whether the provider has verified it, if it says. It is an error if it couldn't be asked for,
     /// which matters only for someone whom we don't know yet.
     pub email: Result<Option<(String, Option<bool>)>>,
+    pub groups: Vec<String>,
+}
+
+/// The claims that no standard has.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct OtherClaims {
+    groups: Value,
+    xms_edov: Value,
+}
+
+impl AdditionalClaims for OtherClaims {}
+
+impl OtherClaims {
+    fn of(checked_token: &str) -> Self {
+        let json = checked_token.split('.').nth(1).and_then(|part| BASE64_URL_SAFE_NO_PAD.decode(part).ok());
+        json.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    }
+
+    /// Microsoft never sends `email_verified`. This says that the tenant owns the address's domain.
+    fn has_verified_domain(&self) -> bool {
+        self.xms_edov == true || self.xms_edov == "1"
+    }
+
+    /// Some providers give a lone group with no list around it.
+    fn groups(&self) -> Vec<String> {
+        let all = self.groups.as_array().map_or(std::slice::from_ref(&self.groups), Vec::as_slice);
+        all.iter().filter_map(|group| Some(group.as_str()?.into())).collect()
+    }
 }
 
 pub(super) struct Client<'a> {
     provider: &'a Provider,
     http: reqwest::Client,
+    /// Others would refuse to be asked for it.
+    has_groups_scope: bool,
     inner: CoreClient<
         EndpointSet,
         EndpointNotSet,
@@ -102,12 +135,14 @@ impl Provider {
         };
         let methods = found.token_endpoint_auth_methods_supported();
         let takes_basic = methods.is_none_or(|all| all.contains(&CoreClientAuthMethod::ClientSecretBasic));
+        let has_groups_scope =
+            found.scopes_supported().is_some_and(|all| all.iter().any(|it| it.as_str() == "groups"));
         let back = RedirectUrl::new(format!("{}/app/oidc/callback", store.link_settings().base_url));
         let inner =
             CoreClient::from_provider_metadata(found, self.client_id.clone(), self.client_secret.clone())
                 .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
                 .set_redirect_uri(back.map_err(|error| self.failed(&error))?);
-        Ok(Client { provider: self, http, inner })
+        Ok(Client { provider: self, http, has_groups_scope, inner })
     }
 
     /// For a cause that is safe to show.
@@ -128,16 +163,17 @@ impl Provider {
 }
 
 impl Client<'_> {
-    pub fn sign_in_url(&self, state: &str, challenge: &Challenge) -> String {
+    pub fn sign_in_url(&self, state: &str, challenge: &Challenge, wants_groups: bool) -> String {
         let state = CsrfToken::new(state.into());
         let nonce = challenge.nonce.clone();
         let request = self.inner.authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce);
         let pkce = PkceCodeChallenge::from_code_verifier_sha256(&challenge.verifier);
-        request.add_scope(Scope::new("email".into())).set_pkce_challenge(pkce).url().0.into()
+        let scopes = ["email"].into_iter().chain((wants_groups && self.has_groups_scope).then_some("groups"));
+        request.add_scopes(scopes.map(|name| Scope::new(name.into()))).set_pkce_challenge(pkce).url().0.into()
     }
 
     /// Checks the ID token's signature, issuer, audience, expiry and nonce.
-    pub async fn redeem(&self, code: &str, challenge: Challenge) -> Result<Person> {
+    pub async fn redeem(&self, code: &str, challenge: Challenge, wants_groups: bool) -> Result<Person> {
         let provider = self.provider;
         let send = sender(&self.http);
         let request = self
@@ -156,33 +192,29 @@ impl Client<'_> {
             return Err(provider.failed(&Error::refused("its ID token was issued to another client")));
         }
 
-        let is_verified =
-            claims.email_verified().or_else(|| has_verified_domain(&id_token.to_string()).then_some(true));
+        let others = OtherClaims::of(&id_token.to_string());
+        let mut groups = others.groups();
+        let is_verified = claims.email_verified().or(others.has_verified_domain().then_some(true));
         let mut email = Ok(claims.email().map(|email| (email.to_string(), is_verified)));
         // The specification lets a provider keep these for its user-info endpoint.
-        if !matches!(email, Ok(Some((_, Some(_)))))
+        let lacks_email = !matches!(email, Ok(Some((_, Some(_)))));
+        if (lacks_email || (wants_groups && groups.is_empty()))
             && let Ok(request) =
                 self.inner.user_info(tokens.access_token().clone(), Some(claims.subject().clone()))
         {
             match request.request_async(&send).await {
-                Ok::<CoreUserInfoClaims, _>(info) if info.email().is_some() => {
-                    email = Ok(info.email().map(|email| (email.to_string(), info.email_verified())));
+                Ok::<UserInfoClaims<OtherClaims, CoreGenderClaim>, _>(info) => {
+                    if let Some(address) = info.email().filter(|_| lacks_email) {
+                        email = Ok(Some((address.to_string(), info.email_verified())));
+                    }
+                    groups.extend(info.additional_claims().groups());
                 }
-                Ok(_) => {}
-                Err(error) => email = Err(provider.failed(&error)),
+                Err(error) if lacks_email => email = Err(provider.failed(&error)),
+                Err(error) => tracing::warn!(%error, "the provider didn't give someone's groups"),
             }
         }
-        Ok(Person { issuer: provider.issuer().into(), subject: claims.subject().to_string(), email })
+        Ok(Person { issuer: provider.issuer().into(), subject: claims.subject().to_string(), email, groups })
     }
-}
-
-/// Microsoft never sends `email_verified`. Its optional `xms_edov` says that the tenant owns the address's
-/// domain.
-fn has_verified_domain(checked_token: &str) -> bool {
-    let claims = checked_token.split('.').nth(1).and_then(|part| BASE64_URL_SAFE_NO_PAD.decode(part).ok());
-    let claims: serde_json::Value =
-        claims.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
-    claims["xms_edov"] == true || claims["xms_edov"] == "1"
 }
 
 type Sending = futures_util::future::BoxFuture<'static, reqwest::Result<HttpResponse>>;

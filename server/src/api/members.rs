@@ -1,0 +1,159 @@
+//! The key's workspace: its members and its terms. These need a key with the scope `members`.
+
+use axum::Json;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use service::access::Terms;
+use service::identity::accounts::Email;
+use service::identity::teams::{self, TermsEdit};
+use service::links::bulk;
+use service::{AccountId, Error};
+use utoipa::ToSchema;
+
+use super::problem::{Refusals, Reply};
+use super::request::{Body, Caller, Path};
+
+/// Someone in the workspace.
+#[derive(Serialize, ToSchema)]
+pub struct Member {
+    id: String,
+    email: String,
+    /// `viewer`, `editor` or `owner`.
+    role: String,
+    #[schema(format = DateTime)]
+    joined_at: String,
+}
+
+impl From<teams::Member> for Member {
+    fn from(teams::Member { id, email, role, since, .. }: teams::Member) -> Self {
+        Self { id: id.to_string(), email, role: role.name(), joined_at: since.to_string() }
+    }
+}
+
+/// All of a workspace's members, by email address.
+#[derive(Serialize, ToSchema)]
+pub struct MemberList {
+    items: Vec<Member>,
+}
+
+/// List the members
+#[utoipa::path(get, path = "/api/v1/members", tag = "Members", operation_id = "list_members",
+    responses((status = 200, body = MemberList, description = "The members."), Refusals)
+)]
+pub async fn list(Caller { pith, actor }: Caller) -> Reply<Json<MemberList>> {
+    let members = teams::members(&pith.store, &actor).await?;
+    Ok(Json(MemberList { items: members.into_iter().map(Member::from).collect() }))
+}
+
+/// A change to a member.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MemberPatch {
+    /// `viewer`, `editor` or `owner`.
+    #[schema(example = "editor")]
+    role: String,
+}
+
+/// Change a member's role
+#[utoipa::path(patch, path = "/api/v1/members/{id}", tag = "Members", operation_id = "edit_member",
+    params(("id" = String, Path)),
+    request_body = MemberPatch,
+    responses((status = 200, body = Member, description = "The member."), Refusals)
+)]
+pub async fn edit(
+    Caller { pith, actor }: Caller,
+    Path(id): Path<AccountId>,
+    Body(patch): Body<MemberPatch>,
+) -> Reply<Json<Member>> {
+    teams::set_role(&pith.identity, &actor, id, patch.role.parse()?, None).await?;
+    let member = teams::members(&pith.store, &actor).await?.into_iter().find(|member| member.id == id);
+    Ok(Json(member.ok_or(Error::NotFound)?.into()))
+}
+
+/// Remove a member
+#[utoipa::path(delete, path = "/api/v1/members/{id}", tag = "Members", operation_id = "remove_member",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "They are removed. Their links stay."), Refusals)
+)]
+pub async fn remove(Caller { pith, actor }: Caller, Path(id): Path<AccountId>) -> Reply<StatusCode> {
+    teams::remove_member(&pith.identity, &actor, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Whose links to take over.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Handover {
+    /// They may have left the workspace, or have no account any more.
+    #[schema(example = "ana@example.com")]
+    email: String,
+}
+
+/// How far a handover has come.
+#[derive(Serialize, ToSchema)]
+pub struct HandedOn {
+    changed: u64,
+    /// A disabled or damaged link stays as it is.
+    skipped: u64,
+    /// If not, the work goes on.
+    done: bool,
+}
+
+/// Hand someone's links on to a member
+#[utoipa::path(post, path = "/api/v1/members/{id}/handover", tag = "Members", operation_id = "hand_on_links",
+    params(("id" = String, Path)),
+    request_body = Handover,
+    responses((status = 200, body = HandedOn, description = "The member is their maker now."), Refusals)
+)]
+pub async fn hand_on(
+    Caller { pith, actor }: Caller,
+    Path(id): Path<AccountId>,
+    Body(from): Body<Handover>,
+) -> Reply<Json<HandedOn>> {
+    let change = bulk::hand_on(&pith.link_store, &actor, &Email::parse(&from.email)?, id).await?;
+    let bulk::Progress { changed, refused, .. } = change.progress;
+    Ok(Json(HandedOn { changed, skipped: refused, done: change.is_done }))
+}
+
+/// What a workspace's owners have chosen. In a request, a field that is absent stays as it is.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Workspace {
+    /// A new link is for members only, unless it has a `visibility`.
+    #[schema(nullable = false)]
+    links_for_members: Option<bool>,
+    /// Only an owner can change a link that someone else made.
+    #[schema(nullable = false)]
+    editors_change_own: Option<bool>,
+}
+
+impl From<Terms> for Workspace {
+    fn from(terms: Terms) -> Self {
+        Self {
+            links_for_members: Some(terms.links_for_members),
+            editors_change_own: Some(terms.editors_change_own),
+        }
+    }
+}
+
+/// Read the workspace's settings
+#[utoipa::path(get, path = "/api/v1/workspace", tag = "Members", operation_id = "get_workspace",
+    responses((status = 200, body = Workspace, description = "Its settings."), Refusals)
+)]
+pub async fn terms(Caller { actor, .. }: Caller) -> Reply<Json<Workspace>> {
+    Ok(Json(teams::terms(&actor)?.into()))
+}
+
+/// Change the workspace's settings
+#[utoipa::path(patch, path = "/api/v1/workspace", tag = "Members", operation_id = "edit_workspace",
+    request_body = Workspace,
+    responses((status = 200, body = Workspace, description = "Its settings."), Refusals)
+)]
+pub async fn set_terms(
+    Caller { pith, actor }: Caller,
+    Body(patch): Body<Workspace>,
+) -> Reply<Json<Workspace>> {
+    let Workspace { links_for_members, editors_change_own } = patch;
+    let edit = TermsEdit { links_for_members, editors_change_own };
+    Ok(Json(teams::set_terms(&pith.store, &actor, edit).await?.into()))
+}
