@@ -11,8 +11,11 @@ import { SlowLine } from "./slow-line";
 /** The suite checks that table against the router, so no form is missing from it. */
 const ROUTES = readFileSync(join(import.meta.dirname, "../../server/tests/suite/access/routes.rs"), "utf8");
 const FORMS = [...ROUTES.matchAll(/"POST (\/app\/(?!fn\/)[^"]+)"/g)].map(([, route]) => route ?? "");
-/** These need shards, an identity provider, a name server, another main domain or a fault of the server's. */
-const LEFT_OUT = /\/regions|\/(dis)?connect$|\/verify$|short-domains\/forget|dismiss-warnings/;
+/**
+ * These need shards, an identity provider, a name server, a certificate authority, another main domain or a
+ * fault of the server's.
+ */
+const LEFT_OUT = /\/regions|\/(dis)?connect$|\/(verify|certificate)$|short-domains\/forget|dismiss-warnings/;
 /** What changes by itself, or with any request. */
 const VOLATILE = /\|(session|form_receipt|job|node|throttle|delivery|webhook|journal\w*|url_search\w*)$/;
 

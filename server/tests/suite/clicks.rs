@@ -95,7 +95,10 @@ async fn the_journal_has_what_statistics_need_and_believes_only_a_trusted_proxy(
             .await;
 
         let files = std::fs::read_dir(app.database.data_dir().join("journal")).unwrap();
-        let journal: Vec<u8> = files.flat_map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
+        let segments = files
+            .map(|file| file.unwrap().path())
+            .filter(|path| path.extension().is_some_and(|it| it == "clicks"));
+        let journal: Vec<u8> = segments.flat_map(|path| std::fs::read(path).unwrap()).collect();
         let has = |part: &[u8]| journal.windows(part.len()).any(|window| window == part);
         for part in
             ["Sale", "https://a.example/chosen", "Firefox/140", "https://from.example/", "sv-SE", "utm=x"]

@@ -91,7 +91,10 @@ async fn commands_fail_with_one_clear_line() {
     fails_with(install.run("user add ADMIN@example.com").await, "already uses");
     fails_with(install.run_with("user add a@example.com", "password").await, "too easy");
     fails_with(install.run("key add nobody@example.com").await, "nobody@example.com");
-    fails_with(install.run("key add admin@example.com --scope all").await, "read, write, admin or metrics");
+    fails_with(
+        install.run("key add admin@example.com --scope all").await,
+        "read, write, members, admin or metrics",
+    );
     fails_with(install.run("shorten b.example --user admin@example.com --alias sale").await, "taken");
     fails_with(install.run("shorten b.example --user admin@example.com --alias login").await, "reserved");
     fails_with(install.run("serve --code-length 3").await, "from 4 to 12");

@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::fs;
 
 use crate::rig::{Client, Install, Server, counted, eventually, metric};
@@ -142,13 +143,22 @@ async fn on_a_full_disk_with_no_reserve_redirects_go_on_and_every_click_is_count
     let filler = format!("/proc/{}/root{}/filler", server.child.id().unwrap(), folder.display());
     assert_eq!(fs::write(&filler, vec![0; 1 << 20]).unwrap_err().kind(), std::io::ErrorKind::StorageFull);
     click(&server, 50).await;
-    let lost = lost(&admin, "disk").await;
-    assert!(lost >= 45, "{lost}");
+    assert!(lost(&admin, "disk").await >= 45);
     admin.get("/").await.says("disk was full");
 
     fs::remove_file(filler).unwrap();
+    // A segment that was finished for being full has no successor until the journal's next upkeep.
+    let sent = Cell::new(60);
+    eventually(0, async || {
+        let before = lost(&admin, "disk").await;
+        click(&server, 1).await;
+        sent.set(sent.get() + 1);
+        lost(&admin, "disk").await - before
+    })
+    .await;
     click(&server, 10).await;
-    assert_eq!(counted(&install, [&admin]).await, 70 - lost);
+    let lost = lost(&admin, "disk").await;
+    assert_eq!(counted(&install, [&admin]).await, sent.get() + 10 - lost);
     eventually(vec![lost as i64], async || {
         install.database.column::<i64>("SELECT clicks FROM click_loss").await
     })
