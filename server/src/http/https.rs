@@ -4,7 +4,7 @@ use app::visitor;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use service::domains::Entrance;
+use service::domains::{self, Entrance};
 
 use super::hosts;
 use super::replies::{page, redirect};
@@ -42,7 +42,7 @@ pub(super) fn for_visitor(
 
 /// With `None`, there is no certificate to go to.
 fn go(state: &ServerState, head: &Parts, entrance: Entrance, status: StatusCode) -> Option<Response> {
-    let asked = hosts::host(head).split(':').next()?.trim_end_matches('.').to_ascii_lowercase();
+    let asked = domains::name_in(hosts::host(head));
     // A bare name has no certificate of its own.
     let full = entrance.domain.base_url(&state.pith.domains);
     let names = [Some(asked.as_str()), Some(full.host()), entrance.is_main.then(|| state.base_url.host())];

@@ -107,7 +107,8 @@ pub fn is_bare_name(domains: &Domains, host_header: &str) -> bool {
     full_name(&domains.store, &name_in(host_header)).is_some_and(|name| is_served(domains, &name))
 }
 
-fn name_in(host_header: &str) -> String {
+/// Without its port or a final dot, and in lower case.
+pub fn name_in(host_header: &str) -> String {
     host_header.split(':').next().unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
 }
 

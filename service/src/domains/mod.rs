@@ -20,7 +20,7 @@ use sea_orm::{DatabaseTransaction, DbErr};
 pub use claims::{add, verify};
 use directory::Directory;
 pub use directory::{
-    Entrance, Landing, OwnLink, choices, is_bare_name, is_served, landing, named, with_host,
+    Entrance, Landing, OwnLink, choices, is_bare_name, is_served, landing, name_in, named, with_host,
 };
 pub(crate) use directory::{address_in, check_destination, served};
 pub(crate) use dns::addresses;

@@ -1,6 +1,5 @@
 //! Joining a workspace with no invitation: by a verified email address, or by a group at the provider.
 
-use domain::Host;
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{ConnectionTrait, DbErr, EntityTrait, IntoActiveModel};
 
@@ -73,7 +72,7 @@ pub(super) async fn workspaces_of(identity: &Identity, account: &account::Model)
     let mut has_joined = false;
     let may_join = account.email_state == EmailState::Verified && account.status == Status::Active;
     for rule in policy.joining.iter().filter(|_| may_join) {
-        let is_listed = Host::covering(own_domain).any(|name| rule.domains.iter().any(|it| it == name));
+        let is_listed = policy::entry_for(&rule.domains, own_domain).is_some();
         if is_listed && !all.iter().any(|it| it.id == rule.workspace_id) {
             has_joined |= join(identity, rule.workspace_id, account, rule.domain_role).await?;
         }

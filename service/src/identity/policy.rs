@@ -206,17 +206,20 @@ pub(super) fn parse_domains(field: &'static str, list: &str) -> Result<Vec<Strin
     Ok(Vec::from_iter(BTreeSet::from_iter(hosts.iter().map(|host| host.as_str().to_owned()))))
 }
 
+/// The entry that covers a domain, in a list that [`parse_domains`] has put in order.
+pub(super) fn entry_for<'a>(list: &[String], email_domain: &'a str) -> Option<&'a str> {
+    Host::covering(email_domain).find(|name| list.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
+}
+
 impl Policy {
     /// The entry that refuses addresses at a domain, if any does.
     pub(crate) fn refusing<'a>(&self, email_domain: &'a str) -> Option<&'a str> {
-        let is_listed =
-            |name: &&str| self.refused_email_domains.binary_search_by(|it| it.as_str().cmp(name)).is_ok();
-        Host::covering(email_domain).find(is_listed)
+        entry_for(&self.refused_email_domains, email_domain)
     }
 
     pub(crate) fn allows(&self, email_domain: &str) -> bool {
         let allowed = &self.allowed_email_domains;
-        allowed.is_empty() || Host::covering(email_domain).any(|name| allowed.iter().any(|it| it == name))
+        allowed.is_empty() || entry_for(allowed, email_domain).is_some()
     }
 
     /// A list of allowed domains would otherwise keep out nobody, since anyone can type any address.
