@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::landings::{Landings, set_landings};
 use super::{DomainId, Domains, Landing, manage};
-use crate::{Actor, Result};
+use crate::{Actor, Code, Error, Result};
 
 /// Stored as JSON, so a field is never renamed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,7 +51,10 @@ impl LandingChange {
             *self.part(&mut landings) = self.before.clone();
             set_landings(domains, actor, self.host.as_deref(), landings).await
         };
-        undone.await.or_else(|error: crate::Error| if error.is_failure() { Err(error) } else { Ok(()) })
+        undone.await.or_else(|error: Error| match error.code() {
+            Code::Unavailable | Code::Internal => Err(error),
+            _ => Ok(()),
+        })
     }
 
     async fn landings(&self, domains: &Domains, actor: &Actor) -> Result<Landings> {

@@ -105,6 +105,16 @@ pub(crate) fn plain_client() -> reqwest::ClientBuilder {
     reqwest::Client::builder().timeout(TIME_LIMIT).user_agent(USER_AGENT)
 }
 
+/// How long an answer asks us to wait, which it may say in seconds or as a date.
+pub(crate) fn retry_after(headers: &http::HeaderMap) -> Option<Duration> {
+    let asked = headers.get(http::header::RETRY_AFTER)?.to_str().ok()?.trim();
+    if let Ok(seconds) = asked.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let until = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(asked).ok()?;
+    Some(Duration::try_from(until.duration_since(jiff::Timestamp::now())).unwrap_or_default())
+}
+
 impl From<reqwest::Error> for FetchError {
     fn from(error: reqwest::Error) -> Self {
         let is_redirect = error.is_redirect();

@@ -5,12 +5,12 @@ use service::features::imports::uploads::Upload;
 
 use super::lines::lines;
 use super::options;
+use super::progress::number;
 use crate::paths;
-use crate::ui::{Action, Panel, count, grouped};
+use crate::ui::{Action, Panel, count};
 
 pub fn preview(upload: Upload, hosts: Vec<(String, String)>) -> AnyView {
     let Upload { id, preview, progress, source, .. } = &upload;
-    let number = |count| grouped(count as i64);
     let links = preview.rows - preview.clicks;
     let size = match preview.clicks {
         0 => count(preview.rows, "row"),

@@ -2,14 +2,13 @@
 
 use leptos::prelude::*;
 use service::features::imports::uploads::{Fetched, Progress, Stage, Upload};
-use service::links::bulk::BulkChange;
 
 use super::fetching;
 use super::lines::{lines, strays};
 use crate::paths;
 use crate::ui::{Action, count, grouped};
 
-fn number(count: u64) -> String {
+pub fn number(count: u64) -> String {
     grouped(count as i64)
 }
 
@@ -36,6 +35,7 @@ pub fn state(upload: &Upload) -> String {
         (Stage::Waiting, _) => format!("{} waiting for you", count(preview.rows, "row")),
         (Stage::Fetching | Stage::Planning, _) => format!("Looked at {}", rows_done(upload)),
         (Stage::Running, _) => rows_done(upload),
+        (Stage::Ended, _) if upload.is_undone() => "Undone".into(),
         (Stage::Ended, _) => progress.tally.in_words(number),
     }
 }
@@ -79,10 +79,10 @@ pub fn stopped_fetch(upload: &Upload) -> AnyView {
     .into_any()
 }
 
-/// The change is the import's own, until it is too old to undo.
-pub fn ended(upload: Upload, change: Option<BulkChange>) -> AnyView {
-    let (id, done) = (upload.id, rows_done(&upload));
-    let Progress { tally, fault, proof, is_by_command, .. } = upload.progress;
+pub fn ended(upload: Upload) -> AnyView {
+    let done = rows_done(&upload);
+    let Upload { id, progress, change, .. } = upload;
+    let Progress { tally, fault, proof, is_by_command, .. } = progress;
     let undoing = change.as_ref().and_then(|change| change.progress.undone_by);
     let proof = proof.filter(|_| undoing.is_none()).unwrap_or_default();
     let heading = match (&fault, tally.refused) {
@@ -99,7 +99,10 @@ pub fn ended(upload: Upload, change: Option<BulkChange>) -> AnyView {
     let downloads = downloads.into_iter().filter(|(is_filled, ..)| *is_filled && !is_by_command);
     let downloads = downloads.map(|(_, path, text)| view! { <a class="button" href=path.of(id)>{text}</a> });
     let undo = change.filter(|it| it.can_be_undone());
-
+    let counts = match undoing {
+        None => format!("{done}: {}.", tally.in_words(number)),
+        Some(_) => format!("This import has been undone. It had read {done}: {}.", tally.in_words(number)),
+    };
     let note = match undoing {
         None => "This page, its downloads and the way to undo it are kept for a week.",
         Some(_) => "A link that had been visited is in the trash. Importing with “update” brings it back.",
@@ -111,7 +114,7 @@ pub fn ended(upload: Upload, change: Option<BulkChange>) -> AnyView {
     view! {
         <section class="card stack">
             <h2>{heading}</h2>
-            <p>{format!("{done}: {}.", tally.in_words(number))}</p>
+            <p>{counts}</p>
             {fault.map(|fault| view! { <p class="banner bad">{fault}</p> })}
             {verdict}
             <div class="buttons">

@@ -5,7 +5,6 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use service::features::imports::uploads::{self, Listing, Stage, Upload};
-use service::links::bulk;
 use service::{Error, Role, domains};
 
 use super::{export, fetching, options, preview, progress};
@@ -108,12 +107,7 @@ pub async fn one(member: Member, Path(id): Path<String>) -> Reply {
     if upload.stage == Stage::Arriving {
         return member.go(paths::IMPORTS);
     }
-    let change = match upload.progress.change {
-        Some(id) => bulk::get(&member.pith.store, &member.actor, id).await.ok(),
-        None => None,
-    };
-    let is_undone = change.as_ref().is_some_and(|change| change.progress.undone_by.is_some());
-    let version = format!("\"{}-{is_undone}\"", upload.version);
+    let version = format!("\"{}-{}\"", upload.version, upload.is_undone());
     let etag = [(header::ETAG, version.clone())];
     if member.header(header::IF_NONE_MATCH) == version {
         return Ok((StatusCode::NOT_MODIFIED, etag).into_response());
@@ -126,7 +120,7 @@ pub async fn one(member: Member, Path(id): Path<String>) -> Reply {
             _ if is_busy => progress::busy(&upload),
             Stage::Fetching => progress::stopped_fetch(&upload),
             Stage::Waiting => preview::preview(upload, hosts),
-            _ => progress::ended(upload, change),
+            _ => progress::ended(upload),
         };
         view! {
             <Back to=paths::IMPORTS text="Import and export" />

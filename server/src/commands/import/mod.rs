@@ -174,8 +174,7 @@ fn begin(path: &Path, heading: &[u8]) -> Result<File> {
 }
 
 async fn undo(pith: &Pith, actor: &Actor, id: BulkChangeId) -> Result<String> {
-    let is_an_import = |it: bulk::BulkChange| matches!(it.action, bulk::Action::Import(_));
-    if !bulk::get(&pith.store, actor, id).await.is_ok_and(is_an_import) {
+    if bulk::find_import(&pith.store, actor, id).await?.is_none() {
         bail!("that workspace has had no import {id} in the last week");
     }
     let undoing = bulk::undo(&pith.link_store, actor, id, Asker::Polls).await?;

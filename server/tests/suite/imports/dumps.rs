@@ -58,6 +58,7 @@ async fn links_and_clicks_come_from_any_kind_of_dump() {
     let quoted = |open, close| PHPMYADMIN.replace('<', open).replace('>', close);
     let texts = [
         MYSQLDUMP.into(),
+        MYSQLDUMP.replace('\n', "\r"),
         quoted("`", "`"),
         quoted("\"", "\""),
         quoted("[", "]"),
@@ -82,6 +83,31 @@ async fn links_and_clicks_come_from_any_kind_of_dump() {
         );
         assert_eq!(user.links().await[0]["imported_clicks"], 2, "{n}");
     }
+}
+
+#[tokio::test]
+async fn the_zone_that_a_dump_sets_is_that_of_its_links_and_not_of_its_clicks() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    let link = |set: &str, keyword: &str| {
+        let row = format!("'{keyword}','https://a.example/','','2024-03-05 14:30:00','::1',0");
+        format!("{set};\nINSERT INTO yourls_url VALUES ({row});\n")
+    };
+    let browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
+    let dump = [
+        link("/*!40103 SET TIME_ZONE='+00:00' */;\n/*!40103 SET @OLD_TIME_ZONE=@@TIME_ZONE */", "a"),
+        format!("INSERT INTO yourls_log VALUES (1,'2024-03-07 03:00:00','a','','{browser}','::1','SE');\n"),
+        link("SET time_zone = \"-02:00\"", "b"),
+        link("/*!40103 SET TIME_ZONE=@OLD_TIME_ZONE */", "c"),
+    ];
+    user.import(dump.concat(), &[("zone", "Asia/Tokyo")]).await;
+    let expected = [("c", "05"), ("a", "14"), ("b", "16")]
+        .map(|(keyword, hour)| json!([keyword, format!("2024-03-05T{hour}:30:00.000Z")]));
+    let links = user.links().await;
+    assert_eq!(Vec::from_iter(links.iter().map(|it| json!([it["aliases"][0], it["created_at"]]))), expected);
+    let id = links[1]["id"].as_str().unwrap();
+    let stats = user.read(&format!("/links/{id}/stats?from=2024-03-06&to=2024-03-08&interval=day")).await;
+    assert_eq!(stats["series"][0]["clicks"], 1, "{stats}");
 }
 
 #[tokio::test]

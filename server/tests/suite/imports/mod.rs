@@ -44,5 +44,6 @@ fn outcomes(report: &[Vec<String>]) -> Vec<&str> {
 async fn undo(user: &Client, page: &str) {
     let change = user.get(page).await.between("action=\"/app/changes/", "/undo");
     user.form(&format!("/app/changes/{change}/undo"), &[("page", page)]).await.expect(303);
-    user.get(page).await.says("See the undoing");
+    user.get(page).await.says("This import has been undone.").says("See the undoing");
+    user.get("/app/imports").await.says("Undone");
 }

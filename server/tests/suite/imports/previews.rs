@@ -83,6 +83,30 @@ async fn every_old_address_is_followed_on_its_own_domain_and_none_is_counted() {
 }
 
 #[tokio::test]
+async fn a_link_that_is_closed_here_has_strayed_unless_its_row_was_closed_too() {
+    let app = App::start().await;
+    let user = app.user("ada").await;
+    let file = |rows: &str| format!("alias,url,clicks,max_clicks,starts_at,expires_at\n{rows}");
+    let both = "spent,a.example,2,2,,\nover,a.example,,,,2020-01-01\nlast,a.example,1,2,,";
+    let here = "used,a.example,2,2,,\nended,a.example,,,,2020-01-01\nearly,a.example,,,2099-01-01,";
+    let page = user.preview(file(&format!("{here}\n{both}"))).await;
+    user.accept(&page, &[]).await;
+    user.get(&page).await.says("All 6 old addresses lead where they did.");
+
+    let there = "used,a.example,1,2,,\nended,a.example,,,,2099-01-01\nearly,a.example,,,,";
+    let page = user.preview(file(&format!("{there}\n{both}"))).await;
+    user.accept(&page, &[]).await;
+    let strays = user.get(&format!("{page}/old-addresses")).await.text;
+    let expected = [
+        r#"2,"/used","a.example","has used up its click limit""#,
+        r#"3,"/ended","a.example","has ended""#,
+        r#"4,"/early","a.example","is yet to start""#,
+    ];
+    assert_eq!(Vec::from_iter(strays.lines().skip(1)), expected);
+    assert_eq!(app.database.count("link_total WHERE admitted < click_limit").await, 1);
+}
+
+#[tokio::test]
 async fn an_import_that_is_stopped_can_still_be_undone() {
     let app = App::start().await;
     let user = app.user("ada").await;

@@ -118,6 +118,15 @@ async fn a_sheet_with_no_addresses_is_known_again_once_corrected_and_is_not_upda
     assert!(user.import(moved, &[]).await[0][4].contains("leads somewhere else"));
     assert_eq!(outcomes(&user.import(moved, &[("update", "on")]).await), ["updated"]);
     assert_eq!(app.visitor.follow(&made[0][2]).await, "https://a.example/new");
+
+    let numbered = |ids: [&str; 3]| {
+        let rows = ids.iter().zip(1..).map(|(id, n)| format!("{id},c.example/{n}\n"));
+        format!("external_id,url\n{}", String::from_iter(rows))
+    };
+    let saved = user.import(numbered(["1001.0", "v2.0", "1001"]), &[]).await;
+    assert!(saved[2][4].starts_with("Line 2 has the same external id"), "{saved:?}");
+    let clean = user.import(numbered(["1001", "v2.0", "v2"]), &[]).await;
+    assert_eq!(outcomes(&clean), ["already here", "already here", "imported"]);
 }
 
 #[tokio::test]

@@ -105,6 +105,12 @@ async fn a_list_keeps_its_commas_and_what_is_no_file_of_links_is_refused() {
         ("Ziel;Kürzel\nirgendwo;eins", "header row"),
         ("url,alias\n", "no rows"),
         ("{\"data\":[{\"url\":\"https://a.example/\"},", "EOF"),
+        ("// Spring\n[{\"url\":\"a.example\"}]", "has a comment"),
+        ("[ /* Spring */ {\"url\":\"a.example\"}]", "has a comment"),
+        ("[{\"url\":\"a.example\", // Spring\n\"title\":\"A\"}]", "has a comment"),
+        ("[{\"url\":\"a.example\",\"tags\":[\"a\" /* Spring */]}]", "has a comment"),
+        ("{\"url\":\"a.example\"}\n# Spring", "has a comment"),
+        ("[{\"url\":/spring}]", "expected value"),
         ("PK\x03\x04 and no more", "can’t be read"),
         (&long_row, "longer than 4 MiB"),
     ] {
@@ -170,6 +176,7 @@ async fn text_that_is_not_utf8_waits_for_its_encoding() {
     let app = App::start().await;
     let user = app.user("ada").await;
     user.get(&user.preview(b"url\na.example/caf\xe9").await).await.says("Line 2 isn’t in UTF-8");
+    user.get(&user.preview(b"url\ra.example/caf\x8e").await).await.says("Line 2 isn’t in UTF-8");
     let page = user.preview(b"url,title\r\na.example/1,Plain\r\na.example/2,Caf\xe9 \x80").await;
     user.form(&format!("{page}/start"), &[]).await.expect(303);
     user.get(&page).await.says("Line 3 isn’t in UTF-8").says("Western (Windows-1252)");

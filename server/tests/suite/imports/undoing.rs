@@ -1,4 +1,6 @@
 use serde_json::json;
+use service::BulkChangeId;
+use service::links::bulk;
 
 use super::{outcomes, summary, undo};
 use crate::rig::{App, eventually};
@@ -37,6 +39,31 @@ async fn undoing_loses_no_later_edit_and_no_click() {
     assert_eq!(app.visitor.follow("/edited").await, "https://b.example/");
     let trashed = user.read(&paths[1]).await;
     assert!(trashed["deleted_at"].is_string() && trashed["clicks"] == 1, "{trashed}");
+}
+
+#[tokio::test]
+async fn an_undoing_that_can_not_read_its_import_is_not_done_until_it_can() {
+    let app = App::start().await;
+    let admin = app.admin().await;
+    let file = "/ https://a.example/";
+    let page = admin.preview(file).await;
+    admin.accept(&page, &[]).await;
+    undo(&admin, &page).await;
+    let ids: Vec<i64> = app.database.column("SELECT id FROM bulk_change ORDER BY id").await;
+    // With the root set again, it is as if the undoing had been cut off before its last step.
+    admin.import(file, &[]).await;
+    let change = |id: i64, how: &str| format!("UPDATE bulk_change SET {how} WHERE id = {id}");
+    app.database.execute(&change(ids[0], "request = '!' || request")).await;
+    app.database.execute(&change(ids[1], "is_done = FALSE")).await;
+
+    let actor = app.actor("admin").await;
+    let undoing = BulkChangeId(ids[1]);
+    assert!(bulk::finish(&app.pith.link_store, &actor, undoing).await.is_err());
+    assert_eq!(app.database.count("domain WHERE root_url IS NOT NULL").await, 1);
+    admin.get("/app/imports").await.expect(200);
+    app.database.execute(&change(ids[0], "request = substr(request, 2)")).await;
+    assert!(bulk::finish(&app.pith.link_store, &actor, undoing).await.unwrap().is_done);
+    assert_eq!(app.database.count("domain WHERE root_url IS NOT NULL").await, 0);
 }
 
 #[tokio::test]

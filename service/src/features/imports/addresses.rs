@@ -1,6 +1,6 @@
 //! The old addresses of one row, and where they led, as its text says.
 
-use domain::address;
+use domain::{BaseUrl, address};
 
 use super::cells::{self, bare, quoted};
 use super::fields::Field;
@@ -22,7 +22,7 @@ pub(super) struct Addresses {
 }
 
 impl Addresses {
-    pub fn of(record: &Record) -> Self {
+    pub fn of(record: &Record, main: &BaseUrl) -> Self {
         let mut all = Self::default();
         let listed = record.get(Field::Aliases).lines().map(|alias| (None, alias.trim().to_owned()));
         let mut found = Vec::from_iter(listed);
@@ -42,7 +42,10 @@ impl Addresses {
         }
         let named = Some(record.get(Field::Domain)).filter(|host| !host.is_empty()).map(cells::host);
         all.domain = named.or_else(|| found.iter().find_map(|(host, _)| host.clone())).unwrap_or_default();
+        let has_base_path = all.domain == main.host() && record.get(Field::Code).is_empty();
         for (_, spelling) in found.into_iter().filter(|(_, spelling)| !spelling.is_empty()) {
+            let under_base = without_base_path(&spelling, main).filter(|_| has_base_path);
+            let spelling = under_base.unwrap_or(spelling);
             let is_lost = cells::is_error(&spelling) && record.get(Field::Code).is_empty();
             let refusal =
                 || format!("Its address is {}, which a formula left when it failed.", quoted(&spelling));
@@ -137,6 +140,13 @@ impl Addresses {
             None => Ok(cell),
         }
     }
+}
+
+/// A visit to `/s/sale` asks for `sale`, if the base URL's path is `/s`.
+fn without_base_path(spelling: &str, main: &BaseUrl) -> Option<String> {
+    let base_path = main.path().strip_prefix('/')?;
+    let rest = spelling.strip_prefix(base_path)?.strip_prefix('/')?;
+    (!rest.is_empty()).then(|| rest.to_owned())
 }
 
 fn is_dub(record: &Record) -> bool {

@@ -33,10 +33,20 @@ pub(super) fn host(cell: &str) -> String {
     parsed.unwrap_or_else(|_| cell.trim().to_lowercase().chars().take(253).collect())
 }
 
-/// A whole number, whose thousands may be set apart, and which may end in `.0` or `,00`.
+/// A spreadsheet may end a whole number in `.0` or `,00`.
+fn without_decimals(cell: &str) -> &str {
+    [".0", ".00", ",0", ",00"].iter().find_map(|end| cell.strip_suffix(end)).unwrap_or(cell)
+}
+
+/// As it was before a spreadsheet took it for a number.
+pub(super) fn id(cell: &str) -> &str {
+    let whole = without_decimals(cell);
+    if !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit()) { whole } else { cell }
+}
+
+/// A whole number, whose thousands may be set apart.
 pub(super) fn count(cell: &str) -> Option<i64> {
-    let cell = bare(cell);
-    let whole = [".0", ".00", ",0", ",00"].iter().find_map(|end| cell.strip_suffix(end)).unwrap_or(cell);
+    let whole = without_decimals(bare(cell));
     if matches!(whole, "" | "-" | "–" | "N/A" | "n/a") {
         return Some(0);
     }

@@ -18,8 +18,7 @@ use crate::statistics::intake::{self, PastClick};
 use crate::{Actor, Error, Result};
 
 pub(super) fn click(import: &Import, record: &Record) -> Result<(DomainId, PastClick)> {
-    record.fault.as_ref().map_or(Ok(()), |fault| Err(Error::refused(fault)))?;
-    let Addresses { domain, mut spellings, .. } = Addresses::of(record);
+    let Addresses { domain, mut spellings, .. } = Addresses::of(record, &import.main);
     let at = import.terms.date(record, Field::ClickTime)?.filter(|at| *at <= import.importer.store.now());
     let cut = |field| format!("{:.1024}", record.get(field));
     let click = PastClick {

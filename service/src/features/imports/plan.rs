@@ -74,15 +74,21 @@ pub(super) fn plan(import: &Import, mut rows_done: u64, send: &dyn Fn(Vec<Row>) 
     add(None)?;
 
     import.each_row(true, |record| {
-        let wanted = past_clicks::click(import, &record).map(|(on, click)| Wanted::Click(on, click));
+        let wanted = wanted(import, &mut firsts, &record);
         add(Some(Row { record: record.into(), wanted }))
     })?;
     add(None)
 }
 
 fn wanted(import: &Import, firsts: &mut Firsts, record: &Record) -> Result<Wanted> {
-    let mut addresses = Addresses::of(record);
-    record.fault.as_ref().map(Error::refused).or(addresses.fault.take()).map_or(Ok(()), Err)?;
+    if let Some(fault) = &record.fault {
+        return Err(Error::refused(fault));
+    }
+    if record.is_click {
+        return past_clicks::click(import, record).map(|(on, click)| Wanted::Click(on, click));
+    }
+    let mut addresses = Addresses::of(record, &import.main);
+    addresses.fault.take().map_or(Ok(()), Err)?;
     if let Some(which) = addresses.landing() {
         let wanted = landing(import, record, &addresses, which)?;
         if let Wanted::Landing(on, ..) = wanted {

@@ -25,7 +25,6 @@ pub struct Preview {
     pub rows: u64,
     /// Those of them that are past clicks.
     pub clicks: u64,
-
     pub headings: Vec<Heading>,
     /// The rows on each of the first hundred domains. Those that name none are under a blank.
     pub domains: BTreeMap<String, u64>,

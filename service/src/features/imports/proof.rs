@@ -13,8 +13,10 @@ use super::survey::Import;
 use super::{cells, rows};
 use crate::access::Permission::ReadLinks;
 use crate::domains::{self, DomainId, Entrance, Landing};
-use crate::links::{Gone, Redirect, Redirects, Stage, lookup};
-use crate::{LinkId, Result, spreadsheet};
+use crate::links::{Gone, Settings, Stage, lookup};
+use crate::redirect::gate::Decision;
+use crate::redirect::resolve::{self, Answer, Target};
+use crate::{Result, spreadsheet};
 
 const AT_ONCE: usize = 1_000;
 const MOST_STRAYS_KEPT: usize = 20;
@@ -96,8 +98,8 @@ struct Visit {
     forwards_paths: bool,
     has_rules: bool,
     has_password: bool,
-    /// A start or an end.
-    has_schedule: bool,
+    /// By the row's own start, end or click limit.
+    was_closed: bool,
 }
 
 pub struct Proof {
@@ -125,7 +127,7 @@ impl Import {
         if url.is_empty() || rows::was_stopped(record) {
             return Vec::new();
         }
-        let addresses = Addresses::of(record);
+        let addresses = Addresses::of(record, &self.main);
         let on = match addresses.domain.as_str() {
             "" => self.terms.domain(""),
             host => Entrance::of(&self.importer.link_store.domains, || host).domain,
@@ -134,7 +136,11 @@ impl Import {
             addresses.destination(record).and_then(|text| self.terms.destination(on, &text)).ok();
         let code = Some(record.get(Field::Code)).filter(|code| !code.is_empty());
         let spellings = addresses.spellings.iter().map(String::as_str).chain(code);
-        let is_ours = !record.get(Field::Settings).is_empty();
+        // A row whose settings can't be read has been refused for that.
+        let settings = Settings::parse(record.get(Field::Settings)).unwrap_or_default();
+        let has_password =
+            settings.controls.password.is_some() || cells::is_true(record.get(Field::Password));
+        let was_closed = self.was_closed(record, settings);
         let visit = |spelling: &str| Visit {
             line: record.line,
             their_domain: addresses.domain.clone(),
@@ -145,52 +151,53 @@ impl Import {
             destination: destination.clone(),
             forwards_paths: addresses.forwards_paths(record),
             has_rules: rows::had_rules(record),
-            has_password: is_ours || cells::is_true(record.get(Field::Password)),
-            has_schedule: is_ours
-                || [Field::Starts, Field::Expires].iter().any(|it| !record.get(*it).is_empty()),
+            has_password,
+            was_closed,
         };
         spellings.chain(addresses.landing().map(|_| "")).map(visit).collect()
     }
-}
 
-/// The links at some addresses, by their keys.
-#[derive(Default)]
-struct Found {
-    addresses: HashMap<String, Option<LinkId>>,
-    links: HashMap<LinkId, Redirect>,
-}
-
-impl Found {
-    fn add(&mut self, Redirects { addresses, links }: Redirects) {
-        self.addresses
-            .extend(addresses.into_iter().map(|it| (it.key, (!it.is_retired).then_some(it.link_id))));
-        self.links.extend(links);
+    fn was_closed(&self, record: &Record, Settings { mut controls, clicks_left, .. }: Settings) -> bool {
+        let date = |field| self.terms.date(record, field).ok().flatten();
+        controls.starts_at = date(Field::Starts).or(controls.starts_at);
+        controls.expires_at = date(Field::Expires).or(controls.expires_at);
+        let count = |field| cells::count(record.get(field)).unwrap_or_default();
+        let limit = Some(count(Field::MaxClicks)).filter(|most| *most > 0).or(controls.max_clicks);
+        let left = clicks_left.map(i64::from).or(limit.map(|it| it.saturating_sub(count(Field::Clicks))));
+        controls.stage(self.importer.store.now()) != Stage::Live || left.is_some_and(|left| left <= 0)
     }
 }
+
+/// By the key of each address. They are read from the database, since a command has no cache of links.
+type Answers = HashMap<String, Answer>;
+
+const ELSEWHERE: &str = "leads somewhere else";
 
 impl Proof {
     /// Follows the next addresses, and gives those that have strayed.
     pub async fn next(&mut self) -> Result<Option<Vec<Stray>>> {
         let Some(visits) = self.visits.recv().await.transpose()? else { return Ok(None) };
-        let mut found = Found::default();
+        let importer = &self.import.importer;
+        let mut answers = Answers::new();
         for on in BTreeSet::from_iter(visits.iter().map(|visit| visit.on)) {
             let theirs = visits.iter().filter(|it| it.on == on && !it.spelling.contains('\0'));
             let spellings = Vec::from_iter(theirs.map(|it| it.spelling.as_str()));
             for spellings in spellings.chunks(2 * AT_ONCE) {
-                found.add(lookup::exact_all(&self.import.importer.store, on, spellings).await?);
+                let redirects = lookup::exact_all(&importer.store, on, spellings).await?;
+                answers.extend(resolve::answers_at(&importer.redirector, redirects));
             }
         }
         let mut strays = Vec::new();
         for visit in visits {
             self.counts.addresses += 1;
             let Visit { line, their_domain, .. } = &visit;
-            let Some(now) = self.fault_in(&visit, &mut found).await? else {
+            let Some(now) = self.fault_in(&visit, &answers).await? else {
                 self.counts.on_other_domains += u64::from(!self.import.terms.keeps(their_domain));
                 continue;
             };
             self.counts.unintended += u64::from(visit.on == self.import.terms.domain(their_domain));
             let address = format!("{their_domain}/{:.300}", visit.spelling).replace(char::is_control, " ");
-            strays.push(Stray { line: *line, address, url: visit.url, now });
+            strays.push(Stray { line: *line, address, url: visit.url, now: now.into() });
         }
         self.counts.strays += strays.len() as u64;
         let room = MOST_STRAYS_KEPT - self.counts.first.len();
@@ -198,61 +205,68 @@ impl Proof {
         Ok(Some(strays))
     }
 
-    async fn fault_in(&self, visit: &Visit, found: &mut Found) -> Result<Option<String>> {
-        let link_store = &self.import.importer.link_store;
-        let domains = &link_store.domains;
-        let elsewhere = || Ok(Some("leads somewhere else".into()));
+    async fn fault_in(&self, visit: &Visit, answers: &Answers) -> Result<Option<&'static str>> {
+        let domains = &self.import.importer.link_store.domains;
         if let Some(which) = visit.landing {
-            let [now, then] = [domains::landing(domains, visit.on, which), visit.destination.clone()];
-            return if now.is_some() && now == then { Ok(None) } else { elsewhere() };
+            let now = domains::landing(domains, visit.on, which);
+            return Ok((now.is_none() || now != visit.destination).then_some(ELSEWHERE));
         }
-        let Some(id) = self.link_at(found, visit.on, &visit.spelling).await? else {
-            return Ok(Some("leads nowhere".into()));
+        let target = match self.answer_at(answers, visit.on, &visit.spelling).await? {
+            Answer::Found(target) | Answer::Forwarded(target, _) => target,
+            Answer::Gone(Gone::Deleted, _) => return Ok(Some("has been deleted")),
+            Answer::Gone(Gone::Blocked, _) => return Ok(Some("is blocked")),
+            Answer::Gone(..) => return Ok(Some("has been stopped")),
+            Answer::Unknown | Answer::Unsure => return Ok(Some("leads nowhere")),
         };
-        let Some(then) = &visit.destination else { return elsewhere() };
-        if let Some((on, target)) = domains::address_in(domains, then) {
-            return if self.link_at(found, on, &target).await? == Some(id) { Ok(None) } else { elsewhere() };
-        }
-        let (host, now, controls) = match found.links.get(&id) {
-            Some(Redirect::To { host, destination, controls, .. }) => {
-                (host, destination, controls.as_deref())
-            }
-            None | Some(Redirect::Nowhere(Gone::Deleted)) => return Ok(Some("has been deleted".into())),
-            Some(Redirect::Nowhere(_)) => return Ok(Some("has been stopped".into())),
+        let Some(then) = &visit.destination else { return Ok(Some(ELSEWHERE)) };
+        let Some((on, spelling)) = domains::address_in(domains, then) else {
+            return Ok(self.difference(visit, then, &target).await);
         };
+        // It led to another short link, and should now be an alias of that.
+        Ok(match self.answer_at(answers, on, &spelling).await? {
+            Answer::Found(other) | Answer::Forwarded(other, _) if other.link_id == target.link_id => None,
+            _ => Some(ELSEWHERE),
+        })
+    }
+
+    /// Between what the row says, and the link that a visit reaches.
+    async fn difference(&self, visit: &Visit, then: &Destination, now: &Target) -> Option<&'static str> {
+        let controls = now.gate().map(|gate| &gate.controls);
         let forwards_paths = controls.is_some_and(|it| it.forwards_path);
-        let bare = |url: &str| url.trim_end_matches(|c| forwards_paths && c == '/').len();
-        let fault = match then.as_str() {
-            then if now[..bare(now)] != then[..bare(then)] => return elsewhere(),
-            _ if link_store.rules.blocks_any([(host.as_str(), now.as_str())].into_iter(), "") => "is blocked",
-            _ if !visit.has_password && controls.is_some_and(|it| it.password.is_some()) => {
+        let is_spare = |c: char| forwards_paths && c == '/';
+        if now.destination().trim_end_matches(is_spare) != then.as_str().trim_end_matches(is_spare) {
+            return Some(ELSEWHERE);
+        }
+        let closed = match now.gate().filter(|_| !visit.was_closed) {
+            Some(gate) => gate.why_closed(&self.import.importer.store, now.link_id, true).await,
+            None => None,
+        };
+        Some(match closed {
+            Some(Decision::Gone(Gone::UsedUp)) => "has used up its click limit",
+            Some(Decision::NotStarted) => "is yet to start",
+            Some(_) => "has ended",
+            None if !visit.has_password && controls.is_some_and(|it| it.password.is_some()) => {
                 "asks for a password"
             }
-            _ if !visit.has_schedule
-                && controls.is_some_and(|it| it.stage(link_store.store.now()) != Stage::Live) =>
-            {
-                "has ended, or is yet to start"
-            }
-            _ if visit.forwards_paths && !forwards_paths => "doesn’t pass on the paths under it",
-            _ if visit.has_rules && controls.is_none_or(|it| it.rules.is_empty()) => "has lost its rules",
-            _ => return Ok(None),
-        };
-        Ok(Some(fault.into()))
+            None if visit.forwards_paths && !forwards_paths => "doesn’t pass on the paths under it",
+            None if visit.has_rules && controls.is_none_or(|it| it.rules.is_empty()) => "has lost its rules",
+            None => return None,
+        })
     }
 
     /// Most are spelled just as they were. For the rest, it is the redirect's own search.
-    async fn link_at(&self, found: &mut Found, on: DomainId, spelling: &str) -> Result<Option<LinkId>> {
+    async fn answer_at(&self, answers: &Answers, on: DomainId, spelling: &str) -> Result<Answer> {
         let key = on.key(spelling);
-        if let Some(id) = found.addresses.get(&*key) {
-            return Ok(*id);
+        if let Some(answer) = answers.get(&*key) {
+            return Ok(answer.clone());
         }
         if spelling.contains('\0') || domain::address::is_own_route(spelling) {
-            return Ok(None);
+            return Ok(Answer::Unknown);
         }
-        let store = &self.import.importer.store;
+        let importer = &self.import.importer;
+        let store = &importer.store;
         let redirects = lookup::find(store.read(), store.reachable(), &key).await?.unwrap_or_default();
-        let id = redirects.addresses.first().filter(|it| !it.is_retired).map(|it| it.link_id);
-        found.add(redirects);
-        Ok(id)
+        let found = resolve::answers_at(&importer.redirector, redirects).pop();
+        Ok(found.map_or(Answer::Unknown, |(_, answer)| answer))
     }
 }

@@ -136,7 +136,7 @@ impl Run {
 
     fn is_on_a_refused_link(&self, click: &Record) -> bool {
         !self.refused.is_empty() && {
-            let Addresses { domain, mut spellings, .. } = Addresses::of(click);
+            let Addresses { domain, mut spellings, .. } = Addresses::of(click, &self.import.main);
             self.refused.contains(&(domain, spellings.pop().unwrap_or_default()))
         }
     }
@@ -183,7 +183,7 @@ impl Run {
         for (record, line) in records.iter().zip(&mut lines).filter(|(_, line)| !line.reason.is_empty()) {
             line.reason = line.reason.replace(char::is_control, " ");
             if line.outcome == Outcome::Refused && !line.is_a_links_click {
-                let Addresses { domain, spellings, .. } = Addresses::of(record);
+                let Addresses { domain, spellings, .. } = Addresses::of(record, &self.import.main);
                 let had_one = !spellings.is_empty() || !record.get(Field::Code).is_empty();
                 if !record.is_click && self.import.preview.clicks > 0 {
                     self.refused.extend(spellings.into_iter().map(|spelling| (domain.clone(), spelling)));

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use domain::BaseUrl;
 use tokio::sync::{Semaphore, mpsc};
 
 use super::addresses::Addresses;
@@ -28,6 +29,8 @@ pub struct Import {
     pub preview: Preview,
     pub(super) importer: Arc<Importer>,
     pub(super) terms: Arc<Terms>,
+    /// The main domain's.
+    pub(super) main: Arc<BaseUrl>,
     pub(super) file: Arc<File>,
     pub(super) reader: Reader,
     pub(super) file_addresses: Arc<FileAddresses>,
@@ -48,7 +51,7 @@ struct Survey {
 }
 
 impl Survey {
-    fn add(&mut self, columns: &Columns, record: &Record) -> Result<()> {
+    fn add(&mut self, columns: &Columns, record: &Record, main: &BaseUrl) -> Result<()> {
         let last = &mut self.last[usize::from(record.is_click)];
         if last.as_ref() != Some(columns) {
             *last = Some(columns.clone());
@@ -57,7 +60,7 @@ impl Survey {
                 self.preview.add_columns(columns);
             }
         }
-        let addresses = Addresses::of(record);
+        let addresses = Addresses::of(record, main);
         if !record.is_click {
             let spellings = addresses.spellings.iter().map(|it| it.trim_end_matches('/'));
             spellings.chain([record.get(Field::Code)]).for_each(|it| self.file_addresses.add(it));
@@ -66,9 +69,9 @@ impl Survey {
         self.preview.add_row(record, &addresses)
     }
 
-    fn read(&mut self, file: &File, reader: &Reader) -> Result<()> {
+    fn read(&mut self, file: &File, reader: &Reader, main: &BaseUrl) -> Result<()> {
         let Beyond { total, sheets } =
-            match reader.read(file, &mut |columns, record| self.add(columns, &record)) {
+            match reader.read(file, &mut |columns, record| self.add(columns, &record, main)) {
                 Err(unread) if unread.field() == Some("encoding") => {
                     self.preview = Preview::default();
                     (self.preview.question, self.preview.needs_encoding) = (Some(unread.to_string()), true);
@@ -117,7 +120,8 @@ impl Import {
             let _turn = turn;
             let unmet = options.columns.iter().map(|(theirs, _)| theirs.clone()).collect();
             let mut survey = Survey { unmet, ..Survey::default() };
-            survey.read(&file, &reader)?;
+            let main = importer.store.link_settings().base_url.clone();
+            survey.read(&file, &reader, &main)?;
             let Survey { mut preview, last: [last, _], file_addresses, sightings, .. } = survey;
             let terms = Terms::new(&importer.link_store, &actor, &preview, &options)?;
             let source = last.map_or("", |columns| columns.product.source);
@@ -128,6 +132,7 @@ impl Import {
                 preview,
                 importer,
                 terms: terms.into(),
+                main: main.into(),
                 file: file.into(),
                 reader,
                 file_addresses: file_addresses.sorted().into(),

@@ -1,10 +1,10 @@
 //! An import as one change to many links, and taking back the links that it made.
 
-use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, DatabaseTransaction, EntityTrait, QuerySelect};
 
 use super::record::{self, ActiveModel, Entity, Request};
-use super::{Action, Progress, purging};
+use super::{Action, BulkChange, Progress, purging};
 use crate::access::Permission::WriteLinks;
 use crate::domains::LandingChange;
 use crate::links::LinkStore;
@@ -19,18 +19,18 @@ use crate::{Actor, BulkChangeId, Error, Result};
 pub async fn begin_import(store: &Store, actor: &Actor) -> Result<BulkChangeId> {
     actor.require(WriteLinks)?;
     let request = Request { selection: Selection::These(Vec::new()), action: Action::Import(Vec::new()) };
-    let row = ActiveModel {
-        id: NotSet,
-        workspace_id: Set(actor.workspace_id),
-        account_id: Set(actor.account_id),
-        request: Set(json(&request)),
-        progress: Set(json(&Progress::default())),
-        // No job carries it on.
-        is_done: Set(true),
-        is_seen: Set(true),
-        created_at: Set(store.now()),
-    };
+    // No job carries it on.
+    let row = ActiveModel { is_done: Set(true), is_seen: Set(true), ..request.to_row(store, actor, 0) };
     Ok(row.insert(store.write()).await?.id)
+}
+
+/// With none, the change is too old to undo, or is no import.
+pub async fn find_import(store: &Store, actor: &Actor, id: BulkChangeId) -> Result<Option<BulkChange>> {
+    match record::get(store, actor, id).await {
+        Ok(change) => Ok(matches!(change.action, Action::Import(_)).then_some(change)),
+        Err(Error::NotFound) => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 /// Ends an import that someone has begun to undo.
@@ -40,8 +40,8 @@ fn require_not_undone(progress: &Progress) -> Result<()> {
 
 /// Doing it again changes nothing.
 pub(super) async fn undo_landings(link_store: &LinkStore, actor: &Actor, id: BulkChangeId) -> Result<()> {
-    if let Ok(Action::Import(landings)) = record::get(&link_store.store, actor, id).await.map(|it| it.action)
-    {
+    let import = find_import(&link_store.store, actor, id).await?;
+    if let Some(Action::Import(landings)) = import.map(|it| it.action) {
         for landing in landings.into_iter().rev() {
             landing.undo(&link_store.domains, actor).await?;
         }

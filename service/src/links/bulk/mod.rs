@@ -14,12 +14,12 @@ mod work;
 
 pub use action::Action;
 pub use handing_on::hand_on;
-pub use importing::begin_import;
+pub use importing::{begin_import, find_import};
 pub(crate) use importing::{count_imported, note_imported_landing};
 pub(crate) use moving::move_the_rest;
 pub use preview::{Example, Preview, preview};
-pub(crate) use record::delete_old;
 pub use record::{BulkChange, Progress, Skip, dismiss, get, list, stop};
+pub(crate) use record::{delete_old, get_all};
 pub use tags::{Renaming, remove_tags, rename_tag};
 pub use undoing::undo;
 pub(crate) use work::FinishBulkChange;

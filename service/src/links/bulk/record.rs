@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use entity::Column;
 pub(super) use entity::{ActiveModel, Entity, Model};
+use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::Expr;
 use sea_orm::{
     ColumnTrait, Condition, ConnectionTrait, DatabaseTransaction, DbErr, EntityTrait, QueryFilter,
@@ -49,6 +50,22 @@ mod entity {
 pub(super) struct Request {
     pub selection: Selection,
     pub action: Action,
+}
+
+impl Request {
+    /// As a change of so many links that is yet to begin.
+    pub fn to_row(&self, store: &Store, actor: &Actor, matched: u64) -> ActiveModel {
+        ActiveModel {
+            id: NotSet,
+            workspace_id: Set(actor.workspace_id),
+            account_id: Set(actor.account_id),
+            request: Set(json(self)),
+            progress: Set(json(&Progress { matched, ..Progress::default() })),
+            is_done: Set(false),
+            is_seen: Set(false),
+            created_at: Set(store.now()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -163,6 +180,14 @@ fn theirs(actor: &Actor) -> Condition {
     Condition::all()
         .add(Column::WorkspaceId.eq(actor.workspace_id))
         .add(Column::AccountId.eq(actor.account_id))
+}
+
+/// Those of the workspace's that are still kept, and can be read.
+pub(crate) async fn get_all(store: &Store, actor: &Actor, ids: Vec<BulkChangeId>) -> Result<Vec<BulkChange>> {
+    actor.require(ReadLinks)?;
+    let select = Entity::find().filter(Column::WorkspaceId.eq(actor.workspace_id));
+    let rows = select.filter(Column::Id.is_in(ids)).all(store.read()).await?;
+    Ok(rows.iter().filter_map(|row| row.shown().ok()).collect())
 }
 
 /// The actor's changes that outlasted their requests, the newest first.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, DatabaseTransaction, EntityTrait};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,6 @@ use crate::links::LinkStore;
 use crate::links::batch::Walk;
 use crate::links::finding::{self, Selection};
 use crate::storage::Store;
-use crate::storage::events::json;
 use crate::storage::jobs::{self, Job, Outcome};
 use crate::{Actor, BulkChangeId, Code, Error, Result};
 
@@ -66,16 +65,7 @@ pub(super) async fn queue(
     matched: u64,
     asker: Asker,
 ) -> Result<Model> {
-    let row = ActiveModel {
-        id: NotSet,
-        workspace_id: Set(actor.workspace_id),
-        account_id: Set(actor.account_id),
-        request: Set(json(&request)),
-        progress: Set(json(&Progress { matched, ..Progress::default() })),
-        is_done: Set(false),
-        is_seen: Set(asker == Asker::Polls),
-        created_at: Set(store.now()),
-    };
+    let row = ActiveModel { is_seen: Set(asker == Asker::Polls), ..request.to_row(store, actor, matched) };
     let row = row.insert(txn).await?;
     let job =
         FinishBulkChange { change: row.id }.to_queue().in_lane(format!("changes {}", actor.workspace_id));

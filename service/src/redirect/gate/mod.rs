@@ -22,6 +22,7 @@ use super::geo::Locator;
 use super::journal::{self, Route, Visit, Visited};
 use crate::LinkId;
 use crate::links::{Controls, Gone, Stage};
+use crate::storage::Store;
 
 /// A link's controls, and what this node has learned at them. An edit replaces it.
 #[derive(Debug)]
@@ -115,6 +116,23 @@ impl Gate {
         decision
     }
 
+    /// Why nobody gets through just now. It records nothing, and takes no place under a click limit.
+    pub(crate) async fn why_closed(
+        &self,
+        store: &Store,
+        link_id: LinkId,
+        checks_limit: bool,
+    ) -> Option<Decision<'static>> {
+        match self.controls.stage(store.now()) {
+            Stage::Early => Some(Decision::NotStarted),
+            Stage::Over => Some(Decision::Gone(Gone::Expired)),
+            Stage::Live if checks_limit && self.controls.max_clicks.is_some() => {
+                self.click_limit.is_used_up(store, link_id).await.then_some(Decision::Gone(Gone::UsedUp))
+            }
+            Stage::Live => None,
+        }
+    }
+
     async fn decide<'a>(
         &'a self,
         redirector: &Arc<Redirector>,
@@ -131,20 +149,11 @@ impl Gate {
             Some(fallback) => Decision::Instead(fallback.as_str()),
             None => refusal,
         };
-        match controls.stage(redirector.store.now()) {
-            Stage::Early => return closed(Decision::NotStarted),
-            Stage::Over => return closed(Decision::Gone(Gone::Expired)),
-            Stage::Live => {}
-        }
-
         let must_press =
             press.is_none() && (is_kept_out || controls.needs_press() || controls.password.is_some());
         // Someone who goes on to the click limit will find out there.
-        if must_press
-            && controls.max_clicks.is_some()
-            && self.click_limit.is_used_up(&redirector.store, link_id).await
-        {
-            return closed(Decision::Gone(Gone::UsedUp));
+        if let Some(refusal) = self.why_closed(&redirector.store, link_id, must_press).await {
+            return closed(refusal);
         }
         match (&controls.password, press.and_then(|press| press.password)) {
             (Some(_), None) => return Decision::AskPassword(None),

@@ -29,7 +29,7 @@ use miss::{look_again, look_up};
 use super::Redirector;
 use super::snapshot::{Entry, Knowledge, Snapshot};
 use crate::domains::DomainId;
-use crate::links::{Cache, Committed, Gone};
+use crate::links::{Cache, Committed, Gone, Redirects};
 use crate::storage::Store;
 use crate::{LinkId, Time};
 
@@ -97,6 +97,12 @@ pub async fn resolve(redirector: &Redirector, on: DomainId, asked: &str, path: &
         },
     };
     answer(redirector, target, "", query)
+}
+
+/// What a visit with no query gets at each of these addresses, by its key. The cache is left as it is.
+pub(crate) fn answers_at(redirector: &Redirector, redirects: Redirects) -> Vec<(String, Answer)> {
+    let keyed = |target: Target| (target.key().to_owned(), answer(redirector, target, "", ""));
+    Target::all(redirects).into_iter().map(keyed).collect()
 }
 
 /// `added` is what follows the target's address in the path.

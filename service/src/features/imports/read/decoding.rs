@@ -33,7 +33,7 @@ pub(super) fn with_text<T>(
     }
     let decoder = UTF_8.new_decoder_without_bom_handling();
     let mut text =
-        Checked { from: text, decoder, scratch: Vec::new(), line: 1, is_bad: false, is_over: false };
+        Checked { from: text, decoder, scratch: Vec::new(), ends: [0; 2], is_bad: false, is_over: false };
     read(&mut text).map_err(|error| match text.is_bad {
         false => error,
         true => Error::invalid(
@@ -41,7 +41,7 @@ pub(super) fn with_text<T>(
             format!(
                 "Line {} isn’t in UTF-8, so say which encoding the file is in. Excel’s plain “CSV” is in \
                  windows-1252 in the Americas and western Europe.",
-                text.line
+                text.line()
             ),
         ),
     })
@@ -52,9 +52,16 @@ struct Checked<R> {
     from: R,
     decoder: Decoder,
     scratch: Vec<u8>,
-    line: usize,
+    /// The line feeds so far, and the carriage returns. Either may be what ends a line.
+    ends: [usize; 2],
     is_bad: bool,
     is_over: bool,
+}
+
+impl<R> Checked<R> {
+    fn line(&self) -> usize {
+        1 + self.ends[0].max(self.ends[1])
+    }
 }
 
 impl<R: Read> Read for Checked<R> {
@@ -69,9 +76,11 @@ impl<R: Read> Read for Checked<R> {
         let (result, good, _) =
             self.decoder.decode_to_utf8_without_replacement(bytes, &mut self.scratch, count == 0);
         // UTF-16 with no mark passes for UTF-8 with a NUL in every other byte.
-        self.is_bad = result != DecoderResult::InputEmpty || (self.line == 1 && bytes.contains(&0));
-        self.line +=
-            bytes[..good].iter().take_while(|byte| **byte != 0).filter(|byte| **byte == b'\n').count();
+        self.is_bad = result != DecoderResult::InputEmpty || (self.line() == 1 && bytes.contains(&0));
+        for byte in bytes[..good].iter().take_while(|byte| **byte != 0) {
+            self.ends[0] += usize::from(*byte == b'\n');
+            self.ends[1] += usize::from(*byte == b'\r');
+        }
         self.is_over = count == 0 || self.is_bad;
         if self.is_bad { Err(io::ErrorKind::InvalidData.into()) } else { Ok(count) }
     }

@@ -1,14 +1,14 @@
 //! JSON, an entry at a time: a list, one entry a line, or a list inside whatever an API wraps it in.
 
 use std::fmt;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use domain::Tags;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{MOST_CELLS, Record, Sink, unreadable, values};
+use super::{MOST_CELLS, Record, Sink, refusal, unreadable, values};
 use crate::features::imports::columns::{Choices, Columns, Product};
 use crate::features::imports::fields::Field;
 use crate::{Error, Result};
@@ -17,12 +17,52 @@ const WRAPPERS: [&str; 4] = ["links", "data", "items", "shortUrls"];
 /// In the lists and objects of one field. Each can take a hundred times its bytes once it is parsed.
 const MOST_NESTED_VALUES: usize = 70_000;
 
+/// How each kind begins and ends. JSON has none, but people add them.
+const COMMENTS: [(&str, &str); 3] = [("//", "\n"), ("/*", "*/"), ("# ", "\n")];
+
 const GOLINK: Product = Product { words: "a golink export", source: "golink" };
 
 /// A title above a table's header may begin with a bracket too.
 pub(super) fn begins(head: &str) -> bool {
-    let mut start = head.chars().filter(|c| !c.is_whitespace());
-    matches!((start.next(), start.next()), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '"' | ']')))
+    let mut start = past_comments(head).chars();
+    let first = start.next();
+    let second = past_comments(start.as_str()).chars().next();
+    matches!((first, second), (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '"' | ']')))
+}
+
+fn past_comments(text: &str) -> &str {
+    let mut text = text.trim_start();
+    while let Some((_, rest)) =
+        COMMENTS.iter().find_map(|&(start, end)| text.strip_prefix(start)?.split_once(end))
+    {
+        text = rest.trim_start();
+    }
+    text
+}
+
+/// Keeps the last byte that the parser took. It takes one at a time, and stops at the one that is wrong.
+struct Watched<R> {
+    from: R,
+    last: u8,
+}
+
+impl<R: Read> Read for Watched<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.from.read(buffer)?;
+        self.last = buffer[..count].last().copied().unwrap_or_default();
+        Ok(count)
+    }
+}
+
+impl<R: BufRead> Watched<R> {
+    fn explain(&mut self, error: serde_json::Error) -> Error {
+        let next = self.from.fill_buf().ok().and_then(|rest| rest.first().copied());
+        let place = [self.last, next.unwrap_or_default()];
+        if COMMENTS.iter().any(|(start, _)| start.as_bytes() == place) {
+            return refusal("The file has a comment, which JSON doesn’t allow. Take out every comment.");
+        }
+        unreadable(error)
+    }
 }
 
 /// Gives the largest total that any page of an API's answer states.
@@ -36,8 +76,9 @@ pub(super) fn read(text: impl Read, choices: &Choices, renew: &dyn Fn(), sink: S
         match buffered.iter().take_while(|byte| byte.is_ascii_whitespace()).count() {
             _ if buffered.is_empty() => return Ok(walk.total),
             0 => {
-                let walked = walk.deserialize(&mut serde_json::Deserializer::from_reader(&mut text));
-                walked.map_err(|error| walk.stop.take().unwrap_or_else(|| unreadable(error)))?
+                let mut watched = Watched { from: &mut text, last: 0 };
+                let walked = walk.deserialize(&mut serde_json::Deserializer::from_reader(&mut watched));
+                walked.map_err(|error| walk.stop.take().unwrap_or_else(|| watched.explain(error)))?
             }
             spaces => text.consume(spaces),
         }

@@ -87,8 +87,10 @@ impl Reader {
             if head.trim_ascii().is_empty() {
                 return Err(refusal("The file is empty."));
             }
+            let rest = LineEnds { from: text, are_returns: head.contains(&b'\r') && !head.contains(&b'\n') };
+            rest.mend(&mut head);
             let room = Cell::new(MAX_ROW_BYTES);
-            let whole = Limited::to_a_row(head.as_slice().chain(text), &room);
+            let whole = Limited::to_a_row(head.as_slice().chain(rest), &room);
             let sink = &mut |columns: &Columns, record| {
                 room.set(MAX_ROW_BYTES);
                 sink(columns, record)
@@ -109,6 +111,28 @@ impl Reader {
             }
             Ok(Beyond::default())
         })
+    }
+}
+
+/// Gives line feeds for a file that ends its lines with a carriage return alone, so that no format need know.
+struct LineEnds<R> {
+    from: R,
+    are_returns: bool,
+}
+
+impl<R> LineEnds<R> {
+    fn mend(&self, bytes: &mut [u8]) {
+        if self.are_returns {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+    }
+}
+
+impl<R: Read> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.from.read(buffer)?;
+        self.mend(&mut buffer[..count]);
+        Ok(count)
     }
 }
 

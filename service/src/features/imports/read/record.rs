@@ -1,5 +1,6 @@
 //! One row, as every format gives it.
 
+use crate::features::imports::cells;
 use crate::features::imports::columns::Columns;
 use crate::features::imports::fields::{FIELDS, Field};
 
@@ -33,10 +34,16 @@ impl Record {
 
     /// Empty where the file has no such column. Databases write `NULL` for that.
     pub fn get(&self, field: Field) -> &str {
-        let cell = &self.cells[field as usize];
-        let is_never_a_word =
-            !matches!(field, Field::Alias | Field::ShortUrl) && self.cells[Field::Code as usize].is_empty();
-        if is_never_a_word && matches!(&**cell, "NULL" | "\\N") { "" } else { cell }
+        let cell = self.cells[field as usize].as_str();
+        // Our own export writes each just as it is.
+        let is_ours = !self.cells[Field::Code as usize].is_empty();
+        match field {
+            _ if is_ours => cell,
+            Field::Alias | Field::ShortUrl => cell,
+            _ if matches!(cell, "NULL" | "\\N") => "",
+            Field::ExternalId => cells::id(cell),
+            _ => cell,
+        }
     }
 
     /// As a report gives it: cut to 500 characters, on one line.

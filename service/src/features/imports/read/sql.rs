@@ -21,6 +21,9 @@ const TABLES: [(&str, &str); 2] = [
     ("url", "keyword url title timestamp ip clicks"),
     ("log", "click_id click_time shorturl referrer user_agent ip_address country_code"),
 ];
+/// YOURLS's only column of the type `TIMESTAMP`, which MySQL writes in the zone that the dump has set. A
+/// click's time is a `DATETIME`, which it writes as it was given.
+const ZONED_COLUMN: &str = "timestamp";
 const MOST_TABLES: usize = 10_000;
 
 pub(super) fn begins(head: &str) -> bool {
@@ -31,7 +34,7 @@ pub(super) fn begins(head: &str) -> bool {
 }
 
 pub(super) fn read(text: impl Read, choices: &Choices, renew: &dyn Fn(), sink: Sink) -> Result<()> {
-    let mut dump = Dump { choices, sink, tables: HashMap::new(), entries: 0 };
+    let mut dump = Dump { choices, sink, tables: HashMap::new(), offset: String::new(), entries: 0 };
     let mut text = BufReader::new(text);
     let (mut pending, mut line, mut first_line, mut next_try) = (String::new(), 0, 1, 0);
     loop {
@@ -72,6 +75,8 @@ struct Dump<'a> {
     sink: Sink<'a>,
     /// The columns of those that the dump has defined.
     tables: HashMap<String, Vec<String>>,
+    /// Such as `+00:00`, or blank while the dump has set none.
+    offset: String,
     entries: i64,
 }
 
@@ -84,6 +89,11 @@ impl Dump<'_> {
         let tokens = Vec::from_iter(tokens.cloned());
         let Some(Token::Word(first)) = tokens.first() else { return Ok(()) };
         let verb = first.keyword;
+        if let (Keyword::SET, [_, Token::Word(name), Token::Eq, value @ ..]) = (verb, tokens.as_slice())
+            && name.value.eq_ignore_ascii_case("time_zone")
+        {
+            self.offset = offset_in(value).into();
+        }
         if !matches!(verb, Keyword::CREATE | Keyword::INSERT | Keyword::REPLACE) {
             return Ok(());
         }
@@ -115,15 +125,25 @@ impl Dump<'_> {
         }
         let mut columns = Columns::of(names.iter().map(String::as_str)).chosen(self.choices);
         columns.product = Product::new("a YOURLS database dump");
+        let zoned = names.iter().position(|name| name == ZONED_COLUMN);
         for row in values.rows {
             self.entries += 1;
-            let cells = Vec::from_iter(row.content.into_iter().map(text));
+            let mut cells = Vec::from_iter(row.content.into_iter().map(text));
+            if let Some(time) = zoned.and_then(|at| cells.get_mut(at)).filter(|time| time.contains(':')) {
+                time.push_str(&self.offset);
+            }
             let mut record = Record::new(self.entries, &columns, cells.iter().map(String::as_str));
             record.fault = (cells.len() > names.len()).then(|| MORE_CELLS.into());
             (self.sink)(&columns, record)?;
         }
         Ok(())
     }
+}
+
+/// Blank for any other value, such as the variable by which a dump restores the zone at its end.
+fn offset_in(value: &[Token]) -> &str {
+    let [Token::SingleQuotedString(text) | Token::DoubleQuotedString(text)] = value else { return "" };
+    if text.starts_with(['+', '-']) && text.len() <= "+00:00".len() { text } else { "" }
 }
 
 fn last_part(name: &ObjectName) -> String {

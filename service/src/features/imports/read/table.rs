@@ -112,7 +112,7 @@ impl Table {
 pub(super) fn could_follow(url: &str, next: &str) -> bool {
     let is_plain = !url.contains(['?', '@', '#']);
     let is_words = next.split_whitespace().next().is_some_and(is_word);
-    next.contains(' ') || (is_plain && (is_words || starts_with_url(next))) || starts_with_url(next)
+    next.contains(' ') || (is_plain && is_words) || starts_with_url(next)
 }
 
 fn filled(row: &[impl AsRef<str>]) -> impl Iterator<Item = &str> {

@@ -55,18 +55,15 @@ impl Layout {
 }
 
 pub(super) fn read(head: &[u8], whole: impl Read, choices: &Choices, sink: Sink) -> Result<()> {
-    // With one byte to end a row, the reader's count of lines is exact. Trimming takes off a carriage return.
-    let end = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
     let rows = |separator| {
-        let records = reader(head, separator, end).into_byte_records().flatten().take(HEAD_ROWS);
+        let records = reader(head, separator).into_byte_records().flatten().take(HEAD_ROWS);
         let row =
             |record: ByteRecord| cells(&record).into_iter().take(MOST_CELLS).map(String::from).collect();
         Vec::from_iter(records.map(row))
     };
     let (separator, mut layout) = Layout::of(rows, choices)?;
 
-    let last_end = [end];
-    let mut reader = reader(whole.chain(&last_end[..]), separator, end);
+    let mut reader = reader(whole.chain(&b"\n"[..]), separator);
     let mut row = ByteRecord::new();
     let mut line = 0;
     let fail = |error, line| refusal(format!("The file can’t be read past line {line}: {error}."));
@@ -98,13 +95,14 @@ fn fault_in(cell: &str, separator: char) -> Option<&'static str> {
     }
 }
 
-fn reader<R: Read>(from: R, separator: u8, end: u8) -> Reader<R> {
+/// With one byte to end a row, its count of lines is exact. Trimming takes off a carriage return.
+fn reader<R: Read>(from: R, separator: u8) -> Reader<R> {
     let mut builder = ReaderBuilder::new();
     builder
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
-        .terminator(Terminator::Any(end))
+        .terminator(Terminator::Any(b'\n'))
         .from_reader(from)
 }
 

@@ -4,16 +4,15 @@
 
 use std::time::Duration;
 
-use http::header::{ACCEPT, CONTENT_TYPE, LOCATION, RETRY_AFTER};
+use http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use http::{HeaderValue, StatusCode};
-use jiff::Timestamp;
 use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 
 use super::{Failure, OldServer, Shortener};
 use crate::outgoing::{self, FetchError, GuardedClient};
-use crate::{Error, Result, Time};
+use crate::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const LARGEST_ANSWER: usize = 32 << 20;
@@ -126,7 +125,7 @@ impl<'a> Api<'a> {
     }
 
     async fn pause(&self, response: Response) -> Result<Duration> {
-        let asked = response.headers().get(RETRY_AFTER).and_then(|it| retry_after(it.to_str().ok()?));
+        let asked = outgoing::retry_after(response.headers());
         if self.server.shortener() == Shortener::Bitly {
             let body = self.body(response).await?;
             let reason = String::from_utf8_lossy(&body);
@@ -189,13 +188,4 @@ fn out_of_reach(server: &OldServer, reason: &FetchError) -> String {
     let is_secure = server.address().starts_with("https:") && matches!(reason, FetchError::Failed(_));
     let hint = if is_secure { " If it has no HTTPS, begin its address with http://." } else { "" };
     format!("Pith can’t reach {}: {reason}.{hint}", server.host())
-}
-
-/// Seconds, or a date.
-fn retry_after(header: &str) -> Option<Duration> {
-    if let Ok(seconds) = header.trim().parse() {
-        return Some(Duration::from_secs(seconds));
-    }
-    let until = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header).ok()?;
-    Some(Time::from(until).since(Timestamp::now().into()))
 }

@@ -147,7 +147,8 @@ async fn first_position(importer: &Importer, actor: &Actor, server: &OldServer) 
     if let Some((source, Progress { fault: None, change: Some(change), tally, .. })) =
         ended.iter().find_map(from_there)
         && tally.refused == 0
-        && bulk::get(&importer.store, actor, change).await.is_ok_and(|it| it.progress.undone_by.is_none())
+        && let Some(change) = bulk::find_import(&importer.store, actor, change).await?
+        && change.progress.undone_by.is_none()
     {
         return Ok(Position::since(&source.position));
     }
@@ -290,7 +291,6 @@ impl Fetch {
     }
 
     pub async fn discard(self) -> Result<()> {
-        Entity::delete_by_id(self.row.id).exec(self.importer.store.write()).await?;
-        Ok(pieces::delete_orphans(&self.importer.store).await?)
+        super::forget(&self.importer.store, self.row.id).await
     }
 }

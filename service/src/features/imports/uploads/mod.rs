@@ -28,6 +28,7 @@ use super::terms::Terms;
 use super::{Import, Importer, Options, Stray, csv_heading};
 use crate::access::Note;
 use crate::access::Permission::WriteLinks;
+use crate::links::bulk;
 use crate::storage::Store;
 use crate::storage::events::json;
 use crate::storage::jobs::{self, Job};
@@ -85,7 +86,17 @@ async fn hand_to_job(store: &Store, txn: DatabaseTransaction, job: RunImport, is
 pub async fn list(store: &Store, actor: &Actor) -> Result<Vec<Upload>> {
     actor.require(WriteLinks)?;
     let rows = theirs(actor).order_by_desc(Column::Id).limit(50).all(store.read()).await?;
-    Ok(rows.into_iter().map(Upload::read).collect())
+    with_changes(store, actor, rows).await
+}
+
+async fn with_changes(store: &Store, actor: &Actor, rows: Vec<Model>) -> Result<Vec<Upload>> {
+    let mut uploads = Vec::from_iter(rows.into_iter().map(Upload::read));
+    let ids = Vec::from_iter(uploads.iter().filter_map(|upload| upload.progress.change));
+    let changes = bulk::get_all(store, actor, ids).await?;
+    for upload in &mut uploads {
+        upload.change = changes.iter().find(|change| Some(change.id) == upload.progress.change).cloned();
+    }
+    Ok(uploads)
 }
 
 async fn row_of(store: &Store, actor: &Actor, id: ImportId) -> Result<Model> {
@@ -94,7 +105,8 @@ async fn row_of(store: &Store, actor: &Actor, id: ImportId) -> Result<Model> {
 }
 
 pub async fn get(store: &Store, actor: &Actor, id: ImportId) -> Result<Upload> {
-    row_of(store, actor, id).await.map(Upload::read)
+    let row = row_of(store, actor, id).await?;
+    with_changes(store, actor, vec![row]).await?.pop().ok_or(Error::NotFound)
 }
 
 /// Starts it if its preview shows what these options would do, and otherwise makes one that does. It runs
@@ -152,9 +164,13 @@ pub async fn discard(store: &Store, actor: &Actor, id: ImportId) -> Result<bool>
         row.save(store.write(), stopped.at(Stage::Ended)).await?;
         return Ok(false);
     }
-    Entity::delete_by_id(id).exec(store.write()).await?;
-    pieces::delete_orphans(store).await?;
+    forget(store, id).await?;
     Ok(true)
+}
+
+async fn forget(store: &Store, id: ImportId) -> Result<()> {
+    Entity::delete_by_id(id).exec(store.write()).await?;
+    Ok(pieces::delete_orphans(store).await?)
 }
 
 #[derive(Clone, Copy)]
@@ -167,7 +183,7 @@ pub enum Listing {
 
 /// Of the rows done so far.
 pub async fn download(store: &Arc<Store>, actor: &Actor, id: ImportId, listing: Listing) -> Result<Download> {
-    get(store, actor, id).await?;
+    row_of(store, actor, id).await?;
     let (name, kind, heading) = match listing {
         Listing::Report => ("import", Kind::Report, csv_heading()),
         Listing::Refused => ("refused-rows", Kind::Refused, Vec::new()),

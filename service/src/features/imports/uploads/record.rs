@@ -11,6 +11,7 @@ use super::entity::import::{ActiveModel, Column, Entity, Model, Stage};
 use super::fetching::{Fetched, Source};
 use crate::features::imports::read::refusal;
 use crate::features::imports::{Line, OldServer, Options, Preview, ProofCounts, RowCounts};
+use crate::links::bulk::BulkChange;
 use crate::storage::Store;
 use crate::storage::events::json;
 use crate::{Actor, BulkChangeId, ImportId, Result, Time};
@@ -24,10 +25,12 @@ pub struct Upload {
     pub preview: Preview,
     pub options: Options,
     pub progress: Progress,
+    /// What it did to the links, from its start until it is too old to undo.
+    pub change: Option<BulkChange>,
     /// If it is straight from an old server.
     pub source: Option<(OldServer, Fetched)>,
     pub created_at: Time,
-    /// It changes whenever the rest does.
+    /// It changes whenever the rest does, but for `change`.
     pub version: String,
 }
 
@@ -53,6 +56,10 @@ pub(super) fn stored<T: DeserializeOwned>(json: &str) -> Result<T, DbErr> {
 }
 
 impl Upload {
+    pub fn is_undone(&self) -> bool {
+        self.change.as_ref().is_some_and(|change| change.progress.undone_by.is_some())
+    }
+
     /// One that can't be read is shown as stopped, and can be discarded.
     pub(super) fn read(row: Model) -> Self {
         let whole = (row.stage as u8, &row.options, &row.progress, &row.source);
@@ -73,7 +80,7 @@ impl Upload {
             };
         let source = source.map(|source| (source.server.clone(), source.fetched()));
         let Model { id, name, created_at, .. } = row;
-        Self { id, name, stage, preview, options, progress, source, created_at, version }
+        Self { id, name, stage, preview, options, progress, change: None, source, created_at, version }
     }
 }
 
