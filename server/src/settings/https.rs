@@ -73,6 +73,7 @@ impl Https {
             "PITH_HTTPS_LISTEN needs a certificate: set PITH_DOMAIN, or PITH_TLS_CERT_FILE and \
              PITH_TLS_KEY_FILE"
         );
+        ensure!(self.acme_directory.scheme() == "https", "PITH_ACME_DIRECTORY must begin with https://");
         let is_private = listen != everywhere(80) && listen != "0.0.0.0:80";
         let acme = Acme {
             directory: self.acme_directory.clone(),

@@ -2,8 +2,10 @@
 
 mod tools;
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -12,28 +14,30 @@ use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use service::{Error, Pith};
 
 use self::tools::Tool;
+use super::problem::Reply;
 use super::request::Caller;
 
 pub const PATH: &str = "/api/mcp";
 
-pub async fn answer(caller: Caller, request: Request) -> Response {
-    let base = url::Url::parse(caller.pith.store.link_settings().base_url.as_str()).ok();
-    let origin = base
-        .and_then(|it| Some(format!("{}://{}:{}", it.scheme(), it.host_str()?, it.port_or_known_default()?)));
+pub async fn answer(State(pith): State<Pith>, caller: Reply<Caller>, request: Request) -> Reply<Response> {
+    // The protocol has another site's page refused as such, whether or not it has a key.
+    let origin = request.headers().get(header::ORIGIN);
+    if origin.is_some_and(|it| it.as_bytes() != pith.store.link_settings().base_url.origin().as_bytes()) {
+        return Err(Error::Forbidden("Another site’s page can’t use this address.").into());
+    }
+    let caller = caller?;
     // A page that has had its name pointed here has no key, so any `Host` will do.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
-        .with_allowed_origins(origin)
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(app::MAX_BODY_BYTES);
     let assistant = move || Ok(Assistant(caller.clone()));
-    StreamableHttpService::new(assistant, NeverSessionManager::default().into(), config)
-        .handle(request)
-        .await
-        .into_response()
+    let transport = StreamableHttpService::new(assistant, NeverSessionManager::default().into(), config);
+    Ok(transport.handle(request).await.into_response())
 }
 
 struct Assistant(Caller);
@@ -51,9 +55,10 @@ impl ServerHandler for Assistant {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        reject_cursor(page.as_ref())?;
         Ok(ListToolsResult::with_all_items(Tool::ALL.map(Tool::described).into()))
     }
 

@@ -104,6 +104,12 @@ async fn a_workspaces_domain_gets_one_when_it_is_proved_and_no_other_name_does()
         .expect(201);
     assert_eq!(theirs.follow("/sale").await, "https://b.example/");
     assert!(ana.read("/domains").await["items"][0]["certificate"]["expires_at"].is_string());
+
+    // Its visitors are told of a ban, and get no warning from their browser instead.
+    let admin = pebble.browser(MAIN, &https);
+    admin.sign_in("admin", PASSWORD).await.expect(303);
+    admin.form("/app/admin/users/2", &[("value", "ban")]).await.expect(303);
+    assert_eq!(pebble.browser("a.example.org", &https).follow("/sale").await, "410");
     assert_eq!(pebble.orders(), 2);
 }
 
@@ -295,8 +301,9 @@ async fn an_acme_server_that_is_down_is_waited_for_and_admins_hear_of_a_failing_
 async fn https_outlasts_a_restart_in_an_outage_and_comes_along_in_a_backup() {
     let mut pebble = Pebble::stopped().await.start(DAYS_90).await;
     let (mut install, key, https) = prepare(&pebble).await;
+    install.shard_if_possible().await;
     let outage = Outage::possible_for(&mut install).await;
-    let mut server = install.serve().await;
+    let mut server = install.set("PITH_BASE_URL", format!("https://{MAIN}/s")).serve().await;
     let visitor = pebble.browser(MAIN, &https);
     let first = certificate(&visitor).await;
     server.has_snapshot(&key).await;
@@ -308,7 +315,9 @@ async fn https_outlasts_a_restart_in_an_outage_and_comes_along_in_a_backup() {
 
     outage.begin();
     let server = install.serve().await;
-    assert_eq!(visitor.follow("/sale").await, "https://a.example/sale");
+    assert_eq!(visitor.follow("/s/sale").await, "https://a.example/sale");
+    let plain = server.visitor.with("host", MAIN).get("/s/app/sign-in").await.expect(308);
+    assert_eq!(plain.header("location"), format!("https://{MAIN}/s/app/sign-in"));
     server.kill().await;
 
     let mut moved = Install::empty().await;

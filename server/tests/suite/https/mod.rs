@@ -2,3 +2,4 @@
 
 mod acme;
 mod own;
+mod refusals;

@@ -1,6 +1,7 @@
 //! What a backend builds on.
 
 mod apps;
+mod assistants;
 mod conversions;
 mod external_ids;
 mod retries;

@@ -1,4 +1,5 @@
-//! A proxy that adds ACME Renewal Information to Pebble, whose version in Debian has none.
+//! A proxy that adds ACME Renewal Information to Pebble, whose version in Debian has none. It can also give
+//! an answer in Pebble's place.
 
 use std::sync::{Arc, Mutex};
 
@@ -24,6 +25,8 @@ struct Shared {
     window: Mutex<Value>,
     asked: Mutex<Vec<String>>,
     replaced: Mutex<Vec<String>>,
+    prepared: Mutex<Vec<(&'static str, Response)>>,
+    user_agent: Mutex<String>,
 }
 
 impl RenewalInfo {
@@ -37,6 +40,8 @@ impl RenewalInfo {
             window: Mutex::default(),
             asked: Mutex::default(),
             replaced: Mutex::default(),
+            prepared: Mutex::default(),
+            user_agent: Mutex::default(),
         });
         let router = Router::new().route("/renewal-info/{id}", get(window)).fallback(pass_on);
         let site = Site::start("127.0.0.1", router.with_state(shared.clone())).await;
@@ -46,6 +51,16 @@ impl RenewalInfo {
     /// For every certificate.
     pub fn suggest(&self, window: Value) {
         *self.shared.window.lock().unwrap() = window;
+    }
+
+    /// For the next request whose path starts so.
+    pub fn answer_once(&self, start: &'static str, answer: impl IntoResponse) {
+        self.shared.prepared.lock().unwrap().push((start, answer.into_response()));
+    }
+
+    /// That of the last request.
+    pub fn user_agent(&self) -> String {
+        self.shared.user_agent.lock().unwrap().clone()
     }
 
     /// The certificates that it was asked about.
@@ -73,6 +88,10 @@ async fn pass_on(
     mut headers: HeaderMap,
     body: Bytes,
 ) -> Response {
+    *shared.user_agent.lock().unwrap() = headers["user-agent"].to_str().unwrap().into();
+    if let Some(answer) = take_prepared(&shared, uri.path()) {
+        return answer;
+    }
     let own = format!("https://{}", headers["host"].to_str().unwrap());
     let replaces = replaces_in(&body);
     headers.remove("transfer-encoding");
@@ -96,6 +115,12 @@ async fn pass_on(
     let mut document: Value = serde_json::from_slice(&body).unwrap();
     document[field] = json!(value);
     (status, headers, document.to_string()).into_response()
+}
+
+fn take_prepared(shared: &Shared, path: &str) -> Option<Response> {
+    let mut prepared = shared.prepared.lock().unwrap();
+    let place = prepared.iter().position(|(start, _)| path.starts_with(*start))?;
+    Some(prepared.remove(place).1)
 }
 
 fn replaces_in(body: &[u8]) -> Option<String> {

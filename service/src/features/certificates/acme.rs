@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
+use http::HeaderValue;
+use http::header::{ACCEPT_LANGUAGE, USER_AGENT};
 use instant_acme::{
     Account, AccountBuilder, AccountCredentials, AuthorizationStatus, BodyWrapper, BytesResponse,
     CertificateIdentifier, ChallengeType, HttpClient, Identifier, NewAccount, NewOrder, Order, OrderStatus,
@@ -19,12 +21,13 @@ use url::Url;
 use super::certificate::{self, CertificateError};
 use super::turn;
 use crate::Time;
-use crate::outgoing::{FetchError, plain_client};
+use crate::outgoing::{self, FetchError, plain_client};
 use crate::storage::settings::{self, Setting};
 use crate::storage::{Store, Throttle};
 
 pub const LETS_ENCRYPT: &str = "https://acme-v02.api.letsencrypt.org/directory";
 const POLLING: RetryPolicy = RetryPolicy::new().backoff(1.5).timeout(Duration::from_secs(60));
+const SOFTWARE: &str = concat!("pith/", env!("CARGO_PKG_VERSION"), " instant-acme");
 
 pub struct Acme {
     pub directory: Url,
@@ -62,6 +65,17 @@ pub(super) fn kind(problem: &Problem) -> &str {
     problem.r#type.as_deref().and_then(|urn| urn.rsplit(':').next()).unwrap_or_default()
 }
 
+/// A compound problem tells its causes only in its parts.
+fn specific(mut problem: Problem) -> Problem {
+    if kind(&problem) == "compound"
+        && let Some(first) = problem.subproblems.first().cloned()
+    {
+        problem.r#type = first.r#type;
+        problem.detail = first.detail.or(problem.detail.take());
+    }
+    problem
+}
+
 #[derive(Serialize, Deserialize)]
 struct Registration {
     directory: String,
@@ -83,7 +97,7 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub fn new(acme: &'a Acme, store: &'a Store) -> Result<Self, Failure> {
-        let client = plain_client().timeout(Duration::from_secs(20));
+        let client = plain_client().https_only(true).timeout(Duration::from_secs(20));
         let client = match acme.roots.clone() {
             Some(roots) => client.tls_certs_only(roots),
             None => client,
@@ -98,6 +112,10 @@ impl<'a> Client<'a> {
         self.prove(&mut order).await?;
         let key = order.finalize().await.map_err(|error| self.failure(error))?;
         let chain = order.poll_certificate(&POLLING).await.map_err(|error| self.failure(error))?;
+        // A key in there would be taken for ours, which comes after it (RFC 8555, section 11.4).
+        if !chain.split("-----BEGIN").skip(1).all(|rest| rest.starts_with(" CERTIFICATE-----")) {
+            return Err(Failure::Unavailable("its chain holds something else too, such as a key".into()));
+        }
         Ok(format!("{}\n{key}", chain.trim_end()))
     }
 
@@ -143,7 +161,9 @@ impl<'a> Client<'a> {
         if let Some(Registration { credentials, .. }) = registered {
             let account = self.builder().from_credentials(credentials).await;
             match place(account.map_err(|error| self.failure(error))?).await {
-                Err(Failure::Refused(problem, _)) if kind(&problem) == "accountDoesNotExist" => {}
+                // The server has forgotten the account, or it has been deactivated, which is for good.
+                Err(Failure::Refused(problem, _))
+                    if matches!(kind(&problem), "accountDoesNotExist" | "unauthorized") => {}
                 placed => return placed,
             }
         }
@@ -206,7 +226,7 @@ impl<'a> Client<'a> {
         let retry_after = *self.http.retry_after.lock();
         match error {
             instant_acme::Error::Api(problem) if !matches!(kind(&problem), "serverInternal" | "badNonce") => {
-                Failure::Refused(problem.into(), retry_after)
+                Failure::Refused(specific(problem).into(), retry_after)
             }
             instant_acme::Error::Json(_) => Failure::Unavailable("its answer isn’t ACME".into()),
             error => Failure::Unavailable(error.to_string()),
@@ -224,15 +244,15 @@ struct Http {
 impl HttpClient for Http {
     fn request(
         &self,
-        request: http::Request<BodyWrapper<Bytes>>,
+        mut request: http::Request<BodyWrapper<Bytes>>,
     ) -> BoxFuture<'static, Result<BytesResponse, instant_acme::Error>> {
+        request.headers_mut().insert(USER_AGENT, HeaderValue::from_static(SOFTWARE));
+        request.headers_mut().insert(ACCEPT_LANGUAGE, HeaderValue::from_static("en"));
         let Self { client, retry_after } = self.clone();
         let send = async move {
             let response = client.execute(request.map(reqwest::Body::wrap).try_into()?).await?;
             if !response.status().is_success() {
-                let header = response.headers().get(http::header::RETRY_AFTER);
-                *retry_after.lock() =
-                    header.and_then(|it| it.to_str().ok()?.parse().ok()).map(Duration::from_secs);
+                *retry_after.lock() = outgoing::retry_after(response.headers());
             }
             Ok::<_, FetchError>(http::Response::<reqwest::Body>::from(response).into())
         };
