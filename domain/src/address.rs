@@ -16,14 +16,9 @@ const TRAILING: &[char] = &[
     '\u{200b}',
 ];
 
-const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'.')
-    .remove(b'~')
-    .remove(b'+')
-    .remove(b'&')
-    .remove(b'/');
+/// All but the characters that mean nothing special anywhere in a URL.
+pub(crate) const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.remove(b'+').remove(b'&').remove(b'/');
 
 /// Whether a request path belongs to Pith. Every other path is an address.
 pub fn is_own_route(path: &str) -> bool {

@@ -72,6 +72,11 @@ impl Destination {
         }
     }
 
+    /// For an address that is fetched, which must be on the web whatever schemes links may have.
+    pub fn parse_web(text: &str) -> Option<Self> {
+        Self::parse(text, &Schemes::default()).ok().filter(Self::is_web)
+    }
+
     /// A destination that passed `parse` before it was stored, under the schemes of that day.
     pub fn stored(text: &str) -> Result<Self, DestinationError> {
         Url::parse(text).map(Self).map_err(DestinationError::Malformed)

@@ -7,12 +7,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 
 use crate::Destination;
+use crate::address::ESCAPED;
 
-const IN_A_PARAMETER: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-const IN_A_SEGMENT: &AsciiSet = &IN_A_PARAMETER
+const IN_A_SEGMENT: &AsciiSet = &ESCAPED
     .remove(b'!')
     .remove(b'$')
     .remove(b'&')
@@ -141,7 +141,7 @@ fn could_climb(segment: &str, decodings: usize) -> bool {
 }
 
 fn write(address: &mut String, part: Part, segments: &str) {
-    let escaped = if part == Part::Path { IN_A_SEGMENT } else { IN_A_PARAMETER };
+    let escaped = if part == Part::Path { IN_A_SEGMENT } else { ESCAPED };
     for (place, segment) in segments.split(SEPARATOR).enumerate() {
         address.extend((place > 0).then_some(if part == Part::Query { "%2F" } else { "/" }));
         address.extend(utf8_percent_encode(segment, escaped));

@@ -1,11 +1,10 @@
 //! The UTM parameters of a destination, which tell the site's analytics where a visit came from.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use url::form_urlencoded;
 
+use crate::address::ESCAPED;
 use crate::{Destination, DestinationError};
-
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// For each of [`Utm::NAMES`]: `None` leaves it as it is, and a blank value takes it out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -41,7 +41,7 @@ impl Strategy {
 
     /// Whether its codes are left to chance. The others' follow from the alphabet,
     /// so theirs must stay as it is.
-    pub fn is_drawn(self) -> bool {
+    fn is_drawn(self) -> bool {
         matches!(self, Self::Random | Self::SaltedHash)
     }
 

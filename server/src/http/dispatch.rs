@@ -7,13 +7,13 @@ use axum::body::Body;
 use axum::http::request::Parts;
 use axum::http::{Request, StatusCode};
 use axum::response::{IntoResponse, Response};
-use domain::address;
+use domain::{BaseUrl, address};
 use hyper::body::Incoming;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::client_ip::Peer;
 use super::state::ServerState;
-use super::{client_ip, hosts, https, loops, members, own_routes, visitors};
+use super::{client_ip, hosts, https, loops, members, no_link, own_routes, visitors};
 use crate::metrics::RequestKind;
 
 pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>, peer: Peer) -> Response {
@@ -23,9 +23,8 @@ pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>,
     let mut body = Some(body);
     let entrance = hosts::entrance(&state.pith, &head);
     let mut path_outside = None;
-    if entrance.is_main && !state.base_url.path().is_empty() {
+    if entrance.is_main && !state.base_url.path().is_empty() && !drop_base_path(&mut head, &state.base_url) {
         path_outside = loops::path_outside(state, &head);
-        drop_base_path(&mut head, state.base_url.path());
     }
     let path = head.uri.path();
     let for_visitor = if !address::is_own_route(path) {
@@ -38,7 +37,7 @@ pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>,
     } else if let Some(token) = path.strip_prefix(https::CHALLENGES).filter(|_| state.tls.is_some()) {
         return Box::pin(https::challenge(state, token)).await;
     } else {
-        Box::pin(visitors::at_own_path(state, &head, client, entrance)).await
+        Box::pin(no_link::at_own_path(state, &head, client, entrance)).await
     };
     let for_visitor = match for_visitor {
         Some(answer) if client.needs_https => Some(https::for_visitor(state, &head, entrance, answer)),
@@ -58,12 +57,15 @@ pub(super) async fn answer(state: &Arc<ServerState>, request: Request<Incoming>,
     answered.unwrap_or_else(|_panic| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-/// A request without it is answered too: a proxy may have taken it off, or the link is from before there was
-/// one.
-fn drop_base_path(head: &mut Parts, base_path: &str) {
+/// Whether it was there. A request without it is answered too: a proxy may have taken it off, or the link
+/// is from before there was one.
+fn drop_base_path(head: &mut Parts, base: &BaseUrl) -> bool {
     let whole = head.uri.path_and_query().map_or("", |it| it.as_str());
-    let Some(rest) = whole.strip_prefix(base_path).filter(|rest| rest.starts_with('/')) else { return };
+    let Some(rest) = whole.strip_prefix(base.path()).filter(|rest| rest.starts_with('/')) else {
+        return false;
+    };
     let mut parts = head.uri.clone().into_parts();
     parts.path_and_query = rest.parse().ok();
     head.uri = parts.try_into().unwrap_or_default();
+    true
 }

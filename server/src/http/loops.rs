@@ -10,16 +10,14 @@ use service::redirect::loops::leads_back;
 use super::state::ServerState;
 use super::{hosts, pages};
 
-/// The path of a request for the base URL's own host, if the visitor asked for it without the base path.
+/// The path of a request that came without the base path, if that is how the visitor asked our own host.
 pub(super) fn path_outside(state: &ServerState, head: &Parts) -> Option<String> {
     let base = &state.base_url;
-    let path = head.uri.path();
-    let is_inside = path.strip_prefix(base.path()).is_some_and(|rest| rest.starts_with('/'));
-    if is_inside || head.headers.contains_key("x-forwarded-prefix") {
+    if head.headers.contains_key("x-forwarded-prefix") {
         return None;
     }
     let is_on_host = base.is_loopback() || domains::name_in(hosts::host(head)) == base.host();
-    is_on_host.then(|| path.into())
+    is_on_host.then(|| head.uri.path().into())
 }
 
 /// `answer`, unless it would bring the visitor back.

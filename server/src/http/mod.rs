@@ -9,6 +9,7 @@ mod https;
 mod link_controls;
 mod loops;
 mod members;
+mod no_link;
 mod own_routes;
 mod pages;
 mod protocols;
@@ -16,6 +17,7 @@ mod proxies;
 mod replies;
 mod shlink_qr;
 mod state;
+mod visit;
 mod visitors;
 
 pub use connections::{Listener, serve};

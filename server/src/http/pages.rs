@@ -7,6 +7,7 @@ use axum::http::{StatusCode, header};
 use axum::response::Response;
 use service::domains::DomainId;
 use service::links::Gone;
+use service::redirect::resolve::Answer;
 use service::{LinkId, Pith};
 
 use super::hosts;
@@ -31,6 +32,15 @@ pub(super) async fn gone(pith: &Pith, head: &Parts, on: DomainId, link: LinkId, 
     let is_stopped = matches!(why, Gone::Disabled | Gone::Blocked);
     let pages = if is_stopped { plain(head) } else { branded(pith, head, on, Some(link)).await };
     say(&pages, Message::Gone(why))
+}
+
+/// For an answer that gives no link to follow.
+pub(super) async fn error(pith: &Pith, head: &Parts, on: DomainId, answer: Answer) -> Response {
+    match answer {
+        Answer::Gone(why, link) => gone(pith, head, on, link, why).await,
+        Answer::Unknown => say(&branded(pith, head, on, None).await, Message::Unknown),
+        Answer::Found(_) | Answer::Forwarded(..) | Answer::Unsure => unsure(head),
+    }
 }
 
 pub(super) fn unsure(head: &Parts) -> Response {

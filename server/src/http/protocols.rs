@@ -70,8 +70,8 @@ pub(super) async fn serve(stream: TcpStream, peer: Peer, state: Arc<ServerState>
 impl Connection {
     async fn tls(self, acceptor: TlsAcceptor, stream: TcpStream) {
         let stream = tokio::select! {
-                    shaken = timeout(HANDSHAKE, acceptor.accept(stream)) => shaken.ok().and_then(Result::ok),
-                    () = self.activity.close.notified() => None,
+            shaken = timeout(HANDSHAKE, acceptor.accept(stream)) => shaken.ok().and_then(Result::ok),
+            () = self.activity.close.notified() => None,
         };
         let Some(stream) = stream else { return };
         match stream.get_ref().1.alpn_protocol() {

@@ -1,7 +1,7 @@
 //! `/ADDRESS/qr-code`, for links that came from Shlink.
 
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use domain::address;
 use service::Error;
@@ -26,8 +26,14 @@ fn split(path: &str) -> Option<(&str, Option<&str>)> {
     Some((link, Some(&path[before_digits.len()..]).filter(|size| !size.is_empty())))
 }
 
-pub(super) fn is_asked_for(head: &Parts) -> bool {
-    split(head.uri.path()).is_some() && matches!(head.method, Method::GET | Method::HEAD)
+/// `whole` is what the whole path leads to. A link at that very address comes first.
+pub(super) fn is_asked_for(head: &Parts, whole: &Answer) -> bool {
+    let is_free = match whole {
+        Answer::Unknown => true,
+        Answer::Forwarded(_, added) => !added.is_empty(),
+        Answer::Found(_) | Answer::Gone(..) | Answer::Unsure => false,
+    };
+    is_free && split(head.uri.path()).is_some() && matches!(head.method, Method::GET | Method::HEAD)
 }
 
 /// With `None`, the path means what it would under any other link.
@@ -63,9 +69,4 @@ pub(super) async fn answer(
         Ok(Ok(image)) => image.map(replies::image),
         _ => Some(pages::unsure(head)),
     }
-}
-
-/// For a path that a link would forward, which goes on unless there is an image to give.
-pub(super) fn is_image(response: &Response) -> bool {
-    response.status() == StatusCode::OK
 }

@@ -54,6 +54,7 @@ mod stats;
 mod takeovers;
 mod teams;
 mod titles;
+mod together;
 mod tools;
 mod users;
 mod webhooks;

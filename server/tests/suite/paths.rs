@@ -73,6 +73,12 @@ async fn the_most_specific_address_wins_and_each_visit_counts() {
     assert_eq!(other.follow("/new/x").await, "https://c.example/x");
     ana.api("PATCH", &link, json!({ "forward_path": false })).await.expect(200);
     eventually("404", async || other.follow("/new/x").await).await;
+
+    // A deleted link's paths don't fall to the link above it.
+    let inner = forwarding(&ana, "wiki/old", "https://c.example/").await.path();
+    ana.delete(&inner).await;
+    assert_eq!(app.visitor.follow("/wiki/old/x").await, "410");
+    eventually("410", async || other.follow("/wiki/old/x").await).await;
 }
 
 #[tokio::test]

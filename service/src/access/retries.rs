@@ -2,8 +2,7 @@
 //! answer there, and any other gets that answer, on whichever node.
 //!
 //! If the holder dies, the next send takes over, and skips the [steps](super::steps) that were done. The
-//! database
-//! has only hashes of the API key, so it can't open what is sealed here.
+//! database has only hashes of the API key, so it can't open what is sealed here.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -141,8 +140,7 @@ impl Receipt {
     }
 
     /// Holds the receipt until the work ends, and keeps the answer that it gives. With none, the next send
-    /// goes on
-    /// with it.
+    /// goes on with it.
     pub async fn work<T>(&self, store: &Store, work: impl Future<Output = (T, Option<Vec<u8>>)>) -> T {
         let hold = async {
             loop {

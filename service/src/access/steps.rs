@@ -1,6 +1,5 @@
 //! What a request that may be sent again has done. Each step is noted in the transaction that does it, so it
-//! is
-//! done once even if the server dies before it answers.
+//! is done once even if the server dies before it answers.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -12,7 +12,7 @@ use super::app_files::AppFiles;
 use super::entity::domain::Entity;
 use super::id::{DomainId, not_ours};
 use crate::error::Classify;
-use crate::storage::{Pool, Store, settings};
+use crate::storage::{Pool, Store, settings, sql};
 use crate::{Actor, Code, Result, WorkspaceId};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -108,7 +108,7 @@ impl Directory {
 
 async fn ids(db: &Pool, query: &str) -> Result<HashSet<DomainId>, DbErr> {
     let rows = db.query_all_raw(Statement::from_string(db.get_database_backend(), query)).await?;
-    rows.iter().map(|row| row.try_get_by_index(0)).collect()
+    Ok(sql::column::<DomainId>(&rows)?.into_iter().collect())
 }
 
 /// What a bare name, such as `go`, stands for under the main domain's registered one.

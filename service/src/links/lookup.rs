@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use domain::Destination;
-use domain::address::{fold, trim};
+use domain::address::{fold, parents, trim};
 use sea_orm::{
     ColumnTrait, Condition, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, PaginatorTrait,
     PartialModelTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
@@ -11,11 +11,14 @@ use sea_orm::{
 
 use super::link::{Address, Controls, DisabledBy, Gone, Redirect, Redirects};
 use super::tables::addresses_of;
-use super::tables::entity::{address, custom_url, link_total, url};
+use super::tables::entity::{address, custom_url, forwarder, link_total, url};
 use crate::domains::DomainId;
 use crate::storage::shards::Keys;
 use crate::storage::{Pool, Store};
 use crate::{LinkId, Time, WorkspaceId};
+
+/// A link forwards only from an address of at most so many segments, which bounds the work of finding it.
+pub(crate) const DEEPEST: usize = 64;
 
 pub(crate) async fn find(db: &Pool, reachable: Keys, asked: &str) -> Result<Option<Redirects>, DbErr> {
     let trimmed = Some(trim(asked)).filter(|trimmed| *trimmed != asked);
@@ -82,7 +85,7 @@ async fn redirects_of(db: &Pool, addresses: Vec<Address>) -> Result<Redirects, D
         let id: LinkId = row.try_get("", "id")?;
         let redirect = Row::from_query_result(&row, "").and_then(Row::redirect).unwrap_or_else(|error| {
             tracing::error!(link = id.0, %error, "a link can't be read; its page offers to mend it");
-            Redirect::Nowhere(Gone::Damaged)
+            Redirect::DAMAGED
         });
         links.insert(id, redirect);
     }
@@ -92,23 +95,27 @@ async fn redirects_of(db: &Pool, addresses: Vec<Address>) -> Result<Redirects, D
 impl Row {
     /// As [`Redirect::of`], without the cost of parsing the destination.
     fn redirect(self) -> Result<Redirect, DbErr> {
-        Ok(match self {
-            Self { disabled_by: Some(_), .. } => Redirect::Nowhere(Gone::Disabled),
-            Self { deleted_at: Some(_), .. } => Redirect::Nowhere(Gone::Deleted),
-            Self { idle_at: Some(_), .. } => Redirect::Nowhere(Gone::Expired),
+        let stopped = |why| {
+            let controls = self.controls.as_ref().and_then(|json| Controls::from_column(json).ok());
+            Ok(Redirect::Nowhere { why, forwards_path: controls.is_some_and(|it| it.forwards_path) })
+        };
+        match self {
+            Self { disabled_by: Some(_), .. } => stopped(Gone::Disabled),
+            Self { deleted_at: Some(_), .. } => stopped(Gone::Deleted),
+            Self { idle_at: Some(_), .. } => stopped(Gone::Expired),
             Self { destination, .. } if !Destination::could_be_stored(&destination) => {
-                return Err(DbErr::Type("its destination is no address".into()));
+                Err(DbErr::Type("its destination is no address".into()))
             }
             Self { host, destination, controls, broken_at, .. } => {
                 let controls = controls.as_ref().map(Controls::from_column).transpose()?;
-                Redirect::To {
+                Ok(Redirect::To {
                     host: host.unwrap_or_default(),
                     destination,
                     controls: controls.map(Box::new),
                     is_broken: broken_at.is_some(),
-                }
+                })
             }
-        })
+        }
     }
 }
 
@@ -116,6 +123,22 @@ impl Row {
 pub(crate) async fn link_at(store: &Store, on: DomainId, asked: &str) -> Result<Option<LinkId>, DbErr> {
     let found = find(store.read(), store.reachable(), &on.key(asked)).await?;
     Ok(found.and_then(|mut found| found.addresses.pop()).map(|address| address.link_id))
+}
+
+/// The same, or else the nearest link above it that forwards paths, as for a visit.
+pub(crate) async fn link_reached(store: &Store, on: DomainId, asked: &str) -> Result<Option<LinkId>, DbErr> {
+    if let Some(id) = link_at(store, on, asked).await? {
+        return Ok(Some(id));
+    }
+    let above = Vec::from_iter(parents(asked));
+    for parent in &above[above.len().saturating_sub(DEEPEST)..] {
+        let Some(id) = link_at(store, on, parent).await? else { continue };
+        let forwarding = forwarder::Entity::find().filter(forwarder::Column::LinkId.eq(id));
+        if forwarding.one(store.read()).await?.is_some() {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
 }
 
 pub(crate) async fn count_addresses(db: &Pool) -> Result<u64, DbErr> {

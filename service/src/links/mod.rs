@@ -41,7 +41,8 @@ pub use finding::{
     nearest, newest, numbered, reusable, tag_page, tag_totals, tags, totals, workspace_holding,
 };
 pub(crate) use finding::{
-    MAX_LIMIT, Scan, check_limit, get_to_change, list_in, nearest_to_each, select, tag_exists, with_owners,
+    MAX_LIMIT, Scan, check_limit, get_to_change, get_to_edit, list_in, nearest_to_each, select, tag_exists,
+    with_owners,
 };
 pub(crate) use importing::{ImportWriter, Incoming, Mode, RowOutcome, Settings, Unwritten};
 pub(crate) use link::{Address, MAX_ALIASES, Redirect, Redirects, tag_key};

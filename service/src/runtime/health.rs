@@ -138,9 +138,9 @@ pub async fn warnings(pith: &Pith, actor: &Actor) -> Result<Vec<Warning>> {
         let tasks = pith.tasks.supervisor.tasks().into_iter();
         warnings.extend(tasks.filter_map(|(task, state)| Some(Warning::Panicked(task, state.last_panic?))));
         let waiting = [
-            (reports::count(&pith.link_store.store).await?, Warning::Reports as fn(u64) -> Warning),
-            (admin::count_pending(&pith.identity.store).await?, Warning::Applicants),
-            (crate::domains::admin::count_claims(&pith.domains.store).await?, Warning::DomainClaims),
+            (reports::count(&pith.store).await?, Warning::Reports as fn(u64) -> Warning),
+            (admin::count_pending(&pith.store).await?, Warning::Applicants),
+            (crate::domains::admin::count_claims(&pith.store).await?, Warning::DomainClaims),
             (jobs::count_failures(&pith.store).await?, Warning::FailingJobs),
         ];
         warnings.extend(waiting.into_iter().filter(|(count, _)| *count > 0).map(|(count, of)| of(count)));

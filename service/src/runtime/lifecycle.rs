@@ -90,7 +90,7 @@ impl Pith {
         let prepare = async {
             // A restart with the same settings needn't write, and so works on a locked or full database.
             if *self.store.link_settings() != settings {
-                admin::remember_main(&self.domains.store, &settings.base_url).await?;
+                admin::remember_main(&self.store, &settings.base_url).await?;
                 settings::set(self.store.write(), &settings).await?;
             }
             // The rules are read after the cursor, so that no change falls between the two.

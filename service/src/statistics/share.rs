@@ -143,7 +143,7 @@ pub async fn open(link_store: &Arc<LinkStore>, token: &str) -> Result<Statistics
         .one(link_store.store.read())
         .await?
         .ok_or(Error::NotFound)?;
-    if workspaces::standing(&link_store.identity.store, row.workspace_id).await? != Some(Standing::Good) {
+    if workspaces::standing(&link_store.store, row.workspace_id).await? != Some(Standing::Good) {
         return Err(Error::NotFound);
     }
     let mut opened = Statistics::of(link_store, row.workspace_id, subject_of(row)).await?;

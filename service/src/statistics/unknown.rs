@@ -18,7 +18,7 @@ use crate::domains::{self, DomainId, Domains};
 use crate::links::{self, Link, lookup};
 use crate::redirect::Redirector;
 use crate::redirect::misses::Counted;
-use crate::storage::paging::bad_cursor;
+use crate::storage::paging::cursor_or;
 use crate::storage::{Store, with_rows};
 use crate::{Actor, Error, Page, Result, Role, Time};
 
@@ -74,7 +74,7 @@ pub async fn list(
     actor.require(ReadLinks)?;
     let store = &redirector.store;
     let shown = domains_shown(&redirector.link_store.domains, actor);
-    let listed: u32 = cursor.map_or(Ok(0), str::parse).map_err(|_| bad_cursor())?;
+    let listed: u32 = cursor_or(cursor, 0)?;
     let select = Entity::find().filter(Column::DomainId.is_in(shown)).order_by_desc(Column::Visits);
     let select =
         select.order_by_desc(Column::LastAt).order_by_asc(Column::DomainId).order_by_asc(Column::Fold);

@@ -5,6 +5,7 @@ mod connect;
 mod data_folder;
 pub mod disk;
 pub(crate) mod events;
+mod idling;
 pub mod jobs;
 mod limiter;
 mod link_settings;
@@ -36,8 +37,9 @@ use availability::Availability;
 pub(crate) use availability::every_second;
 pub use connect::Database;
 pub(crate) use data_folder::{DataFolder, private};
+pub use idling::{Idling, Term};
 pub(crate) use limiter::{Limit, Limiter, Throttle};
-pub use link_settings::{Idling, LinkSettings, Placement, Term};
+pub use link_settings::{LinkSettings, Placement};
 pub(crate) use lists::{
     among, delete_in_turns, delete_in_turns_of, insert_all, make_room_for_many_rows, with_rows,
 };

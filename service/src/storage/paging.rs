@@ -1,5 +1,7 @@
 //! Keyset paging, and the word search that narrows a list.
 
+use std::str::FromStr;
+
 use sea_orm::sea_query::{Condition, Expr, ExprTrait, LikeExpr};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 
@@ -28,6 +30,11 @@ impl<T> Page<T> {
     pub(crate) fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         Page { items: self.items.into_iter().map(convert).collect(), next_cursor: self.next_cursor }
     }
+}
+
+/// Reads a cursor that is one number. With none, the list begins at `start`.
+pub(crate) fn cursor_or<T: FromStr>(cursor: Option<&str>, start: T) -> Result<T> {
+    cursor.map_or(Ok(start), str::parse).map_err(|_| bad_cursor())
 }
 
 pub(crate) fn bad_cursor() -> Error {
@@ -79,7 +86,7 @@ impl TableQuery {
         (id, text): (E::Column, E::Column),
         id_of: impl Fn(&E::Model) -> Id,
     ) -> Result<Page<E::Model>> {
-        let before = self.cursor.as_deref().map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
+        let before = cursor_or(self.cursor.as_deref(), i64::MAX)?;
         let words = search_words(&self.q)?;
         let select = select.filter(id.lt(before)).filter(contains_all(text.into_expr(), &words));
         let rows = select.order_by_desc(id).limit(TABLE_ROWS + 1).all(db).await?;

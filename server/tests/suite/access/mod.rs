@@ -10,8 +10,8 @@ use serde_json::json;
 use service::{Role, Scope};
 
 use crate::rig::{App, Client, PASSWORD, Reply};
-use routes::ROUTES;
 use routes::Who::*;
+use routes::{ROUTES, VISITS};
 
 /// The owner of a team, with a link, a domain, an import, a webhook, an invitation, a key and a session, all
 /// of which others will try for.
@@ -192,6 +192,35 @@ async fn each_role_does_only_what_it_may_in_a_browser_or_with_a_key() {
             let reply = scene.call(&member, route).await;
             assert_eq!(reply.status != 403, is_allowed, "{route} as {role:?}: {}", reply.status);
             assert!(reply.status < 500 && reply.status != 401, "{route} as {role:?}: {}", reply.status);
+        }
+    }
+}
+
+#[tokio::test]
+async fn only_a_members_session_opens_a_link_for_members() {
+    let Scene { app, owner, .. } = Scene::new().await;
+    let mut link = json!({
+        "url": "https://secret.example/", "alias": "inside", "visibility": "members", "forward_path": true,
+        "confirm": true,
+    });
+    owner.create(link.clone()).await.expect(201);
+    link["domain"] = "theirs.example".into();
+    owner.create(link).await.expect(201);
+    let viewer = app.teammate(&owner, "viewer", "viewer").await;
+    let editor = app.teammate(&owner, "editor", "editor").await;
+    let admin = app.browser();
+    admin.sign_in("admin", PASSWORD).await.expect(303);
+    let key = app.browser().with_key(&owner.new_key("read").await);
+
+    for &(route, status) in VISITS {
+        let (method, path) = route.split_once(' ').unwrap();
+        for member in [&viewer, &editor, &owner] {
+            assert_eq!(member.send(method, path, "").await.status, status, "{route}");
+        }
+        for (other, refusal) in [(&admin, 403), (&key, 302), (&app.visitor, 302)] {
+            let reply = other.send(method, path, "").await;
+            assert_eq!(reply.status, refusal, "{route}");
+            assert!(!format!("{:?}{}", reply.headers, reply.text).contains("secret.example"), "{route}");
         }
     }
 }

@@ -314,3 +314,19 @@ pub const ROUTES: &[(&str, Who)] = &[
     ("POST /api/v1/admin/blocked-domains", Admin),
     ("DELETE /api/v1/admin/blocked-domains/{id}", Admin),
 ];
+
+/// What the redirect path answers, before the router, for a link that is for members only, forwards paths and
+/// asks for a press. Each has the status that a member gets.
+pub const VISITS: &[(&str, u16)] = &[
+    ("GET /inside", 200),
+    ("HEAD /inside", 200),
+    ("POST /inside", 303),
+    ("GET /inside+", 200),
+    ("GET /inside/page", 200),
+    ("POST /inside/page", 303),
+    ("GET /inside/track", 200),
+    ("GET /inside/qr-code", 200),
+    ("GET /app/open?link=theirs.example/inside", 200),
+    ("GET /app/open?link=theirs.example/inside%2B", 200),
+    ("POST /app/open?link=theirs.example/inside/page", 303),
+];

@@ -118,8 +118,6 @@ async fn a_link_never_comes_back_as_it_was() {
     // It goes on from where it stood, and so hears of what it missed.
     outage.end();
     sees(&server, "https://new.example/").await;
-    // That may have been read from the database. A 404 waits for the events, which go to the disk.
-    eventually("404", async || server.visitor.follow("/not/there").await).await;
     server.kill().await;
     outage.begin();
     sees(&install.serve().await, "https://new.example/").await;

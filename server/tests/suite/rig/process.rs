@@ -7,7 +7,7 @@ use std::process::{ExitStatus, Stdio};
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
-use super::{Client, PASSWORD, TestDatabase, eventually};
+use super::{Client, PASSWORD, TestDatabase, eventually, postgres_server};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_pith");
 
@@ -92,6 +92,13 @@ impl Install {
             self.shorten(alias).await;
         }
         self.run("key add admin@example.com --scope admin").await.unwrap()
+    }
+
+    /// On PostgreSQL, moves half of the links to a new shard.
+    pub async fn shard_if_possible(&self) {
+        if postgres_server().is_some() {
+            self.run(&format!("shard add one {}", TestDatabase::new().await.url)).await.unwrap();
+        }
     }
 
     pub async fn shorten(&self, alias: &str) -> String {

@@ -11,7 +11,7 @@ use crate::domains::Domains;
 use crate::identity::accounts::former;
 use crate::identity::workspaces;
 use crate::storage::events;
-use crate::storage::paging::{TABLE_ROWS, bad_cursor, search_words};
+use crate::storage::paging::{TABLE_ROWS, cursor_or, search_words};
 use crate::tasks::off_thread;
 use crate::{AccountId, Actor, Page, Result, Time, WorkspaceId};
 
@@ -55,7 +55,7 @@ async fn search(
     let db = domains.store.read();
     let began = Instant::now();
     let words = search_words(&query.words)?;
-    let mut before = query.cursor.as_deref().map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
+    let mut before = cursor_or(query.cursor.as_deref(), i64::MAX)?;
     // An address that has no account gives an empty list, as one that did nothing does.
     let account_ids = match &query.by {
         Some(by) => Some(former::ever_named(db, by).await?),

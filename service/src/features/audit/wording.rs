@@ -27,7 +27,7 @@ pub(super) fn describe(domains: &Domains, event: &Row) -> Option<(String, bool)>
 }
 
 fn name(domains: &Domains, link: &Snapshot) -> String {
-    format!("{}/{}", link.domain.base_url(domains).site(), link.aliases.first().unwrap_or(&link.code))
+    format!("{}/{}", link.domain.base_url(domains).site(), link.address())
 }
 
 /// A page of the longest destinations would be megabytes.

@@ -49,7 +49,7 @@ async fn broken(link_store: &LinkStore, workspace_id: WorkspaceId) -> Result<Opt
          {base}/?status=broken&workspace={workspace_id}\n",
         page.items.iter().map(line).collect::<String>()
     );
-    let to = teams::owner_emails(&link_store.identity.store, workspace_id).await?;
+    let to = teams::owner_emails(&link_store.store, workspace_id).await?;
     Ok((!page.items.is_empty())
         .then(|| Written::new(to, format!("Broken links on {}", base.authority()), text)))
 }

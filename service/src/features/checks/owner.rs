@@ -38,16 +38,10 @@ pub async fn get(store: &Store, actor: &Actor, id: LinkId) -> Result<Check> {
     })
 }
 
-async fn editable(store: &Store, actor: &Actor, id: LinkId) -> Result<Link> {
-    let link = links::get_to_change(store, actor, id).await?;
-    link.require_editable()?;
-    Ok(link)
-}
-
 /// Takes a broken link to be right as it is. `site` is the other site that the actor saw it end on, if any.
 pub async fn accept(checks: &Checks, actor: &Actor, id: LinkId, site: Option<&str>) -> Result<Link> {
     let store = &checks.store;
-    let link = editable(store, actor, id).await?;
+    let link = links::get_to_edit(store, actor, id).await?;
     if let Some(row) = row_of(store, &link).await?.filter(Row::is_broken) {
         let moved_to = row.moved_to.as_deref().map(site_of);
         if moved_to != site.map(|site| site.trim().to_lowercase()) {
@@ -73,7 +67,7 @@ pub async fn accept(checks: &Checks, actor: &Actor, id: LinkId, site: Option<&st
 /// Makes a copy from when a broken link last worked its destination. Unlike the copy that stands in by
 /// itself, it stays, whatever comes to be at the old address.
 pub async fn use_archive(checks: &Checks, actor: &Actor, id: LinkId) -> Result<Link> {
-    let link = editable(&checks.store, actor, id).await?;
+    let link = links::get_to_edit(&checks.store, actor, id).await?;
     if Step::of(actor).outcome::<bool>(checks.store.read()).await?.is_some() {
         return Ok(link);
     }

@@ -15,7 +15,7 @@ use crate::{Actor, Error, Result};
 
 /// Deletes it with its links, whose addresses answer 410 from then on. `name` shows that they mean this one.
 pub async fn delete_team(link_store: &LinkStore, actor: &Actor, name: &str) -> Result<()> {
-    let txn = require_owner(&link_store.identity.store, actor).await?;
+    let txn = require_owner(&link_store.store, actor).await?;
     let id = actor.workspace_id;
     let real = team_name(&txn, id).await?;
     if fold(name.trim()) != fold(&real) {

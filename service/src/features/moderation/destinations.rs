@@ -101,7 +101,7 @@ pub async fn preview(link_store: &LinkStore, actor: &Actor, list: &str) -> Resul
     let stopped = Stopped::count(link_store, &trial, &filter).await?;
     Ok(Impact {
         entries: places.iter().map(Place::as_typed).collect(),
-        ..stopped.impact(&link_store.identity.store).await?
+        ..stopped.impact(&link_store.store).await?
     })
 }
 

@@ -82,7 +82,8 @@ async fn find(domains: &Domains, text: &str) -> Result<Option<Link>> {
         .and_then(|pasted| domains::address_in(domains, &pasted));
     let (on, spelling) =
         whole.unwrap_or_else(|| (DomainId::MAIN, text.trim_start_matches('/').chars().take(1_000).collect()));
-    let id = lookup::link_at(&domains.store, on, spelling.replace('\0', " ").trim_end_matches('+')).await?;
+    let spelling = spelling.replace('\0', " ");
+    let id = lookup::link_reached(&domains.store, on, spelling.trim_end_matches('+')).await?;
     Ok(Link::load(domains.store.read(), id.as_slice()).await?.pop())
 }
 

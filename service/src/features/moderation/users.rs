@@ -69,7 +69,7 @@ pub async fn change_user(
             format!("Turned off two-step sign-in for {email}.")
         }
         TakeOverTeams => {
-            teams::adopt(&link_store.identity.store, &txn, actor, id).await?;
+            teams::adopt(&link_store.store, &txn, actor, id).await?;
             format!("Took over the teams of {email}.")
         }
         Enable => return set_status(link_store, txn, actor, account, Status::Active).await,

@@ -8,7 +8,7 @@ use super::entity::delivery::{Column, Entity};
 use super::entity::webhook;
 use super::manage::get;
 use crate::storage::Store;
-use crate::storage::paging::bad_cursor;
+use crate::storage::paging::cursor_or;
 use crate::{Actor, DeliveryId, Error, Page, Result, WebhookId, clock};
 
 const PER_PAGE: u64 = 50;
@@ -23,7 +23,7 @@ pub async fn deliveries(
     cursor: Option<&str>,
 ) -> Result<Page<Delivery>> {
     get(store, actor, id).await?;
-    let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| bad_cursor())?;
+    let before = cursor_or(cursor, i64::MAX)?;
     let select = Entity::find().filter(Column::WebhookId.eq(id)).filter(Column::Id.lt(before));
     let rows = select.order_by_desc(Column::Id).limit(PER_PAGE + 1).all(store.read()).await?;
     Ok(Page::cut(rows, PER_PAGE, |row| row.id.to_string()))

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use domain::{Destination, Schemes};
+use domain::Destination;
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, PaginatorTrait,
@@ -30,8 +30,7 @@ pub async fn add(webhooks: &Webhooks, actor: &Actor, url: &str, topics: &[Topic]
     if let Some(id) = Step::of(actor).outcome(webhooks.store.read()).await? {
         return get(&webhooks.store, actor, id).await;
     }
-    let url = Destination::parse(url, &Schemes::default()).ok().filter(Destination::is_web);
-    let url = url
+    let url = Destination::parse_web(url)
         .ok_or_else(|| Error::invalid("url", "Give a web address, such as https://example.com/hooks/pith"))?;
     let private = "That address isn’t public. The operator can allow its network with PITH_FETCH_ALLOW.";
     webhooks.outgoing.check(url.url()).map_err(|_| Error::invalid("url", private))?;

@@ -72,7 +72,7 @@ pub(super) fn of_event(domains: &Domains, event: &Row) -> Vec<Message> {
     let data = json!({
         "id": id.to_string(),
         "external_id": link.details.external_id,
-        "short_url": base.short_url(link.aliases.first().unwrap_or(&link.code)),
+        "short_url": base.short_url(link.address()),
         "domain": base.host(),
         "code": link.code,
         "aliases": link.aliases,

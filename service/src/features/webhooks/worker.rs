@@ -196,16 +196,16 @@ async fn take_turn(webhooks: &Webhooks, mut hook: Webhook) -> Result<(), DbErr> 
         gather::gather(webhooks, &mut hook, newest_visit).await?;
     }
     log::trim(&webhooks.store, hook.id).await?;
-    put_off(&webhooks.store, &hook, webhooks.store.now().plus(rest)).await.map(drop)
+    put_off(&webhooks.store, &hook, webhooks.store.now().plus(rest)).await
 }
 
 /// Unless someone has woken it meanwhile.
-async fn put_off(store: &Store, hook: &Webhook, until: Time) -> Result<bool, DbErr> {
+async fn put_off(store: &Store, hook: &Webhook, until: Time) -> Result<(), DbErr> {
     let update = Entity::update_many()
         .col_expr(Column::NextAt, Expr::val(until))
         .col_expr(Column::Failures, Expr::val(hook.failures));
     let update = update.filter(Column::Id.eq(hook.id)).filter(Column::NextAt.eq(hook.next_at));
-    Ok(update.exec(store.write()).await?.rows_affected == 1)
+    update.exec(store.write()).await.map(drop)
 }
 
 fn is_on() -> Condition {

@@ -47,7 +47,7 @@ pub async fn list_everyones(
     actor.require(Administer)?;
     listing.filter.look_for_users(&link_store.store).await?;
     let Page { items, next_cursor } = list_in(link_store, None, &listing).await?;
-    Ok(Page { items: with_owners(&link_store.identity.store, items).await?, next_cursor })
+    Ok(Page { items: with_owners(&link_store.store, items).await?, next_cursor })
 }
 
 /// The email address of each one who made some of the actor's links.

@@ -54,6 +54,13 @@ pub(crate) async fn get_to_change(store: &Store, actor: &Actor, id: LinkId) -> R
     actor.require_may_change(link.made_by).map(|()| link)
 }
 
+/// The same, unless it is in the trash, disabled or damaged.
+pub(crate) async fn get_to_edit(store: &Store, actor: &Actor, id: LinkId) -> Result<Link> {
+    let link = get_to_change(store, actor, id).await?;
+    link.require_editable()?;
+    Ok(link)
+}
+
 /// Those of a page of links that are the actor's.
 pub async fn get_many(store: &Store, actor: &Actor, ids: &[LinkId]) -> Result<Vec<Link>> {
     actor.require(ReadLinks)?;

@@ -5,6 +5,7 @@ use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect};
 use serde::{Deserialize, Serialize};
 
+use super::conditions::untouched_by_others;
 use super::filter::{Filter, Plan, has_any_tag};
 use super::scan::find_matching;
 use super::sort::Sort;
@@ -60,7 +61,7 @@ impl Selection {
     }
 
     async fn planned(&self, link_store: &LinkStore, actor: &Actor) -> Result<(Condition, Plan)> {
-        use url::Column::{Controls, DeletedAt, Destination, DisabledBy};
+        use url::Column::{Controls, DeletedAt, Destination};
         let all = Condition::all();
         let condition = match self {
             Self::These(ids) if ids.len() > MAX_BULK => return Err(LinkError::TooManyLinks.into()),
@@ -74,9 +75,7 @@ impl Selection {
             }
             Self::MadeBy(ids) => all.add(url::Column::AccountId.is_in(ids.clone())),
             Self::TrashedAt(at) => all.add(DeletedAt.eq(*at)),
-            Self::Tagged(tags) => {
-                all.add(DeletedAt.is_null()).add(DisabledBy.is_null()).add(has_any_tag(tags))
-            }
+            Self::Tagged(tags) => untouched_by_others().add(has_any_tag(tags)),
             Self::ChangedBy(id) => all.add(Expr::cust(format!(
                 "EXISTS (SELECT 1 FROM event WHERE change_id = {id} AND link_id = url.id)"
             ))),

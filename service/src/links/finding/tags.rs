@@ -12,7 +12,7 @@ use crate::access::Permission::ReadLinks;
 use crate::links::link::tag_key;
 use crate::links::tables::Rows;
 use crate::links::tables::entity::{link_tag, link_total};
-use crate::storage::{Store, paging};
+use crate::storage::{Store, paging, sql};
 use crate::{Actor, Page, Result, WorkspaceId};
 
 const MOST_OFFERED: i64 = 500;
@@ -42,7 +42,7 @@ pub async fn tags(store: &Store, actor: &Actor) -> Result<Vec<String>> {
     let values = [actor.workspace_id.into(), MOST_OFFERED.into()];
     let query = Statement::from_sql_and_values(store.backend(), DISTINCT, values);
     let rows = store.read().query_all_raw(query).await?;
-    Ok(rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<_, _>>()?)
+    Ok(sql::column(&rows)?)
 }
 
 fn in_use(workspace_id: WorkspaceId) -> Select<link_tag::Entity> {
@@ -95,7 +95,7 @@ pub async fn tag_page(
     order: (TagOrder, bool),
     cursor: Option<&str>,
 ) -> Result<Page<(String, Totals)>> {
-    let listed: u32 = cursor.map_or(Ok(0), str::parse).map_err(|_| paging::bad_cursor())?;
+    let listed: u32 = paging::cursor_or(cursor, 0)?;
     let window = Window::new(listed.into(), paging::TABLE_ROWS);
     let Numbered { items, total } = tag_totals(store, actor, search, order, window).await?;
     let next = window.skip + window.take;

@@ -31,7 +31,6 @@ pub(super) enum RowKind {
 #[derive(Default)]
 pub(super) struct AddressHolders {
     workspace_id: WorkspaceId,
-
     spellings: HashMap<Key, address::Model>,
     /// The workspace that holds each fold, and whether a link has it.
     folds: HashMap<Key, (WorkspaceId, bool)>,

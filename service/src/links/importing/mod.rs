@@ -19,7 +19,7 @@ use super::batch::Batch;
 use super::bulk;
 use super::link::{Controls, Details, Link};
 use super::qr_style::{self, Style};
-use super::tables::{Rows, destination_hash};
+use super::tables::{Rows, destination_hash, forwarders};
 use crate::access::Permission::WriteLinks;
 use crate::domains::DomainId;
 use crate::identity::workspaces::Standing;
@@ -125,7 +125,6 @@ pub(crate) enum Mode<'a> {
 pub(crate) struct ImportWriter<'a> {
     pub link_store: &'a LinkStore,
     pub actor: &'a Actor,
-
     pub file_addresses: &'a FileAddresses,
     pub updates: bool,
     pub mode: Mode<'a>,
@@ -200,15 +199,13 @@ impl ImportWriter<'_> {
                     }
                     Ok(RowKind::New) if self.updates && !row.is_named() => Err(Error::refused(UNNAMED)),
                     Ok(RowKind::Repeat(id)) => repeat::settle(self, batch, &mut holders, id, row).await,
-                    Ok(RowKind::New) => {
-                        match batch.make_room(self.actor.account_id, self.actor.quota).await {
-                            Ok(()) => {
-                                new.push((row, holders.reserve(row)));
-                                continue;
-                            }
-                            Err(refusal) => Err(refusal),
+                    Ok(RowKind::New) => match self.admit(batch, row).await {
+                        Ok(()) => {
+                            new.push((row, holders.reserve(row)));
+                            continue;
                         }
-                    }
+                        Err(refusal) => Err(refusal),
+                    },
                     Err(refusal) => Err(refusal),
                 };
                 if let Err(failure) = &result
@@ -246,6 +243,18 @@ impl ImportWriter<'_> {
         }
         results.sort_by_key(|(line, _)| *line);
         Ok(Some(results.into_iter().map(|(_, result)| result).collect()))
+    }
+
+    /// Makes room for a new link, unless it would forward paths above another workspace's alias.
+    async fn admit(&self, batch: &mut Batch<'_>, row: &Incoming) -> Result<()> {
+        if row.controls.forwards_path {
+            let spellings = Vec::from_iter(row.spellings());
+            for spelling in spellings {
+                forwarders::require_nothing_under(&batch.txn, self.actor.workspace_id, row.domain, spelling)
+                    .await?;
+            }
+        }
+        batch.make_room(self.actor.account_id, self.actor.quota).await
     }
 
     /// The code that a dry run drew won't be the real one.

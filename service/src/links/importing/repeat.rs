@@ -34,7 +34,7 @@ pub(super) async fn settle(
             _ if row.is_named() && before.destination != row.destination => "leads somewhere else".into(),
             Some(alias) => format!("lacks the alias “{alias}”"),
             None if before.deleted_at.is_some() && !row.is_deleted => "is in the trash".into(),
-            None if let Some(control) = lacked_control(&row.controls, &before.controls) => {
+            None if let Some(control) = lacked_control(row, &before.controls) => {
                 format!("lacks {control}")
             }
             None if !row.is_named() && is_unlike => return Ok(RowOutcome::Alike(short_url)),
@@ -80,7 +80,10 @@ pub(super) async fn settle(
     })
 }
 
-fn lacked_control(given: &Controls, held: &Controls) -> Option<&'static str> {
+fn lacked_control(row: &Incoming, held: &Controls) -> Option<&'static str> {
+    // Only our own export says the last three. Any other row has the workspace's defaults.
+    let is_whole = row.code.is_some();
+    let given = &row.controls;
     let has = |it: &Controls| {
         [
             (it.password.is_some(), "its password"),
@@ -89,6 +92,9 @@ fn lacked_control(given: &Controls, held: &Controls) -> Option<&'static str> {
             (it.max_clicks.is_some(), "its click limit"),
             (!it.rules.is_empty(), "its rules"),
             (it.forwards_path, "path forwarding"),
+            (is_whole && it.is_for_members(), "its restriction to members"),
+            (is_whole && it.confirm == Some(true), "its confirmation"),
+            (is_whole && it.tracks_conversions, "conversion tracking"),
         ]
     };
     has(given).into_iter().zip(has(held)).find(|(given, held)| given.0 && !held.0).map(|(given, _)| given.1)

@@ -22,18 +22,32 @@ pub enum Gone {
 
 /// What all the addresses of one link have in common.
 pub(crate) enum Redirect {
-    To { host: String, destination: String, controls: Option<Box<Controls>>, is_broken: bool },
-    Nowhere(Gone),
+    To {
+        host: String,
+        destination: String,
+        controls: Option<Box<Controls>>,
+        is_broken: bool,
+    },
+    /// If it forwarded paths, they get the same answer, and don't fall to a link further up.
+    Nowhere {
+        why: Gone,
+        forwards_path: bool,
+    },
 }
 
 impl Redirect {
+    pub const DAMAGED: Self = Self::Nowhere { why: Gone::Damaged, forwards_path: false };
+    /// For an address that no link has any more.
+    pub const RETIRED: Self = Self::Nowhere { why: Gone::Deleted, forwards_path: false };
+
     /// The link needs only its own row.
     pub fn of(link: &Link) -> Self {
+        let stopped = |why| Self::Nowhere { why, forwards_path: link.controls.forwards_path };
         match link {
-            _ if link.is_disabled() => Self::Nowhere(Gone::Disabled),
-            _ if link.deleted_at.is_some() => Self::Nowhere(Gone::Deleted),
-            _ if link.idle_at.is_some() => Self::Nowhere(Gone::Expired),
-            _ if link.is_damaged() => Self::Nowhere(Gone::Damaged),
+            _ if link.is_disabled() => stopped(Gone::Disabled),
+            _ if link.deleted_at.is_some() => stopped(Gone::Deleted),
+            _ if link.idle_at.is_some() => stopped(Gone::Expired),
+            _ if link.is_damaged() => Self::DAMAGED,
             Link { destination, controls, broken_at, .. } => Self::To {
                 host: destination.host().unwrap_or_default(),
                 destination: destination.as_str().into(),

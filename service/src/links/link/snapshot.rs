@@ -61,6 +61,11 @@ impl Snapshot {
         }
     }
 
+    /// The main alias, or else the code.
+    pub(crate) fn address(&self) -> &str {
+        self.aliases.first().unwrap_or(&self.code)
+    }
+
     pub fn is_disabled(&self) -> bool {
         self.disabled_by.is_some()
     }

@@ -1,4 +1,4 @@
-use domain::{Destination, Schemes, Title};
+use domain::{Destination, Title};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -22,8 +22,7 @@ impl SocialCard {
             )),
         };
         let image = (!image.trim().is_empty()).then(|| {
-            let address = Destination::parse(image, &Schemes::default()).ok().filter(Destination::is_web);
-            address.ok_or_else(|| {
+            Destination::parse_web(image).ok_or_else(|| {
                 Error::invalid("image", "Give the image’s web address, such as https://example.com/a.jpg")
             })
         });

@@ -132,7 +132,7 @@ pub async fn style(store: &Store, actor: &Actor, id: LinkId) -> Result<Style> {
 }
 
 pub async fn set_style(store: &Store, actor: &Actor, id: LinkId, edit: StyleEdit) -> Result<Style> {
-    finding::get_to_change(store, actor, id).await?.require_editable()?;
+    finding::get_to_edit(store, actor, id).await?;
     let edit = edit.read().await?;
 
     // Under the workspace's lock, the link can't be deleted for good meanwhile.
@@ -150,7 +150,7 @@ pub async fn set_style(store: &Store, actor: &Actor, id: LinkId, edit: StyleEdit
 
 /// Has a link follow its workspace's style again.
 pub async fn drop_style(store: &Store, actor: &Actor, id: LinkId) -> Result<()> {
-    finding::get_to_change(store, actor, id).await?.require_editable()?;
+    finding::get_to_edit(store, actor, id).await?;
     Ok(save(store.write(), actor.workspace_id, id, None).await?)
 }
 

@@ -22,7 +22,7 @@ use crate::{Actor, Error, Result, WorkspaceId};
 pub(super) async fn hand_on(link_store: &LinkStore, from: WorkspaceId, most_batches: usize) -> Result<()> {
     let mut walk = Walk::new(from, Condition::all());
     for _ in 0..most_batches {
-        let Some(to) = workspaces::heir_of(&link_store.identity.store, from).await? else { return Ok(()) };
+        let Some(to) = workspaces::heir_of(&link_store.store, from).await? else { return Ok(()) };
         walk.also = Some(to);
         let Some((mut batch, links)) = walk.next(link_store).await? else {
             return close(link_store, from, to).await;
@@ -76,11 +76,8 @@ pub async fn release_alias(
         .get()
         .reserved_for(alias)
         .ok_or(Error::refused("That alias is reserved for nobody."))?;
-    let client = workspaces::names(&link_store.identity.store, [client])
-        .await?
-        .into_values()
-        .next()
-        .ok_or(Error::NotFound)?;
+    let client =
+        workspaces::names(&link_store.store, [client]).await?.into_values().next().ok_or(Error::NotFound)?;
 
     let held = custom_url::Entity::find().filter(On.eq(on)).filter(Alias.eq(alias));
     let held = held.filter(Fold.is_in([fold(alias), aliases::exact_key(alias)]));

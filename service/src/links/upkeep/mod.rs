@@ -50,7 +50,7 @@ pub(crate) async fn settle(
     most_batches: Option<usize>,
 ) -> Result<()> {
     if let LinksOf::Workspace(id) = whose
-        && workspaces::heir_of(&link_store.identity.store, id).await?.is_some()
+        && workspaces::heir_of(&link_store.store, id).await?.is_some()
     {
         return handover::hand_on(link_store, id, most_batches.unwrap_or(usize::MAX)).await;
     }
@@ -62,7 +62,7 @@ pub(crate) async fn settle(
         })
     };
     let mut sweep = match whose {
-        LinksOf::Workspace(id) => match workspaces::standing(&link_store.identity.store, id).await? {
+        LinksOf::Workspace(id) => match workspaces::standing(&link_store.store, id).await? {
             Some(Standing::Deleted) => Walk::new(id, Condition::all()).into(),
             standing => Walk::new(id, out_of_line(standing == Some(Standing::Banned))).into(),
         },

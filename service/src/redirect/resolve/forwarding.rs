@@ -8,10 +8,8 @@ use super::target::Target;
 use super::{Answer, MAX_SPELLING_BYTES, Unsure};
 use crate::domains::DomainId;
 use crate::links::Gone;
+use crate::links::lookup::DEEPEST;
 use crate::redirect::Redirector;
-
-/// A link forwards only from an address of at most so many segments, which bounds the work of a visit.
-const DEEPEST: usize = 64;
 
 /// `asked` is the key of the whole path, which isn't in the cache.
 pub(super) async fn resolve(

@@ -10,6 +10,7 @@ use super::target::Target;
 use super::{LONGEST_WAIT, Unsure, nearby};
 use crate::links::lookup;
 use crate::redirect::Redirector;
+use crate::redirect::snapshot::Entry;
 use crate::storage::shards::Keys;
 
 /// While the database answers, the snapshot is believed only for a live link under its exact spelling, since
@@ -23,8 +24,9 @@ pub(super) async fn look_up(redirector: &Redirector, asked: &str) -> Result<Opti
         !store.is_answering()
             || (resolver.snapshot.is_current() && target.key() == asked && target.gone.is_none())
     };
+    let wait = store.allow_for_distance(LONGEST_WAIT);
     if !on_disk.as_ref().is_some_and(is_believed)
-        && let Ok(Ok(found)) = timeout(store.allow_for_distance(LONGEST_WAIT), miss(redirector, asked)).await
+        && let Ok(Ok(found)) = timeout(wait, miss(redirector, asked, on_disk.as_ref())).await
     {
         return Ok(found);
     }
@@ -34,15 +36,22 @@ pub(super) async fn look_up(redirector: &Redirector, asked: &str) -> Result<Opti
     Ok(Some(target))
 }
 
-async fn miss(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Unsure> {
+/// Only the primary may contradict the snapshot, which then takes its answer before any visitor does.
+/// Otherwise a crash could take back what they have seen.
+async fn miss(
+    redirector: &Redirector,
+    asked: &str,
+    on_disk: Option<&Target>,
+) -> Result<Option<Target>, Unsure> {
     let resolver = &redirector.resolver;
-    if let Some(target) = in_region(redirector, asked).await {
+    if let Some(target) = in_region(redirector, asked, on_disk).await {
         return Ok(Some(target));
     }
     if !redirector.store.is_answering() || redirector.store.reach(Keys::of(asked)).is_err() {
         // A copy is no older than what the cache goes on serving.
         let began = resolver.cache.tick();
-        let copy = nearby::in_a_copy(redirector, asked).await.ok_or(Unsure)?;
+        let copy = nearby::in_a_copy(redirector, asked).await;
+        let copy = copy.filter(|copy| agrees(copy, on_disk)).ok_or(Unsure)?;
         resolver.cache.remember(began, asked, &copy);
         return Ok(Some(copy));
     }
@@ -67,11 +76,16 @@ async fn miss(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Un
     resolver.counters.lookups.fetch_add(1, Relaxed);
     let began = resolver.cache.tick();
     let as_of = redirector.store.now();
-    let mut found = nearby::in_a_copy(redirector, asked).await;
+    let mut found = nearby::in_a_copy(redirector, asked).await.filter(|copy| agrees(copy, on_disk));
     if found.is_none() {
         let read = lookup::find(redirector.store.resolving(), redirector.store.reachable(), asked).await;
-        found = Target::only(read.map_err(|_| Unsure)?);
+        let read = read.map_err(|_| Unsure)?;
+        let entries = on_disk.and(read.as_ref()).map(Entry::all);
+        found = Target::only(read);
         if let Some(target) = &found {
+            if !agrees(target, on_disk) {
+                resolver.snapshot.write(began.of_a_read(), || entries.unwrap_or_default());
+            }
             resolver.count(Source::Primary);
             nearby::share(&redirector.store, target, as_of);
         }
@@ -83,8 +97,12 @@ async fn miss(redirector: &Redirector, asked: &str) -> Result<Option<Target>, Un
     Ok(found)
 }
 
+fn agrees(found: &Target, on_disk: Option<&Target>) -> bool {
+    on_disk.is_none_or(|on_disk| on_disk == found)
+}
+
 /// It comes before the filter, whose refusals wait on the centre.
-async fn in_region(redirector: &Redirector, asked: &str) -> Option<Target> {
+async fn in_region(redirector: &Redirector, asked: &str, on_disk: Option<&Target>) -> Option<Target> {
     redirector.store.local_shard(asked)?;
     let cache = &redirector.resolver.cache;
     let flight = redirector.resolver.flights.join(asked);
@@ -93,7 +111,8 @@ async fn in_region(redirector: &Redirector, asked: &str) -> Option<Target> {
         return cached;
     }
     let began = cache.tick();
-    nearby::in_region(redirector, asked).await.inspect(|target| cache.remember(began, asked, target))
+    let found = nearby::in_region(redirector, asked).await.filter(|target| agrees(target, on_disk));
+    found.inspect(|target| cache.remember(began, asked, target))
 }
 
 /// Waits until this node has every event from before now.

@@ -13,6 +13,8 @@ use crate::redirect::journal::Visited;
 pub struct Target {
     pub link_id: LinkId,
     pub(super) gone: Option<Gone>,
+    /// It is gone, and so are the paths that it forwarded.
+    has_gone_paths: bool,
     body: Body,
     pub(super) key_end: u16,
     host_end: u16,
@@ -35,17 +37,21 @@ impl Target {
             Redirect::To { controls, is_broken, .. } => {
                 Some((*id, Arc::new(Gate::new(*controls.take()?, *is_broken))))
             }
-            Redirect::Nowhere(_) => None,
+            Redirect::Nowhere { .. } => None,
         };
         let gates: HashMap<_, _> = links.iter_mut().filter_map(gate).collect();
-        let target =
-            |Address { key, link_id, is_retired, .. }| match links.get(&link_id).filter(|_| !is_retired) {
-                Some(Redirect::To { host, destination, .. }) => {
-                    Self::live(link_id, &key, host, destination).behind(gates.get(&link_id).cloned())
-                }
-                Some(Redirect::Nowhere(why)) => Self::gone(link_id, &key, *why),
-                None => Self::gone(link_id, &key, Gone::Deleted),
-            };
+        let target = |Address { key, link_id, is_retired, .. }| match links
+            .get(&link_id)
+            .filter(|_| !is_retired)
+            .unwrap_or(&Redirect::RETIRED)
+        {
+            Redirect::To { host, destination, .. } => {
+                Self::live(link_id, &key, host, destination).behind(gates.get(&link_id).cloned())
+            }
+            &Redirect::Nowhere { why, forwards_path } => {
+                Self { gone: Some(why), has_gone_paths: forwards_path, ..Self::live(link_id, &key, "", "") }
+            }
+        };
         addresses.into_iter().map(target).collect()
     }
 
@@ -59,11 +65,7 @@ impl Target {
         let key_end = key.len() as u16;
         let host_end = (key.len() + host.len()) as u16;
         let body = Body::Plain([key, host, destination].concat().into());
-        Self { link_id, gone: None, body, key_end, host_end }
-    }
-
-    pub(super) fn gone(link_id: LinkId, key: &str, why: Gone) -> Self {
-        Self { gone: Some(why), ..Self::live(link_id, key, "", "") }
+        Self { link_id, gone: None, has_gone_paths: false, body, key_end, host_end }
     }
 
     pub(super) fn behind(self, gate: Option<Arc<Gate>>) -> Self {
@@ -81,7 +83,7 @@ impl Target {
     }
 
     pub(super) fn forwards_path(&self) -> bool {
-        self.gate().is_some_and(|gate| gate.controls.forwards_path)
+        self.has_gone_paths || self.gate().is_some_and(|gate| gate.controls.forwards_path)
     }
 
     pub(super) fn lets_query_win(&self) -> bool {

@@ -30,7 +30,7 @@ pub(super) fn start(redirector: &Arc<Redirector>, reachable: Keys) -> AbortOnDro
 }
 
 async fn keep_trying(redirector: &Redirector, reachable: Keys) {
-    // Edits that were missed reach the snapshot first, or a crash could take back what visitors have seen.
+    // Edits that were missed come first, or they would overtake much of what is read meanwhile.
     let resolver = &redirector.resolver;
     let _ = resolver.follower.catch_up_past(resolver.cache.tick()).await;
     while let Err(error) = load(redirector, reachable).await {
@@ -76,7 +76,13 @@ async fn load_links(redirector: &Redirector, reachable: Keys, clicked: Clicked) 
         let Some(&last) = ids.last() else { break };
         before = last;
         let began = cache.tick();
-        for target in Target::all(lookup::of_links(db, &ids, reachable).await?) {
+        let redirects = lookup::of_links(db, &ids, reachable).await?;
+        // Their edits reach the snapshot first, or a crash could take back what visitors have seen.
+        if redirector.store.keeps_local_files() {
+            let followed = redirector.resolver.follower.catch_up_past(cache.tick()).await;
+            followed.map_err(|_| DbErr::Custom("the events can't be read".into()))?;
+        }
+        for target in Target::all(redirects) {
             cache.remember(began, target.key(), &target);
         }
     }

@@ -19,7 +19,7 @@ use super::entry::{Entry, Record};
 use super::frame::{self, Place, Wait, damaged};
 use crate::storage::{Origin, Store};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// It fits one sector, which a disk writes whole or not at all.
 pub(super) const HEADER_BYTES: u64 = 256;
 pub(super) const SLOT_BYTES: usize = 16;

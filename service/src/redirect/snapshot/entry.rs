@@ -25,7 +25,8 @@ pub(super) enum State {
     Known {
         link_id: LinkId,
         has_fold: bool,
-        leads: Result<Leads, Gone>,
+        /// Or why it is gone, and whether it forwarded paths.
+        leads: Result<Leads, (Gone, bool)>,
     },
     /// It has changed, and has yet to be read again.
     Unsure,
@@ -45,15 +46,14 @@ pub(super) struct Leads {
 impl Entry {
     pub fn all(Redirects { addresses, links }: &Redirects) -> Vec<Self> {
         let entry = |&Address { ref key, link_id, is_retired, has_fold }| {
-            let leads = match links.get(&link_id).filter(|_| !is_retired) {
-                Some(Redirect::To { host, destination, controls, is_broken }) => Ok(Leads {
+            let leads = match links.get(&link_id).filter(|_| !is_retired).unwrap_or(&Redirect::RETIRED) {
+                Redirect::To { host, destination, controls, is_broken } => Ok(Leads {
                     host: host.clone(),
                     destination: destination.clone(),
                     controls: controls.as_ref().map(|controls| serde_json::json!(controls).to_string()),
                     is_broken: *is_broken,
                 }),
-                Some(Redirect::Nowhere(why)) => Err(*why),
-                None => Err(Gone::Deleted),
+                &Redirect::Nowhere { why, forwards_path } => Err((why, forwards_path)),
             };
             Self { key: key.clone(), state: State::Known { link_id, has_fold, leads } }
         };
@@ -79,7 +79,7 @@ impl Entry {
                 let controls = controls.as_deref().map(serde_json::from_str).transpose().ok()?;
                 Redirect::To { host, destination, controls, is_broken }
             }
-            Err(why) => Redirect::Nowhere(why),
+            Err((why, forwards_path)) => Redirect::Nowhere { why, forwards_path },
         };
         let address = Address { key: self.key, link_id, is_retired: false, has_fold };
         Some(Redirects { addresses: vec![address], links: [(link_id, redirect)].into() })

@@ -36,7 +36,7 @@ fn at(tick: u64) -> Knowledge {
 async fn destination(snapshot: &Arc<Snapshot>, key: &str) -> Option<String> {
     match snapshot.find(key).await?.links.into_values().next()? {
         Redirect::To { destination, .. } => Some(destination),
-        Redirect::Nowhere(_) => None,
+        Redirect::Nowhere { .. } => None,
     }
 }
 

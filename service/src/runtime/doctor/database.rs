@@ -54,7 +54,7 @@ async fn look_inside(pith: &Pith, findings: &mut Vec<Finding>) -> Result<()> {
         let mend = "Check for a full disk, a read-only replica or file, or a program that holds it locked.";
         findings.push(Fault.of(format!("It refuses writes: {error}. {mend}")));
     }
-    if join::needs_set_up(&pith.identity.store).await? {
+    if join::needs_set_up(&pith.store).await? {
         findings.push(Warning.of("There is no admin. Open the link that `pith serve` prints, \
             or run `pith user add EMAIL --admin`."));
     }

@@ -1,6 +1,5 @@
 //! Sign-ups and sales that a destination reports against its clicks. Each counts at the time of its click,
-//! and
-//! under that click's breakdowns, so a rate compares like with like.
+//! and under that click's breakdowns, so a rate compares like with like.
 
 mod describing;
 mod record;

@@ -34,7 +34,11 @@ pub(super) fn read(from: impl Read, to: impl Write) -> Result<Reading, String> {
     let mut reading = Reading::default();
     let mut digest = Sha256::new();
     let mut chunk = Vec::new();
-    while (&mut text).take(MAX_LINE_BYTES).read_until(b'\n', &mut chunk).map_err(failed)? > 0 {
+    loop {
+        (&mut text).take(MAX_LINE_BYTES).read_until(b'\n', &mut chunk).map_err(failed)?;
+        if chunk.is_empty() {
+            break;
+        }
         // Where lines end in a bare return, the last is cut short, and waits for its end.
         let is_cut = chunk.len() as u64 >= MAX_LINE_BYTES && !chunk.ends_with(b"\n");
         let end = chunk.iter().rposition(|byte| *byte == b'\r').filter(|_| is_cut).unwrap_or(chunk.len() - 1);
@@ -116,6 +120,15 @@ mod tests {
             read(file, &mut places).unwrap();
             assert_eq!(places, b"a.example\nb.example/x\n", "{}", String::from_utf8_lossy(file));
         }
+    }
+
+    #[test]
+    fn keeps_a_last_entry_that_ends_where_a_read_does() {
+        let entries = "\ra.example\rb.example";
+        let file = "#".repeat(MAX_LINE_BYTES as usize - entries.len()) + entries;
+        let mut places = Vec::new();
+        read(file.as_bytes(), &mut places).unwrap();
+        assert_eq!(places, b"a.example\nb.example\n");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use domain::{Destination, Schemes};
+use domain::Destination;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use serde::{Deserialize, Serialize};
@@ -29,8 +29,7 @@ const JOBS_TIME_LIMIT: Duration = Duration::from_mins(3);
 /// Nothing is kept unless the first download is a list.
 pub async fn subscribe(block_lists: &BlockLists, actor: &Actor, url: &str) -> Result<Loaded> {
     actor.require(Administer)?;
-    let url = Destination::parse(url, &Schemes::default()).ok().filter(Destination::is_web);
-    let url = url.ok_or(Error::invalid("url", "Paste the list’s web address."))?;
+    let url = Destination::parse_web(url).ok_or(Error::invalid("url", "Paste the list’s web address."))?;
     existing(&block_lists.store, actor, "url", url.as_str()).await?;
     let file = download(block_lists, url.as_str(), ADMINS_TIME_LIMIT).await?;
     drafts::propose(block_lists, actor, (&name_of(&url), Some(url.as_str())), (file, "url")).await

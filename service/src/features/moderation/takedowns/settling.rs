@@ -27,7 +27,7 @@ pub(crate) async fn settle(link_store: &LinkStore, id: TakedownId) -> Result<()>
         .select_only()
         .column(covers::Column::LinkId)
         .filter(covers::Column::TakedownId.eq(id));
-    let ids: Vec<_> = ids.into_tuple().all(db).await?.into_iter().collect();
+    let ids: Vec<_> = ids.into_tuple().all(db).await?;
     for ids in ids.chunks(BATCH_SIZE) {
         links::set_taken_down(link_store, takedown.account_id, ids, super::covered(ids), is_undoing).await?;
     }

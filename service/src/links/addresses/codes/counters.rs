@@ -3,6 +3,8 @@
 use domain::code::Class;
 use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, Statement};
 
+use crate::storage::sql;
+
 const LARGEST_BLOCK: u64 = 1_000;
 /// Far beyond any use, and short of overflowing a column.
 const LAST_NUMBER: u64 = 1 << 62;
@@ -15,7 +17,7 @@ pub(super) async fn link_numbers(txn: &DatabaseTransaction, count: usize) -> Res
         _ => "UPDATE link_number SET last = last + ? RETURNING last",
     };
     let rows = txn.query_all_raw(Statement::from_sql_and_values(backend, sql, [count.into()])).await?;
-    let numbers = rows.iter().map(|row| row.try_get_by_index(0)).collect::<Result<Vec<i64>, _>>()?;
+    let numbers: Vec<i64> = sql::column(&rows)?;
     Ok(match (backend, numbers.as_slice()) {
         (DbBackend::Sqlite, &[last]) => (last - count + 1..=last).collect(),
         _ => numbers,
@@ -72,5 +74,5 @@ async fn advance(txn: &DatabaseTransaction, class: Class, least: u64, span: u64)
     );
     let values = [class.modulus.into(), class.residue.into(), least, span].map(|it| it.cast_signed().into());
     let row = txn.query_one_raw(Statement::from_sql_and_values(backend, sql, values)).await?;
-    row.ok_or(DbErr::RecordNotInserted)?.try_get_by_index(0).map(i64::unsigned_abs)
+    sql::value(row).map(i64::unsigned_abs)
 }

@@ -33,7 +33,7 @@ impl Search {
             pasted.and_then(|pasted| domains::address_in(&link_store.domains, &pasted))
         {
             return Ok(Self::ShortLink(
-                lookup::link_at(&link_store.store, on, spelling.trim_end_matches('+')).await?,
+                lookup::link_reached(&link_store.store, on, spelling.trim_end_matches('+')).await?,
             ));
         }
         let trigrams = sample::telling_trigrams(link_store, &words).await?;
