@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { click, enter, hydrated, shorten, test } from "./rig";
+import { api, click, enter, hydrated, shorten, test } from "./rig";
 
 test("a title appears without a reload", async ({ admin: page, site }) => {
   await shorten(page, `${site.url}/slow`);
@@ -55,7 +55,12 @@ test("copying works on plain HTTP, and a paste starts a new link", async ({ admi
   await expect(page.getByLabel("Destination", { exact: true })).toHaveValue(`${pith.url}/sale`);
 });
 
-test("shortcuts reach search and a new link, but not while typing", async ({ admin: page, site }) => {
+test("shortcuts reach search and a new link, but not while typing", async ({ admin: page, pith, site }) => {
+  const call = api(pith);
+  for (let made = 0; made < 4; made++) await call("POST", "links", { url: site.url });
+  await shorten(page, site.url);
+  await expect(page.getByRole("listitem")).toHaveCount(5);
+  await expect(page.getByRole("searchbox"), "a short list has no search").toHaveCount(0);
   await shorten(page, site.url);
   await hydrated(page);
   await page.keyboard.press("/");

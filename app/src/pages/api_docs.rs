@@ -93,8 +93,12 @@ fn shape(name: &str, schema: &Value, document: &Value) -> AnyView {
     .into_any()
 }
 
+fn first_example(of: &Value) -> Option<&Value> {
+    items(&of["examples"]).chain([&of["example"]]).find(|it| !it.is_null())
+}
+
 fn example(of: &Value) -> Option<AnyView> {
-    let example = items(&of["examples"]).chain([&of["example"]]).find(|it| !it.is_null())?;
+    let example = first_example(of)?;
     Some(view! { <pre tabindex="0"><code>{format!("{example:#}")}</code></pre> }.into_any())
 }
 
@@ -112,8 +116,7 @@ fn message(name: &str, post: &Value) -> AnyView {
 }
 
 fn term(name: String, schema: &Value, is_required: bool, description: &Value) -> AnyView {
-    let example = items(&schema["examples"]).chain([&schema["example"]]).find(|it| !it.is_null());
-    let example = example.map(|it| it.as_str().map_or_else(|| it.to_string(), String::from));
+    let example = first_example(schema).map(|it| it.as_str().map_or_else(|| it.to_string(), String::from));
     view! {
         <dt>
             <code>{name}</code> " "

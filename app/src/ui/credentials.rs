@@ -5,6 +5,22 @@ use serde::Deserialize;
 
 use super::inputs::Field;
 
+/// The address that someone signs in with.
+#[component]
+pub fn OwnEmail(#[prop(optional)] value: String, #[prop(optional)] autofocus: bool) -> impl IntoView {
+    view! {
+        <Field
+            name="email"
+            label="Email"
+            kind="email"
+            autocomplete="username"
+            value
+            required=true
+            autofocus
+        />
+    }
+}
+
 #[component]
 pub fn NewPassword(label: &'static str) -> impl IntoView {
     let hint = "Three or four unrelated words make a strong one.";

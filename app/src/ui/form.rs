@@ -41,6 +41,11 @@ pub fn typed(name: &str) -> (Option<String>, Option<String>) {
     ((!is_untouched).then(|| fields.text(name).to_owned()), message)
 }
 
+/// Whether any of these fields has something typed in it, in a form that wasn't saved.
+pub fn is_any_typed(names: &[&str]) -> bool {
+    names.iter().any(|name| typed(name).0.is_some_and(|text| !text.is_empty()))
+}
+
 /// The message of a refusal, which the caller will show.
 pub(super) fn show_refusal(error: &service::Error) -> String {
     with_context(|is_shown: &RefusalShown| is_shown.0.store(true, Relaxed));

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use service::runtime::health::Warning;
 use service::{Actor, Time};
 
+use super::alerts::alert_banner;
 use super::copy::CopyButton;
 use super::form::{Action, Form, RefusalShown};
 use super::hidden_fields::resent_fields;
@@ -59,7 +60,7 @@ fn with_unshown_refusal(children: Children) -> AnyView {
         _ => None,
     });
     view! {
-        {unshown.map(|text| view! { <p class="banner bad" role="alert">{text}</p> })}
+        {unshown.map(alert_banner)}
         {content}
     }
     .into_any()

@@ -3,6 +3,7 @@
 use domain::Tags;
 use leptos::prelude::*;
 
+use super::alerts::alert_note;
 use super::form::{id_of, is_any_field_refused, sent_values, shown_value_field, typed};
 use super::rendering::Rendering;
 
@@ -76,7 +77,7 @@ pub fn Check(name: &'static str, label: &'static str, #[prop(optional)] checked:
             <input type="checkbox" name=name checked=checked autofocus=error.is_some() />
             {label}
         </label>
-        {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
+        {error.map(alert_note)}
     }
 }
 
@@ -137,7 +138,7 @@ pub fn Menu(
                 {options.into_iter().map(option).collect_view()}
             </select>
             {shown}
-            {error.map(|text| view! { <p class="note bad" role="alert">{text}</p> })}
+            {error.map(alert_note)}
         </div>
     }
     .into_any()
@@ -161,7 +162,7 @@ pub fn Radios(
             </label>
         }
     };
-    let error = error.map(|text| view! { <p class="note bad" role="alert">{text}</p> });
+    let error = error.map(alert_note);
     view! { {options.iter().map(radio).collect_view()} {shown} {error} }.into_any()
 }
 

@@ -35,6 +35,10 @@ pub fn SearchBox(label: &'static str, #[prop(optional)] children: Option<Childre
     }
 }
 
+pub fn is_search_refused() -> bool {
+    Rendering::read(|page| page.submitted.as_ref().is_some_and(|sent| sent.action.is_empty()))
+}
+
 /// The field, and the note to put under it if its search was refused. The list is then shown without it.
 pub fn search_field(label: &'static str) -> (AnyView, Option<AnyView>) {
     let (search, refusal) = Rendering::read(|page| match &page.submitted {

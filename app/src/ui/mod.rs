@@ -1,5 +1,6 @@
 //! The parts that pages are made of, and how a view becomes a response.
 
+mod alerts;
 mod copy;
 mod credentials;
 mod document;
@@ -19,15 +20,20 @@ mod warnings;
 mod wording;
 mod workspaces;
 
-pub use credentials::{CurrentPassword, NewPassword, Token, code_field, current_password};
+pub use alerts::{alert_banner, alert_note};
+pub use credentials::{CurrentPassword, NewPassword, OwnEmail, Token, code_field, current_password};
 pub use fold::Fold;
-pub use form::{Action, Form, Pressed, needs_attention, sent_values, shown_value_field, state_field, typed};
+pub use form::{
+    Action, Form, Pressed, is_any_typed, needs_attention, sent_values, shown_value_field, state_field, typed,
+};
 pub use frame::{Panel, undo_change};
 pub use hidden_fields::{carried, query_fields, resent_fields};
 pub use icon::{Icon, Shape};
 pub use inputs::{Check, Checks, Field, Menu, Radios, TagsField, options, tag_list};
 pub use link::{DestinationText, ShortLink, heading_of, loopback_warning, status_badge, title_watcher};
-pub use listing::{FILTERS, Pager, Paging, SearchBox, Table, copyable, empty_list, search_field};
+pub use listing::{
+    FILTERS, Pager, Paging, SearchBox, Table, copyable, empty_list, is_search_refused, search_field,
+};
 pub use navigation::{Back, Group, Logo, Tabs, choices, tab_bar};
 pub use render::{policy_for_style, standalone};
 pub use rendering::{Rendering, browser_zone};

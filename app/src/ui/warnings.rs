@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use service::redirect::journal::Cause;
 use service::runtime::health::Warning;
 
+use super::alerts::alert_banner;
 use super::form::Action;
 use super::rendering::Rendering;
 use super::wording::{Moment, count, grouped};
@@ -15,11 +16,9 @@ pub(super) fn warning(warning: Warning) -> AnyView {
         Warning::RefusingWrites => {
             let text = "The database is locked or full, so nothing can be changed. Links go on redirecting, \
                         and their clicks will be counted when it is back.";
-            return view! { <p class="banner bad" role="alert">{text}</p> }.into_any();
+            return alert_banner(text.into());
         }
-        Warning::Shortage(text) | Warning::Https(text) => {
-            return view! { <p class="banner bad" role="alert">{text.clone()}</p> }.into_any();
-        }
+        Warning::Shortage(text) | Warning::Https(text) => return alert_banner(text.clone()),
         Warning::Reports(links) => return review_banner("Reported links", *links, paths::ADMIN_REPORTS),
         Warning::Applicants(users) => {
             return review_banner(

@@ -85,7 +85,7 @@ impl Guest {
     }
 
     pub fn accepted_language(&self) -> Language {
-        Language::accepted(self.header(axum::http::header::ACCEPT_LANGUAGE))
+        Language::accepted(self.header(header::ACCEPT_LANGUAGE))
     }
 
     /// Empty if it wasn't sent.

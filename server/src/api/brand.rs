@@ -4,7 +4,7 @@ use service::features::brands::{self, BrandEdit};
 use utoipa::ToSchema;
 
 use super::problem::{Refusals, Reply};
-use super::qr::logo_file;
+use super::qr_styles::logo_file;
 use super::request::{Body, Caller, present};
 
 /// What the workspace puts on the pages that its links' visitors see.

@@ -24,6 +24,7 @@ mod openapi;
 mod problem;
 mod qr;
 mod qr_sets;
+mod qr_styles;
 mod request;
 mod retries;
 mod stats;
@@ -35,6 +36,7 @@ mod try_link;
 mod unknown_addresses;
 mod webhooks;
 mod words;
+mod workspace;
 
 use std::sync::Arc;
 
@@ -75,8 +77,8 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(history::list))
         .routes(routes!(history::revert))
         .routes(routes!(qr::image))
-        .routes(routes!(qr::style, qr::edit_style, qr::drop_style))
-        .routes(routes!(qr::usual_style, qr::edit_usual_style))
+        .routes(routes!(qr_styles::style, qr_styles::edit_style, qr_styles::drop_style))
+        .routes(routes!(qr_styles::usual_style, qr_styles::edit_usual_style))
         .routes(routes!(qr_sets::zip))
         .routes(routes!(qr_sets::sheet))
         .routes(routes!(aliases::add))
@@ -106,7 +108,7 @@ pub fn router(pith: Pith, traffic: Arc<Traffic>) -> Router {
         .routes(routes!(members::list))
         .routes(routes!(members::edit, members::remove))
         .routes(routes!(members::hand_on))
-        .routes(routes!(members::terms, members::set_terms))
+        .routes(routes!(workspace::terms, workspace::set_terms))
         .routes(routes!(invitations::list, invitations::add))
         .routes(routes!(invitations::revoke))
         .routes(routes!(status::health))

@@ -20,7 +20,7 @@ use super::problem::Problem;
     ),
     tags(
         (name = "Links"), (name = "QR codes"), (name = "Statistics"), (name = "Domains"),
-        (name = "Webhooks"), (name = "Moderation"), (name = "Status")
+        (name = "Webhooks"), (name = "Members"), (name = "Moderation"), (name = "Status")
     ),
     security(("key" = [])),
     components(schemas(Problem))

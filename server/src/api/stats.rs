@@ -68,12 +68,21 @@ impl StatsQuery {
     }
 
     fn parse(self) -> Result<statistics::Query, Error> {
-        let place = [self.country, self.city, self.referrer];
-        let browser = [self.device, self.browser, self.os, self.language];
-        let link = [self.utm_source, self.utm_campaign, self.alias, self.destination, self.utm_medium];
-        let names = place.into_iter().chain(browser).chain(link);
-        let filters =
-            Dimension::ALL.into_iter().zip(names).filter_map(|(by, name)| Some((by, name?))).collect();
+        let names = [
+            (Dimension::Country, self.country),
+            (Dimension::City, self.city),
+            (Dimension::Referrer, self.referrer),
+            (Dimension::Device, self.device),
+            (Dimension::Browser, self.browser),
+            (Dimension::Os, self.os),
+            (Dimension::Language, self.language),
+            (Dimension::UtmSource, self.utm_source),
+            (Dimension::UtmCampaign, self.utm_campaign),
+            (Dimension::Alias, self.alias),
+            (Dimension::Destination, self.destination),
+            (Dimension::UtmMedium, self.utm_medium),
+        ];
+        let filters = names.into_iter().filter_map(|(by, name)| Some((by, name?))).collect();
         let interval = self.interval.or(Some("day".into()));
         let period = PeriodQuery {
             preset: self.period,

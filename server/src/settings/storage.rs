@@ -1,14 +1,13 @@
 //! Where the data is. Every command takes these.
 
-use std::time::Duration;
-
-use service::features::backup::Schedule;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::BoolishValueParser;
 use clap::{Args, value_parser};
 use service::Config;
+use service::features::backup::Schedule;
 use service::storage::{Database, Topology};
 
 use super::secrets::secret;

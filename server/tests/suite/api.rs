@@ -134,7 +134,10 @@ async fn the_document_describes_the_link_that_is_really_sent() {
     let described =
         [&schemas["Controls"], &schemas["Link"]["allOf"][1]].map(|part| fields(&part["properties"]));
     assert_eq!(&described[0] | &described[1], fields(&link));
-    app.visitor.get("/api/docs").await.expect(200).says("/api/v1/links/bulk").says("clicks_left");
+    let reference = app.visitor.get("/api/docs").await.expect(200).says("clicks_left");
+    for path in fields(&document["paths"]) {
+        assert!(reference.text.contains(&path), "{path} isn't in the reference");
+    }
 }
 
 #[tokio::test]

@@ -119,6 +119,18 @@ async fn each_domain_has_its_own_root_and_not_found_destinations() {
     admin.get("/").await.expect(200).says("Shorten");
     assert_eq!(here.get("/app").await.header("location"), "/app/sign-in");
 
+    // A form changes only the field that was typed in, and an emptied one is cleared.
+    let form = admin.open("/app/workspace/domains", "/landings").await;
+    form.with("not_found_url", "https://own.example/new").send().await.expect(303);
+    assert_eq!(
+        [there.follow("/").await, there.follow("/none").await],
+        ["https://own.example/", "https://own.example/new"]
+    );
+    let form = admin.open("/app/admin/short-domains", "/main").await;
+    form.with("root_url", "").send().await.expect(303);
+    assert_eq!(here.follow("/none").await, "https://main.example/lost");
+    assert_ne!(here.get("/").await.header("location"), "https://main.example/");
+
     assert_eq!(
         set(json!({ "root_url": here.base.replace("127.0.0.1", "go.example") })).await.problem(),
         "422 invalid_request root_url"

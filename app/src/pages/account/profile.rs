@@ -6,7 +6,7 @@ use service::{Hold, Role};
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Field, Form, Menu, NewPassword, Panel, Token, count, current_password, options};
+use crate::ui::{Action, Form, Menu, NewPassword, OwnEmail, Panel, Token, count, current_password, options};
 use crate::web::{Guest, Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
@@ -33,14 +33,7 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <Panel title="Email" about>
                 <Form action=paths::ACCOUNT_EMAIL class="pairs">
-                    <Field
-                        name="email"
-                        label="Email"
-                        kind="email"
-                        autocomplete="username"
-                        value=email
-                        required=true
-                    />
+                    <OwnEmail value=email />
                     {current_password(has_password)}
                     <button class="button">"Change email"</button>
                 </Form>

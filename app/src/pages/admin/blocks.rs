@@ -7,11 +7,9 @@ use service::TableQuery;
 use service::features::moderation::destinations::{self, Impact, Kind, Rule};
 
 use super::tabs::tabs;
-use super::try_it;
+use super::{pasting, try_it};
 use crate::paths;
-use crate::ui::{
-    Action, Age, Field, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped, options,
-};
+use crate::ui::{Action, Age, Fold, Form, Menu, Pager, Panel, SearchBox, Table, count, grouped, options};
 use crate::web::{Member, Parsed, Reply, parse_id, with_query};
 
 #[derive(Deserialize)]
@@ -62,11 +60,7 @@ pub async fn page(member: Member) -> Reply {
                 empty="Nothing is blocked here yet."
             />
             <Pager next_cursor=page.next_cursor />
-            <p>
-                <a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>
-                    "See the links that are stopped"
-                </a>
-            </p>
+            {see_stopped()}
         }
     };
     member.render("Blocks", content).await
@@ -75,13 +69,7 @@ pub async fn page(member: Member) -> Reply {
 fn form(action: &'static str, label: &'static str, button: &'static str) -> AnyView {
     view! {
         <Form action>
-            <Field
-                name="domains"
-                label
-                kind="lines"
-                hint="One a line, or with commas between."
-                required=true
-            />
+            {pasting::field("domains", label)}
             <div class="buttons"><button class="button">{button}</button></div>
         </Form>
     }
@@ -153,6 +141,11 @@ pub fn would_stop(subject: &str, Impact { links, out_of, .. }: &Impact) -> Strin
     format!("{subject} would stop {}{}.", count(*links, "link"), out_of.map(among).unwrap_or_default())
 }
 
+pub fn see_stopped() -> AnyView {
+    let href = with_query(paths::ADMIN_LINKS, &[("status", "blocked")]);
+    view! { <p><a href=href>"See the links that are stopped"</a></p> }.into_any()
+}
+
 pub fn newest_stopped(impact: Impact) -> AnyView {
     let rows = impact.newest.into_iter().map(stopped).collect();
     view! { <Table headings=&["The newest of them", "Owner"] rows /> }.into_any()
@@ -172,7 +165,7 @@ fn stopped(service::links::LinkWithOwner { link, owner, .. }: service::links::Li
 pub async fn add(member: Member, kind: Kind) -> Reply {
     let form: PasteDestinations = member.form.read();
     let added = destinations::add_pasted(&member.pith.rules, &member.actor, kind, &form.domains).await?;
-    member.done(super::added::summary(added, "destination")).await
+    member.done(pasting::summary(added, "destination")).await
 }
 
 pub async fn remove(member: Member, Path(id): Path<String>) -> Reply {

@@ -10,8 +10,8 @@ use super::tabs::tabs;
 use crate::pages::links::status_menu;
 use crate::paths;
 use crate::ui::{
-    Action, Age, DestinationText, Field, Fold, Pager, Rendering, Table, ZoneField, grouped, heading_of,
-    own_zone, search_field, status_badge, zone_list,
+    Action, Age, DestinationText, Field, Fold, Pager, Rendering, Table, ZoneField, alert_banner, grouped,
+    heading_of, own_zone, search_field, status_badge, zone_list,
 };
 use crate::web::{Edited, Member, Reply, with_query};
 
@@ -45,7 +45,7 @@ pub async fn page(member: Member) -> Reply {
                 <Pager next_cursor=page.next_cursor />
             }
             .into_any(),
-            Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> }.into_any(),
+            Err(refusal) => alert_banner(refusal.to_string()),
         };
         view! {
             {tabs()}

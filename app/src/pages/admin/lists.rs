@@ -4,11 +4,11 @@ use serde::Deserialize;
 use service::Error;
 use service::features::moderation::lists::{self, Draft, List, Loaded};
 
-use super::blocks::{newest_stopped, would_stop};
+use super::blocks::{newest_stopped, see_stopped, would_stop};
 use super::tabs::tabs;
 use crate::paths::{self, Pattern};
 use crate::ui::{Action, Age, Field, Form, Panel, Table, count, grouped};
-use crate::web::{Member, Reply, parse_id, with_query};
+use crate::web::{Member, Reply, parse_id};
 
 pub async fn page(member: Member) -> Reply {
     let all = lists::list(&member.pith.store, &member.actor).await?;
@@ -51,11 +51,7 @@ pub async fn page(member: Member) -> Reply {
                     </Form>
                 </Panel>
             </div>
-            <p>
-                <a href=with_query(paths::ADMIN_LINKS, &[("status", "blocked")])>
-                    "See the links that are stopped"
-                </a>
-            </p>
+            {see_stopped()}
         }
     };
     member.render("Block lists", content).await

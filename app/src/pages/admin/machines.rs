@@ -1,17 +1,15 @@
-//! The nodes, the servers that they use, and the regions that links are placed in.
+//! The nodes, and the servers that they use.
 
 use leptos::prelude::*;
-use serde::Deserialize;
 use service::Time;
 use service::features::backup;
 use service::features::machines::nodes::{self, Node};
 use service::features::machines::regions;
 use service::storage::Part;
-use service::storage::shards::regions::Regions;
 
 use super::tabs::tabs;
 use crate::paths;
-use crate::ui::{Action, Age, Field, Form, Menu, Panel, Pressed, Table, grouped};
+use crate::ui::{Action, Age, Pressed, Table, grouped};
 use crate::web::{Member, Reply};
 
 pub async fn page(member: Member) -> Reply {
@@ -49,7 +47,7 @@ pub async fn page(member: Member) -> Reply {
             <Table headings=&["Node", "Seen", "Clicks waiting", "Behind on edits"] rows />
             {super::backups::panel(&schedule, last_backup)}
             {parts}
-            {(!regions.names.is_empty()).then(|| regions_panel(regions))}
+            {(!regions.names.is_empty()).then(|| super::regions::panel(regions))}
         }
     };
     member.render("Machines", content).await
@@ -95,68 +93,8 @@ fn part(Part { role, name, state }: Part) -> AnyView {
     .into_any()
 }
 
-fn regions_panel(Regions { names, domains }: Regions) -> AnyView {
-    let row = |(domain, region): (String, String)| {
-        let value = domain.clone();
-        let label = format!("Remove {domain}");
-        view! {
-            <tr>
-                <th scope="row">{domain}</th>
-                <td>{region}</td>
-                <td class="actions">
-                    <Action to=paths::ADMIN_REGIONS_REMOVE value label class="quiet">"Remove"</Action>
-                </td>
-            </tr>
-        }
-        .into_any()
-    };
-    let options = names.into_iter().map(|name| (name.clone(), name)).collect();
-    view! {
-        <Panel
-            title="Regions"
-            about="A new link goes to a shard in its destination’s region, or else in that of the node that \
-                   makes it."
-        >
-            <Form action=paths::ADMIN_REGIONS class="pairs">
-                <Field
-                    name="domain"
-                    label="Destination domain"
-                    required=true
-                    hint="It covers subdomains. Write a whole ending as *.de"
-                />
-                <Menu name="region" label="Region" options />
-                <button class="button">"Add"</button>
-            </Form>
-        </Panel>
-        <Table
-            headings=&["Domain", "Region"]
-            rows=domains.into_iter().map(row).collect()
-            empty="No domain has a region."
-        />
-    }
-    .into_any()
-}
-
 pub async fn forget(member: Member) -> Reply {
     let Pressed { value: node } = member.form.read();
     nodes::forget(&member.pith.store, &member.actor, &node).await?;
     member.done("The node is forgotten.").await
-}
-
-#[derive(Deserialize)]
-struct SetRegion {
-    domain: String,
-    region: String,
-}
-
-pub async fn set_region(member: Member) -> Reply {
-    let form: SetRegion = member.form.read();
-    regions::set(&member.pith.store, &member.actor, &form.domain, &form.region).await?;
-    member.done("New links to that domain go to that region.").await
-}
-
-pub async fn remove_region(member: Member) -> Reply {
-    let Pressed { value: domain } = member.form.read();
-    regions::remove(&member.pith.store, &member.actor, &domain).await?;
-    member.done("Removed.").await
 }

@@ -1,6 +1,5 @@
 //! The admins' pages.
 
-mod added;
 mod backups;
 mod blocks;
 mod codes;
@@ -11,6 +10,9 @@ mod link_filter;
 mod links;
 mod lists;
 mod machines;
+mod pasting;
+mod quota;
+mod regions;
 mod reports;
 mod sign_up;
 mod tabs;
@@ -74,8 +76,8 @@ pub fn routes(routes: Routes) -> Routes {
         .form(paths::ADMIN_MACHINES_FORGET, machines::forget)
         .form(paths::ADMIN_JOB_RETRY, jobs::retry)
         .form(paths::ADMIN_JOB_DISCARD, jobs::discard)
-        .form(paths::ADMIN_REGIONS, machines::set_region)
-        .form(paths::ADMIN_REGIONS_REMOVE, machines::remove_region)
+        .form(paths::ADMIN_REGIONS, regions::set)
+        .form(paths::ADMIN_REGIONS_REMOVE, regions::remove)
         .page(paths::ADMIN_CODES, codes::page)
         .page(paths::ADMIN_BLOCKS, blocks::page)
         .form(paths::ADMIN_BLOCKS_PREVIEW, blocks::preview)

@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::Result;
-use service::access::{Personal, Quota};
+use service::access::Personal;
 use service::identity::accounts::invitations::{self, To};
-use service::identity::policy::{self, Change, Policy, QuotaEdit, Required, SignUp};
+use service::identity::policy::{self, Change, Policy, Required, SignUp};
 
+use super::quota::{SetQuota, quota_fields};
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Check, Field, Form, Panel, Radios};
@@ -104,33 +104,6 @@ pub async fn page(member: Member) -> Reply {
 /// The value of the radio button for a variant.
 fn radio_value(variant: impl serde::Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
-}
-
-fn as_typed(Quota { total, daily }: Quota) -> [String; 2] {
-    [total, daily].map(|most| most.map(|most| most.to_string()).unwrap_or_default())
-}
-
-pub fn quota_fields(quota: Quota, placeholder: &'static str) -> AnyView {
-    let [total, daily] = as_typed(quota);
-    view! {
-        <Field name="total" label="Links in all" value=total placeholder />
-        <Field name="daily" label="New links in 24 hours" value=daily placeholder />
-        <button class="button">"Set the quota"</button>
-    }
-    .into_any()
-}
-
-#[derive(Deserialize)]
-pub struct SetQuota {
-    total: Edited<Option<i64>>,
-    daily: Edited<Option<i64>>,
-}
-
-impl SetQuota {
-    pub fn edit(&self, now: Quota) -> Result<QuotaEdit> {
-        let [total, daily] = as_typed(now);
-        Ok(QuotaEdit { total: self.total.change(&total)?, daily: self.daily.change(&daily)? })
-    }
 }
 
 #[derive(Deserialize)]

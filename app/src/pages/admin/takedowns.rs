@@ -49,7 +49,7 @@ pub async fn page(member: Member) -> Reply {
             <Table
                 headings=&["Takedown", "Disabled", "Banned", "When"]
                 rows=all.items.into_iter().map(row).collect()
-                empty="No takedowns yet. To make one, filter the Links tab and disable every match."
+                empty="No takedowns yet. To make one, filter everyone’s links and disable every match."
             />
             <Pager next_cursor=all.next_cursor />
         }

@@ -9,7 +9,7 @@ use service::identity::EmailState;
 use service::identity::accounts::Email;
 use service::identity::accounts::admin::{self, LinkPurpose, User};
 
-use super::sign_up::{SetQuota, quota_fields};
+use super::quota::{SetQuota, quota_fields};
 use super::tabs::tabs;
 use super::users::{badges, button};
 use crate::paths::{self, Pattern};
@@ -40,7 +40,7 @@ pub async fn page(member: Member, Path(id): Path<String>) -> Reply {
                 </header>
                 {actions(&user, is_another)}
             </section>
-            <Panel title="Quota" about="A limit set here replaces the one on the Access tab.">
+            <Panel title="Quota" about="A limit set here replaces the one in “Sign-up and quotas”.">
                 <Form action class="pairs" edits=true>{quota_fields(own_quota, "As for everyone")}</Form>
             </Panel>
             {is_another.then(|| delete_panel(deleting, links_owned, admin))}

@@ -6,7 +6,7 @@ use service::features::moderation::words::{self, Kind, ListedWord, Terms};
 use service::identity::accounts::Email;
 
 use super::tabs::tabs;
-use super::try_it;
+use super::{pasting, try_it};
 use crate::paths;
 use crate::ui::{Action, Check, Field, Form, Menu, Pager, Panel, SearchBox, Table, options};
 use crate::web::{Member, Parsed, Reply, parse_id};
@@ -47,13 +47,7 @@ fn reserve_form() -> AnyView {
     view! {
         <Panel title="Reserve words" about="Nobody can take a reserved word as a whole alias.">
             <Form action=paths::ADMIN_WORDS_RESERVE>
-                <Field
-                    name="words"
-                    label="Words to reserve"
-                    kind="lines"
-                    hint="One a line, or with commas between."
-                    required=true
-                />
+                {pasting::field("words", "Words to reserve")}
                 <Field
                     name="reserved_for"
                     label="Except this user"
@@ -71,13 +65,7 @@ fn block_form() -> AnyView {
     view! {
         <Panel title="Block words" about="No new alias or generated code can contain a blocked word.">
             <Form action=paths::ADMIN_WORDS_BLOCK>
-                <Field
-                    name="words"
-                    label="Words to block"
-                    kind="lines"
-                    hint="One a line, or with commas between."
-                    required=true
-                />
+                {pasting::field("words", "Words to block")}
                 <Check name="anywhere" label="Anywhere, even inside a longer word" />
                 <div class="buttons"><button class="button">"Block"</button></div>
             </Form>
@@ -134,7 +122,7 @@ pub async fn block(member: Member) -> Reply {
 async fn add(member: &Member, pasted: &str, terms: &Terms) -> Reply {
     let added = words::add_pasted(&member.pith.rules, &member.actor, pasted, terms).await?;
     let conflicts = service::features::moderation::conflicts(&member.pith.rules, &member.actor, None).await?;
-    let summary = super::added::summary(added, "word")
+    let summary = pasting::summary(added, "word")
         + if added.already_listed > 0 { " Your new choices replace the old." } else { "" };
     let is_clear = conflicts.items.is_empty() && conflicts.next_cursor.is_none();
     member.done_at(if is_clear { member.form_page() } else { paths::ADMIN_CONFLICTS }, summary).await

@@ -4,7 +4,7 @@ use service::identity::accounts::{Email, join};
 
 use super::next_page::{home_in, with_invitation};
 use crate::paths;
-use crate::ui::{Field, Form, NewPassword, Token};
+use crate::ui::{Form, NewPassword, OwnEmail, Token};
 use crate::web::{Guest, Reply};
 
 pub async fn set_up_page(guest: Guest) -> Reply {
@@ -65,15 +65,7 @@ fn NewAccount(action: &'static str, token: String, #[prop(optional)] email: Stri
     view! {
         <Form action>
             <input type="hidden" name="token" value=token />
-            <Field
-                name="email"
-                label="Email"
-                kind="email"
-                autocomplete="username"
-                value=email
-                required=true
-                autofocus=true
-            />
+            <OwnEmail value=email autofocus=true />
             <NewPassword label="Password" />
             <button class="button primary">"Create account"</button>
         </Form>

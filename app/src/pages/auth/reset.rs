@@ -3,7 +3,7 @@ use serde::Deserialize;
 use service::identity::accounts::{Email, reset};
 
 use crate::paths;
-use crate::ui::{Checks, Field, Form, NewPassword, Token};
+use crate::ui::{Checks, Form, NewPassword, OwnEmail, Token};
 use crate::web::{Guest, Reply, with_query};
 
 pub async fn page(guest: Guest) -> Reply {
@@ -63,14 +63,7 @@ pub async fn ask_page(guest: Guest) -> Reply {
     let form = || {
         view! {
             <Form action=paths::FORGOT_PASSWORD>
-                <Field
-                    name="email"
-                    label="Email"
-                    kind="email"
-                    autocomplete="username"
-                    required=true
-                    autofocus=true
-                />
+                <OwnEmail autofocus=true />
                 <button class="button primary">"Mail me a link"</button>
             </Form>
         }

@@ -5,7 +5,7 @@ use service::identity::policy::SignUp;
 
 use super::next_page::with_invitation;
 use crate::paths;
-use crate::ui::{Action, Field, Form, code_field, query_fields};
+use crate::ui::{Action, Field, Form, OwnEmail, code_field, query_fields};
 use crate::web::{Guest, Reply};
 
 #[derive(Deserialize)]
@@ -28,14 +28,7 @@ pub async fn page(guest: Guest) -> Reply {
             {needs_set_up.then(|| view! { <p class="banner warn">{set_up}</p> })}
             <Form action=paths::SIGN_IN>
                 <input type="hidden" name="next" value=next />
-                <Field
-                    name="email"
-                    label="Email"
-                    kind="email"
-                    autocomplete="username"
-                    required=true
-                    autofocus=true
-                />
+                <OwnEmail autofocus=true />
                 <Field
                     name="password"
                     label="Password"

@@ -8,9 +8,13 @@ use super::row::{makers, row};
 use super::shorten::{Made, Shorten};
 use crate::paths;
 use crate::ui::{
-    Menu, Pager, Rendering, SearchBox, can_edit, can_make_links, count, options, tag_list, title_watcher,
+    Menu, Pager, Rendering, SearchBox, can_edit, can_make_links, count, is_search_refused, options, tag_list,
+    title_watcher,
 };
 use crate::web::{Member, Reply, with_query};
+
+/// A list this short, with no tags and an empty trash, has no search or filters above it.
+const SEEN_AT_A_GLANCE: usize = 5;
 
 #[derive(Deserialize)]
 struct DashboardQuery {
@@ -40,7 +44,12 @@ pub async fn page(member: Member) -> Reply {
 
     let in_trash = listing.filter.status == Some(Status::Deleted);
     let is_narrowed = query.search.is_narrowed();
-    let is_first_visit = page.items.is_empty() && !is_narrowed && !has_any(&member, "deleted").await?;
+    let is_all_in_view = page.items.len() <= SEEN_AT_A_GLANCE
+        && !is_narrowed
+        && listing.sort == Sort::default()
+        && !has_any(&member, "deleted").await?;
+    let is_first_visit = is_all_in_view && page.items.is_empty();
+    let has_filters = !is_all_in_view || !tags.is_empty();
     let has_expiring = !is_narrowed
         && pith.store.link_settings().idling.expiry.is_some()
         && has_any(&member, "expiring").await?;
@@ -51,6 +60,7 @@ pub async fn page(member: Member) -> Reply {
     let default_domain =
         page.items.first().map(|newest| newest.domain.base_url(&pith.domains).host().to_owned());
     let content = move || {
+        let has_filters = has_filters || is_search_refused();
         let expiring = "Some of your links will soon expire, since nobody has clicked them for a long time.";
         let broken = "Some of your links lead to pages that are gone, or that now end on another site.";
         let list = match page.items.is_empty() {
@@ -70,7 +80,7 @@ pub async fn page(member: Member) -> Reply {
             {has_broken.then(|| warning(broken, "broken"))}
             {can_make_links().then(|| view! { <Shorten is_first=is_first_visit default_domain /> })}
             {made.clone().map(|link| view! { <Made link is_existing /> })}
-            {(!is_first_visit).then(|| view! { <Filters tags=tags.clone() chosen_tag=listing.filter.tag /> })}
+            {has_filters.then(|| view! { <Filters tags=tags.clone() chosen_tag=listing.filter.tag /> })}
             <div id="results" class="stack" data-results="">
                 {list}
                 <Pager next_cursor=page.next_cursor />

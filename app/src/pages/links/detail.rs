@@ -1,14 +1,13 @@
-//! A link's statistics, and its way into the trash and out.
+//! A link's statistics.
 
-use axum::extract::Path;
 use leptos::prelude::*;
-use service::links::{self, Change, Link};
+use service::links::Link;
 use service::statistics::{Statistics, Subject, share};
 
 use super::link_page::LinkPage;
 use crate::pages::stats::{Section, layout, share_panel};
 use crate::paths;
-use crate::web::{Member, Notice, Reply};
+use crate::web::Reply;
 
 pub async fn page(page: LinkPage) -> Reply {
     let member = &page.member;
@@ -31,16 +30,4 @@ fn statistics_away() -> AnyView {
         <p class="banner warn">"The statistics can’t be shown right now. Clicks are still being counted."</p>
     }
     .into_any()
-}
-
-pub async fn trash(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Trash).await?;
-    member
-        .done(Notice { undo_trash: link.deleted_at, ..format!("Deleted /{}.", link.address()).into() })
-        .await
-}
-
-pub async fn restore(member: Member, Path(id): Path<String>) -> Reply {
-    let link = links::change(&member.pith.link_store, &member.actor, id.parse()?, Change::Restore).await?;
-    member.done(format!("Restored /{}.", link.address())).await
 }

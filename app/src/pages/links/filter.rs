@@ -2,10 +2,12 @@
 
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::Result;
 use service::links::{Filter, Listing};
+use service::{LinkId, Result};
 
+use crate::paths::Pattern;
 use crate::ui::{Menu, Rendering, options};
+use crate::web::with_query;
 
 /// The list that a query, or a form about that list, describes.
 #[derive(Deserialize)]
@@ -28,6 +30,14 @@ impl SearchLinks {
 
     pub fn is_narrowed(&self) -> bool {
         !self.q.trim().is_empty() || self.tag.is_some() || self.status.is_some() || self.cursor.is_some()
+    }
+}
+
+/// The address of one of a link's tabs, which leads back to the list that has this query.
+pub fn tab_address(tab: Pattern, id: LinkId, list: &str) -> String {
+    match list {
+        "" => tab.of(id),
+        list => with_query(&tab.of(id), &[("list", list)]),
     }
 }
 

@@ -8,6 +8,7 @@ use service::Error;
 use service::features::checks::{self, Check};
 use service::links::{self, Link, Status};
 
+use super::filter::tab_address;
 use super::{broken, damage, idle};
 use crate::paths;
 use crate::paths::Pattern;
@@ -15,7 +16,7 @@ use crate::ui::{
     Action, Age, Back, DestinationText, FILTERS, ShortLink, can_change, count, grouped, heading_of,
     status_badge, tab_bar, title_watcher,
 };
-use crate::web::{Failure, Fields, Member, Reply, Site, in_workspace, with_query};
+use crate::web::{Failure, Fields, Member, Reply, Site, in_workspace};
 
 pub struct LinkPage {
     pub member: Member,
@@ -71,10 +72,7 @@ impl LinkPage {
         let name = TABS.iter().find(|(path, _)| *path == tab).map_or("", |(_, name)| name);
         let title = format!("{} · {name}", heading_of(&link));
         let page = move || {
-            let href = |path: Pattern| match list.as_str() {
-                "" => path.of(link.id),
-                list => with_query(&path.of(link.id), &[("list", list)]),
-            };
+            let href = |path: Pattern| tab_address(path, link.id, &list);
             let back = if list.is_empty() { paths::HOME.into() } else { format!("{}?{list}", paths::HOME) };
             view! {
                 <Back to=back text="All links" />

@@ -22,6 +22,7 @@ mod row;
 mod selection;
 mod settings;
 mod shorten;
+mod trash;
 mod wording;
 
 use crate::paths;
@@ -61,8 +62,8 @@ pub fn routes(routes: Routes) -> Routes {
         .form(paths::LINK_USE_ARCHIVE, broken::use_archive)
         .form(paths::LINK_PIN, idle::pin)
         .form(paths::LINK_REVIVE, idle::revive)
-        .form(paths::LINK_TRASH, detail::trash)
-        .form(paths::LINK_RESTORE, detail::restore)
+        .form(paths::LINK_TRASH, trash::trash)
+        .form(paths::LINK_RESTORE, trash::restore)
         .form(paths::LINK_ALIASES, aliases::add)
         .form(paths::LINK_ALIASES_MAIN, aliases::make_main)
         .form(paths::LINK_ALIASES_REMOVE, aliases::remove)

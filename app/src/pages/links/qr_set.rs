@@ -13,7 +13,9 @@ use super::qr::{DrawCode, download_button, menus};
 use super::selection::{SELECTION, SelectLinks, back_to_list};
 use crate::pages::sheet::sheet;
 use crate::paths;
-use crate::ui::{Check, Field, Icon, Menu, Panel, Shape, count, loopback_warning, options, query_fields};
+use crate::ui::{
+    Check, Field, Icon, Menu, Panel, Shape, alert_banner, count, loopback_warning, options, query_fields,
+};
 use crate::web::{Member, Reply, download, status_of};
 
 #[derive(Deserialize)]
@@ -111,8 +113,8 @@ fn labels(typed: SheetOptions, objection: Option<Result<String>>, look: Option<A
     ]);
     let is_warned = matches!(objection, Some(Ok(_)));
     let objection = objection.map(|it| match it {
-        Ok(warning) => view! { <p class="banner warn" role="alert">{warning}</p> },
-        Err(refusal) => view! { <p class="banner bad" role="alert">{refusal.to_string()}</p> },
+        Ok(warning) => view! { <p class="banner warn" role="alert">{warning}</p> }.into_any(),
+        Err(refusal) => alert_banner(refusal.to_string()),
     });
     view! {
         <Panel title="Labels and posters" about="A PDF that stays sharp at any size. Print it at 100%.">

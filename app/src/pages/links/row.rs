@@ -5,6 +5,7 @@ use service::AccountId;
 use service::links::{self, Link};
 use service::statistics::TREND_DAYS;
 
+use super::filter::tab_address;
 use crate::pages::stats::trend;
 use crate::paths;
 use crate::ui::{
@@ -20,12 +21,8 @@ pub fn row(link: &Link, days: [i64; TREND_DAYS], maker: Option<&String>) -> AnyV
     let is_ticked = Rendering::read(|page| {
         page.submitted.as_ref().is_some_and(|sent| sent.fields.all("id").any(|it| it == id))
     });
-    // The link's page leads back to this list.
     let list = Rendering::read(|here| here.query.encode(&FILTERS, &[]));
-    let [opened, qr_page] = [paths::LINK, paths::LINK_QR_PAGE].map(|path| match list.as_str() {
-        "" => path.of(link.id),
-        list => with_query(&path.of(link.id), &[("list", list)]),
-    });
+    let [opened, qr_page] = [paths::LINK, paths::LINK_QR_PAGE].map(|tab| tab_address(tab, link.id, &list));
     let (action, verb, shape) = match link.deleted_at {
         None => (paths::LINK_TRASH.of(link.id), "Delete", Shape::Trash),
         Some(_) => (paths::LINK_RESTORE.of(link.id), "Restore", Shape::Restore),

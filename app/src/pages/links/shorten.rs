@@ -11,8 +11,8 @@ use super::address_fields::{alias_field, destination_field, forward_path_field, 
 use super::settings::{LimitFields, UtmFields, limit_fields, utm_fields, warning_if_over};
 use crate::paths;
 use crate::ui::{
-    Check, DestinationText, Field, Form, Icon, Menu, Rendering, Shape, ShortLink, TagsField, is_in_team,
-    loopback_warning, state_field, typed,
+    Check, DestinationText, Field, Form, Icon, Menu, Rendering, Shape, ShortLink, TagsField, is_any_typed,
+    is_in_team, loopback_warning, state_field,
 };
 use crate::web::{Edited, Member, Reply};
 
@@ -128,17 +128,15 @@ pub fn Shorten(
         (!hosts.is_empty()).then(|| view! { <Menu name="domain" label="Domain" options value /> })
     };
     let options = || {
-        let any_typed =
-            |names: &[&str]| names.iter().any(|name| typed(name).0.is_some_and(|value| !value.is_empty()));
         let is_restricted =
-            any_typed(&["starts_at", "expires_at", "max_clicks", "confirm", "fallback_url", "password"]);
+            is_any_typed(&["starts_at", "expires_at", "max_clicks", "confirm", "fallback_url", "password"]);
         let by_default =
             Rendering::read(|page| page.actor.as_ref().is_some_and(|it| it.terms().links_for_members));
         let members = is_in_team().then(|| {
             (members_field(by_default), state_field("for_members", if by_default { "on" } else { "" }))
         });
-        let has_utm = any_typed(&Utm::NAMES);
-        let is_open = any_typed(&["title", "tags", "reuse", "forward_path"]) || is_restricted || has_utm;
+        let has_utm = is_any_typed(&Utm::NAMES);
+        let is_open = is_any_typed(&["title", "tags", "reuse", "forward_path"]) || is_restricted || has_utm;
         view! {
             <details open=is_open>
                 <summary><Icon shape=Shape::Chevron /> "More options"</summary>

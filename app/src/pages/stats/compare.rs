@@ -16,7 +16,7 @@ use super::scale::{Scale, date_formats};
 use super::tabs::tabs;
 use super::view_url::{self, PERIOD, ViewUrl};
 use crate::paths;
-use crate::ui::{Checks, choices, grouped};
+use crate::ui::{Checks, alert_banner, choices, grouped};
 use crate::web::{Member, Reply, status_of};
 
 #[derive(Deserialize)]
@@ -55,9 +55,7 @@ pub async fn page(member: Member) -> Reply {
             Vec::from_iter(links.iter().map(|link| (link.id.to_string(), format!("/{}", link.address()))));
         let result = match &comparison {
             Some(comparison) => result(comparison, &url, refusal.as_ref()),
-            None => {
-                refusal.map(|it| view! { <p class="banner bad" role="alert">{it.to_string()}</p> }).into_any()
-            }
+            None => refusal.map(|it| alert_banner(it.to_string())).into_any(),
         };
         (tabs(), result, chooser(&url, tags, links, chosen))
     };

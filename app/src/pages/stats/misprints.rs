@@ -25,8 +25,7 @@ pub async fn page(member: Member) -> Reply {
             {tabs()}
             <p class="muted">
                 "People tried these addresses, and no link has them. If one is in print, make it an alias \
-                 of the link \
-                 that was meant."
+                 of the link that was meant."
             </p>
             <Table
                 headings=&["Address", "Visits", "Last visit", "Nearest link"]

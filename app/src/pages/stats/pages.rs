@@ -6,8 +6,8 @@ use serde::Deserialize;
 use service::statistics::{Statistics, Subject, share};
 
 use super::layout::{layout, layout_with};
-use super::manage::share_panel;
 use super::section::Section;
+use super::sharing::share_panel;
 use super::tabs::tabs;
 use super::view_url;
 use crate::paths;

@@ -6,7 +6,7 @@ use service::features::mailed_reports::{self, Cadence, Subscription};
 use service::statistics::{Subject, share};
 use service::{Role, Zone};
 
-use super::manage::{share_panel, shares_panel};
+use super::sharing::{share_panel, shares_panel};
 use super::tabs::tabs;
 use crate::paths;
 use crate::ui::{Form, Menu, Moment, Panel, ZoneField, options, own_zone, zone_list};

@@ -142,11 +142,11 @@ pub struct SetLandings {
 }
 
 impl SetLandings {
+    /// Both are written, so one that was left alone is given as it stands.
     pub fn edit(&self, now: Landings) -> service::Result<Landings> {
-        Ok(Landings {
-            root: self.root_url.change(&now.root.unwrap_or_default())?,
-            not_found: self.not_found_url.change(&now.not_found.unwrap_or_default())?,
-        })
+        let root = self.root_url.change(now.root.as_deref().unwrap_or_default())?;
+        let not_found = self.not_found_url.change(now.not_found.as_deref().unwrap_or_default())?;
+        Ok(Landings { root: root.or(now.root), not_found: not_found.or(now.not_found) })
     }
 }
 

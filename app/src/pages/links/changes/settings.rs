@@ -7,7 +7,9 @@ use service::links::{ControlsEdit, DetailsEdit, Edit, Passwords, RedirectStatus,
 use service::{Error, Result, Zone};
 
 use crate::pages::links::settings::{UtmFields, utm_fields};
-use crate::ui::{Checks, Field, Fold, Menu, MomentField, ZoneField, is_in_team, options, own_zone, typed};
+use crate::ui::{
+    Checks, Field, Fold, Menu, MomentField, ZoneField, is_any_typed, is_in_team, options, own_zone,
+};
 use crate::web::{LocalTime, Member, Parsed};
 
 pub fn fields() -> AnyView {
@@ -17,8 +19,6 @@ pub fn fields() -> AnyView {
         view! { <Menu name label options /> }
     };
     let yes_or_no = |name, label| menu(name, label, &[("true", "Yes"), ("false", "No")]);
-    let is_any_typed =
-        |names: &[&str]| names.iter().any(|name| typed(name).0.is_some_and(|it| !it.is_empty()));
     let clearable = options([
         ("starts_at", "Start"),
         ("expires_at", "End"),

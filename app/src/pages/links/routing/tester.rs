@@ -10,7 +10,7 @@ use service::{Result, Zone};
 
 use super::split::shares;
 use crate::pages::stats::{code_of, label};
-use crate::ui::{Field, Menu, Panel, Rendering, ZoneField, options, own_zone};
+use crate::ui::{Field, Menu, Panel, Rendering, ZoneField, alert_note, options, own_zone};
 use crate::web::{LocalTime, Member, Parsed};
 
 #[derive(Deserialize)]
@@ -73,7 +73,7 @@ pub fn panel(link: &Link, verdict: Option<Result<Verdict>>) -> AnyView {
     };
     let answer = verdict.map(|verdict| match verdict {
         Ok(verdict) => answer(link, verdict),
-        Err(refusal) => view! { <p class="note bad" role="alert">{refusal.to_string()}</p> }.into_any(),
+        Err(refusal) => alert_note(refusal.to_string()),
     });
     view! {
         <div id="tester">

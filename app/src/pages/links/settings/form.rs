@@ -8,15 +8,17 @@ use service::features::checks::Check;
 use service::links::{self, ControlsEdit, DetailsEdit, Edit, Link, Snapshot, TitleSource, Visibility};
 
 use super::apps::{self, StoreFields};
-use super::campaign::{self, SocialFields, UtmFields};
+use super::campaign::{self, UtmFields};
 use super::checks::{self, CheckFields};
 use super::developers::{self, DeveloperFields};
 use super::folds::{line, list, save_button};
+use super::limits::{self, LimitFields, warning_if_over};
 use super::redirect::{self, RedirectFields};
-use super::restrict::{self, LimitFields, PasswordFields, warning_if_over};
+use super::restrict::{self, PasswordFields};
+use super::social::{self, SocialFields};
 use crate::pages::links::address_fields::destination_field;
 use crate::pages::links::facts::facts;
-use crate::paths::{self};
+use crate::paths;
 use crate::ui::{Field, Form, TagsField, count};
 use crate::web::{Edited, Member, Reply};
 
@@ -74,11 +76,11 @@ fn controls(link: &Link, check: &Check, can_edit: bool) -> AnyView {
     let folds = can_edit.then(|| {
         view! {
             {restrict::members_fold(link)}
-            {restrict::limits_fold(link)}
+            {limits::limits_fold(link)}
             {restrict::password_fold(link)}
             {redirect::fold(link)}
             {link.destination.is_web().then(|| campaign::utm_fold(link))}
-            {campaign::social_fold(link)}
+            {social::social_fold(link)}
             {checks::fold(link, check)}
             {apps::fold(link)}
             {developers::fold(link)}

@@ -6,11 +6,13 @@ mod checks;
 mod developers;
 mod folds;
 mod form;
+mod limits;
 mod page;
 mod redirect;
 mod restrict;
+mod social;
 
 pub use campaign::{UtmFields, utm_fields};
 pub use form::save;
+pub use limits::{LimitFields, limit_fields, warning_if_over};
 pub use page::page;
-pub use restrict::{LimitFields, limit_fields, warning_if_over};

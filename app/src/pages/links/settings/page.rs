@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use service::links;
 use service::links::Link;
 
-use crate::pages::links::aliases;
 use crate::pages::links::link_page::LinkPage;
+use crate::pages::links::{aliases, trash};
 use crate::pages::stats::erase_panel;
 use crate::paths;
-use crate::ui::{Action, Panel, can_change, tag_list, zone_list};
+use crate::ui::{tag_list, zone_list};
 use crate::web::Reply;
 
 pub async fn page(page: LinkPage) -> Reply {
@@ -19,7 +19,7 @@ pub async fn page(page: LinkPage) -> Reply {
             <div class="columns">
                 {super::form::panels(link, &check, can_edit)}
                 <div class="stack">
-                    {aliases::panel(link, can_edit)} {trash_panel(link)} {erase_panel(link)}
+                    {aliases::panel(link, can_edit)} {trash::panel(link)} {erase_panel(link)}
                 </div>
             </div>
             {zone_list()}
@@ -28,16 +28,4 @@ pub async fn page(page: LinkPage) -> Reply {
         .into_any()
     };
     page.render(paths::LINK_SETTINGS, content).await
-}
-
-fn trash_panel(link: &Link) -> Option<AnyView> {
-    let to = paths::LINK_TRASH.of(link.id);
-    (link.deleted_at.is_none() && can_change(link)).then(|| {
-        view! {
-            <Panel title="Delete the link" about="It stops working, and can be restored for 30 days.">
-                <div class="buttons"><Action to class="button danger">"Delete"</Action></div>
-            </Panel>
-        }
-        .into_any()
-    })
 }

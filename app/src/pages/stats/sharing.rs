@@ -1,16 +1,15 @@
-//! Sharing statistics, and erasing them.
+//! The public addresses of statistics.
 
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use leptos::prelude::*;
 use serde::Deserialize;
-use service::links::Link;
+use service::Role;
+use service::statistics::Subject;
 use service::statistics::share::{self, Share};
-use service::statistics::{self, Subject};
-use service::{Error, Role};
 
 use crate::paths;
-use crate::ui::{Action, Check, Form, Moment, Panel, can_edit, has_role, heading_of};
+use crate::ui::{Action, Moment, Panel, can_edit, has_role, heading_of};
 use crate::web::{Edited, Member, Outcome, Reply};
 
 /// Where a subject's forms go, and the value that they carry.
@@ -126,25 +125,6 @@ pub fn shares_panel(shares: Vec<Share>) -> AnyView {
     .into_any()
 }
 
-pub fn erase_panel(link: &Link) -> AnyView {
-    if !can_edit() {
-        return ().into_any();
-    }
-    let action = paths::LINK_ERASE.of(link.id);
-    view! {
-        <Panel
-            title="Erase statistics"
-            about="The link goes on working, and its counts start again from zero."
-        >
-            <Form action>
-                <Check name="sure" label="I understand that this can’t be undone" />
-                <div class="buttons"><button class="button danger">"Erase statistics"</button></div>
-            </Form>
-        </Panel>
-    }
-    .into_any()
-}
-
 #[derive(Deserialize)]
 struct ChangeShare {
     value: String,
@@ -177,18 +157,4 @@ pub async fn unshare(member: Member, id: Option<Path<String>>) -> Reply {
 pub async fn resume(member: Member, id: Option<Path<String>>) -> Reply {
     share::resume(&member.pith.store, &member.actor, &subject(&member, id).await?).await?;
     member.done("The public address works again, for everyone who has it.").await
-}
-
-#[derive(Deserialize)]
-struct EraseStatistics {
-    sure: bool,
-}
-
-pub async fn erase(member: Member, Path(id): Path<String>) -> Reply {
-    let form: EraseStatistics = member.form.read();
-    if !form.sure {
-        return Err(Error::invalid("sure", "Tick the box to erase the statistics.").into());
-    }
-    statistics::erase(&member.pith.store, &member.actor, id.parse()?).await?;
-    member.done("The statistics are erased.").await
 }
