@@ -131,9 +131,9 @@ export async function startInstance(
   return instance;
 }
 
-/** Gives the admin's cookie. */
-export async function signIn({ url }: Server): Promise<string> {
-  const body = new URLSearchParams({ email: "admin@example.com", password: PASSWORD });
+/** Gives their cookie. */
+export async function signIn({ url }: Server, email = "admin@example.com"): Promise<string> {
+  const body = new URLSearchParams({ email, password: PASSWORD });
   const response = await fetch(`${url}/app/sign-in`, { method: "POST", body, redirect: "manual" });
   return response.headers
     .getSetCookie()

@@ -40,15 +40,26 @@ pub fn answers(release: &Path) -> Value {
     serde_json::from_slice(&fs::read(release.join("answers.json")).unwrap()).unwrap()
 }
 
-/// Serves a database with the release's journal beside it, which holds one more click on `/late`.
-async fn is_whole(mut install: Install, release: &Path) {
+/// The release's journal holds one more click on `/late`.
+pub fn add_journal(install: &Install, release: &Path) {
     let journal = install.database.data_dir().join("journal");
     fs::create_dir_all(&journal).unwrap();
     for entry in fs::read_dir(release.join("journal")).unwrap().flatten() {
         fs::copy(entry.path(), journal.join(entry.file_name())).unwrap();
     }
-    let server =
-        install.set("PITH_BASE_URL", "http://pith.example").set("PITH_VISIT_DAYS", 36_500).serve().await;
+}
+
+/// Serves a release's database, which has its journal beside it.
+pub async fn is_whole(mut install: Install, release: &Path) {
+    let is_first_release = release.ends_with("0.1.0");
+    if !is_first_release {
+        // No setting keeps these for longer.
+        let now = jiff::Timestamp::now().as_millisecond();
+        install.database.execute(&format!("UPDATE bulk_change SET created_at = {now}")).await;
+        install.database.execute(&format!("UPDATE unknown_address SET last_at = {now}")).await;
+    }
+    install.set("PITH_VISIT_DAYS", 36_500).set("PITH_HISTORY_DAYS", 36_500);
+    let server = install.set("PITH_BASE_URL", "http://pith.example").serve().await;
     let answers = answers(release);
     let admin = Client::new(&server.visitor.base).with_key(answers["key"].as_str().unwrap());
     for (path, then) in answers["api"].as_object().unwrap() {
@@ -64,12 +75,46 @@ async fn is_whole(mut install: Install, release: &Path) {
     );
     admin.form("/shut", &[("password", "sesame")]).await.expect(303);
     admin.link("newer", "https://a.example/newer").await;
+    if !is_first_release {
+        has_what_0_2_added(&admin, &server.visitor, &answers).await;
+    }
 
     // These would differ if a released migration had been edited.
-    let is_sqlite = install.database.url.starts_with("sqlite");
-    let fresh = Install::on(if is_sqlite { TestDatabase::sqlite() } else { TestDatabase::new().await });
+    let fresh = Install::empty().await;
     fresh.run("migrate").await.unwrap();
-    let schema = match is_sqlite {
+    assert_eq!(schema_of(&install.database).await, schema_of(&fresh.database).await);
+}
+
+async fn has_what_0_2_added(admin: &Client, visitor: &Client, answers: &Value) {
+    let secret = |name: &str| answers[name].as_str().unwrap().to_owned();
+    let orphans = visitor.with("x-api-key", secret("key")).get("/rest/v3/visits/orphan").await.expect(200);
+    holds(&orphans.json(), &answers["orphans"], "orphans");
+    let misprints = json!([{ "address": "slae", "visits": 1 }]);
+    holds(&admin.read("/unknown-addresses").await["items"], &misprints, "misprints");
+    // Its click id is read only with the key that signed it. A repeat is answered however old the click is.
+    admin.api("POST", "/conversions", answers["conversion"].clone()).await.expect(200);
+
+    for (path, expected) in [
+        ("/wiki/Team", "https://a.example/w/Team"),
+        ("/moved?ref=poster", "https://a.example/moved?ref=poster"),
+        ("/moved/qr-code", "200"),
+        ("/ticket", "200"),
+        ("/junk", "410"),
+    ] {
+        assert_eq!(visitor.follow(path).await, expected, "{path}");
+    }
+    assert_eq!(visitor.press("/ticket").await.header("location"), "https://a.example/ticket");
+    assert_eq!(admin.follow("/hr").await, "https://a.example/hr");
+    assert!(visitor.follow("/hr").await.starts_with("http://pith.example/app/"));
+    visitor.with("host", "go.example").get("/.well-known/assetlinks.json").await.says("example.app");
+    visitor.get(&format!("/app/shared?token={}", secret("share"))).await.expect(200);
+    admin.get("/app/admin/reports").await.says("It asks for my PIN");
+    let terms = json!({ "links_for_members": true, "editors_change_own": true });
+    holds(&visitor.with_key(&secret("team_key")).read("/workspace").await, &terms, "terms");
+}
+
+pub async fn schema_of(database: &TestDatabase) -> Vec<String> {
+    let query = match database.url.starts_with("sqlite") {
         true => "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name",
         false => {
             "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' UNION
@@ -77,10 +122,7 @@ async fn is_whole(mut install: Install, release: &Path) {
              FROM information_schema.columns WHERE table_schema = 'public' ORDER BY 1"
         }
     };
-    assert_eq!(
-        install.database.column::<String>(schema).await,
-        fresh.database.column::<String>(schema).await
-    );
+    database.column(query).await
 }
 
 /// The release's database, of the kind that the tests are running on.
@@ -99,7 +141,9 @@ pub async fn opened(release: &Path) -> Install {
 #[tokio::test]
 async fn databases_open_whole() {
     for release in releases() {
-        is_whole(opened(&release).await, &release).await;
+        let install = opened(&release).await;
+        add_journal(&install, &release);
+        is_whole(install, &release).await;
     }
 }
 
@@ -132,6 +176,7 @@ async fn backups_restore_whole() {
         let install = Install::empty().await;
         let backup = install.file("backup", fs::read(release.join("pith.backup")).unwrap());
         install.run(&format!("restore {backup}")).await.unwrap();
+        add_journal(&install, &release);
         is_whole(install, &release).await;
     }
 }

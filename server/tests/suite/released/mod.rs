@@ -5,6 +5,7 @@
 
 mod conversion;
 mod fixtures;
+mod interrupted;
 mod settings;
 mod surface;
 
