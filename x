@@ -131,9 +131,10 @@ need_test_servers() {
 
 start_test_postgres() {
   scratch=$(mktemp -d)
-  # Each test logs in many times, and a debug build takes about 0.1 s over each SCRAM login. The servers that
-  # tests start for themselves still ask for it.
-  POSTGRES_AUTH=password start_postgres "$scratch" -c fsync=off -c max_connections=500
+  # Each test logs in many times, and SCRAM is made to be slow. The servers that tests start for themselves
+  # still ask for it. Autovacuum would go on visiting the hundreds of databases that tests leave behind.
+  POSTGRES_AUTH=md5 start_postgres "$scratch" -c max_connections=500 -c autovacuum=off \
+    -c fsync=off -c full_page_writes=off -c wal_level=minimal -c max_wal_senders=0
 }
 
 test_some() {
@@ -168,7 +169,7 @@ test_all() {
     addresses:: aliases:: campaigns::{changes,misprints,organising}:: company:: \
     controls::{history,limits,presses,schedule}:: creating:: deletion:: destinations:: editing:: exports:: idle:: \
     imports::{dumps,redirects,undoing}:: listing:: moderation:: paths:: products:: repeats:: shlink::{links,tags}:: \
-    stats:: teams:: users:: --skip unsharded_
+    stats:: teams:: together:: users:: --skip unsharded_
   echo "== Chromium and Firefox"
   npx playwright test --config end2end
   if [[ -z ${SHLINK_OPENAPI:-} ]]; then

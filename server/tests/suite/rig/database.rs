@@ -35,6 +35,8 @@ impl Template {
 pub struct TestDatabase {
     pub url: String,
     folder: TempDir,
+    /// Tests ask again and again while they wait, and PostgreSQL starts a process for each connection.
+    reader: OnceCell<DatabaseConnection>,
 }
 
 impl TestDatabase {
@@ -72,12 +74,16 @@ impl TestDatabase {
 
     pub fn sqlite() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { url: format!("sqlite://{}/data/pith.db", folder.path().display()), folder }
+        Self {
+            url: format!("sqlite://{}/data/pith.db", folder.path().display()),
+            folder,
+            reader: OnceCell::new(),
+        }
     }
 
     /// One that exists.
     pub fn at(url: &str) -> Self {
-        Self { url: url.into(), folder: tempfile::tempdir().unwrap() }
+        Self { url: url.into(), folder: tempfile::tempdir().unwrap(), reader: OnceCell::new() }
     }
 
     pub fn data_dir(&self) -> PathBuf {
@@ -93,7 +99,11 @@ impl TestDatabase {
     }
 
     pub async fn column<T: sea_orm::TryGetable>(&self, sql: &str) -> Vec<T> {
-        let db = self.connect().await;
+        // SQLite's file may have been replaced since the last time.
+        let db = match self.url.starts_with("sqlite") {
+            true => &self.connect().await,
+            false => self.reader.get_or_init(|| self.connect()).await,
+        };
         let rows = db.query_all_raw(Statement::from_string(db.get_database_backend(), sql)).await.unwrap();
         rows.iter().map(|row| row.try_get_by_index(0).unwrap()).collect()
     }
