@@ -24,7 +24,7 @@ browser='Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0'
 first_day=$(date -u +%F)
 unset DATABASE_URL "${!PITH_@}"
 export PITH_DATA_DIR=$work/data PITH_BASE_URL=http://pith.example PITH_LISTEN=127.0.0.1:0 PITH_NODE_NAME=one
-export PITH_FETCH_TITLES=false PITH_CHECK_HOURS=0 PITH_JOURNAL_RESERVE_MB=0
+export PITH_FETCH_TITLES=false PITH_CHECK_HOURS=0 PITH_BACKUP_HOURS=0 PITH_JOURNAL_RESERVE_MB=0
 
 wait_for() {
   local deadline=$((SECONDS + 90))

@@ -10,7 +10,7 @@ import { SlowLine } from "./slow-line";
 
 /** The suite checks that table against the router, so no form is missing from it. */
 const ROUTES = readFileSync(join(import.meta.dirname, "../../server/tests/suite/access/routes.rs"), "utf8");
-const FORMS = [...ROUTES.matchAll(/"POST (\/app\/(?!fn\/)[^"]+)"/g)].map(([, route]) => route ?? "");
+const FORMS = [...ROUTES.matchAll(/"POST (\/app\/(?!fn\/|open\?)[^"]+)"/g)].map(([, route]) => route ?? "");
 /**
  * These need shards, an identity provider, a name server, a certificate authority, another main domain or a
  * fault of the server's.

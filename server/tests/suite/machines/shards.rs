@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use futures_util::future::join_all;
 use sea_orm::{ConnectionTrait, TransactionTrait};
 use serde_json::{Value, json};
+use service::links::bulk;
 use service::storage::Placement;
 
 use super::{remember_nothing, sees};
@@ -185,6 +186,8 @@ async fn lose_a_shard(line: Line) {
     all_resolve(&caching, &there).await;
     caching.get("/sale7").await.expect(302);
 
+    let (change, _) = admin.change(json!({ "filter": {}, "action": { "add_tags": ["all"] } })).await;
+
     proxy.set(line);
     if line == Line::Frozen {
         sees(&admin, "one", "Not in use").await;
@@ -208,8 +211,16 @@ async fn lose_a_shard(line: Line) {
     admin.api("PATCH", aliased, json!({ "url": "https://edited.example/" })).await.expect(200);
     eventually("https://edited.example/", async || caching.follow("/sale7").await).await;
 
+    // As if the change had been accepted just before the shard went away.
+    let unbegun = "DELETE FROM link_tag; UPDATE bulk_change SET is_done = false, progress = '{}'";
+    app.database.execute(unbegun).await;
+    let (id, actor) = (change["/changes/".len()..].parse().unwrap(), app.actor("admin").await);
+    bulk::finish(&app.pith.link_store, &actor, id).await.unwrap_err();
+
     proxy.set(Line::Open);
     sees(&admin, "one", "In use").await;
+    bulk::finish(&app.pith.link_store, &actor, id).await.unwrap();
+    assert_eq!(app.database.count("link_tag").await, 10);
     all_resolve(&admin, &there).await;
     assert_eq!(listed(&admin, "created_at").await, 21);
 }
@@ -253,6 +264,34 @@ async fn postgres_a_write_that_only_a_shard_committed_is_safe_to_repeat() {
     assert_eq!(ana.create(json!({ "url": "new.example", "reuse": true })).await.path(), again);
     ana.api("PATCH", &again, json!({ "url": "https://again.example/" })).await.expect(200);
     assert_eq!(ana.follow("/sale").await, "https://again.example/");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PITH_TEST_POSTGRES"]
+async fn postgres_a_change_that_only_one_shard_committed_is_made_once_and_can_be_undone() {
+    let app = App::start().await;
+    let ana = app.user("ana").await;
+    let shards = [add_shard(&app, "one", "0-u", None).await, add_shard(&app, "two", "v-Z", None).await];
+    let links = make(&ana, 6, |_| None).await;
+    let replace = json!({ "from": "a.example/", "to": "a.example/new/" });
+    let moving = json!({ "filter": {}, "action": { "replace": replace } });
+    // Whichever of them commits last fails after the other has committed.
+    for shard in &shards {
+        let failing = "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END';
+            CREATE CONSTRAINT TRIGGER failing AFTER UPDATE ON url INITIALLY DEFERRED
+            FOR EACH ROW EXECUTE FUNCTION fail()";
+        shard.execute(failing).await;
+        ana.api("POST", "/changes", moving.clone()).await.expect(503);
+        shard.execute("DROP FUNCTION fail CASCADE").await;
+
+        let (change, ended) = ana.change(moving.clone()).await;
+        assert_eq!(ended, json!([6, 6, 0]));
+        for (address, (_, url)) in &links {
+            assert_eq!(ana.follow(&format!("/{address}")).await, url.replace(".example/", ".example/new/"));
+        }
+        assert_eq!(ana.undo(&change).await, json!([6, 6, 0]));
+        all_resolve(&ana, &links).await;
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

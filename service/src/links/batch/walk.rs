@@ -28,6 +28,11 @@ impl Walk {
         Self { workspace_id, also: None, condition, after: (Time(i64::MIN), LinkId(0)), searched: Rows::ALL }
     }
 
+    /// Fails if it has passed over a shard's links, so that going on from [`Self::after`] would miss them.
+    pub fn require_whole(&self) -> Result<(), DbErr> {
+        if self.searched == Rows::ALL { Ok(()) } else { Err(DbErr::Custom("a shard was away".into())) }
+    }
+
     pub async fn next<'a>(
         &mut self,
         link_store: &'a LinkStore,
@@ -44,13 +49,7 @@ impl Walk {
             search.filter(CreatedAt.gte(at)).filter(Condition::any().add(CreatedAt.gt(at)).add(Id.gt(id)));
         let search = search.order_by_asc(CreatedAt).order_by_asc(Id).limit(BATCH_SIZE as u64);
         let found: Vec<(Time, LinkId)> = search.into_tuple().all(link_store.store.read()).await?;
-        let Some(&last) = found.last() else {
-            return if self.searched == Rows::ALL {
-                Ok(None)
-            } else {
-                Err(DbErr::Custom("a shard was away".into()))
-            };
-        };
+        let Some(&last) = found.last() else { return self.require_whole().map(|()| None) };
         self.after = last;
 
         let batch = Batch::begin(link_store, self.also.into_iter().chain([self.workspace_id])).await?;

@@ -2,6 +2,7 @@
 //! outlasts its request goes on as a job, on any node and across restarts, and changes no link twice.
 
 mod action;
+mod half_done;
 mod handing_on;
 mod importing;
 mod moving;

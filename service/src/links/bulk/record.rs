@@ -13,6 +13,7 @@ use sea_orm::{
 use serde::{Deserialize, Serialize};
 
 use super::Action;
+use super::half_done::Before;
 use crate::access::Permission::{ReadLinks, WriteLinks};
 use crate::clock::DAY;
 use crate::links::finding::Selection;
@@ -86,6 +87,8 @@ pub struct Progress {
     pub(super) after: Option<(Time, LinkId)>,
     /// The keys of the tags from and to which it moved a public address, which undoing moves back.
     pub(super) moved_tag: Option<(String, String)>,
+    /// Of the batch that is under way, with shards.
+    pub(super) before: Option<Before>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use sea_orm::{ActiveModelTrait, DatabaseTransaction, EntityTrait};
 use serde::{Deserialize, Serialize};
 
 use super::record::{self, ActiveModel, Entity, Model, Request};
-use super::{Action, BulkChange, Progress, importing, tags};
+use super::{Action, BulkChange, Progress, half_done, importing, tags};
 use crate::access::Step;
 use crate::identity::accounts;
 use crate::links::LinkStore;
@@ -85,6 +85,7 @@ pub(super) async fn begin(
     if let Err(refusal) = work(link_store, actor, &mut row).await
         && let (Request { action, .. }, Progress { after: None, .. }) = row.read()?
         && !matches!(action, Action::Undo(_))
+        && let Ok(Some(_)) = half_done::take_back(link_store, &row).await
     {
         // Nothing was changed, and whoever is told so won't expect it to happen later.
         let txn = store.begin().await?;
@@ -113,7 +114,8 @@ pub async fn finish(link_store: &LinkStore, actor: &Actor, id: BulkChangeId) -> 
 /// The job. It goes on with the rights that whoever asked has now.
 async fn carry_on(link_store: &LinkStore, id: BulkChangeId) -> Result<()> {
     let store = &link_store.store;
-    while let Some(mut row) = Entity::find_by_id(id).one(store.read()).await?.filter(|row| !row.is_done) {
+    while let Some(row) = Entity::find_by_id(id).one(store.read()).await?.filter(|row| !row.is_done) {
+        let Some(mut row) = half_done::take_back(link_store, &row).await? else { continue };
         let turn = async {
             let actor =
                 accounts::actor_for_job(&link_store.identity, row.account_id, row.workspace_id).await?;
@@ -125,7 +127,7 @@ async fn carry_on(link_store: &LinkStore, id: BulkChangeId) -> Result<()> {
                 return Err(failure);
             }
             Err(refusal) => {
-                let progress = Progress { stopped: Some(refusal.to_string()), ..row.read()?.1 };
+                let progress = Progress { stopped: Some(refusal.to_string()), before: None, ..row.read()?.1 };
                 row.save(store.write(), &progress, true).await?;
             }
             Ok(()) => {}
@@ -144,8 +146,11 @@ async fn work(link_store: &LinkStore, actor: &Actor, row: &mut Model) -> Result<
         walk.also = Some(to);
     }
     while let Some((mut batch, mut links)) = walk.next(link_store).await? {
+        walk.require_whole()?;
         batch.part_of = Some(row.id);
         links.retain(|link| selection.admits(&link_store.rules, link));
+        let Some(prepared) = half_done::prepare(&batch, row, &links).await? else { return Ok(()) };
+        *row = prepared;
         action.apply(&mut batch, actor, links, &mut progress).await?;
         tags::move_what_is_kept(&batch, actor, &action, &mut progress).await?;
         progress.after = Some(walk.after);

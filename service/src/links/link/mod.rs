@@ -204,8 +204,11 @@ pub(crate) fn tag_key(tag: &str) -> String {
 
 pub const MAX_BULK: usize = 1_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, serde::Serialize, serde::Deserialize,
+)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum TitleSource {
     /// There is no title, and none is being fetched.
     Nowhere,

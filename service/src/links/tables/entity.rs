@@ -3,7 +3,7 @@ pub mod url {
 
     use crate::links::link::{DisabledBy, TitleSource};
 
-    #[derive(Clone, Debug, DeriveEntityModel)]
+    #[derive(Clone, Debug, DeriveEntityModel, serde::Serialize, serde::Deserialize)]
     #[sea_orm(table_name = "url")]
     pub struct Model {
         #[sea_orm(primary_key, auto_increment = false)]
