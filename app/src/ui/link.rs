@@ -32,8 +32,10 @@ pub fn ShortLink(
     view! {
         <span class="short">
             <a href=url.clone() target="_blank" rel="noopener">
-                {format!("{}/", domain::host_as_read(&base.site()))}
-                <bdi>{address}</bdi>
+                <span dir="ltr">
+                    {format!("{}/", domain::host_as_read(&base.site()))}
+                    <bdi>{address}</bdi>
+                </span>
             </a>
             <CopyButton text=url prominent />
         </span>

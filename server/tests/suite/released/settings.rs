@@ -6,7 +6,7 @@ Each is a variable and a flag: `PITH_LISTEN` is `--listen`. A flag wins over a v
 variable over the file of
 `NAME=VALUE` lines that `PITH_CONFIG` names. An [installed](install.md) Pith reads \
 `/etc/pith/pith.env`. Those with †
-can instead be in a file of their own, which a variable such as `DATABASE_URL_FILE` names. \
+can instead be in a file of their own, which a variable such as `DATABASE_URL_FILE` names.
 This page is generated from `pith serve --help`.
 ";
 
