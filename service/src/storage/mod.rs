@@ -209,6 +209,12 @@ impl Store {
         &self.reader
     }
 
+    /// On PostgreSQL, for a write that commits while its caller's transaction stays open. The writers'
+    /// connections may all be waiting for that transaction.
+    pub(crate) fn write_apart(&self) -> &Pool {
+        &self.reader
+    }
+
     /// For the reads that redirects depend on, which mustn't wait behind a slow list.
     pub(crate) fn resolving(&self) -> &Pool {
         &self.resolver

@@ -127,6 +127,10 @@ async fn a_sheet_with_no_addresses_is_known_again_once_corrected_and_is_not_upda
     assert!(saved[2][4].starts_with("Line 2 has the same external id"), "{saved:?}");
     let clean = user.import(numbered(["1001", "v2.0", "v2"]), &[]).await;
     assert_eq!(outcomes(&clean), ["already here", "already here", "imported"]);
+    let as_text = r#"[{"url": "c.example/9", "external_id": "1001.0"}]"#;
+    assert_eq!(outcomes(&user.import(as_text, &[]).await), ["imported"]);
+    let from_an_old_mac = "url,notes\rd.example/1,\"x\ny\"\rd.example/2,z\r";
+    assert_eq!(outcomes(&user.import(from_an_old_mac, &[]).await), ["imported"; 2]);
 }
 
 #[tokio::test]

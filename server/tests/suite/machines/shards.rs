@@ -278,10 +278,12 @@ async fn postgres_a_change_that_only_one_shard_committed_is_made_once_and_can_be
     // Whichever of them commits last fails after the other has committed.
     for shard in &shards {
         let failing = "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END';
-            CREATE CONSTRAINT TRIGGER failing AFTER UPDATE ON url INITIALLY DEFERRED
+            CREATE CONSTRAINT TRIGGER failing AFTER UPDATE OR DELETE ON url INITIALLY DEFERRED
             FOR EACH ROW EXECUTE FUNCTION fail()";
         shard.execute(failing).await;
-        ana.api("POST", "/changes", moving.clone()).await.expect(503);
+        for change in [moving.clone(), json!({ "filter": {}, "action": { "purge": true } })] {
+            ana.api("POST", "/changes", change).await.expect(503);
+        }
         shard.execute("DROP FUNCTION fail CASCADE").await;
 
         let (change, ended) = ana.change(moving.clone()).await;

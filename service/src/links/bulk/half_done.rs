@@ -1,7 +1,7 @@
 //! A shard commits before the centre, so a batch that fails can leave its edits on some shards, with no
 //! events. Each batch therefore notes its links' rows first, and the next try begins by putting them back.
 
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{ActiveModelTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter};
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
@@ -10,7 +10,8 @@ use crate::links::LinkStore;
 use crate::links::batch::Batch;
 use crate::links::link::Link;
 use crate::links::tables::are_spread;
-use crate::links::tables::entity::url;
+use crate::links::tables::entity::{link_total, url};
+use crate::storage::insert_all;
 use crate::{LinkId, Result, Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,7 +30,7 @@ pub(super) async fn prepare(batch: &Batch<'_>, change: &Model, links: &[Link]) -
     }
     let rows = links.iter().filter(|link| !link.is_damaged()).map(Link::row).collect();
     let noted = Progress { before: Some(Before { at: batch.now, rows }), ..change.read()?.1 };
-    change.save(store.write(), &noted, false).await
+    change.save(store.write_apart(), &noted, false).await
 }
 
 /// Gives the change with no batch half done, or `None` if someone else has taken it further.
@@ -37,15 +38,38 @@ pub(super) async fn take_back(link_store: &LinkStore, change: &Model) -> Result<
     let (_, mut progress) = change.read()?;
     let Some(Before { at, rows }) = progress.before.take() else { return Ok(Some(change.clone())) };
     // This waits for a batch that is only slow.
-    let batch = Batch::begin(link_store, [change.workspace_id]).await?;
-    let Some(saved) = change.save(&batch.txn, &progress, false).await? else { return Ok(None) };
+    let mut batch = Batch::begin(link_store, [change.workspace_id]).await?;
+    let Some(saved) = change.save(&batch.txn, &progress, change.is_done).await? else { return Ok(None) };
+    let mut restored = Vec::new();
     for row in rows {
-        let edited = url::Entity::update_many().filter(LinkId::rows(&[row.id]));
-        let mut row = row.into_active_model().reset_all();
-        row.not_set(url::Column::Id);
-        row.not_set(url::Column::Shard);
-        edited.filter(url::Column::UpdatedAt.eq(at)).set(row).exec(&batch.txn).await?;
+        let id = row.id;
+        if put_back(&batch.txn, row, at).await? {
+            restored.push(id);
+        }
+    }
+    // A node may have read one of them meanwhile, and learns from these events to read it again.
+    for link in Link::load(&batch.txn, &restored).await? {
+        batch.update(Some(change.account_id), &link, &mut link.clone()).await?;
     }
     batch.commit().await?;
     Ok(Some(saved))
+}
+
+/// Says whether the batch had changed or deleted the row.
+async fn put_back(txn: &DatabaseTransaction, row: url::Model, at: Time) -> Result<bool, DbErr> {
+    let which = LinkId::rows(&[row.id]);
+    match url::Entity::find().filter(which.clone()).one(txn).await? {
+        Some(now) if now.updated_at == at => {
+            let mut row = row.into_active_model().reset_all();
+            row.not_set(url::Column::Id);
+            row.not_set(url::Column::Shard);
+            url::Entity::update_many().set(row).filter(which).exec(txn).await?;
+        }
+        // A link exists for as long as it has its total.
+        None if link_total::Entity::find_by_id(row.id).one(txn).await?.is_some() => {
+            insert_all(txn, [row], "").await?;
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
 }

@@ -114,8 +114,12 @@ pub async fn finish(link_store: &LinkStore, actor: &Actor, id: BulkChangeId) -> 
 /// The job. It goes on with the rights that whoever asked has now.
 async fn carry_on(link_store: &LinkStore, id: BulkChangeId) -> Result<()> {
     let store = &link_store.store;
-    while let Some(row) = Entity::find_by_id(id).one(store.read()).await?.filter(|row| !row.is_done) {
+    while let Some(row) = Entity::find_by_id(id).one(store.read()).await? {
+        // Even if it has since been stopped or undone.
         let Some(mut row) = half_done::take_back(link_store, &row).await? else { continue };
+        if row.is_done {
+            break;
+        }
         let turn = async {
             let actor =
                 accounts::actor_for_job(&link_store.identity, row.account_id, row.workspace_id).await?;

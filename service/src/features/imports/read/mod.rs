@@ -87,7 +87,7 @@ impl Reader {
             if head.trim_ascii().is_empty() {
                 return Err(refusal("The file is empty."));
             }
-            let rest = LineEnds { from: text, are_returns: head.contains(&b'\r') && !head.contains(&b'\n') };
+            let rest = LineEnds::of(&head, text);
             rest.mend(&mut head);
             let room = Cell::new(MAX_ROW_BYTES);
             let whole = Limited::to_a_row(head.as_slice().chain(rest), &room);
@@ -121,6 +121,13 @@ struct LineEnds<R> {
 }
 
 impl<R> LineEnds<R> {
+    /// The first line decides, since a cell further down can hold either kind.
+    fn of(head: &[u8], from: R) -> Self {
+        let is_end = |byte: &&u8| matches!(byte, b'\r' | b'\n');
+        let first = Vec::from_iter(head.iter().skip_while(|byte| !is_end(byte)).take_while(is_end));
+        Self { from, are_returns: !first.is_empty() && !first.contains(&&b'\n') }
+    }
+
     fn mend(&self, bytes: &mut [u8]) {
         if self.are_returns {
             bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');

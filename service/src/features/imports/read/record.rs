@@ -1,6 +1,5 @@
 //! One row, as every format gives it.
 
-use crate::features::imports::cells;
 use crate::features::imports::columns::Columns;
 use crate::features::imports::fields::{FIELDS, Field};
 
@@ -41,7 +40,7 @@ impl Record {
             _ if is_ours => cell,
             Field::Alias | Field::ShortUrl => cell,
             _ if matches!(cell, "NULL" | "\\N") => "",
-            Field::ExternalId => cells::id(cell),
+
             _ => cell,
         }
     }

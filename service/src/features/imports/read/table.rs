@@ -6,6 +6,7 @@ use domain::Tags;
 
 use super::values::{self, is_url, is_word, starts_with_url};
 use super::{Record, refusal};
+use crate::features::imports::cells;
 use crate::features::imports::columns::{Choices, Columns, Product};
 use crate::features::imports::fields::Field;
 use crate::{Error, spreadsheet};
@@ -102,6 +103,10 @@ impl Table {
         let is_ours = self.columns.has(Field::Code) || self.columns.has(Field::Source);
         if !is_ours && (tags.contains('|') || (self.columns.product.source == "shlink" && !tags.is_empty())) {
             record.set(Field::Tags, &Tags::list(&Vec::from_iter(tags.split('|').map(String::from))));
+        }
+        if !is_ours {
+            let id = cells::id(record.get(Field::ExternalId)).to_owned();
+            record.set(Field::ExternalId, &id);
         }
         Some(record)
     }
