@@ -1,7 +1,6 @@
 //! A shard commits before the centre, so a batch that fails can leave its edits on some shards, with no
 //! events. Each batch therefore notes its links' rows first, and the next try begins by putting them back.
 
-use sea_orm::{ActiveModelTrait, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel, QueryFilter};
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
@@ -9,10 +8,9 @@ use super::record::Model;
 use crate::links::LinkStore;
 use crate::links::batch::Batch;
 use crate::links::link::Link;
-use crate::links::tables::are_spread;
-use crate::links::tables::entity::{link_total, url};
-use crate::storage::insert_all;
-use crate::{LinkId, Result, Time};
+use crate::links::tables::entity::url;
+use crate::links::tables::{are_spread, put_back};
+use crate::{Result, Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Before {
@@ -53,23 +51,4 @@ pub(super) async fn take_back(link_store: &LinkStore, change: &Model) -> Result<
     }
     batch.commit().await?;
     Ok(Some(saved))
-}
-
-/// Says whether the batch had changed or deleted the row.
-async fn put_back(txn: &DatabaseTransaction, row: url::Model, at: Time) -> Result<bool, DbErr> {
-    let which = LinkId::rows(&[row.id]);
-    match url::Entity::find().filter(which.clone()).one(txn).await? {
-        Some(now) if now.updated_at == at => {
-            let mut row = row.into_active_model().reset_all();
-            row.not_set(url::Column::Id);
-            row.not_set(url::Column::Shard);
-            url::Entity::update_many().set(row).filter(which).exec(txn).await?;
-        }
-        // A link exists for as long as it has its total.
-        None if link_total::Entity::find_by_id(row.id).one(txn).await?.is_some() => {
-            insert_all(txn, [row], "").await?;
-        }
-        _ => return Ok(false),
-    }
-    Ok(true)
 }

@@ -5,14 +5,17 @@ use std::ops::BitOr;
 
 use domain::address;
 use sea_orm::sea_query::{Asterisk, Expr, Query};
-use sea_orm::{ColumnTrait, Condition, DbErr, JoinType, QueryTrait, Select};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, Condition, DatabaseTransaction, DbErr, EntityTrait, IntoActiveModel,
+    JoinType, QueryFilter, QueryTrait, Select,
+};
 
 use super::entity::{link_total, url};
-use crate::LinkId;
 use crate::error::has_code;
 use crate::links::link::LinkError;
-use crate::storage::Store;
 use crate::storage::shards::Keys;
+use crate::storage::{Store, insert_all};
+use crate::{LinkId, Time};
 
 /// PostgreSQL's codes for a serialization failure and a deadlock.
 const LOST_RACE: [&str; 2] = ["40001", "40P01"];
@@ -107,4 +110,23 @@ pub(crate) fn start_from_totals(select: &mut Select<url::Entity>) {
     let row = Query::select().column(Asterisk).from(url::Entity).and_where(its_row).limit(1).take();
     let from_totals = QueryTrait::query(select).from_clear().from(link_total::Entity);
     from_totals.join_lateral(JoinType::InnerJoin, row, url::Entity, Expr::cust("true"));
+}
+
+/// Restores a row that only its shard changed at that time, or deleted. Says whether it had to.
+pub(crate) async fn put_back(txn: &DatabaseTransaction, row: url::Model, at: Time) -> Result<bool, DbErr> {
+    let which = LinkId::rows(&[row.id]);
+    match url::Entity::find().filter(which.clone()).one(txn).await? {
+        Some(now) if now.updated_at == at => {
+            let mut row = row.into_active_model().reset_all();
+            row.not_set(url::Column::Id);
+            row.not_set(url::Column::Shard);
+            url::Entity::update_many().set(row).filter(which).exec(txn).await?;
+        }
+        // A link exists for as long as it has its total.
+        None if link_total::Entity::find_by_id(row.id).one(txn).await?.is_some() => {
+            insert_all(txn, [row], "").await?;
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
