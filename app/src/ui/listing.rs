@@ -41,10 +41,9 @@ pub fn is_search_refused() -> bool {
 
 /// The field, and the note to put under it if its search was refused. The list is then shown without it.
 pub fn search_field(label: &'static str) -> (AnyView, Option<AnyView>) {
+    let is_refused = is_search_refused();
     let (search, refusal) = Rendering::read(|page| match &page.submitted {
-        Some(sent) if sent.action.is_empty() => {
-            (sent.fields.text("q").to_owned(), Some(sent.outcome.clone()))
-        }
+        Some(sent) if is_refused => (sent.fields.text("q").to_owned(), Some(sent.outcome.clone())),
         _ => (page.query.text("q").to_owned(), None),
     });
     let refusal = match refusal {

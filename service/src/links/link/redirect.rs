@@ -37,8 +37,12 @@ pub(crate) enum Redirect {
 
 impl Redirect {
     pub const DAMAGED: Self = Self::Nowhere { why: Gone::Damaged, forwards_path: false };
-    /// For an address that no link has any more.
-    pub const RETIRED: Self = Self::Nowhere { why: Gone::Deleted, forwards_path: false };
+
+    /// An address that no link has any more counts as deleted.
+    pub fn at<'a>(address: &Address, links: &'a HashMap<LinkId, Self>) -> &'a Self {
+        static RETIRED: Redirect = Redirect::Nowhere { why: Gone::Deleted, forwards_path: false };
+        links.get(&address.link_id).filter(|_| !address.is_retired).unwrap_or(&RETIRED)
+    }
 
     /// The link needs only its own row.
     pub fn of(link: &Link) -> Self {

@@ -40,19 +40,15 @@ impl Target {
             Redirect::Nowhere { .. } => None,
         };
         let gates: HashMap<_, _> = links.iter_mut().filter_map(gate).collect();
-        let target = |Address { key, link_id, is_retired, .. }| match links
-            .get(&link_id)
-            .filter(|_| !is_retired)
-            .unwrap_or(&Redirect::RETIRED)
-        {
+        let target = |address @ &Address { ref key, link_id, .. }| match Redirect::at(address, &links) {
             Redirect::To { host, destination, .. } => {
-                Self::live(link_id, &key, host, destination).behind(gates.get(&link_id).cloned())
+                Self::live(link_id, key, host, destination).behind(gates.get(&link_id).cloned())
             }
             &Redirect::Nowhere { why, forwards_path } => {
-                Self { gone: Some(why), has_gone_paths: forwards_path, ..Self::live(link_id, &key, "", "") }
+                Self { gone: Some(why), has_gone_paths: forwards_path, ..Self::live(link_id, key, "", "") }
             }
         };
-        addresses.into_iter().map(target).collect()
+        addresses.iter().map(target).collect()
     }
 
     /// For a lookup of one address.

@@ -45,8 +45,8 @@ pub(super) struct Leads {
 
 impl Entry {
     pub fn all(Redirects { addresses, links }: &Redirects) -> Vec<Self> {
-        let entry = |&Address { ref key, link_id, is_retired, has_fold }| {
-            let leads = match links.get(&link_id).filter(|_| !is_retired).unwrap_or(&Redirect::RETIRED) {
+        let entry = |address @ &Address { ref key, link_id, has_fold, .. }| {
+            let leads = match Redirect::at(address, links) {
                 Redirect::To { host, destination, controls, is_broken } => Ok(Leads {
                     host: host.clone(),
                     destination: destination.clone(),

@@ -40,7 +40,6 @@ impl Record {
             _ if is_ours => cell,
             Field::Alias | Field::ShortUrl => cell,
             _ if matches!(cell, "NULL" | "\\N") => "",
-
             _ => cell,
         }
     }
